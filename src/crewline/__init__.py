@@ -1,0 +1,1 @@
+"""A crew of coding agents, with plain code deciding what counts as done."""

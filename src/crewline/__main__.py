@@ -1,0 +1,3 @@
+from crewline.cli.main import main
+
+main()

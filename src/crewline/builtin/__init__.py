@@ -1,0 +1,1 @@
+"""The built-in crew, as a user would write it."""

@@ -1,0 +1,1 @@
+"""Interprets a workflow against the journal."""

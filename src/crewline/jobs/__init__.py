@@ -1,0 +1,1 @@
+"""Runs agent calls and gates."""

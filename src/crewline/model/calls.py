@@ -1,0 +1,41 @@
+"""How an agent call can go."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from crewline.model.base import Record
+
+
+class Access(StrEnum):
+    READ = "read"
+    EDIT = "edit"
+    """Edits in its workspace, and the gates' commands."""
+    FULL = "full"
+    """A shell with no prompts."""
+
+
+class FailureKind(StrEnum):
+    TRANSIENT = "transient"
+    USAGE_LIMIT = "usage limit"
+    CONFIGURATION = "authentication or configuration"
+    CONTEXT_OVERFLOW = "context overflow"
+    INVALID_RESULT = "invalid result"
+    TIMEOUT = "time-out"
+    CRASH = "crash"
+
+
+class Failure(Record):
+    kind: FailureKind
+    message: str
+    """What happened and, where a person must act, how to mend it."""
+    retry_at: datetime | None = None
+    """When the provider said to come back."""
+
+
+class Usage(Record):
+    input_tokens: int = 0
+    """Cached tokens included."""
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    estimated: bool = False
+    """The cost is a list price that a subscription does not bill."""

@@ -1,0 +1,83 @@
+"""The results that a role can be asked for."""
+
+from enum import StrEnum
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from crewline.model.base import Record, Texts
+from crewline.model.task import TaskSpec
+
+
+class Contract(StrEnum):
+    WORK = "work"
+    REVIEW = "review"
+    INTERVIEW = "interview"
+    DOCUMENT = "document"
+    PLAN = "plan"
+
+
+class Work(Record):
+    status: Literal["done", "progress", "blocked"]
+    summary: str = ""
+    question: str | None = None
+
+
+class Finding(Record):
+    severity: Literal["blocker", "major", "minor"]
+    message: str
+    path: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part)
+        return f"{self.severity}: {place + ': ' if place else ''}{self.message}"
+
+
+class Review(Record):
+    verdict: Literal["approve", "revise"]
+    findings: list[Finding] = []
+
+    @model_validator(mode="after")
+    def _gives_reasons(self) -> Self:
+        if self.verdict == "revise" and not self.findings:
+            raise ValueError('"revise" needs at least one finding')
+        return self
+
+    @property
+    def serious(self) -> list[Finding]:
+        """What sends work back. The findings decide, whatever the verdict says."""
+        return [finding for finding in self.findings if finding.severity != "minor"]
+
+
+class Interview(Record):
+    status: Literal["ask", "done"]
+    question: str | None = None
+    recommendation: str | None = None
+    summary: str = ""
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if self.status == "ask" and not self.question:
+            raise ValueError('"ask" needs a question')
+        return self
+
+
+class Document(Record):
+    text: str
+    criteria: Texts = []
+
+
+class Plan(Record):
+    tasks: list[TaskSpec]
+
+
+Result = Work | Review | Interview | Document | Plan
+
+RESULTS: dict[Contract, type[Result]] = {
+    Contract.WORK: Work,
+    Contract.REVIEW: Review,
+    Contract.INTERVIEW: Interview,
+    Contract.DOCUMENT: Document,
+    Contract.PLAN: Plan,
+}

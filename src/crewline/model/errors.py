@@ -1,0 +1,28 @@
+"""Errors that a person is shown as a message, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CrewlineError(Exception):
+    exit_code = 1
+
+
+class BadInput(CrewlineError):
+    """Bad usage or a bad file. Nothing was started."""
+
+    exit_code = 2
+
+    def __init__(self, message: str, file: object = None, line: int | None = None) -> None:
+        place = "" if file is None else f"{file}: " if line is None else f"{file}:{line}: "
+        super().__init__(place + message)
+
+
+class Fault(CrewlineError):
+    """The machine, not the work, is at fault. A run stops, and goes on once a person has mended it."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known word, with a space in front; or nothing."""
+    nearest = get_close_matches(word.lower(), list(known), n=1)
+    return f' Did you mean "{nearest[0]}"?' if nearest else ""

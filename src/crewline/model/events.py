@@ -1,0 +1,184 @@
+"""The journal's events. They are stored for good: add fields with defaults, and never rename one."""
+
+from datetime import datetime
+from typing import ClassVar
+
+from pydantic import JsonValue
+
+from crewline.model.base import Record, digest
+from crewline.model.calls import Usage
+from crewline.model.decisions import Decision, Item
+from crewline.model.states import Evidence, RunState, TaskState
+
+FORMAT_VERSION = 1
+
+
+class Event(Record):
+    type: ClassVar[str]
+
+    @property
+    def once(self) -> str | None:
+        """A name that at most one event of a run may have."""
+        return None
+
+
+class RunStarted(Event):
+    type = "run_started"
+    workflow: str
+    input: str
+    base: str
+    branch: str
+    frozen: str
+    """The blob that holds the run's own copy of the crew and the tasks."""
+    yes: bool = False
+
+
+class DriveStarted(Event):
+    """A process took the run over."""
+
+    type = "drive_started"
+
+
+class DriveStopped(Event):
+    """It let go: the run ended, only waits, or was interrupted."""
+
+    type = "drive_stopped"
+    state: RunState
+    reason: str | None = None
+
+    @property
+    def once(self) -> str | None:
+        return "end" if self.state.ended else None
+
+
+class CancelRequested(Event):
+    type = "cancel_requested"
+
+
+class BudgetSet(Event):
+    type = "budget_set"
+    usd: float
+
+
+class Warned(Event):
+    type = "warned"
+    text: str
+
+    @property
+    def once(self) -> str:
+        return f"warning/{digest(self.text)}"
+
+
+class Paused(Event):
+    """No call to this backend starts before then."""
+
+    type = "paused"
+    backend: str
+    until: datetime
+    reason: str
+
+
+class TaskRow(Record):
+    id: str
+    title: str
+    depends_on: list[str] = []
+    done: bool = False
+    """It was done before this run."""
+
+
+class TasksListed(Event):
+    type = "tasks_listed"
+    step: str
+    tasks: list[TaskRow]
+
+    @property
+    def once(self) -> str:
+        return f"tasks/{self.step}"
+
+
+class TaskMoved(Event):
+    type = "task_moved"
+    task: str
+    state: TaskState
+    reason: str | None = None
+    commit: str | None = None
+    evidence: Evidence | None = None
+
+
+class WorkKept(Event):
+    """The latest work on a task (or, with none, on a step of the run) is the diff from `base` to `commit`."""
+
+    type = "work_kept"
+    key: str
+    task: str | None
+    base: str
+    commit: str
+
+    @property
+    def once(self) -> str:
+        return f"kept/{self.key}"
+
+
+class JobStarted(Event):
+    """It ends with the `StepFinished` of the same key. After an interruption it starts again."""
+
+    type = "job_started"
+    key: str
+    task: str | None
+    label: str
+    """The role, or the names of the gates."""
+    prompt: str | None = None
+    """An agent call's prompt, as a blob."""
+
+
+class StepFinished(Event):
+    """The step's result, which every later interpretation gets at once."""
+
+    type = "step_finished"
+    key: str
+    value: JsonValue
+    """For a job, an `AgentOutcome` or a `GateOutcome`; their `kind` says which."""
+    task: str | None = None
+    usage: Usage | None = None
+    note: str | None = None
+    """One line for a person; none for bookkeeping."""
+
+    @property
+    def once(self) -> str:
+        return f"step/{self.key}"
+
+
+class SentBack(Event):
+    """A check said no."""
+
+    type = "sent_back"
+    key: str
+    task: str | None
+    source: str
+    text: str
+
+    @property
+    def once(self) -> str:
+        return f"back/{self.key}"
+
+
+class Asked(Event):
+    type = "asked"
+    item: Item
+
+    @property
+    def once(self) -> str:
+        return f"asked/{self.item.id}"
+
+
+class Decided(Event):
+    type = "decided"
+    item: str
+    decision: Decision
+
+    @property
+    def once(self) -> str:
+        return f"decided/{self.item}"
+
+
+EVENTS: dict[str, type[Event]] = {kind.type: kind for kind in Event.__subclasses__()}

@@ -1,0 +1,105 @@
+"""Jobs and their outcomes: plain JSON with commit and blob ids, and never a path of one machine."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from crewline.model.base import Command, Record, digest
+from crewline.model.calls import Access, Failure, Usage
+from crewline.model.contracts import Contract
+from crewline.model.settings import BackendSettings, Gate, Limits
+
+
+class Recipe(Record):
+    """How a workspace is made ready."""
+
+    setup: Command | None = None
+    carry: list[str] = []
+    import_roots: list[str] = []
+    """Folders of the repository that the user's Python environment imports from their checkout."""
+
+
+class Job(Record):
+    run: str
+    key: str
+    task: str | None
+    commit: str
+    recipe: Recipe
+    limits: Limits
+
+    @property
+    def id(self) -> str:
+        """The key in a form that is safe in a path and in a ref."""
+        return digest(self.key)
+
+
+class AgentJob(Job):
+    role: str
+    contract: Contract
+    attempt: int
+    prompt: str
+    """A blob."""
+    attachments: dict[str, str] = {}
+    """Blobs by file name, which the agent finds under .git/crewline/ in its workspace."""
+    backend: BackendSettings
+    model: str | None
+    access: Access
+    tools: list[str] | None
+    commands: list[Command]
+    """What it may run with `Access.EDIT`."""
+
+
+class AgentOutcome(Record):
+    """The handoff of one call."""
+
+    kind: Literal["agent"] = "agent"
+    role: str
+    read: str
+    """The commit that it started from."""
+    commit: str
+    """The files that it left. The same commit if it changed nothing."""
+    result: dict[str, JsonValue] | None = None
+    """Valid under the role's contract, with any `sources`, `confidence` and `warnings`."""
+    failure: Failure | None = None
+    text: str = ""
+    """The end of its final message."""
+    usage: Usage = Usage()
+
+
+class GateJob(Job):
+    gates: list[Gate]
+    """Run in order in one workspace, so that one may use what another built."""
+    stdin: str = ""
+    fresh: bool = False
+    """Use a workspace that was never used before."""
+
+
+class GateRun(Record):
+    name: str
+    exit_code: int | None
+    """None after a time-out."""
+    log: str
+    """Its output, as a blob."""
+    tail: str
+    """The end of that output."""
+
+    @property
+    def green(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def verdict(self) -> str:
+        if self.exit_code is None:
+            return "timed out"
+        return "passed" if self.green else f"failed with exit code {self.exit_code}"
+
+
+class GateOutcome(Record):
+    kind: Literal["gates"] = "gates"
+    runs: list[GateRun]
+    setup_failed: bool = False
+    """Then the only run is that of `setup`."""
+
+    @property
+    def red(self) -> list[GateRun]:
+        return [run for run in self.runs if not run.green]

@@ -1,0 +1,105 @@
+"""The keys of .ai/crewline.yaml."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from crewline.model.base import Command, Form, Texts
+
+
+class Tier(StrEnum):
+    JUNIOR = "junior"
+    MIDDLE = "middle"
+    SENIOR = "senior"
+    CRITICAL = "critical"
+
+
+class BackendKind(StrEnum):
+    CLAUDE = "claude"
+    CODEX = "codex"
+    OPENCODE = "opencode"
+    COMMAND = "command"
+
+
+class SandboxMode(StrEnum):
+    AUTO = "auto"
+    REQUIRE = "require"
+    NONE = "none"
+
+
+class BackendSettings(Form):
+    kind: BackendKind
+    """Which agent this is."""
+    run: Command | None = None
+    """The program. Required for `command`; for a CLI it replaces the executable's name."""
+    model: str | None = None
+    """The model for calls whose role and tier name none."""
+    env: dict[str, str | None] = {}
+    """Variables for the agent. An empty value removes an inherited one."""
+
+
+class TierSettings(Form):
+    backend: str | None = None
+    """The backend for tasks of this tier."""
+    model: str | None = None
+    """The model for tasks of this tier."""
+
+
+class Gate(Form):
+    name: str
+    """What findings and reports call it."""
+    run: Command
+    """The command. Exit 0 is green."""
+    fix: Command | None = None
+    """A command that mends what this gate finds, such as a formatter."""
+    tests: bool | None = None
+    """Whether it runs the tests. By default it does if it is so named or writes `$CREWLINE_JUNIT`."""
+    serial: bool = False
+    """Run it in one workspace at a time, for a gate that needs a fixed port or database."""
+
+
+class Limits(Form):
+    fix_rounds: NonNegativeInt = 2
+    """How often the same gate, check or failed call may be sent back for one task."""
+    rounds: PositiveInt = 10
+    """How many developer calls one task may take."""
+    timeout_s: PositiveFloat = 3600
+    """The longest that one agent call may take."""
+    idle_s: PositiveFloat = 600
+    """The longest that an agent may be silent outside a tool call."""
+    gate_timeout_s: PositiveFloat = 1800
+    """The longest that a gate, `setup` or an agent's tool call may take."""
+    budget_usd: NonNegativeFloat | None = None
+    """No new agent call starts once the run has cost this much."""
+
+
+class Settings(Form):
+    version: Literal[1] = 1
+    """The format of this file."""
+    backend: str | None = None
+    """The backend for every role that names none."""
+    backends: dict[str, BackendSettings] = {}
+    """Backends by name. `claude`, `codex` and `opencode` need no entry."""
+    tiers: dict[Tier, TierSettings] = {}
+    """The backend and model for each tier of task."""
+    setup: Command | None = None
+    """Prepares a workspace. It runs again when a manifest or lock file changes."""
+    carry: Texts = []
+    """Ignored files, as globs, that are copied into each workspace and never committed."""
+    gates: list[Gate] = []
+    """Commands that must all pass before a task lands."""
+    protect: Texts = []
+    """Files that no agent may change without a waiver, added to the defaults."""
+    hidden_tests: str | None = None
+    """A folder of tests, outside the repository, that agents never see."""
+    review: Texts = ["code-reviewer", "spec-reviewer"]
+    """The roles that review each task, side by side."""
+    test_changes: Literal["ask", "review"] = "ask"
+    """Who decides on a change to existing tests that the task gave no leave for."""
+    parallel: PositiveInt = 2
+    """How many tasks are worked on at once."""
+    sandbox: SandboxMode = SandboxMode.AUTO
+    """Whether agents and gates run in a sandbox."""
+    limits: Limits = Limits()
+    """Bounds on rounds, time and cost."""

@@ -1,0 +1,63 @@
+"""A task, and the rules that a list of tasks must keep."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from graphlib import CycleError, TopologicalSorter
+
+from crewline.model.base import Command, Record, Texts
+from crewline.model.errors import BadInput, suggestion
+from crewline.model.settings import Tier
+
+
+class Mode(StrEnum):
+    AFK = "afk"
+    HITL = "hitl"
+
+
+class TaskSpec(Record):
+    """A task as a plan or a workflow states it."""
+
+    id: str
+    title: str = ""
+    body: str = ""
+    criteria: Texts = []
+    covers: list[int] = []
+    depends_on: Texts = []
+    mode: Mode = Mode.AFK
+    tier: Tier | None = None
+    verify: Command | None = None
+    edits_tests: Texts = []
+
+
+class Task(TaskSpec):
+    done: bool = False
+    file: str | None = None
+    """Where it was read from, as the person would name it."""
+    line: int | None = None
+    """The line of that file to point at when its id or dependencies are wrong."""
+    tracked: str | None = None
+    """Its file's path in the repository, if git tracks it. The done mark goes there."""
+
+    @property
+    def needs_person(self) -> bool:
+        return self.mode is Mode.HITL or self.tier is Tier.CRITICAL
+
+
+def check_graph(tasks: Sequence[Task]) -> None:
+    """Refuse a repeated id, an unknown dependency or a cycle."""
+    by_id: dict[str, Task] = {}
+    for task in tasks:
+        if (first := by_id.setdefault(task.id, task)) is not task:
+            where = f" by {first.file}" if first.file else ""
+            raise BadInput(f'repeated id: "{task.id}" is already used{where}.', task.file, task.line)
+    for task in tasks:
+        for needed in task.depends_on:
+            if needed not in by_id:
+                message = f'"{task.id}" depends on the unknown id "{needed}".{suggestion(needed, by_id)}'
+                raise BadInput(message, task.file, task.line)
+    try:
+        TopologicalSorter({task.id: task.depends_on for task in tasks}).prepare()
+    except CycleError as error:
+        ring = error.args[1][::-1]
+        message = f"dependency cycle: {' -> '.join(ring)}. Remove one of these dependencies."
+        raise BadInput(message, by_id[ring[0]].file, by_id[ring[0]].line) from None

@@ -1,0 +1,48 @@
+"""Templates in workflows and prompts. What they insert stays text: nothing is rendered twice."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from jinja2 import StrictUndefined, Template, TemplateError, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from crewline.model.errors import CrewlineError
+
+_JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
+
+
+class BadTemplate(CrewlineError):
+    def __init__(self, source: str, error: Exception) -> None:
+        super().__init__(f"the template {source[:80]!r} can't be filled in: {error}")
+
+
+@cache
+def _compiled(source: str) -> Template:
+    return _JINJA.from_string(source)
+
+
+def render(source: str, values: Mapping[str, object]) -> str:
+    try:
+        return _compiled(source).render(values)
+    except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
+        raise BadTemplate(source, error) from None
+
+
+def evaluate(source: str, values: Mapping[str, object]) -> object:
+    """Like `render`, but a template that is one expression may give a list."""
+    text = render(source, values)
+    if whole := _ONE_EXPRESSION.fullmatch(source):
+        value = _JINJA.compile_expression(whole[1])(**values)
+        if isinstance(value, list):
+            return value
+    return text
+
+
+def names(source: str) -> set[str]:
+    """The top-level names that a template reads."""
+    try:
+        return meta.find_undeclared_variables(_JINJA.parse(source))
+    except TemplateError as error:
+        raise BadTemplate(source, error) from None

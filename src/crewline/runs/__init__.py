@@ -1,0 +1,1 @@
+"""What every way in calls: start, resume, decide, cancel."""
