@@ -1,0 +1,77 @@
+"""Sorts what a CLI reports as an error. Never give it tool output or the model's own words."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from crewline.backends.limits import reads_like_notice, reset_time
+from crewline.model.calls import Failure, FailureKind
+
+LONG_WAIT = timedelta(minutes=5)
+"""A provider that asks for more patience than this has a limit to wait out, not a hiccup."""
+
+_MAX_MESSAGE = 2000
+_STATUS = re.compile(r"(?:status(?: code)?|api error|http)\W{1,3}([45]\d\d)\b", re.IGNORECASE)
+_OVERFLOW = re.compile(
+    r"prompt is too long|context.(?:window|length|overflow)|maximum context|too many tokens in|input is too long",
+    re.IGNORECASE,
+)
+_BILLING = re.compile(
+    r"credit balance|insufficient.(?:quota|balance|credits|funds)|billing details", re.IGNORECASE
+)
+_USAGE = re.compile(r"usage.limit", re.IGNORECASE)
+_LOG_IN = re.compile(
+    r"unauthori[sz]ed|authenticat|api.key|not logged in|/login|(?:sign|log) in again|token.{0,20}(?:expired|revoked)"
+    r"|missing environment variable",
+    re.IGNORECASE,
+)
+_TRANSIENT = re.compile(
+    r"rate.limit|too many requests|overloaded|high demand|at capacity|server.error|timed? ?out|connect|network"
+    r"|socket|fetch failed|stream (?:closed|ended)|try again|temporar",
+    re.IGNORECASE,
+)
+
+
+def provider_failure(
+    message: str, log_in: str, status: int | None = None, retry_at: datetime | None = None
+) -> Failure:
+    """`log_in` tells the user how to give this CLI its credentials."""
+    message = " ".join(message[:_MAX_MESSAGE].split()) or "The agent reported an error with no message."
+    if status is None and (quoted := _STATUS.search(message)):
+        status = int(quoted[1])
+    retry_at = retry_at or reset_time(message)
+    long_wait = retry_at is not None and retry_at - datetime.now(UTC) > LONG_WAIT
+
+    if long_wait or _USAGE.search(message) or (reads_like_notice(message) and "rate" not in message.lower()):
+        return Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=retry_at)
+    if status == 402 or _BILLING.search(message):
+        return misconfigured(message, "Add credit to the account, or use another backend.")
+    if status is not None and (status in (408, 409, 429) or status >= 500):
+        return Failure(kind=FailureKind.TRANSIENT, message=message, retry_at=retry_at)
+    if status == 413 or _OVERFLOW.search(message):
+        return Failure(kind=FailureKind.CONTEXT_OVERFLOW, message=message)
+    if status in (401, 403) or _LOG_IN.search(message):
+        return misconfigured(message, log_in)
+    if status == 404 or re.search(r"model.{0,80}not.(?:found|exist|supported)", message, re.IGNORECASE):
+        return misconfigured(message, "Check the model's name and the provider's address.")
+    if _TRANSIENT.search(message):
+        return Failure(kind=FailureKind.TRANSIENT, message=message, retry_at=retry_at)
+    return Failure(kind=FailureKind.CRASH, message=message)
+
+
+def misconfigured(message: str, remedy: str) -> Failure:
+    return Failure(kind=FailureKind.CONFIGURATION, message=f"{message.rstrip('. ')}. {remedy}")
+
+
+def process_failure(name: str, exit_code: int | None, output: str) -> Failure:
+    """A process that ended with neither a result nor an error of its own."""
+    if exit_code is None:
+        how = "was stopped"
+    elif exit_code < 0:
+        how = f"was killed by signal {-exit_code}"
+    else:
+        how = f"exited with code {exit_code}" if exit_code else "ended before it had finished"
+    said = output.strip()[-_MAX_MESSAGE:]
+    message = f"{name} {how}: {said}" if said else f"{name} {how}."
+    if exit_code in (126, 127):  # The shell's codes for a program that it can't find or run.
+        return misconfigured(message, "Check the backend's `run` in .ai/crewline.yaml.")
+    return Failure(kind=FailureKind.CRASH, message=message)

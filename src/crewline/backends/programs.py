@@ -1,0 +1,39 @@
+"""Finds the program that a backend starts."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from crewline.model.base import Command
+from crewline.model.errors import BadInput
+
+
+def locate(run: Command, env: Mapping[str, str]) -> list[str]:
+    """Argv with the program's full path, which Windows needs to start a `.cmd` file."""
+    program, *arguments = words(run, env) or [""]
+    return [_which(program, env) or program, *arguments]
+
+
+def require(run: Command, env: Mapping[str, str], remedy: str) -> None:
+    program, *_ = words(run, env) or [""]
+    # A relative path is looked up in the workspace, which does not exist yet.
+    in_workspace = Path(program).name != program and not Path(program).is_absolute()
+    if not in_workspace and not _which(program, env):
+        raise BadInput(f'The agent "{program}" was not found, or can\'t be run. {remedy}')
+
+
+def words(run: Command, env: Mapping[str, str]) -> list[str]:
+    if not isinstance(run, str):
+        return run
+    if _which(run, env):  # A path with a space in it.
+        return [run]
+    try:
+        return [word.strip('"') for word in shlex.split(run, posix=os.name != "nt")]
+    except ValueError:
+        return [run]
+
+
+def _which(program: str, env: Mapping[str, str]) -> str | None:
+    return shutil.which(program, path=env.get("PATH", os.defpath))
