@@ -6,29 +6,38 @@ from datetime import UTC, datetime, timedelta
 from crewline.backends.limits import reads_like_notice, reset_time
 from crewline.model.calls import Failure, FailureKind
 
-LONG_WAIT = timedelta(minutes=5)
-"""A provider that asks for more patience than this has a limit to wait out, not a hiccup."""
-
+_LONG_WAIT = timedelta(minutes=5)
 _MAX_MESSAGE = 2000
 _STATUS = re.compile(r"(?:status(?: code)?|api error|http)\W{1,3}([45]\d\d)\b", re.IGNORECASE)
 _OVERFLOW = re.compile(
-    r"prompt is too long|context.(?:window|length|overflow)|maximum context|too many tokens in|input is too long",
+    r"prompt is too long|context.(?:window|length|overflow)|maximum context|input is too long",
     re.IGNORECASE,
 )
 _BILLING = re.compile(
-    r"credit balance|insufficient.(?:quota|balance|credits|funds)|billing details", re.IGNORECASE
+    r"credit balance|out of credits|insufficient.(?:quota|balance|credits|funds)|billing details"
+    r"|quota exceeded\. check|spend cap",
+    re.IGNORECASE,
 )
 _USAGE = re.compile(r"usage.limit", re.IGNORECASE)
+_RATE = re.compile(r"\brate.limit", re.IGNORECASE)
 _LOG_IN = re.compile(
-    r"unauthori[sz]ed|authenticat|api.key|not logged in|/login|(?:sign|log) in again|token.{0,20}(?:expired|revoked)"
-    r"|missing environment variable",
+    r"unauthori[sz]ed|authenticat|api.key|not logged in|/login|(?:sign|log) in again"
+    r"|token.{0,20}(?:expired|revoked)|missing environment variable",
     re.IGNORECASE,
+)
+_SETTINGS = re.compile(
+    r"config|settings|unknown (?:option|argument)|unexpected argument|invalid value|usage:", re.IGNORECASE
 )
 _TRANSIENT = re.compile(
-    r"rate.limit|too many requests|overloaded|high demand|at capacity|server.error|timed? ?out|connect|network"
-    r"|socket|fetch failed|stream (?:closed|ended)|try again|temporar",
+    r"rate.limit|too many requests|overloaded|high demand|at capacity|server.error|timed? ?out|connect"
+    r"|network|socket|fetch failed|stream (?:closed|ended)|try again|temporar",
     re.IGNORECASE,
 )
+
+
+def is_long(retry_at: datetime | None) -> bool:
+    """Whether the provider has a limit to wait out, rather than a hiccup."""
+    return retry_at is not None and retry_at - datetime.now(UTC) > _LONG_WAIT
 
 
 def provider_failure(
@@ -39,12 +48,15 @@ def provider_failure(
     if status is None and (quoted := _STATUS.search(message)):
         status = int(quoted[1])
     retry_at = retry_at or reset_time(message)
-    long_wait = retry_at is not None and retry_at - datetime.now(UTC) > LONG_WAIT
 
-    if long_wait or _USAGE.search(message) or (reads_like_notice(message) and "rate" not in message.lower()):
-        return Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=retry_at)
-    if status == 402 or _BILLING.search(message):
+    if retry_at is None and (status == 402 or _BILLING.search(message)):
         return misconfigured(message, "Add credit to the account, or use another backend.")
+    if (
+        is_long(retry_at)
+        or _USAGE.search(message)
+        or (reads_like_notice(message) and not _RATE.search(message))
+    ):
+        return Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=retry_at)
     if status is not None and (status in (408, 409, 429) or status >= 500):
         return Failure(kind=FailureKind.TRANSIENT, message=message, retry_at=retry_at)
     if status == 413 or _OVERFLOW.search(message):
@@ -56,6 +68,13 @@ def provider_failure(
     if _TRANSIENT.search(message):
         return Failure(kind=FailureKind.TRANSIENT, message=message, retry_at=retry_at)
     return Failure(kind=FailureKind.CRASH, message=message)
+
+
+def start_failure(message: str, log_in: str) -> Failure:
+    """A CLI that exited before its first event."""
+    if _SETTINGS.search(message) and not _LOG_IN.search(message):
+        return misconfigured(message, "Check that CLI's own settings, and that it is up to date.")
+    return provider_failure(message, log_in)
 
 
 def misconfigured(message: str, remedy: str) -> Failure:

@@ -6,22 +6,23 @@ from zoneinfo import ZoneInfo
 
 from crewline.model.calls import Failure, FailureKind
 
-MAX_NOTICE = 500
+_MAX_LENGTH = 500
 
 # Anchored, because an agent's account of its work on rate limits is not a notice.
 _NOTICE = re.compile(
     r"""\W*(?:(?:api\ )?error\W+(?:429\W+)?)?(?:
-        you(?:['\u2019]ve|\ have)?\ (?:hit|reached|exceeded)\ (?:your|the)\ [\w\ '\u2019.-]{0,40}(?:limit|quota)
-      | you(?:['\u2019]re|\ are)\ out\ of\ [\w\ ]{0,20}(?:usage|credits)
-      | (?:(?:claude|ai|codex|opus|sonnet|the|your|usage|rate|session|daily|weekly|monthly|\d+[- ]hour)\ ){0,5}
-        (?:limit|quota)\ (?:has\ been\ |was\ |is\ )?(?:reached|exceeded|hit)
+        you(?:\Wve|\ have)?\ (?:hit|reached|exceeded)\ (?:your|the)\ [\w\ '\u2019.-]{0,40}(?:limit|quota)
+      | you(?:\Wre|\ are)\ out\ of\ [\w\ ]{0,20}(?:usage|credits)
+      | (?:(?:claude|ai|codex|opus|sonnet|the|your|usage|rate|session|daily|weekly|monthly|\d+.hour)\ ){0,5}
+        (?:limit|quota)\ (?:has\ been\ |was\ |is\ )?(?:reached|exceeded|hit)\b
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CUE = r"(?:resets?|again|retry|until|available)"
 _EPOCH = re.compile(rf"(?:\||{_CUE}[ _]?at\W{{1,3}})(\d{{10}})(?:\d{{3}})?\b", re.IGNORECASE)
 _ISO = re.compile(
-    rf"{_CUE}\D{{1,12}}(\d{{4}}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)?",
+    rf"{_CUE}\D{{1,12}}(\d{{4}}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d(?::\d\d)?)"
+    r"(?:\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)?",
     re.IGNORECASE,
 )
 _SPAN = re.compile(
@@ -44,9 +45,14 @@ _CLOCK = re.compile(
 _JUST_PAST = timedelta(minutes=10)
 
 
+def after(seconds: float) -> datetime:
+    """The end of a wait that a provider asked for, which is never taken to be more than a year."""
+    return datetime.now(UTC) + timedelta(seconds=min(seconds, 365 * 86400))
+
+
 def limit_notice(text: str, now: datetime | None = None) -> Failure | None:
     """A failure if `text` is nothing but a short notice of a usage limit, with a reset time."""
-    if len(text) > MAX_NOTICE or not _NOTICE.match(text := " ".join(text.split())):
+    if len(text) > _MAX_LENGTH or not _NOTICE.match(text := " ".join(text.split())):
         return None
     retry_at = reset_time(text, now)
     return Failure(kind=FailureKind.USAGE_LIMIT, message=text, retry_at=retry_at) if retry_at else None

@@ -1,4 +1,4 @@
-"""Finds the program that a backend starts."""
+"""Finds the program that a backend starts, and words its arguments."""
 
 import os
 import shlex
@@ -12,19 +12,27 @@ from crewline.model.errors import BadInput
 
 def locate(run: Command, env: Mapping[str, str]) -> list[str]:
     """Argv with the program's full path, which Windows needs to start a `.cmd` file."""
-    program, *arguments = words(run, env) or [""]
+    program, *arguments = _words(run, env) or [""]
     return [_which(program, env) or program, *arguments]
 
 
 def require(run: Command, env: Mapping[str, str], remedy: str) -> None:
-    program, *_ = words(run, env) or [""]
+    program, *_ = _words(run, env) or [""]
     # A relative path is looked up in the workspace, which does not exist yet.
     in_workspace = Path(program).name != program and not Path(program).is_absolute()
     if not in_workspace and not _which(program, env):
         raise BadInput(f'The agent "{program}" was not found, or can\'t be run. {remedy}')
 
 
-def words(run: Command, env: Mapping[str, str]) -> list[str]:
+def path_argument(file: Path, workspace: Path) -> str:
+    """Relative, to leave out a home folder with a space: cmd.exe misreads a second quoted word."""
+    try:
+        return os.path.relpath(file.resolve(), workspace.resolve())
+    except ValueError:  # On another drive.
+        return str(file)
+
+
+def _words(run: Command, env: Mapping[str, str]) -> list[str]:
     if not isinstance(run, str):
         return run
     if _which(run, env):  # A path with a space in it.

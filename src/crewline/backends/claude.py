@@ -1,0 +1,196 @@
+"""Claude Code."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+from crewline.backends.events import Event, EventStream, shown, shown_call
+from crewline.backends.failures import is_long, provider_failure
+from crewline.backends.grants import READING, WRITING, Grant, grant
+from crewline.backends.instructions import gather_instructions
+from crewline.backends.limits import after
+from crewline.backends.programs import locate, path_argument, require
+from crewline.backends.protocol import Launch, Reply
+from crewline.backends.results import amount
+from crewline.model.calls import Failure, FailureKind, Usage
+from crewline.model.jobs import AgentJob
+from crewline.model.settings import BackendSettings
+
+_MODEL = re.compile(r"(?:fable|opus|opusplan|sonnet|haiku|(?:\w+\.)*claude-[\w.:@-]+)(?:\[1m\])?")
+_KEY_IS_BILLED = (
+    "claude will bill ANTHROPIC_API_KEY, not your subscription. To keep the key from it, set "
+    "`backends: {claude: {kind: claude, env: {ANTHROPIC_API_KEY: null}}}` in .ai/crewline.yaml."
+)
+
+
+class ClaudeBackend:
+    litter: tuple[str, ...] = ()
+    reports_cost = True
+
+    def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
+        require(settings.run or "claude", env, "Install it with `npm install -g @anthropic-ai/claude-code`.")
+        return [_KEY_IS_BILLED] if env.get("ANTHROPIC_API_KEY") and _has_subscription(env) else []
+
+    def knows(self, model: str) -> bool:
+        return _MODEL.fullmatch(model) is not None
+
+    def launch(
+        self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
+    ) -> Launch:
+        granted = grant(job)
+        settings = out / "claude-settings.json"
+        settings.write_text(json.dumps({"permissions": {"allow": _rules(granted)}}), encoding="utf-8")
+        command = [
+            *locate(job.backend.run or "claude", env),
+            *("--print", "--verbose", "--output-format", "stream-json"),
+            "--include-partial-messages",  # So that a long answer is not silence.
+            "--no-session-persistence",
+            # The mode that skips permissions is refused to root, so full access is a set of rules too.
+            *("--permission-mode", "dontAsk"),
+            *("--tools", ",".join(granted.tools)),
+            # A repository's settings and MCP servers can run programs and redirect the API.
+            *("--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"),
+            *("--settings", path_argument(settings, workspace)),
+        ]
+        if instructions := gather_instructions(workspace, out):
+            command += ["--append-system-prompt-file", path_argument(instructions, workspace)]
+        if model := job.model or job.backend.model:
+            command += ["--model", model]
+        patience = str(int(job.limits.gate_timeout_s * 1000))
+        defaults = {"BASH_DEFAULT_TIMEOUT_MS": patience, "BASH_MAX_TIMEOUT_MS": patience}
+        forced = {
+            "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Or `@path` in a task would send that file.
+            "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",  # Or one task's notes reach the next in this workspace.
+        }
+        return Launch(command, {**defaults, **env, **forced}, prompt)
+
+    def stream(self, job: AgentJob, out: Path) -> "ClaudeStream":
+        return ClaudeStream()
+
+
+def _rules(granted: Grant) -> list[str]:
+    if granted.commands is None:
+        return list(granted.tools)
+    # Reading inside the workspace needs no rule, and the rule for Edit covers every tool that writes.
+    rules = [tool for tool in granted.tools if tool not in (*READING, *WRITING, "Bash")]
+    if granted.writes:
+        rules.append("Edit(./**)")
+    for start in granted.commands:
+        escaped = re.sub(r"[\\()]", r"\\\g<0>", start)
+        rules += [f"Bash({escaped})", f"Bash({escaped} *)"]
+    return rules
+
+
+def _has_subscription(env: Mapping[str, str]) -> bool:
+    if env.get("CLAUDE_CODE_OAUTH_TOKEN"):
+        return True
+    if folder := env.get("CLAUDE_CONFIG_DIR"):
+        state, credentials = Path(folder, ".claude.json"), Path(folder, ".credentials.json")
+    elif home := env.get("HOME") or env.get("USERPROFILE"):
+        state, credentials = Path(home, ".claude.json"), Path(home, ".claude", ".credentials.json")
+    else:
+        return False
+    # On macOS the credentials are in the keychain, and only the state file shows the account.
+    return _has_key(state, "oauthAccount") or _has_key(credentials, "claudeAiOauth")
+
+
+def _has_key(file: Path, key: str) -> bool:
+    try:
+        return bool(Event(json.loads(file.read_bytes()))[key].value)
+    except (OSError, ValueError):
+        return False
+
+
+class ClaudeStream(EventStream):
+    name = "claude"
+    log_in = "Log in with `claude auth login`, or set a valid ANTHROPIC_API_KEY."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._message_id = ""
+        self._open_calls = 0
+        self._subscription = False
+        self._limit_resets: datetime | None = None
+
+    @property
+    def tool_open(self) -> bool:
+        return self._open_calls > 0
+
+    def read(self, event: Event) -> list[str]:
+        match event["type"].text, event["subtype"].text:
+            case "system", "init":
+                self._subscription = event["apiKeySource"].text == "none"
+            case "system", "api_retry":
+                return self._retry(event)
+            case "rate_limit_event", _:
+                self._limit(event["rate_limit_info"])
+            case "stream_event", _ if event["event"]["type"].text == "message_start":
+                self._open_calls = 0  # A huge result's line may have been cut, and so not counted.
+            case "assistant", _:
+                return self._message(event["message"])
+            case "user", _:
+                blocks = event["message"]["content"].items
+                self._open_calls -= sum(block["type"].text == "tool_result" for block in blocks)
+            case "result", _:
+                self._result(event)
+        return []
+
+    def reply(self, exit_code: int | None, stderr: str) -> Reply:
+        self.usage = self.usage.model_copy(update={"estimated": self._subscription})
+        return super().reply(exit_code, stderr)
+
+    def _message(self, message: Event) -> list[str]:
+        # Each block of a message is an event of its own, with the same usage.
+        if message["id"].text != self._message_id:
+            self._message_id = message["id"].text
+            self.spend(*_tokens(message["usage"]))
+        lines = []
+        for block in message["content"].items:
+            if block["type"].text == "text":
+                self.text = block["text"].text
+                lines += shown(self.text)
+            elif block["type"].text == "tool_use":
+                self._open_calls += 1
+                lines += shown_call(block["name"].text, block["input"])
+        return lines
+
+    def _retry(self, event: Event) -> list[str]:
+        status = event["error_status"].count or None
+        message = f"The API answered {status}" if status else "The API could not be reached"
+        message += f" ({event['error'].text})."
+        retry_at = self._limit_resets or after(event["retry_delay_ms"].count / 1000)
+        # The first retry may bring a refreshed log-in.
+        if is_long(retry_at) or (status in (401, 403) and event["attempt"].count > 1):
+            self.fatal = provider_failure(message, self.log_in, status, retry_at)
+        return [f"{message} Trying again."]
+
+    def _limit(self, limit: Event) -> None:
+        resets = limit["resetsAt"].count
+        refused = limit["status"].text == "rejected" and limit["isUsingOverage"].value is not True
+        self._limit_resets = datetime.fromtimestamp(resets, UTC) if refused and 0 < resets < 2**32 else None
+
+    def _result(self, event: Event) -> None:
+        self._open_calls = 0
+        input_tokens, output_tokens = _tokens(event["usage"])
+        cost = amount(event["total_cost_usd"].value)
+        self.usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=cost)
+        # `subtype` says "success" after an API error too.
+        self.complete = event["is_error"].value is False
+        if self.complete:
+            self.text = event["result"].text
+            return
+        message = event["result"].text or " ".join(error.text for error in event["errors"].items)
+        status = event["api_error_status"].count or None
+        if event["terminal_reason"].text == "prompt_too_long":
+            self.error = Failure(kind=FailureKind.CONTEXT_OVERFLOW, message=message)
+        elif self._limit_resets and status in (None, 429):
+            self.error = Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=self._limit_resets)
+        else:
+            self.error = provider_failure(message, self.log_in, status)
+
+
+def _tokens(usage: Event) -> tuple[int, int]:
+    inputs = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    return sum(usage[key].count for key in inputs), usage["output_tokens"].count

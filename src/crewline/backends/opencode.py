@@ -1,0 +1,163 @@
+"""OpenCode."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from crewline.backends.events import Event, EventStream, shown, shown_call
+from crewline.backends.failures import misconfigured, provider_failure
+from crewline.backends.grants import READING, WEB, Grant, grant
+from crewline.backends.instructions import gather_instructions
+from crewline.backends.limits import after
+from crewline.backends.programs import locate, require
+from crewline.backends.protocol import Launch
+from crewline.backends.results import amount
+from crewline.model.calls import Failure, FailureKind
+from crewline.model.errors import BadInput
+from crewline.model.jobs import AgentJob
+from crewline.model.settings import BackendSettings
+
+_CONFIG = "OPENCODE_CONFIG_CONTENT"
+_AGENT = "crewline"
+_MODEL = re.compile(r"\w[\w.-]*/[\w./:@-]+")
+_STRING = r'("(?:\\.|[^"\\])*")'
+_MAX_BROKEN_STEPS = 5
+
+
+class OpencodeBackend:
+    litter: tuple[str, ...] = ()
+    reports_cost = True
+
+    def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
+        require(settings.run or "opencode", env, "Install it with `npm install -g opencode-ai`.")
+        _users_config(env)
+        return []
+
+    def knows(self, model: str) -> bool:
+        return _MODEL.fullmatch(model) is not None
+
+    def launch(
+        self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
+    ) -> Launch:
+        granted = grant(job)
+        config = _users_config(env)
+        # An agent's own rules come last, and the last rule that matches wins.
+        agents = config.get("agent")
+        agent: JsonValue = {"mode": "primary", "permission": _permissions(granted)}
+        config["agent"] = {**(agents if isinstance(agents, dict) else {}), _AGENT: agent}
+        config["snapshot"] = False  # We take our own.
+        if instructions := gather_instructions(workspace, out):
+            listed = [item.value for item in Event(config)["instructions"].items]
+            config["instructions"] = [*listed, str(instructions)]
+        command = [
+            *locate(job.backend.run or "opencode", env),
+            *("run", "--format", "json", "--agent", _AGENT, "--dir", "."),
+            *("--title", _AGENT),  # Or it pays for a call to invent one.
+        ]
+        if granted.commands is None:
+            command.append("--auto")  # Otherwise a rule that says "ask" ends the run.
+        else:
+            config |= {"formatter": False, "lsp": False}  # Both run the repository's own programs.
+        if model := job.model or job.backend.model:
+            command += ["--model", model]
+        defaults = {
+            "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS": str(int(job.limits.gate_timeout_s * 1000))
+        }
+        forced = {
+            _CONFIG: json.dumps(config),
+            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",  # It can widen permissions and load plug-ins.
+            "PWD": str(workspace),  # It works there, whatever its real working directory is.
+        }
+        return Launch(command, {**defaults, **env, **forced}, prompt)
+
+    def stream(self, job: AgentJob, out: Path) -> "OpencodeStream":
+        return OpencodeStream()
+
+
+def _users_config(env: Mapping[str, str]) -> dict[str, JsonValue]:
+    # It may have comments and trailing commas.
+    text = re.sub(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?\*/", r"\1", env.get(_CONFIG, ""))
+    text = re.sub(rf"{_STRING}|,(?=\s*[}}\]])", r"\1", text)
+    try:
+        config = json.loads(text.strip() or "{}")
+    except ValueError as error:
+        raise BadInput(f"{_CONFIG} is not valid JSON ({error}). Mend or unset it.") from None
+    if not isinstance(config, dict):
+        raise BadInput(f"{_CONFIG} is not a JSON object. Mend or unset it.")
+    return config
+
+
+def _permissions(granted: Grant) -> dict[str, JsonValue]:
+    allowed = {tool.lower(): tool in granted.tools for tool in (*READING, *WEB)} | {"edit": granted.writes}
+    if granted.commands is None:
+        # Allowing nothing by name leaves the user's own denials in force.
+        return {tool: "deny" for tool, allow in (allowed | {"task": False}).items() if not allow}
+    rules: dict[str, JsonValue] = {"*": "deny", **{tool: "allow" for tool in allowed if allowed[tool]}}
+    if granted.writes:
+        rules["edit"] = {"*": "allow", ".git/*": "deny"}  # Git's settings can name a program to run.
+    if granted.commands:
+        rules["bash"] = {"*": "deny", **{f"{start} *": "allow" for start in granted.commands}}
+    return rules
+
+
+class OpencodeStream(EventStream):
+    name = "opencode"
+    log_in = "Log in with `opencode auth login`, or set a valid key for its provider."
+    tool_open = None  # It shows a tool call only once that has finished.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._broken_steps = 0
+
+    def read(self, event: Event) -> list[str]:
+        part = event["part"]
+        match event["type"].text:
+            case "step_start":
+                self.complete, self.text = False, ""
+            case "text":
+                self.text = f"{self.text[-1_000_000:]}\n{part['text'].text}".lstrip()
+                return shown(part["text"].text)
+            case "tool_use":
+                return shown_call(part["tool"].text, part["state"]["input"])
+            case "step_finish":
+                self._step(part)
+            case "error":
+                self.complete, self.error = False, self._failure(event["error"])
+                return shown(self.error.message)
+        return []
+
+    def _step(self, part: Event) -> None:
+        tokens, reason = part["tokens"], part["reason"].text
+        self.spend(
+            tokens["input"].count + tokens["cache"]["read"].count + tokens["cache"]["write"].count,
+            tokens["output"].count + tokens["reasoning"].count,
+            # Zero means that it has no price for the model.
+            amount(part["cost"].value) or None,
+        )
+        # It has no closing event.
+        self.complete = reason in ("stop", "length")
+        self._broken_steps = 0 if self.complete or reason == "tool-calls" else self._broken_steps + 1
+        if self._broken_steps >= _MAX_BROKEN_STEPS:  # It would go on for ever, with no pause.
+            self.fatal = Failure(kind=FailureKind.TRANSIENT, message="The model's replies keep breaking off.")
+
+    def _failure(self, error: Event) -> Failure:
+        name, data = error["name"].text, error["data"]
+        message = data["message"].text or name
+        if name == "ContextOverflowError":
+            return Failure(kind=FailureKind.CONTEXT_OVERFLOW, message=message)
+        if name == "ProviderAuthError":
+            return misconfigured(message, self.log_in)
+        retry_at = _retry_after(data["responseHeaders"]["retry-after"].text)
+        return provider_failure(message, self.log_in, data["statusCode"].count or None, retry_at)
+
+
+def _retry_after(header: str) -> datetime | None:
+    try:
+        return after(int(header)) if header.isdigit() else parsedate_to_datetime(header).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
