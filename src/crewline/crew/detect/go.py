@@ -1,0 +1,15 @@
+"""Go modules."""
+
+from crewline.crew.detect.project import Found, Project
+
+
+def detect(project: Project) -> Found | None:
+    if not project.first("go.mod"):
+        return None
+    found = Found("go.mod")
+    if not project.first("vendor/modules.txt"):
+        found.setup.append("go mod download")
+    if config := project.first(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"):
+        found.gate("lint", "golangci-lint run", config, fix="golangci-lint run --fix")
+    found.gate("test", "go test ./...", "go.mod")
+    return found

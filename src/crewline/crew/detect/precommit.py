@@ -1,0 +1,27 @@
+"""pre-commit's hooks, as a gate: crewline's own commits run no git hooks."""
+
+import shutil
+
+from crewline.crew.detect.project import Found, Project
+
+_OWN_ENVIRONMENT = ".venv/pre-commit"
+
+
+def detect(project: Project) -> Found | None:
+    config = project.first(".pre-commit-config.yaml")
+    if config is None:
+        return None
+    found = Found(config)
+    program = "pre-commit"
+    if not shutil.which(program):
+        # Apart from the project's packages, which `uv sync` prunes and which may pin what it needs.
+        program = f"{_OWN_ENVIRONMENT}/bin/pre-commit"
+        found.setup = [
+            f"python3 -m venv {_OWN_ENVIRONMENT}",
+            f"{_OWN_ENVIRONMENT}/bin/pip install -q pre-commit",
+        ]
+    # That hook judges the branch's name, which in a workspace says nothing about the work.
+    skip = "SKIP=no-commit-to-branch " if "no-commit-to-branch" in project.text(config) else ""
+    run = f"{skip}{program} run --all-files"
+    found.gate("pre-commit", run, config, fix=run)
+    return found

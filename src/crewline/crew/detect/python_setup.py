@@ -1,0 +1,84 @@
+"""Installs a Python project into the workspace's .venv, editable, so that gates test the workspace's code."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from crewline.crew.detect.project import Found, Project
+from crewline.crew.detect.python_needs import Needs, declared, name_of
+
+MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt")
+_VENV = "python3 -m venv .venv"
+_PIP = ".venv/bin/python -m pip install -q"
+
+
+@dataclass(frozen=True)
+class _Plan:
+    project: Project
+    needs: Needs
+    tools: list[str]
+
+    def missing(self, installed: Iterable[str] = ()) -> list[str]:
+        """The gates' tools that nothing else brings, at the project's own version where it states one."""
+        present = {name_of(requirement) for requirement in (*self.needs.installed, *installed)}
+        stated = {name_of(requirement): requirement for requirement in self.needs.everything}
+        return [stated.get(tool, tool) for tool in self.tools if tool not in present]
+
+
+def add_setup(project: Project, found: Found, tools: list[str]) -> None:
+    plan = _Plan(project, declared(project), tools)
+    for program, steps in (("uv", _uv), ("poetry", _poetry)):
+        if lock := project.first(f"{program}.lock"):
+            if shutil.which(program):
+                found.source, found.setup = lock, steps(plan)
+                return
+            found.remarks.append(f"{lock} is not used, since {program} is not on PATH: pip installs instead")
+    found.setup = _pip(plan)
+
+
+def _uv(plan: _Plan) -> list[str]:
+    # --frozen, because a rewritten lock file would end up in a task's commit.
+    sync = ["uv", "sync", "-q", "--frozen"]
+    if plan.project.toml("pyproject.toml").at("tool", "uv", "workspace"):
+        sync.append("--all-packages")
+    sync += [f"--extra={extra}" for extra in plan.needs.extras]
+    sync += [f"--group={group}" for group in plan.needs.groups]
+    # Asking for a tool that the lock file has already brought changes nothing.
+    more = [*plan.needs.file_arguments, *plan.missing()]
+    return [shlex.join(sync), *([f"uv pip install -q -p .venv {shlex.join(more)}"] if more else [])]
+
+
+def _poetry(plan: _Plan) -> list[str]:
+    install = ["poetry", "install", "-q", "--no-interaction"]
+    install += [f"--extras={extra}" for extra in plan.needs.extras]
+    install += [f"--with={group}" for group in (*plan.needs.groups, *plan.needs.poetry_groups)]
+    more = plan.missing(plan.needs.loose)
+    # Poetry installs into whichever environment is active, and that could be the user's own.
+    steps = [_VENV, f'VIRTUAL_ENV="$PWD/.venv" {shlex.join(install)}']
+    return steps + ([f"{_PIP} {shlex.join(more)}"] if more else [])
+
+
+def _pip(plan: _Plan) -> list[str]:
+    needs, steps = plan.needs, [_VENV]
+    if needs.groups:
+        steps.append(f"{_PIP} 'pip>=25.1'")  # the first with --group
+    wanted = [*needs.file_arguments, *(f"--group={group}" for group in needs.groups)]
+    wanted += [*needs.loose, *plan.missing(needs.loose)]
+    if wanted:
+        steps.append(f"{_PIP} {shlex.join(wanted)}")
+    if needs.installable:
+        # Last and apart: a tool may depend on this very project, and must not replace it with a release.
+        target = f".[{','.join(needs.extras)}]" if needs.extras else "."
+        steps.append(f"{_version(plan.project)}{_PIP} -e {shlex.quote(target)}")
+    return steps
+
+
+def _version(project: Project) -> str:
+    """An unpacked source package has no tags to take its version from."""
+    from_git = re.search(
+        r"setuptools.scm|hatch.vcs", project.text("pyproject.toml") + project.text("setup.py")
+    )
+    released = re.search(r"(?m)^Version: *(\S+)", project.text("PKG-INFO"))
+    return f"SETUPTOOLS_SCM_PRETEND_VERSION={shlex.quote(released[1])} " if from_git and released else ""

@@ -1,0 +1,80 @@
+"""The text of a first .ai/crewline.yaml."""
+
+import json
+import re
+
+from crewline.crew.detect import Detected
+from crewline.model.base import Command
+from crewline.model.settings import Gate
+
+
+def render_settings(detected: Detected, red: set[str], sandbox_none: bool) -> str:
+    """The gates named in `red` are written as comments."""
+    sections = [
+        ["# crewline's settings for this project. Every key is optional.", "version: 1"],
+        _backend(detected.agents),
+        _setup(detected.setup),
+        _carry(detected),
+        _gates(detected.gates, red),
+    ]
+    if sandbox_none:
+        sections.append(
+            ["# Agents get a shell with no prompts and no sandbox, with your rights.", "sandbox: none"]
+        )
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def _backend(agents: list[str]) -> list[str]:
+    if not agents:
+        return ["# No agent CLI was on PATH. Install claude, codex or opencode.", "# backend: claude"]
+    others = f" Also found: {', '.join(agents[1:])}." if agents[1:] else ""
+    return [f"# The agent for every role that names none.{others}", f"backend: {agents[0]}"]
+
+
+def _setup(setup: str | None) -> list[str]:
+    comment = "# Prepares each workspace, a fresh copy of the repository with no ignored files."
+    if setup is None:
+        return [comment, "# setup: ./install-dependencies"]
+    steps = setup.split(" && ")
+    if len(steps) == 1 or not all(step.isprintable() and step == step.strip() != "" for step in steps):
+        return [comment, f"setup: {_yaml(setup)}"]
+    # A folded scalar joins its lines with spaces, which gives the same command back.
+    return [comment, "setup: >-", f"  {steps[0]}", *(f"  && {step}" for step in steps[1:])]
+
+
+def _carry(detected: Detected) -> list[str]:
+    lines = [f"carry: {_yaml(detected.carry)}"] if detected.carry else []
+    if detected.could_carry:
+        lines.append(f"# carry: {_yaml(detected.carry + detected.could_carry)}")
+    return lines and ["# Ignored files to copy into each workspace. Agents can read them.", *lines]
+
+
+def _gates(gates: list[Gate], red: set[str]) -> list[str]:
+    lines = ["# Commands that must all pass before a task lands.", "gates:"]
+    if not gates:
+        lines += [
+            "  # None was found. Add the command that runs your tests:",
+            "  # - {name: test, run: make test}",
+        ]
+    for gate in gates:
+        entry = [f"- name: {_yaml(gate.name)}", f"  run: {_yaml(gate.run)}"]
+        if gate.fix is not None:
+            entry.append(f"  fix: {_yaml(gate.fix)}")
+        if gate.tests is not None:
+            entry.append(f"  tests: {str(gate.tests).lower()}")
+        if gate.name in red:
+            lines.append("  # This one already fails in a fresh workspace. Once it passes, uncomment it.")
+        lines += [f"  # {line}" if gate.name in red else f"  {line}" for line in entry]
+    return lines
+
+
+def _yaml(value: Command) -> str:
+    """With no more quoting than it needs."""
+    if isinstance(value, list):
+        return f"[{', '.join(item if re.fullmatch(r'[.a-z/]+', item) else _quoted(item) for item in value)}]"
+    plain = re.fullmatch(r"[\w./][ -~]*", value, re.ASCII) and not re.search(r": | #|[: ]$", value)
+    return value if plain and value.lower() != "null" else _quoted(value)
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'" if text.isprintable() else json.dumps(text)

@@ -1,0 +1,49 @@
+"""The crew: the project's files over the user's, over the built-in ones."""
+
+from pathlib import Path
+
+from crewline.crew.checks import unknown
+from crewline.crew.detect import agent_clis, detect
+from crewline.crew.layers import YAML, Source, folders
+from crewline.crew.roles import read_roles
+from crewline.crew.settings import check_names, merge, read_settings
+from crewline.crew.workflows import read_workflow
+from crewline.model.crew import Crew
+from crewline.model.errors import BadInput
+from crewline.model.filetext import with_lf
+from crewline.model.settings import Settings
+
+
+def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
+    """With `workflow`, only that one is read, so that a slip in another doesn't stop its run."""
+    layers = folders(root)
+    files = [read_settings(source) for folder in layers if (source := folder.settings())]
+    stated = [file.settings for file in files]
+    if root is not None and layers[-1].settings() is None:
+        stated.insert(0, detect(root).settings())
+    settings = _with_backend(merge(stated))
+
+    rule_files: dict[str, Source] = {}
+    workflow_files: dict[str, Source] = {}
+    for folder in layers:
+        rule_files |= folder.by_stem("rules/*", (".md",))
+        workflow_files |= folder.by_stem("workflows/*", YAML)
+    if workflow is not None:
+        if workflow not in workflow_files:
+            raise BadInput(unknown("workflow", workflow, workflow_files))
+        workflow_files = {workflow: workflow_files[workflow]}
+
+    rules = {name: with_lf(source.text()).strip() for name, source in sorted(rule_files.items())}
+    roles = read_roles(layers, settings, rules)
+    check_names(settings, files, roles)
+    workflows = {
+        name: read_workflow(source, settings, roles) for name, source in sorted(workflow_files.items())
+    }
+    return Crew(settings=settings, roles=roles, workflows=workflows, rules=rules)
+
+
+def _with_backend(settings: Settings) -> Settings:
+    if settings.backend is not None:
+        return settings
+    candidates = list(settings.backends) if len(settings.backends) == 1 else agent_clis()
+    return settings.model_copy(update={"backend": next(iter(candidates), None)})

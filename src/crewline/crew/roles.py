@@ -1,0 +1,74 @@
+"""Reads role files, which are Claude Code subagent files with more keys."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from crewline.crew.checks import check_backend, check_known
+from crewline.crew.layers import Folder, Source
+from crewline.model.base import Form
+from crewline.model.contracts import Contract
+from crewline.model.errors import BadInput
+from crewline.model.forms import fill
+from crewline.model.frontmatter import ours, split
+from crewline.model.role import Role
+from crewline.model.settings import Settings, Tier
+from crewline.model.yamltext import Node
+
+_LOOKALIKES = dict.fromkeys(("mode", "modes", "roles"))
+
+
+class FrontMatter(Form):
+    name: str | None = None
+    description: str | None = None
+    contract: Contract | None = None
+    backend: str | None = None
+    model: str | None = None
+    tier: Tier | None = None
+    tools: str | list[str] | None = None
+    writes: list[str] | None = None
+    rules: list[str] = []
+
+
+def read_roles(folders: Iterable[Folder], settings: Settings, rules: Collection[str]) -> dict[str, Role]:
+    found: dict[str, tuple[Role, Node]] = {}
+    for folder in folders:
+        below = set(found)
+        for source in folder.files("agents/**/*", (".md",)):
+            role, head = read_role(source)
+            if source.path.stem in below:  # it replaces that role, whatever it calls itself
+                role = role.model_copy(update={"name": source.path.stem})
+            if role.name in found and (first := found[role.name][0]).layer is role.layer:
+                raise head.at("name").error(f'repeated role "{role.name}": {first.file} also defines it.')
+            found[role.name] = role, head
+    for role, head in found.values():
+        check_backend(role.backend, settings, head.at("backend"))
+        for index, rule in enumerate(role.rules):
+            check_known("rule", rule, rules, head.at("rules", index))
+    return {name: role for name, (role, _) in sorted(found.items())}
+
+
+def read_role(source: Source) -> tuple[Role, Node]:
+    page = split(source.text(), source.shown, FrontMatter.model_fields, prose="description")
+    front = fill(FrontMatter, ours(page.head, FrontMatter.model_fields, _LOOKALIKES))
+    if not page.body.strip():
+        raise BadInput("the role has no prompt. Write its instructions as the file's body.", source.shown)
+    role = Role(
+        name=(front.name or "").strip() or source.path.stem,
+        description=(front.description or "").strip(),
+        contract=front.contract,
+        backend=front.backend or None,
+        model=None if not front.model or front.model.lower() == "inherit" else front.model,
+        tier=front.tier,
+        tools=_tools(front.tools) if isinstance(front.tools, str) else front.tools,
+        writes=front.writes,
+        rules=front.rules,
+        prompt=page.body.strip(),
+        layer=source.layer,
+        file=source.shown,
+    )
+    return role, page.head
+
+
+def _tools(text: str) -> list[str]:
+    # The comma in `Bash(git add, git diff)` separates nothing.
+    return [tool for part in re.findall(r"(?:\([^()]*\)|[^,])+", text) if (tool := part.strip())]

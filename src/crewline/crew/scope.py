@@ -1,0 +1,64 @@
+"""What a template at one place in a workflow may read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from jinja2 import Environment, nodes
+
+from crewline.crew.checks import check_known
+from crewline.model import templates
+from crewline.model.errors import suggestion
+from crewline.model.yamltext import Node
+
+_ELSEWHERE = {"task": 'only inside "each"', "result": 'only in an "approve" check'}
+
+
+@dataclass(frozen=True)
+class Scope:
+    names: frozenset[str]
+    vars: frozenset[str]
+    steps: frozenset[str] = frozenset()
+
+    def adding(self, name: str) -> "Scope":
+        return replace(self, names=self.names | {name})
+
+    def after(self, step: str) -> "Scope":
+        return replace(self, steps=self.steps | {step})
+
+    def check(self, template: str, node: Node) -> None:
+        if "{" not in template:
+            return
+        try:
+            names = templates.names(template)
+            members = list(_members(template))
+        except templates.BadTemplate as error:
+            raise node.error(str(error)) from None
+        except (RecursionError, ValueError):
+            raise node.error("the template is too complex to read. Simplify it.") from None
+        for owner, member in members:
+            if owner == "steps" and owner in names and member not in self.steps:
+                raise node.error(f'"steps.{member}" is not an earlier step.{self._step_hint(member)}')
+            if owner == "vars" and owner in names:
+                check_known("var", member, self.vars, node)
+        for name in sorted(names - self.names):
+            hint = f" It exists {_ELSEWHERE[name]}." if name in _ELSEWHERE else suggestion(name, self.names)
+            known = ", ".join(sorted(self.names))
+            raise node.error(f'unknown name "{name}" in a template.{hint} Here it can read: {known}.')
+
+    def _step_hint(self, member: str) -> str:
+        for step in sorted(self.steps):
+            if step.startswith(f"{member}-"):  # Jinja reads the hyphen as a minus
+                return f" Write steps['{step}']."
+        return suggestion(member, self.steps)
+
+
+def _members(template: str) -> Iterator[tuple[str, str]]:
+    """Each `a.b` and `a["b"]`, other than a method's call."""
+    tree = Environment().parse(template)
+    methods = {id(call.node) for call in tree.find_all(nodes.Call)}
+    for dotted in tree.find_all(nodes.Getattr):
+        if isinstance(dotted.node, nodes.Name) and id(dotted) not in methods:
+            yield dotted.node.name, dotted.attr
+    for indexed in tree.find_all(nodes.Getitem):
+        if isinstance(indexed.node, nodes.Name) and isinstance(indexed.arg, nodes.Const):
+            yield indexed.node.name, str(indexed.arg.value)

@@ -1,0 +1,99 @@
+"""Reads crewline.yaml, and lays one layer's settings over another's."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from crewline.crew.checks import check_backend, check_command, check_reviewer
+from crewline.crew.layers import Source
+from crewline.model.forms import fill
+from crewline.model.role import Role
+from crewline.model.settings import BackendKind, Settings
+from crewline.model.yamltext import Node, parse
+
+_LATER_KEYS = ("forge", "database")
+_LATER_KINDS = ("acp", "api")
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    settings: Settings
+    node: Node
+
+
+def read_settings(source: Source) -> SettingsFile:
+    node = parse(source.text(), source.shown)
+    for key in _LATER_KEYS:
+        if later := node.get(key):
+            raise later.error(f'"{key}" is not supported by this version of crewline. Remove it.')
+    settings = fill(Settings, _with_kinds(node))
+    _check_commands(settings, node)
+    return SettingsFile(settings, node)
+
+
+def merge(layers: Iterable[Settings]) -> Settings:
+    """Lowest first. Only the keys that a layer states count."""
+    merged = Settings()
+    for layer in layers:
+        stated = {key: getattr(layer, key) for key in layer.model_fields_set}
+        deeper = {
+            "backends": merged.backends | layer.backends,
+            "tiers": merged.tiers | layer.tiers,
+            "limits": merged.limits.model_copy(update=layer.limits.model_dump(exclude_unset=True)),
+        }
+        merged = merged.model_copy(update=stated | deeper)
+    return merged
+
+
+def check_names(settings: Settings, files: Sequence[SettingsFile], roles: Mapping[str, Role]) -> None:
+    """One layer may name what another defines, so this waits for the merge."""
+
+    def origin(key: str, *path: str | int) -> Node:
+        stating = (file.node for file in reversed(files) if key in file.settings.model_fields_set)
+        return next(stating, Node("", None, 1)).at(key, *path)
+
+    check_backend(settings.backend, settings, origin("backend"))
+    for tier, chosen in settings.tiers.items():
+        node = next(file.node for file in reversed(files) if tier in file.settings.tiers)
+        check_backend(chosen.backend, settings, node.at("tiers", tier, "backend"))
+    for index, name in enumerate(settings.review):
+        check_reviewer(name, roles, origin("review", index))
+        if name in settings.review[:index]:
+            raise origin("review", index).error(f'the reviewer "{name}" is listed twice.')
+
+
+def _with_kinds(node: Node) -> Node:
+    backends = node.get("backends")
+    if backends is None or not backends.entries:
+        return node
+    named = replace(backends, value={name: _with_kind(name, one) for name, one in backends.entries.items()})
+    return replace(node, value={key: named if old is backends else old for key, old in node.entries.items()})
+
+
+def _with_kind(name: str, backend: Node) -> Node:
+    """A backend that is named after a kind need not repeat it."""
+    stated = backend.get("kind")
+    kind = str(stated.value if stated else name).lower()
+    if kind in _LATER_KINDS:
+        raise backend.at("kind").error(f'the kind "{kind}" is not supported by this version of crewline.')
+    if stated or kind not in list(BackendKind) or not (backend.null or isinstance(backend.value, dict)):
+        return backend
+    return replace(backend, value=backend.entries | {"kind": Node(kind, backend.file, backend.line)})
+
+
+def _check_commands(settings: Settings, node: Node) -> None:
+    check_command(settings.setup, "setup", node)
+    for name, backend in settings.backends.items():
+        place = node.at("backends", name)
+        if backend.kind is BackendKind.COMMAND and backend.run is None:
+            raise place.error(f'the backend "{name}" is a command, so it needs "run": the program to start.')
+        check_command(backend.run, "run", place)
+    seen: set[str] = set()
+    for index, gate in enumerate(settings.gates):
+        place = node.at("gates", index)
+        if not gate.name.strip():
+            raise place.error("a gate needs a name.")
+        if gate.name in seen:
+            raise place.at("name").error(f'repeated gate name "{gate.name}". Give each gate its own.')
+        seen.add(gate.name)
+        check_command(gate.run, "run", place)
+        check_command(gate.fix, "fix", place)

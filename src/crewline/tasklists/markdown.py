@@ -1,0 +1,112 @@
+"""crewline's own format: a Markdown file for each task."""
+
+import codecs
+import re
+from pathlib import PurePath
+
+from crewline.model.base import Command, Form
+from crewline.model.errors import BadInput, suggestion
+from crewline.model.filetext import decode
+from crewline.model.forms import fill
+from crewline.model.frontmatter import Page, ours, split
+from crewline.model.settings import Tier
+from crewline.model.task import Mode, Task
+from crewline.model.yamltext import fold
+from crewline.tasklists.outline import outline
+
+SUFFIXES = (".md", ".markdown")
+_DONE = ("done", "complete", "completed", "finished")
+_TO_DO = ("", "todo", "open", "new", "ready", "pending", "planned", "backlog", "doing", "inprogress")
+_LOOKALIKES = {"model": None, "modes": None, "dependents": None, "statuses": None} | dict.fromkeys(
+    ("dependencies", "dependency", "deps", "blocked_by"), "depends_on"
+)
+
+
+class FrontMatter(Form):
+    id: str = ""
+    title: str | None = None
+    depends_on: list[str] = []
+    mode: Mode = Mode.AFK
+    tier: Tier | None = None
+    status: str | None = None
+    verify: Command | None = None
+    edits_tests: list[str] = []
+
+
+def read(data: bytes, file: str) -> list[Task]:
+    text = decode(data, file)
+    if not text.strip():
+        raise BadInput("the task file is empty. Describe the task in it, or remove it.", file)
+    page = _split(text, file)
+    front = fill(FrontMatter, ours(page.head, FrontMatter.model_fields, _LOOKALIKES))
+    task_id = front.id.strip() or PurePath(file).stem
+    if not task_id.isprintable():
+        raise page.head.at("id").error(f"an id must be one line of printable text, not {task_id!r}.")
+    status = front.status or ""
+    if fold(status.strip()) not in _DONE + _TO_DO:
+        # A guess would either repeat finished work or skip work that is wanted.
+        hint = suggestion(status, ("todo", "done"))
+        raise page.head.at("status").error(f'unknown status "{status}".{hint} Use: todo, done.')
+    found = outline(page.body)
+    if page.span is None and found.stray_keys is not None:
+        message = "this looks like front matter, which counts only at the top of the file. Move it there."
+        raise BadInput(message, file, page.body_line + found.stray_keys)
+    task = Task(
+        id=task_id,
+        title=" ".join((front.title or found.title or task_id).split()),
+        body=page.body.lstrip("\n").rstrip(),
+        criteria=found.criteria,
+        depends_on=list(dict.fromkeys(needed.strip() for needed in front.depends_on)),
+        mode=front.mode,
+        tier=front.tier,
+        verify=front.verify or None,
+        edits_tests=front.edits_tests,
+        done=_says_done(page),
+        file=file,
+        line=page.head.at("depends_on" if front.depends_on else "id").line,
+    )
+    return [task]
+
+
+def is_done(data: bytes) -> bool:
+    """False, too, for a file that can't be read as a task."""
+    try:
+        return _says_done(_split(decode(data, None), None))
+    except BadInput:
+        return False
+
+
+def mark_done(data: bytes) -> bytes:
+    """The same file with `status: done`. No other byte changes."""
+    text = decode(data, None)
+    page = _split(text, None)
+    if _says_done(page):
+        return data
+    start, end, new = _edit(text, page)
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    return mark + (text[:start] + new + text[end:]).encode()
+
+
+def _edit(text: str, page: Page) -> tuple[int, int, str]:
+    """The span of the text to replace, and what goes there."""
+    ending = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
+    if page.span is None:
+        return 0, 0, f"---{ending}status: done{ending}---{ending}"
+    top, bottom = page.span
+    if status := page.head.get("status"):
+        old = text[top + status.start : top + status.end].rstrip()  # a block scalar takes in its line's end
+        return top + status.start, top + status.start + len(old), "done" if old else " done"
+    first = top + page.head.start
+    if text.startswith("{", first):
+        return first + 1, first + 1, "status: done, "
+    indent = first - max(text.rfind("\n", 0, first), text.rfind("\r", 0, first)) - 1
+    return bottom, bottom, f"{' ' * indent}status: done{ending}"
+
+
+def _split(text: str, file: str | None) -> Page:
+    return split(text, file, FrontMatter.model_fields, prose="title")
+
+
+def _says_done(page: Page) -> bool:
+    status = page.head.get("status")
+    return status is not None and isinstance(status.value, str) and fold(status.value.strip()) in _DONE

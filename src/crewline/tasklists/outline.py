@@ -1,0 +1,55 @@
+"""What the structure of a task's Markdown says: its title and its acceptance criteria."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+
+from markdown_it import MarkdownIt
+
+_LABEL = r"(?i)[\W\d_]*+acceptance[\s_-]++criteria[\W_]*+(?:\(.*\)\W*)?"
+_PARAGRAPH = 7
+"""The rank of a label such as `**Acceptance criteria:**`, which any heading ends."""
+
+
+@dataclass
+class Outline:
+    title: str = ""
+    criteria: list[str] = field(default_factory=list)
+    stray_keys: int | None = None
+    """The line, from 0, of front matter that has something above it."""
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # Blocks are enough, and the inline rules are most of the cost.
+    return MarkdownIt("commonmark").disable(["inline", "text_join"])
+
+
+def outline(body: str) -> Outline:
+    found = Outline()
+    tokens = _parser().parse(body)
+    section: int | None = None
+    items: list[list[str]] = []
+    for index, token in enumerate(tokens):
+        if token.type == "list_item_open" and token.level == 1 and section:
+            items.append([])
+        if token.type != "inline":
+            continue
+        opener, text = tokens[index - 1], token.content
+        if opener.level > 0:
+            if section and items:
+                items[-1].append(" ".join(re.sub(r"^\[[ xX]?\](?:\s+|$)", "", text).split()))
+            continue
+        rank = int(opener.tag[1]) if opener.type == "heading_open" else _PARAGRAPH
+        if re.fullmatch(_LABEL, text):
+            section = rank
+            continue
+        if section and rank <= section:
+            section = None
+        if rank != _PARAGRAPH and not found.title:
+            found.title = text
+        after_rule = index > 1 and tokens[index - 2].type == "hr"
+        if after_rule and opener.map and re.search(r"(?im)^(?:id|depends.?on):", text):
+            found.stray_keys = found.stray_keys or opener.map[0]
+    found.criteria = [text for parts in items if (text := "; ".join(filter(None, parts)))]
+    return found
