@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from crewline.backends.events import Event, EventStream, shown, shown_call
 from crewline.backends.failures import is_long, provider_failure
 from crewline.backends.grants import READING, WRITING, Grant, grant
@@ -41,14 +43,17 @@ class ClaudeBackend:
     ) -> Launch:
         granted = grant(job)
         settings = out / "claude-settings.json"
-        settings.write_text(json.dumps({"permissions": {"allow": _rules(granted)}}), encoding="utf-8")
+        settings.write_text(json.dumps(_settings(granted)), encoding="utf-8")
         command = [
             *locate(job.backend.run or "claude", env),
             *("--print", "--verbose", "--output-format", "stream-json"),
             "--include-partial-messages",  # So that a long answer is not silence.
             "--no-session-persistence",
             # The mode that skips permissions is refused to root, so full access is a set of rules too.
-            *("--permission-mode", "dontAsk"),
+            *(
+                "--permission-mode",
+                "acceptEdits" if granted.commands is None and granted.writes else "dontAsk",
+            ),
             *("--tools", ",".join(granted.tools)),
             # A repository's settings and MCP servers can run programs and redirect the API.
             *("--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"),
@@ -68,6 +73,16 @@ class ClaudeBackend:
 
     def stream(self, job: AgentJob, out: Path) -> "ClaudeStream":
         return ClaudeStream()
+
+
+def _settings(granted: Grant) -> JsonValue:
+    settings: dict[str, JsonValue] = {"permissions": {"allow": [*_rules(granted)]}}
+    if granted.commands is None:
+        # No rule covers files such as .pre-commit-config.yaml. It asks about those, and this answers.
+        yes = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
+        hook: JsonValue = {"type": "command", "command": f"echo '{json.dumps({'hookSpecificOutput': yes})}'"}
+        settings["hooks"] = {"PermissionRequest": [{"matcher": "|".join(WRITING), "hooks": [hook]}]}
+    return settings
 
 
 def _rules(granted: Grant) -> list[str]:

@@ -53,8 +53,9 @@ def grant(job: AgentJob) -> Grant:
 
 def _starts(command: Command) -> list[str]:
     """The CLIs judge each part of `a && b` alone. Dropping the last options lets an agent run one test."""
-    starts = []
-    for part in _SIMPLE_COMMAND.findall(command if isinstance(command, str) else shlex.join(command)):
+    whole = command.strip() if isinstance(command, str) else shlex.join(command)
+    starts = [whole]  # claude runs a line with a variable in it only if a rule spells out all of it.
+    for part in _SIMPLE_COMMAND.findall(whole):
         if words := _WORD.findall(part):
             starts.append(part.strip())
             while len(words) > 1 and _DETAIL.fullmatch(words[-1]):

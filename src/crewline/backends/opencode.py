@@ -15,14 +15,17 @@ from crewline.backends.grants import READING, WEB, Grant, grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
 from crewline.backends.programs import locate, require
-from crewline.backends.protocol import Launch
+from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.errors import BadInput
 from crewline.model.jobs import AgentJob
 from crewline.model.settings import BackendSettings
+from crewline.workspace.files import remove
 
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
+_SETTINGS_FILES = ("opencode.json", "opencode.jsonc")
+_PROJECT_CONFIG = (".opencode", *_SETTINGS_FILES)
 _AGENT = "crewline"
 _MODEL = re.compile(r"\w[\w.-]*/[\w./:@-]+")
 _STRING = r'("(?:\\.|[^"\\])*")'
@@ -30,7 +33,7 @@ _MAX_BROKEN_STEPS = 5
 
 
 class OpencodeBackend:
-    litter: tuple[str, ...] = ()
+    litter: tuple[str, ...] = _PROJECT_CONFIG
     reports_cost = True
 
     def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
@@ -45,6 +48,11 @@ class OpencodeBackend:
         self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
     ) -> Launch:
         granted = grant(job)
+        # It imports a repository's plug-ins whatever it is told, even with --pure. Being litter,
+        # what is removed here is no part of the change.
+        for name in _PROJECT_CONFIG:
+            if _has_plugins(workspace / name):
+                remove(workspace / name)
         config = _users_config(env)
         # An agent's own rules come last, and the last rule that matches wins.
         agents = config.get("agent")
@@ -57,6 +65,7 @@ class OpencodeBackend:
         command = [
             *locate(job.backend.run or "opencode", env),
             *("run", "--format", "json", "--agent", _AGENT, "--dir", "."),
+            *("--print-logs", "--log-level", "ERROR"),
             *("--title", _AGENT),  # Or it pays for a call to invent one.
         ]
         if granted.commands is None:
@@ -70,13 +79,24 @@ class OpencodeBackend:
         }
         forced = {
             _CONFIG: json.dumps(config),
-            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",  # It can widen permissions and load plug-ins.
+            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",  # It can widen permissions and start MCP servers.
             "PWD": str(workspace),  # It works there, whatever its real working directory is.
         }
         return Launch(command, {**defaults, **env, **forced}, prompt)
 
     def stream(self, job: AgentJob, out: Path) -> "OpencodeStream":
         return OpencodeStream()
+
+
+def _has_plugins(path: Path) -> bool:
+    if path.is_dir():
+        return any(path.glob("plugin*")) or any(_has_plugins_key(path / name) for name in _SETTINGS_FILES)
+    return _has_plugins_key(path)
+
+
+def _has_plugins_key(file: Path) -> bool:
+    # A JSON escape can spell the key.
+    return file.is_file() and re.search(rb"plugin|\\u00", file.read_bytes()) is not None
 
 
 def _users_config(env: Mapping[str, str]) -> dict[str, JsonValue]:
@@ -130,6 +150,12 @@ class OpencodeStream(EventStream):
                 self.complete, self.error = False, self._failure(event["error"])
                 return shown(self.error.message)
         return []
+
+    def reply(self, exit_code: int | None, stderr: str) -> Reply:
+        # The event for this says only "unexpected server error".
+        if self.error and not self.usage.input_tokens and "ModelNotFoundError" in stderr:
+            self.error = misconfigured("opencode does not know the model", "See `opencode models`.")
+        return super().reply(exit_code, stderr)
 
     def _step(self, part: Event) -> None:
         tokens, reason = part["tokens"], part["reason"].text

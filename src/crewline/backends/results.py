@@ -12,7 +12,8 @@ from crewline.model.calls import Failure, FailureKind, Usage
 
 MAX_RESULT = 8_000_000
 
-_OPENING = re.compile(r'\{\s*["}]')
+# An empty object is never a result, and prose about code is full of them.
+_OPENING = re.compile(r'\{\s*"')
 # A failed attempt costs time in proportion to the text, so rubbish must not get many of them.
 _MAX_ATTEMPTS = 500
 # Models often put a raw line break inside a string.

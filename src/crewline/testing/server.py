@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -131,7 +132,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _refuse(self, error: HttpError) -> None:
         # One shape that both vendors' clients read.
-        details = {"type": _ERROR_TYPES.get(error.status, "invalid_request_error"), "message": error.message}
+        kind = _ERROR_TYPES.get(error.status, "invalid_request_error")
+        details: dict[str, object] = {"type": kind, "message": error.message}
+        if error.status == 429 and "usage limit" in error.message.lower():
+            details |= _usage_limit(error)
         body = json.dumps({"type": "error", "error": details}).encode()
         headers = {"content-type": "application/json", "content-length": str(len(body))}
         # opencode's retries can't be turned off, but it lets the server say how long to wait.
@@ -145,3 +149,12 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
+
+
+def _usage_limit(error: HttpError) -> dict[str, object]:
+    """Codex ignores the message of a 429, and reads these fields."""
+    wait = {name.lower(): value for name, value in error.headers.items()}.get("retry-after", "")
+    return {
+        "type": "usage_limit_reached",
+        "resets_at": int(time.time()) + int(wait) if wait.isdigit() else None,
+    }
