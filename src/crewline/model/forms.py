@@ -159,7 +159,7 @@ def _words(kinds: Mapping[object, object]) -> dict[str, object]:
 
 def _word(node: Node, typed: str, words: Mapping[str, object], key: str) -> object:
     for word, value in words.items():
-        if fold(word) == fold(typed.strip()):
+        if fold(word) == fold(typed):
             return value
     raise node.error(f'"{key}" can\'t be {_shown(node)}.{suggestion(typed, words)} Use: {", ".join(words)}.')
 

@@ -9,6 +9,7 @@ from crewline.model.filetext import with_lf
 from crewline.model.forms import near_miss
 from crewline.model.yamltext import Node, fold, parse
 
+_MAX_YAML = 64 * 1024
 _LINE_START = r"(?:^|(?<=[\r\n]))"
 _LINE_END = r"[^\S\r\n]*+(?:\r\n|\r|\n|\Z)"
 _OPENING = rf"(\s*+)(-{{3,}}+|\+\+\+)(?:ya?ml)?{_LINE_END}"
@@ -42,6 +43,8 @@ def split(text: str, file: str | None, keys: Collection[str], prose: str) -> Pag
         raise BadInput('the front matter that starts here is never closed. End it with "---".', file, line)
 
     yaml = text[opening.end() : closing.start()]
+    if len(yaml) > _MAX_YAML:
+        raise BadInput("the front matter is larger than 64 KB. Move the long text to the body.", file, line)
     try:
         head = parse(yaml, file, line + 1)
     except BadInput:

@@ -4,6 +4,7 @@ The tree is built from the parser's events. A YAML loader would turn the id `1.1
 expand aliases and nesting without a bound.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -20,7 +21,7 @@ _QUOTE = "Put the value in quotes."
 
 def fold(word: str) -> str:
     """What is left of a key when letter case and the choice of separator don't count."""
-    return word.lower().replace("_", "").replace("-", "").replace(" ", "")
+    return "".join(word.lower().split()).replace("_", "").replace("-", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,9 @@ def parse(text: str, file: str | None, first_line: int = 1) -> Node:
 
 
 def _explained(error: MarkedYAMLError, text: str, file: str | None, first_line: int) -> BadInput:
+    if pasted := re.search(r"(?m)^ *(?:[\w-]+:|-)?\xa0", text):
+        line = first_line + text.count("\n", 0, pasted.start())
+        return BadInput("invalid YAML: this line has a no-break space. Type a plain space.", file, line)
     problem, context = str(error.problem), str(error.context or "")
     # An unclosed quote or bracket is noticed lines later; the place to mend is where it opens.
     opened = any(word in context for word in ("quoted", "flow", "simple key"))

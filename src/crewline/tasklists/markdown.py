@@ -43,7 +43,7 @@ def read(data: bytes, file: str) -> list[Task]:
     if not task_id.isprintable():
         raise page.head.at("id").error(f"an id must be one line of printable text, not {task_id!r}.")
     status = front.status or ""
-    if fold(status.strip()) not in _DONE + _TO_DO:
+    if fold(status) not in _DONE + _TO_DO:
         # A guess would either repeat finished work or skip work that is wanted.
         hint = suggestion(status, ("todo", "done"))
         raise page.head.at("status").error(f'unknown status "{status}".{hint} Use: todo, done.')
@@ -109,4 +109,4 @@ def _split(text: str, file: str | None) -> Page:
 
 def _says_done(page: Page) -> bool:
     status = page.head.get("status")
-    return status is not None and isinstance(status.value, str) and fold(status.value.strip()) in _DONE
+    return status is not None and isinstance(status.value, str) and fold(status.value) in _DONE

@@ -7,6 +7,8 @@ from functools import cache
 from markdown_it import MarkdownIt
 
 _LABEL = r"(?i)[\W\d_]*+acceptance[\s_-]++criteria[\W_]*+(?:\(.*\)\W*)?"
+_TOP = 50_000
+"""How far down a title is looked for."""
 _PARAGRAPH = 7
 """The rank of a label such as `**Acceptance criteria:**`, which any heading ends."""
 
@@ -27,7 +29,9 @@ def _parser() -> MarkdownIt:
 
 def outline(body: str) -> Outline:
     found = Outline()
-    tokens = _parser().parse(body)
+    if not re.search(r"(?i)acceptance[\s_-]++criteria", body):
+        body = body[:_TOP]  # the parser is slow on a long list, such as a pasted log
+    tokens = _parser().parse(body.replace("\N{NO-BREAK SPACE}", " "))
     section: int | None = None
     items: list[list[str]] = []
     for index, token in enumerate(tokens):
