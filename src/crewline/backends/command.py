@@ -54,7 +54,7 @@ class CommandBackend:
 
 
 class CommandStream:
-    tool_open = None
+    tool_open = False
     fatal = None
     complete = False
 

@@ -96,13 +96,19 @@ class TasksListed(Event):
         return f"tasks/{self.step}"
 
 
-class TaskMoved(Event):
-    type = "task_moved"
+class TaskEnded(Event):
+    type = "task_ended"
     task: str
     state: TaskState
     reason: str | None = None
     commit: str | None = None
     evidence: Evidence | None = None
+    summary: str = ""
+    files: list[str] = []
+
+    @property
+    def once(self) -> str:
+        return f"task/{self.task}"
 
 
 class WorkKept(Event):
@@ -164,6 +170,7 @@ class SentBack(Event):
 
 class Asked(Event):
     type = "asked"
+    key: str
     item: Item
 
     @property

@@ -1,5 +1,6 @@
 """Jobs and their outcomes: plain JSON with commit and blob ids, and never a path of one machine."""
 
+import re
 from typing import Literal
 
 from pydantic import JsonValue
@@ -8,6 +9,13 @@ from crewline.model.base import Command, Record, digest
 from crewline.model.calls import Access, Failure, Usage
 from crewline.model.contracts import Contract
 from crewline.model.settings import BackendSettings, Gate, Limits
+
+
+def ref_folder(run: str, task: str | None) -> str:
+    """Where under refs/crewline/ a task's work is kept. An id is any text, and a ref's name is not."""
+    if task is None or re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", task):
+        return f"{run}/{task or '_run'}"
+    return f"{run}/{re.sub(r'[^a-zA-Z0-9_]+', '-', task)[:40]}+{digest(task, length=6)}"
 
 
 class Recipe(Record):

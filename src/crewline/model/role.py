@@ -37,6 +37,11 @@ class Role(Record):
     layer: Layer = Layer.PROJECT
     file: str = ""
 
+    @property
+    def is_author(self) -> bool:
+        """Whether it may change files as the role of an `agent` step."""
+        return self.may_write(self.contract or Contract.WORK)
+
     def may_write(self, contract: Contract) -> bool:
         if contract is Contract.REVIEW:
             return False

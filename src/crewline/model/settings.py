@@ -1,5 +1,6 @@
 """The keys of .ai/crewline.yaml."""
 
+import re
 from enum import StrEnum
 from typing import Literal
 
@@ -57,6 +58,14 @@ class Gate(Form):
     """Whether it runs the tests. By default it does if it is so named or writes `$CREWLINE_JUNIT`."""
     serial: bool = False
     """Run it in one workspace at a time, for a gate that needs a fixed port or database."""
+
+    @property
+    def is_test(self) -> bool:
+        if self.tests is not None:
+            return self.tests
+        return bool(re.search(r"(\b|_)tests?(\b|_)|^pytest$", self.name.lower())) or "CREWLINE_JUNIT" in str(
+            self.run
+        )
 
 
 class Limits(Form):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 
-from crewline.model.base import Command, Record, Texts
+from crewline.model.base import Command, Record, Texts, digest
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.settings import Tier
 
@@ -37,6 +37,10 @@ class Task(TaskSpec):
     """The line of that file to point at when its id or dependencies are wrong."""
     tracked: str | None = None
     """Its file's path in the repository, if git tracks it. The done mark goes there."""
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.id, self.title, self.body)
 
     @property
     def needs_person(self) -> bool:

@@ -1,0 +1,17 @@
+from crewline.cli.options import LatestRun
+
+
+def cancel(run: LatestRun = None) -> None:
+    """End a run for good. What has landed stays."""
+    from crewline.cli import output
+    from crewline.cli.summary import print_summary
+    from crewline.runs.cancel import cancel as cancel_run
+    from crewline.runs.project import Project
+
+    project = Project.at()
+    view = project.view(run)
+    if view.state.ended:
+        print(f"Run {view.id} has already ended: {view.state}.")
+        return
+    cancel_run(project, view.id)
+    print_summary(output.console(), project.view(view.id))

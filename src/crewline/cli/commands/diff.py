@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import typer
+
+from crewline.cli.options import LatestRun
+
+
+def diff(
+    run: LatestRun = None,
+    task: Annotated[
+        str | None, typer.Argument(metavar="[TASK]", help="This task's work, landed or not.")
+    ] = None,
+    stat: Annotated[bool, typer.Option("--stat", help="Only the files and their sizes.")] = False,
+) -> None:
+    """Show what a run has landed, or one task's work."""
+    import sys
+
+    from crewline.cli import output
+    from crewline.model.text import plain
+    from crewline.runs.changes import change_of
+    from crewline.runs.project import Project
+
+    project = Project.at()
+    text = project.repo.diff(*change_of(project, project.view(run), task), "--stat" if stat else "-p")
+    if not text:
+        print("There is no change.", file=sys.stderr)
+    elif sys.stdout.isatty() and not stat:
+        from rich.syntax import Syntax
+
+        output.console().print(Syntax(plain(text).rstrip(), "diff", theme="ansi_dark", word_wrap=True))
+    else:
+        sys.stdout.write(text)

@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import typer
+
+from crewline.cli.options import LatestRun
+
+
+def log(
+    run: LatestRun = None,
+    task: Annotated[str | None, typer.Argument(metavar="[TASK]", help="Only this task's events.")] = None,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the run stops.")] = False,
+) -> None:
+    """Print what happened in a run, in order."""
+    import time
+
+    from crewline.reports.lines import line, task_of
+    from crewline.reports.view import RunView
+    from crewline.runs.project import Project
+
+    project = Project.at()
+    whole = project.view(run)
+    if task is not None:
+        whole.task(task)
+    view = RunView(project.journal, whole.id)
+    while True:
+        more = follow and project.is_live(view.id)
+        for logged in view.refresh():
+            if task in (None, task_of(logged.event)) and (text := line(logged)):
+                print(text, flush=True)
+        if not more:
+            return
+        time.sleep(0.25)

@@ -1,0 +1,19 @@
+from typing import Annotated
+
+import typer
+
+from crewline.cli.options import Item, Run
+
+
+def reject(
+    run: Run,
+    item: Item = None,
+    reason: Annotated[
+        str,
+        typer.Option(help="Send it back with this. With none, the task or run fails.", show_default=False),
+    ] = "",
+) -> None:
+    """Reject something that waits."""
+    from crewline.cli.deciding import record
+
+    record(run, item, "reject", reason.strip())

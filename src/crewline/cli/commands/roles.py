@@ -1,0 +1,19 @@
+from crewline.cli.options import Json
+
+
+def roles(as_json: Json = False) -> None:
+    """List the built-in roles and yours."""
+    from pathlib import Path
+
+    from crewline.cli import output
+    from crewline.crew.load import load_crew
+    from crewline.model.text import headline
+    from crewline.workspace.repository import top_or_here
+
+    found = sorted(load_crew(top_or_here(Path.cwd())).roles.values(), key=lambda role: role.name)
+    if as_json:
+        fields = {"name", "description", "contract", "layer", "file"}
+        output.print_json([role.model_dump(mode="json", include=fields) for role in found])
+    else:
+        rows = ((role.name, role.layer, role.contract or "", headline(role.description)) for role in found)
+        output.print_table(output.console(), ("role", "from", "contract", "description"), rows)

@@ -1,0 +1,38 @@
+from typing import Annotated
+
+import typer
+
+from crewline.cli.options import Detach, Json
+
+
+def run(
+    workflow: Annotated[str, typer.Argument(metavar="WORKFLOW", help="Such as tasks or fix.")],
+    text: Annotated[
+        str,
+        typer.Argument(
+            metavar="[TEXT]", help="Its input. For tasks, a folder or a file.", show_default=False
+        ),
+    ] = "",
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Give approvals, except for hitl and critical tasks.")
+    ] = False,
+    as_json: Json = False,
+    base: Annotated[str, typer.Option(metavar="REF", help="The commit to start from.")] = "HEAD",
+    detach: Detach = False,
+    edits_tests: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Existing tests that any task may change. Repeatable."),
+    ] = None,
+    key: Annotated[str | None, typer.Option(metavar="K", help="Start at most one run with this key.")] = None,
+) -> None:
+    """Start a run, and drive it until it ends or waits."""
+    from crewline.cli.driving import drive_and_report
+    from crewline.reports.view import RunView
+    from crewline.runs.project import Project
+    from crewline.runs.start import Order, start
+
+    project = Project.at()
+    text = text.encode(errors="replace").decode()
+    started = start(project, Order(workflow, text, base, yes, key, edits_tests or ()))
+    view = RunView(project.journal, started)
+    drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)

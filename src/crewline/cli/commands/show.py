@@ -1,0 +1,35 @@
+from typing import Annotated
+
+import typer
+
+from crewline.cli.options import LatestRun
+
+
+def show(
+    run: LatestRun = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A task, a waiting item, or a step from the list.")
+    ] = None,
+) -> None:
+    """List a run's steps, or show one's prompt and output."""
+    from crewline.cli import output
+    from crewline.cli.summary import heading, print_item
+    from crewline.model.errors import BadInput, suggestion
+    from crewline.reports.jobs import job_details, job_row
+    from crewline.runs.project import Project
+
+    view, out = Project.at().view(run), output.console()
+    if name is not None and name in view.jobs:
+        out.file.writelines(job_details(view, view.jobs[name]))
+        return
+    if name is not None and name not in view.tasks and name not in view.items:
+        raise BadInput(
+            f'run {view.id} has nothing named "{name}".{suggestion(name, [*view.tasks, *view.jobs])}'
+        )
+    out.print(heading(view))
+    if jobs := [job for job in view.jobs.values() if name in (None, job.task)]:
+        output.print_table(out, ("step", "time", "tokens", "cost", ""), map(job_row, jobs))
+        out.print(f"\nOne step in full: crewline show {view.id} STEP")
+    for item in view.items.values():
+        if item.id == name or (item in view.waiting and name in (None, item.task)):
+            print_item(out, view, item)

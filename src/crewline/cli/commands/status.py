@@ -1,0 +1,15 @@
+from crewline.cli.options import Json, LatestRun
+
+
+def status(run: LatestRun = None, as_json: Json = False) -> None:
+    """Show what has landed, what waits, and why."""
+    from crewline.cli import output
+    from crewline.cli.summary import print_summary
+    from crewline.reports.document import run_document
+    from crewline.runs.project import Project
+
+    view = Project.at().view(run)
+    if as_json:
+        output.print_json(run_document(view))
+    else:
+        print_summary(output.console(), view)

@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crewline.cli.options import Json
+
+
+def tasks(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A folder or a file of tasks.")],
+    as_json: Json = False,
+) -> None:
+    """Read and check a task list, and run nothing."""
+    from crewline.cli import output
+    from crewline.model.text import some
+    from crewline.tasklists.read import read_tasks
+
+    found = read_tasks(path)
+    if as_json:
+        hidden = {"line", "tracked", "covers"}
+        output.print_json([task.model_dump(mode="json", exclude=hidden) for task in found])
+    else:
+        rows = (
+            (t.id, output.state("done" if t.done else "todo"), some(t.depends_on, 3), t.title) for t in found
+        )
+        output.print_table(output.console(), ("task", "state", "needs", "title"), rows)

@@ -1,0 +1,16 @@
+"""Arguments that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or the start of it.")]
+LatestRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the latest.")]
+Item = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[ITEM]", help="A waiting item's id, or its task's. Not needed if one thing waits."
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background, and return at once.")]

@@ -1,0 +1,67 @@
+"""Shows a run as it goes: a live table in a terminal, plain lines anywhere else."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.text import Text
+
+from crewline.cli import output, summary
+from crewline.model import events
+from crewline.model.states import TaskState
+from crewline.reports.lines import duration, line
+from crewline.reports.view import RunView
+
+_EVERY_S = 0.25
+_NOTABLE = (events.RunStarted, events.Warned, events.SentBack, events.TaskEnded, events.Asked, events.Paused)
+_FIRST = (TaskState.RUNNING, TaskState.WAITING, TaskState.FAILED, TaskState.PENDING)
+
+
+@contextlib.contextmanager
+def showing(out: Console, view: RunView) -> Iterator[None]:
+    """From a thread that reads only the journal, so a slow or closed pipe never holds the run up."""
+    over = threading.Event()
+    view.live = True
+
+    def follow() -> None:
+        with contextlib.suppress(OSError, SystemExit), contextlib.ExitStack() as stack:
+            live = None
+            if out.is_terminal and not out.is_dumb_terminal:
+                live = stack.enter_context(Live(console=out, auto_refresh=False, transient=True))
+            while True:
+                last = over.is_set()
+                for logged in view.refresh():
+                    if (not live or isinstance(logged.event, _NOTABLE)) and (text := line(logged)):
+                        out.print(text) if live else print(text, file=out.file, flush=True)
+                if last:
+                    return
+                if live:
+                    live.update(_board(view, out.height - 6), refresh=True)
+                over.wait(_EVERY_S)
+
+    thread = threading.Thread(target=follow, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+
+
+def _board(view: RunView, room: int) -> RenderableType:
+    states = view.task_states()
+    urgent = sorted(
+        states, key=lambda id_: _FIRST.index(states[id_][0]) if states[id_][0] in _FIRST else len(_FIRST)
+    )
+    shown = set(urgent[: max(room, 3)])
+    rows = [summary.row(view.tasks[id_], *states[id_]) for id_ in states if id_ in shown]
+    for job in view.jobs.values():
+        if job.task is None and not job.ended:
+            rows.append(
+                ["(the run)", output.state("running"), duration(time.time() - job.started), "", job.label]
+            )
+    more = [Text(f"and {len(states) - len(shown)} more", style="dim")] if len(states) > len(shown) else []
+    return Group("", summary.heading(view), output.table(summary.HEADINGS, rows), *more)

@@ -1,0 +1,76 @@
+"""A run for a person: what landed, what waits and why, and what to type next."""
+
+import shlex
+from collections import Counter
+from textwrap import indent
+
+from rich.console import Console
+from rich.text import Text
+
+from crewline.cli import output
+from crewline.model.decisions import Item
+from crewline.model.states import TaskState
+from crewline.model.text import headline, plain
+from crewline.reports.advice import next_steps, settle_with
+from crewline.reports.lines import duration, moment, money
+from crewline.reports.view import RunView, TaskView
+
+HEADINGS = ("task", "state", "time", "cost", "")
+_ITEM_LINES = 30
+
+
+def heading(view: RunView) -> Text:
+    counts = Counter(state for state, _ in view.task_states().values())
+    facts = [f"{counts[TaskState.DONE]} of {len(view.tasks)} tasks done"] if view.tasks else []
+    if cost := money(view.cost_usd):
+        facts.append(f"{cost} (an estimate)" if view.cost_is_estimate else cost)
+    if until := view.paused_until:
+        facts.append(f"paused until {moment(until)}")
+    facts.append(f"branch {view.started.branch}")
+    title = Text(f"Run {view.id} ({view.started.workflow}): ", style="bold")
+    return Text.assemble(title, output.state(view.state), ", ", ", ".join(facts))
+
+
+def row(task: TaskView, state: TaskState, reason: str | None) -> list[str | Text]:
+    if task.end and task.end.commit:
+        detail = f"{task.end.commit[:8]} {task.end.evidence}: {headline(task.row.title, 60)}"
+    elif state is TaskState.RUNNING:
+        detail = ", ".join(job.label for job in task.jobs if not job.ended) or "queued"
+    else:
+        detail = headline(reason or task.row.title, 90)
+    spent = duration(task.seconds) if task.jobs else ""
+    return [headline(task.row.id, 32), output.state(state), spent, money(task.cost_usd), detail]
+
+
+def print_summary(out: Console, view: RunView) -> None:
+    out.print(heading(view))
+    if view.tasks:
+        rows = (row(view.tasks[id_], *standing) for id_, standing in view.task_states().items())
+        output.print_table(out, HEADINGS, rows)
+    for warning in view.warnings:
+        out.print(Text.assemble(("warning: ", "yellow"), plain(warning).partition("\n")[0]))
+    if view.stopped and view.stopped.reason:
+        out.print(f"\nThe run failed: {plain(view.stopped.reason)}")
+    for item in view.waiting:
+        print_item(out, view, item, _ITEM_LINES)
+    if steps := next_steps(view):
+        out.print()
+        for purpose, command in steps:
+            out.print(Text.assemble(f"{purpose}: ", (command, "bold")), soft_wrap=True)
+
+
+def print_item(out: Console, view: RunView, item: Item, most: int | None = None) -> None:
+    first, *rest = item.text.strip().splitlines() or [""]
+    if most and len(rest) > most:
+        rest = [
+            *rest[: most // 3],
+            f"… (all of it: crewline show {view.id} {item.id})",
+            *rest[-most * 2 // 3 :],
+        ]
+    who = plain(item.task or "The run")
+    out.print(Text.assemble("\n", (f"{who} is waiting ({item.kind} {item.id}): ", "bold yellow"), first))
+    if rest:
+        out.print(indent("\n".join(rest), "    "))
+    if item.task is not None and item.task in view.work:
+        out.print(f"  See it:   crewline diff {view.id} {shlex.quote(who)}", soft_wrap=True)
+    out.print(f"  Decide:   {'   |   '.join(settle_with(view, item))}", soft_wrap=True)

@@ -1,0 +1,82 @@
+"""One agent call as a recorded step."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from crewline.backends.table import BACKENDS
+from crewline.engine.budget import within_budget
+from crewline.engine.prompts import Request, compose
+from crewline.engine.run import Run
+from crewline.engine.scope import Scope
+from crewline.model.calls import Access
+from crewline.model.casting import cast
+from crewline.model.events import JobStarted, StepFinished
+from crewline.model.jobs import AgentJob, AgentOutcome
+from crewline.model.settings import SandboxMode
+from crewline.model.text import headline
+from crewline.workspace.processes import blocking
+
+
+def backend_name(scope: Scope, request: Request) -> str:
+    return cast(scope.run.settings, request.role, None if request.reviewing else scope.tier)[0] or ""
+
+
+async def make_call(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) -> AgentOutcome:
+    run = scope.run
+    job = await blocking(_job, scope, request, key, failed)
+    outcome = await run.executor.adopt(job)
+    if outcome is None:
+        await _out_of_pause(run, backend_name(scope, request))
+        run.go_on()
+        within_budget(run)
+        run.ledger.record(JobStarted(key=key, task=job.task, label=job.role, prompt=job.prompt))
+        outcome = await run.executor.call(job)
+    value = outcome.model_dump(mode="json")
+    run.ledger.record(
+        StepFinished(key=key, value=value, task=job.task, usage=outcome.usage, note=_note(outcome))
+    )
+    run.executor.forget(job)
+    return outcome
+
+
+def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) -> AgentJob:
+    run, role, settings = scope.run, request.role, scope.run.settings
+    name, tier_model = cast(settings, role, None if request.reviewing else scope.tier)
+    backend = run.frozen.crew.backend(name)
+    own_model = role.model if role.model and BACKENDS[backend.kind].knows(role.model) else None
+    access = Access.FULL if settings.sandbox is SandboxMode.NONE else Access.EDIT
+    prompt = compose(scope, request, failed)
+    verify = [scope.task.verify] if scope.task and scope.task.verify else []
+    return AgentJob(
+        run=run.id,
+        key=key,
+        task=scope.task_id,
+        commit=scope.commit,
+        recipe=run.frozen.recipe,
+        limits=settings.limits,
+        role=role.name,
+        contract=request.contract,
+        attempt=scope.attempts[role.name],
+        prompt=run.ledger.journal.put(prompt.text),
+        attachments=prompt.attachments,
+        backend=backend,
+        model=own_model or tier_model or backend.model,
+        access=access if role.may_write(request.contract) else Access.READ,
+        tools=role.tools,
+        commands=[command for gate in settings.gates for command in (gate.run, gate.fix) if command] + verify,
+    )
+
+
+async def _out_of_pause(run: Run, backend: str) -> None:
+    # In short sleeps by the wall clock, which goes on while a laptop is suspended.
+    while backend in run.paused and (left := (run.paused[backend] - datetime.now(UTC)).total_seconds()) > 0:
+        run.go_on()
+        await asyncio.sleep(min(left, 1))
+
+
+def _note(outcome: AgentOutcome) -> str:
+    if outcome.failure:
+        return f"{outcome.role}: {outcome.failure.kind}: {headline(outcome.failure.message, 200)}"
+    result = outcome.result or {}
+    said = result.get("status") or result.get("verdict")
+    return f"{outcome.role} says {said}" if said else f"{outcome.role} answered"

@@ -1,0 +1,82 @@
+"""Merges a scope's work with the branch's head, adds the done mark, and proves that tree."""
+
+from crewline.engine.gates import run_gates
+from crewline.engine.scope import Scope
+from crewline.model.errors import BadInput
+from crewline.model.jobs import GateOutcome, ref_folder
+from crewline.model.proof import Candidate, Objection, Proof
+from crewline.model.settings import Gate
+from crewline.model.task import Task
+from crewline.model.text import headline, plain, some
+from crewline.proof.prove import prove
+from crewline.proof.subject import Subject
+from crewline.tasklists.markdown import mark_done
+from crewline.workspace import commits
+from crewline.workspace.processes import blocking
+from crewline.workspace.repository import Repository
+
+FINGERPRINT = "Crewline-Task-Digest"
+
+
+async def merge_and_prove(scope: Scope) -> tuple[Candidate, list[Objection]]:
+    run = scope.run
+    candidate = await run.ledger.step(
+        scope.key("merge"), Candidate, lambda: blocking(_merge, scope, run.head)
+    )
+    scope.move(candidate.base, candidate.work)
+    if candidate.conflicts:
+        text = (
+            f"the work conflicts with what landed meanwhile, in {some(candidate.conflicts, 50)}.\n"
+            "The branch is merged in. Between conflict markers, the first side is the branch's."
+        )
+        # Each new head is a new conflict, not a failure to mend the last one.
+        return candidate, [Objection(source=f"the merge with {candidate.base[:8]}", text=text)]
+    key, last = scope.key("proof"), scope.proof
+    if last is None or last.objections or (last.base, last.tree) != (candidate.base, candidate.tree):
+
+        async def gates(name: str, commit: str, gates: list[Gate]) -> GateOutcome:
+            return await run_gates(run, f"{key}/{name}", scope.task_id, commit, gates)
+
+        subject = Subject(run.repo, run.settings, candidate, scope.task, run.frozen.task_files, gates)
+        last = scope.proof = await run.ledger.step(key, Proof, lambda: prove(subject))
+    return candidate, last.objections
+
+
+def message(scope: Scope) -> str:
+    task, trailers = scope.task, [f"Crewline-Run: {scope.run.id}"]
+    if task:
+        trailers.append(f"Crewline-Task: {headline(task.id, 200)}")
+        if task.file and not task.tracked:  # it can't be marked done, so history has to say so
+            trailers.append(f"{FINGERPRINT}: {task.fingerprint}")
+    summary = plain(scope.summary).strip()[:4000]
+    subject = headline(task.title if task else summary or scope.step)
+    return (
+        "\n\n".join(filter(None, [subject, summary if summary != subject else "", "\n".join(trailers)]))
+        + "\n"
+    )
+
+
+def _merge(scope: Scope, head: str) -> Candidate:
+    repo, work, conflicts = scope.run.repo, scope.commit, list[str]()
+    if head == scope.base:
+        tree = repo.git.text("rev-parse", f"{work}^{{tree}}")
+    else:
+        tree, conflicts = commits.merge(repo, head, work)
+        work = commits.commit(repo, tree, head, "Work in progress")
+        repo.keep(ref_folder(scope.run.id, scope.task_id), work)
+    if scope.task:
+        tree = _marked(repo, head, tree, scope.task)
+    commit = commits.commit(repo, tree, head, message(scope))
+    changed = [path for path in repo.changed(head, work) if not scope.task or path != scope.task.tracked]
+    return Candidate(base=head, work=work, commit=commit, tree=tree, changed=changed, conflicts=conflicts)
+
+
+def _marked(repo: Repository, head: str, tree: str, task: Task) -> str:
+    """The mark goes on the branch's copy, so whatever the agent did to its own task file is dropped."""
+    if not task.tracked or not (entries := repo.entries(head, task.tracked)):
+        return tree
+    try:
+        marked = mark_done(repo.read(head, task.tracked) or b"")
+    except BadInput:  # the committed copy is broken, and the run read the mended one in the checkout
+        return tree
+    return commits.edited(repo, tree, {task.tracked: (entries[0].mode, commits.blob(repo, marked))})

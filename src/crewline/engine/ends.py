@@ -1,0 +1,98 @@
+"""The gates at both ends of a run: on its base before anyone is paid, and on its head before it is done."""
+
+import re
+from fnmatch import fnmatch
+
+from crewline.engine.gates import run_gates
+from crewline.engine.merge_queue import tip
+from crewline.engine.scope import Scope
+from crewline.engine.signals import Failed
+from crewline.model.decisions import Choice, ItemKind
+from crewline.model.errors import Fault
+from crewline.model.jobs import GateRun
+from crewline.model.settings import Gate
+from crewline.model.text import last_lines, some, typed
+from crewline.workspace.processes import blocking
+
+_NOT_FOUND = 127
+_CACHES = re.compile(r"cache|\.log$|^\.coverage$|^\.DS_Store$|\.egg-info$")
+
+
+async def check_base(scope: Scope) -> None:
+    """A red gate is only reported, since the task may be to mend it; unless the workspace is the cause."""
+    run, gates = scope.run, scope.run.settings.gates
+    if not gates and not run.settings.setup:
+        return
+    while True:
+        key = scope.key("gates")
+        is_new = key not in run.ledger.results
+        outcome = await run_gates(run, key, None, run.started.base, gates)
+        if not outcome.setup_failed:
+            break
+        if is_new:
+            ran = outcome.runs[0]
+            raise Fault(f"`setup` {ran.verdict}, before any change.\n{last_lines(ran.tail, 15)}")
+    for gate, ran in zip(gates, outcome.runs, strict=True):
+        if ran.green:
+            continue
+        said = f"the gate {gate.name} is red before any change: it {ran.verdict}."
+        lacking = await blocking(_lacking, scope, gate, ran)
+        run.ledger.warn(
+            f"{said} No task lands until it is green. If it needs ignored files or installed packages, "
+            f"set `carry` or `setup` in .ai/crewline.yaml.\n{last_lines(ran.tail, 8)}".strip()
+        )
+        question = f"{scope.path}{scope.step}/lacks/{gate.name}"
+        if question in run.ledger.asked or (is_new and lacking):
+            text = (
+                f"{said} It seems to need {some(lacking)}, which a clean workspace lacks. No agent was called.\n"
+                "Set `carry` or `setup` in .ai/crewline.yaml and start a new run, or answer to go on anyway."
+            )
+            if run.ask(question, ItemKind.STUCK, None, text).choice is Choice.REJECT:
+                raise Failed(said)
+
+
+def _lacking(scope: Scope, gate: Gate, ran: GateRun) -> list[str]:
+    """What the checkout has and the workspace has not, among the names that the gate or its output mention."""
+    run, command = scope.run, typed(gate.run)
+    scripts = (run.repo.read(run.started.base, word) for word in re.findall(r"[\w./-]+\.\w+", command)[:5])
+    evidence = "\n".join([command, ran.tail, *(each.decode(errors="replace") for each in scripts if each)])
+    evidence = evidence.replace("Cannot find module", "node_modules")
+    program = command.split()[0]
+    found = [f"the program {program}"] if ran.exit_code == _NOT_FOUND and "/" not in program else []
+    for path in run.repo.ignored():
+        name = path.rstrip("/")
+        if _CACHES.search(name) or any(fnmatch(name, glob.rstrip("/")) for glob in run.settings.carry):
+            continue
+        if path.endswith("/") and run.settings.setup:  # `setup` may well have made its own
+            continue
+        # A plain word, such as "build", counts only where it is used as a folder.
+        spelled = re.escape(name if re.search(r"[._/]", name) else path)
+        if re.search(rf"(?<![\w/.])(\./)?{spelled}((?<=/)|(?!\w))", evidence):
+            found.append(name)
+    return found
+
+
+async def check_head(scope: Scope) -> None:
+    """In a new workspace, so that nothing that an earlier `setup` or gate left behind can help."""
+    run, gates = scope.run, scope.run.settings.gates
+    run.head = await blocking(tip, run)
+    for task in [each for each in run.ledger.ended_tasks.values() if each.commit][-1:]:
+        if not await blocking(run.repo.contains, run.head, task.commit):
+            run.ledger.warn(
+                f"{run.started.branch} was rewritten by hand: it lacks the commit of {task.task}."
+            )
+    while gates and run.head != run.started.base:
+        await scope.start_from_head()
+        key = scope.key("gates")
+        outcome = await run_gates(run, key, None, scope.commit, gates, fresh=True)
+        if not outcome.red:
+            if scope.commit == run.head:
+                return
+            continue
+        ran = outcome.red[0]
+        text = (
+            f"in a fresh workspace, {ran.name} {ran.verdict} on the branch's head.\n{last_lines(ran.tail, 15)}\n"
+            f"Answer to try again, after committing a mend to {run.started.branch} if it needs one."
+        )
+        if run.ask(f"{key}/stuck", ItemKind.STUCK, None, text).choice is Choice.REJECT:
+            raise Failed(f"{ran.name} {ran.verdict} on the branch's head.")

@@ -1,0 +1,78 @@
+"""Calls a role until it gives a valid result, doing for each class of failure what that class needs."""
+
+from datetime import UTC, datetime, timedelta
+
+from crewline.engine.calls import backend_name, make_call
+from crewline.engine.prompts import Request
+from crewline.engine.scope import Scope
+from crewline.model.calls import Failure, FailureKind
+from crewline.model.casting import stronger
+from crewline.model.errors import Fault
+from crewline.model.events import Paused
+from crewline.model.jobs import AgentOutcome
+
+MOST_PAUSES = 48
+_UNKNOWN_RESET = timedelta(minutes=15)
+_NOT_A_ROUND = (FailureKind.USAGE_LIMIT, FailureKind.CONFIGURATION)
+
+
+async def call(scope: Scope, request: Request) -> AgentOutcome:
+    role, limits = request.role.name, scope.run.settings.limits
+    failed: AgentOutcome | None = None
+    while True:
+        if not request.reviewing and scope.rounds.calls[role] >= limits.rounds:
+            last = "".join(f"\nLast sent back because {each.text}" for each in scope.objections)
+            scope.stuck(f"{role} has used all {limits.rounds} calls that `limits.rounds` allows.{last}")
+        key = scope.key(role)
+        scope.attempts[role] += 1
+        recorded = scope.run.ledger.result(key, AgentOutcome)
+        outcome = recorded or await make_call(scope, request, key, failed)
+        scope.move(scope.base, outcome.commit)
+        if not outcome.failure or outcome.failure.kind not in _NOT_A_ROUND:
+            scope.rounds.calls[role] += 1
+        if not outcome.failure:
+            return outcome
+        if not recorded:
+            _hold_back(scope, request, outcome.failure)
+        _bound(scope, request, outcome.failure, failed and failed.failure)
+        failed = outcome
+
+
+def _hold_back(scope: Scope, request: Request, failure: Failure) -> None:
+    """Only for a failure of just now. After a resume, the provider is asked again at once."""
+    run, backend, now = scope.run, backend_name(scope, request), datetime.now(UTC)
+    if failure.kind is FailureKind.CONFIGURATION:
+        raise Fault(f"the backend {backend} can't work: {failure.message}")
+    if failure.kind in (FailureKind.USAGE_LIMIT, FailureKind.TRANSIENT):
+        tries = scope.failures[f"{request.role.name}: {failure.kind}"]
+        floor = now + timedelta(seconds=min(2 * 4 ** min(tries, 5), 600))
+        default = now + _UNKNOWN_RESET if failure.kind is FailureKind.USAGE_LIMIT else floor
+        until = run.paused[backend] = max(failure.retry_at or default, floor, run.paused.get(backend, now))
+        run.ledger.record(Paused(backend=backend, until=until, reason=failure.kind))
+
+
+def _bound(scope: Scope, request: Request, failure: Failure, before: Failure | None) -> None:
+    role, settings = request.role.name, scope.run.settings
+    source = f"{role}: {failure.kind}"
+    scope.failures[source] += 1
+    times = scope.failures[source]
+    match failure.kind:
+        case FailureKind.CONFIGURATION:
+            return  # it stopped the run, and a person has resumed it
+        case FailureKind.CONTEXT_OVERFLOW:
+            if not request.reviewing and (tier := stronger(settings, scope.tier or request.role.tier)):
+                scope.tier = tier
+                return
+            text = f"context overflow: the task is too large for {role}. Split it, or say what to leave out."
+        case FailureKind.INVALID_RESULT:
+            if times == 1 or not before or before.kind is not failure.kind:
+                return
+            text = f"{role} gave an invalid result, and again when asked to repair it: {failure.message}"
+        case _:
+            if times <= (
+                MOST_PAUSES if failure.kind is FailureKind.USAGE_LIMIT else settings.limits.fix_rounds
+            ):
+                return
+            text = f"{role} failed ({failure.kind}): {failure.message}\nFailures like this: {times}."
+    scope.stuck(text, who=role)
+    scope.failures[source] = 0

@@ -1,0 +1,78 @@
+"""One run's part of the journal, held in memory: what has finished, and what was decided."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from pydantic import JsonValue
+
+from crewline.journal.journal import Journal
+from crewline.model import events
+from crewline.model.base import Record
+from crewline.model.decisions import Decision, Item
+
+R = TypeVar("R", bound=Record)
+
+
+class Ledger:
+    def __init__(self, journal: Journal, run: str) -> None:
+        self.journal = journal
+        self.run = run
+        self.results: dict[str, JsonValue] = {}
+        self.asked: dict[str, Item] = {}
+        """By key."""
+        self.decisions: dict[str, Decision] = {}
+        """By item."""
+        self.ended_tasks: dict[str, events.TaskEnded] = {}
+        self.budgets: list[float] = []
+        self.spent = 0.0
+        self.cancelled = False
+        self._happened: set[str] = set()
+        self._seq = 0
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in what other processes have written."""
+        for logged in self.journal.read(self.run, after=self._seq):
+            self._seq = logged.seq
+            self._absorb(logged.event)
+
+    def record(self, event: events.Event) -> None:
+        """An event that may happen only once can be recorded again and again, as a replay does."""
+        if event.once not in self._happened:
+            if self.journal.append(self.run, event) and event.once:
+                self._absorb(event)
+            else:
+                self.refresh()
+
+    def warn(self, text: str) -> None:
+        self.record(events.Warned(text=text))
+
+    def _absorb(self, event: events.Event) -> None:
+        if event.once:
+            if event.once in self._happened:
+                return
+            self._happened.add(event.once)
+        match event:
+            case events.StepFinished():
+                self.results[event.key] = event.value
+                self.spent += (event.usage and event.usage.cost_usd) or 0
+            case events.Asked():
+                self.asked[event.key] = event.item
+            case events.Decided():
+                self.decisions[event.item] = event.decision
+            case events.TaskEnded():
+                self.ended_tasks[event.task] = event
+            case events.BudgetSet():
+                self.budgets.append(event.usd)
+            case events.CancelRequested():
+                self.cancelled = True
+
+    def result(self, key: str, kind: type[R]) -> R | None:
+        return kind.model_validate(self.results[key]) if key in self.results else None
+
+    async def step(self, key: str, kind: type[R], work: Callable[[], Awaitable[R]]) -> R:
+        """The rule that gives recovery: a step whose result is recorded returns it at once."""
+        if (result := self.result(key, kind)) is None:
+            result = await work()
+            self.record(events.StepFinished(key=key, value=result.model_dump(mode="json")))
+        return result

@@ -1,0 +1,99 @@
+"""Puts a call's prompt together. The words are in builtin/prompts/."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+
+from pydantic import JsonValue
+
+from crewline.engine.scope import Scope
+from crewline.model.contracts import Contract
+from crewline.model.jobs import AgentOutcome
+from crewline.model.role import Role
+from crewline.model.templates import render
+from crewline.model.text import typed
+
+_INLINE_DIFF = 60_000
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a step wants of a role."""
+
+    role: Role
+    contract: Contract
+    prompt: str = ""
+    reviewing: bool = False
+    document: str = ""
+    """What to review, where that is a result and not a diff."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    attachments: dict[str, str] = field(default_factory=dict)
+
+
+@cache
+def _template(name: str) -> str:
+    return files("crewline.builtin").joinpath("prompts", f"{name}.md").read_text(encoding="utf-8")
+
+
+def _fenced(text: str) -> str:
+    """In a fence that nothing inside can close."""
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`{3,}", text))])
+    return f"{fence}\n{text.strip(chr(10))}\n{fence}"
+
+
+def as_document(contract: Contract, result: dict[str, JsonValue] | None) -> str:
+    """A result as something to read. A developer's is left out, since its work is the diff."""
+    if not result or contract is Contract.WORK:
+        return ""
+    return str(result.get("text") or json.dumps(result, indent=1, ensure_ascii=False))
+
+
+def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prompt:
+    """`failed` is the call just before this one, if it gave no result."""
+    run, role, task = scope.run, request.role, scope.task
+    ended = run.ledger.ended_tasks
+    attachments = {name: blob for each in scope.objections for name, blob in each.logs.items()}
+    values: dict[str, object] = {
+        "fenced": _fenced,
+        "role": role,
+        "rules": {
+            name: text for name, text in run.frozen.crew.rules.items() if name in (role.rules or [name])
+        },
+        "task": task,
+        "delivered": [ended[id_] for id_ in (task.depends_on if task else []) if id_ in ended],
+        "request": request,
+        "guidance": [said for said in scope.guidance if said],
+        "failed": failed,
+    }
+    if request.reviewing:
+        diff = run.repo.diff(scope.base, scope.commit)
+        attachments = {"change.diff": run.ledger.journal.put(diff)}
+        values |= {
+            "diff": diff[:_INLINE_DIFF],
+            "diff_is_cut": len(diff) > _INLINE_DIFF,
+            "facts": scope.proof.facts if scope.proof else [],
+            "earlier": scope.reviews.get(role.name),
+        }
+    else:
+        commands = [gate.run for gate in run.settings.gates] + ([task.verify] if task and task.verify else [])
+        values |= {
+            "gates": [typed(command) for command in commands] if role.may_write(request.contract) else [],
+            "base": scope.base if scope.base != scope.commit else None,
+            "summary": scope.summary,
+            "previous": as_document(request.contract, scope.drafts.get(f"{scope.step}/{role.name}")),
+            "objections": scope.objections,
+        }
+    parts = (
+        "context",
+        "reviewing" if request.reviewing else "working",
+        "failed",
+        f"result-{request.contract}",
+    )
+    text = "\n\n".join(filter(None, (render(_template(part), values).strip() for part in parts)))
+    return Prompt(f"{text}\n", attachments)

@@ -1,0 +1,68 @@
+"""What all the steps of a run share, for as long as one process drives it."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from crewline.engine.ledger import Ledger
+from crewline.engine.signals import Waiting
+from crewline.jobs.executor import Executor
+from crewline.model.base import digest
+from crewline.model.decisions import Decision, Item, ItemKind
+from crewline.model.errors import Fault
+from crewline.model.events import Asked, Decided, RunStarted
+from crewline.model.frozen import Frozen
+from crewline.model.settings import Settings
+from crewline.model.text import plain
+from crewline.workspace.repository import Repository
+
+
+@dataclass
+class Run:
+    started: RunStarted
+    frozen: Frozen
+    repo: Repository
+    ledger: Ledger
+    executor: Executor
+    head: str = ""
+    """The tip of the run's branch."""
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    paused: dict[str, datetime] = field(default_factory=dict)
+    """By backend."""
+    halted: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.ledger.run
+
+    @property
+    def settings(self) -> Settings:
+        return self.frozen.crew.settings
+
+    def ask(
+        self, key: str, kind: ItemKind, task: str | None, text: str, auto: Decision | None = None
+    ) -> Decision:
+        """The decision, if there is one. `auto` is what `--yes` would say."""
+        item = self.ledger.asked.get(key)
+        if item is None:
+            item = Item(id=digest(self.id, key, text, length=8), kind=kind, task=task, text=plain(text))
+        if auto and self.started.yes:  # first, so that the item is never seen waiting
+            self.ledger.record(Decided(item=item.id, decision=auto.model_copy(update={"by": "--yes"})))
+        self.ledger.record(Asked(key=key, item=item))
+        if item.id not in self.ledger.decisions:
+            raise Waiting(item.id)
+        return self.ledger.decisions[item.id]
+
+    def halt(self, fault: Fault | OSError) -> None:
+        """Start nothing more. Calls that are under way are paid for, so they finish."""
+        if not self.halted:
+            self.halted = True
+            key = f"fault#{len(self.ledger.asked)}"
+            item = Item(
+                id=digest(self.id, key, length=8), kind=ItemKind.STUCK, text=plain(str(fault)), fault=True
+            )
+            self.ledger.record(Asked(key=key, item=item))
+
+    def go_on(self) -> None:
+        if self.halted:
+            raise Waiting

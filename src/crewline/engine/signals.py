@@ -1,0 +1,16 @@
+"""How a step says that it can't go on."""
+
+
+class Waiting(Exception):
+    """A person is needed. The step is interpreted again, from its start, once they have decided."""
+
+    def __init__(self, item: str | None = None) -> None:
+        self.item = item
+
+
+class Failed(Exception):
+    """The task, or outside a task the run, ends here. The argument is the reason."""
+
+
+class Returned(Exception):
+    """A person rejected an `approve` step. The argument is the reason, which goes back to the author."""

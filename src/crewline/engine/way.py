@@ -1,0 +1,26 @@
+"""The way of one task, from ready to landed."""
+
+from urllib.parse import quote
+
+from crewline.engine.landing import land, lean
+from crewline.engine.scope import Scope
+from crewline.engine.sequence import Interpret, run_steps
+from crewline.model.decisions import ItemKind
+from crewline.model.task import Task
+from crewline.model.workflow import AgentStep, TasksStep
+
+
+async def build(outer: Scope, step: TasksStep, task: Task, interpret: Interpret) -> None:
+    run, path = outer.run, f"{step.id}/{quote(task.id, safe='')}/"
+    scope = Scope(run, path, task, results=dict(outer.results), tier=task.tier, step="_start")
+    if task.needs_person:
+        scope.guidance.append(
+            scope.ask(ItemKind.APPROVAL, f"Start {task.id}: {task.title}?\n{task.body}").text
+        )
+    await scope.start_from_head()
+    *first, last = step.each
+    await run_steps(
+        scope, [*first, lean(scope, last, step.mend) if isinstance(last, AgentStep) else last], interpret
+    )
+    scope.step = "_land"
+    await land(scope, step.each, step.mend)

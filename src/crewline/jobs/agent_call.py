@@ -1,0 +1,132 @@
+"""One agent call, from a ready workspace to a validated handoff."""
+
+import json
+from dataclasses import replace
+
+from pydantic import JsonValue, ValidationError
+
+from crewline.backends.protocol import Reply, Stream
+from crewline.backends.table import BACKENDS
+from crewline.jobs.preparation import prepare, scratch
+from crewline.jobs.watching import Follower, watch
+from crewline.journal.journal import Journal
+from crewline.model.calls import Access, Failure, FailureKind
+from crewline.model.contracts import RESULTS
+from crewline.model.jobs import AgentJob, AgentOutcome, ref_folder
+from crewline.model.settings import BackendSettings
+from crewline.model.text import plain
+from crewline.workspace.environment import environment
+from crewline.workspace.files import make_room, remove
+from crewline.workspace.pool import Lease, Pool, Use
+from crewline.workspace.processes import Process, blocking
+
+_TRANSCRIPT_LIMIT = 200_000_000
+_TEXT_LIMIT = 8000
+_EXTRAS = ("sources", "confidence", "warnings")
+
+
+def backend_environment(settings: BackendSettings, env: dict[str, str]) -> dict[str, str]:
+    kept = {name: value for name, value in env.items() if name not in settings.env}
+    return kept | {name: value for name, value in settings.env.items() if value}
+
+
+class AgentCall:
+    def __init__(self, job: AgentJob, pool: Pool, journal: Journal) -> None:
+        self._job, self._pool, self._journal = job, pool, journal
+        self._backend = BACKENDS[job.backend.kind]
+        self._folder = scratch(pool, job)
+        self._out = self._folder / "out"
+        self._receipt = self._folder / "commit"
+        self._process = Process(self._folder)
+
+    async def adopt(self) -> AgentOutcome | None:
+        if not self._folder.exists():
+            return None
+        await blocking(self._pool.recover)
+        await blocking(self._pool.await_receipt, self._receipt)
+        if not self._process.stderr.exists() or (
+            self._job.access is not Access.READ and not self._receipt.exists()
+        ):
+            return None
+        stream = self._backend.stream(self._job, self._out)
+        with self._process.stdout.open("rb") as output:
+            await Follower(output, stream, lambda _: None).read_rest()
+        code = self._process.exit_code
+        # A death by signal may be the very kill that we are resuming from, and is then no failure.
+        finished = stream.complete or (code is not None and 0 <= code < 128)
+        return self._outcome(stream, None) if finished else None
+
+    async def make(self) -> AgentOutcome:
+        job = self._job
+        remove(self._folder)
+        self._out.mkdir(parents=True)
+        stream = self._backend.stream(job, self._out)
+        transcript = self._journal.transcript(job.run, job.key)
+        transcript.parent.mkdir(parents=True, exist_ok=True)
+        async with self._pool.workspace(Use.AGENT) as workspace:
+            # If the work so far broke `setup`, this agent is the one to mend it.
+            await prepare(workspace, job, self._folder, self._journal)
+            for name, blob in job.attachments.items():
+                make_room(workspace.path, f".git/crewline/{name}").write_bytes(
+                    self._journal.get(blob).encode()
+                )
+            env = backend_environment(job.backend, environment(workspace, job.recipe)) | self._variables()
+            launch = self._backend.launch(job, self._journal.get(job.prompt), workspace.path, self._out, env)
+            if job.access is not Access.READ:
+                folder, litter = ref_folder(job.run, job.task), list(self._backend.litter)
+                self._pool.lease(workspace, Lease(keep=folder, receipt=str(self._receipt), litter=litter))
+            closing = launch.env.get("CREWLINE_RESULT")
+            running = self._process.running(
+                launch.command, workspace.path, launch.env, stdin=launch.stdin, closing=closing
+            )
+            with transcript.open("wb", buffering=0) as log, self._process.stdout.open("w+b") as output:
+
+                def show(lines: list[str]) -> None:
+                    if lines and log.tell() < _TRANSCRIPT_LIMIT:
+                        log.write(plain("\n".join([*lines, ""])).encode())
+
+                follower = Follower(output, stream, show)
+                async with running:
+                    stopped = await watch(self._process, follower, stream, job.limits)
+                await follower.read_rest()
+                show(self._process.errors().splitlines())
+        return self._outcome(stream, stopped)
+
+    def _variables(self) -> dict[str, str]:
+        job = self._job
+        return {
+            "CREWLINE_RUN": job.run,
+            "CREWLINE_ROLE": job.role,
+            "CREWLINE_CONTRACT": job.contract,
+            "CREWLINE_TASK": job.task or "",
+            "CREWLINE_ATTEMPT": str(job.attempt),
+        }
+
+    def _outcome(self, stream: Stream, stopped: Failure | None) -> AgentOutcome:
+        job = self._job
+        reply = stream.reply(None if stopped else self._process.exit_code, self._process.errors())
+        if stopped and not stream.complete:
+            reply = replace(reply, failure=stopped)
+        result, failure = (None, reply.failure) if reply.failure else self._validated(reply)
+        text = reply.text or (json.dumps(reply.result) if failure and reply.result else "")
+        return AgentOutcome(
+            role=job.role,
+            read=job.commit,
+            commit=self._receipt.read_text() if self._receipt.exists() else job.commit,
+            result=result,
+            failure=failure and failure.model_copy(update={"message": plain(failure.message)}),
+            text=plain(text[-_TEXT_LIMIT:]),
+            usage=reply.usage,
+        )
+
+    def _validated(self, reply: Reply) -> tuple[dict[str, JsonValue] | None, Failure | None]:
+        # JSON can spell half a character, which can be neither stored nor printed.
+        given = json.loads(json.dumps(reply.result or {}, ensure_ascii=False).encode(errors="replace"))
+        try:
+            result = RESULTS[self._job.contract].model_validate(given)
+        except ValidationError as error:
+            faults = (
+                f"{'.'.join(map(str, each['loc'])) or 'result'}: {each['msg']}" for each in error.errors()[:5]
+            )
+            return None, Failure(kind=FailureKind.INVALID_RESULT, message="; ".join(faults))
+        return result.model_dump(mode="json") | {name: given[name] for name in _EXTRAS if name in given}, None

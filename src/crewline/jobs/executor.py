@@ -1,0 +1,44 @@
+"""Where jobs run."""
+
+from typing import Protocol
+
+from crewline.jobs.agent_call import AgentCall
+from crewline.jobs.gate_run import run_gates
+from crewline.jobs.preparation import scratch
+from crewline.journal.journal import Journal
+from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, Job
+from crewline.workspace.files import remove
+from crewline.workspace.pool import Pool
+from crewline.workspace.repository import Repository
+
+
+class Executor(Protocol):
+    async def adopt(self, job: AgentJob) -> AgentOutcome | None:
+        """The outcome of this call, if it finished before a crash could record it."""
+
+    async def call(self, job: AgentJob) -> AgentOutcome: ...
+
+    async def gates(self, job: GateJob) -> GateOutcome: ...
+
+    def forget(self, job: Job) -> None:
+        """Its outcome is in the journal now."""
+
+
+class LocalExecutor:
+    """Runs jobs as child processes."""
+
+    def __init__(self, repo: Repository, journal: Journal) -> None:
+        self._pool = Pool(repo)
+        self._journal = journal
+
+    async def adopt(self, job: AgentJob) -> AgentOutcome | None:
+        return await AgentCall(job, self._pool, self._journal).adopt()
+
+    async def call(self, job: AgentJob) -> AgentOutcome:
+        return await AgentCall(job, self._pool, self._journal).make()
+
+    async def gates(self, job: GateJob) -> GateOutcome:
+        return await run_gates(job, self._pool, self._journal)
+
+    def forget(self, job: Job) -> None:
+        remove(scratch(self._pool, job))

@@ -1,0 +1,71 @@
+"""What agent calls and gate runs share: a ready workspace, and a command with a log."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Mapping
+from pathlib import Path
+
+from crewline.journal.journal import Journal
+from crewline.model.base import Command
+from crewline.model.jobs import GateRun, Job
+from crewline.model.text import plain
+from crewline.workspace.environment import environment
+from crewline.workspace.locks import try_lock
+from crewline.workspace.pool import Pool
+from crewline.workspace.processes import Process, blocking, tail
+from crewline.workspace.workspace import Workspace
+
+LOG_LIMIT = 4_000_000
+TAIL_LIMIT = 4000
+
+
+def scratch(pool: Pool, job: Job) -> Path:
+    """The job's folder outside the work tree. It lasts until the journal has the outcome."""
+    return pool.repo.state / "jobs" / job.run / job.id
+
+
+async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal) -> GateRun | None:
+    """Bring the workspace to the job's commit. Gives the run of `setup`, if that failed."""
+    await blocking(workspace.enter, job.commit, job.recipe, job.run)
+    if job.recipe.setup is None or not (manifests := await blocking(workspace.stale_manifests, job.recipe)):
+        return None
+    env = environment(workspace, job.recipe)
+    run = await run_logged("setup", job.recipe.setup, workspace, env, job, folder / "setup", journal)
+    if not run.green:
+        await blocking(workspace.enter, job.commit, job.recipe, job.run)
+        return run
+    await blocking(workspace.setup_passed, manifests)
+    return None
+
+
+async def run_logged(
+    name: str,
+    command: Command,
+    workspace: Workspace,
+    env: Mapping[str, str],
+    job: Job,
+    folder: Path,
+    journal: Journal,
+    stdin: str = "",
+) -> GateRun:
+    process = Process(folder)
+    async with process.running(command, workspace.path, env, stdin=stdin, one_log=True):
+        in_time = await process.wait(job.limits.gate_timeout_s)
+    log = plain(tail(process.stdout, LOG_LIMIT))
+    # Paths then mean the same in the workspace of the agent that reads them.
+    log = log.replace(f"{workspace.path}/", "")
+    if not in_time:
+        log += f"\n[stopped after {job.limits.gate_timeout_s:g} s, the limit gate_timeout_s]\n"
+    code = process.exit_code if in_time else None
+    return GateRun(name=name, exit_code=code, log=journal.put(log), tail=log[-TAIL_LIMIT:])
+
+
+@contextlib.asynccontextmanager
+async def alone(file: Path) -> AsyncIterator[None]:
+    """One at a time, across runs too."""
+    while not (lock := try_lock(file)):
+        await asyncio.sleep(0.05)
+    try:
+        yield
+    finally:
+        lock.release()

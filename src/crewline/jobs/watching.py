@@ -1,0 +1,72 @@
+"""Follows an agent's output, and keeps our own clock on it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import BinaryIO
+
+from crewline.backends.protocol import Stream
+from crewline.model.calls import Failure, FailureKind
+from crewline.model.settings import Limits
+from crewline.workspace.processes import Process
+
+_LINE_LIMIT = 8_000_000
+_CHUNK = 1_000_000
+_POLL_S = 0.1
+
+
+class Follower:
+    """Feeds a growing file to a stream, line by line, in bounded memory."""
+
+    def __init__(self, file: BinaryIO, stream: Stream, show: Callable[[list[str]], None]) -> None:
+        self._file, self._stream, self._show = file, stream, show
+        self._partial = b""
+
+    def read_some(self) -> bool:
+        """False if there was nothing new."""
+        chunk = self._file.read(_CHUNK)
+        *lines, rest = chunk.split(b"\n")
+        if lines:
+            lines[0], self._partial = self._partial + lines[0], b""
+            self._feed(lines)
+        if len(self._partial) < _LINE_LIMIT:
+            self._partial += rest
+        return bool(chunk)
+
+    async def read_rest(self) -> None:
+        while self.read_some():
+            await asyncio.sleep(0)
+        if self._partial:
+            self._feed([self._partial])
+
+    def _feed(self, lines: list[bytes]) -> None:
+        self._show([shown for line in lines for shown in self._stream.feed(line.decode(errors="replace"))])
+
+
+async def watch(process: Process, follower: Follower, stream: Stream, limits: Limits) -> Failure | None:
+    """Until the process ends. Gives the reason, if it has to be stopped."""
+    started = heard = time.monotonic()
+    size = 0
+    while not await process.wait(0 if follower.read_some() else _POLL_S):
+        now = time.monotonic()
+        if (grown := process.stdout.stat().st_size + process.stderr.stat().st_size) != size:
+            size, heard = grown, now
+        if stream.fatal:
+            return stream.fatal
+        if now - started > limits.timeout_s:
+            return _timeout(f"it was still working after {limits.timeout_s:g} s, the limit timeout_s")
+        if now - heard > min(limits.idle_s, limits.gate_timeout_s):
+            in_tool = stream.tool_open
+            if in_tool is None:  # a process that started after its last word is a tool's
+                in_tool = size > 0 and process.youngest() > time.time() - (now - heard) - 1
+            if in_tool and now - heard > limits.gate_timeout_s:
+                return _timeout(
+                    f"a tool call took over {limits.gate_timeout_s:g} s, the limit gate_timeout_s"
+                )
+            if not in_tool and now - heard > limits.idle_s:
+                return _timeout(f"it was idle, printing nothing for {limits.idle_s:g} s, the limit idle_s")
+    return None
+
+
+def _timeout(message: str) -> Failure:
+    return Failure(kind=FailureKind.TIMEOUT, message=message)

@@ -1,0 +1,35 @@
+"""The tables as they are today. A change here needs a file in migrations/versions/."""
+
+from sqlalchemy import Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, UniqueConstraint
+
+REVISION = "0001"
+metadata = MetaData()
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("key", Text),
+    UniqueConstraint("id", name="runs_id"),
+    UniqueConstraint("key", name="runs_key"),
+)
+events = Table(
+    "events",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    Column("run", Text, nullable=False),
+    Column("at", Float, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("once", Text),
+    Column("data", Text, nullable=False),
+    UniqueConstraint("run", "once", name="events_once"),
+    Index("events_of_run", "run", "seq"),
+)
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)

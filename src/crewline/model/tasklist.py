@@ -1,0 +1,49 @@
+"""Turns the value of a `tasks` step into tasks."""
+
+from collections.abc import Mapping
+
+from pydantic import ValidationError
+
+from crewline.model.errors import BadInput
+from crewline.model.task import Task, TaskSpec, check_graph
+from crewline.model.templates import evaluate, names, render
+from crewline.model.text import headline
+from crewline.model.workflow import TasksStep
+
+_TEMPLATED = ("id", "title", "body")
+
+
+def reads(step: TasksStep) -> set[str]:
+    """The template names that its list depends on."""
+    if isinstance(step.tasks, str):
+        return names(step.tasks)
+    return {name for task in step.tasks for key in _TEMPLATED for name in names(str(task.get(key, "")))}
+
+
+def listed(step: TasksStep, values: Mapping[str, object]) -> str | list[Task]:
+    """The tasks, or the path to read them from."""
+    if isinstance(step.tasks, str):
+        found = evaluate(step.tasks, values)
+        return _tasks(step, found) if isinstance(found, list) else str(found)
+    filled = [
+        {**task, **{key: render(str(task[key]), values) for key in _TEMPLATED if key in task}}
+        for task in step.tasks
+    ]
+    return _tasks(step, [*filled])
+
+
+def _tasks(step: TasksStep, items: list[object]) -> list[Task]:
+    try:
+        specs = [TaskSpec.model_validate(item) for item in items]
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise BadInput(f'a task of the step "{step.id}" is not valid: {place}: {first["msg"]}') from None
+    if not specs:
+        raise BadInput(f'the step "{step.id}" has no tasks.')
+    titled = (
+        spec.model_dump() | {"title": spec.title or headline(spec.body, 72) or spec.id} for spec in specs
+    )
+    tasks = [Task.model_validate(fields) for fields in titled]
+    check_graph(tasks)
+    return tasks

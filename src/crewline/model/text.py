@@ -1,0 +1,31 @@
+"""Text from agents, commands and people, made fit to store and show."""
+
+import re
+import shlex
+
+from crewline.model.base import Command
+
+_CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """With nothing that a terminal would act on."""
+    return _CONTROL.sub("", text)
+
+
+def headline(text: str, width: int = 100) -> str:
+    line = plain(text).strip().partition("\n")[0].strip()
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def last_lines(text: str, count: int) -> str:
+    return "\n".join(text.strip().splitlines()[-count:])
+
+
+def some(names: list[str], most: int = 8) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def typed(command: Command) -> str:
+    return command if isinstance(command, str) else shlex.join(command)

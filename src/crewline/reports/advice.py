@@ -1,0 +1,39 @@
+"""The commands that a person would type next."""
+
+import shlex
+
+from crewline.model.decisions import Item, ItemKind
+from crewline.model.states import RunState
+from crewline.reports.view import RunView
+
+
+def settle_with(view: RunView, item: Item) -> list[str]:
+    alone = sum(each.task == item.task for each in view.waiting) == 1
+    name = item.task if item.task and alone and not item.task.startswith("-") else item.id
+    target = f"{view.id} {shlex.quote(name)}"
+    if item.fault:
+        return [f"mend the cause, then: crewline resume {view.id}"]
+    first = {
+        ItemKind.QUESTION: f'crewline answer {target} "…"',
+        ItemKind.STUCK: f'crewline answer {target} "…"',
+        ItemKind.APPROVAL: f"crewline approve {target}",
+        ItemKind.WAIVER: f"crewline approve {target} --waive",
+        ItemKind.BUDGET: f"crewline resume {view.id} --budget USD",
+    }[item.kind]
+    return [first, f"crewline reject {target}"]
+
+
+def next_steps(view: RunView) -> list[tuple[str, str]]:
+    """Pairs of a purpose and a command."""
+    landed = any(task.end and task.end.commit for task in view.tasks.values()) or None in view.work
+    review = [("Review", f"crewline diff {view.id}")] if landed else []
+    match view.state:
+        case RunState.DONE:
+            return [*review, ("Merge", f"git merge {view.started.branch}")] if landed else []
+        case RunState.RUNNING:
+            return [("Follow", f"crewline log {view.id} --follow")]
+        case RunState.FAILED | RunState.CANCELLED:
+            return [("Look into it", f"crewline log {view.id}"), *review]
+    if any(item.fault or item.kind is ItemKind.BUDGET for item in view.waiting):
+        return []
+    return [("Then" if view.waiting else "Go on", f"crewline resume {view.id}")]

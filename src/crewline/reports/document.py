@@ -1,0 +1,36 @@
+"""A run as the JSON that `--json` prints. Scripts rely on it: add fields, and never change one."""
+
+from pydantic import JsonValue
+
+from crewline.reports.view import RunView
+
+
+def run_document(view: RunView) -> dict[str, JsonValue]:
+    paused = view.paused_until
+    tasks: list[JsonValue] = []
+    for id_, (state, reason) in view.task_states().items():
+        task = view.tasks[id_]
+        tasks.append(
+            {
+                "id": id_,
+                "title": task.row.title,
+                "state": state,
+                "evidence": task.end and task.end.evidence,
+                "commit": task.end and task.end.commit,
+                "reason": reason,
+            }
+        )
+    return {
+        "schema_version": 1,
+        "run": view.id,
+        "workflow": view.started.workflow,
+        "state": view.state,
+        "reason": view.stopped and view.stopped.reason,
+        "branch": view.started.branch,
+        "cost_usd": view.cost_usd,
+        "warnings": [*view.warnings],
+        "degraded": [],
+        "paused_until": paused and paused.isoformat(timespec="seconds"),
+        "waiting": [{"id": i.id, "kind": i.kind, "task": i.task, "text": i.text} for i in view.waiting],
+        "tasks": tasks,
+    }

@@ -1,0 +1,34 @@
+"""One agent call or gate run, for a person."""
+
+import json
+from collections.abc import Iterator
+
+from crewline.model.jobs import AgentOutcome, GateOutcome
+from crewline.model.text import plain
+from crewline.reports.lines import duration, money
+from crewline.reports.view import JobView, RunView
+
+
+def job_row(job: JobView) -> list[str]:
+    usage = job.finished and job.finished.usage
+    tokens = f"{usage.input_tokens} in, {usage.output_tokens} out" if usage and usage.input_tokens else ""
+    note = job.finished.note if job.finished else "interrupted" if job.ended else "running"
+    spent = duration(job.ended - job.started) if job.ended else ""
+    return [job.key, spent, tokens, money(usage.cost_usd if usage else None), note or ""]
+
+
+def job_details(view: RunView, job: JobView) -> Iterator[str]:
+    """In pieces, since a transcript can be larger than memory."""
+    journal = view.journal
+    if job.prompt:
+        yield f"==== prompt\n{plain(journal.get(job.prompt))}\n==== transcript\n"
+        if (transcript := journal.transcript(view.id, job.key)).exists():
+            with transcript.open(encoding="utf-8", errors="replace") as lines:
+                yield from lines
+    if job.finished and job.prompt:
+        outcome = AgentOutcome.model_validate(job.finished.value)
+        shown = outcome.model_dump(mode="json", exclude={"kind", "text"}, exclude_none=True)
+        yield f"\n==== result\n{plain(json.dumps(shown, indent=2, ensure_ascii=False))}\n"
+    elif job.finished:
+        for ran in GateOutcome.model_validate(job.finished.value).runs:
+            yield f"==== {ran.name} {ran.verdict}\n{journal.get(ran.log)}\n"

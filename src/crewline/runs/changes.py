@@ -1,0 +1,21 @@
+"""The two commits between which a run's or a task's change lies."""
+
+from crewline.reports.view import RunView
+from crewline.runs.project import Project
+
+
+def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, str]:
+    """`name` is a task's id or a waiting item's."""
+    base = view.started.base
+    if name is None:
+        landed = [task.end.commit for task in view.tasks.values() if task.end and task.end.commit]
+        tip = project.repo.tip(view.started.branch)
+        # The branch may have been merged and deleted.
+        return base, tip or (
+            project.repo.git.text("merge-base", "--independent", *landed) if landed else base
+        )
+    task = view.items[name].task if name in view.items else name
+    if task is not None and (end := view.task(task).end) and end.commit:
+        return f"{end.commit}^", end.commit
+    work = view.work.get(task)
+    return (work.base, work.commit) if work else (base, base)

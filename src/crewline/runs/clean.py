@@ -1,0 +1,32 @@
+"""Frees the disk that workspaces take, and never loses work."""
+
+from dataclasses import dataclass
+
+from crewline.model.jobs import ref_folder
+from crewline.model.states import RunState
+from crewline.runs.project import Project
+from crewline.workspace.files import remove
+from crewline.workspace.pool import Pool
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    workspaces: int
+    saved: list[tuple[str, str]]
+    """Work that never landed: whose it is, and its ref."""
+
+
+def clean(project: Project) -> Cleaned:
+    removed, found = Pool(project.repo).empty()
+    saved = [("edits found in a workspace", ref) for ref in found]
+    for run in project.runs():
+        view = project.view(run)
+        if view.state.ended:
+            remove(project.repo.state / "jobs" / run)
+        if view.state in (RunState.DONE, RunState.RUNNING):
+            continue
+        latest = {ref.rpartition("/")[0]: ref for ref in project.repo.kept(run)}
+        for task in [None, *(id_ for id_, each in view.tasks.items() if not (each.end and each.end.commit))]:
+            if ref := latest.get(f"refs/crewline/{ref_folder(run, task)}"):
+                saved.append((f"run {run}, {task}" if task else f"run {run}", ref))
+    return Cleaned(removed, saved)

@@ -1,0 +1,40 @@
+"""Makes the demo's small project."""
+
+import json
+import os
+import sys
+import tempfile
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+
+from crewline.runs.project import Project
+from crewline.workspace.git import Git
+
+
+def make_project(backend: str | None) -> Project:
+    """With no backend, the crew is the script beside the project's files."""
+    demo = files("crewline.builtin").joinpath("demo")
+    root = Path(tempfile.mkdtemp(prefix="crewline-demo-")).resolve()
+    settings = {
+        "backend": backend or "scripted",
+        "backends": {"scripted": {"kind": "command", "run": [sys.executable, "-I", str(demo / "agent.py")]}},
+        "gates": [{"name": "test", "run": [sys.executable, "-m", "unittest", "discover", "-s", "tests"]}],
+        "review": ["code-reviewer", "spec-reviewer"],
+        "parallel": 2,
+    }
+    contents = tomllib.loads(demo.joinpath("script.toml").read_text(encoding="utf-8"))["project"]
+    for name, text in {**contents, ".ai/crewline.yaml": json.dumps(settings, indent=2)}.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+    git = Git(root, ("-c", f"core.hooksPath={os.devnull}"))
+    git.run("init", "-q", "-b", "main")
+    for name, value in (
+        ("user.name", "Demo"),
+        ("user.email", "demo@example.com"),
+        ("commit.gpgsign", "false"),
+    ):
+        git.run("config", name, value)
+    git.run("add", "-A")
+    git.run("commit", "-q", "-m", "Start a tiny shop")
+    return Project.at(root)

@@ -1,0 +1,95 @@
+"""Finds what would stop a run."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from crewline.crew.load import load_crew
+from crewline.model.crew import Crew
+from crewline.model.errors import CrewlineError
+from crewline.model.text import some, typed
+from crewline.reports.lines import money
+from crewline.runs import preflight
+from crewline.runs.project import Project
+from crewline.runs.trials import try_call
+from crewline.workspace import commits
+
+
+class Health(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    PROBLEM = "problem"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    health: Health
+    topic: str
+    text: str
+
+
+def examine(live: bool) -> Iterator[Diagnosis]:
+    topic = "repository"
+    try:
+        project = Project.at()
+        head = project.repo.resolve("HEAD")
+        preflight.check_repository(project.repo, head)
+        yield Diagnosis(Health.OK, topic, f"{project.repo.root}, with {project.repo.require_recent_git()}")
+        topic = "crew"
+        crew = load_crew(project.repo.root)
+        yield Diagnosis(Health.OK, topic, f"{len(crew.roles)} roles; workflows: {some(list(crew.workflows))}")
+    except CrewlineError as error:
+        yield Diagnosis(Health.PROBLEM, topic, str(error))
+        return
+    for topic, check in (_CHECKS | ({"live call": _live} if live else {})).items():
+        try:
+            yield from (Diagnosis(health, topic, text) for health, text in check(project, crew))
+        except CrewlineError as error:
+            yield Diagnosis(Health.PROBLEM, topic, str(error))
+
+
+Findings = Iterator[tuple[Health, str]]
+
+
+def _backends(_: Project, crew: Crew) -> Findings:
+    warnings = preflight.check_backends(crew, crew.roles, crew.settings.tiers)
+    yield Health.OK, f"{crew.settings.backend} is installed"
+    yield from ((Health.NOTE, warning) for warning in warnings)
+
+
+def _gates(project: Project, crew: Crew) -> Findings:
+    preflight.recipe_for(project.repo, "HEAD", crew.settings)
+    yield from ((Health.OK, f"{gate.name}: {typed(gate.run)}") for gate in crew.settings.gates)
+    if not crew.settings.gates:
+        yield Health.NOTE, "none, so no test checks the work. Add `gates` to .ai/crewline.yaml."
+
+
+def _sandbox(_: Project, crew: Crew) -> Findings:
+    yield from ((Health.NOTE, warning) for warning in preflight.check_sandbox(crew.settings))
+
+
+def _signing(project: Project, _: Crew) -> Findings:
+    if commits.must_sign(project.repo):
+        asyncio.run(commits.signed_commit(project.repo, "HEAD^{tree}", "HEAD", "A test of signing"))
+        yield Health.OK, "a test commit was signed"
+
+
+def _live(project: Project, crew: Crew) -> Findings:
+    outcome = try_call(project, crew)
+    if outcome.failure:
+        yield Health.PROBLEM, f"{outcome.failure.kind}: {outcome.failure.message}"
+    else:
+        usage = outcome.usage
+        yield (
+            Health.OK,
+            f"answered, using {usage.input_tokens + usage.output_tokens} tokens {money(usage.cost_usd)}",
+        )
+
+
+_CHECKS: dict[str, Callable[[Project, Crew], Findings]] = {
+    "backend": _backends,
+    "gates": _gates,
+    "sandbox": _sandbox,
+    "signing": _signing,
+}

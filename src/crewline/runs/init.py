@@ -1,0 +1,47 @@
+"""Writes a project's first settings, after trying them."""
+
+from collections.abc import Callable, Iterator
+from textwrap import indent
+
+from crewline.crew.detect import Detected, detect
+from crewline.crew.detect.write import render_settings
+from crewline.model.text import last_lines
+from crewline.runs.preflight import check_repository
+from crewline.runs.project import Project
+from crewline.runs.trials import try_gates
+
+
+def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterator[str]:
+    """Gives what to tell the user, as it goes."""
+    root = project.repo.root
+    if there := next((root / ".ai").glob("crewline.y*ml"), None):
+        yield f".ai/{there.name} is already there, and was left as it is. Check it with: crewline doctor"
+        return
+    check_repository(project.repo, project.repo.resolve("HEAD"))
+    detected, red = detect(root), set[str]()
+    yield from detected.notes
+    if detected.setup or detected.gates:
+        yield "\nTrying these in a fresh workspace, at HEAD…"
+        yield from _try(project, detected, red)
+    (root / ".ai").mkdir(exist_ok=True)
+    text = render_settings(detected, red, wants_free_shell())
+    with (root / ".ai" / "crewline.yaml").open("x", encoding="utf-8") as file:
+        file.write(text)
+    yield '\nWrote .ai/crewline.yaml. Next: crewline run fix "a small change"'
+
+
+def _try(project: Project, detected: Detected, red: set[str]) -> Iterator[str]:
+    outcome = try_gates(project, detected.settings())
+    tests = {gate.name for gate in detected.gates if gate.is_test}
+    for ran in outcome.runs:
+        if ran.green:
+            yield f"{ran.name} passed"
+            continue
+        if outcome.setup_failed:
+            upshot = "Mend `setup` before you start a run"
+        elif ran.name in tests:
+            upshot = "It stays, so no task lands until it passes"
+        else:
+            upshot = "It is commented out"
+            red.add(ran.name)
+        yield f"{ran.name} {ran.verdict}. {upshot}.\n{indent(last_lines(ran.tail, 10), '    ')}"

@@ -1,0 +1,67 @@
+"""Jobs outside any run, for `init` and `doctor`."""
+
+import asyncio
+import secrets
+from importlib.resources import files
+
+from crewline.jobs.executor import LocalExecutor
+from crewline.model.calls import Access
+from crewline.model.casting import cast
+from crewline.model.contracts import Contract
+from crewline.model.crew import Crew
+from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, Recipe
+from crewline.model.settings import Settings
+from crewline.runs.project import Project
+from crewline.workspace.files import remove
+
+_RUN = "trial"
+
+
+def try_gates(project: Project, settings: Settings) -> GateOutcome:
+    job = GateJob(
+        run=_RUN,
+        key=secrets.token_hex(),
+        task=None,
+        commit=project.repo.resolve("HEAD"),
+        recipe=Recipe(setup=settings.setup, carry=settings.carry),
+        limits=settings.limits,
+        gates=settings.gates,
+        fresh=True,
+    )
+    executor = LocalExecutor(project.repo, project.journal)
+    try:
+        return asyncio.run(executor.gates(job))
+    finally:
+        executor.forget(job)
+
+
+def try_call(project: Project, crew: Crew) -> AgentOutcome:
+    """One small, read-only call to the developer's backend."""
+    name, model = cast(crew.settings, crew.roles["developer"], None)
+    backend = crew.backend(name)
+    prompt = files("crewline.builtin").joinpath("prompts", "doctor.md").read_text(encoding="utf-8")
+    job = AgentJob(
+        run=_RUN,
+        key=secrets.token_hex(),
+        task=None,
+        commit=project.repo.resolve("HEAD"),
+        recipe=Recipe(),
+        limits=crew.settings.limits.model_copy(
+            update={"timeout_s": min(120, crew.settings.limits.timeout_s)}
+        ),
+        role="doctor",
+        contract=Contract.WORK,
+        attempt=1,
+        prompt=project.journal.put(prompt),
+        backend=backend,
+        model=model or backend.model,
+        access=Access.READ,
+        tools=None,
+        commands=[],
+    )
+    executor = LocalExecutor(project.repo, project.journal)
+    try:
+        return asyncio.run(executor.call(job))
+    finally:
+        executor.forget(job)
+        remove(project.journal.transcript(job.run, job.key))

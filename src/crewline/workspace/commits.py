@@ -1,0 +1,75 @@
+"""Making and merging commits, with no work tree."""
+
+import asyncio
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from crewline.model.errors import Fault
+from crewline.workspace.git import inherited_environment
+from crewline.workspace.processes import Process
+from crewline.workspace.repository import Repository
+
+SIGNING_LIMIT_S = 20
+_OURSELVES = {
+    f"GIT_{who}_{what}": value
+    for who in ("AUTHOR", "COMMITTER")
+    for what, value in (("NAME", "crewline"), ("EMAIL", "crewline@localhost"))
+}
+
+
+def _identity(repo: Repository) -> dict[str, str]:
+    """The user's own, with ours for whatever git has no value for."""
+    env = inherited_environment()
+    return {
+        name: ours
+        for name, ours in _OURSELVES.items()
+        for _, who, what in [name.lower().split("_")]
+        if not (env.get(name) or repo.config.get(f"user.{what}") or repo.config.get(f"{who}.{what}"))
+    }
+
+
+def commit(repo: Repository, tree: str, parent: str, message: str) -> str:
+    text = message.replace("\0", "").encode(errors="replace")
+    git = repo.git.but(cwd=None, **_identity(repo))
+    return git.text("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=text)
+
+
+def must_sign(repo: Repository) -> bool:
+    return repo.config.get("commit.gpgsign", "").lower() in ("true", "yes", "on", "1")
+
+
+async def signed_commit(repo: Repository, tree: str, parent: str, message: str) -> str:
+    """A signer may wait for a PIN that nobody is there to type, so it runs on a clock."""
+    command = ["git", *repo.git.options, "commit-tree", "-S", "-p", parent, tree]
+    with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
+        process = Process(Path(folder))
+        env = {**inherited_environment(), **_identity(repo)}
+        async with process.running(command, repo.root, env, stdin=message.replace("\0", "")):
+            await process.wait(SIGNING_LIMIT_S)
+        if process.exit_code == 0:
+            return (await asyncio.to_thread(process.stdout.read_text)).strip()
+        cause = process.errors() if process.exit_code else f"the signer gave no answer in {SIGNING_LIMIT_S} s"
+    raise Fault(f"commits must be signed (commit.gpgsign), and signing failed: {cause.strip()}")
+
+
+def merge(repo: Repository, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """The merged tree, with conflict markers where there are conflicts; and the files in conflict."""
+    options = ("--write-tree", "-z", "--name-only", "--no-messages")
+    tree, *conflicts = repo.git.fields("merge-tree", *options, ours, theirs, ok=(0, 1))
+    return tree, [path for path in conflicts if path]
+
+
+def edited(repo: Repository, tree: str, files: Mapping[str, tuple[str, str] | None]) -> str:
+    """A tree in which each of `files` has the given mode and blob, or is gone."""
+    gone = ("0", "0" * len(tree))
+    lines = "".join(f"{' '.join(entry or gone)}\t{path}\0" for path, entry in files.items())
+    with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
+        git = repo.own_index(Path(folder) / "index")
+        git.run("read-tree", tree)
+        git.run("update-index", "-z", "--index-info", stdin=lines.encode(errors="surrogateescape"))
+        return git.text("write-tree")
+
+
+def blob(repo: Repository, data: bytes) -> str:
+    return repo.git.text("hash-object", "-w", "--stdin", stdin=data)

@@ -1,0 +1,78 @@
+"""Every git process starts here."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crewline.model.errors import BadInput, Fault
+
+# Set when we are called from a hook or an alias. They would aim any git command at the user's repository.
+_AIMING = frozenset(
+    {
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+        "GIT_COMMON_DIR",
+        "GIT_CONFIG",
+        "GIT_DIR",
+        "GIT_GRAFT_FILE",
+        "GIT_INDEX_FILE",
+        "GIT_NAMESPACE",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_SHALLOW_FILE",
+        "GIT_WORK_TREE",
+    }
+)
+_QUIET = {
+    "GIT_OPTIONAL_LOCKS": "0",  # or `git status` rewrites the user's index
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+
+
+class GitError(Fault):
+    pass
+
+
+def inherited_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _AIMING}
+
+
+@dataclass(frozen=True)
+class Git:
+    cwd: Path
+    options: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    def but(self, *options: str, cwd: Path | None = None, **env: str) -> "Git":
+        return Git(cwd or self.cwd, (*self.options, *options), {**self.env, **env})
+
+    def run(
+        self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] | None = (0,)
+    ) -> subprocess.CompletedProcess[bytes]:
+        """`ok` lists the exit codes that are no error; None allows any."""
+        try:
+            done = subprocess.run(
+                ["git", *self.options, *args],
+                cwd=self.cwd,
+                env={**inherited_environment(), **_QUIET, **self.env},
+                input=stdin,
+                capture_output=True,
+                # Out of reach of Ctrl-C and of a kill of our group, git finishes and leaves no lock file.
+                start_new_session=True,
+            )
+        except FileNotFoundError as error:
+            if error.filename == "git":
+                raise BadInput("git was not found on PATH. Install git 2.38 or later.") from None
+            raise
+        if ok is not None and done.returncode not in ok:
+            raise GitError(f"git {args[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+        return done
+
+    def text(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] | None = (0,)) -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok).stdout).removesuffix("\n")
+
+    def fields(self, *args: str, ok: tuple[int, ...] | None = (0,)) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return self.text(*args, ok=ok).split("\0")[:-1]

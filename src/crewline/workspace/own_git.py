@@ -1,0 +1,60 @@
+"""A workspace's own git directory: it borrows the user's objects, has no remote, and is thrown away."""
+
+import os
+import shutil
+from pathlib import Path
+
+from crewline.workspace.files import remove
+from crewline.workspace.repository import Repository
+
+_CONFIG = """\
+[core]
+repositoryformatversion = 1
+[extensions]
+objectformat = {format}
+[user]
+name = crewline agent
+email = crewline@localhost
+[commit]
+gpgsign = false
+[gc]
+auto = 0
+[maintenance]
+auto = false
+"""
+
+
+def make_git_dir(repo: Repository, work: Path, commit: str, index: Path, excludes: str) -> None:
+    """Plain files are enough for git, and cost no process."""
+    git_dir = work / ".git"
+    remove(git_dir)
+    files = {
+        "HEAD": "ref: refs/heads/work",
+        "config": _CONFIG.format(format="sha1" if len(commit) == 40 else "sha256"),
+        "refs/heads/work": commit,
+        "objects/info/alternates": (repo.common_dir / "objects").as_posix(),
+        "info/exclude": excludes,
+    }
+    if repo.tags:  # builds take their version from `git describe`
+        files["packed-refs"] = repo.tags
+    for name, text in files.items():
+        (git_dir / name).parent.mkdir(parents=True, exist_ok=True)
+        (git_dir / name).write_bytes(os.fsencode(f"{text}\n"))
+    shutil.copy2(index, git_dir / "index")
+    if (shallow := repo.common_dir / "shallow").exists():
+        shutil.copy(shallow, git_dir)
+
+
+def make_global_config(file: Path) -> None:
+    """A stand-in that includes the user's global settings, and takes any `git config --global`."""
+    if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
+        theirs = [Path(chosen)]
+    else:
+        theirs = [config_home() / "git" / "config", Path.home() / ".gitconfig"]
+    lines = (f'[include]\npath = "{path.as_posix()}"\n' for path in theirs if path.is_file())
+    remove(file)
+    file.write_bytes(os.fsencode("".join(lines)))
+
+
+def config_home() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")

@@ -1,0 +1,140 @@
+"""The workspaces of one repository, shared by all its runs."""
+
+import contextlib
+import itertools
+import time
+from collections.abc import AsyncIterator, Iterator
+from enum import StrEnum
+from pathlib import Path
+
+from filelock import FileLock
+
+from crewline.model.base import Record
+from crewline.model.errors import Fault
+from crewline.workspace.files import remove, write_whole
+from crewline.workspace.locks import try_lock
+from crewline.workspace.processes import blocking, end_strays
+from crewline.workspace.repository import Repository
+from crewline.workspace.workspace import Workspace
+
+
+class Use(StrEnum):
+    AGENT = "agent"
+    GATE = "gate"
+    """No agent ever works in these."""
+    FRESH = "fresh"
+    """Used once."""
+
+
+class Lease(Record):
+    """On disk for as long as a workspace is in use. One that is found on a free workspace tells of a crash."""
+
+    keep: str | None = None
+    """The folder of refs under which its files must be saved before anything else happens to them."""
+    receipt: str | None = None
+    """The file in which to name the saved commit."""
+    litter: list[str] = []
+
+
+class Pool:
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self._folder = repo.state / "workspaces"
+
+    @contextlib.asynccontextmanager
+    async def workspace(self, use: Use) -> AsyncIterator[Workspace]:
+        with contextlib.ExitStack() as locks:
+            workspace = await blocking(self._take, use, locks)
+            try:
+                yield workspace
+            finally:
+                await blocking(self._settle, workspace)
+                if use is Use.FRESH:
+                    await blocking(remove, workspace.home)
+
+    def _take(self, use: Use, locks: contextlib.ExitStack) -> Workspace:
+        for number in itertools.count(1):
+            home = self._folder / f"{use}-{number}"
+            if not (lock := self._lock(home)):
+                continue
+            workspace = Workspace(self.repo, home)
+            try:
+                self._recover(workspace)
+            except Fault:  # its files can't be saved yet, so they must stay
+                lock.release()
+                continue
+            locks.callback(lock.release)
+            if use is Use.FRESH:
+                remove(home)
+            home.mkdir(exist_ok=True)
+            self.lease(workspace, Lease())
+            return workspace
+        raise AssertionError
+
+    def _lock(self, home: Path) -> FileLock | None:
+        return try_lock(home.with_suffix(".lock"))
+
+    def lease(self, workspace: Workspace, lease: Lease) -> None:
+        write_whole(workspace.home / "lease.json", lease.model_dump_json())
+
+    def _leased(self, home: Path) -> Lease | None:
+        try:
+            return Lease.model_validate_json((home / "lease.json").read_bytes())
+        except FileNotFoundError:
+            return None
+
+    def _settle(self, workspace: Workspace) -> None:
+        lease = self._leased(workspace.home)
+        if lease and lease.keep:
+            commit = workspace.snapshot(lease.litter)
+            if commit != workspace.memory.commit:
+                self.repo.keep(lease.keep, commit)
+            if lease.receipt and Path(lease.receipt).parent.is_dir():
+                write_whole(Path(lease.receipt), commit)
+        (workspace.home / "lease.json").unlink(missing_ok=True)
+
+    def _recover(self, workspace: Workspace) -> None:
+        if self._leased(workspace.home):
+            end_strays(str(workspace.home))
+            workspace.unlock_index()
+            self._settle(workspace)
+
+    def _homes(self) -> list[Path]:
+        return sorted(path for path in self._folder.glob("*") if path.is_dir())
+
+    def _free(self) -> Iterator[Workspace]:
+        for home in self._homes():
+            if lock := self._lock(home):
+                try:
+                    yield Workspace(self.repo, home)
+                finally:
+                    lock.release()
+
+    def recover(self) -> None:
+        """End the processes and save the files that any dead driver left."""
+        for workspace in self._free():
+            with contextlib.suppress(Fault):
+                self._recover(workspace)
+
+    def await_receipt(self, receipt: Path) -> None:
+        """Settle the lease that names it, or wait for whoever is doing that now."""
+        for home in self._homes():
+            while (lease := self._leased(home)) and lease.receipt == str(receipt):
+                if lock := self._lock(home):
+                    try:
+                        self._recover(Workspace(self.repo, home))
+                    finally:
+                        lock.release()
+                else:
+                    time.sleep(0.05)
+
+    def empty(self) -> tuple[int, list[str]]:
+        """Remove every free workspace. Gives their number, and refs for edits made outside any call."""
+        removed, refs = 0, []
+        for workspace in self._free():
+            self._recover(workspace)
+            if workspace.home.name.startswith(Use.AGENT) and workspace.has_unsaved_edits():
+                refs.append(self.repo.keep("found", workspace.snapshot()))
+            remove(workspace.home)
+            removed += 1
+        return removed, refs

@@ -1,0 +1,159 @@
+"""The user's repository. We read it, add objects, and write only the run's branch and refs/crewline/."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from crewline.model.base import digest
+from crewline.model.errors import BadInput, Fault
+from crewline.workspace.git import Git
+
+_LEAST_GIT = (2, 38)  # for `merge-tree --write-tree`
+_CHECKOUT_ONLY = (
+    "core.ignoreStat",
+    "core.safecrlf",
+    "core.sparseCheckout",
+    "core.splitIndex",
+    "core.untrackedCache",
+    "index.sparse",
+    "submodule.recurse",
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    id: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+    git_dir: Path
+    common_dir: Path
+
+    @classmethod
+    def find(cls, start: Path) -> "Repository":
+        wanted = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+        found = Git(start).run("rev-parse", *wanted, ok=None)
+        if found.returncode:
+            cause = found.stderr.decode(errors="replace").strip()
+            if "not a git repository" in cause:
+                raise BadInput(f"{start} is not in a git repository. Run `git init` and commit first.")
+            raise BadInput(f"{start} is not in the work tree of a git repository: {cause}")
+        root, git_dir, common = found.stdout.decode(errors="surrogateescape").splitlines()
+        return cls(Path(root), Path(git_dir), (start / common).resolve())
+
+    @property
+    def records(self) -> Path:
+        """The folder of the journal and the transcripts."""
+        return self.common_dir / "crewline"
+
+    @property
+    def state(self) -> Path:
+        """The folder of this repository's workspaces. Linked worktrees share it."""
+        import platformdirs
+
+        return platformdirs.user_state_path("crewline").resolve() / digest(str(self.common_dir), length=12)
+
+    @cached_property
+    def git(self) -> Git:
+        # A real folder, since git-lfs installs its hooks wherever this points.
+        no_hooks = f"core.hooksPath={self.records / 'no-hooks'}"
+        return Git(self.root, ("-c", no_hooks, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"))
+
+    def own_index(self, index: Path) -> Git:
+        """Git on an index of ours, free of the settings that suit only the user's checkout."""
+        options = [word for name in _CHECKOUT_ONLY for word in ("-c", f"{name}=false")]
+        return self.git.but(*options, GIT_INDEX_FILE=str(index))
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        pairs = (field.partition("\n") for field in self.git.fields("config", "--list", "-z"))
+        return {name: value if separator else "true" for name, separator, value in pairs}
+
+    @cached_property
+    def tags(self) -> str:
+        """In the format of packed-refs."""
+        return self.git.text("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+
+    def require_recent_git(self) -> str:
+        version = self.git.text("version")
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < _LEAST_GIT:
+            raise BadInput(f"crewline needs git 2.38 or later, and {shutil.which('git')} is {version}.")
+        return version
+
+    def resolve(self, ref: str) -> str:
+        commit = self.git.text(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}", ok=None
+        )
+        if commit:
+            return commit
+        if ref == "HEAD":
+            raise BadInput("this repository has no commit yet. Commit something first.")
+        raise BadInput(f'"{ref}" is no commit of this repository.')
+
+    def uncommitted(self) -> list[str]:
+        return [line[3:] for line in self.git.fields("status", "--porcelain", "-z", "--no-renames")]
+
+    def ignored(self) -> list[str]:
+        """Folders end in a slash."""
+        return self.git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+
+    def entries(self, commit: str, *paths: str) -> list[Entry]:
+        lines = self.git.but("--literal-pathspecs").fields("ls-tree", "-rz", commit, "--", *paths)
+        split = (re.split("[ \t]", line, maxsplit=3) for line in lines)
+        return [Entry(mode, id_, path) for mode, _, id_, path in split]
+
+    def read(self, commit: str, path: str) -> bytes | None:
+        found = self.git.run("cat-file", "blob", f"{commit}:{path}", ok=None)
+        return None if found.returncode else found.stdout
+
+    def changed(self, base: str, commit: str) -> list[str]:
+        return self.git.fields("diff-tree", "-rz", "--name-only", "--no-renames", base, commit)
+
+    def diff(self, base: str, commit: str, *options: str) -> str:
+        """Plumbing, so that the user's diff settings and drivers have no say."""
+        found = self.git.run("diff-tree", "-r", "-M", *(options or ["-p"]), base, commit)
+        return found.stdout.decode(errors="replace")
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        return self.git.run("merge-base", "--is-ancestor", ancestor, commit, ok=(0, 1)).returncode == 0
+
+    def keep(self, folder: str, commit: str) -> str:
+        """Put a commit under a ref, so that git never collects it."""
+        ref = f"refs/crewline/{folder}/{commit[:12]}"
+        self.git.run("update-ref", ref, commit)
+        return ref
+
+    def kept(self, run: str) -> list[str]:
+        """A run's refs, oldest first."""
+        refs = self.git.text(
+            "for-each-ref", "--sort=creatordate", "--format=%(refname)", f"refs/crewline/{run}"
+        )
+        return refs.splitlines()
+
+    def tip(self, branch: str) -> str | None:
+        return self.git.text("rev-parse", "-q", "--verify", f"refs/heads/{branch}", ok=(0, 1)) or None
+
+    def move(self, branch: str, commit: str, expected: str | None) -> bool:
+        """Compare and swap. False if the branch was somewhere else."""
+        ref = f"refs/heads/{branch}"
+        found = self.git.text("for-each-ref", "--format=%(objectname) %(worktreepath)", ref)
+        tip, _, checkout = found.partition(" ")
+        if (tip or None) != expected:
+            return False
+        if checkout:
+            raise Fault(
+                f"{branch} is checked out in {checkout}, so we won't move it. Switch to another branch."
+            )
+        self.git.run("update-ref", "-m", "crewline", ref, commit, expected or "")
+        return True
+
+
+def top_or_here(folder: Path) -> Path:
+    """The top of the repository, for commands that also work outside one."""
+    return Path(Git(folder).text("rev-parse", "--show-toplevel", ok=None) or folder)
