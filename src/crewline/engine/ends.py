@@ -44,15 +44,16 @@ async def check_base(scope: Scope) -> None:
         question = f"{scope.path}{scope.step}/lacks/{gate.name}"
         if question in run.ledger.asked or (is_new and lacking):
             text = (
-                f"{said} It seems to need {some(lacking)}, which a clean workspace lacks. No agent was called.\n"
-                "Set `carry` or `setup` in .ai/crewline.yaml and start a new run, or answer to go on anyway."
+                f"{said} It seems to need {some(lacking)}, which a clean workspace lacks.\n"
+                "No agent was called. Set `carry` or `setup` in .ai/crewline.yaml and start a new run, "
+                "or answer to go on anyway."
             )
             if run.ask(question, ItemKind.STUCK, None, text).choice is Choice.REJECT:
                 raise Failed(said)
 
 
 def _lacking(scope: Scope, gate: Gate, ran: GateRun) -> list[str]:
-    """What the checkout has and the workspace has not, among the names that the gate or its output mention."""
+    """What only the checkout has, among the names that the gate or its output mention."""
     run, command = scope.run, typed(gate.run)
     scripts = (run.repo.read(run.started.base, word) for word in re.findall(r"[\w./-]+\.\w+", command)[:5])
     evidence = "\n".join([command, ran.tail, *(each.decode(errors="replace") for each in scripts if each)])
@@ -91,7 +92,8 @@ async def check_head(scope: Scope) -> None:
             continue
         ran = outcome.red[0]
         text = (
-            f"in a fresh workspace, {ran.name} {ran.verdict} on the branch's head.\n{last_lines(ran.tail, 15)}\n"
+            f"in a fresh workspace, {ran.name} {ran.verdict} on the branch's head.\n"
+            f"{last_lines(ran.tail, 15)}\n"
             f"Answer to try again, after committing a mend to {run.started.branch} if it needs one."
         )
         if run.ask(f"{key}/stuck", ItemKind.STUCK, None, text).choice is Choice.REJECT:

@@ -34,7 +34,7 @@ async def call(scope: Scope, request: Request) -> AgentOutcome:
             return outcome
         if not recorded:
             _hold_back(scope, request, outcome.failure)
-        _bound(scope, request, outcome.failure, failed and failed.failure)
+        _bound(scope, request, outcome.failure, failed.failure if failed else None)
         failed = outcome
 
 

@@ -15,8 +15,8 @@ def run_document(view: RunView) -> dict[str, JsonValue]:
                 "id": id_,
                 "title": task.row.title,
                 "state": state,
-                "evidence": task.end and task.end.evidence,
-                "commit": task.end and task.end.commit,
+                "evidence": task.end.evidence if task.end else None,
+                "commit": task.end.commit if task.end else None,
                 "reason": reason,
             }
         )
@@ -25,12 +25,12 @@ def run_document(view: RunView) -> dict[str, JsonValue]:
         "run": view.id,
         "workflow": view.started.workflow,
         "state": view.state,
-        "reason": view.stopped and view.stopped.reason,
+        "reason": view.stopped.reason if view.stopped else None,
         "branch": view.started.branch,
         "cost_usd": view.cost_usd,
         "warnings": [*view.warnings],
         "degraded": [],
-        "paused_until": paused and paused.isoformat(timespec="seconds"),
+        "paused_until": paused.isoformat(timespec="seconds") if paused else None,
         "waiting": [{"id": i.id, "kind": i.kind, "task": i.task, "text": i.text} for i in view.waiting],
         "tasks": tasks,
     }

@@ -49,7 +49,7 @@ def _text(event: events.Event) -> str | None:
         case events.JobStarted():
             return f"{event.label} started" if event.prompt else f"running {event.label}"
         case events.StepFinished() if event.note:
-            cost = money(event.usage and event.usage.cost_usd)
+            cost = money(event.usage.cost_usd if event.usage else None)
             return f"{event.note} ({cost})" if cost else event.note
         case events.SentBack():
             return f"not accepted: {headline(event.text, 200)}"

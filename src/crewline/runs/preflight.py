@@ -67,8 +67,8 @@ def recipe_for(repo: Repository, base: str, settings: Settings) -> Recipe:
     roots = import_roots(repo, base, [gate.run for gate in settings.gates]) if settings.gates else []
     if roots and not settings.setup:
         raise BadInput(
-            f"your Python environment imports this project from your checkout ({some(roots)}), as an editable "
-            "install does. A gate would test that code, and not the agent's.\n"
+            f"your Python environment imports this project from your checkout ({some(roots)}), as an "
+            "editable install does. A gate would test that code, and not the agent's.\n"
             "Give each workspace an environment of its own, in .ai/crewline.yaml:\n"
             "  setup: python3 -m venv .venv && .venv/bin/pip install -e . pytest"
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crewline.model.errors import BadInput, Fault
+from crewline.model.text import last_lines
 
 # Set when we are called from a hook or an alias. They would aim any git command at the user's repository.
 _AIMING = frozenset(
@@ -67,7 +68,7 @@ class Git:
                 raise BadInput("git was not found on PATH. Install git 2.38 or later.") from None
             raise
         if ok is not None and done.returncode not in ok:
-            raise GitError(f"git {args[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+            raise GitError(f"git {args[0]} failed: {last_lines(done.stderr.decode(errors='replace'), 8)}")
         return done
 
     def text(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] | None = (0,)) -> str:

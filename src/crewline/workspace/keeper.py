@@ -4,7 +4,8 @@ Run as a script, so it starts quickly and imports nothing of crewline. Its stand
 the driver. That closes when the driver wants the command stopped, or has died in any way at all.
 """
 
-# ruff: noqa: PTH  (importing pathlib would slow every start)
+# Importing pathlib would slow every start.
+# ruff: noqa: PTH110, PTH123
 
 import contextlib
 import os

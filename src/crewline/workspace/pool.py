@@ -27,7 +27,7 @@ class Use(StrEnum):
 
 
 class Lease(Record):
-    """On disk for as long as a workspace is in use. One that is found on a free workspace tells of a crash."""
+    """On disk while a workspace is in use. One that is found on a free workspace tells of a crash."""
 
     keep: str | None = None
     """The folder of refs under which its files must be saved before anything else happens to them."""

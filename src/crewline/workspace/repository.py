@@ -113,7 +113,7 @@ class Repository:
         return None if found.returncode else found.stdout
 
     def changed(self, base: str, commit: str) -> list[str]:
-        return self.git.fields("diff-tree", "-rz", "--name-only", "--no-renames", base, commit)
+        return self.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
 
     def diff(self, base: str, commit: str, *options: str) -> str:
         """Plumbing, so that the user's diff settings and drivers have no say."""
