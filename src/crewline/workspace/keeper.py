@@ -9,6 +9,7 @@ the driver. That closes when the driver wants the command stopped, or has died i
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -23,6 +24,7 @@ TAG = "CREWLINE_WORKSPACE"
 """Marks every process that was started for a workspace."""
 _PR_SET_CHILD_SUBREAPER = 36
 _GRACE_S = 1.0
+_CLOSING_S = 2.0
 
 
 def tagged(tag: str) -> "list[psutil.Process]":
@@ -94,27 +96,40 @@ def main(site: str, folder: str, closing: str, shell: str, *command: str) -> Non
         print(f"{command[0]}: {error.strerror}", file=sys.stderr)
         _record(folder, 127)
         return
-    over = threading.Event()
+    ended, over = threading.Event(), threading.Event()
 
     def wait() -> None:
         child.wait()
+        ended.set()
         over.set()
 
     def watch() -> None:
         os.read(0, 1)
-        if os.path.exists(closing):
-            over.wait(_GRACE_S)
         over.set()
 
     threading.Thread(target=wait, daemon=True).start()
     threading.Thread(target=watch, daemon=True).start()
     over.wait()
+    if not ended.is_set():
+        _signal(child.pid, "SIGSTOP")  # so that it can't finish between our look and our kill
+        if os.path.exists(closing):
+            _signal(child.pid, "SIGCONT")
+            ended.wait(_CLOSING_S)
     code = child.returncode
-    if code is not None:
+    if code is None:
+        _signal(child.pid, "SIGTERM")
+    else:
         _record(folder, code)
     if code is None or not _childless():
+        _signal(child.pid, "SIGCONT")
         end(_descendants)
     os._exit(0)
+
+
+def _signal(group: int, name: str) -> None:
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(group, getattr(signal, name))
 
 
 def _record(folder: str, code: int) -> None:
