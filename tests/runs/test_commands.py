@@ -1,0 +1,82 @@
+"""What the commands print, and how they refuse bad input."""
+
+import json
+
+import pytest
+
+BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"{name}: &{name} [{', '.join([f'*{before}'] * 9)}]\n"
+    for before, name in zip("abcdefghi", "bcdefghij", strict=True)
+)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"t/a.md": "---\ndepends_on: b\n---\n# A", "t/b.md": "---\ndepends_on: a\n---\n# B"}, "cycle"),
+        ({"t/a.md": "---\ndepends_on: [z]\n---\n# A"}, 't/a.md:2: "a" depends on the unknown id "z"'),
+        ({"t/a.md": "# A", "t/b.md": "---\nid: a\n---\n# B"}, "repeated id"),
+        ({"t/a.md": f"---\n{BOMB}---\n# A"}, "t/a.md:"),
+        ({"t/notes.png": ""}, "no task"),
+        ({"t/a.md": "# A", ".ai/crewline.yaml": "gate: []"}, ':1: unknown key "gate". Did you mean "gates"?'),
+        ({"t/a.md": "# A", ".ai/crewline.yaml": "backends: {claude: {run: [not-here]}}"}, "not-here"),
+    ],
+    ids=["cycle", "unknown id", "repeated id", "explosive", "empty", "typo", "missing CLI"],
+)
+def test_bad_input_exits_2_and_starts_nothing(shop, files, cause):
+    shop.write(files)
+    assert cause in shop.says("run", "tasks", "t", code=2)
+    assert (shop.calls(), shop.git("branch", "--list", "crewline/*")) == ([], "")
+    assert not (shop.root / ".git" / "crewline").exists()
+
+
+@pytest.mark.slow
+def test_a_finished_run_can_be_looked_into(shop):
+    shop.tasks(a=[])
+    shop.write({"draft.txt": ""})
+    shop.script("developer", a=[{"write": {"a.txt": "tea\n"}, "sh": r"printf '\033[2J[red]thinking\n'"}])
+    said = shop.says("run", "tasks", "tasks")
+    run = shop.status()
+    assert "left out of this run: draft.txt" in said and f"git merge {run.branch}" in said
+    assert list(run.document) == [
+        *(
+            "schema_version",
+            "run",
+            "workflow",
+            "state",
+            "reason",
+            "branch",
+            "cost_usd",
+            "warnings",
+            "degraded",
+        ),
+        *("paused_until", "waiting", "tasks"),
+    ]
+    assert list(run.task("a")) == ["id", "title", "state", "evidence", "commit", "reason"]
+    assert run.run in shop.says("runs")
+    assert "a: landed as" in shop.says("log", run.run[:3], "a")
+    assert "+tea" in shop.says("diff") and "+tea" in shop.says("diff", run.run, "a")
+    assert "build/a/code/developer#1" in shop.says("show")
+    step = shop.says("show", run.run, "build/a/code/developer#1")
+    assert "# Task a: Build a" in step and "\n[red]thinking" in step
+    assert "already ended" in shop.says("cancel")
+    assert "nothing waits" in shop.says("approve", run.run, code=2)
+    assert 'no run "nope"' in shop.says("status", "nope", code=2)
+
+
+def test_roles_and_tasks_list_what_they_read(shop):
+    shop.write({".ai/agents/poet.md": "---\ndescription: Rhymes\n---\nRhyme."})
+    shop.tasks(a=[], b={"depends_on": ["a"], "status": "done"})
+    roles = {role["name"]: role["description"] for role in json.loads(shop.says("roles", "--json"))}
+    assert roles["poet"] == "Rhymes" and {"developer", "code-reviewer", "spec-reviewer"} < set(roles)
+    tasks = json.loads(shop.says("tasks", "tasks", "--json"))
+    assert [(t["id"], t["title"], t["done"], t["depends_on"]) for t in tasks] == [
+        ("a", "Build a", False, []),
+        ("b", "Build b", True, ["a"]),
+    ]
+
+
+def test_the_demo_catches_a_false_done(shop):
+    said = shop.says("demo")
+    assert "scripted" in said and "discount: not accepted: the gate test failed" in said
+    assert "3 of 3 tasks done" in said
