@@ -1,0 +1,49 @@
+"""crewline, installed as a user would, far from this checkout."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pips
+import pytest
+
+pytestmark = pytest.mark.slow
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture
+def source(shop):
+    """A repository with the files as they are now, so that uncommitted changes are tested too."""
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(CHECKOUT / name, shop.root)
+    shutil.copytree(CHECKOUT / "src", shop.root / "src")
+    shop.commit()
+    return shop.root
+
+
+def wheel(shop, source):
+    pips.run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", shop.stage, source, env=shop.env)
+    return next(shop.stage.glob("crewline-*.whl"))
+
+
+def git_url(shop, source):
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_it_installs_outside_the_checkout_and_runs_the_demo(shop, source, package):
+    venv = shop.folder / "venv"
+    python = venv / "bin" / "python"
+    pips.run(sys.executable, "-m", "venv", "--without-pip", venv, env=shop.env)
+    install = ("--python", python, "install", "--no-compile", package(shop, source))
+    pips.run(sys.executable, "-m", "pip", *install, env=shop.env)
+    shutil.rmtree(source)
+
+    where = "import crewline.testing; print(crewline.testing.__file__)"
+    assert Path(pips.run(python, "-c", where, env=shop.env, cwd=shop.home)).is_relative_to(venv)
+    said = pips.run(venv / "bin" / "crewline", "demo", env=shop.env, cwd=shop.home)
+    assert "scripted" in said and "3 of 3 tasks done" in said
+    steps = ("developer says done", "not accepted: the gate test failed", "landed")
+    places = [said.index(f"discount: {step}") for step in steps]
+    assert places == sorted(places)
