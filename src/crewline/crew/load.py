@@ -39,7 +39,8 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
     workflows = {
         name: read_workflow(source, settings, roles) for name, source in sorted(workflow_files.items())
     }
-    return Crew(settings=settings, roles=roles, workflows=workflows, rules=rules)
+    detected = not any("gates" in file.settings.model_fields_set for file in files)
+    return Crew(settings=settings, roles=roles, workflows=workflows, rules=rules, gates_detected=detected)
 
 
 def _with_backend(settings: Settings) -> Settings:

@@ -5,6 +5,7 @@ from fnmatch import fnmatch
 
 from crewline.engine.gates import run_gates
 from crewline.engine.merge_queue import tip
+from crewline.engine.run import Run
 from crewline.engine.scope import Scope
 from crewline.engine.signals import Failed
 from crewline.model.decisions import Choice, ItemKind
@@ -15,6 +16,7 @@ from crewline.model.text import last_lines, some, typed
 from crewline.workspace.processes import blocking
 
 _NOT_FOUND = 127
+_NO_PROGRAM = re.compile(r"(\S+): (?:command )?not found")
 _CACHES = re.compile(r"cache|\.log$|^\.coverage$|^\.DS_Store$|\.egg-info$")
 
 
@@ -31,11 +33,21 @@ async def check_base(scope: Scope) -> None:
             break
         if is_new:
             ran = outcome.runs[0]
-            raise Fault(f"`setup` {ran.verdict}, before any change.\n{last_lines(ran.tail, 15)}")
+            raise Fault(
+                f"`setup` {ran.verdict}, before any change.\n{last_lines(ran.tail, 15)}\n"
+                "If the command itself is wrong, set `setup` in .ai/crewline.yaml and start a new run."
+            )
     for gate, ran in zip(gates, outcome.runs, strict=True):
         if ran.green:
             continue
         said = f"the gate {gate.name} is red before any change: it {ran.verdict}."
+        if run.frozen.crew.gates_detected and not gate.is_test:
+            _drop(run, gate)
+            run.ledger.warn(
+                f"{said} It was only detected, so this run goes without it. "
+                f"To choose the gates, run `crewline init`.\n{last_lines(ran.tail, 8)}".strip()
+            )
+            continue
         lacking = await blocking(_lacking, scope, gate, ran)
         run.ledger.warn(
             f"{said} No task lands until it is green. If it needs ignored files or installed packages, "
@@ -52,14 +64,25 @@ async def check_base(scope: Scope) -> None:
                 raise Failed(said)
 
 
+def _drop(run: Run, gate: Gate) -> None:
+    """Each resume replays the base's recorded outcome, and so drops the same gates."""
+    settings = run.settings.model_copy(
+        update={"gates": [each for each in run.settings.gates if each != gate]}
+    )
+    crew = run.frozen.crew.model_copy(update={"settings": settings})
+    run.frozen = run.frozen.model_copy(update={"crew": crew})
+
+
 def _lacking(scope: Scope, gate: Gate, ran: GateRun) -> list[str]:
     """What only the checkout has, among the names that the gate or its output mention."""
     run, command = scope.run, typed(gate.run)
     scripts = (run.repo.read(run.started.base, word) for word in re.findall(r"[\w./-]+\.\w+", command)[:5])
     evidence = "\n".join([command, ran.tail, *(each.decode(errors="replace") for each in scripts if each)])
-    evidence = evidence.replace("Cannot find module", "node_modules")
-    program = command.split()[0]
-    found = [f"the program {program}"] if ran.exit_code == _NOT_FOUND and "/" not in program else []
+    evidence = re.sub(r"Cannot find (module|package) '(?![./])", "node_modules ", evidence)
+    programs = _NO_PROGRAM.findall(ran.tail) or command.split()[:1]
+    found = [
+        f"the program {name}" for name in programs[:1] if ran.exit_code == _NOT_FOUND and "/" not in name
+    ]
     for path in run.repo.ignored():
         name = path.rstrip("/")
         if _CACHES.search(name) or any(fnmatch(name, glob.rstrip("/")) for glob in run.settings.carry):

@@ -14,6 +14,8 @@ class Crew(Record):
     roles: dict[str, Role]
     workflows: dict[str, Workflow]
     rules: dict[str, str] = {}
+    gates_detected: bool = False
+    """No file names the gates, so nobody has chosen or tried them."""
 
     def backend(self, name: str | None) -> BackendSettings:
         known = {kind.value: BackendSettings(kind=kind) for kind in AGENT_CLIS} | self.settings.backends

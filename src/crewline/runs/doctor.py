@@ -58,8 +58,17 @@ def _backends(_: Project, crew: Crew) -> Findings:
     yield from ((Health.NOTE, warning) for warning in warnings)
 
 
-def _gates(project: Project, crew: Crew) -> Findings:
-    preflight.recipe_for(project.repo, "HEAD", crew.settings)
+def _workspaces(project: Project, crew: Crew) -> Findings:
+    recipe = preflight.recipe_for(project.repo, "HEAD", crew.settings)
+    yield Health.OK, f"kept in {project.repo.state}"
+    if recipe.setup:
+        yield Health.OK, f"setup: {typed(recipe.setup)}"
+    for glob in recipe.carry:
+        if not any(project.repo.root.glob(glob)):
+            yield Health.NOTE, f'carry: "{glob}" matches no file in your checkout.'
+
+
+def _gates(_: Project, crew: Crew) -> Findings:
     yield from ((Health.OK, f"{gate.name}: {typed(gate.run)}") for gate in crew.settings.gates)
     if not crew.settings.gates:
         yield Health.NOTE, "none, so no test checks the work. Add `gates` to .ai/crewline.yaml."
@@ -89,6 +98,7 @@ def _live(project: Project, crew: Crew) -> Findings:
 
 _CHECKS: dict[str, Callable[[Project, Crew], Findings]] = {
     "backend": _backends,
+    "workspaces": _workspaces,
     "gates": _gates,
     "sandbox": _sandbox,
     "signing": _signing,

@@ -5,7 +5,7 @@ from textwrap import indent
 
 from crewline.crew.detect import Detected, detect
 from crewline.crew.detect.write import render_settings
-from crewline.model.text import last_lines
+from crewline.model.text import last_lines, plain, some
 from crewline.runs.preflight import check_repository
 from crewline.runs.project import Project
 from crewline.runs.trials import try_gates
@@ -45,3 +45,6 @@ def _try(project: Project, detected: Detected, red: set[str]) -> Iterator[str]:
             upshot = "It is commented out"
             red.add(ran.name)
         yield f"{ran.name} {ran.verdict}. {upshot}.\n{indent(last_lines(ran.tail, 10), '    ')}"
+    # Detection reads the checkout, so it may have chosen by a file that the workspace lacked.
+    if outcome.red and (left_out := project.repo.uncommitted()):
+        yield f"These are not committed, so the workspace lacked them: {plain(some(left_out))}"

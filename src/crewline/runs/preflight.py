@@ -1,5 +1,6 @@
 """What must hold before any agent starts. Each check raises `BadInput`, or gives warnings."""
 
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import PurePath
@@ -11,11 +12,18 @@ from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.jobs import Recipe
 from crewline.model.settings import SandboxMode, Settings, Tier
-from crewline.model.text import some
+from crewline.model.text import some, typed
 from crewline.workspace.git import inherited_environment
 from crewline.workspace.imports import import_roots
 from crewline.workspace.repository import Repository
 from crewline.workspace.submodules import submodules
+
+_INSTALLS_PROJECT = re.compile(r"""\bpip[\d.]* install\b[^&|;\n]*\s["']?\.(?![\w.])""")
+_OWN_ENVIRONMENT = re.compile(r"env\b|\b(uv|poetry|pdm|hatch|conda|mamba|docker)\b|--target|--prefix")
+_ADVICE = (
+    "Give each workspace an environment of its own, in .ai/crewline.yaml:\n"
+    "  setup: python3 -m venv .venv && .venv/bin/pip install -e . pytest"
+)
 
 
 def check_backends(crew: Crew, roles: Iterable[str], tiers: Iterable[Tier | None] = ()) -> list[str]:
@@ -62,14 +70,28 @@ def check_sandbox(settings: Settings) -> list[str]:
 
 def recipe_for(repo: Repository, base: str, settings: Settings) -> Recipe:
     for glob in settings.carry:
-        if PurePath(glob).anchor or {"..", ".git"} & set(PurePath(glob).parts) or not PurePath(glob).parts:
-            raise BadInput(f'carry: "{glob}" must name files inside the repository, relative to its top.')
-    roots = import_roots(repo, base, [gate.run for gate in settings.gates]) if settings.gates else []
+        _check_carry(glob)
+    setup = typed(settings.setup) if settings.setup else ""
+    if _INSTALLS_PROJECT.search(setup) and not _OWN_ENVIRONMENT.search(setup):
+        raise BadInput(
+            "`setup` would install a workspace's code into your own Python environment, where you and "
+            f"every other workspace would import it.\n{_ADVICE}"
+        )
+    commands = [gate.run for gate in settings.gates]
+    if any(PurePath(glob).match(".venv") for glob in settings.carry):  # a copy imports what its original does
+        commands.append(".venv/bin/python")
+    roots = import_roots(repo, base, commands) if settings.gates else []
     if roots and not settings.setup:
         raise BadInput(
             f"your Python environment imports this project from your checkout ({some(roots)}), as an "
-            "editable install does. A gate would test that code, and not the agent's.\n"
-            "Give each workspace an environment of its own, in .ai/crewline.yaml:\n"
-            "  setup: python3 -m venv .venv && .venv/bin/pip install -e . pytest"
+            f"editable install does. A gate would test that code, and not the agent's.\n{_ADVICE}"
         )
     return Recipe(setup=settings.setup, carry=settings.carry, import_roots=roots)
+
+
+def _check_carry(glob: str) -> None:
+    parts = PurePath(glob).parts
+    if PurePath(glob).anchor or {"..", ".git"} & set(parts) or not parts:
+        raise BadInput(f'carry: "{glob}" must name files inside the repository, relative to its top.')
+    if any("**" in part and part != "**" for part in parts):
+        raise BadInput(f'carry: in "{glob}", ** must stand alone between slashes, as in **/.env.')

@@ -45,15 +45,23 @@ def make_git_dir(repo: Repository, work: Path, commit: str, index: Path, exclude
         shutil.copy(shallow, git_dir)
 
 
-def make_global_config(file: Path) -> None:
+def make_global_config(repo: Repository, work: Path, file: Path) -> None:
     """A stand-in that includes the user's global settings, and takes any `git config --global`."""
     if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
         theirs = [Path(chosen)]
     else:
         theirs = [config_home() / "git" / "config", Path.home() / ".gitconfig"]
-    lines = (f'[include]\npath = "{path.as_posix()}"\n' for path in theirs if path.is_file())
+    lines = [f"[include]\npath = {_quoted(path)}\n" for path in theirs if path.is_file()]
+    # Or an agent's git would run the user's hooks, and install its own among them.
+    # Only where needed, since `pre-commit install` refuses to work with it.
+    if "core.hookspath" in repo.config:
+        lines.append(f"[core]\nhooksPath = {_quoted(work / '.git' / 'hooks')}\n")
     remove(file)
     file.write_bytes(os.fsencode("".join(lines)))
+
+
+def _quoted(path: Path) -> str:
+    return '"' + path.absolute().as_posix().replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def config_home() -> Path:

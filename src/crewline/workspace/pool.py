@@ -133,8 +133,8 @@ class Pool:
         removed, refs = 0, []
         for workspace in self._free():
             self._recover(workspace)
-            if workspace.home.name.startswith(Use.AGENT) and workspace.has_unsaved_edits():
-                refs.append(self.repo.keep("found", workspace.snapshot()))
+            if workspace.home.name.startswith(Use.AGENT) and (commit := workspace.unsaved_edits()):
+                refs.append(self.repo.keep("found", commit))
             remove(workspace.home)
             removed += 1
         return removed, refs

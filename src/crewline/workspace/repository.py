@@ -1,5 +1,6 @@
 """The user's repository. We read it, add objects, and write only the run's branch and refs/crewline/."""
 
+import os
 import re
 import shutil
 from dataclasses import dataclass
@@ -48,6 +49,12 @@ class Repository:
         return cls(Path(root), Path(git_dir), (start / common).resolve())
 
     @property
+    def name(self) -> str:
+        """The same from each linked worktree, since they share workspaces."""
+        folder = self.common_dir
+        return (folder.parent.name if folder.name.startswith(".") else folder.stem) or "project"
+
+    @property
     def records(self) -> Path:
         """The folder of the journal and the transcripts."""
         return self.common_dir / "crewline"
@@ -68,6 +75,8 @@ class Repository:
     def own_index(self, index: Path) -> Git:
         """Git on an index of ours, free of the settings that suit only the user's checkout."""
         options = [word for name in _CHECKOUT_ONLY for word in ("-c", f"{name}=false")]
+        if os.name != "nt":  # the checkout may be on a disk that lacks these, and workspaces are not there
+            options += ["-c", "core.fileMode=true", "-c", "core.symlinks=true"]
         return self.git.but(*options, GIT_INDEX_FILE=str(index))
 
     @cached_property

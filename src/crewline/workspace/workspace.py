@@ -7,17 +7,19 @@ to the workspace's own .git (hooks, config, refs) ever runs or matters.
 import os
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from crewline.model.base import Record, digest
 from crewline.model.jobs import Recipe
 from crewline.workspace import commits
-from crewline.workspace.files import make_room, remove, write_whole
-from crewline.workspace.git import Git, GitError
+from crewline.workspace.files import make_room, write_whole
+from crewline.workspace.git import Git
 from crewline.workspace.keeper import TAG
+from crewline.workspace.leftovers import CACHES
 from crewline.workspace.own_git import config_home, make_git_dir, make_global_config
 from crewline.workspace.repository import Repository
+from crewline.workspace.snapshot import stage
 from crewline.workspace.submodules import fill_submodules
 
 MANIFESTS = (
@@ -25,8 +27,6 @@ MANIFESTS = (
     *("package.json", "package-lock.json", "pnpm-*.yaml", ".npmrc", "*.lock", "*.gemspec", "Gemfile"),
     *("go.mod", "go.sum", "Cargo.toml", "composer.json", "pom.xml", "*.gradle*", "Makefile"),
 )
-# Left by running the code, in projects that forgot to ignore them.
-_NEVER_WORK = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store")
 
 
 class Memory(Record):
@@ -38,7 +38,11 @@ class Memory(Record):
     """Their digest when `setup` last passed."""
     made: list[str] = []
     """What `setup` left."""
+    filled: list[str] = []
+    """The same less its empty folders, which may be meant for work."""
     carried: list[str] = []
+    litter: list[str] = []
+    """What the last agent's CLI drops or removes by itself."""
     run: str = ""
 
 
@@ -46,7 +50,7 @@ class Workspace:
     def __init__(self, repo: Repository, home: Path) -> None:
         self.repo = repo
         self.home = home
-        self.path = home / "work" / repo.root.name  # some tools take the project's name from its folder
+        self.path = home / "work" / repo.name  # some tools take the project's name from its folder
         self.global_config = home / "gitconfig"
         self._index = home / "index"
         self._excludes = home / "exclude"
@@ -83,7 +87,9 @@ class Workspace:
         for path in carried:
             if path not in reused:
                 _copy(self.repo.root / path, make_room(self.path, path))
-        self._remember(**{**memory.model_dump(), "commit": commit, "carried": carried, "run": run})
+        self._remember(
+            **{**memory.model_dump(), "commit": commit, "carried": carried, "litter": [], "run": run}
+        )
         self._dress()
 
     def _carried(self, recipe: Recipe) -> list[str]:
@@ -106,11 +112,10 @@ class Workspace:
             self.repo.config.get("core.excludesfile") or config_home() / "git" / "ignore"
         ).expanduser()
         lines = [os.fsdecode(theirs.read_bytes())] if theirs.is_file() else []
-        filled = [path for path in memory.made if not _is_empty_folder(self.path / path)]
-        excludes = "\n".join([*lines, *_NEVER_WORK, *_patterns([*filled, *memory.carried])])
+        excludes = "\n".join([*lines, *CACHES, *_patterns([*memory.filled, *memory.carried])])
         self._excludes.write_bytes(os.fsencode(excludes))
         make_git_dir(self.repo, self.path, memory.commit, self._index, excludes)
-        make_global_config(self.global_config)
+        make_global_config(self.repo, self.path, self.global_config)
 
     def stale_manifests(self, recipe: Recipe) -> str | None:
         """Their digest, if `setup` has to run."""
@@ -132,8 +137,19 @@ class Workspace:
         others = self._git().fields("ls-files", "-z", "--others", "--directory")
         # A .pyc is matched to its source by size and whole seconds, so a kept one can hide an edit.
         made = [path.rstrip("/") for path in others if not path.endswith("__pycache__/")]
-        self._remember(manifests=manifests, made=[path for path in made if path not in self.memory.carried])
+        made = list(self._uncarried(made, self.memory.carried))
+        filled = [path for path in made if not _is_empty_folder(self.path / path)]
+        self._remember(manifests=manifests, made=made, filled=filled)
         self._dress()
+
+    def _uncarried(self, paths: Iterable[str], carried: list[str]) -> Iterator[str]:
+        """A folder that is there only to hold a carried file is not `setup`'s."""
+        for path in paths:
+            if any(each.startswith(f"{path}/") for each in carried) and (self.path / path).is_dir():
+                inside = (f"{path}/{each.name}" for each in (self.path / path).iterdir())
+                yield from self._uncarried(inside, carried)
+            elif path not in carried:
+                yield path
 
     def restore(self) -> None:
         """Undo changes to tracked files, and leave the rest."""
@@ -141,41 +157,21 @@ class Workspace:
 
     def snapshot(self, litter: Sequence[str] = ()) -> str:
         """Commit the files as they are. With no change, that is the commit that we entered."""
+        if litter:
+            self._remember(litter=list(litter))
         memory, git = self.memory, self._git()
-        start = memory.commit
-        if not self._add_all():
-            # A repository made inside (`cargo new`) would be stored as a link with no content.
-            git.run("read-tree", "--reset", start)
-            while nested := [
-                p for p in git.fields("ls-files", "-zo", "--exclude-standard") if p.endswith("/")
-            ]:
-                for folder in nested:
-                    remove(self.path / folder / ".git")
-            git.run("add", "-A")
-        # A .gitignore can overrule our excludes, so these are taken out by name.
-        if unwanted := [*litter, *memory.carried]:
-            git.but("--literal-pathspecs").run("reset", "-q", start, "--", *unwanted)
-        tree = git.text("write-tree")
-        if tree == git.text("rev-parse", f"{start}^{{tree}}"):
-            return start
-        return commits.commit(self.repo, tree, start, "Work in progress")
+        if not stage(git, memory.commit, memory.filled, {*memory.litter, *memory.carried}):
+            return memory.commit
+        return commits.commit(self.repo, git.text("write-tree"), memory.commit, "Work in progress")
 
-    def _add_all(self) -> bool:
-        added = self._git().run("add", "-A", ok=None)
-        errors = added.stderr.decode(errors="replace")
-        if "embedded git repository" in errors or "does not have a commit checked out" in errors:
-            return False
-        if added.returncode:
-            raise GitError(f"the files in {self.path} could not be saved: {errors.strip()}")
-        return True
-
-    def has_unsaved_edits(self) -> bool:
-        """Whether the files differ from the last checkout or snapshot."""
+    def unsaved_edits(self) -> str | None:
+        """A commit of the files, unless they are the ones that we entered or a ref already holds them."""
         if not self.memory.commit or not self.path.is_dir():
-            return False
-        git = self._git()
-        git.run("update-index", "-q", "--refresh", ok=None)
-        return bool(git.text("ls-files", "--modified", "--others", "--exclude-standard"))
+            return None
+        commit = self.snapshot()
+        saved = self.repo.git.text("for-each-ref", "--format=%(tree)", "refs/crewline").split()
+        is_saved = self.repo.git.text("rev-parse", f"{commit}^{{tree}}") in saved
+        return None if is_saved or commit == self.memory.commit else commit
 
     def unlock_index(self) -> None:
         (self.home / "index.lock").unlink(missing_ok=True)

@@ -1,0 +1,96 @@
+"""Brings a workspace's index up to its files, less those that are no work."""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import PurePosixPath
+
+from crewline.workspace import leftovers
+from crewline.workspace.files import remove
+from crewline.workspace.git import Git
+from crewline.workspace.submodules import GITLINK
+
+_ABSENT = "000000"
+
+
+@dataclass(frozen=True)
+class _Change:
+    path: str
+    old_mode: str
+    new_mode: str
+    old_id: str
+
+
+def stage(git: Git, start: str, made: Collection[str], never: Collection[str]) -> bool:
+    """Whether anything differs from `start`. Nothing new counts under `made`, and nothing under `never`.
+
+    Paths are chosen by name, since a .gitignore could overrule any ignore pattern of ours.
+    """
+    git.run("add", "--update")
+    if new := _new_files(git, {*made, *never}):
+        git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=_listed(new))
+    fields = git.fields("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules=none", start)
+    changes = [
+        _Change(path, *head[1:].split()[:3]) for head, path in zip(fields[::2], fields[1::2], strict=True)
+    ]
+    undone = [each for each in changes if _within(each.path, never) or _is_noise(git, each)]
+    if undone:
+        entries = (f"{each.old_mode} {each.old_id}\t{each.path}" for each in undone)
+        git.run("update-index", "-z", "--index-info", stdin=_listed(entries))
+    return len(undone) < len(changes)
+
+
+def _new_files(git: Git, left_out: Collection[str]) -> list[str]:
+    listing = git.fields("ls-files", "-zt", "--cached", "--others", "--exclude-standard")
+    tracked = {line[2:] for line in listing if line[0] != "?"}
+    folders = _folders(tracked)
+    is_tool_folder = cache(lambda folder: leftovers.is_tool_folder(git.cwd, PurePosixPath(folder)))
+    new = [line[2:] for line in listing if line[0] == "?" and not _within(line[2:], left_out)]
+    new = [path for path in new if not any(map(is_tool_folder, _folders([path]) - folders))]
+    # A repository made inside (`cargo new`) would be stored as a link with no content.
+    if nested := [path for path in new if path.endswith("/")]:
+        for folder in nested:
+            remove(git.cwd / folder / ".git")
+        return _new_files(git, left_out)
+    # Git never cleans these away, and the next agent's git would find them.
+    for folder in folders:
+        if os.path.lexists(f"{git.cwd}/{folder}/.git"):
+            remove(git.cwd / folder / ".git")
+    locks = {path for path in new if leftovers.is_unwanted_lock(PurePosixPath(path), tracked)}
+    if locks:  # they are not ignored, so a pattern that matches one is a `!` that asks for it
+        asked = git.text("check-ignore", "-vz", "--stdin", stdin=_listed(locks), ok=(0, 1))
+        locks -= set(asked.split("\0")[3::4])
+    return [path for path in new if path not in locks]
+
+
+def _is_noise(git: Git, change: _Change) -> bool:
+    if change.new_mode == _ABSENT:
+        return False
+    # A submodule's new commit would exist only in this workspace.
+    if change.new_mode == GITLINK or leftovers.is_own_metadata(git.cwd, PurePosixPath(change.path)):
+        return True
+    file = git.cwd / change.path
+    if change.old_mode != change.new_mode or file.is_symlink():
+        return False
+    # Git "changes" an untouched file that was committed against its attributes, as with CRLF under `text`.
+    blob = hashlib.new("sha1" if len(change.old_id) == 40 else "sha256", b"blob %d\0" % file.stat().st_size)
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, lambda: blob).hexdigest() == change.old_id
+
+
+def _folders(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in found:
+            found.add(path)
+    return found
+
+
+def _within(path: str, places: Collection[str]) -> bool:
+    return path in places or any(folder in places for folder in _folders([path]))
+
+
+def _listed(lines: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{line}\0" for line in lines))
