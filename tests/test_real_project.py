@@ -1,0 +1,125 @@
+"""Five dependent tasks land on cachetools through each real CLI. Only the model is scripted."""
+
+import json
+import re
+import shutil
+import sys
+import tarfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import clis
+import pips
+import pytest
+
+from crewline.testing import Finish, Read, ScriptedModel, Shell, Write
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+
+RELEASE = "cachetools==8.0.5"
+PACKAGE = "src/cachetools"
+
+# Each task's function, which calls the one before it, and what its test asserts about a half-full cache.
+FUNCTIONS = {
+    "room": ("cache.maxsize - cache.currsize", "room(cache) == 2"),
+    "used": ("1 - room(cache) / cache.maxsize", "used(cache) == 0.5"),
+    "percent": ("round(100 * used(cache))", "percent(cache) == 50"),
+    "gauge": ('"#" * (percent(cache) // 10)', 'gauge(cache) == "#####"'),
+    "report": ('f"{type(cache).__name__} {gauge(cache)}"', 'report(cache) == "LRUCache #####"'),
+}
+BEFORE = dict(zip(list(FUNCTIONS)[1:], FUNCTIONS, strict=False))
+TEST = """\
+from cachetools import LRUCache
+from cachetools.{name} import {name}
+
+
+def test_{name}():
+    cache = LRUCache(maxsize=4)
+    cache.update(a=1, b=2)
+    assert {assertion}
+"""
+
+
+def files_of(name):
+    value, assertion = FUNCTIONS[name]
+    imports = f"from .{BEFORE[name]} import {BEFORE[name]}\n\n\n" if name in BEFORE else ""
+    return {
+        f"{PACKAGE}/{name}.py": f"{imports}def {name}(cache):\n    return {value}\n",
+        f"tests/test_{name}.py": TEST.format(name=name, assertion=assertion),
+    }
+
+
+class Crew:
+    """The model's script. It keeps what the CLI's tools gave back at the end of each call."""
+
+    def __init__(self):
+        self.tested, self.reviewed = {}, []
+
+    def __call__(self, request):
+        name = re.search(r"# Task (\w+):", request.prompt)[1]
+        if '"verdict"' in request.prompt:
+            if request.turn == 0:
+                return Read(f"{PACKAGE}/{name}.py")
+            self.reviewed.append((name, request.results[0]))
+            return Finish({"verdict": "approve", "findings": []})
+        actions = [Write(*file) for file in files_of(name).items()]
+        actions.append(Shell(f"python -m pytest tests/test_{name}.py"))
+        if request.turn < len(actions):
+            return actions[request.turn]
+        self.tested[name] = request.results[-1]
+        return Finish({"status": "done", "summary": f"Add {name}()."})
+
+
+@pytest.fixture
+def project(shop):
+    """The source package as a repository. It has no .gitignore, so any litter would be committed."""
+    tools = shop.folder / "bin"
+    tools.mkdir()
+    (tools / "python3").symlink_to(Path(sys.executable).resolve())
+    shop.env |= pips.variables() | {"PATH": f"{tools}:{clis.search_path()}"}
+    # Not `:all:`, which would build the build tools from source too.
+    download = ("download", "--no-binary", "cachetools", "--no-deps", "-d", shop.stage, RELEASE)
+    pips.run(sys.executable, "-m", "pip", *download, env=shop.env)
+    with tarfile.open(next(shop.stage.glob("*.tar.gz"))) as archive:
+        archive.extractall(shop.stage, filter="data")
+    shop.git("rm", "-rq", ".")
+    unpacked = shop.stage / RELEASE.replace("==", "-")
+    shutil.copytree(unpacked, shop.root, ignore=shutil.ignore_patterns("*.egg-info"), dirs_exist_ok=True)
+    shop.tasks(**{name: [BEFORE[name]] if name in BEFORE else [] for name in FUNCTIONS})
+    return shop
+
+
+@pytest.mark.parametrize(("kind", "reviews"), [("claude", 2), ("codex", 2), ("opencode", 0)])
+def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind, reviews):
+    said = project.says("init", may_write=[".ai/crewline.yaml"])
+    assert "test passed" in said, said
+    settings = (project.root / ".ai" / "crewline.yaml").read_text()
+    settings = re.sub(r"(?m)^backend: .*", f"backend: {kind}", settings) + ("" if reviews else "review: []\n")
+
+    crew = Crew()
+    with ScriptedModel(crew) as model:
+        entry = {"kind": kind, "env": model.env(kind, project.folder / "cli-home")}
+        project.commit({".ai/crewline.yaml": f"{settings}backends: {json.dumps({kind: entry})}\n"})
+        run = project.run()
+
+    assert (run.code, run.states) == (0, dict.fromkeys(FUNCTIONS, "done")), run
+    assert "not accepted" not in run.log
+    assert project.landed(run) == [f"Build {name}" for name in FUNCTIONS]
+    assert [name for name, output in crew.tested.items() if "1 passed" in output] == list(FUNCTIONS)
+    read = [name for name, content in crew.reviewed if f"def {name}(cache)" in content]
+    assert read == [name for name in FUNCTIONS for _ in range(reviews)]
+    intended = [path for name in FUNCTIONS for path in (*files_of(name), f"tasks/{name}.md")]
+    assert project.git("diff", "--name-only", "HEAD", run.branch).splitlines() == sorted(intended)
+
+    passed = suite_in_a_clone(project, run.branch)
+    assert {f"test_{name}" for name in FUNCTIONS} <= set(passed)
+    assert len(passed) > 200
+
+
+def suite_in_a_clone(project, branch):
+    """The names of the tests that pass, with nothing of crewline's involved. None may fail."""
+    clone, report = project.folder / "clone", project.folder / "clone.xml"
+    project.git("clone", "-q", "-b", branch, ".", str(clone))
+    env = project.env | {"PYTHONPATH": str(clone / "src")}
+    pips.run(sys.executable, "-m", "pytest", f"--junitxml={report}", env=env, cwd=clone)
+    return [case.get("name") for case in ElementTree.parse(report).iter("testcase") if len(case) == 0]
