@@ -1,6 +1,5 @@
 """What a commit takes from a workspace's files, and what it leaves."""
 
-import os
 from pathlib import Path
 
 import pytest

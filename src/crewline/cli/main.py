@@ -1,5 +1,7 @@
 """The entry point, and the one place where errors become a message and an exit code."""
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -46,6 +48,9 @@ def _application() -> typer.Typer:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them for some takes a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
