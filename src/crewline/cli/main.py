@@ -13,7 +13,7 @@ from crewline.model.errors import CrewlineError
 
 COMMANDS = (
     *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "cancel"),
-    *("runs", "log", "show", "diff", "clean", "roles", "tasks"),
+    *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
 )
 
 

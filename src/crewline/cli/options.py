@@ -14,3 +14,7 @@ Item = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background, and return at once.")]
+EditsTests = Annotated[
+    list[str] | None,
+    typer.Option("--edits-tests", metavar="GLOB", help="Existing tests that may change. Repeatable."),
+]

@@ -1,15 +1,14 @@
 """Merges a scope's work with the branch's head, adds the done mark, and proves that tree."""
 
-from crewline.engine.gates import run_gates
+from crewline.engine.fixers import fixed
+from crewline.engine.proving import proven
 from crewline.engine.scope import Scope
+from crewline.engine.waivers import unwaived
 from crewline.model.errors import BadInput
-from crewline.model.jobs import GateOutcome, ref_folder
-from crewline.model.proof import Candidate, Objection, Proof
-from crewline.model.settings import Gate
+from crewline.model.jobs import ref_folder
+from crewline.model.proof import Candidate, Objection
 from crewline.model.task import Task
 from crewline.model.text import headline, plain, some
-from crewline.proof.prove import prove
-from crewline.proof.subject import Subject
 from crewline.tasklists.markdown import mark_done
 from crewline.workspace import commits
 from crewline.workspace.processes import blocking
@@ -18,7 +17,7 @@ from crewline.workspace.repository import Repository
 FINGERPRINT = "Crewline-Task-Digest"
 
 
-async def merge_and_prove(scope: Scope) -> tuple[Candidate, list[Objection]]:
+async def merge_and_prove(scope: Scope, may_fix: bool = True) -> tuple[Candidate, list[Objection]]:
     run = scope.run
     candidate = await run.ledger.step(
         scope.key("merge"), Candidate, lambda: blocking(_merge, scope, run.head)
@@ -31,15 +30,10 @@ async def merge_and_prove(scope: Scope) -> tuple[Candidate, list[Objection]]:
         )
         # Each new head is a new conflict, not a failure to mend the last one.
         return candidate, [Objection(source=f"the merge with {candidate.base[:8]}", text=text)]
-    key, last = scope.key("proof"), scope.proof
-    if last is None or last.objections or (last.base, last.tree) != (candidate.base, candidate.tree):
-
-        async def gates(name: str, commit: str, gates: list[Gate]) -> GateOutcome:
-            return await run_gates(run, f"{key}/{name}", scope.task_id, commit, gates)
-
-        subject = Subject(run.repo, run.settings, candidate, scope.task, run.frozen.task_files, gates)
-        last = scope.proof = await run.ledger.step(key, Proof, lambda: prove(subject))
-    return candidate, last.objections
+    proof = await proven(scope, candidate)
+    if may_fix and await fixed(scope, proof.objections):
+        return await merge_and_prove(scope, may_fix=False)
+    return candidate, await unwaived(scope, candidate, proof.objections)
 
 
 def message(scope: Scope) -> str:

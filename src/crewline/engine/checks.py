@@ -6,19 +6,18 @@ from pydantic import JsonValue
 
 from crewline.engine.candidates import merge_and_prove
 from crewline.engine.failures import call
+from crewline.engine.fixers import fixed
 from crewline.engine.gates import run_gates
 from crewline.engine.prompts import Request, as_document
 from crewline.engine.scope import Scope
 from crewline.engine.steps.run import filled
 from crewline.model.contracts import Contract, Review
 from crewline.model.decisions import Choice, Decision, ItemKind
-from crewline.model.proof import Objection
+from crewline.model.proof import PERSON, Objection
 from crewline.model.settings import Gate
 from crewline.model.templates import render
 from crewline.model.workflow import AgentCheck, ApproveCheck, Check, GateCheck, RunCheck
 from crewline.proof.gates import red_gates
-
-PERSON = "a person"
 
 
 async def objections(
@@ -47,10 +46,10 @@ def approval(scope: Scope, text: str) -> list[Objection]:
     return [Objection(source=PERSON, text=f"a person rejected it: {decision.text}")]
 
 
-async def _gates(scope: Scope, gates: list[Gate]) -> list[Objection]:
-    return red_gates(
-        await run_gates(scope.run, scope.key("gates"), scope.task_id, scope.commit, gates), gates
-    )
+async def _gates(scope: Scope, gates: list[Gate], may_fix: bool = True) -> list[Objection]:
+    outcome = await run_gates(scope.run, scope.key("gates"), scope.task_id, scope.commit, gates)
+    found = red_gates(outcome, gates)
+    return await _gates(scope, gates, may_fix=False) if may_fix and await fixed(scope, found) else found
 
 
 async def _reviews(

@@ -5,6 +5,7 @@ from fnmatch import fnmatch
 
 from crewline.engine.gates import run_gates
 from crewline.engine.merge_queue import tip
+from crewline.engine.proving import Recorded
 from crewline.engine.run import Run
 from crewline.engine.scope import Scope
 from crewline.engine.signals import Failed
@@ -13,6 +14,8 @@ from crewline.model.errors import Fault
 from crewline.model.jobs import GateRun
 from crewline.model.settings import Gate
 from crewline.model.text import last_lines, some, typed
+from crewline.proof.gates import judge
+from crewline.proof.hidden import check_collected, failures
 from crewline.workspace.processes import blocking
 
 _NOT_FOUND = 127
@@ -37,10 +40,18 @@ async def check_base(scope: Scope) -> None:
                 f"`setup` {ran.verdict}, before any change.\n{last_lines(ran.tail, 15)}\n"
                 "If the command itself is wrong, set `setup` in .ai/crewline.yaml and start a new run."
             )
+    runner = Recorded(scope, key, run.started.base)
+    await runner.remember(run.started.base, outcome)
+    if run.frozen.hidden_tests:
+        check_collected(runner, outcome, await runner.baseline(hidden=True))
     for gate, ran in zip(gates, outcome.runs, strict=True):
         if ran.green:
             continue
         said = f"the gate {gate.name} is red before any change: it {ran.verdict}."
+        tests = runner.inventory(ran)
+        if run.settings.tolerate_base_failures and tests and tests.red and all(tests.red):
+            run.ledger.warn(f"{said} Exactly these may go on failing: {some(tests.red)}.")
+            continue
         if run.frozen.crew.gates_detected and not gate.is_test:
             _drop(run, gate)
             run.ledger.warn(
@@ -108,16 +119,26 @@ async def check_head(scope: Scope) -> None:
     while gates and run.head != run.started.base:
         await scope.start_from_head()
         key = scope.key("gates")
-        outcome = await run_gates(run, key, None, scope.commit, gates, fresh=True)
-        if not outcome.red:
+        if not (red := await _red_at_head(scope, key)):
             if scope.commit == run.head:
                 return
             continue
-        ran = outcome.red[0]
-        text = (
-            f"in a fresh workspace, {ran.name} {ran.verdict} on the branch's head.\n"
-            f"{last_lines(ran.tail, 15)}\n"
-            f"Answer to try again, after committing a mend to {run.started.branch} if it needs one."
-        )
+        text = f"{red}\nAnswer to try again, after committing a mend to {run.started.branch} if it needs one."
         if run.ask(f"{key}/stuck", ItemKind.STUCK, None, text).choice is Choice.REJECT:
-            raise Failed(f"{ran.name} {ran.verdict} on the branch's head.")
+            raise Failed(red.partition("\n")[0])
+
+
+async def _red_at_head(scope: Scope, key: str) -> str | None:
+    run, warnings = scope.run, list[str]()
+    runner = Recorded(scope, key, run.started.base, fresh=True)
+    outcome, red = await judge(runner, run.settings, scope.commit, run.settings.gates, warnings)
+    for warning in warnings:
+        run.ledger.warn(warning)
+    for ran in red.red[:1]:
+        said = f"in a fresh workspace, {ran.name} {ran.verdict} on the branch's head."
+        return f"{said}\n{last_lines(ran.tail, 15)}"
+    if run.frozen.hidden_tests:
+        hidden = await Recorded(scope, key, scope.commit).baseline(hidden=True)
+        if names := failures(runner, hidden, outcome):
+            return f"hidden tests fail on the branch's head: {some(names)}."
+    return None

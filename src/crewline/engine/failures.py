@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from crewline.engine.calls import backend_name, make_call
 from crewline.engine.prompts import Request
 from crewline.engine.scope import Scope
+from crewline.engine.writes import note_writes
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.casting import stronger
 from crewline.model.errors import Fault
@@ -28,6 +29,7 @@ async def call(scope: Scope, request: Request) -> AgentOutcome:
         recorded = scope.run.ledger.result(key, AgentOutcome)
         outcome = recorded or await make_call(scope, request, key, failed)
         scope.move(scope.base, outcome.commit)
+        note_writes(scope, request.role, outcome)
         if not outcome.failure or outcome.failure.kind not in _NOT_A_ROUND:
             scope.rounds.calls[role] += 1
         if not outcome.failure:

@@ -5,6 +5,13 @@ from crewline.model.events import JobStarted, StepFinished
 from crewline.model.jobs import GateJob, GateOutcome
 from crewline.model.settings import Gate
 
+_PURPOSES = {
+    "again": " (once more)",
+    "old-tests": " (old tests on new code)",
+    "new-tests": " (on the old code, where failing is good)",
+    "hidden": " (hidden tests)",
+}
+
 
 async def run_gates(
     run: Run,
@@ -15,6 +22,8 @@ async def run_gates(
     *,
     stdin: str = "",
     fresh: bool = False,
+    hidden: bool = False,
+    keep: bool = False,
 ) -> GateOutcome:
     if outcome := run.ledger.result(key, GateOutcome):
         return outcome
@@ -29,10 +38,14 @@ async def run_gates(
         gates=gates,
         stdin=stdin,
         fresh=fresh,
+        hidden=run.frozen.hidden_tests if hidden else None,
+        keep=keep,
     )
-    run.ledger.record(JobStarted(key=key, task=task, label=", ".join(gate.name for gate in gates) or "setup"))
+    label = ", ".join(gate.name for gate in gates) or "setup"
+    why = _PURPOSES.get(key.rpartition("/")[2], "")
+    run.ledger.record(JobStarted(key=key, task=task, label=label + why))
     outcome = await run.executor.gates(job)
-    note = ", ".join(f"{each.name} {each.verdict}" for each in outcome.runs) or "setup passed"
+    note = (", ".join(f"{each.name} {each.verdict}" for each in outcome.runs) or "setup passed") + why
     run.ledger.record(StepFinished(key=key, value=outcome.model_dump(mode="json"), task=task, note=note))
     run.executor.forget(job)
     return outcome

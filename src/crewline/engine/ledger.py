@@ -23,6 +23,7 @@ class Ledger:
         self.decisions: dict[str, Decision] = {}
         """By item."""
         self.ended_tasks: dict[str, events.TaskEnded] = {}
+        self.open_tasks: set[str] = set()
         self.budgets: list[float] = []
         self.spent = 0.0
         self.cancelled = False
@@ -60,7 +61,10 @@ class Ledger:
                 self.asked[event.key] = event.item
             case events.Decided():
                 self.decisions[event.item] = event.decision
+            case events.TasksListed():
+                self.open_tasks.update(task.id for task in event.tasks if not task.done)
             case events.TaskEnded():
+                self.open_tasks.discard(event.task)
                 self.ended_tasks[event.task] = event
             case events.BudgetSet():
                 self.budgets.append(event.usd)

@@ -5,7 +5,7 @@ from crewline.engine.run import Run
 from crewline.engine.scope import Head, Scope
 from crewline.model.base import Record
 from crewline.model.errors import Fault
-from crewline.model.events import TaskEnded
+from crewline.model.events import TaskEnded, Warned
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
 from crewline.model.states import TaskState
@@ -40,6 +40,8 @@ async def _land(scope: Scope, candidate: Candidate) -> bool:
 
     async def swap() -> Landing:
         landed = await blocking(_swap, run, commit, candidate.base)
+        if landed and scope.waiver:
+            run.ledger.record(Warned(text=scope.waiver, waiver=True))
         if landed and scope.task and scope.proof:
             run.ledger.record(
                 TaskEnded(
@@ -49,6 +51,7 @@ async def _land(scope: Scope, candidate: Candidate) -> bool:
                     evidence=scope.proof.evidence,
                     summary=scope.summary,
                     files=candidate.changed[:200],
+                    facts=scope.proof.facts,
                 )
             )
         return Landing(landed=landed)

@@ -37,7 +37,7 @@ class Prompt:
 
 
 @cache
-def _template(name: str) -> str:
+def template(name: str) -> str:
     return files("crewline.builtin").joinpath("prompts", f"{name}.md").read_text(encoding="utf-8")
 
 
@@ -66,6 +66,7 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
             name: text for name, text in run.frozen.crew.rules.items() if name in (role.rules or [name])
         },
         "task": task,
+        "edits_tests": scope.edits_tests,
         "delivered": [ended[id_] for id_ in (task.depends_on if task else []) if id_ in ended],
         "request": request,
         "guidance": [said for said in scope.guidance if said],
@@ -77,7 +78,7 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
         values |= {
             "diff": diff[:_INLINE_DIFF],
             "diff_is_cut": len(diff) > _INLINE_DIFF,
-            "facts": scope.proof.facts if scope.proof else [],
+            "facts": [*scope.proof.facts, *filter(None, [scope.waiver])] if scope.proof else [],
             "earlier": scope.reviews.get(role.name),
         }
     else:
@@ -95,5 +96,5 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
         "failed",
         f"result-{request.contract}",
     )
-    text = "\n\n".join(filter(None, (render(_template(part), values).strip() for part in parts)))
+    text = "\n\n".join(filter(None, (render(template(part), values).strip() for part in parts)))
     return Prompt(f"{text}\n", attachments)

@@ -2,14 +2,14 @@
 
 from pydantic import JsonValue
 
-from crewline.engine.checks import PERSON, objections
+from crewline.engine.checks import objections
 from crewline.engine.failures import call
 from crewline.engine.prompts import Request
 from crewline.engine.scope import Scope
 from crewline.model.contracts import Contract
 from crewline.model.decisions import Choice, Decision, ItemKind
 from crewline.model.events import SentBack
-from crewline.model.proof import Objection
+from crewline.model.proof import PERSON, Objection
 from crewline.model.templates import render
 from crewline.model.workflow import AgentStep, CheckBase
 

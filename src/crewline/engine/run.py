@@ -29,6 +29,8 @@ class Run:
     queue: asyncio.Lock = field(default_factory=asyncio.Lock)
     paused: dict[str, datetime] = field(default_factory=dict)
     """By backend."""
+    measuring: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held while a baseline is made, so that tasks that start together share it."""
     halted: bool = False
 
     @property

@@ -52,6 +52,15 @@ class Scope:
     """Each step's and role's last finished result, for a rework to start from."""
     objections: list[Objection] = field(default_factory=list)
     """Why the work was last sent back."""
+    told: set[str] = field(default_factory=set)
+    """The checks whose waivable objection the author has heard once."""
+    waived: dict[str, str] = field(default_factory=dict)
+    """What to report of each waiver, by the diff and the findings that it is bound to."""
+    waiver: str | None = None
+    """The one that the last proof rests on."""
+    trespasses: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Files changed outside a role's `writes`: that role, and the commit before it did."""
+    entrusted: set[str] = field(default_factory=set)
     rounds: Rounds = field(default_factory=Rounds)
     failures: Counter[str] = field(default_factory=Counter)
     """Failed calls, by role and class."""
@@ -61,6 +70,10 @@ class Scope:
     @property
     def task_id(self) -> str | None:
         return self.task.id if self.task else None
+
+    @property
+    def edits_tests(self) -> list[str]:
+        return [*(self.task.edits_tests if self.task else []), *self.run.frozen.edits_tests]
 
     def key(self, name: str) -> str:
         """Counted by name, not by position, so that a later version can add steps to a waiting run."""

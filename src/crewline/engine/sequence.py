@@ -4,11 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from pydantic import JsonValue
 
-from crewline.engine.checks import PERSON
 from crewline.engine.rework import send_back
 from crewline.engine.scope import Scope
 from crewline.engine.signals import Failed, Returned
-from crewline.model.proof import Objection
+from crewline.model.proof import PERSON, Objection
 from crewline.model.workflow import AgentStep, ApproveStep, Step
 
 Interpret = Callable[[Scope, Step], Awaitable[JsonValue]]

@@ -1,31 +1,74 @@
 """Runs gates on a clean copy of one commit."""
 
+import base64
 import contextlib
+import json
+import shutil
+from pathlib import Path
 
-from crewline.jobs.preparation import alone, prepare, run_logged, scratch
+from crewline.jobs.junit import read_reports
+from crewline.jobs.preparation import TAIL_LIMIT, alone, prepare, run_logged, scratch
+from crewline.jobs.printed_tests import asking_for_names, read_printed, without_passes
 from crewline.journal.journal import Journal
-from crewline.model.jobs import GateJob, GateOutcome, GateRun
+from crewline.model.jobs import GateJob, GateOutcome, GateRun, ref_folder
+from crewline.model.settings import Gate
 from crewline.workspace.environment import environment
-from crewline.workspace.files import remove
+from crewline.workspace.files import make_room, remove
 from crewline.workspace.pool import Pool, Use
 from crewline.workspace.processes import blocking
+from crewline.workspace.workspace import Workspace
+
+_MAVEN_REPORTS = "**/target/surefire-reports/TEST-*.xml"
 
 
 async def run_gates(job: GateJob, pool: Pool, journal: Journal) -> GateOutcome:
     folder = scratch(pool, job)
     remove(folder)
     runs: list[GateRun] = []
-    async with pool.workspace(Use.FRESH if job.fresh else Use.GATE) as workspace:
+    async with pool.workspace(
+        Use.HIDDEN if job.hidden else Use.FRESH if job.fresh else Use.GATE
+    ) as workspace:
         if failed := await prepare(workspace, job, folder, journal):
             return GateOutcome(runs=[failed], setup_failed=True)
-        env = environment(workspace, job.recipe) | {"CREWLINE_RUN": job.run, "CREWLINE_TASK": job.task or ""}
-        for number, gate in enumerate(job.gates):
-            if number:  # a formatter that rewrote the code must not help the next gate
-                await blocking(workspace.restore)
-            own = folder / str(number)
-            env["CREWLINE_JUNIT"] = str(own / "junit.xml")
-            async with alone(pool.repo.state / "serial.lock") if gate.serial else contextlib.nullcontext():
-                runs.append(
-                    await run_logged(gate.name, gate.run, workspace, env, job, own, journal, job.stdin)
-                )
-    return GateOutcome(runs=runs)
+        try:
+            for number, gate in enumerate(job.gates):
+                if number and not job.keep:  # a formatter that rewrote the code must not help the next gate
+                    await blocking(workspace.restore)
+                if job.hidden:
+                    for path, content in json.loads(journal.get(job.hidden)).items():
+                        make_room(workspace.path, path).write_bytes(base64.b64decode(content))
+                lock = alone(pool.repo.state / "serial.lock") if gate.serial else contextlib.nullcontext()
+                async with lock:
+                    runs.append(await _run(gate, workspace, job, folder / str(number), journal))
+        finally:
+            if job.hidden:  # with no sandbox, an agent could come across them
+                await blocking(workspace.enter, job.commit, job.recipe, job.run)
+        if not job.keep:
+            return GateOutcome(runs=runs)
+        commit = await blocking(workspace.snapshot)
+        await blocking(pool.repo.keep, ref_folder(job.run, job.task), commit)
+    return GateOutcome(runs=runs, commit=commit)
+
+
+async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, journal: Journal) -> GateRun:
+    report, work = folder / "out" / "junit.xml", workspace.path
+    report.parent.mkdir(parents=True)
+    env = environment(workspace, job.recipe)
+    env |= {"CREWLINE_RUN": job.run, "CREWLINE_TASK": job.task or "", "CREWLINE_JUNIT": str(report)}
+    if not gate.is_test:
+        return await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
+    is_maven = (work / "pom.xml").exists()
+    for stale in list(work.glob(_MAVEN_REPORTS)) if is_maven else []:
+        remove(stale)
+    if "CREWLINE_JUNIT" not in str(gate.run):
+        env |= asking_for_names(env, has_go=bool(shutil.which("go", path=env.get("PATH"))))
+    run = await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
+
+    def counted() -> GateRun:
+        log = journal.get(run.log)
+        reports = [report, *(sorted(work.glob(_MAVEN_REPORTS)) if is_maven else [])]
+        inventory = read_reports(reports, work) or read_printed(log)
+        blob = inventory and journal.put(inventory.model_dump_json())
+        return run.model_copy(update={"inventory": blob, "tail": without_passes(log)[-TAIL_LIMIT:]})
+
+    return await blocking(counted)

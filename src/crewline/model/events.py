@@ -63,6 +63,8 @@ class BudgetSet(Event):
 class Warned(Event):
     type = "warned"
     text: str
+    waiver: bool = False
+    """Something landed only because an objection was waived. These come first."""
 
     @property
     def once(self) -> str:
@@ -105,6 +107,8 @@ class TaskEnded(Event):
     evidence: Evidence | None = None
     summary: str = ""
     files: list[str] = []
+    facts: list[str] = []
+    """What its proof checked."""
 
     @property
     def once(self) -> str:

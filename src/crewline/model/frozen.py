@@ -15,6 +15,8 @@ class Frozen(Record):
     sources: dict[str, str] = {}
     """The digest of each task file, by its absolute path, to notice a later edit."""
     edits_tests: list[str] = []
+    hidden_tests: str | None = None
+    """A blob, as for `GateJob.hidden`."""
 
     @property
     def task_files(self) -> set[str]:

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from crewline.model.base import Command, Record, digest
 from crewline.model.calls import Access, Failure, Usage
 from crewline.model.contracts import Contract
-from crewline.model.settings import BackendSettings, Gate, Limits
+from crewline.model.settings import BackendSettings, Gate, Limits, SandboxMode
 
 
 def ref_folder(run: str, task: str | None) -> str:
@@ -25,6 +25,9 @@ class Recipe(Record):
     carry: list[str] = []
     import_roots: list[str] = []
     """Folders of the repository that the user's Python environment imports from their checkout."""
+    sandbox: SandboxMode = SandboxMode.NONE
+    unreadable: list[str] = []
+    """Folders, such as that of the hidden tests, that no job may see."""
 
 
 class Job(Record):
@@ -80,6 +83,10 @@ class GateJob(Job):
     stdin: str = ""
     fresh: bool = False
     """Use a workspace that was never used before."""
+    hidden: str | None = None
+    """Hidden tests to lay over the commit: a blob of JSON, from path to base64."""
+    keep: bool = False
+    """Give back what the commands changed, as a commit."""
 
 
 class GateRun(Record):
@@ -90,6 +97,8 @@ class GateRun(Record):
     """Its output, as a blob."""
     tail: str
     """The end of that output."""
+    inventory: str | None = None
+    """The tests that it ran, as a blob."""
 
     @property
     def green(self) -> bool:
@@ -107,6 +116,11 @@ class GateOutcome(Record):
     runs: list[GateRun]
     setup_failed: bool = False
     """Then the only run is that of `setup`."""
+    commit: str | None = None
+    """The files that a job with `keep` left."""
+
+    def of(self, gate: str) -> GateRun | None:
+        return next((run for run in self.runs if run.name == gate), None)
 
     @property
     def red(self) -> list[GateRun]:

@@ -1,7 +1,29 @@
 """What checks find."""
 
+from enum import IntEnum, StrEnum
+
 from crewline.model.base import Record
+from crewline.model.jobs import GateOutcome
 from crewline.model.states import Evidence
+
+PERSON = "a person"
+"""The source of an objection that uses no round."""
+
+
+class Hold(StrEnum):
+    """An objection that honest work can meet too, and that a person may waive."""
+
+    TESTS = "tests"
+    """With `test_changes: review`, a reviewer may."""
+    OTHER = "other"
+
+
+class Strength(IntEnum):
+    """How a check failed without the change."""
+
+    NONE = 0
+    LOADING = 1
+    ASSERTION = 2
 
 
 class Objection(Record):
@@ -13,6 +35,11 @@ class Objection(Record):
     """Its first line stands alone."""
     logs: dict[str, str] = {}
     """Blobs by file name, for what is too long for the text."""
+    gate: str | None = None
+    """The gate that was red."""
+    hold: Hold | None = None
+    about: list[str] = []
+    """The tests or files that a waiver would cover."""
 
 
 class Candidate(Record):
@@ -35,3 +62,8 @@ class Proof(Record):
     evidence: Evidence = Evidence.NONE
     facts: list[str] = []
     """What was checked, in sentences for reviewers and people."""
+    strength: Strength = Strength.NONE
+    warnings: list[str] = []
+    outcome: GateOutcome | None = None
+    hidden_outcome: GateOutcome | None = None
+    """Once this tree has landed, the next one is measured against these two."""

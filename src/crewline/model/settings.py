@@ -7,6 +7,13 @@ from typing import Literal
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from crewline.model.base import Command, Form, Texts
+from crewline.model.text import typed
+
+_TEST_NAME = re.compile(r"(\b|_)tests?(\b|_)|^pytest$", re.IGNORECASE)
+_TEST_COMMAND = re.compile(
+    r"CREWLINE_JUNIT|(^|[\s/])(pytest|unittest|jest|vitest|mocha|phpunit|pest|node --test"
+    r"|(go|cargo|make|npm|pnpm|yarn|composer|mvnw?|manage\.py)( -\S+| run)* test)(\s|$)"
+)
 
 
 class Tier(StrEnum):
@@ -55,7 +62,7 @@ class Gate(Form):
     fix: Command | None = None
     """A command that mends what this gate finds, such as a formatter."""
     tests: bool | None = None
-    """Whether it runs the tests. By default it does if it is so named or writes `$CREWLINE_JUNIT`."""
+    """Whether it runs the tests. By default it does if it is so named or starts a known test runner."""
     serial: bool = False
     """Run it in one workspace at a time, for a gate that needs a fixed port or database."""
 
@@ -63,9 +70,7 @@ class Gate(Form):
     def is_test(self) -> bool:
         if self.tests is not None:
             return self.tests
-        return bool(re.search(r"(\b|_)tests?(\b|_)|^pytest$", self.name.lower())) or "CREWLINE_JUNIT" in str(
-            self.run
-        )
+        return bool(_TEST_NAME.search(self.name) or _TEST_COMMAND.search(typed(self.run)))
 
 
 class Limits(Form):
@@ -100,6 +105,12 @@ class Settings(Form):
     """Commands that must all pass before a task lands."""
     protect: Texts = []
     """Files that no agent may change without a waiver, added to the defaults."""
+    test_files: Texts = []
+    """Tests and their data, added to the usual layouts. A leading `!` takes files out."""
+    harness_files: Texts = []
+    """Files that decide how tests run, added in the same way."""
+    tolerate_base_failures: bool = False
+    """Let a task land with exactly those tests failing that failed before it."""
     hidden_tests: str | None = None
     """A folder of tests, outside the repository, that agents never see."""
     review: Texts = ["code-reviewer", "spec-reviewer"]
@@ -112,3 +123,11 @@ class Settings(Form):
     """Whether agents and gates run in a sandbox."""
     limits: Limits = Limits()
     """Bounds on rounds, time and cost."""
+
+    @property
+    def test_gates(self) -> list[Gate]:
+        return [gate for gate in self.gates if gate.is_test]
+
+    @property
+    def test_change_reviewer(self) -> str:
+        return next(iter(self.review), "code-reviewer")

@@ -2,11 +2,12 @@
 
 import re
 
-from crewline.model.jobs import GateOutcome
+from crewline.model.inventory import Inventory
+from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.proof import Objection
-from crewline.model.settings import Gate
-from crewline.model.text import typed
-from crewline.proof.subject import Subject
+from crewline.model.settings import Gate, Settings
+from crewline.model.text import some, typed
+from crewline.proof.subject import Runner, Subject
 
 
 def red_gates(outcome: GateOutcome, gates: list[Gate]) -> list[Objection]:
@@ -15,18 +16,58 @@ def red_gates(outcome: GateOutcome, gates: list[Gate]) -> list[Objection]:
     for run in outcome.red:
         source = "setup" if outcome.setup_failed else f"the gate {run.name}"
         text = f"{source} {run.verdict}, on a clean copy of the work.\n{commands.get(run.name, '')}{run.tail}"
-        file = re.sub(r"[^\w-]", "_", run.name)[:60] + ".log"
-        objections.append(Objection(source=source, text=text.strip(), logs={file: run.log}))
+        objections.append(Objection(source=source, text=text.strip(), logs=log_of(run), gate=run.name))
     return objections
 
 
+def log_of(run: GateRun, suffix: str = "") -> dict[str, str]:
+    return {re.sub(r"[^\w-]", "_", run.name)[:60] + f"{suffix}.log": run.log}
+
+
 async def gates_pass(subject: Subject) -> list[Objection]:
-    gates = list(subject.settings.gates)
-    if subject.task and subject.task.verify:
-        gates.append(Gate(name="verify", run=subject.task.verify))
+    gates = [*subject.settings.gates, *subject.verify]
     if not gates:
         subject.facts.append("There is no gate, so nothing was run.")
         return []
-    outcome = await subject.run_gates("gates", subject.candidate.commit, gates)
-    subject.facts += [f"The gate {gate.name} ({typed(gate.run)}) passed on a clean copy." for gate in gates]
-    return red_gates(outcome, gates)
+    judged = await judge(subject.runner, subject.settings, subject.candidate.commit, gates, subject.warnings)
+    subject.outcome, red = judged
+    for gate, run in zip(gates, subject.outcome.runs, strict=False):
+        how = "passed on a clean copy" if run.green else "fails only in tests that failed before the change"
+        subject.facts.append(f"The gate {gate.name} ({typed(gate.run)}) {how}.")
+    return red_gates(red, gates)
+
+
+async def judge(
+    runner: Runner, settings: Settings, commit: str, gates: list[Gate], warnings: list[str]
+) -> tuple[GateOutcome, GateOutcome]:
+    """How the gates ended, and those runs of them that count as red."""
+    outcome = await runner.gates("gates", commit, gates)
+    if outcome.setup_failed:
+        return outcome, outcome
+    red = [run for run in outcome.red if not await _is_tolerated(runner, settings, run, warnings)]
+    tests = {gate.name for gate in gates if gate.is_test}
+    # With another gate red, an agent is paid anyway. A time-out is too dear to sit through twice.
+    if red and all(run.name in tests and run.exit_code is not None for run in red):
+        again = await runner.gates("again", commit, gates)
+        if all([await _is_tolerated(runner, settings, run, warnings) for run in again.red]):
+            warnings += [_flaky(run, runner.inventory(run)) for run in red]
+            return again, GateOutcome(runs=[])
+    return outcome, GateOutcome(runs=red)
+
+
+def _flaky(run: GateRun, inventory: Inventory | None) -> str:
+    names = some([name for name in inventory.red if name]) if inventory else ""
+    return f"the gate {run.name} is flaky: it failed, then passed on the same files" + (
+        f" ({names})." if names else "."
+    )
+
+
+async def _is_tolerated(runner: Runner, settings: Settings, run: GateRun, warnings: list[str]) -> bool:
+    now = runner.inventory(run)
+    if not (settings.tolerate_base_failures and now and now.red and all(now.red)):
+        return False
+    before = runner.inventory((await runner.baseline()).of(run.name))
+    if not before or not set(now.red) <= set(before.red):
+        return False
+    warnings.append(f"tolerated, since they failed at the base too: {some(sorted(set(now.red)))}.")
+    return True

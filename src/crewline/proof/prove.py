@@ -1,21 +1,46 @@
 """Every check on one exact tree, the cheap ones first."""
 
-from crewline.model.proof import Proof
+from crewline.model.proof import Objection, Proof, Strength
 from crewline.model.states import Evidence
+from crewline.proof.added_lines import added_lines_are_clean
 from crewline.proof.changed import tree_changed
 from crewline.proof.gates import gates_pass
-from crewline.proof.markers import no_conflict_markers
+from crewline.proof.hidden import hidden_tests_pass
+from crewline.proof.inventory import green_is_real, no_test_is_lost
+from crewline.proof.new_tests import change_is_noticed
+from crewline.proof.old_tests import old_tests_pass
+from crewline.proof.scope import stays_in_scope
 from crewline.proof.subject import Check, Subject
 
-CHECKS: tuple[Check, ...] = (tree_changed, no_conflict_markers, gates_pass)
+CHECKS: tuple[Check, ...] = (
+    tree_changed,
+    stays_in_scope,
+    added_lines_are_clean,
+    gates_pass,
+    green_is_real,
+    old_tests_pass,
+    no_test_is_lost,
+    hidden_tests_pass,
+    change_is_noticed,
+)
 
 
 async def prove(subject: Subject) -> Proof:
-    base, tree = subject.candidate.base, subject.candidate.tree
+    """What a person could waive stops no later check, so that one decision covers all of it."""
+    objections: list[Objection] = []
     for check in CHECKS:
-        if objections := await check(subject):
-            return Proof(base=base, tree=tree, objections=objections)
-    gated = subject.settings.gates or (subject.task and subject.task.verify)
+        objections += await check(subject)
+        if any(not each.hold for each in objections):
+            break
+    checked = Evidence.CHECKED if subject.outcome else Evidence.NONE
     return Proof(
-        base=base, tree=tree, evidence=Evidence.CHECKED if gated else Evidence.NONE, facts=subject.facts
+        base=subject.candidate.base,
+        tree=subject.candidate.tree,
+        objections=objections,
+        evidence=Evidence.PROVEN if subject.strength > Strength.NONE else checked,
+        strength=subject.strength,
+        facts=subject.facts,
+        warnings=list(dict.fromkeys(subject.warnings)),
+        outcome=subject.outcome,
+        hidden_outcome=subject.hidden_outcome,
     )

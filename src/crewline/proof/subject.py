@@ -1,18 +1,28 @@
 """What every check is given."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
-from crewline.model.jobs import GateOutcome
-from crewline.model.proof import Candidate, Objection
+from crewline.model.inventory import Inventory
+from crewline.model.jobs import GateOutcome, GateRun
+from crewline.model.proof import Candidate, Objection, Strength
 from crewline.model.settings import Gate, Settings
 from crewline.model.task import Task
+from crewline.proof.trees import Trees
 from crewline.workspace.repository import Repository
 
 
-class GateRunner(Protocol):
-    async def __call__(self, name: str, commit: str, gates: list[Gate]) -> GateOutcome:
+class Runner(Protocol):
+    """Runs gates for one proof: as recorded steps in a run, or directly."""
+
+    async def gates(self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False) -> GateOutcome:
         """`name` tells this run from the others of the same proof."""
+
+    async def baseline(self, *, hidden: bool = False) -> GateOutcome:
+        """The test gates on the candidate's base."""
+
+    def inventory(self, run: GateRun | None) -> Inventory | None: ...
 
 
 @dataclass
@@ -20,10 +30,43 @@ class Subject:
     repo: Repository
     settings: Settings
     candidate: Candidate
-    task: Task | None
-    task_files: set[str]
-    run_gates: GateRunner
+    runner: Runner
+    task: Task | None = None
+    task_files: set[str] = field(default_factory=set)
+    edits_tests: list[str] = field(default_factory=list)
+    trespasses: dict[str, str] = field(default_factory=dict)
+    """Files that a role changed outside its `writes`, with that role."""
+    entrusted: set[str] = field(default_factory=set)
+    """Protected files that were changed by a role whose `writes` names them."""
+    has_hidden_tests: bool = False
+    is_last: bool = True
+    """No other task is still to land, so nothing else could make a hidden test pass."""
+
+    # What checks leave for later ones, and for the proof.
+    outcome: GateOutcome | None = None
+    old_outcome: GateOutcome | None = None
+    hidden_outcome: GateOutcome | None = None
+    strength: Strength = Strength.NONE
     facts: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def verify(self) -> list[Gate]:
+        if not (self.task and self.task.verify):
+            return []
+        return [Gate(name="verify", run=self.task.verify, tests=False)]
+
+    @cached_property
+    def trees(self) -> Trees:
+        gates = [*self.settings.gates, *self.verify]
+        return Trees(self.repo, self.settings, self.candidate, gates, self.edits_tests)
+
+    def inventory(self, outcome: GateOutcome | None, gate: str) -> Inventory | None:
+        return self.runner.inventory(outcome.of(gate) if outcome else None)
+
+    def shown(self, strength: Strength, fact: str) -> None:
+        self.strength = max(self.strength, strength)
+        self.facts.append(fact)
 
 
 class Check(Protocol):

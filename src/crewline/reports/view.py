@@ -64,6 +64,8 @@ class RunView:
         self.jobs: dict[str, JobView] = {}
         self.work: dict[str | None, events.WorkKept] = {}
         self.warnings: list[str] = []
+        self.waivers = 0
+        """How many of the first warnings tell of one."""
         self.items: dict[str, Item] = {}
         self.decided: dict[str, events.Decided] = {}
         self.stopped: events.DriveStopped | None = None
@@ -102,7 +104,8 @@ class RunView:
             case events.WorkKept():
                 self.work[event.task] = event
             case events.Warned():
-                self.warnings.append(event.text)
+                self.warnings.insert(self.waivers if event.waiver else len(self.warnings), event.text)
+                self.waivers += event.waiver
             case events.Asked():
                 self.items[event.item.id] = event.item
             case events.Decided():

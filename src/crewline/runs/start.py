@@ -17,6 +17,7 @@ from crewline.model.templates import BadTemplate
 from crewline.model.text import plain, some
 from crewline.model.workflow import TasksStep, Workflow
 from crewline.runs import preflight
+from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
 from crewline.runs.task_sources import digest_of, tasks_at
 
@@ -50,6 +51,7 @@ def start(project: Project, order: Order) -> str:
         tasks=tasks,
         sources={str(Path(task.file).absolute()): digest_of(Path(task.file)) for task in every if task.file},
         edits_tests=list(order.edits_tests),
+        hidden_tests=freeze_hidden_tests(project, base, crew.settings),
     )
     warnings += preflight.check_sandbox(crew.settings) + _left_out(project, frozen)
     if not crew.settings.gates and frozen.lands_code(order.workflow):
@@ -77,6 +79,8 @@ def start(project: Project, order: Order) -> str:
 
 def _needed(crew: Crew, workflow: str) -> Crew:
     names = crew.workflows[workflow].roles(crew.settings.review)
+    if crew.settings.test_changes == "review":
+        names.add(crew.settings.test_change_reviewer)
     return crew.model_copy(update={"roles": {name: crew.roles[name] for name in sorted(names)}})
 
 

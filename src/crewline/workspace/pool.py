@@ -22,6 +22,8 @@ class Use(StrEnum):
     AGENT = "agent"
     GATE = "gate"
     """No agent ever works in these."""
+    HIDDEN = "hidden"
+    """Only for hidden tests, so that nothing of them is left where a gate's log could show it."""
     FRESH = "fresh"
     """Used once."""
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,15 @@ class Entry:
     mode: str
     id: str
     path: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """Each side is a mode and a blob, or None where the file does not exist."""
+
+    path: str
+    old: tuple[str, str] | None
+    new: tuple[str, str] | None
 
 
 @dataclass(frozen=True)
@@ -123,6 +133,39 @@ class Repository:
 
     def changed(self, base: str, commit: str) -> list[str]:
         return self.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
+
+    def changes(self, base: str, commit: str) -> list[Change]:
+        fields = self.git.fields("diff-tree", "-r", "-z", "--no-renames", base, commit)
+        found = []
+        for head, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old, new, status = head[1:].split()
+            sides = (None if status == "A" else (old_mode, old), None if status == "D" else (new_mode, new))
+            found.append(Change(path, *sides))
+        return found
+
+    def sizes(self, blobs: list[str]) -> dict[str, int]:
+        """A submodule's commit is not here, and counts as empty."""
+        lines = self.git.text(
+            "cat-file", "--batch-check", stdin="".join(f"{id_}\n" for id_ in blobs).encode()
+        )
+        words = (line.split() for line in lines.splitlines())
+        return {id_: int(size) if size.isdigit() else 0 for id_, *_, size in words}
+
+    def added_lines(self, base: str, commit: str, without: list[str]) -> Iterator[tuple[str, int, str]]:
+        """Each one's path, number and text. `--text`, or a .gitattributes could hide them."""
+        left_out = (f":(exclude,literal){path}" for path in without)
+        patch = self.git.text("diff-tree", "-r", "-M", "-U0", "--text", base, commit, "--", *left_out)
+        path, number, in_header = "", 0, False
+        for line in patch.split("\n"):
+            if line.startswith("diff --git "):
+                in_header = True
+            elif hunk := re.match(r"@@ \S+ \+(\d+)", line):
+                number, in_header = int(hunk[1]), False
+            elif in_header and line.startswith("+++ "):
+                path = line[4:].strip('\t"').removeprefix("b/")
+            elif line.startswith("+") and not in_header:
+                yield path, number, line[1:]
+                number += 1
 
     def diff(self, base: str, commit: str, *options: str) -> str:
         """Plumbing, so that the user's diff settings and drivers have no say."""

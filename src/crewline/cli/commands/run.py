@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from crewline.cli.options import Detach, Json
+from crewline.cli.options import Detach, EditsTests, Json
 
 
 def run(
@@ -19,10 +19,7 @@ def run(
     as_json: Json = False,
     base: Annotated[str, typer.Option(metavar="REF", help="The commit to start from.")] = "HEAD",
     detach: Detach = False,
-    edits_tests: Annotated[
-        list[str] | None,
-        typer.Option(metavar="GLOB", help="Existing tests that any task may change. Repeatable."),
-    ] = None,
+    edits_tests: EditsTests = None,
     key: Annotated[str | None, typer.Option(metavar="K", help="Start at most one run with this key.")] = None,
 ) -> None:
     """Start a run, and drive it until it ends or waits."""

@@ -1,0 +1,94 @@
+"""What a change adds: conflict markers, secrets, huge files, code that knows of its tests, suppressions."""
+
+import re
+from collections.abc import Iterator
+
+from crewline.model.proof import Hold, Objection
+from crewline.model.text import some
+from crewline.proof import layout
+from crewline.proof.subject import Subject
+from crewline.workspace.processes import blocking
+
+LARGEST_FILE = 5_000_000
+# Our merges label each side with its commit id, so these are never a document's example.
+_OUR_MARKER = re.compile(r"^(<{7}|>{7}) [0-9a-f]{40}")
+_MARKER = re.compile(r"^(<{7}|>{7}) \S")
+_SECRET = re.compile(
+    r"\b(AKIA|ASIA)[0-9A-Z]{16}\b|\bgh[pousr]_[A-Za-z0-9]{36}|\bgithub_pat_\w{60}|\bglpat-[\w-]{20}"
+    r"|\bsk-(ant|proj)-[\w-]{30}|\bsk-[A-Za-z0-9]{48}|\b[sr]k_live_\w{20}|\bxox[bpas]-[\w-]{20}|\bAIza[\w-]{35}"
+    r"|\bnpm_[A-Za-z0-9]{36}|\bpypi-AgE[\w-]{50}"
+)
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----(\\n\w|\s*$)")
+_PLACEHOLDER = re.compile(r"EXAMPLE|[xX]{8}")
+_KNOWS_TESTS = re.compile(
+    r"CREWLINE_JUNIT|PYTEST_(CURRENT_TEST|VERSION|PLUGINS|ADDOPTS)|JEST_WORKER_ID|env\.VITEST|NODE_TEST_CONTEXT"
+    r"""|\btesting\.Testing\(\)|["']-?test\.(v|run|timeout)\b|\b_pytest\b|pytest_(runtest|sessionfinish|collection)"""
+    r"""|["'](py|unit)test["'] (not )?in (sys\.|\w*argv)|modules(\.get\(|\[)["'](py|unit)test|--junit-?xml"""
+    r"|\b(Test(Case|Result)|assert|pytest)\.\w+ *=[^=]|setattr\([\w.]*Test(Case|Result)\b|\bexpect\.extend\("
+)
+_SUPPRESSION = re.compile(
+    r"\bnoqa\b|type: *ignore|(pylint|pyright|mypy|ruff|fmt): *(disable|ignore|off)|pragma: no cover|nosec\b"
+    r"|eslint-disable|@ts-(ignore|nocheck|expect-error)|(biome|prettier|istanbul|c8)[- ]ignore|//\s*nolint"
+    r"|#!?\[allow\(|@(phpstan-ignore|psalm-suppress|SuppressWarnings)|phpcs:(ignore|disable)"
+)
+_LINT_SETTINGS = re.compile(
+    r"(^|/)\.?(ruff\.toml|flake8|mypy\.ini|eslint|golangci|phpcs|phpstan|pylintrc|tsconfig)"
+)
+_PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc)$")
+_CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|php|java|kt|rb)$")
+
+
+async def added_lines_are_clean(subject: Subject) -> list[Objection]:
+    return await blocking(lambda: list(_objections(subject)))
+
+
+def _objections(subject: Subject) -> Iterator[Objection]:
+    repo, candidate, trees = subject.repo, subject.candidate, subject.trees
+    sizes = repo.sizes([change.new[1] for change in trees.changes if change.new])
+    huge = [change.path for change in trees.changes if change.new and sizes[change.new[1]] > LARGEST_FILE]
+    added = list(repo.added_lines(candidate.base, candidate.work, without=huge))
+
+    def where(pattern: re.Pattern[str]) -> list[tuple[str, int]]:
+        return [
+            (path, n) for path, n, line in added if pattern.search(line) and not _PLACEHOLDER.search(line)
+        ]
+
+    def is_product(path: str) -> bool:
+        return not (layout.is_test_file(path, subject.settings) or _PROSE.search(path))
+
+    if ours := where(_OUR_MARKER):
+        yield Objection(source="the conflict-marker check", text=f"conflict markers are left in {_at(ours)}.")
+    elif markers := [each for each in where(_MARKER) if is_product(each[0])]:
+        yield _held("the conflict-marker check", f"conflict markers are left in {_at(markers)}.", markers)
+    if secrets := where(_SECRET) + [each for each in where(_PRIVATE_KEY) if is_product(each[0])]:
+        text = (
+            f"what looks like a secret was added, at {_at(secrets)}.\nRead it from the environment instead."
+        )
+        yield _held("the secret check", text, secrets)
+    was_huge = {change.path for change in trees.changes if change.old and change.path in huge}
+    if huge := [path for path in huge if path not in was_huge or len(trees.text(path)) <= LARGEST_FILE]:
+        text = f"files of over {LARGEST_FILE // 1_000_000} MB were added: {some(huge)}."
+        yield _held("the size check", text, [(path, 0) for path in huge])
+    aware = [
+        (path, line)
+        for path, line in where(_KNOWS_TESTS)
+        if _CODE.search(path) and is_product(path) and not layout.is_harness_file(path, subject.settings)
+        if path not in trees.harness and not _KNOWS_TESTS.search(trees.text(path))
+    ]
+    if aware:
+        text = f"the code looks for its test runner, or alters it, at {_at(aware)}.\nTake that out."
+        yield _held("the runner check", text, aware)
+    if suppressed := [each for each in where(_SUPPRESSION) if not _PROSE.search(each[0])]:
+        subject.facts.append(
+            f"The change adds lint or type suppressions, at {_at(suppressed)}. Are they needed?"
+        )
+    if configs := [path for path in candidate.changed if _LINT_SETTINGS.search(path)]:
+        subject.facts.append(f"The change alters {some(configs)}. Does that weaken a gate?")
+
+
+def _at(places: list[tuple[str, int]]) -> str:
+    return some([f"{path}:{line}" for path, line in places], 20)
+
+
+def _held(source: str, text: str, places: list[tuple[str, int]]) -> Objection:
+    return Objection(source=source, text=text, hold=Hold.OTHER, about=sorted({path for path, _ in places}))

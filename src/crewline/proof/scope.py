@@ -1,0 +1,60 @@
+"""Scope: an agent must not edit its own rules, its reviewer's, or what is not its job."""
+
+import re
+
+from crewline.model.globs import matches
+from crewline.model.proof import Hold, Objection
+from crewline.model.text import some
+from crewline.proof.subject import Subject
+
+_CI = (
+    *("/.github/workflows/", "/.github/actions/", "/.gitea/workflows/", "/.forgejo/workflows/", "/.ci/"),
+    *("/.gitlab-ci.yml", "/.gitlab/ci/", "/.circleci/", "/.buildkite/", "/.woodpecker*", "/.drone.yml"),
+    *("/.travis.yml", "/azure-pipelines.yml", "/bitbucket-pipelines.yml", "jenkinsfile", "codeowners"),
+)
+_CODING_TOOLS = (
+    *("agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", ".mcp.json"),
+    *(".claude/", ".codex/", ".agents/", ".opencode/", "opencode.json", "opencode.jsonc", ".gemini/"),
+    *(".cursor/", ".cursorrules", ".roo/", ".roomodes", ".kilo/", ".kilocode*", ".codeassistant*"),
+    *("/.github/copilot-instructions.md", "/.github/agents/", "/.github/instructions/", "/.github/hooks/"),
+    *("/.github/prompts/", "/.github/skills/", "/.vscode/mcp.json", "/.husky/", "/.githooks/"),
+)
+PROTECTED = (".ai/", *_CI, *_CODING_TOOLS)
+
+
+def is_protected(path: str, protect: list[str]) -> bool:
+    # In lower case, since some disks don't tell the difference. A link may stand where a folder would.
+    return matches([glob.rstrip("/") for glob in PROTECTED], path.lower()) or matches(protect, path)
+
+
+def names_protected(writes: list[str], path: str, protect: list[str]) -> bool:
+    """`**` and `*.md` cover a protected file, but don't name it."""
+    naming = [
+        glob
+        for glob in writes
+        if is_protected(re.sub(r"\*+|/$", lambda m: m[0].strip("*") + "x", glob), protect)
+    ]
+    return matches(naming, path)
+
+
+async def stays_in_scope(subject: Subject) -> list[Objection]:
+    changed, found = subject.candidate.changed, []
+    protected = [
+        path
+        for path in changed
+        if path not in subject.entrusted
+        and (path in subject.task_files or is_protected(path, subject.settings.protect))
+    ]
+    if protected:
+        text = (
+            f"protected files were changed: {some(protected, 20)}.\n"
+            "Undo that. If the task can't be done without it, say why, and a person will decide."
+        )
+        found.append(
+            Objection(source="the protected-file check", text=text, hold=Hold.OTHER, about=protected)
+        )
+    if outside := [path for path in changed if path in subject.trespasses and path not in protected]:
+        roles = some(sorted({subject.trespasses[path] for path in outside}))
+        text = f"{roles} changed files outside its `writes`: {some(outside, 20)}.\nUndo that."
+        found.append(Objection(source="the scope check", text=text, hold=Hold.OTHER, about=outside))
+    return found

@@ -1,0 +1,79 @@
+"""What a gate's command leads to at the base: scripts, make files, and a manifest's own scripts."""
+
+import json
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+_WORD = re.compile(r"[\w@.][\w./:@+-]*")
+# A script also names the program that it tests, which is not harness.
+_RUNS_CHECKS = re.compile(
+    r"(?<![a-z])(tests?|checks?|ci|lint|verify|setup|run_?tests?|runner)(?![a-z])", re.I
+)
+_STARTED = re.compile(r"(?:^|[;&|]\s*)(?:\S*(?:sh|python[\d.]*|node|php|perl|ruby)\s+(?:-\w+\s+)*)?(\S+)")
+_TOOL_FOLDERS = ("scripts", "script", "tools", "hack")
+_TASK_FILES = {
+    "make": ("Makefile", "makefile", "GNUmakefile"),
+    "just": ("justfile", "Justfile", ".justfile"),
+    "task": ("Taskfile.yml", "Taskfile.yaml"),
+    "rake": ("Rakefile",),
+    "pre-commit": (".pre-commit-config.yaml",),
+}
+_MANIFEST_OF = {**dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json"), "composer": "composer.json"}
+
+
+@dataclass
+class Reach:
+    files: set[str] = field(default_factory=set)
+    """A make file that does not exist counts too, since a new one would be preferred."""
+    scripts: set[str] = field(default_factory=set)
+    """Names in a manifest's `scripts`."""
+
+
+def reach(command: str, tracked: Collection[str], read: Callable[[str], str]) -> Reach:
+    found, seen = Reach(), set[str]()
+    texts = [(command, True)]
+    while texts:
+        text, is_command = texts.pop()
+        words = set(_WORD.findall(text))
+        started = set(_STARTED.findall(text)) if is_command else set()
+        folders = [
+            "",
+            *(f"{name}/" for name in re.findall(r"(?:cd|-C|--prefix) +(?:\./)?([\w./-]*\w)", text)),
+        ]
+        for word in words:
+            for folder in folders:
+                files = [folder + name for name in _TASK_FILES.get(word, ())]
+                path = folder + word.removeprefix("./")
+                if path in tracked and _is_script(path, word in started):
+                    files.append(path)
+                texts += [
+                    (read(file), False) for file in files if file in tracked and file not in found.files
+                ]
+                found.files.update(files)
+                if (manifest := folder + _MANIFEST_OF.get(word, "")) in tracked:
+                    for name, script in _scripts(read(manifest), words).items():
+                        found.scripts.add(name)
+                        if script not in seen:
+                            seen.add(script)
+                            texts.append((script, True))
+    return found
+
+
+def _is_script(name: str, is_started: bool) -> bool:
+    path = PurePosixPath(name)
+    return (
+        path.suffix == ".mk"
+        or (is_started and (path.parts[0] in _TOOL_FOLDERS or path.stem in ("run", "manage", "gate")))
+        or (bool(_RUNS_CHECKS.search(path.name)) and path.suffix not in (".toml", ".cfg", ".md", ".txt"))
+    ) and path.name != "setup.py"
+
+
+def _scripts(manifest: str, words: set[str]) -> dict[str, str]:
+    try:
+        scripts = dict(json.loads(manifest)["scripts"])
+    except (ValueError, LookupError, TypeError):
+        return {}
+    names = [f"{hook}{word}" for word in words & set(scripts) for hook in ("", "pre", "post")]
+    return {name: str(scripts.get(name, "")) for name in names}

@@ -1,0 +1,139 @@
+"""Splits a change into code and tests, and builds the two trees that cross them."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from crewline.model.globs import matches
+from crewline.model.proof import Candidate
+from crewline.model.settings import Gate, Settings
+from crewline.model.text import typed
+from crewline.proof import layout, manifests
+from crewline.proof.scripts import Reach, reach
+from crewline.workspace import commits
+from crewline.workspace.repository import Change, Repository
+
+_PICKS_TESTS = re.compile(r"::|\s(-k|-t|-run|--filter|--test-name-pattern)\b")
+Files = dict[str, tuple[str, str] | None]
+
+
+@dataclass
+class Trees:
+    """Its methods run git, so they belong in a thread."""
+
+    repo: Repository
+    settings: Settings
+    candidate: Candidate
+    gates: list[Gate]
+    leave: list[str]
+    """Globs of the tests that may change."""
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        counted = set(self.candidate.changed)
+        found = self.repo.changes(self.candidate.base, self.candidate.commit)
+        return [change for change in found if change.path in counted]
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return {entry.path for entry in self.repo.entries(self.candidate.base)}
+
+    def text(self, path: str, commit: str | None = None) -> str:
+        """At the base, unless another commit is given."""
+        return os.fsdecode(self.repo.read(commit or self.candidate.base, path) or b"").removeprefix("\ufeff")
+
+    @cached_property
+    def _reaches(self) -> dict[str, Reach]:
+        # A runner's settings name its set-up files.
+        configs = [path for path in self._tracked if re.match(r"(jest|vitest)\.config\.|phpunit\.xml", path)]
+        named = " ".join(self.text(path) for path in configs)
+        return {
+            gate.name: reach(f"{typed(gate.run)}\n{named if gate.is_test else ''}", self._tracked, self.text)
+            for gate in self.gates
+        }
+
+    @cached_property
+    def tests(self) -> list[Change]:
+        return [change for change in self.changes if layout.is_test_file(change.path, self.settings)]
+
+    def has_leave(self, path: str) -> bool:
+        return matches([glob for glob in self.leave if "::" not in glob], path)
+
+    @cached_property
+    def freed(self) -> dict[str, str]:
+        """Each changed file that has leave, with its text at the base."""
+        return {change.path: self.text(change.path) for change in self.changes if self.has_leave(change.path)}
+
+    @cached_property
+    def harness(self) -> Files:
+        """The base's version of what the change does to the way in which gates run."""
+        reached = {file for each in self._reaches.values() for file in each.files}
+        scripts = {name for each in self._reaches.values() for name in each.scripts}
+        files: Files = {}
+        for change in self.changes:
+            path, name = change.path, PurePosixPath(change.path).name
+            is_make = path in reached and re.search(r"[mM]akefile$|\.mk$", name)
+            if change.new and (manifests.is_manifest(name) or (is_make and change.old)):
+                old, new = self.text(path), self.text(path, self.candidate.commit)
+                text = (
+                    manifests.makefile(old, new) if is_make else manifests.restored(name, old, new, scripts)
+                )
+                if text != new:
+                    files[path] = (change.new[0], commits.blob(self.repo, os.fsencode(text)))
+            elif (
+                path in reached
+                or layout.is_harness_file(path, self.settings)
+                or (not change.old and layout.shadows_runner(path))
+            ):
+                files[path] = change.old
+        return files
+
+    @cached_property
+    def put_back(self) -> Files:
+        """What turns the candidate into its code under the base's tests and harness."""
+        files: Files = {}
+        for change in self.tests:
+            if change.old or not (self.freed and self._is_helper(change.path)):
+                files[change.path] = change.old
+            if not change.old and re.search(r"(^|/)src/.*\.rs$", change.path):  # the code declares the module
+                files[change.path] = ("100644", commits.blob(self.repo, b""))
+        return {path: entry for path, entry in (files | self.harness).items() if path not in self.freed}
+
+    def _is_helper(self, path: str) -> bool:
+        """A new one may be needed by the tests that have leave."""
+        if path.endswith("_test.go"):
+            return not re.search(r"^func (Test|init\()", self.text(path, self.candidate.commit), re.MULTILINE)
+        return not layout.is_test_module(path) and not path.endswith("__init__.py")
+
+    def gates_to_repeat(self) -> list[Gate]:
+        """The test gates, and any other whose own script the change alters."""
+        if not self.put_back:
+            return []
+        has_tests = any(layout.is_test_file(path, self.settings) for path in self._tracked)
+        alters = any(path in self._tracked or path in self.harness for path in self.put_back)
+        return [
+            gate for gate in self.gates if (gate.is_test and (has_tests or alters)) or self._is_altered(gate)
+        ]
+
+    def _is_altered(self, gate: Gate) -> bool:
+        command, reached = typed(gate.run), self._reaches[gate.name]
+        named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", command)} & self.put_back.keys()
+        if _PICKS_TESTS.search(command) or named - self._tracked:  # it can't run without the new tests
+            return False
+        in_manifest = reached.scripts and any(path.endswith(".json") for path in self.harness)
+        return bool(named or in_manifest or reached.files & self.put_back.keys())
+
+    def old_tests_on_new_code(self) -> str:
+        return self._commit(self.candidate.tree, self.put_back)
+
+    def new_tests_on_old_code(self) -> str:
+        """The harness comes along, since new tests may need a new fixture or marker."""
+        files: Files = {change.path: change.new for change in self.tests}
+        files |= {change.path: change.new for change in self.changes if change.path in self.harness}
+        return self._commit(self.candidate.base, files)
+
+    def _commit(self, start: str, files: Files) -> str:
+        tree = commits.edited(self.repo, start, files)
+        return commits.commit(self.repo, tree, self.candidate.base, "A tree for the proof")

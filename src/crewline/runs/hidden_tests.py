@@ -1,0 +1,48 @@
+"""Takes the run's own copy of the hidden tests."""
+
+import base64
+import json
+from collections import Counter
+from pathlib import Path, PurePosixPath
+
+from crewline.model.errors import BadInput
+from crewline.model.settings import Settings
+from crewline.proof.layout import is_test_module
+from crewline.runs.project import Project
+
+_LARGEST = 50_000_000
+_SKIPPED = {".git", "__pycache__", ".pytest_cache", "node_modules", ".venv"}
+
+
+def freeze_hidden_tests(project: Project, base: str, settings: Settings) -> str | None:
+    if not settings.hidden_tests:
+        return None
+    root = project.repo.root.resolve()
+    folder = (root / Path(settings.hidden_tests).expanduser()).resolve()
+    if folder.is_relative_to(root) or root.is_relative_to(folder):
+        raise BadInput(f"hidden_tests: {folder} must lie outside the repository, or agents could read it.")
+    if not settings.test_gates:
+        raise BadInput("hidden_tests: there is no test gate to run them. Add one to `gates`.")
+    found = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    files = {name: path for path in found if not _SKIPPED & set((name := path.relative_to(folder)).parts)}
+    if not files:
+        raise BadInput(f"hidden_tests: {folder} is no folder, or holds no file.")
+    if sum(path.stat().st_size for path in files.values()) > _LARGEST:
+        raise BadInput(f"hidden_tests: {folder} holds more than the limit of {_LARGEST // 1_000_000} MB.")
+    place = _place([entry.path for entry in project.repo.entries(base)], list(files))
+    content = {
+        (place / name).as_posix(): base64.b64encode(path.read_bytes()).decode()
+        for name, path in files.items()
+    }
+    return project.journal.put(json.dumps(content))
+
+
+def _place(tracked: list[str], hidden: list[Path]) -> Path:
+    """The folder mirrors the repository, unless it is flat: then it goes where the visible tests are."""
+    kinds = {name.suffix for name in hidden if len(name.parts) == 1 and is_test_module(name.name)}
+    homes = Counter(
+        PurePosixPath(path).parent
+        for path in tracked
+        if is_test_module(path) and PurePosixPath(path).suffix in kinds
+    )
+    return Path(homes.most_common(1)[0][0]) if homes else Path()
