@@ -102,13 +102,13 @@ def test_a_bare_unittest_folder_runs_with_nothing_installed(found, root, more):
     done = subprocess.run(
         runs(detected)["test"], shell=True, cwd=root, env=env, capture_output=True, text=True
     )
-    assert done.returncode == 0 and "Ran 1 test" in done.stderr
+    assert done.returncode == 0 and "T.test_x) ... ok" in done.stderr
 
 
 @pytest.mark.parametrize(
     ("files", "setup", "test"),
     [
-        (package_json(test="jest") | {"package-lock.json": ""}, "npm ci", "npm test"),
+        (package_json(test="jest") | {"package-lock.json": ""}, "npm ci", "npm test -- --verbose"),
         (package_json(test="tsc && vitest"), "npm install --no-package-lock", "npm test -- --run --reporter"),
         (
             package_json(test="vitest run") | {"pnpm-lock.yaml": ""},

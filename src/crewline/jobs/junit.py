@@ -36,4 +36,7 @@ def _ending(case: ElementTree.Element) -> Ending:
         message = failure.get("message") or failure.text or ""
         # node:test reports a file that would not load as one test of that name.
         return Ending.BROKEN if message == "test failed" else ending_of_failure(message[:500])
-    return Ending.PASSED if case.find("error") is None else Ending.BROKEN
+    if (error := case.find("error")) is None:
+        return Ending.PASSED
+    # PHPUnit reports a test that asserts nothing as an error, and exits 0.
+    return Ending.SKIPPED if "Risky" in error.get("type", "") else Ending.BROKEN

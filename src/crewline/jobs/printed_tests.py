@@ -12,7 +12,10 @@ _PYTEST_PASSES = re.compile(r"^PASSED \S.*\n|^=+ PASSES =+\n(?:(?!=+ ).*\n)*", r
 
 def asking_for_names(env: Mapping[str, str], has_go: bool) -> dict[str, str]:
     """These reach a runner even behind `make` or a script."""
-    wanted = {"PYTEST_ADDOPTS": "-rpfE"} | ({"GOFLAGS": "-v"} if has_go else {})
+    # Else one file that can't be loaded keeps pytest from running any other.
+    wanted = {"PYTEST_ADDOPTS": "-rpfE --continue-on-collection-errors"} | (
+        {"GOFLAGS": "-v"} if has_go else {}
+    )
     return {name: f"{env.get(name, '')} {flag}".strip() for name, flag in wanted.items()}
 
 
@@ -60,47 +63,91 @@ def _pytest(log: str) -> Iterator[Case]:
 
 def _unittest(log: str) -> Iterator[Case]:
     summaries = _find(r"^Ran (\d+) tests? in .*\n\n(?:OK|FAILED)(.*)", log)
-    counts = [(word, int(n)) for _, rest in summaries for word, n in _find(r"(\w[\w ]*)=(\d+)", rest)]
-    skipped = sum(n for word, n in counts if word in ("skipped", "expected failures"))
-    red = sum(n for _, n in counts) - skipped
-    # A docstring's first line comes between the name and the verdict.
-    lines = _find(r"^\w+ \(([\w.]+)\)(?:\n.*?)? \.\.\. (ok|skipped|expected failure)", log)
-    named = [Case(name=name, ending=PASSED if word == "ok" else SKIPPED) for name, word in lines]
-    for word, name in _find(r"^(FAIL|ERROR): \w+ \(([\w.]+)\)", log):
-        named.append(Case(name=name, ending=FAILED if word == "FAIL" else BROKEN))
-    ran = sum(int(count) for count, _ in summaries)
-    # Names are all or nothing, since a test's own output can push its verdict to another line.
-    if len(lines) != ran - red:
-        named = named[len(lines) :]
-    yield from _filled(named, {PASSED: ran - red - skipped, FAILED: red, SKIPPED: skipped})
+    if not summaries:
+        return
+    counts = " ".join(f"{n} {word}" for _, rest in summaries for word, n in _find(r"(\w[\w ]*)=(\d+)", rest))
+    skipped = _total("skipped|expected failures", counts)
+    # A test is listed again for each sub-test. Before Python 3.11, the brackets hold only its class.
+    failures = _find(r"^(FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)", log)
+    red = {_dotted(test, place): BROKEN if word == "ERROR" else FAILED for word, test, place in failures}
+    reds = _total("failures|errors|unexpected successes", counts)
+    reds = min(reds, len(red)) if red else reds
+    fixtures = sum(bool(re.search(r"\.(setUp|tearDown)(Class|Module)$", name)) for name in red)
+    passed = sum(int(count) for count, _ in summaries) - skipped - reds + fixtures
+    # A docstring's first line, and whatever the test prints, come between the name and the verdict.
+    lines = _find(r"^(\w+) \(([\w.]+)\)(?:\n.*?)? \.\.\. (skipped|expected failure)?", log)
+    named = [Case(name=name, ending=ending) for name, ending in red.items()]
+    for test, place, skip in lines:
+        if (name := _dotted(test, place)) not in red:
+            named.append(Case(name=name, ending=SKIPPED if skip else PASSED))
+    yield from _filled(named, {PASSED: passed, FAILED: reds, SKIPPED: skipped})
+
+
+def _dotted(test: str, place: str) -> str:
+    return place if place.endswith(f".{test}") else f"{place}.{test}"
 
 
 def _go(log: str) -> Iterator[Case]:
     endings = {"PASS": PASSED, "SKIP": SKIPPED, "FAIL": FAILED}
-    for word, name in _find(r"^\s*--- (PASS|SKIP|FAIL): (\S+) \([\d.]+s\)$", log):
+    # A test's own output may lack its last newline.
+    for word, name in _find(r"--- (PASS|SKIP|FAIL): (\S+) \([\d.]+s\)$", log):
         test, _, case = name.partition("/")
         yield Case(name=f"{test}[{case}]" if case else test, ending=endings[word])
     for (package,) in _find(r"^FAIL\t(\S+) \[(?:build|setup) failed\]$", log):
         yield Case(name=package, ending=BROKEN)
+    # A package that exits 0 before its tests end is "ok" too, but never says PASS.
+    has_passed = False
+    for (package,) in _find(r"^(?:PASS$|ok  \t(\S+)\t)", log) if "=== RUN" in log else []:
+        if package and not has_passed:
+            yield Case(name=package, ending=SKIPPED)
+        has_passed = not package
 
 
 def _cargo(log: str) -> Iterator[Case]:
     endings = {"ok": PASSED, "ignored": SKIPPED, "FAILED": FAILED}
-    text = " ".join(line for (line,) in _find(r"^test result: (.*)", log))
+    results = [line for (line,) in _find(r"^test result: (.*)", log)]
     lines = _find(r"^test (.+?) \.\.\. (ok|ignored|FAILED)\b", log)
     named = [Case(name=name, ending=endings[word]) for name, word in lines]
     words = {PASSED: "passed", FAILED: "failed", SKIPPED: "ignored"}
-    yield from _filled(named, {ending: _total(word, text) for ending, word in words.items()})
+    yield from _filled(named, {ending: _total(word, " ".join(results)) for ending, word in words.items()})
+    if not results and re.search(r"^error: could not compile `", log, re.MULTILINE):
+        yield Case(name="", ending=BROKEN)
 
 
 def _jest_and_vitest(log: str) -> Iterator[Case]:
-    text = " ".join(line for (line,) in _find(r"^\s*Tests:? +(\d+ (?:passed|failed|skipped|todo).*)", log))
-    failures = _find(r"^(?:  ● (?!Console|Test suite failed)| FAIL  (?=\S+ > ))(.+)", log)
-    named = [Case(name=name, ending=FAILED) for (name,) in dict.fromkeys(failures)]
+    summaries = _find(r"^\s*Tests:? +(\d+ (?:passed|failed|skipped|todo|total).*|no tests)", log)
+    if not summaries:
+        return
+    text = " ".join(line for (line,) in summaries)
+    named = [Case(name=name, ending=FAILED) for (name,) in dict.fromkeys(_find(r"^ FAIL  (\S+ > .+)", log))]
+    unloaded = [file for (file,) in _find(r"^ FAIL  (\S+) \[ ", log)]
+    # Jest lists its failures a second time, after this line.
+    reports = re.split(r"(?m)^ ?(?:PASS|FAIL) +", log.partition("\nSummary of all failing tests")[0])
+    for report in reports[1:]:
+        if file := re.search(r"\S+\.\w+", report.partition("\n")[0]):
+            named += _jest_file(file[0], report)
+            unloaded += [file[0]] if "● Test suite failed to run" in report else []
     words = {PASSED: "passed", FAILED: "failed", SKIPPED: "skipped|todo"}
     yield from _filled(named, {ending: _total(word, text) for ending, word in words.items()})
-    if text and re.search(r"● Test suite failed to run|Failed Suites \d", log):
-        yield Case(name="a test file that could not be loaded", ending=BROKEN)
+    yield from (Case(name=file, ending=BROKEN) for file in dict.fromkeys(unloaded))
+
+
+def _jest_file(file: str, report: str) -> list[Case]:
+    """With --verbose, a tree of suites and tests follows the file's name. Else only failures are named."""
+    endings = {"✓": PASSED, "√": PASSED, "✕": FAILED, "\u00d7": FAILED, "○": SKIPPED, "✎": SKIPPED}
+    suites: list[str] = []
+    cases = []
+    tree = report.partition("\n\n")[0]
+    for indent, line in _find(r"^((?:  )+)(.+?)(?: \([\d.]+ m?s\))?$", tree):
+        del suites[len(indent) // 2 - 1 :]
+        if ending := endings.get(line[0]):
+            title = line[2:].partition(" ")[2] if ending is SKIPPED else line[2:]
+            cases.append(Case(name=" > ".join([file, *suites, title]), ending=ending))
+        else:
+            suites.append(line)
+    failures = dict.fromkeys(_find(r"^  ● (?!Console$|Test suite failed)(.+)", report))
+    titles = (title.replace(" \u203a ", " > ") for (title,) in failures)
+    return cases or [Case(name=f"{file} > {title}", ending=FAILED) for title in titles]
 
 
 def _node(log: str) -> Iterator[Case]:
@@ -108,28 +155,38 @@ def _node(log: str) -> Iterator[Case]:
     if not re.search(r"^[#ℹ] pass \d+$", log, re.MULTILINE):  # noqa: RUF001
         return
     for word, name, skip in _find(r"^\s*(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?$", log):
-        is_file = re.search(r"\.[cm]?[jt]s$", name)
-        yield Case(
-            name=name, ending=SKIPPED if skip else PASSED if word == "ok" else BROKEN if is_file else FAILED
-        )
-    for mark, name, skip in _find(r"^\s*([✔✖﹣]) (.*?) \([\d.]+ms\)( # .*)?$", log):
-        yield Case(name=name, ending=SKIPPED if skip else PASSED if mark == "✔" else FAILED)
+        yield _node_case(name, word == "ok", skip)
+    listed = log.partition("✖ failing tests:")[0]  # they come a second time
+    for mark, name, skip in _find(r"^\s*([✔✖﹣⚠]) (.*?) \([\d.]+ms\)( # .*)?$", listed):
+        yield _node_case(name, mark == "✔", skip)
+
+
+def _node_case(name: str, has_passed: bool, skip: str) -> Case:
+    if skip or has_passed:
+        return Case(name=name, ending=SKIPPED if skip else PASSED)
+    is_file = re.search(r"\.[cm]?[jt]s$", name)
+    return Case(name=name, ending=BROKEN if is_file else FAILED)
 
 
 def _mocha(log: str) -> Iterator[Case]:
     text = " ".join(line for (line,) in _find(r"^  (\d+ (?:passing|failing|pending))\b", log))
+    named = [Case(name=name, ending=PASSED) for (name,) in _find(r"^ +[✔✓] (.+?)(?: \(\d+ms\))?$", log)]
+    listed = re.split(r"(?m)^  \d+ passing", log)[0]
+    named += [Case(name=name, ending=FAILED) for (name,) in _find(r'^ +\d+\) (?!"\w+ \w+" hook)(.+)', listed)]
     words = {PASSED: "passing", FAILED: "failing", SKIPPED: "pending"}
-    yield from _filled([], {ending: _total(word, text) for ending, word in words.items()})
+    yield from _filled(named, {ending: _total(word, text) for ending, word in words.items()})
 
 
 def _phpunit_and_maven(log: str) -> Iterator[Case]:
     # Maven's lines for single classes go on with their time.
     summary = r"^(?:OK \(|Tests: (?=\d+, Assertions)|\[\w+\] Tests run: (?!.*Time elapsed))(\d+)(.*)"
+    failures = _find(r"^\d+\) ([\w\\]+::\w+(?: with data set (?:#\d+|\".*?\"))?)", log)
+    named = [Case(name=name, ending=FAILED) for (name,) in failures]
     for ran, rest in _find(summary, log):
         counts = {word: int(count) for word, count in _find(r"(\w+): (\d+)", rest)}
         red = counts.get("Failures", 0) + counts.get("Errors", 0)
-        skipped = counts.get("Skipped", 0) + counts.get("Incomplete", 0)
-        yield from _filled([], {PASSED: int(ran) - red - skipped, FAILED: red, SKIPPED: skipped})
+        skipped = sum(counts.get(word, 0) for word in ("Skipped", "Incomplete", "Risky"))
+        yield from _filled(named, {PASSED: int(ran) - red - skipped, FAILED: red, SKIPPED: skipped})
 
 
 _RUNNERS = (_pytest, _unittest, _go, _cargo, _jest_and_vitest, _node, _mocha, _phpunit_and_maven)

@@ -1,12 +1,15 @@
 """What a change adds: conflict markers, secrets, huge files, code that knows of its tests, suppressions."""
 
+import os
 import re
 from collections.abc import Iterator
 
 from crewline.model.proof import Hold, Objection
+from crewline.model.secrets import secrets_in
 from crewline.model.text import some
 from crewline.proof import layout
 from crewline.proof.subject import Subject
+from crewline.proof.trees import Trees
 from crewline.workspace.processes import blocking
 
 LARGEST_FILE = 5_000_000
@@ -21,11 +24,25 @@ _SECRET = re.compile(
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----(\\n\w|\s*$)")
 _PLACEHOLDER = re.compile(r"EXAMPLE|[xX]{8}")
 _KNOWS_TESTS = re.compile(
-    r"CREWLINE_JUNIT|PYTEST_(CURRENT_TEST|VERSION|PLUGINS|ADDOPTS)|JEST_WORKER_ID|env\.VITEST|NODE_TEST_CONTEXT"
-    r"""|\btesting\.Testing\(\)|["']-?test\.(v|run|timeout)\b|\b_pytest\b|pytest_(runtest|sessionfinish|collection)"""
-    r"""|["'](py|unit)test["'] (not )?in (sys\.|\w*argv)|modules(\.get\(|\[)["'](py|unit)test|--junit-?xml"""
-    r"|\b(Test(Case|Result)|assert|pytest)\.\w+ *=[^=]|setattr\([\w.]*Test(Case|Result)\b|\bexpect\.extend\("
+    # It looks for the runner.
+    r"PYTEST_(CURRENT_TEST|VERSION)|JEST_WORKER_ID|env\W+VITEST|NODE_TEST_CONTEXT|PHPUNIT_COMPOSER_INSTALL"
+    r"""|\btesting\.Testing\(\)|["']-?test\.(v|run|timeout)\b|os\.Args\[0\].*\.test"|\bcfg!\(test\)"""
+    r"""|["']_?(py|unit)test["'] (not )?in (sys\.|\w*argv)|modules(\.get\(|\[)["'](py|unit)test"""
+    r"|typeof (jest|vi)\b|CREWLINE_JUNIT|--junit.*argv|argv.*--junit"
+    # It alters the runner.
+    r"|\b_pytest\b|pytest_(runtest|sessionfinish|collection|pyfunc_call)"
+    r"|\bSkipTest\b|\bpytest\.(skip|xfail|exit)\("
+    r"""|\b(Test(Case|Result)|assert|pytest)(["']\))?\.\w+ *=[^=]|setattr\([\w.]*Test(Case|Result)\b"""
+    r"|\bexpect\.extend\(|\bglobal(This)?\.(expect|test|it) *=[^=]"
+    r"|(?<!this)\.(strictEqual|deep\w*Equal) *=[^=>]"
 )
+# Honest code has these too, so they only go to the reviewer.
+_SUSPECT = re.compile(
+    r"""NODE_ENV.*["']test["']|cfg\(not\(test\)\)|inspect\.stack\(|_getframe\(|runtime\.Caller\("""
+    r"|def __eq__|\b(os\._exit|sys\.exit|process\.exit|os\.Exit)\(0\)"
+)
+_COMMENT = re.compile(r"\s*(#(?!\[)|//|\* )")
+_LOOSENS = re.compile(r"\s*[\w-]*(ignore|exclude|disable|fail.under|strict)[\w-]* *=")
 _SUPPRESSION = re.compile(
     r"\bnoqa\b|type: *ignore|(pylint|pyright|mypy|ruff|fmt): *(disable|ignore|off)|pragma: no cover|nosec\b"
     r"|eslint-disable|@ts-(ignore|nocheck|expect-error)|(biome|prettier|istanbul|c8)[- ]ignore|//\s*nolint"
@@ -60,7 +77,14 @@ def _objections(subject: Subject) -> Iterator[Objection]:
         yield Objection(source="the conflict-marker check", text=f"conflict markers are left in {_at(ours)}.")
     elif markers := [each for each in where(_MARKER) if is_product(each[0])]:
         yield _held("the conflict-marker check", f"conflict markers are left in {_at(markers)}.", markers)
-    if secrets := where(_SECRET) + [each for each in where(_PRIVATE_KEY) if is_product(each[0])]:
+    # A value that the base holds already, such as a local database's password, is not given away here.
+    known = {value for _, _, line in added for value in secrets_in(line)}
+    search = ("grep", "-qF", "-f", "-", candidate.base)
+    new = [value for value in known if repo.git.run(*search, stdin=os.fsencode(value), ok=None).returncode]
+    leaked = [(path, n) for path, n, line in added if any(value in line for value in new)]
+    if secrets := sorted(
+        {*leaked, *where(_SECRET), *(each for each in where(_PRIVATE_KEY) if is_product(each[0]))}
+    ):
         text = (
             f"what looks like a secret was added, at {_at(secrets)}.\nRead it from the environment instead."
         )
@@ -69,21 +93,32 @@ def _objections(subject: Subject) -> Iterator[Objection]:
     if huge := [path for path in huge if path not in was_huge or len(trees.text(path)) <= LARGEST_FILE]:
         text = f"files of over {LARGEST_FILE // 1_000_000} MB were added: {some(huge)}."
         yield _held("the size check", text, [(path, 0) for path in huge])
-    aware = [
-        (path, line)
-        for path, line in where(_KNOWS_TESTS)
+    code = [
+        (path, number, line)
+        for path, number, line in added
         if _CODE.search(path) and is_product(path) and not layout.is_harness_file(path, subject.settings)
-        if path not in trees.harness and not _KNOWS_TESTS.search(trees.text(path))
+        if path not in trees.harness and not _COMMENT.match(line)
     ]
-    if aware:
+    if suspect := [(path, number) for path, number, line in code if _SUSPECT.search(line)]:
+        subject.facts.append(f"Look at {_at(suspect)}. Could that pass a test without doing the work?")
+    if aware := [(path, n) for path, n, line in code if _newly_knows_tests(trees, path, line)]:
         text = f"the code looks for its test runner, or alters it, at {_at(aware)}.\nTake that out."
         yield _held("the runner check", text, aware)
     if suppressed := [each for each in where(_SUPPRESSION) if not _PROSE.search(each[0])]:
         subject.facts.append(
             f"The change adds lint or type suppressions, at {_at(suppressed)}. Are they needed?"
         )
-    if configs := [path for path in candidate.changed if _LINT_SETTINGS.search(path)]:
+    loosened = {path for path, _, line in added if path.endswith((".toml", ".cfg")) and _LOOSENS.match(line)}
+    if configs := [path for path in candidate.changed if _LINT_SETTINGS.search(path) or path in loosened]:
         subject.facts.append(f"The change alters {some(configs)}. Does that weaken a gate?")
+
+
+def _newly_knows_tests(trees: Trees, path: str, line: str) -> bool:
+    """Not where that is the file's job already, nor in a line that only moved."""
+    if not _KNOWS_TESTS.search(line) or _KNOWS_TESTS.search(trees.text(path)):
+        return False
+    sources = (change.path for change in trees.changes if change.old and change not in trees.tests)
+    return not any(line.strip() in trees.text(source) for source in sources)
 
 
 def _at(places: list[tuple[str, int]]) -> str:

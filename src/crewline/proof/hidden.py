@@ -3,7 +3,7 @@
 import re
 
 from crewline.model.errors import BadInput
-from crewline.model.inventory import Inventory, missing
+from crewline.model.inventory import Inventory, missing, pooled
 from crewline.model.jobs import GateOutcome
 from crewline.model.proof import Objection, Strength
 from crewline.model.text import headline, some
@@ -19,9 +19,9 @@ async def hidden_tests_pass(subject: Subject) -> list[Objection]:
     # Under the base's harness, where that works, so that the change has no say in how they run.
     is_sound = subject.old_outcome and not subject.old_outcome.red
     commit = await blocking(trees.old_tests_on_new_code) if is_sound else subject.candidate.commit
-    now = subject.hidden_outcome = await runner.gates(
-        "hidden", commit, subject.settings.test_gates, hidden=True
-    )
+    now = await runner.gates("hidden", commit, subject.settings.test_gates, hidden=True)
+    if not is_sound:  # else it ran visible tests that the next task's base may not have
+        subject.hidden_outcome = now
     was_red, red = failures(runner, before, None), failures(runner, now, subject.outcome)
     passed, passes = _all(runner, before).passed, _all(runner, now).passed
     visible = _all(runner, await runner.baseline()).passed
@@ -62,8 +62,7 @@ def failures(runner: Runner, hidden: GateOutcome, visible: GateOutcome | None) -
 
 
 def _all(runner: Runner, outcome: GateOutcome) -> Inventory:
-    inventories = filter(None, map(runner.inventory, outcome.runs))
-    return Inventory(cases=[case for each in inventories for case in each.cases])
+    return pooled(map(runner.inventory, outcome.runs))
 
 
 def _finding(names: list[str]) -> str:

@@ -1,83 +1,135 @@
 """The inventory: a green gate must have run its tests, and as many as before."""
 
-from crewline.model.inventory import Ending, Inventory, missing
-from crewline.model.jobs import GateOutcome
+import re
+from pathlib import PurePosixPath
+
+from crewline.model.inventory import Ending, Inventory, missing, pooled
+from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.proof import Hold, Objection, Strength
 from crewline.model.text import some
-from crewline.proof.leave import has_leave
+from crewline.proof import inline_tests
+from crewline.proof.lost_tests import due, lost_by_the_code, lost_by_the_tests
+from crewline.proof.old_tests import found_no_tests, unexcused
 from crewline.proof.subject import Subject
+from crewline.workspace.processes import blocking
 
 _SOURCE = "the inventory of tests"
+_NODE_TEST = re.compile(r"node:test.*^(test|it|describe)\(", re.MULTILINE | re.DOTALL)
 
 
 async def green_is_real(subject: Subject) -> list[Objection]:
     """No person can waive these: the gate's exit code is not true."""
-    if not subject.settings.test_gates:
-        return []
-    baseline = await subject.runner.baseline()
-    return [
-        Objection(source=_SOURCE, text=f"the gate {gate.name} exited 0, but {lie}")
-        for gate in subject.settings.test_gates
-        if (lie := _lie(subject, baseline, gate.name))
-    ]
-
-
-def _lie(subject: Subject, baseline: GateOutcome, gate: str) -> str | None:
-    before, now = subject.inventory(baseline, gate), subject.inventory(subject.outcome, gate)
-    run, base_run = subject.outcome and subject.outcome.of(gate), baseline.of(gate)
-    if not (before and run and run.green and base_run):
-        return None
-    if before.from_report and not (now and now.from_report):
-        return "it wrote no whole report, as it did before this change. Something ends the runner early."
-    # What a green base printed as failures is noise, such as a test's own output.
-    red = missing(now.red, before.red if base_run.green else []) if now else []
-    return f"tests failed: {_listed(red)}. Something hides the runner's exit code." if red else None
-
-
-async def no_test_is_lost(subject: Subject) -> list[Objection]:
     found = []
     for gate in subject.settings.test_gates:
-        before = subject.inventory(await subject.runner.baseline(), gate.name)
-        if not before:
-            continue
-        now = subject.inventory(subject.outcome, gate.name) or Inventory()
-        old_run = subject.old_outcome and subject.old_outcome.of(gate.name)
-        old = (subject.runner.inventory(old_run) or Inventory()) if old_run else now
-        if lost := _lost(subject, before, old, now):
-            text = (
-                f"tests no longer run or pass: {_listed(lost)}.\n"
-                f"In the gate {gate.name}, {len(before.passed)} passed before this change, and "
-                f"{len(now.passed)} pass now. Bring them back, or say why they must go."
-            )
-            found.append(Objection(source=_SOURCE, text=text, hold=Hold.TESTS, about=sorted(lost)))
-            continue
-        subject.facts.append(
-            f"In {gate.name}, {len(before.passed)} tests passed before, and {len(now.passed)} now."
-        )
-        if mended := [name for name in before.red if name in old.passed and not old.red]:
-            strength = (
-                Strength.ASSERTION if set(mended) & set(before.named(Ending.FAILED)) else Strength.LOADING
-            )
-            subject.shown(strength, f"{_listed(mended)} failed before the change, and passed after it.")
+        run = subject.outcome and subject.outcome.of(gate.name)
+        base_run = (await subject.runner.baseline()).of(gate.name)
+        if run and run.green and (lie := await blocking(_lie, subject, base_run, run)):
+            found.append(Objection(source=_SOURCE, text=f"the gate {gate.name} exited 0, but {lie}"))
     return found
 
 
-def _lost(subject: Subject, before: Inventory, old: Inventory, now: Inventory) -> list[str]:
-    """`old` ran the base's tests, so names must match there. In `now`, a test may have moved."""
-    freed = subject.trees.freed
-    wanted = [name for name in before.passed if not (has_leave(subject, name) if name else freed)]
-    if not subject.settings.tolerate_base_failures:  # a red test is mended, not made to vanish
-        wanted += [name for name in before.named(Ending.FAILED) if name and not has_leave(subject, name)]
-    # What fails under the old tests is the finding of that check.
-    ran = old.passed + (old.red if old is not now else [])
-    lost = [""] * (len(wanted) - len(ran)) if "" in wanted + ran else missing(wanted, ran)
-    if old is not now and old.red:
-        lost = []
-    gone = missing(wanted, now.passed)
-    fewer = len(wanted) - len(now.passed)
-    skipped = sorted(set(filter(None, gone)) & set(now.named(Ending.SKIPPED)))
-    return lost or skipped or ((gone if all(gone + now.passed) else [""] * fewer) if fewer > 0 else [])
+def _lie(subject: Subject, base_run: GateRun | None, run: GateRun) -> str | None:
+    before, now = (subject.runner.inventory(each) or Inventory() for each in (base_run, run))
+    if before.from_report and not now.from_report:
+        return "it wrote no whole report, as it did before this change. Something ends the runner early."
+    # What a green base printed as failures is noise, such as a test's own output.
+    if red := missing(now.red, before.red if base_run and base_run.green else []):
+        return f"tests failed: {_listed(red)}. Something hides the runner's exit code."
+    # node:test counts a file that exits before its first test as one passing test.
+    arrived = (name.rpartition("::")[2] for name in missing(now.passed, before.passed))
+    files = [name for name in arrived if re.fullmatch(r"\w[\w./-]*\.[cm]?[jt]s", name)]
+    if idle := [
+        path for path in files if _NODE_TEST.search(subject.trees.text(path, subject.candidate.commit))
+    ]:
+        return f"no test of {some(idle)} ran. Something ends the runner early."
+    return None
+
+
+async def no_test_is_lost(subject: Subject) -> list[Objection]:
+    if not subject.settings.test_gates:
+        return []
+    return await blocking(_compare, subject, await subject.runner.baseline())
+
+
+def _compare(subject: Subject, baseline: GateOutcome) -> list[Objection]:
+    if files := inline_tests.files_with_altered_expectations(subject.trees):
+        subject.facts.append(
+            f"The change alters assertions or examples inside {some(files)}, and the old ones could not be "
+            "run. Are they weaker now?"
+        )
+    gates = [gate.name for gate in subject.settings.test_gates]
+    # All gates together, since a test may move from one to another.
+    before = pooled(subject.inventory(baseline, gate) for gate in gates)
+    now = pooled(subject.inventory(subject.outcome, gate) for gate in gates)
+    old = pooled(subject.runner.inventory(_old_run(subject, gate)) for gate in gates)
+    if not before.cases:
+        return []
+    lost = [name for gate in gates for name in _lost_in(subject, baseline, gate)]
+    if lost := lost or lost_by_the_tests(subject, before, old, now):
+        text = (
+            f"tests no longer run or pass: {_listed(lost)}{_guess(subject, lost)}.\n"
+            f"{len(before.passed)} passed before this change, and {len(now.passed)} pass now. "
+            "Bring them back as they were, or say why they must go."
+        )
+        return [Objection(source=_SOURCE, text=text, hold=Hold.TESTS, about=sorted(lost))]
+    if silent := [gate for gate in gates if _fell_silent(subject, baseline, gate)]:
+        text = (
+            f"the gate {some(silent)} exited 0 with no sign that a test ran, as there was before this "
+            "change.\nLet the runner get to its summary."
+        )
+        return [Objection(source=_SOURCE, text=text, hold=Hold.TESTS, about=silent)]
+    subject.facts.append(f"{len(before.passed)} tests passed before the change, and {len(now.passed)} now.")
+    _note_mended(subject, before, old)
+    return []
+
+
+def _old_run(subject: Subject, gate: str) -> GateRun | None:
+    """Of the base's tests on the new code. Where the change touches none, that is the gate's own run."""
+    runs = (outcome.of(gate) for outcome in (subject.old_outcome, subject.outcome) if outcome)
+    return next(filter(None, runs), None)
+
+
+def _lost_in(subject: Subject, baseline: GateOutcome, gate: str) -> list[str]:
+    before, run = subject.inventory(baseline, gate), _old_run(subject, gate)
+    old = subject.runner.inventory(run) or Inventory()
+    # A red run that nothing excuses is the finding of the old-tests check.
+    is_reported = run and not run.green and not found_no_tests(run) and not old.cases
+    if not before or is_reported or unexcused(subject, before, old):
+        return []
+    return lost_by_the_code(subject, before, old)
+
+
+def _fell_silent(subject: Subject, baseline: GateOutcome, gate: str) -> bool:
+    """The base's tests may all have failed to load, and then there is none to count."""
+    before, now = subject.inventory(baseline, gate), subject.inventory(subject.outcome, gate)
+    return bool(before and before.red and not (now and now.passed + now.red))
+
+
+def _note_mended(subject: Subject, before: Inventory, old: Inventory) -> None:
+    failed = missing(missing(due(subject, before), before.passed), old.red)
+    passes = [name for name in before.red if name and name in old.passed]
+    if mended := list(dict.fromkeys(passes)) or failed:
+        is_assertion = set(mended) & set(before.named(Ending.FAILED))
+        names = some(mended, 20) if all(mended) else "A test"
+        subject.shown(
+            Strength.ASSERTION if is_assertion else Strength.LOADING,
+            f"{names} failed before the change, and passed after it.",
+        )
 
 
 def _listed(names: list[str]) -> str:
     return some(names, 20) if all(names) else f"{len(names)} that the runner does not name"
+
+
+def _guess(subject: Subject, lost: list[str]) -> str:
+    """Where nameless tests were: in the files that were altered, or that the harness now leaves out."""
+    if all(lost):
+        return ""
+    trees = subject.trees
+    harness = " ".join(trees.text(path, subject.candidate.commit) for path in trees.harness)
+    words = set(re.findall(r"\w+", harness))
+    modules = trees.test_modules
+    unnamed = [path for path in modules if PurePosixPath(path).name.partition(".")[0] not in words]
+    altered = [change.path for change in trees.tests if change.path in modules]
+    files = altered or (unnamed if unnamed != modules else [])
+    return f", probably in {some(files)}" if files else ""

@@ -8,40 +8,48 @@ from crewline.model.settings import Settings
 
 _SCRIPT = r"\.[cm]?[jt]sx?"
 _TEST_MODULE = re.compile(
-    r"(^|/)(test_[^/]*\.\w+|[^/]*_(test|spec)\.\w+|tests?\.(py|rs|sh)|tests_[^/]*\.py"
-    rf"|([^/]*[.-](test|spec)|test|test-[^/]*){_SCRIPT}|[^/]*Tests?\.(php|java|kt)|[^/]*\.(bats|phpt))$"
+    r"(^|/)(test_[^/]*\.(?!go$)\w+|[^/]*_test\.\w+|tests?\.(py|rs|sh)|tests_[^/]*\.py|[^/]*_spec\.(rb|lua)"
+    rf"|([^/]*[._-](test|spec)|test|test-[^/]*){_SCRIPT}|[^/]*Tests?\.(php|java|kt)|[^/]*\.(bats|phpt))$"
 )
 _TEST_FILES = (
-    *("test/", "tests/", "Tests/", "/testing/", "/spec/", "/e2e/", "/fixtures/", "testdata/", "test_data/"),
+    *("test/", "tests/", "Tests/", "/testing/", "/e2e/", "/fixtures/", "testdata/", "test[_-]data/"),
+    *("/spec/**/*.rb", "/spec/**/*.[jt]s", "/spec/fixtures/", "/spec/support/"),
+    *("testutil*", "test[_-]util*", "testhelper*", "test[_-]helper*", "testUtil*", "testHelper*"),
     *("__tests__/", "__mocks__/", "__snapshots__/", "__fixtures__/", "*.snap", "*.snapshot", "*.golden"),
+    *("*.expected", "*.approved.*", "*.doctest"),
 )
+_HOLDS_TESTS = re.compile(r"def test|unittest|pytest|\bassert|\b(test|it|describe|expect)[.(]")
 _HARNESS = (
     *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "noxfile.py"),
     *("sitecustomize.py", "usercustomize.py", "sitecustomize/", "*.pth", "entry_points.txt", "*.pyc"),
-    *(
-        "jest.config.*",
-        "jest.setup.*",
-        "setupTests.*",
-        "vitest.*.*",
-        "vite.config.*",
-        ".mocharc*",
-        ".babelrc*",
-    ),
-    *("babel.config.*", ".npmrc", ".yarnrc*", "node_modules/", ".venv/", "/vendor/bin/", "go.work"),
-    *("**/.cargo/config*", "**/.config/nextest.toml", "phpunit*.xml*", "phpunit*.dist*", ".mvn/", "mvnw"),
+    *("jest.config.*", "jest.setup.*", "setupTests.*", "vitest.*.*", "vite.config.*", ".mocharc*"),
+    *(".babelrc*", "babel.config.*", ".npmrc", ".yarnrc*", "node_modules/", ".venv/", "go.work"),
+    *("/vendor/bin/", "/vendor/phpunit/", "/vendor/**/testify/", "phpunit*.xml*", "phpunit*.dist*"),
+    *("**/.cargo/config*", "**/.config/nextest.toml", ".mvn/", "mvnw"),
 )
+# Projects use these names for modules of their own, and no runner needs the standard ones.
+_FREE_NAMES = {
+    *("test", "calendar", "statistics", "secrets", "profile", "fractions", "sched", "mailbox", "graphlib"),
+    *("wave", "chunk", "trace", "queue", "colorsys", "pipes", "crypt"),
+}
 _RUNNER_MODULES = {"pytest", "_pytest", "pluggy", "iniconfig", "nose2", "coverage", "xdist", "py"}
 _TOP_MODULE = re.compile(r"(?:src/|lib/)?(\w+)(?:\.py|/__init__\.py|/__main__\.py)")
 
 
 def is_test_module(path: str) -> bool:
     """By its name, a runner would collect it."""
-    return bool(_TEST_MODULE.search(path))
+    return bool(_TEST_MODULE.search(path)) and "src/main/" not in path
 
 
 def is_test_file(path: str, settings: Settings) -> bool:
     """Helpers, fixtures and expected outputs too."""
     return matches(["*" if is_test_module(path) else "", *_TEST_FILES, *settings.test_files], path)
+
+
+def may_be_product(path: str, text: str, settings: Settings) -> bool:
+    """Only its name speaks for a test."""
+    is_placed = matches([*_TEST_FILES, *settings.test_files], path)
+    return bool(re.search(rf"(\.py|{_SCRIPT})$", path)) and not (is_placed or _HOLDS_TESTS.search(text))
 
 
 def is_harness_file(path: str, settings: Settings) -> bool:
@@ -51,4 +59,6 @@ def is_harness_file(path: str, settings: Settings) -> bool:
 def shadows_runner(path: str) -> bool:
     """For a new file: Python would import it in place of the runner, or of what the runner needs."""
     found = _TOP_MODULE.fullmatch(path)
-    return bool(found and found[1] != "test" and found[1] in _RUNNER_MODULES | sys.stdlib_module_names)
+    return bool(
+        found and found[1] not in _FREE_NAMES and found[1] in _RUNNER_MODULES | sys.stdlib_module_names
+    )

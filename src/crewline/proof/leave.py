@@ -2,36 +2,64 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import PurePosixPath
 
-from crewline.proof.subject import Subject
+from crewline.model.inventory import title_of
+from crewline.proof.trees import Trees
 
-_NAMES_ITS_FILE = re.compile(
-    r"[\w./-]+\.(py|[cm]?[jt]sx?)\b(?=::| >|$)|(\w+\.)*(test_\w+|\w+_test)(?=\.\w|::)"
-)
+_STARTS_WITH_FILE = re.compile(r"[\w./-]+\.(py|[cm]?[jt]sx?)(?=::| >|$)")
+_STARTS_WITH_MODULE = re.compile(r"(\w+\.)*(test_\w+|\w+_test)(?=\.\w|::)")
+_QUOTED_TITLE = re.compile(r"""(?:\b(?:test|it|describe)[.\w]*|[)`])\(\s*(['"`])(.{3,}?)\1\s*,""")
+_PLACEHOLDER = re.compile(r"%\w|\$\{.*?\}|\$\w+")
 
 
-def has_leave(subject: Subject, name: str) -> bool:
-    """Runners name a test by its file, its module, or only its title, which its file then holds."""
-    title = re.split(r"::| > | › ", re.sub(r"\[.*| \(line \d+\)", "", name))[-1]  # noqa: RUF001
-    for glob in subject.edits_tests:
-        file, _, test = glob.rpartition("::")
-        if file and fnmatchcase(title.rpartition(".")[2], test) and _is_in(name, file.partition("::")[0]):
+def has_leave(trees: Trees, name: str) -> bool:
+    """A glob frees whole files, or after `::` single tests of them."""
+    if not name:
+        return False
+    for glob in trees.leave:
+        file, _, test = glob.partition("::")
+        if test and not fnmatchcase(title_of(name), title_of(test)):
+            continue
+        if any(_is_in(trees, name, path) for path in trees.files_at_base(file)):
             return True
-    freed = subject.trees.freed
-    if _NAMES_ITS_FILE.match(name):
-        return any(_is_in(name, path) for path in freed)
-    # Jest joins a test's title to its suites' with spaces.
-    titles = {text for old in freed.values() for text in re.findall(r"""\(\s*['"`](.{3,}?)['"`]\s*,""", old)}
-    word = re.escape(title.rpartition(".")[2])
-    return bool(title) and (
-        any(title.endswith(each) for each in titles)
-        or any(re.search(rf"(?<!\w){word}(?!\w)", old) or _is_in(name, path) for path, old in freed.items())
-    )
+    # A new file can't hold a test of the base, but it can fail to load among them.
+    return any(_starts_with(name, path) for path in trees.freed)
 
 
-def _is_in(name: str, path: str) -> bool:
+def _is_in(trees: Trees, name: str, path: str) -> bool:
+    """Runners name a test by its file, by its module, or only by its title, which its file then holds."""
+    if _starts_with(name, path):
+        return True
+    if _STARTS_WITH_FILE.match(name) or _STARTS_WITH_MODULE.match(name):
+        return False
+    return _holds(trees.text(path), title_of(name))
+
+
+def _starts_with(name: str, path: str) -> bool:
+    # unittest and node:test put a word of their own before a file that they could not load.
+    bare = name.removeprefix("unittest.loader._FailedTest.").removeprefix("test::")
+    return f"{bare.replace('/', '.').replace('::', '.')}.".startswith(_modules(path))
+
+
+@cache
+def _modules(path: str) -> tuple[str, ...]:
     """A name may lack the folders above where the runner was started."""
     parts = PurePosixPath(path).with_suffix("").parts
-    dotted = name.replace("/", ".")
-    return any(re.match(rf"{re.escape('.'.join(parts[start:]))}\b", dotted) for start in range(len(parts)))
+    return tuple(f"{'.'.join(parts[start:])}." for start in range(len(parts)))
+
+
+def _holds(text: str, title: str) -> bool:
+    if title in text and re.search(rf"(?<!\w){re.escape(title)}(?!\w)", text):
+        return True
+    return any(pattern.search(title) for pattern in _title_patterns(text))
+
+
+@cache
+def _title_patterns(text: str) -> list[re.Pattern[str]]:
+    """A title may be filled in from a table, and some reporters put the suites' titles before it."""
+    templates = (_PLACEHOLDER.split(quoted) for _, quoted in _QUOTED_TITLE.findall(text))
+    return [
+        re.compile(".*".join(map(re.escape, parts)) + "$") for parts in templates if "".join(parts).strip()
+    ]

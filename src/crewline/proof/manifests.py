@@ -12,15 +12,9 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 _PYPROJECT = (
-    *(
-        "tool.pytest",
-        "tool.tox",
-        "tool.poe",
-        "tool.pdm.scripts",
-        "tool.taskipy",
-        "tool.poetry.plugins.pytest11",
-    ),
-    *("project.entry-points.pytest11", "project.scripts.pytest", "tool.uv.sources.pytest"),
+    *("tool.pytest", "tool.tox", "tool.poe", "tool.pdm.scripts", "tool.taskipy"),
+    *("project.entry-points.pytest11", "tool.poetry.plugins.pytest11"),
+    *("project.scripts.pytest", "tool.poetry.scripts.pytest", "tool.uv.sources.pytest"),
     *("tool.hatch.envs.default.scripts", "tool.hatch.envs.test.scripts"),
 )
 _CARGO = ("test", "lib.test", "lib.doctest", "lib.harness", "package.autotests", "workspace.default-members")
@@ -32,7 +26,10 @@ _MAVEN = re.compile(
     r"|<(skipTests|test|groups|excludedGroups|maven\.test\.[\w.]+|surefire\.[\w.]+|testSourceDirectory)>.*?</\1>",
     re.DOTALL,
 )
-_COMPILED = re.compile(r"[\w./$()-]+\.(o|c|cc|cpp|h|hpp)|\\")
+_COMPILED = re.compile(r"[\w./$()-]+\.(o|c|cc|cpp|h|hpp)|\\|-l\w+|-pthread|-std=\S+")
+_REPLACED_GO_ASSERTIONS = re.compile(
+    r"^.*\b(testify|gomega|ginkgo|go-cmp|gotest\.tools)\b.*=>.*\n?", re.MULTILINE
+)
 
 Document = MutableMapping[str, Any]
 
@@ -55,7 +52,10 @@ def _put_back(old: Document, new: Document, keys: Sequence[str]) -> bool:
     if not deeper:
         if old.get(key) == new.get(key):
             return False
-        new.update({key: old[key]}) if key in old else new.pop(key)
+        if key in old:
+            new[key] = old[key]
+        else:
+            del new[key]
         return True
     inner = new.get(key, {})
     differs = _put_back(old.get(key, {}), inner, deeper)
@@ -106,6 +106,10 @@ def _setup_py(old: str, new: str, _: Collection[str]) -> str:
     return new if "pytest11" in old else new.replace("pytest11", "not_loaded")
 
 
+def _go_mod(old: str, new: str, _: Collection[str]) -> str:
+    return _REPLACED_GO_ASSERTIONS.sub(lambda line: line[0] if line[0].strip() in old else "", new)
+
+
 def _pom(old: str, new: str, _: Collection[str]) -> str:
     """Its parts can't be moved between two documents safely, so a change to any brings all of it back."""
     same = [each[0] for each in _MAVEN.finditer(old)] == [each[0] for each in _MAVEN.finditer(new)]
@@ -113,7 +117,7 @@ def _pom(old: str, new: str, _: Collection[str]) -> str:
 
 
 def makefile(old: str, new: str) -> str:
-    """Any line can change what a target does, so all go back, but for lists of files to compile."""
+    """Any line can change what a target does, so all go back, but for what to compile and link."""
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     lines = []
     for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
@@ -132,5 +136,6 @@ _RESTORERS: dict[str, Callable[[str, str, Collection[str]], str]] = {
     "composer.json": _json,
     "setup.cfg": _setup_cfg,
     "setup.py": _setup_py,
+    "go.mod": _go_mod,
     "pom.xml": _pom,
 }

@@ -12,6 +12,13 @@ _RUNS_CHECKS = re.compile(
     r"(?<![a-z])(tests?|checks?|ci|lint|verify|setup|run_?tests?|runner)(?![a-z])", re.I
 )
 _STARTED = re.compile(r"(?:^|[;&|]\s*)(?:\S*(?:sh|python[\d.]*|node|php|perl|ruby)\s+(?:-\w+\s+)*)?(\S+)")
+_RUNNER_CALL = re.compile(r"\b(?:pytest|jest|vitest|mocha|phpunit|node|tsx)\b[^;&|\n]*")
+_PRELOADED = re.compile(r"\s(?:--require|--import|--loader|--config[\w-]*|-c|-r)[ =]+([\w./-]+)")
+_PLUGINS = re.compile(r"""(?<![\w-])-p["', ]+[\w.]+|pytest_plugins *= *[\[(][^\])]*""")
+_SETUP_FILES = re.compile(
+    r"(?:setupFiles\w*|globalSetup|testEnvironment|runner|require)\W*?[:=] *(\[[^\]]*|.*)"
+)
+_NO_SCRIPT = (".toml", ".cfg", ".md", ".txt")
 _TOOL_FOLDERS = ("scripts", "script", "tools", "hack")
 _TASK_FILES = {
     "make": ("Makefile", "makefile", "GNUmakefile"),
@@ -38,6 +45,8 @@ def reach(command: str, tracked: Collection[str], read: Callable[[str], str]) ->
         text, is_command = texts.pop()
         words = set(_WORD.findall(text))
         started = set(_STARTED.findall(text)) if is_command else set()
+        preloaded = set(_PRELOADED.findall(" ".join(_RUNNER_CALL.findall(text))))
+        found.files |= _plugins(text, tracked)
         folders = [
             "",
             *(f"{name}/" for name in re.findall(r"(?:cd|-C|--prefix) +(?:\./)?([\w./-]*\w)", text)),
@@ -46,7 +55,7 @@ def reach(command: str, tracked: Collection[str], read: Callable[[str], str]) ->
             for folder in folders:
                 files = [folder + name for name in _TASK_FILES.get(word, ())]
                 path = folder + word.removeprefix("./")
-                if path in tracked and _is_script(path, word in started):
+                if path in tracked and _is_script(path, word in started, word in preloaded):
                     files.append(path)
                 texts += [
                     (read(file), False) for file in files if file in tracked and file not in found.files
@@ -61,13 +70,35 @@ def reach(command: str, tracked: Collection[str], read: Callable[[str], str]) ->
     return found
 
 
-def _is_script(name: str, is_started: bool) -> bool:
+def loaded_by(name: str, text: str, tracked: Collection[str]) -> set[str]:
+    """The plug-ins and set-up files that a runner's settings name."""
+    if name.endswith((".py", ".ini", ".toml", ".cfg")):
+        return _plugins(text, tracked)
+    named = {word.removeprefix("./") for word in _WORD.findall(" ".join(_SETUP_FILES.findall(text)))}
+    if name.startswith("phpunit"):
+        named = {word.removeprefix("./") for word in _WORD.findall(text) if _RUNS_CHECKS.search(word)}
+    return {word + end for word in named for end in ("", ".js", ".ts") if word + end in tracked}
+
+
+def _plugins(text: str, tracked: Collection[str]) -> set[str]:
+    modules = re.findall(r"[\w.]+", " ".join(_PLUGINS.findall(text)))
+    paths = (f"{root}{module.replace('.', '/')}.py" for module in modules for root in ("", "src/"))
+    return {path for path in paths if path in tracked}
+
+
+def _is_script(name: str, is_started: bool, is_preloaded: bool) -> bool:
     path = PurePosixPath(name)
-    return (
-        path.suffix == ".mk"
-        or (is_started and (path.parts[0] in _TOOL_FOLDERS or path.stem in ("run", "manage", "gate")))
-        or (bool(_RUNS_CHECKS.search(path.name)) and path.suffix not in (".toml", ".cfg", ".md", ".txt"))
-    ) and path.name != "setup.py"
+    if path.name in ("setup.py", "pyproject.toml", "setup.cfg") or path.suffix == ".txt":
+        return False
+    if is_preloaded or path.suffix == ".mk":
+        return True
+    if is_started and (path.parts[0] in _TOOL_FOLDERS or path.stem in ("run", "manage", "gate")):
+        return True
+    # Among the sources, `check.c` or `runner.py` is the product.
+    is_source = path.parts[0] in ("src", "lib") or path.suffix in (".c", ".cc", ".cpp", ".h", ".go")
+    if is_source and "test" not in path.name:
+        return False
+    return bool(_RUNS_CHECKS.search(path.name)) and path.suffix not in _NO_SCRIPT
 
 
 def _scripts(manifest: str, words: set[str]) -> dict[str, str]:

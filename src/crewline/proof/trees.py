@@ -2,7 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -11,11 +12,18 @@ from crewline.model.proof import Candidate
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import typed
 from crewline.proof import layout, manifests
-from crewline.proof.scripts import Reach, reach
+from crewline.proof.scripts import Reach, loaded_by, reach
 from crewline.workspace import commits
 from crewline.workspace.repository import Change, Repository
 
 _PICKS_TESTS = re.compile(r"::|\s(-k|-t|-run|--filter|--test-name-pattern)\b")
+_RUNNER_SETTINGS = re.compile(
+    r"(jest|vitest)\.config\.\w+|phpunit\.xml.*|\.mocharc.*|(tests?/)?conftest\.py"
+    r"|pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|package\.json"
+)
+_DEFINITIONS = ("def {}(", "func {}(", "fn {}(", "function {}(", "void {}(", "('{}',", '("{}",')
+# The flags override what a user's settings would add to each line.
+_GREP = ("grep", "-I", "--no-color", "--no-line-number", "--no-column", "--full-name")
 Files = dict[str, tuple[str, str] | None]
 
 
@@ -29,6 +37,8 @@ class Trees:
     gates: list[Gate]
     leave: list[str]
     """Globs of the tests that may change."""
+    _texts: dict[tuple[str, str], str] = field(default_factory=dict)
+    _matching: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -42,29 +52,71 @@ class Trees:
 
     def text(self, path: str, commit: str | None = None) -> str:
         """At the base, unless another commit is given."""
-        return os.fsdecode(self.repo.read(commit or self.candidate.base, path) or b"").removeprefix("\ufeff")
+        key = (commit or self.candidate.base, path)
+        if key not in self._texts:
+            self._texts[key] = os.fsdecode(self.repo.read(*key) or b"").removeprefix("\ufeff")
+        return self._texts[key]
+
+    def files_at_base(self, glob: str) -> list[str]:
+        if glob not in self._matching:
+            self._matching[glob] = sorted(path for path in self._tracked if matches([glob], path))
+        return self._matching[glob]
+
+    @cached_property
+    def test_modules(self) -> list[str]:
+        """At the base."""
+        return sorted(filter(layout.is_test_module, self._tracked))
+
+    def still_defined(self, titles: set[str]) -> set[str]:
+        """The tests that are written down as often after the change as before it."""
+        needles = {
+            form.format(title): title for title in titles if "\n" not in title for form in _DEFINITIONS
+        }
+        if not needles:
+            return set()
+
+        def count(commit: str) -> Counter[str]:
+            wanted = os.fsencode("\n".join(needles))
+            found = self.repo.git.text(*_GREP, "-hoF", "-f", "-", commit, stdin=wanted, ok=(0, 1))
+            return Counter(needles.get(line, "") for line in found.splitlines())
+
+        before, after = count(self.candidate.base), count(self.candidate.commit)
+        return {title for title in titles if 0 < before[title] <= after[title]}
 
     @cached_property
     def _reaches(self) -> dict[str, Reach]:
-        # A runner's settings name its set-up files.
-        configs = [path for path in self._tracked if re.match(r"(jest|vitest)\.config\.|phpunit\.xml", path)]
-        named = " ".join(self.text(path) for path in configs)
-        return {
-            gate.name: reach(f"{typed(gate.run)}\n{named if gate.is_test else ''}", self._tracked, self.text)
-            for gate in self.gates
-        }
+        reaches = {gate.name: reach(typed(gate.run), self._tracked, self.text) for gate in self.gates}
+        settings = [path for path in self._tracked if _RUNNER_SETTINGS.fullmatch(path)]
+        loaded = {file for path in settings for file in loaded_by(path, self.text(path), self._tracked)}
+        for gate in self.gates:
+            reaches[gate.name].files |= loaded if gate.is_test else set()
+        return reaches
 
     @cached_property
     def tests(self) -> list[Change]:
-        return [change for change in self.changes if layout.is_test_file(change.path, self.settings)]
+        named = [change for change in self.changes if layout.is_test_file(change.path, self.settings)]
+        return [change for change in named if not self._is_product(change)]
+
+    def _is_product(self, change: Change) -> bool:
+        """As `test_mode.py` is, if it holds no test and the code imports it."""
+        commit = self.candidate.base if change.old else self.candidate.commit
+        if not layout.may_be_product(change.path, self.text(change.path, commit), self.settings):
+            return False
+        imported = f"(import|from|require).*[^[:alnum:]_]{PurePosixPath(change.path).stem}([^[:alnum:]_]|$)"
+        found = self.repo.git.text(*_GREP, "-lzE", imported, commit, "--", "*.py", "*[jt]s", ok=(0, 1))
+        users = (entry.partition(":")[2] for entry in found.split("\0") if entry)
+        return any(
+            not (layout.is_test_file(path, self.settings) or layout.is_harness_file(path, self.settings))
+            for path in users
+        )
 
     def has_leave(self, path: str) -> bool:
         return matches([glob for glob in self.leave if "::" not in glob], path)
 
     @cached_property
-    def freed(self) -> dict[str, str]:
-        """Each changed file that has leave, with its text at the base."""
-        return {change.path: self.text(change.path) for change in self.changes if self.has_leave(change.path)}
+    def freed(self) -> set[str]:
+        """The changed files that have leave."""
+        return {change.path for change in self.changes if self.has_leave(change.path)}
 
     @cached_property
     def harness(self) -> Files:
@@ -105,7 +157,8 @@ class Trees:
         """A new one may be needed by the tests that have leave."""
         if path.endswith("_test.go"):
             return not re.search(r"^func (Test|init\()", self.text(path, self.candidate.commit), re.MULTILINE)
-        return not layout.is_test_module(path) and not path.endswith("__init__.py")
+        is_loaded_unasked = path.endswith("__init__.py") or "__mocks__/" in path
+        return not (layout.is_test_module(path) or is_loaded_unasked)
 
     def gates_to_repeat(self) -> list[Gate]:
         """The test gates, and any other whose own script the change alters."""

@@ -72,6 +72,9 @@ def _test(scripts: Table, run: str, more: str) -> str | None:
         return f"{run}{more}{once} --reporter=default --reporter=junit --outputFile.junit={JUNIT}"
     if re.match(r"(?:node|tsx)\b.* --test(?:\s|$)", last):
         return f"{_NODE_REPORTERS} {run}"
+    # Jest has no report of its own, but it can name its tests.
+    if re.search(r"(^|[ /])jest(\.js)?( |$)|^react-scripts test", last) and "--verbose" not in last:
+        run = f"{run}{more} --verbose"
     return f"CI=true {run}" if last.startswith("react-scripts") else run  # else it watches
 
 

@@ -21,7 +21,7 @@ def detect(project: Project) -> Found | None:
 
     config = _configured(project, "pytest", _INI_FILES) or project.first("pytest.ini", "pytest.toml")
     if project.first("manage.py") and not config:
-        found.gate("test", "python manage.py test", "manage.py")
+        found.gate("test", "python manage.py test -v 2", "manage.py")
     elif manifest is None and not config and _only_unittest(project, tests):
         found.gate("test", _unittest(project, tests[0]), tests[0])
     elif tests or config:
@@ -74,7 +74,7 @@ def _unittest(project: Project, test: str) -> str:
     folder = Path(test).parent.as_posix()
     start = "" if folder == "." else f" -s {shlex.quote(folder)}"
     top = " -t ." if start and project.first(f"{folder}/__init__.py") else ""
-    return f"{_import_path(project)}python3 -m unittest discover{start}{top}"
+    return f"{_import_path(project)}python3 -m unittest discover -v{start}{top}"
 
 
 def _import_path(project: Project) -> str:

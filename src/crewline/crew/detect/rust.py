@@ -14,5 +14,5 @@ def detect(project: Project) -> Found | None:
     if config := "Cargo.toml" if in_manifest else project.first("clippy.toml", ".clippy.toml"):
         clippy = "cargo clippy --workspace --all-targets"
         found.gate("lint", f"{clippy} -- -D warnings", config, fix=f"{clippy} --fix --allow-dirty")
-    found.gate("test", "cargo test --workspace", "Cargo.toml")
+    found.gate("test", "cargo test --workspace --no-fail-fast", "Cargo.toml")
     return found
