@@ -117,5 +117,4 @@ def test_every_key_is_documented():
     keys = {
         key for model in (Settings, BackendSettings, TierSettings, Gate, Limits) for key in model.model_fields
     }
-    without_effect = {"protect", "hidden_tests", "test_changes"}
-    assert [key for key in keys - without_effect if f"| `{key}` |" not in page] == []
+    assert [key for key in keys if f"| `{key}` |" not in page] == []
