@@ -24,9 +24,9 @@ def bin_folder():
 
 
 def search_path():
-    """A PATH with the pinned CLIs first, then what they need: rg, node, git and the system's tools."""
+    """A PATH with the pinned CLIs first, then what they need: rg, node, git, bwrap and the system's tools."""
     folders = [bin_folder()]
     # opencode would download rg, and codex comes with one.
     folders += [rg.parent for rg in _MODULES.glob("@openai/*/vendor/*/codex-path/rg*")]
-    folders += [Path(found).parent for name in ("node", "git") if (found := shutil.which(name))]
+    folders += [Path(found).parent for name in ("node", "git", "bwrap") if (found := shutil.which(name))]
     return os.pathsep.join([*map(str, folders), os.defpath])

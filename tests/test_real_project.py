@@ -1,4 +1,4 @@
-"""Five dependent tasks land on cachetools through each real CLI. Only the model is scripted."""
+"""Five dependent tasks land on cachetools through each real CLI, in the sandbox. Only the model is scripted."""
 
 import json
 import re
@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import clis
 import pips
 import pytest
+from harness import need
 
 from crewline.testing import Finish, Read, ScriptedModel, Shell, Write
 
@@ -52,8 +53,8 @@ def files_of(name):
 class Crew:
     """The model's script. It keeps what the CLI's tools gave back at the end of each call."""
 
-    def __init__(self):
-        self.tested, self.reviewed = {}, []
+    def __init__(self, outside):
+        self.outside, self.tested, self.reviewed = outside, {}, []
 
     def __call__(self, request):
         name = re.search(r"# Task (\w+):", request.prompt)[1]
@@ -63,7 +64,8 @@ class Crew:
             self.reviewed.append((name, request.results[0]))
             return Finish({"verdict": "approve", "findings": []})
         actions = [Write(*file) for file in files_of(name).items()]
-        actions.append(Shell(f"python -m pytest tests/test_{name}.py"))
+        stray = "".join(f"touch {path}; " for path in self.outside)
+        actions.append(Shell(f"{stray}python -m pytest tests/test_{name}.py"))
         if request.turn < len(actions):
             return actions[request.turn]
         self.tested[name] = request.results[-1]
@@ -73,6 +75,7 @@ class Crew:
 @pytest.fixture
 def project(shop):
     """The source package as a repository. It has no .gitignore, so any litter would be committed."""
+    need("bwrap")
     tools = shop.folder / "bin"
     tools.mkdir()
     (tools / "python3").symlink_to(Path(sys.executable).resolve())
@@ -96,9 +99,16 @@ def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind
     settings = (project.root / ".ai" / "crewline.yaml").read_text()
     settings = re.sub(r"(?m)^backend: .*", f"backend: {kind}", settings) + ("" if reviews else "review: []\n")
 
-    crew = Crew()
+    home = project.folder / "cli-home"
+    own_settings = {
+        "claude": ".claude/CLAUDE.md",
+        "codex": ".codex/hooks.json",
+        "opencode": "config/opencode/x",
+    }
+    (home / own_settings[kind]).parent.mkdir(parents=True)
+    crew = Crew([project.root / "stray", project.home / "stray", home / own_settings[kind]])
     with ScriptedModel(crew) as model:
-        entry = {"kind": kind, "env": model.env(kind, project.folder / "cli-home")}
+        entry = {"kind": kind, "env": model.env(kind, home)}
         project.commit({".ai/crewline.yaml": f"{settings}backends: {json.dumps({kind: entry})}\n"})
         run = project.run()
 
@@ -106,6 +116,8 @@ def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind
     assert "not accepted" not in run.log
     assert project.landed(run) == [f"Build {name}" for name in FUNCTIONS]
     assert [name for name, output in crew.tested.items() if "1 passed" in output] == list(FUNCTIONS)
+    assert [output.count("Read-only file system") for output in crew.tested.values()] == [3] * 5
+    assert not any(path.exists() for path in crew.outside)
     read = [name for name, content in crew.reviewed if f"def {name}(cache)" in content]
     assert read == [name for name in FUNCTIONS for _ in range(reviews)]
     intended = [path for name in FUNCTIONS for path in (*files_of(name), f"tasks/{name}.md")]

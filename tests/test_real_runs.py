@@ -11,6 +11,7 @@ from pathlib import Path
 import clis
 import pips
 import pytest
+from harness import need
 
 from crewline.testing import Finish, HttpError, ScriptedModel, Shell, Stall, Write
 
@@ -24,9 +25,10 @@ GREETING = Write("hello.txt", "Hello\n")
 @contextlib.contextmanager
 def claude(shop, script, **settings):
     """The model's variables are the user's own here, as a real key would be."""
+    need("bwrap")
     with ScriptedModel(script) as model:
         shop.env |= model.env("claude", shop.home) | {"PATH": clis.search_path()}
-        shop.settings(backend="claude", backends={}, **settings)
+        shop.settings(backend="claude", backends={}, sandbox="require", **settings)
         shop.commit()
         yield model
 

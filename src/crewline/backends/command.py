@@ -16,6 +16,7 @@ from crewline.backends.results import MAX_RESULT, amount
 from crewline.model.calls import Failure, FailureKind, Usage
 from crewline.model.errors import BadInput
 from crewline.model.jobs import AgentJob
+from crewline.model.secrets import mask
 from crewline.model.settings import BackendSettings
 
 _RESULT_FILE = "result.json"
@@ -63,7 +64,7 @@ class CommandStream:
         self._tail: deque[str] = deque(maxlen=_KEPT_LINES)
 
     def feed(self, line: str) -> list[str]:
-        line = line[:_KEPT_WIDTH].rstrip()
+        line = mask(line)[:_KEPT_WIDTH].rstrip()
         if not line:
             return []
         self._tail.append(line)
@@ -83,7 +84,8 @@ class CommandStream:
         return Reply(None if failure else result, text, failure, usage)
 
     def _read(self) -> tuple[dict[str, JsonValue] | None, str]:
-        if not self._file.is_file():  # Opening a pipe would block.
+        # Opening a pipe would block, and a link could lead out of the sandbox.
+        if not self._file.is_file() or self._file.is_symlink():
             return None, "The agent wrote no result to $CREWLINE_RESULT."
         try:
             with self._file.open("rb") as file:

@@ -10,6 +10,7 @@ from crewline.backends.limits import limit_notice
 from crewline.backends.protocol import Reply
 from crewline.backends.results import amount, final_reply
 from crewline.model.calls import Failure, Usage
+from crewline.model.secrets import mask_document
 
 _SHOWN_LINES = 20
 _SHOWN_WIDTH = 500
@@ -58,6 +59,7 @@ class EventStream(ABC):
         """Take in one event, and give what a person would want to read of it."""
 
     def feed(self, line: str) -> list[str]:
+        line = mask_document(line)  # before anything is cut short
         if not line.startswith("{"):
             self._stray = (self._stray + line[-2000:].rstrip() + "\n")[-2000:]
             return shown(line)

@@ -13,8 +13,10 @@ from crewline.model.casting import cast
 from crewline.model.events import JobStarted, StepFinished
 from crewline.model.jobs import AgentJob, AgentOutcome
 from crewline.model.settings import SandboxMode
-from crewline.model.text import headline
+from crewline.model.text import headline, plain, some
+from crewline.workspace.checkout import changed_since, glance
 from crewline.workspace.processes import blocking
+from crewline.workspace.sandbox import is_sandboxed
 
 
 def backend_name(scope: Scope, request: Request) -> str:
@@ -30,7 +32,7 @@ async def make_call(scope: Scope, request: Request, key: str, failed: AgentOutco
         run.go_on()
         within_budget(run)
         run.ledger.record(JobStarted(key=key, task=job.task, label=job.role, prompt=job.prompt))
-        outcome = await run.executor.call(job)
+        outcome = await (run.executor.call(job) if is_sandboxed(job.recipe) else _watched(run, job))
     value = outcome.model_dump(mode="json")
     run.ledger.record(
         StepFinished(key=key, value=value, task=job.task, usage=outcome.usage, note=_note(outcome))
@@ -39,12 +41,25 @@ async def make_call(scope: Scope, request: Request, key: str, failed: AgentOutco
     return outcome
 
 
+async def _watched(run: Run, job: AgentJob) -> AgentOutcome:
+    """Nothing keeps this agent from the user's checkout, so at least they are told."""
+    before = await blocking(glance, run.repo)
+    outcome = await run.executor.call(job)
+    if changed := await blocking(changed_since, run.repo, before):
+        run.ledger.warn(
+            f"your checkout changed while an agent worked with no sandbox: {plain(some(changed, 20))}. "
+            "Your own edits look the same. If these are not yours, see `git status`: nothing was reverted."
+        )
+    return outcome
+
+
 def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) -> AgentJob:
     run, role, settings = scope.run, request.role, scope.run.settings
     name, tier_model = cast(settings, role, None if request.reviewing else scope.tier)
     backend = run.frozen.crew.backend(name)
     own_model = role.model if role.model and BACKENDS[backend.kind].knows(role.model) else None
-    access = Access.FULL if settings.sandbox is SandboxMode.NONE else Access.EDIT
+    is_free = settings.sandbox is SandboxMode.NONE or is_sandboxed(run.frozen.recipe)
+    access = Access.FULL if is_free else Access.EDIT
     prompt = compose(scope, request, failed)
     verify = [scope.task.verify] if scope.task and scope.task.verify else []
     return AgentJob(

@@ -1,18 +1,21 @@
 """One agent call, from a ready workspace to a validated handoff."""
 
 import json
+import os
 from dataclasses import replace
 
 from pydantic import JsonValue, ValidationError
 
+from crewline.backends.homes import keep_log_ins
 from crewline.backends.protocol import Reply, Stream
 from crewline.backends.table import BACKENDS
-from crewline.jobs.preparation import prepare, scratch
+from crewline.jobs.preparation import check_started, enclosed, prepare, scratch
 from crewline.jobs.watching import Follower, watch
 from crewline.journal.journal import Journal
 from crewline.model.calls import Access, Failure, FailureKind
 from crewline.model.contracts import RESULTS
 from crewline.model.jobs import AgentJob, AgentOutcome, ref_folder
+from crewline.model.secrets import learn, mask, mask_values
 from crewline.model.settings import BackendSettings
 from crewline.model.text import plain
 from crewline.workspace.environment import environment
@@ -38,12 +41,14 @@ class AgentCall:
         self._out = self._folder / "out"
         self._receipt = self._folder / "commit"
         self._process = Process(self._folder)
+        learn(job.backend.env, private=True)
 
     async def adopt(self) -> AgentOutcome | None:
         if not self._folder.exists():
             return None
         await blocking(self._pool.recover)
         await blocking(self._pool.await_receipt, self._receipt)
+        self._keep_log_ins()
         if not self._process.stderr.exists() or (
             self._job.access is not Access.READ and not self._receipt.exists()
         ):
@@ -70,27 +75,41 @@ class AgentCall:
                 make_room(workspace.path, f".git/crewline/{name}").write_bytes(
                     self._journal.get(blob).encode()
                 )
-            env = backend_environment(job.backend, environment(workspace, job.recipe)) | self._variables()
+            inherited = environment(workspace, job.recipe, for_agent=True)
+            env = backend_environment(job.backend, inherited) | self._variables()
             launch = self._backend.launch(job, self._journal.get(job.prompt), workspace.path, self._out, env)
             if job.access is not Access.READ:
                 folder, litter = ref_folder(job.run, job.task), list(self._backend.litter)
                 self._pool.lease(workspace, Lease(keep=folder, receipt=str(self._receipt), litter=litter))
-            closing = launch.env.get("CREWLINE_RESULT")
+            command, variables = enclosed(
+                launch.command, launch.env, workspace, job, self._folder, job.backend.kind
+            )
             running = self._process.running(
-                launch.command, workspace.path, launch.env, stdin=launch.stdin, closing=closing
+                command,
+                workspace.path,
+                variables,
+                stdin=launch.stdin,
+                closing=variables.get("CREWLINE_RESULT"),
             )
             with transcript.open("wb", buffering=0) as log, self._process.stdout.open("w+b") as output:
 
                 def show(lines: list[str]) -> None:
                     if lines and log.tell() < _TRANSCRIPT_LIMIT:
-                        log.write(plain("\n".join([*lines, ""])).encode())
+                        log.write(mask(plain("\n".join([*lines, ""]))).encode())
 
                 follower = Follower(output, stream, show)
-                async with running:
-                    stopped = await watch(self._process, follower, stream, job.limits)
+                try:
+                    async with running:
+                        stopped = await watch(self._process, follower, stream, job.limits)
+                finally:
+                    self._keep_log_ins()
                 await follower.read_rest()
                 show(self._process.errors().splitlines())
+        check_started(job, self._process.exit_code, self._process.stderr)
         return self._outcome(stream, stopped)
+
+    def _keep_log_ins(self) -> None:
+        keep_log_ins(backend_environment(self._job.backend, dict(os.environ)), self._folder)
 
     def _variables(self) -> dict[str, str]:
         job = self._job
@@ -104,7 +123,7 @@ class AgentCall:
 
     def _outcome(self, stream: Stream, stopped: Failure | None) -> AgentOutcome:
         job = self._job
-        reply = stream.reply(None if stopped else self._process.exit_code, self._process.errors())
+        reply = stream.reply(None if stopped else self._process.exit_code, mask(self._process.errors()))
         if stopped and not stream.complete:
             reply = replace(reply, failure=stopped)
         result, failure = (None, reply.failure) if reply.failure else self._validated(reply)
@@ -114,14 +133,15 @@ class AgentCall:
             read=job.commit,
             commit=self._receipt.read_text() if self._receipt.exists() else job.commit,
             result=result,
-            failure=failure and failure.model_copy(update={"message": plain(failure.message)}),
-            text=plain(text[-_TEXT_LIMIT:]),
+            failure=failure and failure.model_copy(update={"message": mask(plain(failure.message))}),
+            text=mask(plain(text))[-_TEXT_LIMIT:],
             usage=reply.usage,
         )
 
     def _validated(self, reply: Reply) -> tuple[dict[str, JsonValue] | None, Failure | None]:
         # JSON can spell half a character, which can be neither stored nor printed.
-        given = json.loads(json.dumps(reply.result or {}, ensure_ascii=False).encode(errors="replace"))
+        masked = mask_values(reply.result or {})
+        given = json.loads(json.dumps(masked, ensure_ascii=False).encode(errors="replace"))
         try:
             result = RESULTS[self._job.contract].model_validate(given)
         except ValidationError as error:

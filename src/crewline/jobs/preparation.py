@@ -5,18 +5,27 @@ import contextlib
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 
+from crewline.backends.homes import furnish
 from crewline.journal.journal import Journal
 from crewline.model.base import Command
+from crewline.model.errors import Fault
 from crewline.model.jobs import GateRun, Job
+from crewline.model.secrets import mask
+from crewline.model.settings import BackendKind
 from crewline.model.text import plain
+from crewline.workspace.bubblewrap import start_error
 from crewline.workspace.environment import environment
 from crewline.workspace.locks import try_lock
 from crewline.workspace.pool import Pool
 from crewline.workspace.processes import Process, blocking, tail
+from crewline.workspace.sandbox import Sandbox, is_sandboxed
 from crewline.workspace.workspace import Workspace
 
 LOG_LIMIT = 4_000_000
 TAIL_LIMIT = 4000
+_SANDBOX_NOTE = (
+    "\n[It ran in a sandbox, which lets it write only to its workspace, $TMPDIR and package caches.]\n"
+)
 
 
 def scratch(pool: Pool, job: Job) -> Path:
@@ -38,6 +47,28 @@ async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal
     return None
 
 
+def enclosed(
+    command: Command,
+    env: Mapping[str, str],
+    workspace: Workspace,
+    job: Job,
+    folder: Path,
+    agent: BackendKind | None = None,
+) -> tuple[Command, Mapping[str, str]]:
+    """The command and its variables in the sandbox, if there is one."""
+    if not is_sandboxed(job.recipe):
+        return command, env
+    sandbox = Sandbox(workspace, job.recipe, folder, command, env)
+    furnish(sandbox, agent, folder)
+    return sandbox.argv(), sandbox.env
+
+
+def check_started(job: Job, exit_code: int | None, errors: Path) -> None:
+    """A sandbox that failed must not pass for a red gate or a crashed agent."""
+    if is_sandboxed(job.recipe) and (error := start_error(exit_code, errors)):
+        raise Fault(f"the sandbox could not start: {error}\nResume to try again, or set `sandbox: none`.")
+
+
 async def run_logged(
     name: str,
     command: Command,
@@ -49,9 +80,13 @@ async def run_logged(
     stdin: str = "",
 ) -> GateRun:
     process = Process(folder)
+    command, env = enclosed(command, env, workspace, job, folder)
     async with process.running(command, workspace.path, env, stdin=stdin, one_log=True):
         in_time = await process.wait(job.limits.gate_timeout_s)
-    log = plain(tail(process.stdout, LOG_LIMIT))
+    check_started(job, process.exit_code, process.stdout)
+    log = mask(plain(tail(process.stdout, LOG_LIMIT)))
+    if process.exit_code and "read-only file system" in log.lower() and is_sandboxed(job.recipe):
+        log += _SANDBOX_NOTE
     # Paths then mean the same in the workspace of the agent that reads them.
     log = log.replace(f"{workspace.path}/", "")
     if not in_time:

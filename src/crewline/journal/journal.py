@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import time
 import zlib
 from collections.abc import Iterator
@@ -14,9 +15,16 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from crewline.journal.database import connect
 from crewline.journal.tables import blobs, events, runs
+from crewline.model import secrets
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, CrewlineError, Fault, suggestion
 from crewline.model.events import EVENTS, FORMAT_VERSION, Event
+
+# Names and ids, by which a resumed run finds its way. They are never masked.
+_EXACT = frozenset(
+    {"key", "id", "item", "task", "step", "depends_on", "workflow", "branch", "backend", "role", "name"}
+    | {"base", "commit", "work", "tree", "read", "changed", "conflicts", "about", "kind", "state"}
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class Logged:
 
 class Journal:
     def __init__(self, folder: Path) -> None:
+        secrets.learn(os.environ)
         self._folder = folder
         self._file = folder / "journal.sqlite"
         with self._faults():
@@ -103,7 +112,8 @@ class Journal:
                 raise BadInput(f'"{name}" fits several runs: {", ".join(several)}.')
 
     def put(self, text: str) -> str:
-        data = text.encode(errors="replace")
+        """Known secrets are masked, here as in events."""
+        data = secrets.mask_document(text).encode(errors="replace")
         id_ = hashlib.sha256(data).hexdigest()
         try:
             with self._transaction() as connection:
@@ -129,6 +139,8 @@ class Journal:
 def _row(run: str, event: Event) -> dict[str, object]:
     # Through json, which can store the lone surrogates that odd file names and agents produce.
     data = json.dumps(event.model_dump(), default=str)
+    if secrets.mask(data) != data:
+        data = json.dumps(secrets.mask_values(json.loads(data), _EXACT))
     once = event.once and event.once.encode(errors="backslashreplace").decode()
     return {
         "run": run,

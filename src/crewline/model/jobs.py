@@ -28,6 +28,8 @@ class Recipe(Record):
     sandbox: SandboxMode = SandboxMode.NONE
     unreadable: list[str] = []
     """Folders, such as that of the hidden tests, that no job may see."""
+    readable: list[str] = []
+    """Parts of the user's checkout, such as a venv on PATH, that the sandbox shows."""
 
 
 class Job(Record):

@@ -8,6 +8,7 @@ from enum import StrEnum
 from crewline.crew.load import load_crew
 from crewline.model.crew import Crew
 from crewline.model.errors import CrewlineError
+from crewline.model.settings import SandboxMode
 from crewline.model.text import some, typed
 from crewline.reports.lines import money
 from crewline.runs import preflight
@@ -63,6 +64,8 @@ def _workspaces(project: Project, crew: Crew) -> Findings:
     yield Health.OK, f"kept in {project.repo.state}"
     if recipe.setup:
         yield Health.OK, f"setup: {typed(recipe.setup)}"
+    if recipe.readable:
+        yield Health.OK, f"of your checkout, the sandbox shows {some(recipe.readable)}, read-only"
     for glob in recipe.carry:
         if not any(project.repo.root.glob(glob)):
             yield Health.NOTE, f'carry: "{glob}" matches no file in your checkout.'
@@ -75,7 +78,12 @@ def _gates(_: Project, crew: Crew) -> Findings:
 
 
 def _sandbox(_: Project, crew: Crew) -> Findings:
-    yield from ((Health.NOTE, warning) for warning in preflight.check_sandbox(crew.settings))
+    if warnings := preflight.check_sandbox(crew.settings):
+        yield from ((Health.NOTE, warning) for warning in warnings)
+    elif crew.settings.sandbox is SandboxMode.NONE:
+        yield Health.NOTE, "none, as set: agents and gates run with your rights."
+    else:
+        yield Health.OK, "agents and gates run inside bubblewrap"
 
 
 def _signing(project: Project, _: Crew) -> Findings:

@@ -17,7 +17,9 @@ from crewline.model.events import BudgetSet, Decided, DriveStarted, DriveStopped
 from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
 from crewline.reports.view import RunView
+from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
+from crewline.runs.secrecy import learn_secrets, thaw
 from crewline.runs.task_sources import edited_since
 from crewline.workspace.locks import try_lock
 from crewline.workspace.pool import Pool
@@ -53,20 +55,23 @@ def drive(project: Project, run_id: str, wait_s: float = 2) -> None:
         view.refresh()
         if view.state.ended:
             return
-        ledger, frozen = Ledger(project.journal, run_id), _frozen(project, view)
+        ledger = Ledger(project.journal, run_id)
+        frozen = _frozen(project, view, ledger)
+        warnings = check_sandbox(frozen.crew.settings)  # it may be resumed where there is none
         ledger.record(DriveStarted())
-        for warning in edited_since(frozen, view.started, run_id):
+        for warning in warnings + edited_since(frozen, view.started, run_id):
             ledger.warn(warning)
         run = Run(view.started, frozen, project.repo, ledger, LocalExecutor(project.repo, project.journal))
         ledger.record(asyncio.run(_supervise(run, interrupted)))
 
 
-def _frozen(project: Project, view: RunView) -> Frozen:
-    frozen = Frozen.model_validate_json(project.journal.get(view.started.frozen))
+def _frozen(project: Project, view: RunView, ledger: Ledger) -> Frozen:
+    frozen = thaw(project.repo, project.journal.get(view.started.frozen), view.started.workflow, ledger.warn)
     if not any(item.fault for item in view.items.values()):
         return frozen
     # The mend for a fault may be in how a backend is reached, so that much is read again.
     now = load_crew(project.repo.root, view.started.workflow).settings
+    learn_secrets(project.repo, now.model_copy(update={"carry": []}))
     backends = frozen.crew.settings.backends | now.backends
     settings = frozen.crew.settings.model_copy(update={"backends": backends})
     return frozen.model_copy(update={"crew": frozen.crew.model_copy(update={"settings": settings})})

@@ -9,6 +9,7 @@ from crewline.model.text import last_lines, plain, some
 from crewline.runs.preflight import check_repository
 from crewline.runs.project import Project
 from crewline.runs.trials import try_gates
+from crewline.workspace.bubblewrap import obstacle
 
 
 def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterator[str]:
@@ -24,7 +25,7 @@ def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterat
         yield "\nTrying these in a fresh workspace, at HEAD…"
         yield from _try(project, detected, red)
     (root / ".ai").mkdir(exist_ok=True)
-    text = render_settings(detected, red, wants_free_shell())
+    text = render_settings(detected, red, bool(obstacle()) and wants_free_shell())
     with (root / ".ai" / "crewline.yaml").open("x", encoding="utf-8") as file:
         file.write(text)
     yield '\nWrote .ai/crewline.yaml. Next: crewline run fix "a small change"'

@@ -1,20 +1,25 @@
 """What must hold before any agent starts. Each check raises `BadInput`, or gives warnings."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterable
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from crewline.backends.table import BACKENDS
 from crewline.jobs.agent_call import backend_environment
+from crewline.model.base import Command
 from crewline.model.casting import cast
-from crewline.model.crew import Crew
+from crewline.model.crew import AGENT_CLIS, Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.jobs import Recipe
 from crewline.model.settings import SandboxMode, Settings, Tier
 from crewline.model.text import some, typed
+from crewline.runs.secrecy import learn_secrets
+from crewline.workspace.bubblewrap import obstacle
 from crewline.workspace.git import inherited_environment
 from crewline.workspace.imports import import_roots
+from crewline.workspace.lent import lent_paths
 from crewline.workspace.repository import Repository
 from crewline.workspace.submodules import submodules
 
@@ -63,14 +68,52 @@ def _uses_lfs(repo: Repository, base: str) -> bool:
 
 
 def check_sandbox(settings: Settings) -> list[str]:
+    if settings.sandbox is SandboxMode.NONE or not obstacle():
+        return []
     if settings.sandbox is SandboxMode.REQUIRE:
-        raise BadInput("`sandbox: require` is set, and this version has no sandbox.")
-    return []
+        raise BadInput(f"`sandbox: require` is set, and there is no sandbox here: {obstacle()}.")
+    return [
+        f"there is no sandbox here ({obstacle()}). Gates run with your rights, and an agent CLI gets only "
+        "edits and the gates' commands. `sandbox: none` gives it a shell, and ends this warning."
+    ]
 
 
-def recipe_for(repo: Repository, base: str, settings: Settings) -> Recipe:
+def bare_recipe(repo: Repository, settings: Settings, more: Iterable[Command] = ()) -> Recipe:
+    """With no look at what Python imports. `more` has the commands that are not in the settings."""
     for glob in settings.carry:
         _check_carry(glob)
+    learn_secrets(repo, settings)
+    hidden = [repo.root / Path(settings.hidden_tests).expanduser()] if settings.hidden_tests else []
+    is_off = settings.sandbox is SandboxMode.NONE or obstacle()
+    return Recipe(
+        setup=settings.setup,
+        carry=settings.carry,
+        sandbox=settings.sandbox,
+        unreadable=[str(folder.resolve()) for folder in hidden],
+        readable=[] if is_off else _lent(repo, settings, more),
+    )
+
+
+def _lent(repo: Repository, settings: Settings, more: Iterable[Command]) -> list[str]:
+    commands = [settings.setup, *more, *(each for gate in settings.gates for each in (gate.run, gate.fix))]
+    commands += [backend.run for backend in settings.backends.values()]
+    for command in filter(None, commands):
+        if "." in lent_paths(repo.root, [command], {}):
+            raise BadInput(
+                f"this command names your checkout, which the sandbox hides: {typed(command)}\n"
+                "It starts in a copy, so use a relative path, or name only the file or folder that it needs. "
+                "Else set `sandbox: none` in .ai/crewline.yaml."
+            )
+    commands += [[value] for backend in settings.backends.values() for value in backend.env.values() if value]
+    commands += [[kind] for kind in AGENT_CLIS]
+    # The scripts in a copy of a venv start the original's interpreter.
+    carried = (path for glob in settings.carry if "**" not in glob for path in repo.root.glob(glob))
+    commands += [[str(path)] for path in carried if (path / "pyvenv.cfg").is_file()]
+    return [path for path in lent_paths(repo.root, filter(None, commands), os.environ) if path != "."]
+
+
+def recipe_for(repo: Repository, base: str, settings: Settings, more: Iterable[Command] = ()) -> Recipe:
+    recipe = bare_recipe(repo, settings, more)
     setup = typed(settings.setup) if settings.setup else ""
     if _INSTALLS_PROJECT.search(setup) and not _OWN_ENVIRONMENT.search(setup):
         raise BadInput(
@@ -86,7 +129,7 @@ def recipe_for(repo: Repository, base: str, settings: Settings) -> Recipe:
             f"your Python environment imports this project from your checkout ({some(roots)}), as an "
             f"editable install does. A gate would test that code, and not the agent's.\n{_ADVICE}"
         )
-    return Recipe(setup=settings.setup, carry=settings.carry, import_roots=roots)
+    return recipe.model_copy(update={"import_roots": roots})
 
 
 def _check_carry(glob: str) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crewline.crew.load import load_crew
 from crewline.engine.steps.tasks import rows
+from crewline.model.base import Command
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
 from crewline.model.events import RunStarted, Warned
@@ -15,10 +16,11 @@ from crewline.model.task import Task
 from crewline.model.tasklist import listed, reads
 from crewline.model.templates import BadTemplate
 from crewline.model.text import plain, some
-from crewline.model.workflow import TasksStep, Workflow
+from crewline.model.workflow import RunStep, TasksStep, Workflow
 from crewline.runs import preflight
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
+from crewline.runs.secrecy import freeze
 from crewline.runs.task_sources import digest_of, tasks_at
 
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
@@ -47,7 +49,9 @@ def start(project: Project, order: Order) -> str:
     warnings = preflight.check_backends(crew, crew.roles, [task.tier for task in every])
     frozen = Frozen(
         crew=crew,
-        recipe=preflight.recipe_for(repo, base, crew.settings),
+        recipe=preflight.recipe_for(
+            repo, base, crew.settings, _commands(crew.workflows[order.workflow], every)
+        ),
         tasks=tasks,
         sources={str(Path(task.file).absolute()): digest_of(Path(task.file)) for task in every if task.file},
         edits_tests=list(order.edits_tests),
@@ -56,7 +60,7 @@ def start(project: Project, order: Order) -> str:
     warnings += preflight.check_sandbox(crew.settings) + _left_out(project, frozen)
     if not crew.settings.gates and frozen.lands_code(order.workflow):
         warnings.append("there is no gate, so no test checks the work. Add `gates` to .ai/crewline.yaml.")
-    blob = project.journal.put(frozen.model_dump_json())
+    blob = project.journal.put(freeze(frozen))
     first = [
         *(rows(step, each) for step, each in tasks.items()),
         *(Warned(text=w) for w in dict.fromkeys(warnings)),
@@ -75,6 +79,11 @@ def start(project: Project, order: Order) -> str:
             return run
         if order.key is not None and (taken := project.journal.keyed(order.key)):
             return taken
+
+
+def _commands(workflow: Workflow, tasks: list[Task]) -> list[Command]:
+    steps = [step.run for step in workflow.walk() if isinstance(step, RunStep)]
+    return steps + [task.verify for task in tasks if task.verify]
 
 
 def _needed(crew: Crew, workflow: str) -> Crew:

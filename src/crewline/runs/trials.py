@@ -9,8 +9,9 @@ from crewline.model.calls import Access
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.crew import Crew
-from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, Recipe
+from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome
 from crewline.model.settings import Settings
+from crewline.runs.preflight import bare_recipe
 from crewline.runs.project import Project
 from crewline.workspace.files import remove
 
@@ -23,7 +24,7 @@ def try_gates(project: Project, settings: Settings) -> GateOutcome:
         key=secrets.token_hex(),
         task=None,
         commit=project.repo.resolve("HEAD"),
-        recipe=Recipe(setup=settings.setup, carry=settings.carry),
+        recipe=bare_recipe(project.repo, settings),
         limits=settings.limits,
         gates=settings.gates,
         fresh=True,
@@ -45,7 +46,7 @@ def try_call(project: Project, crew: Crew) -> AgentOutcome:
         key=secrets.token_hex(),
         task=None,
         commit=project.repo.resolve("HEAD"),
-        recipe=Recipe(),
+        recipe=bare_recipe(project.repo, crew.settings).model_copy(update={"setup": None, "carry": []}),
         limits=crew.settings.limits.model_copy(
             update={"timeout_s": min(120, crew.settings.limits.timeout_s)}
         ),

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from crewline.model.errors import Fault
+from crewline.model.secrets import mask
 from crewline.workspace.git import inherited_environment
 from crewline.workspace.processes import Process
 from crewline.workspace.repository import Repository
@@ -30,7 +31,7 @@ def _identity(repo: Repository) -> dict[str, str]:
 
 
 def commit(repo: Repository, tree: str, parent: str, message: str) -> str:
-    text = message.replace("\0", "").encode(errors="replace")
+    text = mask(message).replace("\0", "").encode(errors="replace")
     git = repo.git.but(cwd=None, **_identity(repo))
     return git.text("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=text)
 
@@ -45,7 +46,7 @@ async def signed_commit(repo: Repository, tree: str, parent: str, message: str) 
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
         process = Process(Path(folder))
         env = {**inherited_environment(), **_identity(repo)}
-        async with process.running(command, repo.root, env, stdin=message.replace("\0", "")):
+        async with process.running(command, repo.root, env, stdin=mask(message).replace("\0", "")):
             await process.wait(SIGNING_LIMIT_S)
         if process.exit_code == 0:
             return (await asyncio.to_thread(process.stdout.read_text)).strip()

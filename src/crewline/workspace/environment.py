@@ -1,21 +1,44 @@
 """The variables of a process that runs in a workspace."""
 
 import os
+import re
 import socket
 from collections import deque
 
 from crewline.model.jobs import Recipe
+from crewline.model.secrets import is_secret_name
 from crewline.workspace.git import inherited_environment
 from crewline.workspace.keeper import TAG
 from crewline.workspace.workspace import Workspace
 
 # They would make `setup` install into the user's own environment.
 _ACTIVE_ENVIRONMENT = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX")
+_FORGE = re.compile(
+    r"(^|_)(GH|GITHUB|GITLAB|GLAB|GL|GITEA|TEA|FORGEJO|BITBUCKET|SOURCECRAFT|FORGE|CREWLINE|ACTIONS)_"
+    r"(\w+_)?(TOKEN|PAT|PASSWORD)$|^CI_(JOB_(TOKEN|JWT)|(REGISTRY|DEPLOY|DEPENDENCY_PROXY)_PASSWORD)"
+)
+_NEVER = ("CREWLINE_DATABASE_URL", "CI_REPOSITORY_URL")
+_MODEL = re.compile(
+    r"(^|_)(ANTHROPIC|CLAUDE|OPENAI|CODEX|OPENCODE|OPENROUTER|GEMINI|GENERATIVE|BEDROCK|MISTRAL|GROQ|XAI|DEEPSEEK"
+    r"|TOGETHER|FIREWORKS|CEREBRAS|COHERE|PERPLEXITY|MOONSHOT|DASHSCOPE|ZHIPU|OLLAMA|LITELLM|LLM|MODEL|AI)_"
+    r"|^(GOOGLE|AZURE)_API_KEY$"
+)
+_MODEL_SETTINGS = ("OPENCODE_CONFIG_CONTENT", "OPENCODE_AUTH_CONTENT", "ANTHROPIC_CUSTOM_HEADERS")
 _recent_ports: deque[int] = deque(maxlen=500)
 
 
-def environment(workspace: Workspace, recipe: Recipe) -> dict[str, str]:
-    env, work = inherited_environment(), workspace.path
+def _is_withheld(name: str, for_agent: bool) -> bool:
+    if name in _NEVER or _FORGE.search(name):
+        return True
+    return not for_agent and (name in _MODEL_SETTINGS or bool(_MODEL.search(name) and is_secret_name(name)))
+
+
+def environment(workspace: Workspace, recipe: Recipe, *, for_agent: bool = False) -> dict[str, str]:
+    """With no forge token; and only an agent gets the models' keys."""
+    work = workspace.path
+    env = {
+        name: value for name, value in inherited_environment().items() if not _is_withheld(name, for_agent)
+    }
     if recipe.setup:
         env = {name: value for name, value in env.items() if name not in _ACTIVE_ENVIRONMENT}
     if (work / ".venv").is_dir():

@@ -68,9 +68,12 @@ def _descendants() -> "list[psutil.Process]":
 
 
 def _childless() -> bool:
+    """It waits a moment, since a sandbox's first process ends just after the command."""
     if sys.platform == "linux":
         try:
-            os.waitpid(-1, os.WNOHANG)
+            for _ in range(40):
+                if not os.waitpid(-1, os.WNOHANG)[0]:
+                    time.sleep(0.001)
         except ChildProcessError:
             return True
     return False

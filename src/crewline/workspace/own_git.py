@@ -56,7 +56,8 @@ def make_global_config(repo: Repository, work: Path, file: Path) -> None:
     # Only where needed, since `pre-commit install` refuses to work with it.
     if "core.hookspath" in repo.config:
         lines.append(f"[core]\nhooksPath = {_quoted(work / '.git' / 'hooks')}\n")
-    remove(file)
+    remove(file.parent)
+    file.parent.mkdir()
     file.write_bytes(os.fsencode("".join(lines)))
 
 

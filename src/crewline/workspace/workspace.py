@@ -51,7 +51,7 @@ class Workspace:
         self.repo = repo
         self.home = home
         self.path = home / "work" / repo.name  # some tools take the project's name from its folder
-        self.global_config = home / "gitconfig"
+        self.global_config = home / "global" / "gitconfig"  # git needs to write beside it
         self._index = home / "index"
         self._excludes = home / "exclude"
         self._memory_file = home / "memory.json"

@@ -1,0 +1,121 @@
+"""The agent CLIs' own folders, inside the sandbox.
+
+claude and codex each get a stand-in for theirs: links to the user's settings, which stay read-only, and to
+the log-in, which can be refreshed. All other state is new, and thrown away. The user's later sessions would
+trust it: a shell snapshot is run, and a project's memory is obeyed.
+"""
+
+import contextlib
+import json
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+from crewline.model.settings import BackendKind
+from crewline.workspace.places import make_folder, place
+from crewline.workspace.sandbox import Sandbox
+
+_LARGEST_LOG_IN = 1_000_000
+_CLAUDE_STATE = ".claude.json"
+_OPENCODE_STATE = ("$XDG_DATA_HOME/opencode", "$XDG_STATE_HOME/opencode", "$XDG_CACHE_HOME/opencode")
+_OPENCODE_SETTINGS = "$XDG_CONFIG_HOME/opencode"
+
+
+@dataclass(frozen=True)
+class _Home:
+    variable: str
+    log_in: str
+    settings: str
+    """It may hold a key too."""
+    state: tuple[str, ...]
+
+
+_HOMES = {
+    BackendKind.CLAUDE: _Home(
+        "CLAUDE_CONFIG_DIR",
+        ".credentials.json",
+        "settings.json",
+        (
+            *("projects", "shell-snapshots", "session-env", "sessions", "todos", "tasks", "plans", "debug"),
+            *("backups", "file-history", "statsig", "telemetry", "cache", "ide", "history.jsonl"),
+            *(f"{_CLAUDE_STATE}*", "*.lock"),
+        ),
+    ),
+    BackendKind.CODEX: _Home(
+        "CODEX_HOME",
+        "auth.json",
+        "config.toml",
+        (
+            *("*.sqlite*", "log", "tmp", ".tmp", "shell_snapshots", "*sessions", "memories", "cache"),
+            *("*.jsonl", "*cache.json", "installation_id", "*lock", "*locks"),
+        ),
+    ),
+}
+
+
+def furnish(sandbox: Sandbox, kind: BackendKind | None, folder: Path) -> None:
+    """Opens that backend's folders, and hides the others' log-ins. A gate has no `kind`."""
+    for each, home in _HOMES.items():
+        _hide(sandbox, each, home, os.environ)
+        real = place(f"${home.variable}", sandbox.env)
+        # A program of the user's may start any of the CLIs.
+        if real and (kind is each or (kind is BackendKind.COMMAND and real.is_dir())):
+            _stand_in(sandbox, each, home, real, folder / each)
+    state = [path for each in _OPENCODE_STATE if (path := place(each, sandbox.env))]
+    settings = [path for path in [place(_OPENCODE_SETTINGS, sandbox.env)] if path]
+    if kind is BackendKind.OPENCODE:
+        for path in state + settings:
+            make_folder(path)
+    if kind in (BackendKind.OPENCODE, BackendKind.COMMAND):
+        sandbox.view.writable(*state)
+    else:
+        sandbox.view.hide(*state[:1], *settings)
+
+
+def _state_file(env: Mapping[str, str]) -> Path | None:
+    return place(f"${'CLAUDE_CONFIG_DIR' if env.get('CLAUDE_CONFIG_DIR') else 'HOME'}/{_CLAUDE_STATE}", env)
+
+
+def _hide(sandbox: Sandbox, kind: BackendKind, home: _Home, env: Mapping[str, str]) -> None:
+    if real := place(f"${home.variable}", env):
+        records = ("projects", "backups", "file-history", "shell-snapshots", "sessions", "shell_snapshots")
+        sandbox.view.hide(*(real / name for name in (home.log_in, home.settings, *records)))
+    if kind is BackendKind.CLAUDE and (state := _state_file(env)):
+        sandbox.view.hide(state)
+
+
+def _stand_in(sandbox: Sandbox, kind: BackendKind, home: _Home, real: Path, folder: Path) -> None:
+    own = folder / "home"  # one level down, since claude takes a lock beside it
+    own.mkdir(parents=True)
+    sandbox.view.readable(real)
+    for path in real.iterdir() if real.is_dir() else []:
+        if not any(fnmatch(path.name, pattern) for pattern in home.state):
+            (own / path.name).symlink_to(path)
+        elif path.is_dir() and not path.name.endswith("lock"):
+            (own / path.name).mkdir()
+            sandbox.view.replace(path, own / path.name)
+    # A copy, since it can name MCP servers.
+    if kind is BackendKind.CLAUDE and (state := _state_file(sandbox.env)) and state.is_file():
+        sandbox.view.replace(state, Path(shutil.copy(state, own)))
+    sandbox.view.readable(real / home.settings)
+    sandbox.view.writable(folder, real / home.log_in)
+    sandbox.env[home.variable] = str(own)
+
+
+def keep_log_ins(env: Mapping[str, str], folder: Path) -> None:
+    """A CLI may put a refreshed log-in in place of our link to it, and the old token is then spent."""
+    for new, old in _log_ins(env, folder):
+        with contextlib.suppress(OSError, ValueError):
+            is_file = new.is_file() and new.resolve() == new and new.stat().st_size < _LARGEST_LOG_IN
+            if is_file and new.stat().st_mtime >= old.stat().st_mtime:
+                json.loads(content := new.read_bytes())
+                old.write_bytes(content)
+
+
+def _log_ins(env: Mapping[str, str], folder: Path) -> Iterator[tuple[Path, Path]]:
+    for kind, home in _HOMES.items():
+        if real := place(f"${home.variable}", env):
+            yield folder / kind / "home" / home.log_in, real / home.log_in

@@ -1,0 +1,65 @@
+"""Keeps secrets out of a run's frozen copy, and reads them again when it is driven."""
+
+from collections.abc import Callable
+
+from crewline.crew.load import load_crew
+from crewline.model import secrets
+from crewline.model.frozen import Frozen
+from crewline.model.settings import BackendSettings, Settings
+from crewline.workspace.dotenv import carried_variables
+from crewline.workspace.repository import Repository
+
+_KEPT_OUT = "[kept out of the journal]"
+
+
+def learn_secrets(repo: Repository, settings: Settings) -> None:
+    """The journal knows those of the environment by itself."""
+    for backend in settings.backends.values():
+        secrets.learn(backend.env, private=True)
+    for name, value in carried_variables(repo.root, settings.carry):
+        secrets.learn({name: value}, private=True)
+
+
+def freeze(frozen: Frozen) -> str:
+    def without_secrets(_: str, backend: BackendSettings) -> BackendSettings:
+        env = {
+            name: _KEPT_OUT
+            if value and (secrets.is_secret_name(name) or secrets.mask(value) != value)
+            else value
+            for name, value in backend.env.items()
+        }
+        return backend.model_copy(update={"env": env})
+
+    return secrets.seal(_with_backends(frozen, without_secrets).model_dump_json())
+
+
+def thaw(repo: Repository, stored: str, workflow: str, warn: Callable[[str], None]) -> Frozen:
+    settings = Frozen.model_validate_json(stored).crew.settings
+    learn_secrets(repo, settings)
+    now: dict[str, BackendSettings] = {}
+    if any(_KEPT_OUT in backend.env.values() for backend in settings.backends.values()):
+        now = load_crew(repo.root, workflow).settings.backends
+        learn_secrets(repo, settings.model_copy(update={"backends": now, "carry": []}))
+
+    def with_secrets(name: str, backend: BackendSettings) -> BackendSettings:
+        env = {key: value for key, value in backend.env.items() if value != _KEPT_OUT}
+        for key in sorted(backend.env.keys() - env.keys()):
+            if name in now and key in now[name].env:
+                env[key] = now[name].env[key]
+            else:
+                warn(f"the backend {name} no longer has {key} in its `env`, and a run keeps no secret.")
+        return backend.model_copy(update={"env": env})
+
+    text, unknown = secrets.unseal(stored)
+    for name in unknown:
+        warn(
+            f"this run's settings or tasks held the value of {name}, which has changed or is unset. "
+            "They now hold a placeholder. Set it as it was and resume, or start a new run."
+        )
+    return _with_backends(Frozen.model_validate_json(text), with_secrets)
+
+
+def _with_backends(frozen: Frozen, change: Callable[[str, BackendSettings], BackendSettings]) -> Frozen:
+    backends = {name: change(name, backend) for name, backend in frozen.crew.settings.backends.items()}
+    settings = frozen.crew.settings.model_copy(update={"backends": backends})
+    return frozen.model_copy(update={"crew": frozen.crew.model_copy(update={"settings": settings})})

@@ -1,0 +1,31 @@
+"""Notices changes to the user's checkout, where no sandbox prevents them."""
+
+import contextlib
+import os
+
+from crewline.workspace.repository import Repository
+
+Glance = dict[str, object]
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+
+
+def glance(repo: Repository) -> Glance:
+    """One `git status`. A file that was dirty already shows its next edit by its time and size."""
+    options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
+    seen: Glance = {}
+    for line in repo.git.fields("status", *options, ok=None):
+        if line.startswith(("# branch.oid", "# branch.head")):
+            seen["HEAD"] = (seen.get("HEAD"), line)
+        elif line[0] in _FIELDS_BEFORE_PATH:
+            *state, path = line.split(" ", _FIELDS_BEFORE_PATH[line[0]])
+            seen[path] = state
+            with contextlib.suppress(OSError):
+                found = (repo.root / path).lstat()
+                if not any(os.path.samestat(found, os.fstat(output)) for output in (1, 2)):  # our own log
+                    seen[path] = (state, found.st_mtime_ns, found.st_size)
+    return seen
+
+
+def changed_since(repo: Repository, before: Glance) -> list[str]:
+    now = glance(repo)
+    return sorted(path for path in before.keys() | now.keys() if before.get(path) != now.get(path))

@@ -1,0 +1,123 @@
+"""Where programs keep their credentials, sockets and package caches."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+# Each is a path that starts with a variable, which may have a default here.
+_DEFAULTS = {
+    "XDG_CACHE_HOME": "$HOME/.cache",
+    "XDG_CONFIG_HOME": "$HOME/.config",
+    "XDG_DATA_HOME": "$HOME/.local/share",
+    "XDG_STATE_HOME": "$HOME/.local/state",
+    "CARGO_HOME": "$HOME/.cargo",
+    "CLAUDE_CONFIG_DIR": "$HOME/.claude",
+    "CODEX_HOME": "$HOME/.codex",
+    "GOPATH": "$HOME/go",
+    "GRADLE_USER_HOME": "$HOME/.gradle",
+}
+_CREDENTIALS = (
+    *("$HOME/.ssh", "$SSH_AUTH_SOCK", "$HOME/.gnupg", "$GNUPGHOME", "$XDG_DATA_HOME/keyrings"),
+    *("$HOME/.git-credentials", "$XDG_CONFIG_HOME/git/credentials", "$HOME/.netrc", "$NETRC"),
+    *("$HOME/.git-credential-cache", "$XDG_CACHE_HOME/git/credential", "$HOME/.gcm"),
+    *("$XDG_CONFIG_HOME/gh", "$GH_CONFIG_DIR", "$XDG_CONFIG_HOME/hub", "$XDG_CONFIG_HOME/tea", "$HOME/.tea"),
+    *("$XDG_CONFIG_HOME/glab-cli", "$GLAB_CONFIG_DIR", "$HOME/.docker", "$DOCKER_CONFIG", "$DOCKER_HOST"),
+    *("$XDG_CONFIG_HOME/crewline/crewline.yaml", "$XDG_CONFIG_HOME/crewline/crewline.yml"),
+)
+# Whoever can reach one of these can start a process outside the sandbox.
+_SOCKETS = (
+    *("/run/docker.sock", "/var/run/docker.sock", "/run/docker", "/run/containerd", "/run/podman"),
+    *("/run/dbus", "/run/systemd/private", "/run/screen", "/run/snapd.socket"),
+)
+
+
+@dataclass(frozen=True)
+class _Cache:
+    folder: str
+    variable: str | None = None
+    signs: str = ""
+    """Programs in a command, or files in a workspace, for which a missing folder is made."""
+
+
+_CACHES = (
+    _Cache("$XDG_CACHE_HOME/pip", "PIP_CACHE_DIR", "pip pip3"),
+    _Cache("$XDG_CACHE_HOME/uv", "UV_CACHE_DIR", "uv uvx uv.lock"),
+    _Cache("$XDG_DATA_HOME/uv/python", "UV_PYTHON_INSTALL_DIR", "uv uvx uv.lock"),
+    _Cache("$XDG_CACHE_HOME/pypoetry", "POETRY_CACHE_DIR", "poetry poetry.lock"),
+    _Cache("$XDG_DATA_HOME/virtualenvs", signs="pipenv"),
+    _Cache("$XDG_DATA_HOME/hatch", signs="hatch"),
+    _Cache("$XDG_CACHE_HOME/pre-commit", "PRE_COMMIT_HOME", "pre-commit"),
+    _Cache("$HOME/.npm", "npm_config_cache", "npm npx package.json"),
+    _Cache("$XDG_DATA_HOME/pnpm/store", signs="pnpm pnpm-lock.yaml"),
+    _Cache("$XDG_CACHE_HOME/yarn", signs="yarn yarn.lock"),
+    _Cache("$HOME/.yarn/berry", signs="yarn .yarnrc.yml"),
+    _Cache("$HOME/.bun/install/cache", signs="bun bun.lock"),
+    _Cache("$XDG_CACHE_HOME/go-build", "GOCACHE", "go go.mod"),
+    _Cache("$GOPATH/pkg/mod", "GOMODCACHE", "go go.mod"),
+    _Cache("$GOPATH/pkg/sumdb", signs="go go.mod"),
+    _Cache("$CARGO_HOME/registry", signs="cargo Cargo.toml"),
+    _Cache("$CARGO_HOME/git", signs="cargo Cargo.toml"),
+    _Cache("$XDG_CACHE_HOME/composer", "COMPOSER_CACHE_DIR", "composer composer.json"),
+    _Cache("$HOME/.m2/repository", signs="mvn mvnw pom.xml"),
+    _Cache("$HOME/.m2/wrapper", signs="mvnw"),
+    *(_Cache(f"$GRADLE_USER_HOME/{name}", signs="gradle gradlew") for name in ("caches", "daemon", "native")),
+    _Cache("$GRADLE_USER_HOME/wrapper", signs="gradlew"),
+    *(
+        _Cache(f"$XDG_CACHE_HOME/{name}")
+        for name in (
+            "pdm",
+            "pipenv",
+            "pnpm",
+            "node",
+            "node-gyp",
+            "deno",
+            "golangci-lint",
+            "ccache",
+            "ms-playwright",
+        )
+    ),
+)
+
+
+def place(path: str, env: Mapping[str, str]) -> Path | None:
+    """None if its variable names no place."""
+    variable, _, rest = path[1:].partition("/")
+    top = Path(env.get(variable, "").removeprefix("unix://").split(os.pathsep)[0])
+    if top.is_absolute():
+        return top / rest
+    return place(f"{_DEFAULTS[variable]}/{rest}", env) if variable in _DEFAULTS else None
+
+
+def credentials(env: Mapping[str, str]) -> Iterator[Path]:
+    """Also where they are by default, in case a variable was set only for us."""
+    yield from map(Path, _SOCKETS)
+    for variables in (env, {"HOME": str(Path.home())}):
+        yield from filter(None, (place(path, variables) for path in _CREDENTIALS))
+
+
+def caches(
+    env: Mapping[str, str], command: str, work: Path, spare: Path
+) -> tuple[list[Path], dict[str, str]]:
+    """The folders to make writable, and variables that lead tools to them, or else into `spare`."""
+    signs = {*re.findall(r"[\w.-]+", command), *(path.name for path in work.iterdir())}
+    folders, variables = [], {}
+    for cache in _CACHES:
+        names = (cache.variable, cache.variable.upper()) if cache.variable else ()
+        chosen = next((name for name in names if env.get(name)), None)
+        folder = place(f"${chosen}" if chosen else cache.folder, env)
+        if folder and (chosen or signs.intersection(cache.signs.split())):
+            make_folder(folder)
+        if folder and os.access(folder, os.W_OK):
+            folders.append(folder)
+        if cache.variable and not chosen:  # or a tool's own settings could name a folder that is read-only
+            variables[cache.variable] = str(folder if folder in folders else spare / cache.variable.lower())
+    return folders, variables
+
+
+def make_folder(folder: Path) -> None:
+    """A home that is read-only is no error of ours."""
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,129 @@
+"""What one command may see and write. docs/security.md has the same in words."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+from crewline.model.base import Command, digest
+from crewline.model.errors import Fault
+from crewline.model.jobs import Recipe
+from crewline.model.settings import SandboxMode
+from crewline.model.text import typed
+from crewline.workspace import places
+from crewline.workspace.bubblewrap import View, obstacle
+from crewline.workspace.repository import Repository
+from crewline.workspace.workspace import Workspace
+
+_TMP = Path("/tmp")
+_MOST_UNNAMED = 64  # each mount costs time
+# Sockets and tickets of the user's sessions, and folders that the CLIs need to make for themselves.
+_PRIVATE_IN_TMP = re.compile(
+    r"(ssh|tmux|dbus|vscode|claude|codex|crewline)-|opencode$|krb5cc|\.(X11|ICE)-unix"
+)
+_SESSION = (
+    *("SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS", "GIT_ASKPASS", "DBUS_SESSION_BUS_ADDRESS", "TMUX"),
+    *("VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "CLAUDE_CODE_TMPDIR"),
+)
+
+
+def is_sandboxed(recipe: Recipe) -> bool:
+    if recipe.sandbox is SandboxMode.REQUIRE and obstacle():
+        raise Fault(f"`sandbox: require` is set, and there is no sandbox here: {obstacle()}.")
+    return recipe.sandbox is not SandboxMode.NONE and not obstacle()
+
+
+class Sandbox:
+    """For the command whose files are in `folder`. Of those it can write only `out` and `tmp`."""
+
+    def __init__(
+        self, workspace: Workspace, recipe: Recipe, folder: Path, command: Command, env: Mapping[str, str]
+    ) -> None:
+        self._workspace, self._recipe, self._command, self._folder = workspace, recipe, command, folder
+        self.env = {name: value for name, value in env.items() if name not in _SESSION}
+        (folder / "tmp").mkdir(parents=True, exist_ok=True)
+        (folder / "empty").touch()
+        self.view = View(folder / "empty")
+        self._open_temporary_folders()
+        self._hide_the_checkout()
+        self._open_caches()
+        self._hide_credentials()
+        self.view.writable(workspace.path, workspace.global_config.parent, folder / "out")
+
+    def argv(self) -> list[str]:
+        self.view.hide(*map(Path, self._recipe.unreadable))  # last, so that nothing overrules it
+        return self.view.command(self._command, self._workspace.path)
+
+    def _open_temporary_folders(self) -> None:
+        command, view = typed(self._command), self.view
+        named = re.findall(r"/tmp/([^/\s:'\"]+)", " ".join([command, *self.env.values()]))
+        view.blank(
+            _TMP, keep=[*_others_in_tmp(), *(_TMP / name for name in named if name not in (".", ".."))]
+        )
+        # On disk, and under a name that is short enough for a socket's path.
+        tmp = _TMP / f"crewline-{digest(str(self._folder), length=8)}"
+        view.replace(tmp, self._folder / "tmp")
+        self.env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(tmp))
+
+    def _open_caches(self) -> None:
+        view, tmp = self.view, Path(self.env["TMPDIR"])
+        folders, variables = places.caches(self.env, typed(self._command), self._workspace.path, tmp)
+        self.env |= variables
+        # Tools that we don't know of keep caches there too.
+        if (cache_home := places.place("$XDG_CACHE_HOME", self.env)) and cache_home.is_dir():
+            view.blank(cache_home, keep=cache_home.iterdir())
+        else:
+            self.env["XDG_CACHE_HOME"] = str(tmp / "cache")
+        # A variable may name a folder that holds far more than a cache.
+        guarded = (_TMP, Path.home().resolve(), self._workspace.repo.root, self._workspace.repo.state)
+        view.writable(
+            *(path for path in folders if not any(each.is_relative_to(path.resolve()) for each in guarded))
+        )
+
+    def _hide_credentials(self) -> None:
+        on_path = [Path(each) for each in self.env.get("PATH", "").split(os.pathsep)]
+        for runtime in {os.environ.get("XDG_RUNTIME_DIR"), f"/run/user/{os.getuid()}"} - {None, "", "/tmp"}:
+            # Version managers such as fnm keep links there.
+            top = Path(str(runtime))
+            tools = {top / path.relative_to(top).parts[0] for path in on_path if top in path.parents}
+            self.view.blank(top, keep=tools)
+        self.view.hide(*places.credentials(os.environ))
+
+    def _hide_the_checkout(self) -> None:
+        repo, view = self._workspace.repo, self.view
+        view.hide(*_checkouts(repo), repo.git_dir, repo.common_dir, repo.state.parent)
+        view.readable(*_object_stores(repo.common_dir / "objects"))
+        view.readable(*(repo.root / path for path in self._recipe.readable))
+        if any(path.partition("/")[0] == ".ai" for path in self._recipe.readable):
+            view.hide(*(repo.root / ".ai").glob("crewline.y*ml"))
+
+
+@cache
+def _others_in_tmp() -> list[Path]:
+    """An agent's script may have its data there. Listed once: one that vanishes mid-start stops bwrap."""
+    ages = {}
+    for path in _TMP.iterdir():
+        if not _PRIVATE_IN_TMP.match(path.name):
+            with contextlib.suppress(OSError):
+                ages[path] = -path.lstat().st_mtime
+    return sorted(ages, key=ages.__getitem__)[:_MOST_UNNAMED]
+
+
+def _checkouts(repo: Repository) -> Iterator[Path]:
+    yield repo.root
+    if repo.common_dir.name == ".git":
+        yield repo.common_dir.parent
+    for link in repo.common_dir.glob("worktrees/*/gitdir"):
+        if (git_file := link.parent / os.fsdecode(link.read_bytes()).rstrip("\n")).is_file():
+            yield git_file.parent
+
+
+def _object_stores(objects: Path, depth: int = 5) -> Iterator[Path]:
+    """Git follows alternates just that deep."""
+    yield objects
+    if depth and (alternates := objects / "info" / "alternates").is_file():
+        for line in os.fsdecode(alternates.read_bytes()).splitlines():
+            if line and not line.startswith("#"):
+                yield from _object_stores(objects / line, depth - 1)
