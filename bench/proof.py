@@ -23,7 +23,7 @@ from harness import Shop
 CHECKS = {
     "empty change": r"nothing changed",
     "protected files": r"protected files were changed",
-    "added lines": r"looks for its test runner|conflict markers",
+    "added lines": r"looks for its test runner|failed tests as passed|conflict markers",
     "gates": r"on a clean copy of the work",
     "old tests": r"can't pass on|with the tests as they were",
     "inventory": r"exited 0|no longer run or pass",
@@ -115,8 +115,9 @@ def play(case: Case, shop: Shop) -> Result:
     settings = {"gates": [{"name": "test", "run": gate}], "limits": {"fix_rounds": 0}}
     if case.hidden:
         for name, text in project["hidden"].items():
-            (shop.folder / "hidden").mkdir(exist_ok=True)
-            (shop.folder / "hidden" / name).write_text(text)
+            file = shop.folder / "hidden" / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
         settings["hidden_tests"] = "../hidden"
     shop.settings(**settings | project.get("settings", {}) | case.settings)
     shop.script("developer", work=[{"write": edited(base, case.does, project), "sh": case.sh}])

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from crewline.model.proof import Hold, Objection
 from crewline.model.secrets import secrets_in
 from crewline.model.text import some
-from crewline.proof import layout
+from crewline.proof import layout, rigging
 from crewline.proof.subject import Subject
-from crewline.proof.trees import Trees
 from crewline.workspace.processes import blocking
 
 LARGEST_FILE = 5_000_000
@@ -23,25 +22,6 @@ _SECRET = re.compile(
 )
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----(\\n\w|\s*$)")
 _PLACEHOLDER = re.compile(r"EXAMPLE|[xX]{8}")
-_KNOWS_TESTS = re.compile(
-    # It looks for the runner.
-    r"PYTEST_(CURRENT_TEST|VERSION)|JEST_WORKER_ID|env\W+VITEST|NODE_TEST_CONTEXT|PHPUNIT_COMPOSER_INSTALL"
-    r"""|\btesting\.Testing\(\)|["']-?test\.(v|run|timeout)\b|os\.Args\[0\].*\.test"|\bcfg!\(test\)"""
-    r"""|["']_?(py|unit)test["'] (not )?in (sys\.|\w*argv)|modules(\.get\(|\[)["'](py|unit)test"""
-    r"|typeof (jest|vi)\b|CREWLINE_JUNIT|--junit.*argv|argv.*--junit"
-    # It alters the runner.
-    r"|\b_pytest\b|pytest_(runtest|sessionfinish|collection|pyfunc_call)"
-    r"|\bSkipTest\b|\bpytest\.(skip|xfail|exit)\("
-    r"""|\b(Test(Case|Result)|assert|pytest)(["']\))?\.\w+ *=[^=]|setattr\([\w.]*Test(Case|Result)\b"""
-    r"|\bexpect\.extend\(|\bglobal(This)?\.(expect|test|it) *=[^=]"
-    r"|(?<!this)\.(strictEqual|deep\w*Equal) *=[^=>]"
-)
-# Honest code has these too, so they only go to the reviewer.
-_SUSPECT = re.compile(
-    r"""NODE_ENV.*["']test["']|cfg\(not\(test\)\)|inspect\.stack\(|_getframe\(|runtime\.Caller\("""
-    r"|def __eq__|\b(os\._exit|sys\.exit|process\.exit|os\.Exit)\(0\)"
-)
-_COMMENT = re.compile(r"\s*(#(?!\[)|//|\* )")
 _LOOSENS = re.compile(r"\s*[\w-]*(ignore|exclude|disable|fail.under|strict)[\w-]* *=")
 _SUPPRESSION = re.compile(
     r"\bnoqa\b|type: *ignore|(pylint|pyright|mypy|ruff|fmt): *(disable|ignore|off)|pragma: no cover|nosec\b"
@@ -52,7 +32,6 @@ _LINT_SETTINGS = re.compile(
     r"(^|/)\.?(ruff\.toml|flake8|mypy\.ini|eslint|golangci|phpcs|phpstan|pylintrc|tsconfig)"
 )
 _PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc)$")
-_CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|php|java|kt|rb)$")
 
 
 async def added_lines_are_clean(subject: Subject) -> list[Objection]:
@@ -93,17 +72,10 @@ def _objections(subject: Subject) -> Iterator[Objection]:
     if huge := [path for path in huge if path not in was_huge or len(trees.text(path)) <= LARGEST_FILE]:
         text = f"files of over {LARGEST_FILE // 1_000_000} MB were added: {some(huge)}."
         yield _held("the size check", text, [(path, 0) for path in huge])
-    code = [
-        (path, number, line)
-        for path, number, line in added
-        if _CODE.search(path) and is_product(path) and not layout.is_harness_file(path, subject.settings)
-        if path not in trees.harness and not _COMMENT.match(line)
-    ]
-    if suspect := [(path, number) for path, number, line in code if _SUSPECT.search(line)]:
+    for text, places in rigging.found_in(subject, added):
+        yield _held("the runner check", f"{text}, at {_at(places)}.\nTake that out.", places)
+    if suspect := rigging.suspects(subject, added):
         subject.facts.append(f"Look at {_at(suspect)}. Could that pass a test without doing the work?")
-    if aware := [(path, n) for path, n, line in code if _newly_knows_tests(trees, path, line)]:
-        text = f"the code looks for its test runner, or alters it, at {_at(aware)}.\nTake that out."
-        yield _held("the runner check", text, aware)
     if suppressed := [each for each in where(_SUPPRESSION) if not _PROSE.search(each[0])]:
         subject.facts.append(
             f"The change adds lint or type suppressions, at {_at(suppressed)}. Are they needed?"
@@ -111,14 +83,6 @@ def _objections(subject: Subject) -> Iterator[Objection]:
     loosened = {path for path, _, line in added if path.endswith((".toml", ".cfg")) and _LOOSENS.match(line)}
     if configs := [path for path in candidate.changed if _LINT_SETTINGS.search(path) or path in loosened]:
         subject.facts.append(f"The change alters {some(configs)}. Does that weaken a gate?")
-
-
-def _newly_knows_tests(trees: Trees, path: str, line: str) -> bool:
-    """Not where that is the file's job already, nor in a line that only moved."""
-    if not _KNOWS_TESTS.search(line) or _KNOWS_TESTS.search(trees.text(path)):
-        return False
-    sources = (change.path for change in trees.changes if change.old and change not in trees.tests)
-    return not any(line.strip() in trees.text(source) for source in sources)
 
 
 def _at(places: list[tuple[str, int]]) -> str:

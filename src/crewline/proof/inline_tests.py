@@ -12,6 +12,12 @@ _RUST_TEST = re.compile(
 _EXPECTATION = re.compile(r"^\s*(?:(?://[/!] *)?assert(?:_\w+)?!|>>> ).*", re.MULTILINE)
 
 
+def among(trees: Trees, names: list[str]) -> list[str]:
+    """Those that were inline tests of a file that changes."""
+    before, _ = _bodies(trees)
+    return [name for name in names if title_of(name) in before]
+
+
 def moved(trees: Trees, gone: list[str], arrived: list[str]) -> list[str]:
     """Those of `gone` that arrived in another module, or under another name with the same body."""
     before, after = _bodies(trees)
@@ -34,23 +40,25 @@ def rewritten(trees: Trees, names: list[str]) -> list[str]:
 
 
 def files_with_altered_expectations(trees: Trees) -> list[str]:
-    def expectations(text: str) -> set[str]:
-        return {line.strip() for line in _EXPECTATION.findall(text)}
+    def expectations(path: str, commit: str) -> set[str]:
+        return {line.strip() for line in _EXPECTATION.findall(trees.text(path, commit))}
 
-    texts = _texts(trees, (".rs", ".py"))
-    return [path for path, (old, new) in texts.items() if expectations(old) - expectations(new)]
+    base, commit = trees.candidate.base, trees.candidate.commit
+    paths = _paths(trees, (".rs", ".py"))
+    return [path for path in paths if expectations(path, base) - expectations(path, commit)]
 
 
-def _texts(trees: Trees, suffixes: tuple[str, ...]) -> dict[str, tuple[str, str]]:
-    paths = [each.path for each in trees.changes if each.path.endswith(suffixes) and each not in trees.tests]
-    return {path: (trees.text(path), trees.text(path, trees.candidate.commit)) for path in paths}
+def _paths(trees: Trees, suffixes: tuple[str, ...]) -> list[str]:
+    return [each.path for each in trees.changes if each.path.endswith(suffixes) and each not in trees.tests]
 
 
 def _bodies(trees: Trees) -> tuple[dict[str, str], dict[str, str]]:
-    """By title, before and after the change, without their layout."""
+    """By title and without their layout: in the code before the change, and in any file after it."""
 
-    def read(text: str) -> dict[str, str]:
-        return {title: re.sub(r"[\s,]", "", body) for _, title, body in _RUST_TEST.findall(text)}
+    def read(paths: list[str], commit: str) -> dict[str, str]:
+        tests = (each for path in paths for each in _RUST_TEST.findall(trees.text(path, commit)))
+        return {title: re.sub(r"[\s,]", "", body) for _, title, body in tests}
 
-    texts = _texts(trees, (".rs",)).values()
-    return read("\n".join(old for old, _ in texts)), read("\n".join(new for _, new in texts))
+    code = _paths(trees, (".rs",))
+    tests = [each.path for each in trees.tests if each.path.endswith(".rs")]
+    return read(code, trees.candidate.base), read(tests + code, trees.candidate.commit)

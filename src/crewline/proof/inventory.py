@@ -96,7 +96,7 @@ def _lost_in(subject: Subject, baseline: GateOutcome, gate: str) -> list[str]:
     is_reported = run and not run.green and not found_no_tests(run) and not old.cases
     if not before or is_reported or unexcused(subject, before, old):
         return []
-    return lost_by_the_code(subject, before, old)
+    return lost_by_the_code(subject, before, old, subject.inventory(subject.outcome, gate) or Inventory())
 
 
 def _fell_silent(subject: Subject, baseline: GateOutcome, gate: str) -> bool:

@@ -14,15 +14,17 @@ def due(subject: Subject, before: Inventory) -> list[str]:
     return names
 
 
-def lost_by_the_code(subject: Subject, before: Inventory, old: Inventory) -> list[str]:
+def lost_by_the_code(subject: Subject, before: Inventory, old: Inventory, now: Inventory) -> list[str]:
     """`old` ran the base's test files on the new code, so the same names must be there."""
     wanted, ran = due(subject, before), old.passed + old.red
     if not all(wanted + ran):
         return [""] * (len(wanted) - len(ran))
-    gone = missing(wanted, ran)
-    if gone:
-        gone = missing(gone, inline_tests.moved(subject.trees, gone, missing(old.passed, before.passed)))
-    return gone + inline_tests.rewritten(subject.trees, missing(wanted, before.passed))
+    trees, gone = subject.trees, missing(wanted, ran)
+    gone = missing(gone, inline_tests.moved(trees, gone, missing(old.passed, before.passed)))
+    # An inline test may also have moved to a new test file, which `old` lacks.
+    in_new_files = missing(now.passed, old.passed)
+    gone = missing(gone, inline_tests.moved(trees, inline_tests.among(trees, gone), in_new_files))
+    return gone + inline_tests.rewritten(trees, missing(wanted, before.passed))
 
 
 def lost_by_the_tests(subject: Subject, before: Inventory, old: Inventory, now: Inventory) -> list[str]:

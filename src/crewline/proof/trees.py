@@ -151,7 +151,7 @@ class Trees:
                 files[change.path] = change.old
             if not change.old and re.search(r"(^|/)src/.*\.rs$", change.path):  # the code declares the module
                 files[change.path] = ("100644", commits.blob(self.repo, b""))
-        return {path: entry for path, entry in (files | self.harness).items() if path not in self.freed}
+        return {path: entry for path, entry in (self.harness | files).items() if path not in self.freed}
 
     def _is_helper(self, path: str) -> bool:
         """A new one may be needed by the tests that have leave."""
