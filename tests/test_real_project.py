@@ -1,4 +1,4 @@
-"""Five dependent tasks land on cachetools through each real CLI, in the sandbox. Only the model is scripted."""
+"""Five dependent tasks land on cachetools through each real CLI, sandboxed. Only the model is scripted."""
 
 import json
 import re
@@ -53,8 +53,8 @@ def files_of(name):
 class Crew:
     """The model's script. It keeps what the CLI's tools gave back at the end of each call."""
 
-    def __init__(self, outside):
-        self.outside, self.tested, self.reviewed = outside, {}, []
+    def __init__(self, stray):
+        self.stray, self.tested, self.reviewed = stray, {}, []
 
     def __call__(self, request):
         name = re.search(r"# Task (\w+):", request.prompt)[1]
@@ -64,8 +64,7 @@ class Crew:
             self.reviewed.append((name, request.results[0]))
             return Finish({"verdict": "approve", "findings": []})
         actions = [Write(*file) for file in files_of(name).items()]
-        stray = "".join(f"touch {path}; " for path in self.outside)
-        actions.append(Shell(f"{stray}python -m pytest tests/test_{name}.py"))
+        actions.append(Shell(f"sh {self.stray}; python -m pytest tests/test_{name}.py"))
         if request.turn < len(actions):
             return actions[request.turn]
         self.tested[name] = request.results[-1]
@@ -106,7 +105,10 @@ def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind
         "opencode": "config/opencode/x",
     }
     (home / own_settings[kind]).parent.mkdir(parents=True)
-    crew = Crew([project.root / "stray", project.home / "stray", home / own_settings[kind]])
+    outside = [project.root / "stray", project.home / "stray", home / own_settings[kind]]
+    # In a script, so that it is our sandbox that refuses, and not a CLI's own check of the command.
+    (project.stage / "stray.sh").write_text(f"touch {' '.join(map(str, outside))}\n")
+    crew = Crew(project.stage / "stray.sh")
     with ScriptedModel(crew) as model:
         entry = {"kind": kind, "env": model.env(kind, home)}
         project.commit({".ai/crewline.yaml": f"{settings}backends: {json.dumps({kind: entry})}\n"})
@@ -117,7 +119,7 @@ def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind
     assert project.landed(run) == [f"Build {name}" for name in FUNCTIONS]
     assert [name for name, output in crew.tested.items() if "1 passed" in output] == list(FUNCTIONS)
     assert [output.count("Read-only file system") for output in crew.tested.values()] == [3] * 5
-    assert not any(path.exists() for path in crew.outside)
+    assert not any(path.exists() for path in outside)
     read = [name for name, content in crew.reviewed if f"def {name}(cache)" in content]
     assert read == [name for name in FUNCTIONS for _ in range(reviews)]
     intended = [path for name in FUNCTIONS for path in (*files_of(name), f"tasks/{name}.md")]

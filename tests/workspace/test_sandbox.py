@@ -67,7 +67,8 @@ def test_agents_gates_and_setup_reach_only_what_is_theirs(boxed):
     gate = f'{look}; {honest} && touch "$CREWLINE_JUNIT"'
     shop.settings(sandbox="require", setup=f"{look} > setup.ignored", gates=[{"name": "look", "run": gate}])
     shop.commit()
-    moves = f"({look}; {honest}) > agent.txt; cp setup.ignored setup.txt; ls $(dirname $CREWLINE_RESULT)/.. > job.txt"
+    moves = f"umount -l {shop.root}; ({look}; {honest}) > agent.txt; cp setup.ignored setup.txt;"
+    moves += "ls $(dirname $CREWLINE_RESULT)/.. > job.txt"
     shop.script("developer", fix=[{"sh": moves}])
 
     run = shop.run("fix", "Look around")
@@ -79,7 +80,7 @@ def test_agents_gates_and_setup_reach_only_what_is_theirs(boxed):
     assert (could("read", setup), could("wrote", setup)) == ({*readable, *caches}, {*caches})
     assert not {"stdin", "stdout", "stderr"} & set(shop.read(run.branch, "job.txt").split())
     assert copied.read_text() == "planted\n" and not scratch.exists()
-    logs = shop.says("show", run.run, "fix").partition("==== look passed")[2]
+    logs = shop.says("show", run.run, "_base/gates#1")
     assert (could("read", logs), could("wrote", logs)) == ({*readable, *caches}, {*caches})
 
 

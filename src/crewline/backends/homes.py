@@ -21,7 +21,7 @@ from crewline.workspace.sandbox import Sandbox
 _LARGEST_LOG_IN = 1_000_000
 _CLAUDE_STATE = ".claude.json"
 _OPENCODE_STATE = ("$XDG_DATA_HOME/opencode", "$XDG_STATE_HOME/opencode", "$XDG_CACHE_HOME/opencode")
-_OPENCODE_SETTINGS = "$XDG_CONFIG_HOME/opencode"
+_OPENCODE_SETTINGS = ("$XDG_CONFIG_HOME/opencode", "$OPENCODE_CONFIG_DIR", "$HOME/.opencode")
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,16 @@ def furnish(sandbox: Sandbox, kind: BackendKind | None, folder: Path) -> None:
         if real and (kind is each or (kind is BackendKind.COMMAND and real.is_dir())):
             _stand_in(sandbox, each, home, real, folder / each)
     state = [path for each in _OPENCODE_STATE if (path := place(each, sandbox.env))]
-    settings = [path for path in [place(_OPENCODE_SETTINGS, sandbox.env)] if path]
+    settings = [path for each in _OPENCODE_SETTINGS if (path := place(each, sandbox.env))]
     if kind is BackendKind.OPENCODE:
-        for path in state + settings:
+        for path in state + settings[:1]:
             make_folder(path)
     if kind in (BackendKind.OPENCODE, BackendKind.COMMAND):
         sandbox.view.writable(*state)
+        for path in settings:  # it stops if it can't make this file
+            sandbox.view.pretend(path / ".gitignore")
     else:
-        sandbox.view.hide(*state[:1], *settings)
+        sandbox.view.hide(*state[:1], *settings[:1])
 
 
 def _state_file(env: Mapping[str, str]) -> Path | None:

@@ -54,11 +54,11 @@ class View:
 
     empty_file: Path
     _mounts: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    _hidden_folders: set[str] = field(default_factory=set)
+    _sealed: set[str] = field(default_factory=set)
 
     def _mount(self, place: str, *how: str) -> None:
         self._mounts[place] = how
-        self._hidden_folders.discard(place)
+        self._sealed.discard(place)
 
     def readable(self, *paths: Path) -> None:
         for place in _existing(paths):
@@ -83,11 +83,19 @@ class View:
                 elif os.access(path, os.R_OK):
                     self._mount(place, "--ro-bind-try", place)
 
+    def pretend(self, file: Path) -> None:
+        """It seems to exist, empty, in a folder that is still read-only."""
+        if not os.path.lexists(file):
+            for folder in _existing([file.parent]):
+                self.blank(file.parent, keep=file.parent.iterdir())
+                self._sealed.add(folder)
+                self._mount(f"{folder}/{file.name}", "--ro-bind", str(self.empty_file))
+
     def hide(self, *paths: Path) -> None:
         for place in _existing(paths):
             if stat.S_ISDIR(Path(place).stat().st_mode):
                 self._mount(place, "--tmpfs")
-                self._hidden_folders.add(place)
+                self._sealed.add(place)
             elif not place.startswith("/dev/"):  # as with NETRC=/dev/null
                 self._mount(place, "--ro-bind", str(self.empty_file))
 
@@ -98,7 +106,7 @@ class View:
         return [
             *_isolation(),
             *(word for place, how in mounts for word in (*how, place)),
-            *(word for place in sorted(self._hidden_folders) for word in ("--remount-ro", place)),
+            *(word for place in sorted(self._sealed) for word in ("--remount-ro", place)),
             *("--chdir", str(cwd), "--", "/bin/sh", "-c", *script),
         ]
 
