@@ -38,6 +38,11 @@ def probe(shop, paths):
     return f"sh {script}"
 
 
+def written(shop, name):
+    """Not `rglob`, which fails when a folder goes while it looks."""
+    return any(name in files for _, _, files in os.walk(shop.home))
+
+
 def could(verb, report):
     return {Path(line.split()[1]) for line in report.splitlines() if line.startswith(f"{verb} /")}
 
@@ -145,7 +150,7 @@ def test_kill_9_ends_the_whole_tree_and_the_work_is_kept(boxed):
     stubborn = "setsid env -i sh -c 'trap \"\" TERM; touch half.txt; exec sleep 600' & sleep 600"
     boxed.script("developer", fix=[{"sh": stubborn}])
     with boxed.driving("run", "fix", "Build it") as driver:
-        until(lambda: list(boxed.home.rglob("half.txt")))
+        until(lambda: written(boxed, "half.txt"))
         tree = psutil.Process(driver.pid).children(recursive=True)
         driver.kill()
     until(lambda: not boxed.processes() and not psutil.wait_procs(tree[1:], timeout=0)[1], 15)
@@ -159,10 +164,10 @@ def test_a_call_that_finished_before_a_crash_is_adopted(boxed):
     wait = f"touch a.txt; until [ -e {boxed.stage}/go ]; do sleep 0.05; done"
     boxed.script("developer", fix=[{"sh": wait}])
     with boxed.driving("run", "fix", "Build it") as driver:
-        until(lambda: list(boxed.home.rglob("a.txt")))
+        until(lambda: written(boxed, "a.txt"))
         driver.send_signal(signal.SIGSTOP)
         (boxed.stage / "go").touch()
-        until(lambda: list(boxed.home.rglob("result.json")))
+        until(lambda: written(boxed, "result.json"))
         driver.kill()
     boxed.script("developer", fix=[{"write": {"again.txt": ""}}])
     run = boxed.resume()
