@@ -7,15 +7,17 @@ from crewline.crew.detect import agent_clis, detect
 from crewline.crew.layers import YAML, Source, folders
 from crewline.crew.roles import read_roles
 from crewline.crew.settings import check_names, merge, read_settings
-from crewline.crew.workflows import read_workflow
+from crewline.crew.workflows import WorkflowReader
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
 from crewline.model.filetext import with_lf
+from crewline.model.role import Layer
 from crewline.model.settings import Settings
 
 
 def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
-    """With `workflow`, only that one is read, so that a slip in another doesn't stop its run."""
+    """With `workflow`, only that one and those it calls are read,
+    so that a slip in another doesn't stop its run."""
     layers = folders(root)
     files = [read_settings(source) for folder in layers if (source := folder.settings())]
     stated = [file.settings for file in files]
@@ -24,23 +26,36 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
     settings = _with_backend(merge(stated))
 
     rule_files: dict[str, Source] = {}
+    template_files: dict[str, Source] = {}
     workflow_files: dict[str, Source] = {}
     for folder in layers:
         rule_files |= folder.by_stem("rules/*", (".md",))
+        template_files |= folder.by_stem("templates/*", (".md",))
         workflow_files |= folder.by_stem("workflows/*", YAML)
-    if workflow is not None:
-        if workflow not in workflow_files:
-            raise BadInput(unknown("workflow", workflow, workflow_files))
-        workflow_files = {workflow: workflow_files[workflow]}
+    if workflow is not None and workflow not in workflow_files:
+        raise BadInput(unknown("workflow", workflow, workflow_files))
 
-    rules = {name: with_lf(source.text()).strip() for name, source in sorted(rule_files.items())}
+    rules, templates = _texts(rule_files), _texts(template_files)
     roles = read_roles(layers, settings, rules)
     check_names(settings, files, roles)
-    workflows = {
-        name: read_workflow(source, settings, roles) for name, source in sorted(workflow_files.items())
-    }
+    reader = WorkflowReader(workflow_files, settings, roles, frozenset(templates))
+    for name in [workflow] if workflow else sorted(workflow_files):
+        reader.read(name)
     detected = not any("gates" in file.settings.model_fields_set for file in files)
-    return Crew(settings=settings, roles=roles, workflows=workflows, rules=rules, gates_detected=detected)
+    return Crew(
+        settings=settings,
+        roles=roles,
+        workflows=dict(sorted(reader.workflows.items())),
+        rules=rules,
+        starter_rules=[name for name, source in rule_files.items() if source.layer is Layer.BUILTIN],
+        templates=templates,
+        memory=_texts(layers[-1].by_stem("memory.*", (".md",))).get("memory", ""),
+        gates_detected=detected,
+    )
+
+
+def _texts(files: dict[str, Source]) -> dict[str, str]:
+    return {name: with_lf(source.text()).strip() for name, source in sorted(files.items())}
 
 
 def _with_backend(settings: Settings) -> Settings:

@@ -10,7 +10,7 @@ from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput
 from crewline.model.forms import fill
 from crewline.model.frontmatter import ours, split
-from crewline.model.role import Role
+from crewline.model.role import Knowledge, Role
 from crewline.model.settings import Settings, Tier
 from crewline.model.yamltext import Node
 
@@ -27,6 +27,7 @@ class FrontMatter(Form):
     tools: str | list[str] | None = None
     writes: list[str] | None = None
     rules: list[str] = []
+    knowledge: list[Knowledge] = []
 
 
 def read_roles(folders: Iterable[Folder], settings: Settings, rules: Collection[str]) -> dict[str, Role]:
@@ -43,7 +44,7 @@ def read_roles(folders: Iterable[Folder], settings: Settings, rules: Collection[
     for role, head in found.values():
         check_backend(role.backend, settings, head.at("backend"))
         for index, rule in enumerate(role.rules):
-            check_known("rule", rule, rules, head.at("rules", index))
+            check_known("rule", rule, {*rules, "*"}, head.at("rules", index))
     return {name: role for name, (role, _) in sorted(found.items())}
 
 
@@ -62,6 +63,7 @@ def read_role(source: Source) -> tuple[Role, Node]:
         tools=_tools(front.tools) if isinstance(front.tools, str) else front.tools,
         writes=front.writes,
         rules=front.rules,
+        knowledge=front.knowledge,
         prompt=page.body.strip(),
         layer=source.layer,
         file=source.shown,

@@ -1,6 +1,6 @@
 """What a template at one place in a workflow may read."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from jinja2 import Environment, nodes
@@ -10,17 +10,22 @@ from crewline.model import templates
 from crewline.model.errors import suggestion
 from crewline.model.yamltext import Node
 
-_ELSEWHERE = {"task": 'only inside "each"', "result": 'only in an "approve" check'}
+_ELSEWHERE = {
+    "task": 'only inside "each"',
+    "result": 'only in an "approve" check',
+    "item": 'only inside "for_each"',
+}
 
 
 @dataclass(frozen=True)
 class Scope:
-    names: frozenset[str]
-    vars: frozenset[str]
+    members: Mapping[str, Collection[str]]
+    """Those of `vars`, `inputs` and `templates`."""
+    names: frozenset[str] = frozenset({"input", "inputs", "vars", "templates", "steps", "run"})
     steps: frozenset[str] = frozenset()
 
-    def adding(self, name: str) -> "Scope":
-        return replace(self, names=self.names | {name})
+    def adding(self, *names: str) -> "Scope":
+        return replace(self, names=self.names | {*names})
 
     def after(self, step: str) -> "Scope":
         return replace(self, steps=self.steps | {step})
@@ -38,8 +43,8 @@ class Scope:
         for owner, member in members:
             if owner == "steps" and owner in names and member not in self.steps:
                 raise node.error(f'"steps.{member}" is not an earlier step.{self._step_hint(member)}')
-            if owner == "vars" and owner in names:
-                check_known("var", member, self.vars, node)
+            if owner in self.members and owner in names:
+                check_known(owner.removesuffix("s"), member, self.members[owner], node)
         for name in sorted(names - self.names):
             hint = f" It exists {_ELSEWHERE[name]}." if name in _ELSEWHERE else suggestion(name, self.names)
             known = ", ".join(sorted(self.names))

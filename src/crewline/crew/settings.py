@@ -37,6 +37,7 @@ def merge(layers: Iterable[Settings]) -> Settings:
         stated = {key: getattr(layer, key) for key in layer.model_fields_set}
         deeper = {
             "backends": merged.backends | layer.backends,
+            "vars": merged.vars | layer.vars,
             "tiers": merged.tiers | layer.tiers,
             "limits": merged.limits.model_copy(update=layer.limits.model_dump(exclude_unset=True)),
         }
@@ -82,6 +83,7 @@ def _with_kind(name: str, backend: Node) -> Node:
 
 def _check_commands(settings: Settings, node: Node) -> None:
     check_command(settings.setup, "setup", node)
+    check_command(settings.notify, "notify", node)
     for name, backend in settings.backends.items():
         place = node.at("backends", name)
         if backend.kind is BackendKind.COMMAND and backend.run is None:

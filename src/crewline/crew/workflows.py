@@ -1,89 +1,175 @@
 """Reads a workflow and checks it whole, so that a slip in the last step costs no agent call."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from crewline.crew.checks import check_command, check_known, check_reviewer
 from crewline.crew.layers import Source
 from crewline.crew.scope import Scope
 from crewline.model.base import Command
+from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck
+from crewline.model.contracts import Contract
+from crewline.model.errors import BadInput
 from crewline.model.forms import fill, known_keys
+from crewline.model.inputs import bind
 from crewline.model.role import Role
 from crewline.model.settings import Settings
 from crewline.model.task import TaskSpec
+from crewline.model.templates import as_template
 from crewline.model.workflow import (
-    AgentCheck,
     AgentStep,
-    ApproveCheck,
     ApproveStep,
-    Check,
-    GateCheck,
-    RunCheck,
+    CallStep,
+    ForEachStep,
+    ParallelStep,
     RunStep,
     Step,
     TasksStep,
     Workflow,
+    WriteStep,
+    walk,
 )
 from crewline.model.yamltext import Node, fold, parse
 
-
-def read_workflow(source: Source, settings: Settings, roles: Mapping[str, Role]) -> Workflow:
-    node = _with_task_text(parse(source.text(), source.shown))
-    workflow = fill(Workflow, node, "a workflow")
-    scope = Scope(frozenset({"input", "vars", "steps", "run"}), frozenset(workflow.vars))
-    _Checker(settings, roles).steps(workflow.steps, node.at("steps"), scope)
-    return workflow
+_HAS_TEXT = (Contract.DOCUMENT, Contract.PLAN, Contract.INTERVIEW)
 
 
-@dataclass(frozen=True)
-class _Checker:
+@dataclass
+class WorkflowReader:
+    sources: Mapping[str, Source]
     settings: Settings
     roles: Mapping[str, Role]
+    templates: frozenset[str]
+    workflows: dict[str, Workflow] = field(default_factory=dict)
+    _reading: list[str] = field(default_factory=list)
 
-    def steps(self, steps: Sequence[Step], parent: Node, scope: Scope) -> None:
+    def read(self, name: str) -> Workflow:
+        if name not in self.workflows:
+            source = self.sources[name]
+            node = _with_task_text(parse(source.text(), source.shown))
+            workflow = fill(Workflow, node, "a workflow")
+            for key, wanted in workflow.inputs.items():
+                if wanted.default is not None:
+                    _at(node.at("inputs", key), lambda: bind(name, {key: wanted}, {}))  # noqa: B023
+            members = {"vars": {*workflow.vars}, "inputs": {*workflow.inputs}, "templates": self.templates}
+            self._reading.append(name)
+            scope = self._steps(workflow.steps, node.at("steps"), Scope(members))
+            self._reading.pop()
+            for key, template in workflow.output.items():
+                scope.check(template, node.at("output", key))
+            self.workflows[name] = workflow
+        return self.workflows[name]
+
+    def _steps(self, steps: Sequence[Step], parent: Node, scope: Scope, *, in_order: bool = True) -> Scope:
+        """Gives what is in view after them."""
         if not steps:
             raise parent.error("there must be at least one step here.")
         seen: set[str] = set()
+        after = scope
         for index, step in enumerate(steps):
-            node = parent.at(index)
+            node, before = parent.at(index), after if in_order else scope
             if not step.id.strip():
                 raise node.at("id").error("a step needs an id.")
-            if step.id in seen:
-                raise node.at("id").error(f'repeated step id "{step.id}". Give each step its own.')
-            seen.add(step.id)
-            self._step(step, node, scope)
-            scope = scope.after(step.id)
+            ids = [step.id, *(each.id for each in step.inner if isinstance(step, ParallelStep))]
+            for id_ in ids:
+                if id_ in seen:
+                    raise node.at("id").error(f'repeated step id "{id_}". Give each step its own.')
+                seen.add(id_)
+                after = after.after(id_)
+            if step.condition is not None:
+                before.check(as_template(step.condition), node.at("if"))
+            self._step(step, node, before)
+        return after
 
     def _step(self, step: Step, node: Node, scope: Scope) -> None:
         match step:
             case AgentStep():
-                check_known("role", step.agent, self.roles, node.at("agent"))
-                scope.check(step.prompt, node.at("prompt"))
-                for index, check in enumerate(step.until):
-                    self._check(check, node.at("until", index), scope)
+                self._agent(step, node, scope)
             case RunStep():
                 _command(step.run, node, scope)
                 scope.check(step.stdin, node.at("stdin"))
             case ApproveStep():
                 scope.check(step.approve, node.at("approve"))
+            case WriteStep():
+                scope.check(step.write, node.at("write"))
+                scope.check(step.text, node.at("text"))
             case TasksStep():
+                if "task" in scope.names:
+                    raise node.error("a task can't hold tasks of its own.")
                 for text in _templates(node.at("tasks")):
                     scope.check(str(text.value), text)
                 check_known("role", step.mend, self.roles, node.at("mend"))
-                self.steps(step.each, node.at("each"), scope.adding("task"))
+                self._steps(step.each, node.at("each"), scope.adding("task"))
+            case CallStep():
+                self._call(step, node, scope)
+            case ForEachStep():
+                if isinstance(step.for_each, str):
+                    scope.check(step.for_each, node.at("for_each"))
+                self._steps(step.steps, node.at("steps"), scope.adding("item", "index"))
+            case ParallelStep():
+                self._steps(step.parallel, node.at("parallel"), scope, in_order=False)
+
+    def _agent(self, step: AgentStep, node: Node, scope: Scope) -> None:
+        check_known("role", step.agent, self.roles, node.at("agent"))
+        contract = self.roles[step.agent].contract or Contract.WORK
+        scope.check(step.prompt, node.at("prompt"))
+        scope.check(step.save, node.at("save"))
+        if step.save and contract not in _HAS_TEXT:
+            raise node.at("save").error(
+                f'"{step.agent}" has the contract "{contract}", so it gives no text to save.'
+            )
+        for index, check in enumerate(step.until):
+            if isinstance(check, CoversCheck) and contract != Contract.PLAN:
+                raise node.at("until", index).error(f'"covers" checks a plan, and "{step.agent}" makes none.')
+            self._check(check, node.at("until", index), scope)
+
+    def _call(self, step: CallStep, node: Node, scope: Scope) -> None:
+        check_known("workflow", step.workflow, self.sources, node.at("workflow"))
+        if step.workflow in self._reading:
+            raise node.at("workflow").error(
+                f"it calls itself: {' -> '.join([*self._reading, step.workflow])}."
+            )
+        called = self.read(step.workflow)
+        if "task" in scope.names and self._has_tasks(called):
+            raise node.error(f'a task can\'t hold tasks of its own, and "{step.workflow}" has some.')
+        scope.check(step.input, node.at("input"))
+        for name, value in step.given.items():
+            check_known("input", name, called.inputs, node.at("with", name))
+            if isinstance(value, str):
+                scope.check(value, node.at("with", name))
+        fixed = {name: value for name, value in step.given.items() if "{" not in str(value)}
+        known = {
+            name: each for name, each in called.inputs.items() if name in fixed or name not in step.given
+        }
+        _at(node, lambda: bind(step.workflow, known, fixed))
+
+    def _has_tasks(self, workflow: Workflow) -> bool:
+        own = any(isinstance(step, TasksStep) for step in walk(workflow.steps))
+        return own or any(self._has_tasks(self.workflows[name]) for name in workflow.calls)
 
     def _check(self, check: Check, node: Node, scope: Scope) -> None:
         match check:
-            case GateCheck():
+            case GateCheck() if not check.is_pattern:
                 check_known("gate", check.gate, [gate.name for gate in self.settings.gates], node.at("gate"))
             case RunCheck():
                 _command(check.run, node, scope)
+                scope.adding("result", "changed").check(check.stdin, node.at("stdin"))
             case AgentCheck():
                 check_reviewer(check.agent, self.roles, node.at("agent"))
+                scope.check(check.since or "", node.at("since"))
             case ApproveCheck():
-                scope.adding("result").check(check.approve, node.at("approve"))
+                scope.adding("result", "changed").check(check.approve, node.at("approve"))
+            case CoversCheck():
+                scope.check(check.covers, node.at("covers"))
         if not isinstance(check, str) and check.mend is not None:
             check_known("role", check.mend, self.roles, node.at("mend"))
+
+
+def _at(node: Node, check: Callable[[], object]) -> None:
+    try:
+        check()
+    except BadInput as error:
+        raise node.error(str(error)) from None
 
 
 def _command(command: Command, node: Node, scope: Scope) -> None:
@@ -103,25 +189,19 @@ def _templates(node: Node) -> Iterator[Node]:
             yield from _templates(child)
 
 
-def _with_task_text(workflow: Node) -> Node:
+def _with_task_text(parent: Node) -> Node:
     """Tasks listed in a step stay raw until their templates are filled in, so their keys are checked here."""
 
-    def changed(parent: Node, key: str, items: list[Node]) -> Node:
+    def changed(key: str, items: list[Node]) -> Node:
         entries = {k: replace(v, value=items) if fold(k) == key else v for k, v in parent.entries.items()}
         return replace(parent, value=entries)
 
-    def step(node: Node) -> Node:
-        tasks = node.get("tasks")
-        return (
-            changed(node, "tasks", [_task(task) for task in tasks.items]) if tasks and tasks.items else node
-        )
-
-    steps = workflow.get("steps")
-    return (
-        changed(workflow, "steps", [step(node) for node in steps.items])
-        if steps and steps.items
-        else workflow
-    )
+    for key in ("steps", "parallel", "tasks"):
+        if (inner := parent.get(key)) and inner.items:
+            parent = changed(
+                key, [(_task if key == "tasks" else _with_task_text)(item) for item in inner.items]
+            )
+    return parent
 
 
 def _task(node: Node) -> Node:

@@ -2,62 +2,105 @@
 
 import asyncio
 
-from pydantic import JsonValue
-
+from crewline.engine import planning
+from crewline.engine.approvals import ask_approval, rejection
 from crewline.engine.candidates import merge_and_prove
 from crewline.engine.failures import call
 from crewline.engine.fixers import fixed
 from crewline.engine.gates import run_gates
 from crewline.engine.prompts import Request, as_document
+from crewline.engine.results import Result, edited
 from crewline.engine.scope import Scope
 from crewline.engine.steps.run import filled
+from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck, SizeCheck
 from crewline.model.contracts import Contract, Review
-from crewline.model.decisions import Choice, Decision, ItemKind
-from crewline.model.proof import PERSON, Objection
+from crewline.model.decisions import Choice
+from crewline.model.proof import Objection
 from crewline.model.settings import Gate
 from crewline.model.templates import render
-from crewline.model.workflow import AgentCheck, ApproveCheck, Check, GateCheck, RunCheck
 from crewline.proof.gates import red_gates
+from crewline.workspace.processes import blocking
 
 
-async def objections(
-    scope: Scope, check: Check, asked: Request, result: dict[str, JsonValue]
-) -> list[Objection]:
+async def objections(scope: Scope, check: Check, asked: Request, result: Result) -> list[Objection]:
+    """A person's edit, and what `covers` adds, go into `result`."""
     match check:
         case "proof":
             return (await merge_and_prove(scope))[1]
         case "reviews":
-            return await _reviews(scope, scope.run.settings.review, asked, result)
+            return await _reviews(scope, scope.run.settings.review, asked, result, None)
+        case "criteria":
+            return planning.has_criteria(result)
+        case "red":
+            return await _red(scope)
+        case CoversCheck():
+            return planning.covers(scope, check.covers, result)
+        case SizeCheck():
+            return await blocking(_size, scope, check.max_lines)
         case AgentCheck():
-            return await _reviews(scope, [check.agent], asked, result)
+            since = check.since and render(check.since, scope.values())
+            return await _reviews(scope, [check.agent], asked, result, since)
         case GateCheck():
-            return await _gates(scope, [gate for gate in scope.run.settings.gates if gate.name == check.gate])
+            return await _gates(scope, [gate for gate in scope.run.settings.gates if check.takes(gate.name)])
         case RunCheck():
-            return await _gates(scope, [Gate(name=f"{scope.step}-check", run=filled(check.run, scope))])
+            gate = Gate(name=f"{scope.step}-check", run=filled(check.run, scope))
+            return await _gates(scope, [gate], render(check.stdin, await _values(scope, result)))
         case ApproveCheck():
-            return approval(scope, render(check.approve, scope.values() | {"result": result}))
+            return await _approval(scope, check, result)
 
 
-def approval(scope: Scope, text: str) -> list[Objection]:
-    decision = scope.ask(ItemKind.APPROVAL, text, auto=Decision(choice=Choice.APPROVE))
-    if decision.choice is Choice.APPROVE:
+async def _values(scope: Scope, result: Result) -> dict[str, object]:
+    changed = await blocking(scope.run.repo.changed, scope.base, scope.commit)
+    return scope.values() | {"result": result, "changed": changed}
+
+
+async def _approval(scope: Scope, check: ApproveCheck, result: Result) -> list[Objection]:
+    values = await _values(scope, result)
+    text = render(check.approve, values)
+    if not text.strip() and not values["changed"]:
         return []
-    scope.guidance.append(decision.text)
-    return [Objection(source=PERSON, text=f"a person rejected it: {decision.text}")]
+    decision = ask_approval(scope, text, result, check.expires_s)
+    if decision.choice is Choice.EDIT:
+        result.update(edited(result, decision.text, scope.landed))
+    return rejection(scope, decision)
 
 
-async def _gates(scope: Scope, gates: list[Gate], may_fix: bool = True) -> list[Objection]:
-    outcome = await run_gates(scope.run, scope.key("gates"), scope.task_id, scope.commit, gates)
+async def _gates(scope: Scope, gates: list[Gate], stdin: str = "", may_fix: bool = True) -> list[Objection]:
+    if not gates:
+        return []
+    outcome = await run_gates(scope.run, scope.key("gates"), scope.task_id, scope.commit, gates, stdin=stdin)
     found = red_gates(outcome, gates)
-    return await _gates(scope, gates, may_fix=False) if may_fix and await fixed(scope, found) else found
+    return await _gates(scope, gates, stdin, False) if may_fix and await fixed(scope, found) else found
+
+
+async def _red(scope: Scope) -> list[Objection]:
+    """Tests that come first must fail. They are then pinned, so that the code is made to fit them."""
+    gates = scope.run.settings.test_gates
+    written = await blocking(scope.run.repo.changed, scope.base, scope.commit)
+    outcome = await run_gates(scope.run, scope.key("red"), scope.task_id, scope.commit, gates)
+    if outcome.setup_failed:
+        return red_gates(outcome, gates)
+    if not written or (gates and not outcome.red):
+        text = "no new test fails. Write tests of what is asked, which fail until it has been built."
+        return [Objection(source="the tests-first check", text=text)]
+    scope.pinned.update(written)
+    return []
+
+
+def _size(scope: Scope, most: int) -> list[Objection]:
+    added = sum(1 for _ in scope.run.repo.added_lines(scope.base, scope.commit, [*scope.saved]))
+    text = f"it adds {added} lines, and the most is {most}. Keep only what will still matter in a year."
+    return [Objection(source="the size check", text=text)] if added > most else []
 
 
 async def _reviews(
-    scope: Scope, names: list[str], asked: Request, result: dict[str, JsonValue]
+    scope: Scope, names: list[str], asked: Request, result: Result, since: str | None
 ) -> list[Objection]:
     document = as_document(asked.contract, result)
+    if not (document or scope.task) and since is None and scope.commit == scope.base:  # nothing to see
+        return []
     roles = [scope.run.frozen.crew.roles[name] for name in names]
-    requests = [Request(role, Contract.REVIEW, asked.prompt, True, document) for role in roles]
+    requests = [Request(role, Contract.REVIEW, asked.prompt, True, document, since) for role in roles]
     # Each is awaited to its end, so that one that needs a person does not waste the other's call.
     outcomes = await asyncio.gather(*(call(scope, request) for request in requests), return_exceptions=True)
     found = []

@@ -5,30 +5,64 @@ from pydantic import JsonValue
 from crewline.engine.ends import check_base, check_head
 from crewline.engine.merge_queue import tip
 from crewline.engine.run import Run
-from crewline.engine.scope import Head, Rounds, Scope
+from crewline.engine.scope import Frame, Head, Scope
 from crewline.engine.sequence import run_steps
 from crewline.engine.signals import Failed, Waiting
 from crewline.engine.steps.agent import agent_step
 from crewline.engine.steps.approve import approve_step
+from crewline.engine.steps.call import call_step
+from crewline.engine.steps.for_each import for_each_step
+from crewline.engine.steps.parallel import parallel_step
 from crewline.engine.steps.run import run_step
 from crewline.engine.steps.tasks import tasks_step
+from crewline.engine.steps.write import write_step
+from crewline.model.base import Record
 from crewline.model.decisions import Choice, Decision
 from crewline.model.errors import CrewlineError, Fault
 from crewline.model.events import Decided, DriveStopped
 from crewline.model.states import RunState
-from crewline.model.workflow import AgentStep, ApproveStep, RunStep, Step, TasksStep
+from crewline.model.templates import as_template, is_true, names
+from crewline.model.workflow import (
+    AgentStep,
+    ApproveStep,
+    CallStep,
+    ForEachStep,
+    ParallelStep,
+    RunStep,
+    Step,
+    TasksStep,
+    WriteStep,
+)
 from crewline.workspace.processes import blocking
+
+
+class Verdict(Record):
+    holds: bool
 
 
 async def interpret(run: Run) -> DriveStopped:
     """Until the run ends, or only waits."""
+    while True:
+        stopped = await _once(run)
+        run.ledger.refresh()
+        # A person may have decided for one branch while another was still at work.
+        if (
+            stopped.state is not RunState.WAITING
+            or run.halted
+            or not run.awaited & run.ledger.decisions.keys()
+        ):
+            return stopped
+
+
+async def _once(run: Run) -> DriveStopped:
+    run.epoch, run.amendment, run.awaited, run.saved, top = "", None, set(), set(), Frame.top(run)
     try:
         _retry_faults(run)
         await _branch(run)
-        if run.frozen.lands_code(run.started.workflow):
-            await check_base(Scope(run, "", step="_base"))
-        await run_steps(Scope(run, ""), run.frozen.crew.workflows[run.started.workflow].steps, _top_step)
-        await check_head(Scope(run, "", step="_head"))
+        if run.frozen.lands_code(top.workflow):
+            await check_base(Scope(run, "", top, step="_base"))
+        await run_steps(Scope(run, "", top), run.frozen.crew.workflows[top.workflow].steps, _step)
+        await check_head(Scope(run, "", top, step="_head"))
     except Waiting:
         return DriveStopped(state=RunState.WAITING)
     except (Fault, OSError) as fault:
@@ -40,6 +74,10 @@ async def interpret(run: Run) -> DriveStopped:
 
 
 async def _step(scope: Scope, step: Step) -> JsonValue:
+    if step.condition is not None and not await _holds(scope, step.condition):
+        return {}
+    if scope.task is None:  # each step stands alone, at the branch's head
+        await scope.start_afresh()
     match step:
         case AgentStep():
             return await agent_step(scope, step)
@@ -47,15 +85,26 @@ async def _step(scope: Scope, step: Step) -> JsonValue:
             return await run_step(scope, step)
         case ApproveStep():
             return await approve_step(scope, step)
+        case WriteStep():
+            return await write_step(scope, step)
         case TasksStep():
             return await tasks_step(scope, step, _step)
+        case CallStep():
+            return await call_step(scope, step, _step)
+        case ForEachStep():
+            return await for_each_step(scope, step, _step)
+        case ParallelStep():
+            return await parallel_step(scope, step, _step)
 
 
-async def _top_step(scope: Scope, step: Step) -> JsonValue:
-    """Outside a task, each step stands alone, at the branch's head."""
-    await scope.start_from_head()
-    scope.rounds, scope.summary, scope.proof = Rounds(), "", None
-    return await _step(scope, step)
+async def _holds(scope: Scope, condition: str) -> bool:
+    async def now() -> Verdict:
+        return Verdict(holds=is_true(condition, scope.values()))
+
+    # Of what templates read, only `run` can differ between two interpretations.
+    if "run" not in names(as_template(condition)):
+        return (await now()).holds
+    return (await scope.run.ledger.step(scope.key("if"), Verdict, now)).holds
 
 
 def _retry_faults(run: Run) -> None:

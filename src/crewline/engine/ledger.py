@@ -24,10 +24,13 @@ class Ledger:
         """By item."""
         self.ended_tasks: dict[str, events.TaskEnded] = {}
         self.open_tasks: set[str] = set()
+        self.listed: dict[str, events.TaskRow] = {}
+        self.amendments: dict[str, events.Amended] = {}
+        self.findings: list[str] = []
         self.budgets: list[float] = []
         self.spent = 0.0
         self.cancelled = False
-        self._happened: set[str] = set()
+        self.happened: set[str] = set()
         self._seq = 0
         self.refresh()
 
@@ -39,7 +42,7 @@ class Ledger:
 
     def record(self, event: events.Event) -> None:
         """An event that may happen only once can be recorded again and again, as a replay does."""
-        if event.once not in self._happened:
+        if event.once not in self.happened:
             if self.journal.append(self.run, event) and event.once:
                 self._absorb(event)
             else:
@@ -50,9 +53,9 @@ class Ledger:
 
     def _absorb(self, event: events.Event) -> None:
         if event.once:
-            if event.once in self._happened:
+            if event.once in self.happened:
                 return
-            self._happened.add(event.once)
+            self.happened.add(event.once)
         match event:
             case events.StepFinished():
                 self.results[event.key] = event.value
@@ -63,6 +66,13 @@ class Ledger:
                 self.decisions[event.item] = event.decision
             case events.TasksListed():
                 self.open_tasks.update(task.id for task in event.tasks if not task.done)
+                self.listed |= {task.id: task for task in event.tasks}
+            case events.Amended():
+                self.amendments[event.key] = event
+                self.open_tasks -= set(event.dropped)
+                self.listed = {id_: row for id_, row in self.listed.items() if id_ not in event.dropped}
+            case events.SentBack():
+                self.findings.append(f"{event.task or 'the run'}: {event.text[:400]}")
             case events.TaskEnded():
                 self.open_tasks.discard(event.task)
                 self.ended_tasks[event.task] = event

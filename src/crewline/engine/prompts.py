@@ -8,6 +8,7 @@ from importlib.resources import files
 
 from pydantic import JsonValue
 
+from crewline.engine.knowledge import knowledge
 from crewline.engine.scope import Scope
 from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentOutcome
@@ -28,6 +29,9 @@ class Request:
     reviewing: bool = False
     document: str = ""
     """What to review, where that is a result and not a diff."""
+    since: str | None = None
+    """The commit from which to review, if not the work's base. Empty for the default branch."""
+    only_file: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,15 @@ def as_document(contract: Contract, result: dict[str, JsonValue] | None) -> str:
     return str(result.get("text") or json.dumps(result, indent=1, ensure_ascii=False))
 
 
+def _diff(scope: Scope, request: Request) -> str:
+    """Without the documents that code saved: a reviewer gets one as itself."""
+    repo, base = scope.run.repo, scope.base
+    if request.since is not None:
+        since = repo.resolve(request.since) if request.since else repo.usual_base(scope.run.started.base)
+        base = repo.git.text("merge-base", since, scope.commit)
+    return repo.diff(base, scope.commit, without=sorted(scope.saved))
+
+
 def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prompt:
     """`failed` is the call just before this one, if it gave no result."""
     run, role, task = scope.run, request.role, scope.task
@@ -62,9 +75,9 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
     values: dict[str, object] = {
         "fenced": _fenced,
         "role": role,
-        "rules": {
-            name: text for name, text in run.frozen.crew.rules.items() if name in (role.rules or [name])
-        },
+        "rules": run.frozen.crew.rules_of(role),
+        "knowledge": knowledge(scope, role.knowledge),
+        "amendment": None if task else run.amendment,
         "task": task,
         "edits_tests": scope.edits_tests,
         "delivered": [ended[id_] for id_ in (task.depends_on if task else []) if id_ in ended],
@@ -73,7 +86,7 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
         "failed": failed,
     }
     if request.reviewing:
-        diff = run.repo.diff(scope.base, scope.commit)
+        diff = _diff(scope, request)
         attachments = {"change.diff": run.ledger.journal.put(diff)}
         values |= {
             "diff": diff[:_INLINE_DIFF],

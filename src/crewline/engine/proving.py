@@ -79,7 +79,7 @@ async def proven(scope: Scope, candidate: Candidate) -> Proof:
             candidate,
             runner,
             task=scope.task,
-            task_files=run.frozen.task_files,
+            task_files=run.frozen.task_files | ((run.saved | scope.saved) if scope.task else set()),
             edits_tests=scope.edits_tests,
             trespasses=await blocking(trespasses, scope),
             entrusted=scope.entrusted,

@@ -1,6 +1,7 @@
 """What all the steps of a run share, for as long as one process drives it."""
 
 import asyncio
+import time
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -8,9 +9,9 @@ from crewline.engine.ledger import Ledger
 from crewline.engine.signals import Waiting
 from crewline.jobs.executor import Executor
 from crewline.model.base import digest
-from crewline.model.decisions import Decision, Item, ItemKind
+from crewline.model.decisions import Choice, Decision, Item, ItemKind, Shown
 from crewline.model.errors import Fault
-from crewline.model.events import Asked, Decided, RunStarted
+from crewline.model.events import Amended, Asked, Decided, RunStarted
 from crewline.model.frozen import Frozen
 from crewline.model.settings import Settings
 from crewline.model.text import plain
@@ -32,6 +33,14 @@ class Run:
     measuring: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a baseline is made, so that tasks that start together share it."""
     halted: bool = False
+    amendment: Amended | None = None
+    """The last one that this interpretation has passed."""
+    awaited: set[str] = field(default_factory=set)
+    """The items at which this interpretation has stopped."""
+    epoch: str = ""
+    """Leads every key from then on."""
+    saved: set[str] = field(default_factory=set)
+    """Documents that code has put on the branch. Tasks may not change them."""
 
     @property
     def id(self) -> str:
@@ -42,17 +51,31 @@ class Run:
         return self.frozen.crew.settings
 
     def ask(
-        self, key: str, kind: ItemKind, task: str | None, text: str, auto: Decision | None = None
+        self,
+        key: str,
+        kind: ItemKind,
+        task: str | None,
+        text: str,
+        auto: Decision | None = None,
+        shown: Shown | None = None,
     ) -> Decision:
         """The decision, if there is one. `auto` is what `--yes` would say."""
-        item = self.ledger.asked.get(key)
+        item, shown = self.ledger.asked.get(key), shown or Shown()
         if item is None:
-            item = Item(id=digest(self.id, key, text, length=8), kind=kind, task=task, text=plain(text))
+            id_ = digest(self.id, key, text, length=8)
+            until = shown.expires_s and time.time() + shown.expires_s
+            item = Item(
+                id=id_, kind=kind, task=task, text=plain(text), expires_at=until, **shown.model_dump()
+            )
+        if item.expires_at and item.expires_at < time.time():
+            self.ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.EXPIRE, by="the clock")))
         if auto and self.started.yes:  # first, so that the item is never seen waiting
             self.ledger.record(Decided(item=item.id, decision=auto.model_copy(update={"by": "--yes"})))
         self.ledger.record(Asked(key=key, item=item))
         if item.id not in self.ledger.decisions:
+            self.awaited.add(item.id)
             raise Waiting(item.id)
+        self.awaited.discard(item.id)
         return self.ledger.decisions[item.id]
 
     def halt(self, fault: Fault | OSError) -> None:

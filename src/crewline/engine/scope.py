@@ -1,6 +1,8 @@
 """A line of steps that share one tree: a task, or the top of a workflow."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from pydantic import JsonValue
@@ -9,11 +11,13 @@ from crewline.engine.budget import within_budget
 from crewline.engine.run import Run
 from crewline.engine.signals import Failed
 from crewline.model.base import Record
-from crewline.model.decisions import Choice, Decision, ItemKind
+from crewline.model.decisions import Choice, Decision, ItemKind, Shown
 from crewline.model.events import WorkKept
 from crewline.model.proof import Objection, Proof
 from crewline.model.settings import Tier
 from crewline.model.task import Task
+from crewline.model.text import headline
+from crewline.model.workflow import Step
 
 
 class Head(Record):
@@ -29,15 +33,35 @@ class Rounds:
     standstill: int = 0
 
 
+@dataclass(frozen=True)
+class Frame:
+    """One call of a workflow."""
+
+    workflow: str
+    input: str
+    inputs: dict[str, JsonValue]
+    loop: dict[str, JsonValue] = field(default_factory=dict)
+
+    @classmethod
+    def top(cls, run: Run) -> "Frame":
+        text = run.started.input if run.frozen.text is None else run.frozen.text
+        return cls(run.started.workflow, text, run.frozen.inputs)
+
+
 @dataclass
 class Scope:
     """All of this is rebuilt by interpreting again, so it may depend on recorded results alone."""
 
     run: Run
     path: str
+    frame: Frame
     task: Task | None = None
     results: dict[str, JsonValue] = field(default_factory=dict)
     step: str = ""
+    steps: Sequence[Step] = ()
+    """Those before it, in its own list."""
+    is_branch: bool = False
+    """Others run beside it."""
     base: str = ""
     commit: str = ""
     """The work so far is the diff from `base` to this."""
@@ -61,6 +85,10 @@ class Scope:
     trespasses: dict[str, tuple[str, str]] = field(default_factory=dict)
     """Files changed outside a role's `writes`: that role, and the commit before it did."""
     entrusted: set[str] = field(default_factory=set)
+    saved: set[str] = field(default_factory=set)
+    """Documents that code wrote into this work."""
+    pinned: set[str] = field(default_factory=set)
+    """Tests that were written first, and that no later role may change."""
     rounds: Rounds = field(default_factory=Rounds)
     failures: Counter[str] = field(default_factory=Counter)
     """Failed calls, by role and class."""
@@ -75,22 +103,59 @@ class Scope:
     def edits_tests(self) -> list[str]:
         return [*(self.task.edits_tests if self.task else []), *self.run.frozen.edits_tests]
 
+    @property
+    def landed(self) -> list[str]:
+        """The tasks that a new plan may build on."""
+        return [row.id for row in self.run.amendment.landed] if self.run.amendment else []
+
+    @property
+    def met(self) -> list[str]:
+        return self.run.amendment.met if self.run.amendment else []
+
     def key(self, name: str) -> str:
         """Counted by name, not by position, so that a later version can add steps to a waiting run."""
-        stem = f"{self.path}{self.step}/{name}"
+        stem = f"{self.run.epoch}{self.path}{self.step}/{name}"
         self._uses[stem] += 1
         return f"{stem}#{self._uses[stem]}"
 
+    def place(self) -> str:
+        """A path for what the present step holds. It is new each time that the step runs."""
+        times = self.key("").rpartition("#")[2]
+        return f"{self.path}{self.step}{'' if times == '1' else '~' + times}/"
+
+    @contextmanager
+    def inside(self, path: str, frame: Frame, results: dict[str, JsonValue]) -> Iterator[None]:
+        """The same tree, with other names in view. What people say in there stays there."""
+        outer = self.path, self.frame, self.results, self.step, self.steps, self.guidance
+        self.path, self.frame, self.results, self.guidance = path, frame, results, [*self.guidance]
+        try:
+            yield
+        finally:
+            self.path, self.frame, self.results, self.step, self.steps, self.guidance = outer
+
+    def fork(self, path: str, frame: Frame) -> "Scope":
+        """For steps that run beside others, and so can share nothing that changes."""
+        fork = Scope(self.run, path, frame, self.task, dict(self.results), is_branch=True, tier=self.tier)
+        fork.base, fork.commit, fork.guidance = self.base, self.commit, [*self.guidance]
+        return fork
+
     def values(self) -> dict[str, object]:
         """What templates may read."""
-        run, started = self.run, self.run.started
+        run, started, frame = self.run, self.run.started, self.frame
+        about = {"id": run.id, "branch": started.branch, "base": started.base, "date": run.frozen.date}
         values: dict[str, object] = {
-            "input": started.input,
-            "vars": run.frozen.crew.workflows[started.workflow].vars,
+            "input": frame.input,
+            "inputs": frame.inputs,
+            "vars": run.frozen.crew.vars_of(frame.workflow),
+            "templates": run.frozen.crew.templates,
             "steps": self.results,
-            "run": {"id": run.id, "branch": started.branch, "base": started.base},
+            "run": about | {"findings": run.ledger.findings[-50:]},
+            **frame.loop,
         }
-        return values | ({"task": self.task.model_dump(mode="json")} if self.task else {})
+        if self.task:
+            tdd = run.settings.tdd if self.task.tdd is None else self.task.tdd
+            values["task"] = self.task.model_dump(mode="json") | {"tdd": tdd}
+        return values
 
     async def start_from_head(self) -> None:
         async def now() -> Head:
@@ -100,6 +165,12 @@ class Scope:
 
         self.base = self.commit = (await self.run.ledger.step(self.key("head"), Head, now)).commit
 
+    async def start_afresh(self) -> None:
+        await self.start_from_head()
+        self.rounds, self.summary, self.proof, self.waiver = Rounds(), "", None, None
+        self.saved, self.entrusted, self.pinned, self.told = set(), set(), set(), set()
+        self.trespasses, self.reviews = {}, {}
+
     def move(self, base: str, commit: str) -> None:
         if (base, commit) != (self.base, self.commit):
             self.base, self.commit = base, commit
@@ -107,14 +178,25 @@ class Scope:
                 WorkKept(key=self.key("work"), task=self.task_id, base=base, commit=commit)
             )
 
-    def ask(self, kind: ItemKind, text: str, auto: Decision | None = None, who: str = "") -> Decision:
+    def ask(
+        self,
+        kind: ItemKind,
+        text: str,
+        auto: Decision | None = None,
+        who: str = "",
+        shown: Shown | None = None,
+    ) -> Decision:
         """A rejection with no reason ends the scope. Anything else is returned.
 
         Roles that work side by side give `who`, so that their keys don't depend on which is first.
         """
         if self.task and self.task.needs_person:
             auto = None
-        decision = self.run.ask(self.key(f"{who}?{kind}"), kind, self.task_id, text, auto)
+        if self.commit != self.base:
+            shown = (shown or Shown()).model_copy(update={"base": self.base, "commit": self.commit})
+        decision = self.run.ask(self.key(f"{who}?{kind}"), kind, self.task_id, text, auto, shown)
+        if decision.choice is Choice.EXPIRE:
+            raise Failed(f"nobody decided in time: {headline(text)}")
         if decision.choice is Choice.REJECT and not decision.text:
             raise Failed(f"rejected: {text.splitlines()[0] if text.strip() else kind}")
         if decision.by == "person" and decision.text:

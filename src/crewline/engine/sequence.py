@@ -1,35 +1,55 @@
-"""Runs steps in order."""
+"""Runs steps in order, or side by side."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from pydantic import JsonValue
 
 from crewline.engine.rework import send_back
 from crewline.engine.scope import Scope
-from crewline.engine.signals import Failed, Returned
+from crewline.engine.signals import Failed, Returned, Waiting
+from crewline.engine.steps.approve import author_of
 from crewline.model.proof import PERSON, Objection
-from crewline.model.workflow import AgentStep, ApproveStep, Step
+from crewline.model.workflow import ApproveStep, Step
+from crewline.workspace.processes import to_the_end
 
 Interpret = Callable[[Scope, Step], Awaitable[JsonValue]]
 
 
-async def run_steps(scope: Scope, steps: Sequence[Step], interpret: Interpret) -> None:
+async def run_steps(scope: Scope, steps: Sequence[Step], interpret: Interpret) -> JsonValue:
+    """Gives the last one's result."""
     position = 0
     while position < len(steps):
         step = steps[position]
-        scope.step = step.id
+        scope.step, scope.steps = step.id, steps[:position]
         try:
             scope.results[step.id] = await interpret(scope, step)
             position += 1
         except Returned as returned:
             assert isinstance(step, ApproveStep)
-            position = _author(steps[:position], step, str(returned))
+            if (author := author_of(steps[:position], step)) is None:
+                raise Failed(f"rejected: {returned}") from None
+            position = author
             send_back(scope, [Objection(source=PERSON, text=f"a person rejected it: {returned}")])
+    return scope.results[steps[-1].id]
 
 
-def _author(earlier: Sequence[Step], approval: ApproveStep, reason: str) -> int:
-    """The last agent step that the approval shows; failing that, the last of all."""
-    authors = [position for position, step in enumerate(earlier) if isinstance(step, AgentStep)]
-    if not authors:
-        raise Failed(f"rejected: {reason}")
-    return max(authors, key=lambda at: (f"steps.{earlier[at].id}." in approval.approve, at))
+async def side_by_side(works: Iterable[Callable[[], Awaitable[JsonValue]]], most: int) -> list[JsonValue]:
+    """Each goes as far as it can, so that one that waits or fails does not waste the others' calls."""
+    slots = asyncio.Semaphore(most)
+
+    async def limited(work: Callable[[], Awaitable[JsonValue]]) -> JsonValue:
+        async with slots:
+            return await work()
+
+    tasks = [asyncio.create_task(limited(work)) for work in works]
+    try:
+        await asyncio.wait(tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await to_the_end(asyncio.gather(*tasks, return_exceptions=True))
+    errors = [error for task in tasks if (error := task.exception())]
+    if errors:
+        raise min(errors, key=lambda error: isinstance(error, Waiting))
+    return [task.result() for task in tasks]

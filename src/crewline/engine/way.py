@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from crewline.engine.landing import land, lean
+from crewline.engine.landing import land_task, lean
 from crewline.engine.scope import Scope
 from crewline.engine.sequence import Interpret, run_steps
 from crewline.model.decisions import ItemKind
@@ -11,8 +11,8 @@ from crewline.model.workflow import AgentStep, TasksStep
 
 
 async def build(outer: Scope, step: TasksStep, task: Task, interpret: Interpret) -> None:
-    run, path = outer.run, f"{step.id}/{quote(task.id, safe='')}/"
-    scope = Scope(run, path, task, results=dict(outer.results), tier=task.tier, step="_start")
+    run, path = outer.run, f"{outer.path}{step.id}/{quote(task.id, safe='')}/"
+    scope = Scope(run, path, outer.frame, task, results=dict(outer.results), tier=task.tier, step="_start")
     if task.needs_person:
         scope.guidance.append(
             scope.ask(ItemKind.APPROVAL, f"Start {task.id}: {task.title}?\n{task.body}").text
@@ -23,4 +23,4 @@ async def build(outer: Scope, step: TasksStep, task: Task, interpret: Interpret)
         scope, [*first, lean(scope, last, step.mend) if isinstance(last, AgentStep) else last], interpret
     )
     scope.step = "_land"
-    await land(scope, step.each, step.mend)
+    await land_task(scope, step.each, step.mend)

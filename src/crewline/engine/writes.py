@@ -8,14 +8,14 @@ from crewline.proof.scope import names_protected
 
 
 def note_writes(scope: Scope, role: Role, outcome: AgentOutcome) -> None:
-    if outcome.commit == outcome.read or (role.writes is None and not scope.entrusted):
+    if outcome.commit == outcome.read or (role.writes is None and not scope.entrusted | scope.pinned):
         return
     for path in scope.run.repo.changed(outcome.read, outcome.commit):
         if names_protected(role.writes or [], path, scope.run.settings.protect):
             scope.entrusted.add(path)
             continue
         scope.entrusted.discard(path)
-        if role.writes is not None and not matches(role.writes, path):
+        if path in scope.pinned or (role.writes is not None and not matches(role.writes, path)):
             scope.trespasses.setdefault(path, (role.name, outcome.read))
 
 

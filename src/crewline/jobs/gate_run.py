@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import shutil
+import sys
 from pathlib import Path
 
 from crewline.jobs.junit import read_reports
@@ -55,6 +56,7 @@ async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, jou
     report.parent.mkdir(parents=True)
     env = environment(workspace, job.recipe)
     env |= {"CREWLINE_RUN": job.run, "CREWLINE_TASK": job.task or "", "CREWLINE_JUNIT": str(report)}
+    env["CREWLINE_PYTHON"] = sys.executable
     if not gate.is_test:
         return await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
     is_maven = (work / "pom.xml").exists()

@@ -16,7 +16,7 @@ class Record(BaseModel):
 class Form(Record):
     """Typed by a person. An unknown key is most likely a typo, so it is an error."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", populate_by_name=True)
 
 
 def _listed(value: object) -> object:

@@ -12,6 +12,11 @@ def cast(settings: Settings, role: Role, tier: Tier | None) -> tuple[str | None,
     return backend, chosen.model if backend == tier_backend else None
 
 
+def promoted(tier: Tier | None) -> Tier:
+    """After a failed round. Only a person makes a task critical."""
+    return Tier.MIDDLE if tier is Tier.JUNIOR else tier if tier is Tier.CRITICAL else Tier.SENIOR
+
+
 def stronger(settings: Settings, tier: Tier | None) -> Tier | None:
     """The next tier up that the settings define."""
     order = list(Tier)

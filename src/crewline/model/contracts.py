@@ -63,12 +63,31 @@ class Interview(Record):
         return self
 
 
-class Document(Record):
+class Draft(Record):
+    """Its author may ask a question in place of finishing it."""
+
+    status: str | None = None
+    question: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_ask(cls, given: object) -> object:
+        is_asking = isinstance(given, dict) and given.get("status") == "blocked" and given.get("question")
+        return {"text": "", "tasks": [], **given} if is_asking and isinstance(given, dict) else given
+
+
+class Document(Draft):
     text: str
     criteria: Texts = []
 
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.text.strip() and self.status != "blocked":
+            raise ValueError('"text" is empty')
+        return self
 
-class Plan(Record):
+
+class Plan(Draft):
     tasks: list[TaskSpec]
 
 

@@ -1,10 +1,14 @@
 """A crew with its layers already merged."""
 
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
 from crewline.model.base import Record
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.role import Role
 from crewline.model.settings import BackendKind, BackendSettings, Settings
-from crewline.model.workflow import Workflow
+from crewline.model.workflow import AgentStep, CallStep, Step, TasksStep, Workflow, WriteStep, walk
 
 AGENT_CLIS = (BackendKind.CLAUDE, BackendKind.CODEX, BackendKind.OPENCODE)
 
@@ -14,8 +18,31 @@ class Crew(Record):
     roles: dict[str, Role]
     workflows: dict[str, Workflow]
     rules: dict[str, str] = {}
+    starter_rules: list[str] = []
+    """The built-in ones that no layer replaces. A role gets them only by name."""
+    templates: dict[str, str] = {}
+    memory: str = ""
     gates_detected: bool = False
     """No file names the gates, so nobody has chosen or tried them."""
+
+    def rules_of(self, role: Role) -> dict[str, str]:
+        wanted = role.rules or ["*"]
+        own = self.rules.keys() - set(self.starter_rules) if "*" in wanted else set()
+        return {name: text for name, text in self.rules.items() if name in wanted or name in own}
+
+    def vars_of(self, workflow: str) -> dict[str, JsonValue]:
+        return {
+            name: self.settings.vars.get(name, usual) for name, usual in self.workflows[workflow].vars.items()
+        }
+
+    def writes(self, steps: Sequence[Step]) -> bool:
+        """Whether they can change files."""
+        return any(
+            isinstance(step, WriteStep | TasksStep)
+            or (isinstance(step, CallStep) and self.writes(self.workflows[step.workflow].steps))
+            or (isinstance(step, AgentStep) and (bool(step.save) or self.roles[step.agent].is_author))
+            for step in walk(steps)
+        )
 
     def backend(self, name: str | None) -> BackendSettings:
         known = {kind.value: BackendSettings(kind=kind) for kind in AGENT_CLIS} | self.settings.backends

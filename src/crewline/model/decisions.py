@@ -13,7 +13,23 @@ class ItemKind(StrEnum):
     BUDGET = "budget"
 
 
-class Item(Record):
+class Shown(Record):
+    """What a person is given to decide with, besides the item's text."""
+
+    editable: str | None = None
+    """The text that `approve --edit` opens."""
+    is_plan: bool = False
+    """Then that text is YAML, and must hold valid tasks."""
+    recommendation: str | None = None
+    base: str | None = None
+    commit: str | None = None
+    """What will change is the diff from `base` to this."""
+    sources: list[str] = []
+    warnings: list[str] = []
+    expires_s: float | None = None
+
+
+class Item(Shown):
     id: str
     """Changes with the content, so a decision is bound to what was shown."""
     kind: ItemKind
@@ -21,14 +37,19 @@ class Item(Record):
     text: str
     fault: bool = False
     """The machine stopped the run, so a plain `resume` tries again."""
+    expires_at: float | None = None
 
 
 class Choice(StrEnum):
     APPROVE = "approve"
+    EDIT = "edit"
+    """An approval of the person's own version, which is the decision's text."""
     REJECT = "reject"
     ANSWER = "answer"
     RETRY = "retry"
     """Made by `resume`, for a fault or a new budget."""
+    EXPIRE = "expire"
+    """Its time ran out, or the spec that it came from was amended."""
 
 
 class Decision(Record):

@@ -86,6 +86,10 @@ class TaskRow(Record):
     depends_on: list[str] = []
     done: bool = False
     """It was done before this run."""
+    criteria: list[str] = []
+    serves: list[str] = []
+    """The spec's criteria that it covers."""
+    fingerprint: str = ""
 
 
 class TasksListed(Event):
@@ -127,6 +131,40 @@ class WorkKept(Event):
     @property
     def once(self) -> str:
         return f"kept/{self.key}"
+
+
+class Drafted(Event):
+    """A document that passed its checks, outside any task."""
+
+    type = "drafted"
+    key: str
+    step: str
+    text: str
+    criteria: list[str] = []
+    amendable: bool = False
+
+    @property
+    def once(self) -> str:
+        return f"draft/{self.key}"
+
+
+class Amended(Event):
+    """A person changed the spec with this key. The steps after it run again; what has landed stays."""
+
+    type = "amended"
+    key: str
+    number: int
+    text: str
+    diff: str
+    landed: list[TaskRow]
+    dropped: list[str]
+    """The tasks that had not ended."""
+    met: list[str]
+    """The criteria whose tasks had all landed."""
+
+    @property
+    def once(self) -> str:
+        return f"amended/{self.key}"
 
 
 class JobStarted(Event):

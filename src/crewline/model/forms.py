@@ -8,6 +8,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, JsonValue, Tag, ValidationError
+from pydantic.fields import FieldInfo
 
 from crewline.model.errors import suggestion
 from crewline.model.yamltext import Node, fold
@@ -26,8 +27,9 @@ _NOUNS: dict[object, str] = {
 
 def fill(model: type[M], node: Node, what: str = "the file") -> M:
     """`model_fields_set` of the result holds the keys that were typed."""
-    typed = known_keys(node, model.model_fields, what)
-    values = {key: _value(child, model.model_fields[key].annotation, key) for key, child in typed.items()}
+    fields = _fields(model)
+    typed = known_keys(node, fields, what)
+    values = {key: _value(child, fields[key].annotation, key) for key, child in typed.items()}
     try:
         return model.model_validate({key: value for key, value in values.items() if value is not _DEFAULT})
     except ValidationError as error:
@@ -38,6 +40,11 @@ def fill(model: type[M], node: Node, what: str = "the file") -> M:
         reason = first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable to")[0]
         found = f", not {_shown(typed[key])}" if key in typed else ""
         raise node.at(key).error(f'"{key}" {reason}{found}.' if key else f"{reason}.") from None
+
+
+def _fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    """By the key that a person types, which may be a word that Python reserves."""
+    return {field.alias or name: field for name, field in model.model_fields.items()}
 
 
 def known_keys(node: Node, known: Collection[str], what: str) -> dict[str, Node]:
@@ -142,7 +149,7 @@ def _chosen(node: Node, models: Mapping[str, type[BaseModel]], key: str) -> type
     if len(present) == 1:
         return models[present[0]]
     if not present:
-        known_keys(node, {name: None for model in models.values() for name in model.model_fields}, key)
+        known_keys(node, {name: None for model in models.values() for name in _fields(model)}, key)
     found = f" This one has {' and '.join(present)}." if present else ""
     raise node.error(f'each entry of "{key}" needs exactly one of: {", ".join(models)}.{found}')
 

@@ -1,10 +1,11 @@
 """A run's own copy of all that decides it, made at its start."""
 
+from pydantic import JsonValue
+
 from crewline.model.base import Record
 from crewline.model.crew import Crew
 from crewline.model.jobs import Recipe
 from crewline.model.task import Task
-from crewline.model.workflow import AgentStep, TasksStep
 
 
 class Frozen(Record):
@@ -15,6 +16,11 @@ class Frozen(Record):
     sources: dict[str, str] = {}
     """The digest of each task file, by its absolute path, to notice a later edit."""
     edits_tests: list[str] = []
+    text: str | None = None
+    """The content of the file that TEXT named, for a workflow that reads it."""
+    inputs: dict[str, JsonValue] = {}
+    date: str = ""
+    """The day on which the run started, as YYYY-MM-DD."""
     hidden_tests: str | None = None
     """A blob, as for `GateJob.hidden`."""
 
@@ -24,12 +30,10 @@ class Frozen(Record):
 
     def lands_code(self, workflow: str) -> bool:
         """Whether a run of it can change the branch."""
-        for step in self.crew.workflows[workflow].steps:
-            if isinstance(step, AgentStep) and self.crew.roles[step.agent].is_author:
-                return True
-            if isinstance(step, TasksStep) and not (step.id in self.tasks and self._all_done(step.id)):
-                return True
-        return False
+        steps = self.crew.workflows[workflow].steps
+        return self.crew.writes(
+            [each for each in steps if not (each.id in self.tasks and self._all_done(each.id))]
+        )
 
     def _all_done(self, step: str) -> bool:
         return all(task.done for task in self.tasks[step])

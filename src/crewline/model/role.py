@@ -13,6 +13,12 @@ class Layer(StrEnum):
     PROJECT = "project"
 
 
+class Knowledge(StrEnum):
+    GLOSSARY = "glossary"
+    DECISIONS = "decisions"
+    MEMORY = "memory"
+
+
 class Role(Record):
     name: str
     """What workflows call it. By default, the file's stem."""
@@ -31,7 +37,9 @@ class Role(Record):
     writes: list[str] | None = None
     """Globs of the files it may change. By default a `work` role writes anywhere and others nowhere."""
     rules: Texts = []
-    """The files of `rules/` that it is given, by stem. By default, all of them."""
+    """The files of `rules/` that it is given, by stem. `*`, the default, is all but the built-in ones."""
+    knowledge: list[Knowledge] = []
+    """What of the project's knowledge its prompt holds."""
     prompt: str
     """The file's body."""
     layer: Layer = Layer.PROJECT

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from crewline.model.base import Command, Form, Texts
 from crewline.model.text import typed
@@ -117,6 +117,12 @@ class Settings(Form):
     """The roles that review each task, side by side."""
     test_changes: Literal["ask", "review"] = "ask"
     """Who decides on a change to existing tests that the task gave no leave for."""
+    tdd: bool = False
+    """Turn each task's criteria into tests first, unless the task says otherwise."""
+    vars: dict[str, JsonValue] = {}
+    """Replaces the `vars` of the same names in workflows."""
+    notify: Command | None = None
+    """Runs when something waits for a person, and when the run ends."""
     parallel: PositiveInt = 2
     """How many tasks are worked on at once."""
     sandbox: SandboxMode = SandboxMode.AUTO

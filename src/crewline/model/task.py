@@ -22,11 +22,14 @@ class TaskSpec(Record):
     body: str = ""
     criteria: Texts = []
     covers: list[int] = []
+    serves: list[str] = []
+    """The words of the criteria that it covers. Code fills this in."""
     depends_on: Texts = []
     mode: Mode = Mode.AFK
     tier: Tier | None = None
     verify: Command | None = None
     edits_tests: Texts = []
+    tdd: bool | None = None
 
 
 class Task(TaskSpec):

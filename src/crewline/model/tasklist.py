@@ -1,6 +1,6 @@
 """Turns the value of a `tasks` step into tasks."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from pydantic import ValidationError
 
@@ -20,30 +20,30 @@ def reads(step: TasksStep) -> set[str]:
     return {name for task in step.tasks for key in _TEMPLATED for name in names(str(task.get(key, "")))}
 
 
-def listed(step: TasksStep, values: Mapping[str, object]) -> str | list[Task]:
+def listed(step: TasksStep, values: Mapping[str, object], landed: Collection[str] = ()) -> str | list[Task]:
     """The tasks, or the path to read them from."""
     if isinstance(step.tasks, str):
         found = evaluate(step.tasks, values)
-        return _tasks(step, found) if isinstance(found, list) else str(found)
+        return _tasks(step, found, landed) if isinstance(found, list) else str(found)
     filled = [
         {**task, **{key: render(str(task[key]), values) for key in _TEMPLATED if key in task}}
         for task in step.tasks
     ]
-    return _tasks(step, [*filled])
+    return _tasks(step, filled, landed)
 
 
-def _tasks(step: TasksStep, items: list[object]) -> list[Task]:
+def _tasks(step: TasksStep, items: Sequence[object], landed: Collection[str]) -> list[Task]:
     try:
         specs = [TaskSpec.model_validate(item) for item in items]
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise BadInput(f'a task of the step "{step.id}" is not valid: {place}: {first["msg"]}') from None
-    if not specs:
+    if not specs and not landed:
         raise BadInput(f'the step "{step.id}" has no tasks.')
     titled = (
         spec.model_dump() | {"title": spec.title or headline(spec.body, 72) or spec.id} for spec in specs
     )
     tasks = [Task.model_validate(fields) for fields in titled]
-    check_graph(tasks)
+    check_graph([*(Task(id=id_) for id_ in set(landed) - {task.id for task in tasks}), *tasks])
     return tasks

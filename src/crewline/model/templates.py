@@ -1,15 +1,19 @@
 """Templates in workflows and prompts. What they insert stays text: nothing is rendered twice."""
 
+import json
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 
 from jinja2 import StrictUndefined, Template, TemplateError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import JsonValue
 
 from crewline.model.errors import CrewlineError
+from crewline.model.text import slug
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_JINJA.filters |= {"slug": slug, "json": partial(json.dumps, ensure_ascii=False)}
 _ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
 
 
@@ -30,14 +34,31 @@ def render(source: str, values: Mapping[str, object]) -> str:
         raise BadTemplate(source, error) from None
 
 
-def evaluate(source: str, values: Mapping[str, object]) -> object:
-    """Like `render`, but a template that is one expression may give a list."""
+def evaluate(source: str, values: Mapping[str, object]) -> JsonValue:
+    """Like `render`, but a template that is one expression may give a list or a mapping."""
     text = render(source, values)
     if whole := _ONE_EXPRESSION.fullmatch(source):
         value = _JINJA.compile_expression(whole[1])(**values)
-        if isinstance(value, list):
+        if isinstance(value, list | dict):
             return value
     return text
+
+
+def is_true(source: str, values: Mapping[str, object]) -> bool:
+    return render(as_template(source), values).strip().lower() not in (
+        "",
+        "false",
+        "none",
+        "0",
+        "0.0",
+        "[]",
+        "{}",
+    )
+
+
+def as_template(condition: str) -> str:
+    """A condition may be typed without its braces."""
+    return condition if "{{" in condition or "{%" in condition else f"{{{{ {condition} }}}}"
 
 
 def names(source: str) -> set[str]:

@@ -18,6 +18,11 @@ def headline(text: str, width: int = 100) -> str:
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
+def slug(text: object) -> str:
+    """The first words, in any script, as one part of a path."""
+    return "-".join(re.findall(r"\w+", headline(str(text)))[:6])[:60] or "unnamed"
+
+
 def last_lines(text: str, count: int) -> str:
     return "\n".join(text.strip().splitlines()[-count:])
 

@@ -1,67 +1,24 @@
 """The workflow language."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
-from pydantic import Discriminator, JsonValue, Tag
+from pydantic import Discriminator, Field, JsonValue, PositiveFloat, PositiveInt, Tag
 
-from crewline.model.base import Command, Form
-
-
-def _kind(*kinds: str) -> Callable[[object], str | None]:
-    """A step or check is of the kind whose key it has."""
-
-    def find(value: object) -> str | None:
-        if isinstance(value, str):
-            return "word" if "word" in kinds else None
-        keys = value if isinstance(value, dict) else getattr(value, "__dict__", {})
-        return next((kind for kind in kinds if kind in keys), None)
-
-    return find
-
-
-class CheckBase(Form):
-    mend: str | None = None
-    """The role that gets this check's findings. By default, the step's own."""
-
-
-class GateCheck(CheckBase):
-    gate: str
-    """One gate of the settings, by name."""
-
-
-class RunCheck(CheckBase):
-    run: Command
-    """A command that must pass on the work."""
-
-
-class AgentCheck(CheckBase):
-    agent: str
-    """A role that reviews the work."""
-
-
-class ApproveCheck(CheckBase):
-    approve: str
-    """A template of what a person is shown."""
-
-
-Check = Annotated[
-    Annotated[Literal["proof", "reviews"], Tag("word")]
-    | Annotated[GateCheck, Tag("gate")]
-    | Annotated[RunCheck, Tag("run")]
-    | Annotated[AgentCheck, Tag("agent")]
-    | Annotated[ApproveCheck, Tag("approve")],
-    Discriminator(
-        _kind("word", "gate", "run", "agent", "approve"),
-        custom_error_type="check_kind",
-        custom_error_message='a check is "proof", "reviews", or has one of: gate, run, agent, approve',
-    ),
-]
+from crewline.model.base import Command, Form, Texts
+from crewline.model.checks import AgentCheck, Check, CheckBase, by_key
+from crewline.model.inputs import Input
 
 
 class StepBase(Form):
     id: str
     """Its name. Later steps read its result as `steps.ID`."""
+    condition: str | None = Field(None, alias="if")
+    """A template. If it is false or empty, the step is left out and its result is empty."""
+
+    @property
+    def inner(self) -> "Sequence[Step]":
+        return ()
 
 
 class AgentStep(StepBase):
@@ -71,6 +28,10 @@ class AgentStep(StepBase):
     """A template of what it is asked, on top of its role and its task."""
     until: list[Check] = []
     """Checks, in order. A "no" goes back to the role with the findings."""
+    save: str = ""
+    """A template of a path. Code writes the result's text there, and commits it once the checks pass."""
+    check_first: bool = False
+    """Call the role only if a check says no."""
 
 
 class RunStep(StepBase):
@@ -83,63 +44,109 @@ class RunStep(StepBase):
 class ApproveStep(StepBase):
     approve: str
     """A template of what a person is shown."""
+    expires_s: PositiveFloat | None = None
+    """With no decision in this time, it counts as rejected."""
 
 
-TaskStep = Annotated[
-    Annotated[AgentStep, Tag("agent")]
-    | Annotated[RunStep, Tag("run")]
-    | Annotated[ApproveStep, Tag("approve")],
-    Discriminator(
-        _kind("agent", "run", "approve"),
-        custom_error_type="step_kind",
-        custom_error_message="a step of a task has one of: agent, run, approve",
-    ),
-]
+class WriteStep(StepBase):
+    write: str
+    """A template of a path, to which code writes `text` and commits it."""
+    text: str
+    """A template of the file's content."""
 
 
 class TasksStep(StepBase):
     tasks: str | list[dict[str, JsonValue]]
     """A template that gives a path or a list of tasks; or the tasks themselves, whose text is templated."""
-    each: list[TaskStep] = [AgentStep(id="code", agent="developer", until=["proof", "reviews"])]
+    each: "list[Step]" = [AgentStep(id="code", agent="developer", until=["proof", "reviews"])]
     """The steps of one task, which share its tree."""
     land: Literal["branch"] = "branch"
     """Where finished tasks go."""
     mend: str = "developer"
     """The role that gets conflicts and red merges."""
 
+    @property
+    def inner(self) -> "Sequence[Step]":
+        return self.each
+
+
+class CallStep(StepBase):
+    workflow: str
+    """Another workflow, which runs as part of this one."""
+    input: str = "{{ input }}"
+    """A template of its TEXT."""
+    given: dict[str, JsonValue] = Field({}, alias="with")
+    """Its inputs. Text is templated."""
+
+
+class ForEachStep(StepBase):
+    for_each: str | list[JsonValue]
+    """A list, or a template that gives one. The steps read `item`, and `index` from 1."""
+    steps: "list[Step]"
+    """What to do for each item."""
+    at_once: PositiveInt = 1
+    """How many items are worked on side by side."""
+
+    @property
+    def inner(self) -> "Sequence[Step]":
+        return self.steps
+
+
+class ParallelStep(StepBase):
+    parallel: "list[Step]"
+    """Steps that run side by side. Later steps read each one's result by its own id."""
+
+    @property
+    def inner(self) -> "Sequence[Step]":
+        return self.parallel
+
 
 Step = Annotated[
     Annotated[AgentStep, Tag("agent")]
     | Annotated[RunStep, Tag("run")]
     | Annotated[ApproveStep, Tag("approve")]
-    | Annotated[TasksStep, Tag("tasks")],
-    Discriminator(
-        _kind("tasks", "agent", "run", "approve"),
-        custom_error_type="step_kind",
-        custom_error_message="a step has one of: agent, run, approve, tasks",
-    ),
+    | Annotated[WriteStep, Tag("write")]
+    | Annotated[TasksStep, Tag("tasks")]
+    | Annotated[CallStep, Tag("workflow")]
+    | Annotated[ForEachStep, Tag("for_each")]
+    | Annotated[ParallelStep, Tag("parallel")],
+    Discriminator(by_key("tasks", "agent", "run", "approve", "write", "workflow", "for_each", "parallel")),
 ]
+for _nesting in (TasksStep, ForEachStep, ParallelStep):
+    _nesting.model_rebuild()
+
+
+def walk(steps: Sequence[Step]) -> Iterator[Step]:
+    """Each step and those inside it, but not those of a workflow that it calls."""
+    for step in steps:
+        yield step
+        yield from walk(step.inner)
 
 
 class Workflow(Form):
     description: str = ""
     """What it is for."""
+    reads_file: bool = False
+    """If TEXT names a file, `input` is that file's content."""
+    inputs: dict[str, Input] = {}
+    """Typed values, given with `--set` or `with`, that its templates read as `inputs.NAME`."""
     vars: dict[str, JsonValue] = {}
-    """Values that its templates read as `vars.NAME`."""
+    """Values that its templates read as `vars.NAME`. The settings' `vars` override them."""
+    protect: Texts = []
+    """Files that are protected in its runs, on top of the settings'."""
     steps: list[Step]
     """What it does, in order."""
+    output: dict[str, str] = {}
+    """Templates of what a workflow that calls it gets. By default, the last step's result."""
 
-    def walk(self) -> Iterator[Step]:
-        """Every step, those inside `each` too."""
-        for step in self.steps:
-            yield step
-            if isinstance(step, TasksStep):
-                yield from step.each
+    @property
+    def calls(self) -> list[str]:
+        return [step.workflow for step in walk(self.steps) if isinstance(step, CallStep)]
 
     def roles(self, reviewers: Sequence[str]) -> set[str]:
-        """Every role that a run of it can call."""
+        """Every role that its own steps can call."""
         names: set[str] = set()
-        for step in self.walk():
+        for step in walk(self.steps):
             if isinstance(step, TasksStep):
                 names.add(step.mend)
             elif isinstance(step, AgentStep):

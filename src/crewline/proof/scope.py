@@ -55,6 +55,6 @@ async def stays_in_scope(subject: Subject) -> list[Objection]:
         )
     if outside := [path for path in changed if path in subject.trespasses and path not in protected]:
         roles = some(sorted({subject.trespasses[path] for path in outside}))
-        text = f"{roles} changed files outside its `writes`: {some(outside, 20)}.\nUndo that."
+        text = f"{roles} changed files that are not its to change: {some(outside, 20)}.\nUndo that."
         found.append(Objection(source="the scope check", text=text, hold=Hold.OTHER, about=outside))
     return found

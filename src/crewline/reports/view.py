@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from crewline.journal.journal import Journal, Logged
 from crewline.model import events
-from crewline.model.decisions import Item
+from crewline.model.decisions import Choice, Decision, Item
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.states import RunState, TaskState
 from crewline.model.text import some
@@ -64,6 +64,8 @@ class RunView:
         self.jobs: dict[str, JobView] = {}
         self.work: dict[str | None, events.WorkKept] = {}
         self.warnings: list[str] = []
+        self.documents: list[events.Drafted] = []
+        self.amendments: list[events.Amended] = []
         self.waivers = 0
         """How many of the first warnings tell of one."""
         self.items: dict[str, Item] = {}
@@ -90,6 +92,15 @@ class RunView:
                 self.stopped = event
             case events.TasksListed():
                 self.tasks |= {row.id: TaskView(row) for row in event.tasks}
+            case events.Drafted():
+                self.documents.append(event)
+            case events.Amended():
+                self.amendments.append(event)
+                self.tasks = {id_: task for id_, task in self.tasks.items() if id_ not in event.dropped}
+                stale = Decision(choice=Choice.EXPIRE, by="an amendment")
+                self.decided = {
+                    id_: events.Decided(item=id_, decision=stale) for id_ in self.items
+                } | self.decided
             case events.TaskEnded():
                 self.tasks[event.task].end = event
             case events.JobStarted():

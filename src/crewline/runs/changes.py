@@ -14,6 +14,8 @@ def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, s
         return base, tip or (
             project.repo.git.text("merge-base", "--independent", *landed) if landed else base
         )
+    if (item := view.items.get(name)) and item.base and item.commit:
+        return item.base, item.commit
     task = view.items[name].task if name in view.items else name
     if task is not None and (end := view.task(task).end) and end.commit:
         return f"{end.commit}^", end.commit

@@ -1,8 +1,11 @@
 """Records a person's decision on a waiting item."""
 
+import time
+
 from crewline.model.decisions import Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.events import Decided
+from crewline.model.filetext import with_lf
 from crewline.model.text import headline
 from crewline.reports.advice import settle_with
 from crewline.reports.view import RunView
@@ -10,6 +13,7 @@ from crewline.runs.project import Project
 
 _SETTLES = {
     Choice.APPROVE: (ItemKind.APPROVAL, ItemKind.WAIVER),
+    Choice.EDIT: (ItemKind.APPROVAL,),
     Choice.ANSWER: (ItemKind.QUESTION, ItemKind.STUCK, ItemKind.WAIVER),
     Choice.REJECT: tuple(ItemKind),
 }
@@ -18,20 +22,43 @@ _SETTLES = {
 def decide(
     project: Project, view: RunView, name: str | None, decision: Decision, *, waive: bool = False
 ) -> Item:
-    item = _find(view, name)
-    if decision.choice is Choice.ANSWER and not decision.text.strip():
-        raise BadInput("the answer is empty.")
+    item = find_item(view, name)
+    if decision.choice in (Choice.ANSWER, Choice.EDIT) and not decision.text.strip():
+        raise BadInput(f"the {decision.choice} is empty, so nothing was recorded.")
     is_waiver = item.kind is ItemKind.WAIVER and decision.choice is Choice.APPROVE
     if item.kind not in _SETTLES[decision.choice] or is_waiver != waive:
         ways = "   |   ".join(settle_with(view, item))
         raise BadInput(f"{item.id} ({item.kind}) is not settled that way. Use: {ways}")
+    if decision.choice is Choice.EDIT:
+        decision = _edit(view, item, decision)
+    if item.expires_at and item.expires_at < time.time():
+        project.journal.append(
+            view.id, Decided(item=item.id, decision=Decision(choice=Choice.EXPIRE, by="the clock"))
+        )
     if not project.journal.append(view.id, Decided(item=item.id, decision=decision)):
         view.refresh()
         raise _already(view, item.id)
     return item
 
 
-def _find(view: RunView, name: str | None) -> Item:
+def editable(item: Item) -> str:
+    if item.editable is None or item.kind is not ItemKind.APPROVAL:
+        raise BadInput(f"{item.id} has no document to edit. To have it changed, reject it with --reason.")
+    return item.editable
+
+
+def _edit(view: RunView, item: Item, decision: Decision) -> Decision:
+    text = with_lf(decision.text.removeprefix("\ufeff"))
+    if text.strip() == editable(item).strip():
+        return Decision(choice=Choice.APPROVE)
+    if item.is_plan:
+        from crewline.model.plans import from_yaml
+
+        from_yaml(text, [row.id for each in view.amendments[-1:] for row in each.landed])
+    return decision.model_copy(update={"text": text})
+
+
+def find_item(view: RunView, name: str | None) -> Item:
     waiting = view.waiting
     found = [item for item in waiting if item.id == name] or [i for i in waiting if name in (None, i.task)]
     if len(found) == 1:
@@ -49,6 +76,8 @@ def _find(view: RunView, name: str | None) -> Item:
 
 
 def _already(view: RunView, item: str) -> BadInput:
-    return BadInput(
-        f"{item} was already decided ({view.decided[item].decision.choice}), so nothing was changed."
-    )
+    decision = view.decided[item].decision
+    what = "has expired" if decision.choice is Choice.EXPIRE else f"was already decided ({decision.choice})"
+    newer = [each.id for each in view.waiting if each.task == view.items[item].task]
+    hint = f" It is outdated. What waits now: crewline show {view.id} {newer[-1]}" if newer else ""
+    return BadInput(f"{item} {what}, so nothing was changed.{hint}")

@@ -25,8 +25,6 @@ from crewline.runs.project import Project
 from crewline.workspace import commits
 from crewline.workspace.repository import Repository
 
-_USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master", "origin/trunk")
-
 
 @dataclass
 class Direct:
@@ -74,7 +72,7 @@ def prove_branch(project: Project, ref: str, base_ref: str | None, edits_tests: 
     """Of the tree that merging `ref` into the base would give."""
     repo = project.repo
     commit = repo.resolve(ref)
-    base = repo.resolve(base_ref) if base_ref else _usual_base(repo, commit)
+    base = repo.resolve(base_ref) if base_ref else repo.usual_base(commit)
     if not repo.git.text("merge-base", base, commit, ok=(0, 1)):
         raise BadInput(f"{ref} and its base share no commit. In a shallow clone, fetch the whole history.")
     preflight.check_repository(repo, commit)
@@ -102,19 +100,6 @@ def prove_branch(project: Project, ref: str, base_ref: str | None, edits_tests: 
         warnings=warnings,
     )
     return asyncio.run(prove(subject))
-
-
-def _usual_base(repo: Repository, commit: str) -> str:
-    """The checkout, for another branch; else the default branch; on that, the last commit."""
-    if not repo.contains(head := repo.resolve("HEAD"), commit):
-        return head
-    for name in _USUAL_BASES:
-        found = repo.git.text("rev-parse", "-q", "--verify", f"{name}^{{commit}}", ok=None)
-        if found and not repo.contains(found, commit):
-            return found
-    if parent := repo.git.text("rev-parse", "-q", "--verify", f"{commit}^", ok=None):
-        return parent
-    raise BadInput("there is nothing to compare this commit with. Name a base with --base REF.")
 
 
 def _settings(repo: Repository, base: str) -> Settings:

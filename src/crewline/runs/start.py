@@ -1,22 +1,29 @@
 """Checks and freezes a run. Nothing is recorded until all of its input has proved good."""
 
+import os
+import re
 import secrets
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
+from crewline.crew.layers import Source
 from crewline.crew.load import load_crew
 from crewline.engine.steps.tasks import rows
 from crewline.model.base import Command
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
 from crewline.model.events import RunStarted, Warned
+from crewline.model.filetext import with_lf
 from crewline.model.frozen import Frozen
-from crewline.model.task import Task
+from crewline.model.inputs import bind
+from crewline.model.role import Layer
+from crewline.model.task import Task, check_graph
 from crewline.model.tasklist import listed, reads
-from crewline.model.templates import BadTemplate
+from crewline.model.templates import BadTemplate, as_template, is_true, names
 from crewline.model.text import plain, some
-from crewline.model.workflow import RunStep, TasksStep, Workflow
+from crewline.model.workflow import RunStep, TasksStep, Workflow, walk
 from crewline.runs import preflight
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
@@ -34,27 +41,39 @@ class Order:
     yes: bool = False
     key: str | None = None
     edits_tests: Sequence[str] = ()
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    once: bool = False
 
 
-def start(project: Project, order: Order) -> str:
+def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     """The new run's id; or, if the key is taken, that run's."""
     if order.key is not None and (taken := project.journal.keyed(order.key)):
         return taken
     repo = project.repo
     base = repo.resolve(order.base)
     preflight.check_repository(repo, base)
-    crew = _needed(load_crew(repo.root, order.workflow), order.workflow)
-    tasks = _known_tasks(project, base, crew.workflows[order.workflow], order)
+    crew = _needed(crew or load_crew(repo.root, order.workflow))
+    workflow = crew.workflows[order.workflow]
+    text, inputs = _text(workflow, order), bind(order.workflow, workflow.inputs, order.inputs)
+    values = {
+        "input": order.text if text is None else text,
+        "inputs": inputs,
+        "vars": crew.vars_of(order.workflow),
+    }
+    tasks = _known_tasks(project, base, workflow, order, values)
     every = [task for some_tasks in tasks.values() for task in some_tasks]
-    warnings = preflight.check_backends(crew, crew.roles, [task.tier for task in every])
+    warnings = preflight.check_backends(
+        crew, crew.roles, [task.tier for task in every] + [*crew.settings.tiers]
+    )
     frozen = Frozen(
         crew=crew,
-        recipe=preflight.recipe_for(
-            repo, base, crew.settings, _commands(crew.workflows[order.workflow], every)
-        ),
+        recipe=preflight.recipe_for(repo, base, crew.settings, _commands(crew, every)),
         tasks=tasks,
         sources={str(Path(task.file).absolute()): digest_of(Path(task.file)) for task in every if task.file},
         edits_tests=list(order.edits_tests),
+        text=text,
+        inputs=inputs,
+        date=date.today().isoformat(),
         hidden_tests=freeze_hidden_tests(project, base, crew.settings),
     )
     warnings += preflight.check_sandbox(crew.settings) + _left_out(project, frozen)
@@ -81,31 +100,73 @@ def start(project: Project, order: Order) -> str:
             return taken
 
 
-def _commands(workflow: Workflow, tasks: list[Task]) -> list[Command]:
-    steps = [step.run for step in workflow.walk() if isinstance(step, RunStep)]
-    return steps + [task.verify for task in tasks if task.verify]
+def _commands(crew: Crew, tasks: list[Task]) -> list[Command]:
+    steps = (step for workflow in crew.workflows.values() for step in walk(workflow.steps))
+    return [step.run for step in steps if isinstance(step, RunStep)] + [t.verify for t in tasks if t.verify]
 
 
-def _needed(crew: Crew, workflow: str) -> Crew:
-    names = crew.workflows[workflow].roles(crew.settings.review)
-    if crew.settings.test_changes == "review":
-        names.add(crew.settings.test_change_reviewer)
-    return crew.model_copy(update={"roles": {name: crew.roles[name] for name in sorted(names)}})
+def _needed(crew: Crew) -> Crew:
+    """With only the roles that its workflows call, and with what they protect."""
+    settings, workflows = crew.settings, crew.workflows.values()
+    names = {name for workflow in workflows for name in workflow.roles(settings.review)}
+    if settings.test_changes == "review":
+        names.add(settings.test_change_reviewer)
+    protect = [*(glob for workflow in workflows for glob in workflow.protect), *settings.protect]
+    roles = {name: crew.roles[name] for name in sorted(names)}
+    return crew.model_copy(
+        update={"roles": roles, "settings": settings.model_copy(update={"protect": protect})}
+    )
 
 
-def _known_tasks(project: Project, base: str, workflow: Workflow, order: Order) -> dict[str, list[Task]]:
-    known = {}
+def _text(workflow: Workflow, order: Order) -> str | None:
+    """The content of the file that TEXT names, if the workflow reads one."""
+    if not workflow.reads_file:
+        return None
+    if os.path.isfile(order.text):  # noqa: PTH113 (Path raises on a long sentence)
+        text = with_lf(Source(Path(order.text), order.text, Layer.PROJECT).text())
+    elif re.fullmatch(r"\S+\.(md|markdown|txt)", order.text, re.IGNORECASE):
+        raise BadInput("there is no such file.", order.text)
+    else:
+        text = order.text
+    if not text.strip():
+        raise BadInput(
+            f"the workflow {order.workflow} needs TEXT, or a file that holds it. {workflow.description}"
+        )
+    return text
+
+
+def _known_tasks(
+    project: Project, base: str, workflow: Workflow, order: Order, values: Mapping[str, object]
+) -> dict[str, list[Task]]:
+    known: dict[str, list[Task]] = {}
     for step in workflow.steps:
-        if not isinstance(step, TasksStep) or not reads(step) <= {"input", "vars"}:
+        if not isinstance(step, TasksStep) or not reads(step) <= values.keys():
             continue
         if "input" in reads(step) and not order.text.strip():
             raise BadInput(f"the workflow {order.workflow} needs TEXT. {workflow.description}")
         try:
-            found = listed(step, {"input": order.text, "vars": workflow.vars})
+            if step.condition is not None and not _may_hold(step.condition, values):
+                continue
+            found = listed(step, values)
         except BadTemplate as error:
             raise BadInput(str(error)) from None
         known[step.id] = tasks_at(project.repo, base, Path(found)) if isinstance(found, str) else found
-    return known
+    check_graph([task for tasks in known.values() for task in tasks])
+    if order.once and not known:
+        raise BadInput(
+            f"--once takes the next task of a ready list, and the workflow {order.workflow} has none."
+        )
+    return {step: _next_only(tasks) if order.once else tasks for step, tasks in known.items()}
+
+
+def _may_hold(condition: str, values: Mapping[str, object]) -> bool:
+    return not names(as_template(condition)) <= values.keys() or is_true(condition, values)
+
+
+def _next_only(tasks: list[Task]) -> list[Task]:
+    done = {task.id for task in tasks if task.done}
+    first = next((task for task in tasks if not task.done and set(task.depends_on) <= done), None)
+    return [task for task in tasks if task.done or task is first]
 
 
 def _left_out(project: Project, frozen: Frozen) -> list[str]:

@@ -31,6 +31,7 @@ class FrontMatter(Form):
     status: str | None = None
     verify: Command | None = None
     edits_tests: list[str] = []
+    tdd: bool | None = None
 
 
 def read(data: bytes, file: str) -> list[Task]:
@@ -61,6 +62,7 @@ def read(data: bytes, file: str) -> list[Task]:
         tier=front.tier,
         verify=front.verify or None,
         edits_tests=front.edits_tests,
+        tdd=front.tdd,
         done=_says_done(page),
         file=file,
         line=page.head.at("depends_on" if front.depends_on else "id").line,

@@ -27,9 +27,9 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
-def outline(body: str) -> Outline:
+def outline(body: str, label: str = _LABEL) -> Outline:
     found = Outline()
-    if not re.search(r"(?i)acceptance[\s_-]++criteria", body):
+    if label == _LABEL and not re.search(r"(?i)acceptance[\s_-]++criteria", body):
         body = body[:_TOP]  # the parser is slow on a long list, such as a pasted log
     tokens = _parser().parse(body.replace("\N{NO-BREAK SPACE}", " "))
     section: int | None = None
@@ -45,7 +45,7 @@ def outline(body: str) -> Outline:
                 items[-1].append(" ".join(re.sub(r"^\[[ xX]?\](?:\s+|$)", "", text).split()))
             continue
         rank = int(opener.tag[1]) if opener.type == "heading_open" else _PARAGRAPH
-        if re.fullmatch(_LABEL, text):
+        if re.fullmatch(label, text):
             section = rank
             continue
         if section and rank <= section:
@@ -57,3 +57,13 @@ def outline(body: str) -> Outline:
             found.stray_keys = found.stray_keys or opener.map[0]
     found.criteria = [text for parts in items if (text := "; ".join(filter(None, parts)))]
     return found
+
+
+def criteria_like(text: str, old_text: str, old: list[str]) -> list[str]:
+    """Those of an edited document, in any language: the list under the heading that held the old ones."""
+    if found := outline(text).criteria:
+        return found
+    for heading in re.findall(r"(?m)^#+ +(.+?) *$", old_text)[::-1]:
+        if set(old) & set(outline(old_text, re.escape(heading)).criteria):
+            return outline(text, re.escape(heading)).criteria or old
+    return old

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from crewline.model.errors import BadInput, Fault
 from crewline.workspace.git import Git
 
 _LEAST_GIT = (2, 38)  # for `merge-tree --write-tree`
+_USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master", "origin/trunk")
 _CHECKOUT_ONLY = (
     "core.ignoreStat",
     "core.safecrlf",
@@ -115,6 +116,18 @@ class Repository:
             raise BadInput("this repository has no commit yet. Commit something first.")
         raise BadInput(f'"{ref}" is no commit of this repository.')
 
+    def usual_base(self, commit: str) -> str:
+        """The checkout, for another branch; else the default branch; on that, the last commit."""
+        if not self.contains(head := self.resolve("HEAD"), commit):
+            return head
+        for name in _USUAL_BASES:
+            found = self.git.text("rev-parse", "-q", "--verify", f"{name}^{{commit}}", ok=None)
+            if found and not self.contains(found, commit):
+                return found
+        if parent := self.git.text("rev-parse", "-q", "--verify", f"{commit}^", ok=None):
+            return parent
+        raise BadInput("there is nothing to compare this commit with. Name a base with --base REF.")
+
     def uncommitted(self) -> list[str]:
         return [line[3:] for line in self.git.fields("status", "--porcelain", "-z", "--no-renames")]
 
@@ -153,8 +166,7 @@ class Repository:
 
     def added_lines(self, base: str, commit: str, without: list[str]) -> Iterator[tuple[str, int, str]]:
         """Each one's path, number and text. `--text`, or a .gitattributes could hide them."""
-        left_out = (f":(exclude,literal){path}" for path in without)
-        patch = self.git.text("diff-tree", "-r", "-M", "-U0", "--text", base, commit, "--", *left_out)
+        patch = self.git.text("diff-tree", "-r", "-M", "-U0", "--text", base, commit, "--", *_but(without))
         path, number, in_header = "", 0, False
         for line in patch.split("\n"):
             if line.startswith("diff --git "):
@@ -167,9 +179,11 @@ class Repository:
                 yield path, number, line[1:]
                 number += 1
 
-    def diff(self, base: str, commit: str, *options: str) -> str:
+    def diff(self, base: str, commit: str, *options: str, without: Sequence[str] = ()) -> str:
         """Plumbing, so that the user's diff settings and drivers have no say."""
-        found = self.git.run("diff-tree", "-r", "-M", *(options or ["-p"]), base, commit)
+        found = self.git.run(
+            "diff-tree", "-r", "-M", *(options or ["-p"]), base, commit, "--", *_but(without)
+        )
         return found.stdout.decode(errors="replace")
 
     def contains(self, commit: str, ancestor: str) -> bool:
@@ -204,6 +218,10 @@ class Repository:
             )
         self.git.run("update-ref", "-m", "crewline", ref, commit, expected or "")
         return True
+
+
+def _but(paths: Sequence[str]) -> list[str]:
+    return [f":(exclude,literal){path}" for path in paths]
 
 
 def top_or_here(folder: Path) -> Path:

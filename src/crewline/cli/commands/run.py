@@ -6,7 +6,7 @@ from crewline.cli.options import Detach, EditsTests, Json
 
 
 def run(
-    workflow: Annotated[str, typer.Argument(metavar="WORKFLOW", help="Such as tasks or fix.")],
+    workflow: Annotated[str, typer.Argument(metavar="WORKFLOW", help="Such as feature, tasks or fix.")],
     text: Annotated[
         str,
         typer.Argument(
@@ -20,6 +20,11 @@ def run(
     base: Annotated[str, typer.Option(metavar="REF", help="The commit to start from.")] = "HEAD",
     detach: Detach = False,
     edits_tests: EditsTests = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="An input of the workflow. Repeatable."),
+    ] = None,
+    once: Annotated[bool, typer.Option("--once", help="Do only the next task of the list.")] = False,
     key: Annotated[str | None, typer.Option(metavar="K", help="Start at most one run with this key.")] = None,
 ) -> None:
     """Start a run, and drive it until it ends or waits."""
@@ -28,8 +33,11 @@ def run(
     from crewline.runs.project import Project
     from crewline.runs.start import Order, start
 
+    if any("=" not in each for each in inputs or ()):
+        raise typer.BadParameter("--set takes NAME=VALUE.")
+    given = dict(each.split("=", 1) for each in inputs or ())
     project = Project.at()
     text = text.encode(errors="replace").decode()
-    started = start(project, Order(workflow, text, base, yes, key, edits_tests or ()))
+    started = start(project, Order(workflow, text, base, yes, key, edits_tests or (), given, once))
     view = RunView(project.journal, started)
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import itertools
 from graphlib import TopologicalSorter
 
 from pydantic import JsonValue
@@ -10,6 +11,7 @@ from crewline.engine.scope import Scope
 from crewline.engine.sequence import Interpret
 from crewline.engine.signals import Failed, Waiting
 from crewline.engine.way import build
+from crewline.model.base import Record
 from crewline.model.errors import Fault
 from crewline.model.events import TaskEnded, TaskRow, TasksListed
 from crewline.model.states import TaskState
@@ -22,16 +24,43 @@ from crewline.workspace.processes import to_the_end
 _DECISION_POLL_S = 0.2
 
 
+class Listing(Record):
+    tasks: list[Task]
+
+
 def rows(step: str, tasks: list[Task]) -> TasksListed:
-    return TasksListed(step=step, tasks=[TaskRow.model_validate(task.model_dump()) for task in tasks])
+    made = [TaskRow.model_validate(task.model_dump() | {"fingerprint": task.fingerprint}) for task in tasks]
+    return TasksListed(step=step, tasks=made)
+
+
+async def _listing(scope: Scope, step: TasksStep, name: str) -> Listing:
+    """An id means one task in a whole run, so one that another list has used gets a number."""
+    tasks = listed(step, scope.values(), scope.landed)
+    if isinstance(tasks, str):
+        raise Failed(f'the step "{step.id}" got text from an earlier step, where it needs a list of tasks.')
+    ledger = scope.run.ledger
+    if f"tasks/{name}" in ledger.happened:  # its ids are in the journal as they are
+        return Listing(tasks=tasks)
+    tasks = [
+        t for t in tasks if not (t.id in scope.landed and ledger.listed[t.id].fingerprint == t.fingerprint)
+    ]
+    ids, taken = {}, {*ledger.listed, *(task.id for task in tasks)}
+    for task in (task for task in tasks if task.id in ledger.listed):
+        ids[task.id] = next(id_ for n in itertools.count(2) if (id_ := f"{task.id}-{n}") not in taken)
+        taken.add(ids[task.id])
+    changes = (
+        {"id": ids.get(t.id, t.id), "depends_on": [ids.get(d, d) for d in t.depends_on]} for t in tasks
+    )
+    return Listing(
+        tasks=[task.model_copy(update=change) for task, change in zip(tasks, changes, strict=True)]
+    )
 
 
 async def tasks_step(scope: Scope, step: TasksStep, interpret: Interpret) -> JsonValue:
-    ledger = scope.run.ledger
-    tasks = scope.run.frozen.tasks.get(step.id) or listed(step, scope.values())
-    if isinstance(tasks, str):
-        raise Failed(f'the step "{step.id}" got text from an earlier step, where it needs a list of tasks.')
-    ledger.record(rows(step.id, tasks))
+    ledger, name = scope.run.ledger, f"{scope.run.epoch}{scope.path}{step.id}"
+    known = scope.run.frozen.tasks.get(f"{scope.path}{step.id}")
+    tasks = known or (await ledger.step(f"{name}/_list", Listing, lambda: _listing(scope, step, name))).tasks
+    ledger.record(rows(name, tasks))
     await _Schedule(scope, step, tasks, interpret).run()
     ended = [ledger.ended_tasks.get(task.id) for task in tasks if not task.done]
     if None in ended:

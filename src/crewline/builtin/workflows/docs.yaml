@@ -1,0 +1,12 @@
+description: Brings the lasting docs up to date with a change. TEXT is its spec, or a file.
+reads_file: true
+protect: [CONTEXT.md, CONTEXT-MAP.md, /docs/adr/]
+steps:
+  - id: docs
+    agent: documenter
+    prompt: |
+      This has been built:
+
+      {{ input }}
+    until:
+      - agent: doc-reviewer

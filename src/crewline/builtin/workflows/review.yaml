@@ -1,0 +1,15 @@
+description: Reviews a whole branch against a spec, and mends what is found. TEXT is the spec, or a file.
+reads_file: true
+inputs:
+  since: {default: "", description: "The commit to compare with. By default, the default branch."}
+steps:
+  - id: review
+    agent: developer
+    check_first: true
+    prompt: |
+      The branch is meant to deliver all of this:
+
+      {{ input }}
+    until:
+      - {agent: branch-reviewer, since: "{{ inputs.since }}"}
+      - reviews
