@@ -42,7 +42,7 @@ def message(scope: Scope) -> str:
         trailers.append(f"Crewline-Task: {headline(task.id, 200)}")
         if task.file and not task.tracked:  # it can't be marked done, so history has to say so
             trailers.append(f"{FINGERPRINT}: {task.fingerprint}")
-    summary = plain(scope.summary).strip()[:4000]
+    summary = plain("\n\n".join(dict.fromkeys([*scope.accounts, scope.summary]))).strip()[:4000]
     subject = headline(task.title if task else summary or scope.step)
     return (
         "\n\n".join(filter(None, [subject, summary if summary != subject else "", "\n".join(trailers)]))

@@ -38,6 +38,7 @@ async def work_until(scope: Scope, step: AgentStep) -> Result:
         check, found = await _first_no(scope, step, own, result)
         if not found:
             scope.objections = []
+            scope.accounts += [scope.summary] if scope.task and result.get("status") == "done" else []
             return result
         send_back(scope, found)
         requests = await _menders(scope, check, own)

@@ -68,6 +68,8 @@ class Scope:
     tier: Tier | None = None
     proof: Proof | None = None
     summary: str = ""
+    accounts: list[str] = field(default_factory=list)
+    """The summaries of a task's finished steps."""
     guidance: list[str] = field(default_factory=list)
     """What people have said."""
     reviews: dict[str, str] = field(default_factory=dict)

@@ -16,6 +16,8 @@ class Frozen(Record):
     sources: dict[str, str] = {}
     """The digest of each task file, by its absolute path, to notice a later edit."""
     edits_tests: list[str] = []
+    watch: bool = False
+    """A task's first writing call is the agent's own interactive screen."""
     text: str | None = None
     """The content of the file that TEXT named, for a workflow that reads it."""
     inputs: dict[str, JsonValue] = {}

@@ -1,0 +1,1 @@
+"""Programs that built-in workflows run as checks, as they would any command."""
