@@ -62,8 +62,7 @@ async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, jou
     is_maven = (work / "pom.xml").exists()
     for stale in list(work.glob(_MAVEN_REPORTS)) if is_maven else []:
         remove(stale)
-    if "CREWLINE_JUNIT" not in str(gate.run):
-        env |= asking_for_names(env, has_go=bool(shutil.which("go", path=env.get("PATH"))))
+    env |= asking_for_names(env, has_go=bool(shutil.which("go", path=env.get("PATH"))))
     run = await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
 
     def counted() -> GateRun:

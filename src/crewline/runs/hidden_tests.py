@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections import Counter
 from pathlib import Path, PurePosixPath
 
@@ -29,7 +30,7 @@ def freeze_hidden_tests(project: Project, base: str, settings: Settings) -> str 
         raise BadInput(f"hidden_tests: {folder} is no folder, or holds no file.")
     if sum(path.stat().st_size for path in files.values()) > _LARGEST:
         raise BadInput(f"hidden_tests: {folder} holds more than the limit of {_LARGEST // 1_000_000} MB.")
-    place = _place([entry.path for entry in project.repo.entries(base)], list(files))
+    place = _place([entry.path for entry in project.repo.entries(base)], files)
     content = {
         (place / name).as_posix(): base64.b64encode(path.read_bytes()).decode()
         for name, path in files.items()
@@ -37,12 +38,18 @@ def freeze_hidden_tests(project: Project, base: str, settings: Settings) -> str 
     return project.journal.put(json.dumps(content))
 
 
-def _place(tracked: list[str], hidden: list[Path]) -> Path:
+def _place(tracked: list[str], hidden: dict[Path, Path]) -> Path:
     """The folder mirrors the repository, unless it is flat: then it goes where the visible tests are."""
     kinds = {name.suffix for name in hidden if len(name.parts) == 1 and is_test_module(name.name)}
+    texts = (file.read_text(errors="replace") for file in hidden.values() if file.suffix == ".go")
     homes = Counter(
         PurePosixPath(path).parent
         for path in tracked
         if is_test_module(path) and PurePosixPath(path).suffix in kinds
     )
-    return Path(homes.most_common(1)[0][0]) if homes else Path()
+    # Go's tests must lie in their own package, which is most often named after its folder or is at the top.
+    named = {word for text in texts for word in re.findall(r"(?m)^package (\w+?)(?:_test)?\s*$", text)}
+    best = max(
+        homes, key=lambda home: (home.name in named, bool(named) and not home.name, homes[home]), default=""
+    )
+    return Path(best)
