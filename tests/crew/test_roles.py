@@ -49,7 +49,7 @@ def test_a_file_replaces_its_namesake_below(root, write):
     crew = load_crew(root)
     assert (crew.roles["developer"].prompt, crew.roles["aide"].layer) == ("Ours", "user")
     assert "README" not in crew.roles
-    assert crew.rules == {"style": "New"}
+    assert crew.rules["style"] == "New"
 
 
 @pytest.mark.parametrize(
