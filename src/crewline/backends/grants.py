@@ -44,7 +44,9 @@ def grant(job: AgentJob) -> Grant:
     if job.tools is not None:
         # Read stays, because the prompt points to files.
         named = {"Read", *(entry.partition("(")[0].replace("MultiEdit", "Edit") for entry in job.tools)}
-        tools = tuple(tool for tool in tools if tool in named)
+        # The web is not among a reader's usual tools, but it changes no file, so a role may ask for it.
+        offered = (*tools, *WEB) if job.access is Access.READ else tools
+        tools = tuple(tool for tool in offered if tool in named)
         commands = _narrowed(commands, job.tools)
     if "Bash" not in tools:
         commands = []

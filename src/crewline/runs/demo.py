@@ -11,19 +11,28 @@ from pathlib import Path
 from crewline.runs.project import Project
 from crewline.workspace.git import Git
 
+_DEMO = files("crewline.builtin").joinpath("demo")
+
+
+def idea() -> str:
+    return str(tomllib.loads(_script())["idea"])
+
+
+def _script() -> str:
+    return _DEMO.joinpath("script.toml").read_text(encoding="utf-8")
+
 
 def make_project(backend: str | None) -> Project:
     """With no backend, the crew is the script beside the project's files."""
-    demo = files("crewline.builtin").joinpath("demo")
     root = Path(tempfile.mkdtemp(prefix="crewline-demo-")).resolve()
     settings = {
         "backend": backend or "scripted",
-        "backends": {"scripted": {"kind": "command", "run": [sys.executable, "-I", str(demo / "agent.py")]}},
+        "backends": {"scripted": {"kind": "command", "run": [sys.executable, "-I", str(_DEMO / "agent.py")]}},
         "gates": [{"name": "test", "run": [sys.executable, "-m", "unittest", "discover", "-s", "tests"]}],
         "review": ["code-reviewer", "spec-reviewer"],
         "parallel": 2,
     }
-    contents = tomllib.loads(demo.joinpath("script.toml").read_text(encoding="utf-8"))["project"]
+    contents = tomllib.loads(_script())["project"]
     for name, text in {**contents, ".ai/crewline.yaml": json.dumps(settings, indent=2)}.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")

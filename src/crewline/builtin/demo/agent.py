@@ -11,7 +11,7 @@ from pathlib import Path
 def main() -> None:
     script = tomllib.loads(Path(__file__).with_name("script.toml").read_text(encoding="utf-8"))
     sys.stdin.read()
-    time.sleep(0.7)  # so that there is something to watch
+    time.sleep(0.4)  # so that there is something to watch
     moves = script.get(os.environ["CREWLINE_ROLE"], {}).get(os.environ["CREWLINE_TASK"])
     attempt = int(os.environ["CREWLINE_ATTEMPT"])
     move = moves[min(attempt, len(moves)) - 1] if moves else {"result": {"verdict": "approve"}}

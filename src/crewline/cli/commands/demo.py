@@ -8,22 +8,26 @@ def demo(
         str | None, typer.Option(metavar="NAME", help="Use a real agent: claude, codex or opencode.")
     ] = None,
 ) -> None:
-    """Watch a run on a small project. It needs no key."""
+    """Watch a feature go from one sentence to a branch, on a small project. It needs no key."""
+    from crewline.cli import output
+    from crewline.cli.demo_view import DemoView
     from crewline.cli.driving import drive_and_report
-    from crewline.reports.view import RunView
-    from crewline.runs.demo import make_project
+    from crewline.reports.markdown import report
+    from crewline.runs.demo import idea, make_project
     from crewline.runs.start import Order, start
 
     project = make_project(backend)
     root = project.repo.root
-    started = start(project, Order("tasks", str(root / "tasks")))
-    print(f"A tiny shop with three tasks is in {root}.")
+    started = start(project, Order("feature", idea(), yes=True))
+    print(f'A tiny shop is in {root}. This is:\n\n    crewline run feature "{idea()}" --yes\n')
+    print("--yes takes the recommended answers and gives the approvals, which would otherwise be yours.")
     if backend:
         print(f"The crew is your own {backend}, and its calls are billed as usual.\n")
     else:
         print("The crew is scripted, so no model is called. The engine, git and the tests are real.")
-        print('Watch "discount": its developer claims a false "done".\n')
+        print('Watch the task "discount": its developer claims a false "done".\n')
     try:
-        drive_and_report(project, RunView(project.journal, started))
+        drive_and_report(project, DemoView(project.journal, started, output.console()))
     finally:
-        print(f"Type these in the demo's folder: cd {root}")
+        print(f"\n{report(project.view(started))}")
+        print(f"To look around, as with `crewline diff`, go to the demo's folder: cd {root}")

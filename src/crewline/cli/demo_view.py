@@ -1,0 +1,27 @@
+"""The demo's run is given its answers and approvals, so this shows what a person would have been asked."""
+
+from rich.console import Console
+from rich.panel import Panel
+from rich.text import Text
+
+from crewline.journal.journal import Journal, Logged
+from crewline.model.events import Asked
+from crewline.model.text import plain
+from crewline.reports.view import RunView
+
+_WIDTH = 100
+
+
+class DemoView(RunView):
+    def __init__(self, journal: Journal, run: str, out: Console) -> None:
+        super().__init__(journal, run)
+        self._out = out
+
+    def refresh(self) -> list[Logged]:
+        new = super().refresh()
+        for logged in new:
+            if isinstance(logged.event, Asked):
+                item = logged.event.item
+                text, width = Text(plain(item.text).strip()), min(self._out.width, _WIDTH)
+                self._out.print(Panel(text, title=f"For you: {item.kind}", title_align="left", width=width))
+        return new

@@ -1,0 +1,139 @@
+"""A run's report, in Markdown. What agents and users wrote stays text in it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from crewline.model.events import Drafted
+from crewline.model.states import TaskState
+from crewline.model.text import headline, plain
+from crewline.reports.lines import money
+from crewline.reports.view import JobView, RunView, TaskView, total_cost
+
+_HARMLESS_CODE = r"(?<!`)`[^`|<\[\\]+`(?!`)"
+_MARKUP = re.compile(rf"({_HARMLESS_CODE})|[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
+_VERSION = re.compile(r"^v\d+/|#\d+$")
+
+
+def report(view: RunView) -> str:
+    documents = _latest_documents(view)
+    blocks = [
+        *_opening(view),
+        *_listed("Waivers", view.warnings[: view.waivers]),
+        *_listed("Warnings", view.warnings[view.waivers :] + _pending_amendments(view, documents)),
+        *_criteria(view, documents),
+        *_evidence(view),
+        *_documents(documents),
+        *_cost(view),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _opening(view: RunView) -> Iterator[str]:
+    started = view.started
+    yield f"# Run {view.id} ({_text(started.workflow)}): {view.state}"
+    if started.input.strip():
+        yield f"Asked for: {_text(headline(started.input, 300))}"
+    yield f"Branch `{started.branch}`, from {started.base[:8]}."
+    if view.stopped and view.stopped.reason:
+        yield f"It failed: {_text(view.stopped.reason)}"
+
+
+def _listed(heading: str, items: Sequence[str]) -> Iterator[str]:
+    if items:
+        yield f"## {heading}"
+        yield "\n".join(f"- {_text(item)}" for item in items)
+
+
+def _latest_documents(view: RunView) -> list[Drafted]:
+    """A step that ran again, after an amendment or a rejection, differs only at the ends of its key."""
+    return list({_VERSION.sub("", each.key): each for each in view.documents}.values())
+
+
+def _pending_amendments(view: RunView, documents: list[Drafted]) -> list[str]:
+    shown = {each.key for each in documents}
+    text = "the spec was amended, and the run has not taken that in. This report is of the earlier version."
+    return [text for each in view.amendments if each.key in shown]
+
+
+def _criteria(view: RunView, documents: list[Drafted]) -> Iterator[str]:
+    """The specs' criteria, then the own criteria of each task that serves none of those."""
+    tasks, states = list(view.tasks.values()), view.task_states()
+    wanted = [criterion for each in documents for criterion in each.criteria]
+    owners = [(each, [task for task in tasks if each in task.row.serves]) for each in wanted]
+    for task in tasks:
+        if not set(task.row.serves) & set(wanted):
+            owners += [(each, [task]) for each in task.row.criteria or [task.row.title]]
+    rows, met = [], 0
+    for criterion, serving in owners:
+        open_ = [task.row.id for task in serving if states[task.row.id][0] is not TaskState.DONE]
+        gaps = [f"{_text(id_)} is {states[id_][0]}" for id_ in open_] if serving else ["no task covers it"]
+        met += not gaps
+        rows.append(
+            [
+                _text(criterion),
+                f"**not met**: {', '.join(gaps)}" if gaps else "met",
+                ", ".join(_text(task.row.id) for task in serving),
+                ", ".join(task.end.commit[:8] for task in serving if task.end and task.end.commit),
+                ", ".join(filter(None, map(_strength, serving))),
+            ]
+        )
+    if rows:
+        yield "## Criteria"
+        yield f"{met} of {len(rows)} met. A criterion is met when all its tasks have landed."
+        yield _table(("criterion", "result", "task", "commit", "evidence"), rows)
+
+
+def _strength(task: TaskView) -> str:
+    if task.row.done:
+        return "marked done before this run"
+    return str(task.end.evidence or "") if task.end else ""
+
+
+def _evidence(view: RunView) -> Iterator[str]:
+    lines = []
+    for id_, (state, reason) in view.task_states().items():
+        task = view.tasks[id_]
+        facts = task.end.facts if task.end and state is TaskState.DONE else []
+        lines.append(f"- {_text(id_)} ({_strength(task) or state}): {_text(task.row.title)}")
+        lines += [f"  - {_text(each)}" for each in [*facts, headline(reason or "", 300)] if each]
+    if lines:
+        yield "## Evidence"
+        yield "\n".join(lines)
+
+
+def _documents(documents: list[Drafted]) -> Iterator[str]:
+    if documents:
+        yield "## Documents"
+    for each in documents:
+        text = plain(each.text).strip()
+        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+        yield f"### {_text(each.step)}"
+        yield f"{fence}markdown\n{text}\n{fence}"
+
+
+def _cost(view: RunView) -> Iterator[str]:
+    by_role: dict[str, list[JobView]] = defaultdict(list)
+    for job in view.jobs.values():
+        if job.prompt:
+            by_role[job.label].append(job)
+    if not by_role:
+        return
+    groups = [(_text(role), jobs) for role, jobs in by_role.items()]
+    groups.append(("**all**", [job for jobs in by_role.values() for job in jobs]))
+    yield "## Cost"
+    yield _table(
+        ("role", "calls", "cost"),
+        ([name, str(len(jobs)), money(total_cost(jobs)) or "not reported"] for name, jobs in groups),
+    )
+    if view.cost_is_estimate:
+        yield "These are estimates: list prices that a subscription does not bill."
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
+
+
+def _text(text: str) -> str:
+    """On one line, with no markup but simple code spans."""
+    return _MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", " ".join(plain(text).split()))

@@ -1,0 +1,53 @@
+"""Copies a built-in file into the project's .ai/, where it replaces the original."""
+
+from pathlib import Path
+
+from crewline.crew.layers import YAML, Folder, Source, folders
+from crewline.crew.roles import read_role
+from crewline.model.errors import BadInput, suggestion
+
+_KINDS = {
+    "role": ("agents/**/*", (".md",)),
+    "workflow": ("workflows/*", YAML),
+    "rule": ("rules/*", (".md",)),
+    "template": ("templates/*", (".md",)),
+}
+
+
+def built_in() -> dict[str, dict[str, Source]]:
+    """By kind, then by name."""
+    return {kind: folders(None)[0].by_stem(*files) for kind, files in _KINDS.items()}
+
+
+def eject(root: Path, name: str) -> Path:
+    """Gives the new file."""
+    kind, source = _find(name)
+    shipped, *_, project = folders(root)
+    if own := _own(project, kind, source.path.stem):
+        raise BadInput(f"this is already your {kind} {source.path.stem}. Nothing was changed.", own.shown)
+    file = project.path / source.path.relative_to(shipped.path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("xb") as stream:
+        stream.write(source.path.read_bytes())
+    return file
+
+
+def _find(name: str) -> tuple[str, Source]:
+    found = built_in()
+    kind, _, stem = name.rpartition("/")
+    kind = {"agent": "role"}.get(kind.removesuffix("s"), kind.removesuffix("s"))  # the folders' names too
+    kinds = [each for each in found if kind in ("", each) and stem in found[each]]
+    if len(kinds) > 1:
+        raise BadInput(f'"{name}" could be {" or ".join(f"{each}/{stem}" for each in kinds)}. Name one.')
+    if not kinds:
+        known = [f"{each}/{one}" if kind else one for each in found for one in found[each]]
+        raise BadInput(f'nothing built in is named "{name}".{suggestion(name, known)} See: crewline eject')
+    return kinds[0], found[kinds[0]][stem]
+
+
+def _own(project: Folder, kind: str, stem: str) -> Source | None:
+    """It may have another suffix; a role may also be deeper, or have the name in its front matter."""
+    for source in project.files(*_KINDS[kind]):
+        if source.path.stem == stem or (kind == "role" and read_role(source)[0].name == stem):
+            return source
+    return None
