@@ -1,7 +1,6 @@
 """Puts a call's prompt together. The words are in builtin/prompts/."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -14,7 +13,7 @@ from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentOutcome
 from crewline.model.role import Role
 from crewline.model.templates import render
-from crewline.model.text import typed
+from crewline.model.text import fenced, typed
 
 _INLINE_DIFF = 60_000
 
@@ -45,12 +44,6 @@ def template(name: str) -> str:
     return files("crewline.builtin").joinpath("prompts", f"{name}.md").read_text(encoding="utf-8")
 
 
-def _fenced(text: str) -> str:
-    """In a fence that nothing inside can close."""
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`{3,}", text))])
-    return f"{fence}\n{text.strip(chr(10))}\n{fence}"
-
-
 def as_document(contract: Contract, result: dict[str, JsonValue] | None) -> str:
     """A result as something to read. A developer's is left out, since its work is the diff."""
     if not result or contract is Contract.WORK:
@@ -73,7 +66,7 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
     ended = run.ledger.ended_tasks
     attachments = {name: blob for each in scope.objections for name, blob in each.logs.items()}
     values: dict[str, object] = {
-        "fenced": _fenced,
+        "fenced": fenced,
         "role": role,
         "rules": run.frozen.crew.rules_of(role),
         "knowledge": knowledge(scope, role.knowledge),

@@ -33,11 +33,13 @@ async def work_until(scope: Scope, step: AgentStep) -> Result:
             if request is own:
                 result = latest
                 await store(scope, step, result)
+            else:  # a mender's account of one file is not that of the change
+                scope.summary = str(result.get("summary") or scope.summary)
         moved = scope.commit != before[0] or (own.contract != Contract.WORK and _differs(result, before[1]))
         scope.rounds.standstill = scope.rounds.standstill + 1 if again and not moved else 0
         check, found = await _first_no(scope, step, own, result)
         if not found:
-            scope.objections = []
+            scope.objections, scope.reviews = [], {}
             scope.accounts += [scope.summary] if scope.task and result.get("status") == "done" else []
             return result
         send_back(scope, found)

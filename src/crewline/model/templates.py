@@ -10,10 +10,10 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import JsonValue
 
 from crewline.model.errors import CrewlineError
-from crewline.model.text import slug
+from crewline.model.text import fenced, slug
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-_JINJA.filters |= {"slug": slug, "json": partial(json.dumps, ensure_ascii=False)}
+_JINJA.filters |= {"slug": slug, "fenced": fenced, "json": partial(json.dumps, ensure_ascii=False)}
 _ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
 
 

@@ -23,6 +23,13 @@ def slug(text: object) -> str:
     return "-".join(re.findall(r"\w+", headline(str(text)))[:6])[:60] or "unnamed"
 
 
+def fenced(value: object) -> str:
+    """In a fence that nothing inside can close."""
+    text = str(value)
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`{3,}", text))])
+    return f"{fence}\n{text.strip(chr(10))}\n{fence}"
+
+
 def last_lines(text: str, count: int) -> str:
     return "\n".join(text.strip().splitlines()[-count:])
 

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 
 def faults(file: Path) -> Iterator[tuple[int, str]]:
-    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    text = file.read_text(encoding="utf-8-sig", errors="replace") + "\n"
     level = 0
     for token in MarkdownIt("commonmark").enable("table").parse(text):
         start, end = token.map or (0, 0)

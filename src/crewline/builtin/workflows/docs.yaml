@@ -7,6 +7,6 @@ steps:
     prompt: |
       This has been built:
 
-      {{ input }}
+      {{ input | fenced }}
     until:
       - agent: doc-reviewer

@@ -7,12 +7,19 @@ vars:
 steps:
   - id: summary
     agent: epic-writer
-    prompt: "Summarise this epic:\n\n{{ input }}\n\nFollow this template:\n\n{{ templates.epic }}"
+    prompt: "Summarise this epic:\n\n{{ input | fenced }}\n\nFollow this template:\n\n{{ templates.epic | fenced }}"
     save: "{{ vars.backlog }}/{{ run.date[:4] }}/{{ (inputs.name or input) | slug }}/EpicSummary.md"
     until: [{agent: doc-reviewer}, {approve: "{{ result.text }}"}]
   - id: stages
     agent: epic-planner
-    prompt: "Cut this epic into stages:\n\n{{ steps.summary.text }}"
+    prompt: |
+      Cut this epic into stages:
+
+      {{ steps.summary.text | fenced }}
+
+      The person's own words are background. Where they differ, the approved summary above wins.
+
+      {{ input | fenced }}
     until: [{agent: doc-reviewer}, {approve: "# The stages\n\n{{ result.text }}"}]
   - id: files
     for_each: "{{ steps.stages.tasks }}"

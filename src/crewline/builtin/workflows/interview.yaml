@@ -6,4 +6,4 @@ steps:
     prompt: |
       The idea:
 
-      {{ input }}
+      {{ input | fenced }}

@@ -11,7 +11,7 @@ steps:
     prompt: |
       Plan this spec:
 
-      {{ input }}
+      {{ input | fenced }}
       {% if inputs.criteria %}
 
       Its criteria, by the numbers that `covers` uses:

@@ -9,7 +9,7 @@ steps:
     prompt: |
       The branch is meant to deliver all of this:
 
-      {{ input }}
+      {{ input | fenced }}
     until:
       - {agent: branch-reviewer, since: "{{ inputs.since }}"}
       - reviews

@@ -11,11 +11,11 @@ steps:
     prompt: |
       Write the spec for this:
 
-      {{ input }}
+      {{ input | fenced }}
 
       Follow this template:
 
-      {{ templates.spec }}
+      {{ templates.spec | fenced }}
     save: "{% if inputs.save %}{{ vars.specs }}/{{ input | slug }}.md{% endif %}"
     until:
       - criteria

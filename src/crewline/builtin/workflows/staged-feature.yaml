@@ -10,7 +10,7 @@ protect: [CONTEXT.md, CONTEXT-MAP.md, /docs/adr/]
 steps:
   - id: spec
     agent: spec-writer
-    prompt: "Write the spec for this:\n\n{{ input }}\n\nFollow this template:\n\n{{ templates.spec }}"
+    prompt: "Write the spec for this:\n\n{{ input | fenced }}\n\nFollow this template:\n\n{{ templates.spec | fenced }}"
     save: "{{ vars.features }}/{{ run.date[:4] }}/{{ run.date[5:7] }}/{{ (inputs.name or input) | slug }}/Spec.md"
     until:
       - criteria
@@ -25,7 +25,7 @@ steps:
     prompt: |
       Plan this spec. Name the tasks Task1, Task2 and so on, and make each depend on the one before it.
 
-      {{ steps.spec.text }}
+      {{ steps.spec.text | fenced }}
 
       Its criteria, by the numbers that `covers` uses:
       {% for criterion in steps.spec.criteria %}
@@ -44,42 +44,49 @@ steps:
         prompt: |
           Write this task's development plan. Follow this template:
 
-          {{ templates["dev-plan"] }}
+          {{ templates["dev-plan"] | fenced }}
 
           The task is one part of this feature:
 
-          {{ steps.spec.text }}
-        save: "{{ steps.spec.path[:-7] }}TaskList/{{ task.id | slug }}_TaskForDev.md"
+          {{ steps.spec.text | fenced }}
+        # The run adds a number to an id that an earlier feature has used. The file keeps the plan's.
+        save: >-
+          {{ steps.spec.path[:-7] }}TaskList/{{ (task.id if task.id in steps.plan.tasks | map(attribute="id")
+          else task.id.rpartition("-")[0] or task.id) | slug }}_TaskForDev.md
         until: [{agent: doc-reviewer}, {approve: "{{ result.text }}"}]
       - id: test_plan
         agent: test-plan-writer
         prompt: |
           Write this task's test plan. Follow this template:
 
-          {{ templates["test-plan"] }}
+          {{ templates["test-plan"] | fenced }}
 
           Its development plan is:
 
-          {{ steps.dev_plan.text }}
-        save: "{{ steps.spec.path[:-7] }}TaskList/{{ task.id | slug }}_TaskForTest.md"
+          {{ steps.dev_plan.text | fenced }}
+
+          The task is one part of this feature:
+
+          {{ steps.spec.text | fenced }}
+        save: "{{ steps.dev_plan.path[:-6] }}Test.md"
         until: [{agent: doc-reviewer}, {approve: "{{ result.text }}"}]
       - id: code
         agent: developer
         prompt: |
           This stage is the code, by the approved plan below. Another role writes its tests.
 
-          {{ steps.dev_plan.text }}
+          {{ steps.dev_plan.text | fenced }}
         until:
           - agent: plan-reviewer
           - &analysis {gate: "*stan*|*type*|*analy*|psalm|mypy|pyright|tsc|vet|clippy", mend: analysis-fixer, per_file: true}
-          - &style {gate: "*lint*|*style*|*format*|*fmt*|*cs|*cs-fixer|*sniff*|pint|ruff|flake8|black", mend: style-fixer, per_file: true}
+          - &style {gate: "*lint*|*style*|*format*|*fmt*|cs|phpcs|*-cs|*cs-fixer|*sniff*|pint|ruff|flake8|black", mend: style-fixer, per_file: true}
           - approve: "The code of {{ task.id }}: {{ result.summary }}"
       - id: tests
         agent: test-developer
         prompt: |
           This stage is the tests, by the approved plan below. The code is written.
 
-          {{ steps.test_plan.text }}
+          {{ steps.test_plan.text | fenced }}
         until:
           - agent: plan-reviewer
           - *analysis
@@ -91,7 +98,11 @@ steps:
         prompt: |
           This stage is the technical documentation, in {{ vars.technical_docs }}/. A new page follows this template:
 
-          {{ templates["technical-doc"] }}
+          {{ templates["technical-doc"] | fenced }}
+
+          Document only what is built so far. The task is one part of this feature:
+
+          {{ steps.spec.text | fenced }}
         until:
           - run: '"$CREWLINE_PYTHON" -I -X utf8 -m crewline.builtin.checks.markdown'
             stdin: "{% for path in changed if not path.startswith(vars.features) %}{{ path }}\n{% endfor %}"
@@ -100,7 +111,7 @@ steps:
       - id: architecture
         agent: architect
         prompt: |
-          This stage is the description of the architecture, in {{ vars.architecture }}/. Its form is:
+          This stage is the description of the architecture, in {{ vars.architecture }}/. This example shows its form:
 
           {{ templates.architecture }}
         until:
