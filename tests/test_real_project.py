@@ -2,52 +2,14 @@
 
 import json
 import re
-import shutil
-import sys
-import tarfile
-from pathlib import Path
-from xml.etree import ElementTree
 
-import clis
-import pips
 import pytest
-from harness import need
+import real_project
+from real_project import BEFORE, FUNCTIONS, PACKAGE, files_of, suite_in_a_clone
 
 from crewline.testing import Finish, Read, ScriptedModel, Shell, Write
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
-
-RELEASE = "cachetools==8.0.5"
-PACKAGE = "src/cachetools"
-
-# Each task's function, which calls the one before it, and what its test asserts about a half-full cache.
-FUNCTIONS = {
-    "room": ("cache.maxsize - cache.currsize", "room(cache) == 2"),
-    "used": ("1 - room(cache) / cache.maxsize", "used(cache) == 0.5"),
-    "percent": ("round(100 * used(cache))", "percent(cache) == 50"),
-    "gauge": ('"#" * (percent(cache) // 10)', 'gauge(cache) == "#####"'),
-    "report": ('f"{type(cache).__name__} {gauge(cache)}"', 'report(cache) == "LRUCache #####"'),
-}
-BEFORE = dict(zip(list(FUNCTIONS)[1:], FUNCTIONS, strict=False))
-TEST = """\
-from cachetools import LRUCache
-from cachetools.{name} import {name}
-
-
-def test_{name}():
-    cache = LRUCache(maxsize=4)
-    cache.update(a=1, b=2)
-    assert {assertion}
-"""
-
-
-def files_of(name):
-    value, assertion = FUNCTIONS[name]
-    imports = f"from .{BEFORE[name]} import {BEFORE[name]}\n\n\n" if name in BEFORE else ""
-    return {
-        f"{PACKAGE}/{name}.py": f"{imports}def {name}(cache):\n    return {value}\n",
-        f"tests/test_{name}.py": TEST.format(name=name, assertion=assertion),
-    }
 
 
 class Crew:
@@ -73,20 +35,7 @@ class Crew:
 
 @pytest.fixture
 def project(shop):
-    """The source package as a repository. It has no .gitignore, so any litter would be committed."""
-    need("bwrap")
-    tools = shop.folder / "bin"
-    tools.mkdir()
-    (tools / "python3").symlink_to(Path(sys.executable).resolve())
-    shop.env |= pips.variables() | {"PATH": f"{tools}:{clis.search_path()}"}
-    # Not `:all:`, which would build the build tools from source too.
-    download = ("download", "--no-binary", "cachetools", "--no-deps", "-d", shop.stage, RELEASE)
-    pips.run(sys.executable, "-m", "pip", *download, env=shop.env)
-    with tarfile.open(next(shop.stage.glob("*.tar.gz"))) as archive:
-        archive.extractall(shop.stage, filter="data")
-    shop.git("rm", "-rq", ".")
-    unpacked = shop.stage / RELEASE.replace("==", "-")
-    shutil.copytree(unpacked, shop.root, ignore=shutil.ignore_patterns("*.egg-info"), dirs_exist_ok=True)
+    real_project.unpack(shop)
     shop.tasks(**{name: [BEFORE[name]] if name in BEFORE else [] for name in FUNCTIONS})
     return shop
 
@@ -128,12 +77,3 @@ def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind
     passed = suite_in_a_clone(project, run.branch)
     assert {f"test_{name}" for name in FUNCTIONS} <= set(passed)
     assert len(passed) > 200
-
-
-def suite_in_a_clone(project, branch):
-    """The names of the tests that pass, with nothing of crewline's involved. None may fail."""
-    clone, report = project.folder / "clone", project.folder / "clone.xml"
-    project.git("clone", "-q", "-b", branch, ".", str(clone))
-    env = project.env | {"PYTHONPATH": str(clone / "src")}
-    pips.run(sys.executable, "-m", "pytest", f"--junitxml={report}", env=env, cwd=clone)
-    return [case.get("name") for case in ElementTree.parse(report).iter("testcase") if len(case) == 0]
