@@ -13,7 +13,7 @@ from crewline.backends.failures import is_long, provider_failure
 from crewline.backends.grants import READING, WRITING, Grant, grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
-from crewline.backends.programs import locate, path_argument, require
+from crewline.backends.programs import locate, path_argument, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
 from crewline.model.calls import Failure, FailureKind, Usage
@@ -21,6 +21,11 @@ from crewline.model.jobs import AgentJob
 from crewline.model.settings import BackendSettings
 
 _MODEL = re.compile(r"(?:fable|opus|opusplan|sonnet|haiku|(?:\w+\.)*claude-[\w.:@-]+)(?:\[1m\])?")
+_HEADLESS = (
+    *("--print", "--verbose", "--output-format", "stream-json"),
+    "--include-partial-messages",  # So that a long answer is not silence.
+    "--no-session-persistence",
+)
 _KEY_IS_BILLED = (
     "claude will bill ANTHROPIC_API_KEY, not your subscription. To keep the key from it, set "
     "`backends: {claude: {kind: claude, env: {ANTHROPIC_API_KEY: null}}}` in .ai/crewline.yaml."
@@ -46,13 +51,11 @@ class ClaudeBackend:
         settings.write_text(json.dumps(_settings(granted)), encoding="utf-8")
         command = [
             *locate(job.backend.run or "claude", env),
-            *("--print", "--verbose", "--output-format", "stream-json"),
-            "--include-partial-messages",  # So that a long answer is not silence.
-            "--no-session-persistence",
+            *(() if job.watch else _HEADLESS),
             # The mode that skips permissions is refused to root, so full access is a set of rules too.
             *(
                 "--permission-mode",
-                "acceptEdits" if granted.commands is None and granted.writes else "dontAsk",
+                "acceptEdits" if (granted.commands is None or job.watch) and granted.writes else "dontAsk",
             ),
             *("--tools", ",".join(granted.tools)),
             # A repository's settings and MCP servers can run programs and redirect the API.
@@ -63,6 +66,8 @@ class ClaudeBackend:
             command += ["--append-system-prompt-file", path_argument(instructions, workspace)]
         if model := job.model or job.backend.model:
             command += ["--model", model]
+        if job.watch:
+            command += ["--", prompt_argument(prompt, out)]
         patience = str(int(job.limits.gate_timeout_s * 1000))
         defaults = {"BASH_DEFAULT_TIMEOUT_MS": patience, "BASH_MAX_TIMEOUT_MS": patience}
         forced = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from crewline.backends.events import Event, EventStream, shown, shown_call
 from crewline.backends.failures import provider_failure
 from crewline.backends.grants import grant
-from crewline.backends.programs import locate, require
+from crewline.backends.programs import locate, prompt_argument, require
 from crewline.backends.protocol import Launch
 from crewline.model.calls import FailureKind
 from crewline.model.jobs import AgentJob
@@ -35,7 +35,7 @@ class CodexBackend:
         # codex ignores a repository's settings until someone trusts it, and nobody trusts a workspace.
         command = [
             *locate(job.backend.run or "codex", env),
-            *("exec", "--json", "--ephemeral", "--skip-git-repo-check"),
+            *(() if job.watch else ("exec", "--json", "--ephemeral", "--skip-git-repo-check")),
             *("-c", "approval_policy=never"),
             *("-c", "allow_login_shell=false"),  # A profile would put the workspace's tools off PATH.
             *("-c", "features.unbounded_connection_retries=false"),
@@ -53,7 +53,8 @@ class CodexBackend:
             command += ["-c", "web_search=disabled"]
         if model := job.model or job.backend.model:
             command += ["--model", model]
-        return Launch([*command, "-"], env, prompt)
+        command += ["--", prompt_argument(prompt, out)] if job.watch else ["-"]
+        return Launch(command, env, prompt)
 
     def stream(self, job: AgentJob, out: Path) -> "CodexStream":
         return CodexStream()

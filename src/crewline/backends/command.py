@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from crewline.backends.failures import process_failure
 from crewline.backends.limits import limit_notice
-from crewline.backends.programs import locate, require
+from crewline.backends.programs import locate, prompt_file, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import MAX_RESULT, amount
 from crewline.model.calls import Failure, FailureKind, Usage
@@ -48,7 +48,8 @@ class CommandBackend:
         result = out / _RESULT_FILE
         result.unlink(missing_ok=True)  # An interrupted try at the same job may have left one.
         command = run if isinstance(run, str) else locate(run, env)
-        return Launch(command, {**env, "CREWLINE_RESULT": str(result)}, prompt)
+        watched = {"CREWLINE_PROMPT": str(prompt_file(prompt, out))} if job.watch else {}
+        return Launch(command, {**env, **watched, "CREWLINE_RESULT": str(result)}, prompt)
 
     def stream(self, job: AgentJob, out: Path) -> "CommandStream":
         return CommandStream(out / _RESULT_FILE)

@@ -14,7 +14,7 @@ from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import READING, WEB, Grant, grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
-from crewline.backends.programs import locate, require
+from crewline.backends.programs import locate, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
 from crewline.model.calls import Failure, FailureKind
@@ -62,12 +62,15 @@ class OpencodeBackend:
         if instructions := gather_instructions(workspace, out):
             listed = [item.value for item in Event(config)["instructions"].items]
             config["instructions"] = [*listed, str(instructions)]
-        command = [
-            *locate(job.backend.run or "opencode", env),
-            *("run", "--format", "json", "--agent", _AGENT, "--dir", "."),
-            *("--print-logs", "--log-level", "ERROR"),
-            *("--title", _AGENT),  # Or it pays for a call to invent one.
-        ]
+        command = locate(job.backend.run or "opencode", env)
+        if job.watch:
+            command += ["--agent", _AGENT, f"--prompt={prompt_argument(prompt, out)}"]
+        else:
+            command += [
+                *("run", "--format", "json", "--agent", _AGENT, "--dir", "."),
+                *("--print-logs", "--log-level", "ERROR"),
+                *("--title", _AGENT),  # Or it pays for a call to invent one.
+            ]
         if granted.commands is None:
             command.append("--auto")  # Otherwise a rule that says "ask" ends the run.
         else:

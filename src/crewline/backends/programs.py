@@ -9,6 +9,8 @@ from pathlib import Path
 from crewline.model.base import Command
 from crewline.model.errors import BadInput
 
+_LONGEST_ARGUMENT = 100_000
+
 
 def locate(run: Command, env: Mapping[str, str]) -> list[str]:
     """Argv with the program's full path, which Windows needs to start a `.cmd` file."""
@@ -30,6 +32,18 @@ def path_argument(file: Path, workspace: Path) -> str:
         return os.path.relpath(file.resolve(), workspace.resolve())
     except ValueError:  # On another drive.
         return str(file)
+
+
+def prompt_file(prompt: str, out: Path) -> Path:
+    (file := out / "prompt.md").write_bytes(prompt.encode(errors="replace"))
+    return file
+
+
+def prompt_argument(prompt: str, out: Path) -> str:
+    """For an interactive screen, whose stdin is the terminal. A long one is named by its file."""
+    return (
+        prompt if len(prompt.encode(errors="replace")) < _LONGEST_ARGUMENT else str(prompt_file(prompt, out))
+    )
 
 
 def _words(run: Command, env: Mapping[str, str]) -> list[str]:

@@ -1,14 +1,36 @@
 """What `approve`, `answer` and `reject` share."""
 
-from crewline.model.decisions import Choice, Decision
+from crewline.model.decisions import Choice, Decision, Item
 from crewline.model.text import plain
-from crewline.runs.decide import decide
+from crewline.reports.view import RunView
+from crewline.runs.decide import decide, editable, find_item
 from crewline.runs.project import Project
 
 
-def record(run: str, item: str | None, choice: str, text: str = "", *, waive: bool = False) -> None:
+def record(run: str, name: str | None, choice: str, text: str = "", *, waive: bool = False) -> None:
     project = Project.at()
     view = project.view(run)
-    decided = decide(project, view, item, Decision(choice=Choice(choice), text=plain(text)), waive=waive)
-    print(f"Recorded: {choice} for {plain(decided.task or 'the run')} ({decided.kind} {decided.id}).")
+    item = find_item(view, name)
+    if choice == Choice.EDIT:
+        edit(project, view, item)
+    else:
+        decide(project, view, item.id, Decision(choice=Choice(choice), text=plain(text)), waive=waive)
+    print(recorded(view, item))
     print("The run takes it now." if project.is_live(view.id) else f"Go on with: crewline resume {view.id}")
+
+
+def recorded(view: RunView, item: Item) -> str:
+    view.refresh()
+    choice = view.decided[item.id].decision.choice
+    return f"Recorded: {choice} for {plain(item.task or 'the run')} ({item.kind} {item.id})."
+
+
+def edit(project: Project, view: RunView, item: Item, drafts: dict[str, str] | None = None) -> None:
+    """`drafts` holds what was refused, by item, so that the next try starts from it."""
+    from crewline.cli.editor import edited
+
+    drafts = {} if drafts is None else drafts
+    with edited(drafts.get(item.id) or editable(item), ".yaml" if item.is_plan else ".md") as text:
+        drafts[item.id] = text
+        view.refresh()  # the run may have moved on while the editor was open
+        decide(project, view, item.id, Decision(choice=Choice.EDIT, text=text))

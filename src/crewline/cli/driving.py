@@ -3,13 +3,15 @@
 import typer
 
 from crewline.cli import output
+from crewline.cli.asking import Asker
 from crewline.cli.progress import showing
 from crewline.cli.summary import print_summary
+from crewline.jobs.terminal import has_terminal
 from crewline.model.states import RunState
 from crewline.reports.document import run_document
 from crewline.reports.view import RunView
 from crewline.runs.detach import detach
-from crewline.runs.drive import drive
+from crewline.runs.drive import drive, is_watched
 from crewline.runs.project import Project
 
 _EXIT_CODES = {RunState.DONE: 0, RunState.WAITING: 3, RunState.INTERRUPTED: 130}
@@ -20,14 +22,26 @@ def drive_and_report(
 ) -> None:
     """Events that `view` has not seen yet are shown. `patient` waits for another driver to let go."""
     out = output.console(stderr=as_json)
+    asker, stopped = Asker(out, project) if has_terminal() and not as_json else None, False
     if detached:
         detach(project, view.id)
     else:
-        with showing(out, view):
-            drive(project, view.id, wait_s=-1 if patient else 2)
+        table = not is_watched(project, view.id)
+        try:
+            while True:
+                with showing(out, view, table=table, asks=asker is not None):
+                    drive(project, view.id, wait_s=-1 if patient else 2)
+                view = project.view(view.id)
+                if not (asker and view.state is RunState.WAITING and asker.ask(view)):
+                    break
+        except (KeyboardInterrupt, EOFError) as error:
+            stopped = isinstance(error, KeyboardInterrupt)
+            out.print()
         out.print()
     view = project.view(view.id)
-    print_summary(out, view)
+    print_summary(out, view, project, asker.seen if asker else ())
     if as_json:
         output.print_json(run_document(view))
+    if stopped and not view.state.ended:
+        raise typer.Exit(_EXIT_CODES[RunState.INTERRUPTED])
     raise typer.Exit(0 if detached and not view.state.ended else _EXIT_CODES.get(view.state, 1))

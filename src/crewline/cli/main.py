@@ -12,8 +12,9 @@ import typer
 from crewline.model.errors import CrewlineError
 
 COMMANDS = (
-    *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "cancel"),
+    *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "amend", "cancel"),
     *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
+    *("report", "ask", "eject"),
 )
 
 

@@ -10,6 +10,7 @@ from rich.live import Live
 from rich.text import Text
 
 from crewline.cli import output, summary
+from crewline.jobs.terminal import SCREEN
 from crewline.model import events
 from crewline.model.states import TaskState
 from crewline.reports.lines import duration, line
@@ -21,21 +22,33 @@ _FIRST = (TaskState.RUNNING, TaskState.WAITING, TaskState.FAILED, TaskState.PEND
 
 
 @contextlib.contextmanager
-def showing(out: Console, view: RunView) -> Iterator[None]:
-    """From a thread that reads only the journal, so a slow or closed pipe never holds the run up."""
+def showing(out: Console, view: RunView, *, table: bool, asks: bool) -> Iterator[None]:
+    """From a thread that reads only the journal, so a slow or closed pipe never holds the run up.
+
+    `asks` says that what waits will be asked in place, so the run's own items need no line here.
+    """
     over = threading.Event()
     view.live = True
 
     def follow() -> None:
         with contextlib.suppress(OSError, SystemExit), contextlib.ExitStack() as stack:
             live = None
-            if out.is_terminal and not out.is_dumb_terminal:
+            if table and out.is_terminal and not out.is_dumb_terminal:
                 live = stack.enter_context(Live(console=out, auto_refresh=False, transient=True))
             while True:
                 last = over.is_set()
                 for logged in view.refresh():
-                    if (not live or isinstance(logged.event, _NOTABLE)) and (text := line(logged)):
-                        out.print(text) if live else print(text, file=out.file, flush=True)
+                    event = logged.event
+                    if (
+                        asks
+                        and isinstance(event, events.Asked)
+                        and event.item.task is None
+                        and event.item in view.waiting
+                    ):
+                        continue
+                    if (not live or isinstance(event, _NOTABLE)) and (text := line(logged)):
+                        with SCREEN:
+                            out.print(text) if live else print(text, file=out.file, flush=True)
                 if last:
                     return
                 if live:

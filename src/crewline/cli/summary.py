@@ -1,19 +1,19 @@
 """A run for a person: what landed, what waits and why, and what to type next."""
 
-import shlex
 from collections import Counter
-from textwrap import indent
+from collections.abc import Container
 
 from rich.console import Console
 from rich.text import Text
 
 from crewline.cli import output
-from crewline.model.decisions import Item
+from crewline.cli.items import print_item, print_ways
 from crewline.model.states import TaskState
 from crewline.model.text import headline, plain
-from crewline.reports.advice import next_steps, settle_with
+from crewline.reports.advice import next_steps
 from crewline.reports.lines import duration, moment, money
 from crewline.reports.view import RunView, TaskView
+from crewline.runs.project import Project
 
 HEADINGS = ("task", "state", "time", "cost", "")
 _ITEM_LINES = 30
@@ -42,7 +42,10 @@ def row(task: TaskView, state: TaskState, reason: str | None) -> list[str | Text
     return [headline(task.row.id, 32), output.state(state), spent, money(task.cost_usd), detail]
 
 
-def print_summary(out: Console, view: RunView) -> None:
+def print_summary(
+    out: Console, view: RunView, project: Project | None = None, seen: Container[str] = ()
+) -> None:
+    """The items in `seen` have just been shown in full."""
     out.print(heading(view))
     if view.tasks:
         rows = (row(view.tasks[id_], *standing) for id_, standing in view.task_states().items())
@@ -52,25 +55,13 @@ def print_summary(out: Console, view: RunView) -> None:
     if view.stopped and view.stopped.reason:
         out.print(f"\nThe run failed: {plain(view.stopped.reason)}")
     for item in view.waiting:
-        print_item(out, view, item, _ITEM_LINES)
+        if item.id in seen:
+            out.print(f"\nStill waiting ({item.kind} {item.id}): {headline(item.text, 50)}")
+        else:
+            project = project or Project.at()
+            print_item(out, project, view, item, _ITEM_LINES)
+        print_ways(out, view, item)
     if steps := next_steps(view):
         out.print()
         for purpose, command in steps:
             out.print(Text.assemble(f"{purpose}: ", (command, "bold")), soft_wrap=True)
-
-
-def print_item(out: Console, view: RunView, item: Item, most: int | None = None) -> None:
-    first, *rest = item.text.strip().splitlines() or [""]
-    if most and len(rest) > most:
-        rest = [
-            *rest[: most // 3],
-            f"… (all of it: crewline show {view.id} {item.id})",
-            *rest[-most * 2 // 3 :],
-        ]
-    who = plain(item.task or "The run")
-    out.print(Text.assemble("\n", (f"{who} is waiting ({item.kind} {item.id}): ", "bold yellow"), first))
-    if rest:
-        out.print(indent("\n".join(rest), "    "))
-    if item.task is not None and item.task in view.work:
-        out.print(f"  See it:   crewline diff {view.id} {shlex.quote(who)}", soft_wrap=True)
-    out.print(f"  Decide:   {'   |   '.join(settle_with(view, item))}", soft_wrap=True)

@@ -8,8 +8,10 @@ from crewline.engine.budget import within_budget
 from crewline.engine.prompts import Request, compose
 from crewline.engine.run import Run
 from crewline.engine.scope import Scope
+from crewline.jobs.terminal import has_terminal
 from crewline.model.calls import Access
 from crewline.model.casting import cast
+from crewline.model.contracts import Contract
 from crewline.model.events import JobStarted, StepFinished
 from crewline.model.jobs import AgentJob, AgentOutcome
 from crewline.model.settings import SandboxMode
@@ -62,6 +64,7 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) 
     access = Access.FULL if is_free else Access.EDIT
     prompt = compose(scope, request, failed)
     verify = [scope.task.verify] if scope.task and scope.task.verify else []
+    is_first = scope.task is not None and scope.attempts[role.name] == 1 and failed is None
     return AgentJob(
         run=run.id,
         key=key,
@@ -79,6 +82,7 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) 
         access=access if role.may_write(request.contract) else Access.READ,
         tools=role.tools,
         commands=[command for gate in settings.gates for command in (gate.run, gate.fix) if command] + verify,
+        watch=run.frozen.watch and is_first and request.contract is Contract.WORK and has_terminal(),
     )
 
 

@@ -3,13 +3,15 @@
 import json
 import os
 from dataclasses import replace
+from pathlib import Path
 
 from pydantic import JsonValue, ValidationError
 
 from crewline.backends.homes import keep_log_ins
-from crewline.backends.protocol import Reply, Stream
+from crewline.backends.protocol import Launch, Reply, Stream
 from crewline.backends.table import BACKENDS
 from crewline.jobs.preparation import check_started, enclosed, prepare, scratch
+from crewline.jobs.terminal import run_on_screen
 from crewline.jobs.watching import Follower, watch
 from crewline.journal.journal import Journal
 from crewline.model.calls import Access, Failure, FailureKind
@@ -40,6 +42,7 @@ class AgentCall:
         self._folder = scratch(pool, job)
         self._out = self._folder / "out"
         self._receipt = self._folder / "commit"
+        self._watched = self._folder / "watched"  # a later driver may have no terminal, and must still know
         self._process = Process(self._folder)
         learn(job.backend.env, private=True)
 
@@ -66,8 +69,7 @@ class AgentCall:
         remove(self._folder)
         self._out.mkdir(parents=True)
         stream = self._backend.stream(job, self._out)
-        transcript = self._journal.transcript(job.run, job.key)
-        transcript.parent.mkdir(parents=True, exist_ok=True)
+        stopped = None
         async with self._pool.workspace(Use.AGENT) as workspace:
             # If the work so far broke `setup`, this agent is the one to mend it.
             await prepare(workspace, job, self._folder, self._journal)
@@ -84,29 +86,37 @@ class AgentCall:
             command, variables = enclosed(
                 launch.command, launch.env, workspace, job, self._folder, job.backend.kind
             )
-            running = self._process.running(
-                command,
-                workspace.path,
-                variables,
-                stdin=launch.stdin,
-                closing=variables.get("CREWLINE_RESULT"),
-            )
-            with transcript.open("wb", buffering=0) as log, self._process.stdout.open("w+b") as output:
-
-                def show(lines: list[str]) -> None:
-                    if lines and log.tell() < _TRANSCRIPT_LIMIT:
-                        log.write(mask(plain("\n".join([*lines, ""]))).encode())
-
-                follower = Follower(output, stream, show)
-                try:
-                    async with running:
-                        stopped = await watch(self._process, follower, stream, job.limits)
-                finally:
-                    self._keep_log_ins()
-                await follower.read_rest()
-                show(self._process.errors().splitlines())
+            try:
+                if job.watch:
+                    self._watched.touch()
+                    await run_on_screen(self._process, command, workspace.path, variables)
+                else:
+                    stopped = await self._follow(
+                        Launch(command, variables, launch.stdin), workspace.path, stream
+                    )
+            finally:
+                self._keep_log_ins()
         check_started(job, self._process.exit_code, self._process.stderr)
         return self._outcome(stream, stopped)
+
+    async def _follow(self, launch: Launch, cwd: Path, stream: Stream) -> Failure | None:
+        """Runs it, and keeps its transcript. Gives the reason, if it had to be stopped."""
+        job, process = self._job, self._process
+        transcript = self._journal.transcript(job.run, job.key)
+        transcript.parent.mkdir(parents=True, exist_ok=True)
+        closing = launch.env.get("CREWLINE_RESULT")
+        with transcript.open("wb", buffering=0) as log, process.stdout.open("w+b") as output:
+
+            def show(lines: list[str]) -> None:
+                if lines and log.tell() < _TRANSCRIPT_LIMIT:
+                    log.write(mask(plain("\n".join([*lines, ""]))).encode())
+
+            follower = Follower(output, stream, show)
+            async with process.running(launch.command, cwd, launch.env, stdin=launch.stdin, closing=closing):
+                stopped = await watch(process, follower, stream, job.limits)
+            await follower.read_rest()
+            show(process.errors().splitlines())
+        return stopped
 
     def _keep_log_ins(self) -> None:
         keep_log_ins(backend_environment(self._job.backend, dict(os.environ)), self._folder)
@@ -126,12 +136,17 @@ class AgentCall:
         reply = stream.reply(None if stopped else self._process.exit_code, mask(self._process.errors()))
         if stopped and not stream.complete:
             reply = replace(reply, failure=stopped)
+        commit = self._receipt.read_text() if self._receipt.exists() else job.commit
+        # A screen hands no result back. Leaving it says "done", and the proof judges that as usual.
+        left_well = self._process.exit_code == 0 or commit != job.commit
+        if self._watched.exists() and reply.failure and left_well:
+            reply = Reply({"status": "done", "summary": "Made in the agent's interactive screen."})
         result, failure = (None, reply.failure) if reply.failure else self._validated(reply)
         text = reply.text or (json.dumps(reply.result) if failure and reply.result else "")
         return AgentOutcome(
             role=job.role,
             read=job.commit,
-            commit=self._receipt.read_text() if self._receipt.exists() else job.commit,
+            commit=commit,
             result=result,
             failure=failure and failure.model_copy(update={"message": mask(plain(failure.message))}),
             text=mask(plain(text))[-_TEXT_LIMIT:],

@@ -230,4 +230,16 @@ class Decided(Event):
         return f"decided/{self.item}"
 
 
+class Notified(Event):
+    """The `notify` command was started."""
+
+    type = "notified"
+    about: str
+    """An item's id, or "end"."""
+
+    @property
+    def once(self) -> str:
+        return f"notified/{self.about}"
+
+
 EVENTS: dict[str, type[Event]] = {kind.type: kind for kind in Event.__subclasses__()}

@@ -60,6 +60,8 @@ class AgentJob(Job):
     tools: list[str] | None
     commands: list[Command]
     """What it may run with `Access.EDIT`."""
+    watch: bool = False
+    """The agent's own interactive screen, in the user's terminal."""
 
 
 class AgentOutcome(Record):

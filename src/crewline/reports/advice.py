@@ -20,7 +20,8 @@ def settle_with(view: RunView, item: Item) -> list[str]:
         ItemKind.WAIVER: f"crewline approve {target} --waive",
         ItemKind.BUDGET: f"crewline resume {view.id} --budget USD",
     }[item.kind]
-    return [first, f"crewline reject {target}"]
+    edit = [f"{first} --edit"] if item.kind is ItemKind.APPROVAL and item.editable is not None else []
+    return [first, *edit, f"crewline reject {target}"]
 
 
 def next_steps(view: RunView) -> list[tuple[str, str]]:

@@ -1,8 +1,26 @@
 """A run as the JSON that `--json` prints. Scripts rely on it: add fields, and never change one."""
 
+from datetime import UTC, datetime
+
 from pydantic import JsonValue
 
+from crewline.model.decisions import Item
 from crewline.reports.view import RunView
+
+
+def item_document(item: Item) -> dict[str, JsonValue]:
+    """A field that does not apply is left out."""
+    until = item.expires_at and datetime.fromtimestamp(item.expires_at, UTC).isoformat(timespec="seconds")
+    more: dict[str, JsonValue] = {
+        "recommendation": item.recommendation,
+        "base": item.base,
+        "commit": item.commit,
+        "sources": [*item.sources],
+        "warnings": [*item.warnings],
+        "expires_at": until,
+    }
+    given = {name: value for name, value in more.items() if value}
+    return {"id": item.id, "kind": item.kind, "task": item.task, "text": item.text, **given}
 
 
 def run_document(view: RunView) -> dict[str, JsonValue]:
@@ -31,6 +49,6 @@ def run_document(view: RunView) -> dict[str, JsonValue]:
         "warnings": [*view.warnings],
         "degraded": [],
         "paused_until": paused.isoformat(timespec="seconds") if paused else None,
-        "waiting": [{"id": i.id, "kind": i.kind, "task": i.task, "text": i.text} for i in view.waiting],
+        "waiting": [item_document(item) for item in view.waiting],
         "tasks": tasks,
     }

@@ -64,6 +64,8 @@ def _text(event: events.Event) -> str | None:
             return f"{said.choice} {event.item}, by {said.by}" + (
                 f": {headline(said.text)}" if said.text else ""
             )
+        case events.Amended():
+            return f"the spec was amended (change {event.number})"
         case events.Paused():
             return f"{event.backend} is paused until {moment(event.until)} ({event.reason})"
         case events.BudgetSet():

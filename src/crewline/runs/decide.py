@@ -6,7 +6,7 @@ from crewline.model.decisions import Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.events import Decided
 from crewline.model.filetext import with_lf
-from crewline.model.text import headline
+from crewline.model.text import headline, plain
 from crewline.reports.advice import settle_with
 from crewline.reports.view import RunView
 from crewline.runs.project import Project
@@ -48,8 +48,8 @@ def editable(item: Item) -> str:
 
 
 def _edit(view: RunView, item: Item, decision: Decision) -> Decision:
-    text = with_lf(decision.text.removeprefix("\ufeff"))
-    if text.strip() == editable(item).strip():
+    text = plain(with_lf(decision.text.removeprefix("\ufeff")))
+    if text.strip() == plain(editable(item)).strip():
         return Decision(choice=Choice.APPROVE)
     if item.is_plan:
         from crewline.model.plans import from_yaml

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import signal
 import threading
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from crewline.model.events import BudgetSet, Decided, DriveStarted, DriveStopped
 from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
 from crewline.reports.view import RunView
+from crewline.runs.notify import Notifier
 from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
 from crewline.runs.secrecy import learn_secrets, thaw
@@ -62,7 +64,23 @@ def drive(project: Project, run_id: str, wait_s: float = 2) -> None:
         for warning in warnings + edited_since(frozen, view.started, run_id):
             ledger.warn(warning)
         run = Run(view.started, frozen, project.repo, ledger, LocalExecutor(project.repo, project.journal))
-        ledger.record(asyncio.run(_supervise(run, interrupted)))
+        asyncio.run(_drive(run, Notifier(project, run_id, frozen.crew.settings, interrupted), interrupted))
+
+
+def is_watched(project: Project, run_id: str) -> bool:
+    """Whether an agent may take the terminal over."""
+    return bool(json.loads(project.journal.get(project.view(run_id).started.frozen)).get("watch"))
+
+
+async def _drive(run: Run, notifier: Notifier, interrupted: threading.Event) -> None:
+    async def work() -> None:
+        run.ledger.record(await _supervise(run, interrupted))
+
+    driving = asyncio.create_task(work())
+    try:
+        await notifier.follow(driving)
+    finally:
+        await driving
 
 
 def _frozen(project: Project, view: RunView, ledger: Ledger) -> Frozen:

@@ -43,6 +43,7 @@ class Order:
     edits_tests: Sequence[str] = ()
     inputs: Mapping[str, str] = field(default_factory=dict)
     once: bool = False
+    watch: bool = False
 
 
 def start(project: Project, order: Order, crew: Crew | None = None) -> str:
@@ -71,6 +72,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         tasks=tasks,
         sources={str(Path(task.file).absolute()): digest_of(Path(task.file)) for task in every if task.file},
         edits_tests=list(order.edits_tests),
+        watch=order.watch,
         text=text,
         inputs=inputs,
         date=date.today().isoformat(),

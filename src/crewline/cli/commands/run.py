@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import typer
@@ -25,19 +26,27 @@ def run(
         typer.Option("--set", metavar="NAME=VALUE", help="An input of the workflow. Repeatable."),
     ] = None,
     once: Annotated[bool, typer.Option("--once", help="Do only the next task of the list.")] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Like --once, in the agent's own interactive screen.")
+    ] = False,
     key: Annotated[str | None, typer.Option(metavar="K", help="Start at most one run with this key.")] = None,
 ) -> None:
     """Start a run, and drive it until it ends or waits."""
     from crewline.cli.driving import drive_and_report
+    from crewline.jobs.terminal import has_terminal
     from crewline.reports.view import RunView
     from crewline.runs.project import Project
     from crewline.runs.start import Order, start
 
     if any("=" not in each for each in inputs or ()):
         raise typer.BadParameter("--set takes NAME=VALUE.")
+    if watch and (as_json or detach or sys.platform == "win32" or not has_terminal()):
+        raise typer.BadParameter("--watch needs a Unix terminal, and goes with neither --json nor --detach.")
     given = dict(each.split("=", 1) for each in inputs or ())
     project = Project.at()
     text = text.encode(errors="replace").decode()
-    started = start(project, Order(workflow, text, base, yes, key, edits_tests or (), given, once))
+    started = start(
+        project, Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch)
+    )
     view = RunView(project.journal, started)
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)

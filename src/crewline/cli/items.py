@@ -1,0 +1,98 @@
+"""One waiting item, with all that a person needs to decide it."""
+
+from datetime import UTC, datetime
+from textwrap import indent
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from crewline.model.decisions import Choice, Item
+from crewline.model.text import headline, plain
+from crewline.reports.advice import settle_with
+from crewline.reports.lines import moment, money
+from crewline.reports.view import RunView
+from crewline.runs.changes import change_of
+from crewline.runs.project import Project
+
+_STAT_FILES = 15
+_MARGIN = 12
+_PAST = {
+    Choice.APPROVE: "approved",
+    Choice.EDIT: "edited",
+    Choice.REJECT: "rejected",
+    Choice.ANSWER: "answered",
+    Choice.RETRY: "retried",
+    Choice.EXPIRE: "expired",
+}
+
+
+def print_item(out: Console, project: Project, view: RunView, item: Item, most: int | None = None) -> None:
+    """`most` bounds the lines of its text."""
+    is_open = item in view.waiting
+    stands = "is waiting" if is_open else "asked"
+    title = f"\n{plain(item.task or 'The run')} {stands} ({item.kind} {item.id}):"
+    _print_text(out, Text.assemble((title, "bold yellow")), item, _lines(view, item, most))
+    _fact(out, "Sources", item.sources)
+    _fact(out, "Warnings", item.warnings, "yellow")
+    if stat := diff_of(project, view, item, "--stat=68", f"--stat-count={_STAT_FILES}"):
+        _fact(out, "Changes", [line.strip() for line in stat.splitlines()])
+        _fact(out, "See it", [f"crewline diff {view.id} {item.id}"])
+    if not is_open:
+        _fact(out, "State", [" ".join(standing(view, item)).strip()])
+        return
+    if cost := money(view.cost_usd):
+        _fact(out, "Cost", [f"{cost} so far" + (" (an estimate)" if view.cost_is_estimate else "")])
+    if item.expires_at:
+        _fact(out, "Expires", [moment(datetime.fromtimestamp(item.expires_at, UTC))])
+
+
+def print_ways(out: Console, view: RunView, item: Item) -> None:
+    ways = settle_with(view, item)
+    line = "   |   ".join(ways)
+    _fact(out, "Decide", [line] if len(line) + _MARGIN <= out.width else ways)
+
+
+def standing(view: RunView, item: Item) -> tuple[str, str]:
+    """Its state, and who made it so."""
+    if decided := view.decided.get(item.id):
+        said = decided.decision
+        reason = f": {headline(said.text, 60)}" if said.text and said.choice is not Choice.EDIT else ""
+        return _PAST[said.choice], f"by {said.by}{reason}"
+    return "waiting" if item in view.waiting else "dropped", ""
+
+
+def diff_of(project: Project, view: RunView, item: Item, *options: str) -> str:
+    """Empty if the item is about no change."""
+    if not item.commit and (item.task is None or item.task not in view.work):
+        return ""
+    return plain(project.repo.diff(*change_of(project, view, item.id), *options))
+
+
+def _lines(view: RunView, item: Item, most: int | None) -> list[str]:
+    first, *rest = plain(item.text).strip().splitlines() or [""]
+    if most is None or len(rest) <= most:
+        return [first, *rest]
+    gap = f"… (all of it: crewline show {view.id} {item.id})"
+    if item.editable is not None:
+        return [first, *rest[:most], "", gap]
+    return [first, *rest[: most // 3], gap, *rest[-most * 2 // 3 :]]  # a log ends with what matters
+
+
+def _print_text(out: Console, title: Text, item: Item, lines: list[str]) -> None:
+    if item.editable is None:
+        out.print(Text.assemble(title, " ", lines.pop(0)))
+    else:
+        out.print(title)
+    if item.editable is not None and out.is_terminal:
+        from crewline.cli.documents import Document
+
+        out.print(Padding(Document("\n".join(lines), has_commands=item.is_plan), (1, 0, 1, 4)))
+    elif lines:
+        out.print(indent("\n".join(lines), "    "))
+
+
+def _fact(out: Console, name: str, lines: list[str], style: str = "") -> None:
+    if lines:
+        text = indent(plain("\n".join(lines)), " " * _MARGIN).lstrip()
+        out.print(Text.assemble((f"  {name}:".ljust(_MARGIN), "dim"), (text, style)), soft_wrap=True)
