@@ -76,7 +76,12 @@ def test_roles_and_tasks_list_what_they_read(shop):
     ]
 
 
-def test_the_demo_catches_a_false_done(shop):
+@pytest.mark.slow
+def test_the_demo_goes_from_interview_to_report_and_catches_a_false_done(shop):
     said = shop.says("demo")
-    assert "scripted" in said and "discount: not accepted: the gate test failed" in said
-    assert "3 of 3 tasks done" in said
+    way = (
+        *("scripted", "Recommended: Down", "## Acceptance criteria", "## receipt: Print a receipt"),
+        *("discount: not accepted: the gate test failed", "3 of 3 tasks done", "3 of 3 met", "## Cost"),
+    )
+    places = [said.index(each) for each in way]
+    assert places == sorted(places)

@@ -28,13 +28,14 @@ def next_steps(view: RunView) -> list[tuple[str, str]]:
     """Pairs of a purpose and a command."""
     landed = any(task.end and task.end.commit for task in view.tasks.values()) or None in view.work
     review = [("Review", f"crewline diff {view.id}")] if landed else []
+    report = [("Report", f"crewline report {view.id}")] if view.tasks or view.documents else []
     match view.state:
         case RunState.DONE:
-            return [*review, ("Merge", f"git merge {view.started.branch}")] if landed else []
+            return [*report, *review, ("Merge", f"git merge {view.started.branch}")] if landed else report
         case RunState.RUNNING:
             return [("Follow", f"crewline log {view.id} --follow")]
         case RunState.FAILED | RunState.CANCELLED:
-            return [("Look into it", f"crewline log {view.id}"), *review]
+            return [("Look into it", f"crewline log {view.id}"), *report, *review]
     if any(item.fault or item.kind is ItemKind.BUDGET for item in view.waiting):
         return []
     return [("Then" if view.waiting else "Go on", f"crewline resume {view.id}")]

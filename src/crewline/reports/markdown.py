@@ -12,7 +12,7 @@ from crewline.reports.view import JobView, RunView, TaskView, total_cost
 
 _HARMLESS_CODE = r"(?<!`)`[^`|<\[\\]+`(?!`)"
 _MARKUP = re.compile(rf"({_HARMLESS_CODE})|[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
-_VERSION = re.compile(r"^v\d+/|#\d+$")
+_VERSION = re.compile(r"^v\d+/|~\d+(?=/)|#\d+$")
 
 
 def report(view: RunView) -> str:
@@ -46,7 +46,7 @@ def _listed(heading: str, items: Sequence[str]) -> Iterator[str]:
 
 
 def _latest_documents(view: RunView) -> list[Drafted]:
-    """A step that ran again, after an amendment or a rejection, differs only at the ends of its key."""
+    """A step that ran again, after an amendment or a rejection, differs only in its key's counters."""
     return list({_VERSION.sub("", each.key): each for each in view.documents}.values())
 
 
