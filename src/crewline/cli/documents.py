@@ -21,7 +21,7 @@ class Document(Markdown):
     def __init__(self, text: str, *, has_commands: bool = False) -> None:
         """In commands and globs, `*` and `_` are not emphasis."""
         super().__init__("", code_theme="ansi_dark", hyperlinks=False)
-        off = [*_HIDING, *(("emphasis", "backticks") if has_commands else ())]
+        off = [*_HIDING, *(("emphasis",) if has_commands else ())]
         self.parsed = MarkdownIt().enable("table").disable(off).parse(plain(text))
         for token in self.parsed:
             for child in token.children or ():
