@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from harness import CREWLINE, need, until
 from rich.console import Console
 
 from crewline.cli.documents import Document
-from harness import CREWLINE, need, until
 
 SPEC = "# Till\n\nIt is **small**.\n\n## Acceptance criteria\n1. It sells\n2. It counts\n"
 slow = pytest.mark.slow

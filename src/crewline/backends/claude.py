@@ -25,6 +25,7 @@ _HEADLESS = (
     *("--print", "--verbose", "--output-format", "stream-json"),
     "--include-partial-messages",  # So that a long answer is not silence.
     "--no-session-persistence",
+    "--disable-slash-commands",  # A person needs them, for /exit.
 )
 _KEY_IS_BILLED = (
     "claude will bill ANTHROPIC_API_KEY, not your subscription. To keep the key from it, set "
@@ -59,7 +60,7 @@ class ClaudeBackend:
             ),
             *("--tools", ",".join(granted.tools)),
             # A repository's settings and MCP servers can run programs and redirect the API.
-            *("--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"),
+            *("--setting-sources", "user", "--strict-mcp-config"),
             *("--settings", path_argument(settings, workspace)),
         ]
         if instructions := gather_instructions(workspace, out):

@@ -36,7 +36,8 @@ def print_item(out: Console, project: Project, view: RunView, item: Item, most: 
     _fact(out, "Sources", item.sources)
     _fact(out, "Warnings", item.warnings, "yellow")
     if stat := diff_of(project, view, item, "--stat=68", f"--stat-count={_STAT_FILES}"):
-        _fact(out, "Changes", [line.strip() for line in stat.splitlines()])
+        if " ".join(stat.split()) not in " ".join(item.text.split()):  # a waiver's text has it
+            _fact(out, "Changes", [line.strip() for line in stat.splitlines()])
         _fact(out, "See it", [f"crewline diff {view.id} {item.id}"])
     if not is_open:
         _fact(out, "State", [" ".join(standing(view, item)).strip()])
