@@ -23,5 +23,8 @@ class DemoView(RunView):
             if isinstance(logged.event, Asked):
                 item = logged.event.item
                 text, width = Text(plain(item.text).strip()), min(self._out.width, _WIDTH)
-                self._out.print(Panel(text, title=f"For you: {item.kind}", title_align="left", width=width))
+                panel = Panel(text, title=f"For you: {item.kind}", title_align="left", width=width)
+                with self._out.capture() as captured:
+                    self._out.print(panel)
+                print(captured.get(), end="", flush=True)  # the live table makes room only for sys.stdout
         return new
