@@ -6,4 +6,4 @@ steps:
       A person asks you this directly. There is no task, and you can't change any file. Answer from your role's
       point of view, as a report in Markdown, whatever form of result your role usually gives.
 
-      {{ input | fenced }}
+      {{ input }}

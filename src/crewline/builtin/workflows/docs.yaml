@@ -5,7 +5,7 @@ steps:
   - id: docs
     agent: documenter
     prompt: |
-      This has been built:
+      This has been built. Bring the lasting docs up to date, as far as their readers need it:
 
       {{ input | fenced }}
     until:

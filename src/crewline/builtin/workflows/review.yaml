@@ -7,7 +7,8 @@ steps:
     agent: developer
     check_first: true
     prompt: |
-      The branch is meant to deliver all of this:
+      The branch is built, and as a whole it is meant to deliver all of the spec below. The only work left is to
+      mend what its review finds, so a mend need not deliver what the branch already does.
 
       {{ input | fenced }}
     until:
