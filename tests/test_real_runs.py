@@ -13,6 +13,7 @@ import pips
 import pytest
 from harness import need
 
+from crewline.crew.load import load_crew
 from crewline.testing import Finish, HttpError, ScriptedModel, Shell, Stall, Write
 
 pytestmark = pytest.mark.slow
@@ -51,20 +52,24 @@ def test_doctor_says_how_to_mend_a_refused_key(shop):
 
 
 def test_the_demo_runs_with_a_real_cli(shop):
-    moves = tomllib.loads(files("crewline.builtin").joinpath("demo", "script.toml").read_text())["developer"]
+    moves = tomllib.loads(files("crewline.builtin").joinpath("demo", "script.toml").read_text())
+    crew = load_crew(None, "feature").roles
 
     def script(request):
         if reviewing(request):
             return APPROVE
-        task = re.search(r"# Task (\w+):", request.prompt)[1]
-        move = moves[task]["Why it was sent back" in request.prompt]
-        return [*(Write(*file) for file in move["files"].items()), Finish(move["result"])][request.turn]
+        role = next(name for name in moves if name in crew and crew[name].prompt[:80] in request.prompt)
+        task = re.search(r"# Task (\w+):", request.prompt)
+        again = "Why it was sent back" in request.prompt or "A: Down" in request.prompt
+        move = moves[role][task[1] if task else ""][-1 if again else 0]
+        writes = [Write(*file) for file in move.get("files", {}).items()]
+        return [*writes, Finish(move["result"])][request.turn]
 
     with claude(shop, script) as model:
         said = shop.says("demo", "--backend", "claude")
     assert "your own claude" in said and "The crew is scripted" not in said
-    assert "discount: not accepted" in said and "3 of 3 tasks done" in said
-    assert sum(map(reviewing, model.requests)) == 6
+    assert "discount: not accepted" in said and "3 of 3 met" in said
+    assert sum(map(reviewing, model.requests)) == 9
 
 
 def test_the_example_in_the_docs_passes(shop):

@@ -83,5 +83,5 @@ def test_only_the_named_workflow_is_read(root, write):
     assert list(load_crew(root, "fix").workflows) == ["fix"]
     with pytest.raises(BadInput, match=r'broken\.yaml:1: .*"steps"'):
         load_crew(root)
-    with pytest.raises(BadInput, match=r'Did you mean "tasks"\? The workflows are: broken, '):
+    with pytest.raises(BadInput, match=r'Did you mean "tasks"\? The workflows are: .*broken, '):
         load_crew(root, "task")

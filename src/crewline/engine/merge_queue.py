@@ -5,10 +5,11 @@ from crewline.engine.run import Run
 from crewline.engine.scope import Head, Scope
 from crewline.model.base import Record
 from crewline.model.errors import Fault
-from crewline.model.events import TaskEnded, Warned
+from crewline.model.events import Committed, TaskEnded, Warned
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
 from crewline.model.states import TaskState
+from crewline.model.text import headline
 from crewline.workspace import commits
 from crewline.workspace.processes import blocking, to_the_end
 
@@ -42,6 +43,8 @@ async def _land(scope: Scope, candidate: Candidate) -> bool:
         landed = await blocking(_swap, run, commit, candidate.base)
         if landed and scope.waiver:
             run.ledger.record(Warned(text=scope.waiver, waiver=True))
+        if landed and not scope.task:
+            run.ledger.record(Committed(commit=commit, subject=headline(message(scope))))
         if landed and scope.task and scope.proof:
             run.ledger.record(
                 TaskEnded(

@@ -69,9 +69,13 @@ class Run:
             )
         if item.expires_at and item.expires_at < time.time():
             self.ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.EXPIRE, by="the clock")))
-        if auto and self.started.yes:  # first, so that the item is never seen waiting
-            self.ledger.record(Decided(item=item.id, decision=auto.model_copy(update={"by": "--yes"})))
-        self.ledger.record(Asked(key=key, item=item))
+        asked = Asked(key=key, item=item)
+        if auto and self.started.yes and asked.once not in self.ledger.happened:
+            # Together, so that the item is never seen waiting.
+            decided = Decided(item=item.id, decision=auto.model_copy(update={"by": "--yes"}))
+            self.ledger.journal.append(self.id, asked, decided)
+            self.ledger.refresh()
+        self.ledger.record(asked)
         if item.id not in self.ledger.decisions:
             self.awaited.add(item.id)
             raise Waiting(item.id)

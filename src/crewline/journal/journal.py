@@ -69,11 +69,11 @@ class Journal:
             return False
         return True
 
-    def append(self, run: str, event: Event) -> bool:
-        """False if it may happen only once, and has."""
+    def append(self, run: str, *new: Event) -> bool:
+        """All or none. False if one may happen only once, and has."""
         try:
             with self._transaction() as connection:
-                connection.execute(insert(events), _row(run, event))
+                connection.execute(insert(events), [_row(run, event) for event in new])
         except IntegrityError:
             return False
         return True

@@ -119,6 +119,18 @@ class TaskEnded(Event):
         return f"task/{self.task}"
 
 
+class Committed(Event):
+    """A step outside any task landed a change."""
+
+    type = "committed"
+    commit: str
+    subject: str
+
+    @property
+    def once(self) -> str:
+        return f"commit/{self.commit}"
+
+
 class WorkKept(Event):
     """The latest work on a task (or, with none, on a step of the run) is the diff from `base` to `commit`."""
 

@@ -33,7 +33,7 @@ async def gates_pass(subject: Subject) -> list[Objection]:
     subject.outcome, red = judged
     for gate, run in zip(gates, subject.outcome.runs, strict=False):
         how = "passed on a clean copy" if run.green else "fails only in tests that failed before the change"
-        subject.facts.append(f"The gate {gate.name} ({typed(gate.run)}) {how}.")
+        subject.facts.append(f"The gate {gate.name} {how}.")
     return red_gates(red, gates)
 
 

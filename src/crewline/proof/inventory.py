@@ -78,7 +78,7 @@ def _compare(subject: Subject, baseline: GateOutcome) -> list[Objection]:
             "change.\nLet the runner get to its summary."
         )
         return [Objection(source=_SOURCE, text=text, hold=Hold.TESTS, about=silent)]
-    subject.facts.append(f"{len(before.passed)} tests passed before the change, and {len(now.passed)} now.")
+    subject.facts.append(f"Passing tests: {len(before.passed)} before the change, {len(now.passed)} now.")
     _note_mended(subject, before, old)
     return []
 

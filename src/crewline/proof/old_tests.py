@@ -32,7 +32,7 @@ async def old_tests_pass(subject: Subject) -> list[Objection]:
         if (each := await blocking(_objection, subject, baseline.of(run.name), run))
     ]
     if not outcome.red:
-        subject.facts.append(f"The new code also passes with {some(sorted(trees.put_back))} as before.")
+        subject.facts.append("The new code also passes the tests and their harness as they were before.")
     return found
 
 

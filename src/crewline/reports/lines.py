@@ -53,6 +53,8 @@ def _text(event: events.Event) -> str | None:
             return f"{event.note} ({cost})" if cost else event.note
         case events.SentBack():
             return f"not accepted: {headline(event.text, 200)}"
+        case events.Committed():
+            return f"landed as {event.commit[:8]}: {event.subject}"
         case events.TaskEnded() if event.state is TaskState.DONE and event.commit:
             return f"landed as {event.commit[:8]} ({event.evidence})"
         case events.TaskEnded():

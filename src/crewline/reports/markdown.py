@@ -23,6 +23,7 @@ def report(view: RunView) -> str:
         *_listed("Warnings", view.warnings[view.waivers :] + _pending_amendments(view, documents)),
         *_criteria(view, documents),
         *_evidence(view),
+        *_listed("Other commits", [f"{each.commit[:8]} {each.subject}" for each in view.commits]),
         *_documents(documents),
         *_cost(view),
     ]

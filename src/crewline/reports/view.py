@@ -64,6 +64,7 @@ class RunView:
         self.jobs: dict[str, JobView] = {}
         self.work: dict[str | None, events.WorkKept] = {}
         self.warnings: list[str] = []
+        self.commits: list[events.Committed] = []
         self.documents: list[events.Drafted] = []
         self.amendments: list[events.Amended] = []
         self.waivers = 0
@@ -92,6 +93,8 @@ class RunView:
                 self.stopped = event
             case events.TasksListed():
                 self.tasks |= {row.id: TaskView(row) for row in event.tasks}
+            case events.Committed():
+                self.commits.append(event)
             case events.Drafted():
                 self.documents.append(event)
             case events.Amended():

@@ -8,7 +8,8 @@ from crewline.cli.options import LatestRun
 def diff(
     run: LatestRun = None,
     task: Annotated[
-        str | None, typer.Argument(metavar="[TASK]", help="This task's work, landed or not.")
+        str | None,
+        typer.Argument(metavar="[TASK]", help="This task's work, landed or not; or a waiting item's."),
     ] = None,
     stat: Annotated[bool, typer.Option("--stat", help="Only the files and their sizes.")] = False,
 ) -> None:
