@@ -8,7 +8,6 @@ from crewline.engine.results import Result
 from crewline.engine.rework import send_back, work_until
 from crewline.engine.scope import Scope
 from crewline.model.checks import ApproveCheck, Check
-from crewline.model.contracts import Contract
 from crewline.model.proof import Objection
 from crewline.model.workflow import AgentStep, ApproveStep, Step
 from crewline.workspace.processes import blocking
@@ -37,7 +36,8 @@ async def land_task(scope: Scope, steps: Sequence[Step], mend: str) -> None:
     ran = [step for step in steps if isinstance(step, AgentStep) and scope.results.get(step.id)]
     checks: list[Check] = []
     for step in ran:
-        if (scope.run.frozen.crew.roles[step.agent].contract or Contract.WORK) == Contract.WORK:
+        role = scope.run.frozen.crew.roles[step.agent]
+        if step.agent == mend or (role.is_author and role.writes is None):
             checks += [each for each in step.until if each not in [*checks, "red"] and not _asks(each)]
     prompt = next((step.prompt for step in ran[::-1] if step.agent == mend), "")
     mending = lean(scope, AgentStep(id="mend", agent=mend, prompt=prompt, until=checks), mend)

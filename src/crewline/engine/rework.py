@@ -10,7 +10,7 @@ from crewline.engine.results import Result, completed
 from crewline.engine.saving import save
 from crewline.engine.scope import Scope
 from crewline.model.casting import promoted
-from crewline.model.checks import Check, CheckBase, CoversCheck, GateCheck
+from crewline.model.checks import AgentCheck, Check, CheckBase, CoversCheck, GateCheck
 from crewline.model.contracts import Contract
 from crewline.model.decisions import Choice, Decision, ItemKind, Shown
 from crewline.model.events import SentBack
@@ -39,6 +39,8 @@ async def work_until(scope: Scope, step: AgentStep) -> Result:
         scope.rounds.standstill = scope.rounds.standstill + 1 if again and not moved else 0
         check, found = await _first_no(scope, step, own, result)
         if not found:
+            for check in step.until:  # the next step's document is another matter for the same reviewer
+                scope.rounds.sent_back.pop(check.agent if isinstance(check, AgentCheck) else "", None)
             scope.objections, scope.reviews = [], {}
             scope.accounts += [scope.summary] if scope.task and result.get("status") == "done" else []
             return result
