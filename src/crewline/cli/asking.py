@@ -67,6 +67,8 @@ class Asker:
             case "diff":
                 patch = diff_of(self._project, view, item, "-p").rstrip()
                 self._out.print(Syntax(patch, "diff", theme="ansi_dark", word_wrap=True))
+            case "happened":
+                decision = Decision(choice=Choice.ANSWER, text="It happened.")
             case "approve" | "waive":
                 decision = Decision(choice=Choice.APPROVE)
             case "reject":
@@ -92,7 +94,7 @@ def _words(item: Item, *, has_diff: bool) -> dict[str, str]:
         first = ["waive"]
     else:
         first = ["approve", *(["edit"] if item.editable is not None else [])]
-    words = [*first, "reject", *diff, "later"]
+    words = [*first, *(["happened"] if item.in_doubt else []), "reject", *diff, "later"]
     return {word: word for word in words} | {word[0]: word for word in words if word != "waive"}
 
 

@@ -22,6 +22,7 @@ _ITEM_LINES = 30
 def heading(view: RunView) -> Text:
     counts = Counter(state for state, _ in view.task_states().values())
     facts = [f"{counts[TaskState.DONE]} of {len(view.tasks)} tasks done"] if view.tasks else []
+    facts += ["degraded"] if view.degraded else []
     if cost := money(view.cost_usd):
         facts.append(f"{cost} (an estimate)" if view.cost_is_estimate else cost)
     if until := view.paused_until:
@@ -50,7 +51,9 @@ def print_summary(
     if view.tasks:
         rows = (row(view.tasks[id_], *standing) for id_, standing in view.task_states().items())
         output.print_table(out, HEADINGS, rows)
-    for warning in view.warnings:
+    for text in view.degraded:
+        out.print(Text.assemble(("degraded: ", "bold red"), plain(text)))
+    for warning in (each for each in view.warnings if each not in view.degraded):
         out.print(Text.assemble(("warning: ", "yellow"), plain(warning).partition("\n")[0]))
     if view.stopped and view.stopped.reason:
         out.print(f"\nThe run failed: {plain(view.stopped.reason)}")

@@ -36,6 +36,12 @@ def check_reviewer(name: str, roles: Mapping[str, Role], node: Node) -> None:
         )
 
 
+def check_stand_in(role: Role, name: str, roles: Mapping[str, Role], node: Node) -> None:
+    check_known("role", name, roles, node)
+    if len({each.contract for each in (role, roles[name])} - {None}) > 1:
+        raise node.error(f'"{name}" can\'t stand in for "{role.name}": their contracts differ.')
+
+
 def check_command(command: Command | None, key: str, parent: Node) -> None:
     """An empty string would pass as a gate, since a shell with nothing to do exits 0."""
     if command is None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from crewline.crew.checks import unknown
+from crewline.crew.contracts import read_contract
 from crewline.crew.detect import agent_clis, detect
 from crewline.crew.layers import YAML, Source, folders
 from crewline.crew.roles import read_roles
@@ -28,7 +29,9 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
     rule_files: dict[str, Source] = {}
     template_files: dict[str, Source] = {}
     workflow_files: dict[str, Source] = {}
+    contract_files: dict[str, Source] = {}
     for folder in layers:
+        contract_files |= folder.by_stem("contracts/*", (".json",))
         rule_files |= folder.by_stem("rules/*", (".md",))
         template_files |= folder.by_stem("templates/*", (".md",))
         workflow_files |= folder.by_stem("workflows/*", YAML)
@@ -36,7 +39,8 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
         raise BadInput(unknown("workflow", workflow, workflow_files))
 
     rules, templates = _texts(rule_files), _texts(template_files)
-    roles = read_roles(layers, settings, rules)
+    contracts = {name: read_contract(name, source) for name, source in contract_files.items()}
+    roles = read_roles(layers, settings, rules, contracts)
     check_names(settings, files, roles)
     reader = WorkflowReader(workflow_files, settings, roles, frozenset(templates))
     for name in [workflow] if workflow else sorted(workflow_files):
@@ -49,6 +53,7 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
         rules=rules,
         starter_rules=[name for name, source in rule_files.items() if source.layer is Layer.BUILTIN],
         templates=templates,
+        contracts=contracts,
         memory=_texts(layers[-1].by_stem("memory.*", (".md",))).get("memory", ""),
         gates_detected=detected,
     )

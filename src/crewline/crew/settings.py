@@ -38,6 +38,7 @@ def merge(layers: Iterable[Settings]) -> Settings:
         deeper = {
             "backends": merged.backends | layer.backends,
             "vars": merged.vars | layer.vars,
+            "mcp_servers": merged.mcp_servers | layer.mcp_servers,
             "tiers": merged.tiers | layer.tiers,
             "limits": merged.limits.model_copy(update=layer.limits.model_dump(exclude_unset=True)),
         }
@@ -53,6 +54,8 @@ def check_names(settings: Settings, files: Sequence[SettingsFile], roles: Mappin
         return next(stating, Node("", None, 1)).at(key, *path)
 
     check_backend(settings.backend, settings, origin("backend"))
+    for name, backend in settings.backends.items():
+        check_backend(backend.fallback, settings, origin("backends", name, "fallback"))
     for tier, chosen in settings.tiers.items():
         node = next(file.node for file in reversed(files) if tier in file.settings.tiers)
         check_backend(chosen.backend, settings, node.at("tiers", tier, "backend"))

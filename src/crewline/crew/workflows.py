@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from crewline.crew.checks import check_command, check_known, check_reviewer
+from crewline.crew.checks import check_command, check_known, check_reviewer, check_stand_in
 from crewline.crew.layers import Source
 from crewline.crew.scope import Scope
 from crewline.model.base import Command
@@ -12,6 +12,7 @@ from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput
 from crewline.model.forms import fill, known_keys
 from crewline.model.inputs import bind
+from crewline.model.policy import Policy, policy_fault
 from crewline.model.role import Role
 from crewline.model.settings import Settings
 from crewline.model.task import TaskSpec
@@ -20,18 +21,18 @@ from crewline.model.workflow import (
     AgentStep,
     ApproveStep,
     CallStep,
+    EffectStep,
     ForEachStep,
     ParallelStep,
     RunStep,
     Step,
     TasksStep,
     Workflow,
+    WorkingStep,
     WriteStep,
     walk,
 )
 from crewline.model.yamltext import Node, fold, parse
-
-_HAS_TEXT = (Contract.DOCUMENT, Contract.PLAN, Contract.INTERVIEW)
 
 
 @dataclass
@@ -82,11 +83,18 @@ class WorkflowReader:
         return after
 
     def _step(self, step: Step, node: Node, scope: Scope) -> None:
+        if isinstance(step, WorkingStep):
+            self._failing(step, node)
         match step:
+            case EffectStep():
+                for key in ("effect", "check", "undo"):
+                    _command(getattr(step, key), node, scope, key)
+                scope.check(step.stdin, node.at("stdin"))
             case AgentStep():
                 self._agent(step, node, scope)
             case RunStep():
                 _command(step.run, node, scope)
+                _command(step.fallback, node, scope, "fallback")
                 scope.check(step.stdin, node.at("stdin"))
             case ApproveStep():
                 scope.check(step.approve, node.at("approve"))
@@ -109,12 +117,34 @@ class WorkflowReader:
             case ParallelStep():
                 self._steps(step.parallel, node.at("parallel"), scope, in_order=False)
 
+    def _failing(self, step: WorkingStep, node: Node) -> None:
+        if not isinstance(step, AgentStep) and (step.require.sources or step.require.confidence is not None):
+            raise node.at("require").error("only an agent's result has a confidence and sources.")
+        if not isinstance(step, AgentStep | RunStep):
+            if step.on_failure in (Policy.FALLBACK, Policy.LAST_GOOD):
+                raise node.at("on_failure").error(
+                    "nothing can stand in for an effect. Use fail, ask or skip."
+                )
+            return
+        if isinstance(step, AgentStep):
+            check_known("role", step.agent, self.roles, node.at("agent"))
+            role = self.roles[step.agent]
+            if step.fallback:
+                check_stand_in(role, step.fallback, self.roles, node.at("fallback"))
+            if (step.on_failure or role.policy) is Policy.LAST_GOOD and (role.is_author or step.save):
+                raise node.error(
+                    f'"{step.id}" changes files, and an old result would bring none. Use another policy.'
+                )
+            if step.on_failure is role.on_failure and not step.fallback:
+                return
+        if fault := policy_fault(step.on_failure, bool(step.fallback), step.max_age_s):
+            raise node.at("on_failure").error(f"{fault}.")
+
     def _agent(self, step: AgentStep, node: Node, scope: Scope) -> None:
-        check_known("role", step.agent, self.roles, node.at("agent"))
         contract = self.roles[step.agent].contract or Contract.WORK
         scope.check(step.prompt, node.at("prompt"))
         scope.check(step.save, node.at("save"))
-        if step.save and contract not in _HAS_TEXT:
+        if step.save and contract in (Contract.WORK, Contract.REVIEW):
             raise node.at("save").error(
                 f'"{step.agent}" has the contract "{contract}", so it gives no text to save.'
             )
@@ -172,11 +202,11 @@ def _at(node: Node, check: Callable[[], object]) -> None:
         raise node.error(str(error)) from None
 
 
-def _command(command: Command, node: Node, scope: Scope) -> None:
-    check_command(command, "run", node)
+def _command(command: Command | None, node: Node, scope: Scope, key: str = "run") -> None:
+    check_command(command, key, node)
     if isinstance(command, list):
         for index, word in enumerate(command):
-            scope.check(word, node.at("run", index))
+            scope.check(word, node.at(key, index))
 
 
 def _templates(node: Node) -> Iterator[Node]:

@@ -1,9 +1,11 @@
 """One agent call as a recorded step."""
 
 import asyncio
+import time
 from datetime import UTC, datetime
 
 from crewline.backends.table import BACKENDS
+from crewline.engine import breaker
 from crewline.engine.budget import within_budget
 from crewline.engine.prompts import Request, compose
 from crewline.engine.run import Run
@@ -12,7 +14,7 @@ from crewline.jobs.terminal import has_terminal
 from crewline.model.calls import Access
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
-from crewline.model.events import JobStarted, StepFinished
+from crewline.model.events import Degraded, JobStarted, StepFinished
 from crewline.model.jobs import AgentJob, AgentOutcome
 from crewline.model.settings import SandboxMode
 from crewline.model.text import headline, plain, some
@@ -26,19 +28,37 @@ def backend_name(scope: Scope, request: Request) -> str:
 
 
 async def make_call(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) -> AgentOutcome:
-    run = scope.run
-    job = await blocking(_job, scope, request, key, failed)
-    outcome = await run.executor.adopt(job)
+    run, ledger, usual = scope.run, scope.run.ledger, backend_name(scope, request)
+    # A call that a crash cut off is read by the backend that made it.
+    backend = (key in ledger.jobs and ledger.jobs[key].backend) or breaker.route(run, usual)
+    job = await blocking(_job, scope, request, key, failed, backend)
+    adopted = outcome = await run.executor.adopt(job)
     if outcome is None:
-        await _out_of_pause(run, backend_name(scope, request))
+        await _out_of_pause(run, backend)
         run.go_on()
         within_budget(run)
-        run.ledger.record(JobStarted(key=key, task=job.task, label=job.role, prompt=job.prompt))
+        if backend != usual:
+            text = f"the circuit breaker of the backend {usual} was open, so calls went to {backend}."
+            ledger.record(Degraded(key=f"breaker/{usual}/{backend}", task=None, policy="breaker", text=text))
+        given = ledger.journal.put(
+            job.model_dump_json(exclude={"backend": {"env"}, "mcp_servers": {"__all__": {"env"}}})
+        )
+        ledger.record(
+            JobStarted(
+                key=key,
+                task=job.task,
+                label=job.role,
+                prompt=job.prompt,
+                backend=backend,
+                model=job.model,
+                job=given,
+            )
+        )
         outcome = await (run.executor.call(job) if is_sandboxed(job.recipe) else _watched(run, job))
+    falls_over = breaker.note(run, backend, outcome.failure)
+    outcome = outcome.model_copy(update={"adopted": adopted is not None, "falls_over": falls_over})
     value = outcome.model_dump(mode="json")
-    run.ledger.record(
-        StepFinished(key=key, value=value, task=job.task, usage=outcome.usage, note=_note(outcome))
-    )
+    ledger.record(StepFinished(key=key, value=value, task=job.task, usage=outcome.usage, note=_note(outcome)))
     run.executor.forget(job)
     return outcome
 
@@ -55,10 +75,14 @@ async def _watched(run: Run, job: AgentJob) -> AgentOutcome:
     return outcome
 
 
-def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) -> AgentJob:
+def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None, chosen: str) -> AgentJob:
     run, role, settings = scope.run, request.role, scope.run.settings
     name, tier_model = cast(settings, role, None if request.reviewing else scope.tier)
-    backend = run.frozen.crew.backend(name)
+    backend, tier_model = run.frozen.crew.backend(chosen or None), tier_model if chosen == name else None
+    limits = run.limits
+    if role.timeout_s:  # it may be longer than the settings', but not than the deadline
+        left = run.frozen.deadline - time.time() if run.frozen.deadline else role.timeout_s
+        limits = limits.model_copy(update={"timeout_s": max(min(role.timeout_s, left), 0.1)})
     own_model = role.model if role.model and BACKENDS[backend.kind].knows(role.model) else None
     is_free = settings.sandbox is SandboxMode.NONE or is_sandboxed(run.frozen.recipe)
     access = Access.FULL if is_free else Access.EDIT
@@ -71,9 +95,15 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) 
         task=scope.task_id,
         commit=scope.commit,
         recipe=run.frozen.recipe,
-        limits=settings.limits,
+        limits=limits,
         role=role.name,
         contract=request.contract,
+        json_schema=run.frozen.crew.contracts.get(request.contract),
+        require=request.require,
+        mcp_servers={
+            name: settings.mcp_servers[name] for name in role.mcp_servers if name in settings.mcp_servers
+        },
+        max_cost_usd=role.max_cost_usd and role.max_cost_usd - scope.rounds.spent.get(role.name, 0),
         attempt=scope.attempts[role.name],
         prompt=run.ledger.journal.put(prompt.text),
         attachments=prompt.attachments,
@@ -82,7 +112,7 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None) 
         access=access if role.may_write(request.contract) else Access.READ,
         tools=role.tools,
         commands=[command for gate in settings.gates for command in (gate.run, gate.fix) if command] + verify,
-        watch=run.frozen.watch and is_first and request.contract is Contract.WORK and has_terminal(),
+        watch=run.frozen.watch and is_first and request.contract == Contract.WORK and has_terminal(),
     )
 
 

@@ -1,6 +1,7 @@
 """The checks of an `until`."""
 
 import asyncio
+from dataclasses import replace
 
 from crewline.engine import planning
 from crewline.engine.approvals import ask_approval, rejection
@@ -8,13 +9,16 @@ from crewline.engine.candidates import merge_and_prove
 from crewline.engine.failures import call
 from crewline.engine.fixers import fixed
 from crewline.engine.gates import run_gates
+from crewline.engine.policies import degrade
 from crewline.engine.prompts import Request, as_document
 from crewline.engine.results import Result, edited
 from crewline.engine.scope import Scope
+from crewline.engine.signals import GaveUp
 from crewline.engine.steps.run import filled
 from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck, SizeCheck
 from crewline.model.contracts import Contract, Review
 from crewline.model.decisions import Choice
+from crewline.model.policy import Policy
 from crewline.model.proof import Objection
 from crewline.model.settings import Gate
 from crewline.model.templates import render
@@ -93,6 +97,28 @@ def _size(scope: Scope, most: int) -> list[Objection]:
     return [Objection(source="the size check", text=text)] if added > most else []
 
 
+async def _review(scope: Scope, request: Request) -> Review:
+    """An old review says nothing of this work, so `last_good` fails."""
+    role = request.role
+    try:
+        return Review.model_validate((await call(scope, request)).result)
+    except GaveUp as gave_up:
+        if role.policy is Policy.SKIP:
+            degrade(scope, role.policy, f"the review by {role.name} was skipped", str(gave_up), who=role.name)
+            return Review(verdict="approve")
+        if not role.fallback:
+            raise
+        degrade(
+            scope,
+            role.policy,
+            f"{role.fallback} reviewed in place of {role.name}",
+            str(gave_up),
+            who=role.name,
+        )
+    stand_in = replace(request, role=scope.run.frozen.crew.roles[role.fallback], policy=Policy.ASK)
+    return Review.model_validate((await call(scope, stand_in)).result)
+
+
 async def _reviews(
     scope: Scope, names: list[str], asked: Request, result: Result, since: str | None
 ) -> list[Objection]:
@@ -102,12 +128,14 @@ async def _reviews(
     roles = [scope.run.frozen.crew.roles[name] for name in names]
     requests = [Request(role, Contract.REVIEW, asked.prompt, True, document, since) for role in roles]
     # Each is awaited to its end, so that one that needs a person does not waste the other's call.
-    outcomes = await asyncio.gather(*(call(scope, request) for request in requests), return_exceptions=True)
+    outcomes = await asyncio.gather(
+        *(_review(scope, request) for request in requests), return_exceptions=True
+    )
     found = []
     for name, outcome in zip(names, outcomes, strict=True):
         if isinstance(outcome, BaseException):
             raise outcome
-        if serious := Review.model_validate(outcome.result).serious:
+        if serious := outcome.serious:
             text = "\n".join(str(finding)[:4000] for finding in serious[:30])
             scope.reviews[name] = text
             found.append(Objection(source=name, text=f"{name} found {text}"))

@@ -34,7 +34,7 @@ async def run_gates(
         task=task,
         commit=commit,
         recipe=run.frozen.recipe,
-        limits=run.settings.limits,
+        limits=run.limits,
         gates=gates,
         stdin=stdin,
         fresh=fresh,
@@ -43,7 +43,9 @@ async def run_gates(
     )
     label = ", ".join(gate.name for gate in gates) or "setup"
     why = _PURPOSES.get(key.rpartition("/")[2], "")
-    run.ledger.record(JobStarted(key=key, task=task, label=label + why))
+    run.ledger.record(
+        JobStarted(key=key, task=task, label=label + why, job=run.ledger.journal.put(job.model_dump_json()))
+    )
     outcome = await run.executor.gates(job)
     note = (", ".join(f"{each.name} {each.verdict}" for each in outcome.runs) or "setup passed") + why
     run.ledger.record(StepFinished(key=key, value=outcome.model_dump(mode="json"), task=task, note=note))

@@ -2,30 +2,35 @@
 
 from pydantic import JsonValue
 
+from crewline.engine.effects import undo_all
 from crewline.engine.ends import check_base, check_head
+from crewline.engine.freshness import stamp
 from crewline.engine.merge_queue import tip
 from crewline.engine.run import Run
 from crewline.engine.scope import Frame, Head, Scope
 from crewline.engine.sequence import run_steps
-from crewline.engine.signals import Failed, Waiting
+from crewline.engine.signals import Failed, Returned, Waiting
 from crewline.engine.steps.agent import agent_step
 from crewline.engine.steps.approve import approve_step
 from crewline.engine.steps.call import call_step
+from crewline.engine.steps.effect import effect_step
 from crewline.engine.steps.for_each import for_each_step
 from crewline.engine.steps.parallel import parallel_step
 from crewline.engine.steps.run import run_step
 from crewline.engine.steps.tasks import tasks_step
 from crewline.engine.steps.write import write_step
 from crewline.model.base import Record
-from crewline.model.decisions import Choice, Decision
+from crewline.model.decisions import Choice, Decision, ItemKind
 from crewline.model.errors import CrewlineError, Fault
-from crewline.model.events import Decided, DriveStopped
+from crewline.model.events import Decided, DriveStopped, Failing
+from crewline.model.policy import Autonomy
 from crewline.model.states import RunState
 from crewline.model.templates import as_template, is_true, names
 from crewline.model.workflow import (
     AgentStep,
     ApproveStep,
     CallStep,
+    EffectStep,
     ForEachStep,
     ParallelStep,
     RunStep,
@@ -57,6 +62,8 @@ async def interpret(run: Run) -> DriveStopped:
 async def _once(run: Run) -> DriveStopped:
     run.epoch, run.amendment, run.awaited, run.saved, top = "", None, set(), set(), Frame.top(run)
     try:
+        if run.ledger.failing is not None:
+            raise Failed(run.ledger.failing)
         _retry_faults(run)
         await _branch(run)
         if run.frozen.lands_code(top.workflow):
@@ -69,7 +76,9 @@ async def _once(run: Run) -> DriveStopped:
         run.halt(fault)
         return DriveStopped(state=RunState.WAITING)
     except (Failed, CrewlineError) as failure:
-        return DriveStopped(state=RunState.FAILED, reason=str(failure))
+        if any(each.undo for each in run.ledger.effects):
+            run.ledger.record(Failing(reason=str(failure)))
+        return DriveStopped(state=RunState.FAILED, reason=await undo_all(run) + str(failure))
     return DriveStopped(state=RunState.DONE)
 
 
@@ -78,7 +87,21 @@ async def _step(scope: Scope, step: Step) -> JsonValue:
         return {}
     if scope.task is None:  # each step stands alone, at the branch's head
         await scope.start_afresh()
+    if Autonomy.MANUAL in scope.frame.autonomy and isinstance(step, AgentStep | RunStep | WriteStep):
+        decision = scope.ask(
+            ItemKind.APPROVAL, f"Start the step {step.id}? Autonomy is manual.", who="manual"
+        )
+        if decision.choice is not Choice.APPROVE:
+            raise Returned(decision.text)
+    result = await _by_kind(scope, step)
+    await stamp(scope)
+    return result
+
+
+async def _by_kind(scope: Scope, step: Step) -> JsonValue:
     match step:
+        case EffectStep():
+            return await effect_step(scope, step)
         case AgentStep():
             return await agent_step(scope, step)
         case RunStep():

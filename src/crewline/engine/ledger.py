@@ -26,6 +26,9 @@ class Ledger:
         self.open_tasks: set[str] = set()
         self.listed: dict[str, events.TaskRow] = {}
         self.amendments: dict[str, events.Amended] = {}
+        self.jobs: dict[str, events.JobStarted] = {}
+        self.effects: list[events.Effected] = []
+        self.failing: str | None = None
         self.findings: list[str] = []
         self.budgets: list[float] = []
         self.spent = 0.0
@@ -71,6 +74,12 @@ class Ledger:
                 self.amendments[event.key] = event
                 self.open_tasks -= set(event.dropped)
                 self.listed = {id_: row for id_, row in self.listed.items() if id_ not in event.dropped}
+            case events.JobStarted():
+                self.jobs[event.key] = event
+            case events.Effected():
+                self.effects.append(event)
+            case events.Failing():
+                self.failing = event.reason
             case events.SentBack():
                 self.findings.append(f"{event.task or 'the run'}: {event.text[:400]}")
             case events.TaskEnded():

@@ -11,6 +11,7 @@ from crewline.engine.knowledge import knowledge
 from crewline.engine.scope import Scope
 from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentOutcome
+from crewline.model.policy import Policy, Require
 from crewline.model.role import Role
 from crewline.model.templates import render
 from crewline.model.text import fenced, typed
@@ -23,7 +24,7 @@ class Request:
     """What a step wants of a role."""
 
     role: Role
-    contract: Contract
+    contract: str
     prompt: str = ""
     reviewing: bool = False
     document: str = ""
@@ -31,6 +32,9 @@ class Request:
     since: str | None = None
     """The commit from which to review, if not the work's base. Empty for the default branch."""
     only_file: str = ""
+    require: Require = field(default_factory=Require)
+    policy: Policy | None = None
+    """For calls that keep failing. By default, the role's."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,9 @@ def template(name: str) -> str:
     return files("crewline.builtin").joinpath("prompts", f"{name}.md").read_text(encoding="utf-8")
 
 
-def as_document(contract: Contract, result: dict[str, JsonValue] | None) -> str:
+def as_document(contract: str, result: dict[str, JsonValue] | None) -> str:
     """A result as something to read. A developer's is left out, since its work is the diff."""
-    if not result or contract is Contract.WORK:
+    if not result or contract == Contract.WORK:
         return ""
     return str(result.get("text") or json.dumps(result, indent=1, ensure_ascii=False))
 
@@ -77,6 +81,7 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
         "request": request,
         "guidance": [said for said in scope.guidance if said],
         "failed": failed,
+        "schema": json.dumps(run.frozen.crew.contracts.get(request.contract), indent=1, ensure_ascii=False),
     }
     if request.reviewing:
         diff = _diff(scope, request)
@@ -100,7 +105,8 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
         "context",
         "reviewing" if request.reviewing else "working",
         "failed",
-        f"result-{request.contract}",
+        "result-own" if request.contract in run.frozen.crew.contracts else f"result-{request.contract}",
+        "required",
     )
     text = "\n\n".join(filter(None, (render(template(part), values).strip() for part in parts)))
     return Prompt(f"{text}\n", attachments)

@@ -25,6 +25,7 @@ _MOST_STANDSTILL = 2
 
 async def work_until(scope: Scope, step: AgentStep) -> Result:
     own = _request(scope, step.agent, render(step.prompt, scope.values()))
+    own = replace(own, require=step.require, policy=step.on_failure)
     requests, result = [] if step.check_first and not scope.objections else [own], Result()
     while True:
         before, again = (scope.commit, dict(result)), bool(scope.objections)
@@ -123,8 +124,10 @@ async def _work(scope: Scope, request: Request) -> Result:
         outcome = await call(scope, request)
         result = outcome.result or {}
         status, summary = result.get("status"), str(result.get("summary") or "")
-        if request.contract is Contract.WORK:
+        if request.contract == Contract.WORK:
             scope.summary = summary or scope.summary
+        if request.contract in scope.run.frozen.crew.contracts:  # its `status` means nothing to us
+            status = None
         if status in ("blocked", "ask"):
             _question(scope, str(result.get("question") or summary or "It gave no reason."), result)
         elif status != "progress":

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from crewline.engine.ledger import Ledger
-from crewline.engine.signals import Waiting
+from crewline.engine.signals import Failed, Waiting
 from crewline.jobs.executor import Executor
 from crewline.model.base import digest
 from crewline.model.decisions import Choice, Decision, Item, ItemKind, Shown
 from crewline.model.errors import Fault
 from crewline.model.events import Amended, Asked, Decided, RunStarted
 from crewline.model.frozen import Frozen
-from crewline.model.settings import Settings
+from crewline.model.settings import Limits, Settings
 from crewline.model.text import plain
 from crewline.workspace.repository import Repository
 
@@ -77,6 +77,7 @@ class Run:
             self.ledger.refresh()
         self.ledger.record(asked)
         if item.id not in self.ledger.decisions:
+            self.in_time()
             self.awaited.add(item.id)
             raise Waiting(item.id)
         self.awaited.discard(item.id)
@@ -92,6 +93,22 @@ class Run:
             )
             self.ledger.record(Asked(key=key, item=item))
 
+    @property
+    def limits(self) -> Limits:
+        """For a job that starts now, and must not outlast the deadline."""
+        limits = self.settings.limits
+        if self.frozen.deadline is None:
+            return limits
+        left = max(self.frozen.deadline - time.time(), 0.1)
+        return limits.model_copy(
+            update={name: min(getattr(limits, name), left) for name in ("timeout_s", "gate_timeout_s")}
+        )
+
+    def in_time(self) -> None:
+        if self.frozen.deadline is not None and time.time() > self.frozen.deadline:
+            raise Failed("the workflow's deadline has passed.")
+
     def go_on(self) -> None:
+        self.in_time()
         if self.halted:
             raise Waiting

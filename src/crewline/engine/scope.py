@@ -9,10 +9,11 @@ from pydantic import JsonValue
 
 from crewline.engine.budget import within_budget
 from crewline.engine.run import Run
-from crewline.engine.signals import Failed
+from crewline.engine.signals import Failed, GaveUp
 from crewline.model.base import Record
 from crewline.model.decisions import Choice, Decision, ItemKind, Shown
 from crewline.model.events import WorkKept
+from crewline.model.policy import Autonomy, Policy
 from crewline.model.proof import Objection, Proof
 from crewline.model.settings import Tier
 from crewline.model.task import Task
@@ -31,6 +32,7 @@ class Rounds:
     calls: Counter[str] = field(default_factory=Counter)
     sent_back: Counter[str] = field(default_factory=Counter)
     standstill: int = 0
+    spent: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,15 @@ class Frame:
     workflow: str
     input: str
     inputs: dict[str, JsonValue]
+    autonomy: frozenset[Autonomy]
+    """Its own level and its callers'. Each one's limits hold."""
     loop: dict[str, JsonValue] = field(default_factory=dict)
 
     @classmethod
     def top(cls, run: Run) -> "Frame":
         text = run.started.input if run.frozen.text is None else run.frozen.text
-        return cls(run.started.workflow, text, run.frozen.inputs)
+        name = run.started.workflow
+        return cls(name, text, run.frozen.inputs, frozenset({run.frozen.crew.workflows[name].autonomy}))
 
 
 @dataclass
@@ -91,6 +96,12 @@ class Scope:
     """Documents that code wrote into this work."""
     pinned: set[str] = field(default_factory=set)
     """Tests that were written first, and that no later role may change."""
+    policy: Policy = Policy.ASK
+    """The present step's, for when its checks keep saying no."""
+    made: dict[str, float] = field(default_factory=dict)
+    """When each step's result was made."""
+    age_s: float = 0
+    """Of the present step's result, if it is an old one."""
     rounds: Rounds = field(default_factory=Rounds)
     failures: Counter[str] = field(default_factory=Counter)
     """Failed calls, by role and class."""
@@ -139,6 +150,7 @@ class Scope:
         """For steps that run beside others, and so can share nothing that changes."""
         fork = Scope(self.run, path, frame, self.task, dict(self.results), is_branch=True, tier=self.tier)
         fork.base, fork.commit, fork.guidance = self.base, self.commit, [*self.guidance]
+        fork.made = self.made
         return fork
 
     def values(self) -> dict[str, object]:
@@ -205,6 +217,8 @@ class Scope:
             self.rounds = Rounds()
         return decision
 
-    def stuck(self, text: str, who: str = "") -> None:
-        """Returns once a person has given more rounds."""
+    def stuck(self, text: str, policy: Policy | None = None, who: str = "") -> None:
+        """Returns once a person has given more rounds. Under any other policy, the step gives up."""
+        if (policy or self.policy) is not Policy.ASK:
+            raise GaveUp(text)
         self.guidance.append(self.ask(ItemKind.STUCK, text, who=who).text)

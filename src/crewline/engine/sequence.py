@@ -10,7 +10,7 @@ from crewline.engine.scope import Scope
 from crewline.engine.signals import Failed, Returned, Waiting
 from crewline.engine.steps.approve import author_of
 from crewline.model.proof import PERSON, Objection
-from crewline.model.workflow import ApproveStep, Step
+from crewline.model.workflow import Step
 from crewline.workspace.processes import to_the_end
 
 Interpret = Callable[[Scope, Step], Awaitable[JsonValue]]
@@ -26,7 +26,6 @@ async def run_steps(scope: Scope, steps: Sequence[Step], interpret: Interpret) -
             scope.results[step.id] = await interpret(scope, step)
             position += 1
         except Returned as returned:
-            assert isinstance(step, ApproveStep)
             if (author := author_of(steps[:position], step)) is None:
                 raise Failed(f"rejected: {returned}") from None
             position = author

@@ -12,5 +12,9 @@ class Failed(Exception):
     """The task, or outside a task the run, ends here. The argument is the reason."""
 
 
+class GaveUp(Failed):
+    """A step failed, and its failure policy may yet save the run."""
+
+
 class Returned(Exception):
-    """A person rejected an `approve` step. The argument is the reason, which goes back to the author."""
+    """A person rejected a step. The argument is the reason, which goes back to the author."""

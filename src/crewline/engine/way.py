@@ -13,6 +13,7 @@ from crewline.model.workflow import AgentStep, TasksStep
 async def build(outer: Scope, step: TasksStep, task: Task, interpret: Interpret) -> None:
     run, path = outer.run, f"{outer.path}{step.id}/{quote(task.id, safe='')}/"
     scope = Scope(run, path, outer.frame, task, results=dict(outer.results), tier=task.tier, step="_start")
+    scope.made = dict(outer.made)
     if task.needs_person:
         scope.guidance.append(
             scope.ask(ItemKind.APPROVAL, f"Start {task.id}: {task.title}?\n{task.body}").text

@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue
 
 from crewline.backends.homes import keep_log_ins
 from crewline.backends.protocol import Launch, Reply, Stream
@@ -15,7 +15,7 @@ from crewline.jobs.terminal import run_on_screen
 from crewline.jobs.watching import Follower, watch
 from crewline.journal.journal import Journal
 from crewline.model.calls import Access, Failure, FailureKind
-from crewline.model.contracts import RESULTS
+from crewline.model.handoff import Boundary, Refused, accept
 from crewline.model.jobs import AgentJob, AgentOutcome, ref_folder
 from crewline.model.secrets import learn, mask, mask_values
 from crewline.model.settings import BackendSettings
@@ -27,7 +27,6 @@ from crewline.workspace.processes import Process, blocking
 
 _TRANSCRIPT_LIMIT = 200_000_000
 _TEXT_LIMIT = 8000
-_EXTRAS = ("sources", "confidence", "warnings")
 
 
 def backend_environment(settings: BackendSettings, env: dict[str, str]) -> dict[str, str]:
@@ -157,14 +156,11 @@ class AgentCall:
         )
 
     def _validated(self, reply: Reply) -> tuple[dict[str, JsonValue] | None, Failure | None]:
-        # JSON can spell half a character, which can be neither stored nor printed.
-        masked = mask_values(reply.result or {})
-        given = json.loads(json.dumps(masked, ensure_ascii=False).encode(errors="replace"))
+        job, masked = self._job, mask_values(reply.result or {})
+        assert isinstance(masked, dict)
         try:
-            result = RESULTS[self._job.contract].model_validate(given)
-        except ValidationError as error:
-            faults = (
-                f"{'.'.join(map(str, each['loc'])) or 'result'}: {each['msg']}" for each in error.errors()[:5]
-            )
-            return None, Failure(kind=FailureKind.INVALID_RESULT, message="; ".join(faults))
-        return result.model_dump(mode="json") | {name: given[name] for name in _EXTRAS if name in given}, None
+            return accept(
+                masked, Boundary(job.contract, job.json_schema, job.require, job.run, job.commit)
+            ), None
+        except Refused as refused:
+            return None, Failure(kind=FailureKind.INVALID_RESULT, message=str(refused))

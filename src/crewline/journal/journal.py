@@ -14,7 +14,7 @@ from sqlalchemy import Connection, insert, select
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from crewline.journal.database import connect
-from crewline.journal.tables import blobs, events, runs
+from crewline.journal.tables import blobs, events, runs, shared
 from crewline.model import secrets
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, CrewlineError, Fault, suggestion
@@ -127,6 +127,17 @@ class Journal:
             return zlib.decompress(
                 connection.scalars(select(blobs.c.data).where(blobs.c.id == id_)).one()
             ).decode()
+
+    def share(self, name: str, value: str) -> None:
+        """For all runs to read."""
+        with self._transaction() as connection:
+            connection.execute(insert(shared), {"name": name, "at": time.time(), "value": value})
+
+    def shared(self, name: str, most: int) -> list[tuple[float, str]]:
+        """The times and values under this name, newest first."""
+        query = select(shared).where(shared.c.name == name).order_by(shared.c.seq.desc()).limit(most)
+        with self._transaction() as connection:
+            return [(row.at, row.value) for row in connection.execute(query)]
 
     def file(self, run: str, name: str) -> Path:
         """A place for what is streamed or locked, and so can't be a row."""

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, UniqueConstraint
 
-REVISION = "0001"
+REVISION = "0002"
 metadata = MetaData()
 
 runs = Table(
@@ -32,4 +32,13 @@ blobs = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("data", LargeBinary, nullable=False),
+)
+shared = Table(
+    "shared",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("at", Float, nullable=False),
+    Column("value", Text, nullable=False),
+    Index("shared_by_name", "name", "seq"),
 )

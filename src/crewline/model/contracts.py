@@ -93,7 +93,7 @@ class Plan(Draft):
 
 Result = Work | Review | Interview | Document | Plan
 
-RESULTS: dict[Contract, type[Result]] = {
+RESULTS: dict[str, type[Result]] = {
     Contract.WORK: Work,
     Contract.REVIEW: Review,
     Contract.INTERVIEW: Interview,

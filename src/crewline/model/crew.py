@@ -8,7 +8,16 @@ from crewline.model.base import Record
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.role import Role
 from crewline.model.settings import BackendKind, BackendSettings, Settings
-from crewline.model.workflow import AgentStep, CallStep, Step, TasksStep, Workflow, WriteStep, walk
+from crewline.model.workflow import (
+    AgentStep,
+    CallStep,
+    Step,
+    TasksStep,
+    Workflow,
+    WorkingStep,
+    WriteStep,
+    walk,
+)
 
 AGENT_CLIS = (BackendKind.CLAUDE, BackendKind.CODEX, BackendKind.OPENCODE)
 
@@ -21,9 +30,16 @@ class Crew(Record):
     starter_rules: list[str] = []
     """The built-in ones that no layer replaces. A role gets them only by name."""
     templates: dict[str, str] = {}
+    contracts: dict[str, dict[str, JsonValue]] = {}
+    """The user's own, as JSON Schemas."""
     memory: str = ""
     gates_detected: bool = False
     """No file names the gates, so nobody has chosen or tried them."""
+
+    @property
+    def minds_freshness(self) -> bool:
+        steps = (step for workflow in self.workflows.values() for step in walk(workflow.steps))
+        return any(isinstance(step, WorkingStep) and step.require.fresh_s for step in steps)
 
     def rules_of(self, role: Role) -> dict[str, str]:
         wanted = role.rules or ["*"]

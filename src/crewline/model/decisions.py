@@ -8,6 +8,7 @@ from crewline.model.base import Record
 class ItemKind(StrEnum):
     QUESTION = "question"
     APPROVAL = "approval"
+    EFFECT = "effect"
     WAIVER = "waiver"
     STUCK = "stuck"
     BUDGET = "budget"
@@ -20,6 +21,8 @@ class Shown(Record):
     """The text that `approve --edit` opens."""
     is_plan: bool = False
     """Then that text is YAML, and must hold valid tasks."""
+    in_doubt: bool = False
+    """Whether an effect happened is unknown. An answer says that it did."""
     recommendation: str | None = None
     base: str | None = None
     commit: str | None = None

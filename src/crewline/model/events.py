@@ -1,13 +1,15 @@
 """The journal's events. They are stored for good: add fields with defaults, and never rename one."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import ClassVar
 
 from pydantic import JsonValue
 
-from crewline.model.base import Record, digest
+from crewline.model.base import Command, Record, digest
 from crewline.model.calls import Usage
 from crewline.model.decisions import Decision, Item
+from crewline.model.jobs import Effect
 from crewline.model.states import Evidence, RunState, TaskState
 
 FORMAT_VERSION = 1
@@ -31,6 +33,10 @@ class RunStarted(Event):
     frozen: str
     """The blob that holds the run's own copy of the crew and the tasks."""
     yes: bool = False
+    version: str = ""
+    """Of crewline."""
+    replays: str | None = None
+    """The run that it was forked from."""
 
 
 class DriveStarted(Event):
@@ -189,6 +195,10 @@ class JobStarted(Event):
     """The role, or the names of the gates."""
     prompt: str | None = None
     """An agent call's prompt, as a blob."""
+    backend: str | None = None
+    model: str | None = None
+    job: str | None = None
+    """Its exact input, as a blob of JSON."""
 
 
 class StepFinished(Event):
@@ -220,6 +230,56 @@ class SentBack(Event):
     @property
     def once(self) -> str:
         return f"back/{self.key}"
+
+
+class Degraded(Event):
+    """The run went on with something less than it was meant to have."""
+
+    type = "degraded"
+    key: str
+    task: str | None
+    policy: str
+    text: str
+
+    @property
+    def once(self) -> str:
+        return f"degraded/{self.key}"
+
+
+class EffectState(StrEnum):
+    DONE = "done"
+    FOUND = "found"
+    """It had already happened, so it was not tried again."""
+    RECORDED = "recorded"
+    """The workflow's autonomy kept it from happening."""
+    UNDONE = "undone"
+    UNDO_FAILED = "undo_failed"
+
+
+class Effected(Event):
+    type = "effected"
+    key: str
+    step: str
+    task: str | None
+    state: EffectState
+    effect: Effect
+    undo: Command | None = None
+    """What this run must do if it fails."""
+
+    @property
+    def once(self) -> str:
+        return f"effect/{self.key}"
+
+
+class Failing(Event):
+    """From here on the run only undoes its effects."""
+
+    type = "failing"
+    reason: str
+
+    @property
+    def once(self) -> str:
+        return "failing"
 
 
 class Asked(Event):

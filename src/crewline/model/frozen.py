@@ -16,6 +16,8 @@ class Frozen(Record):
     sources: dict[str, str] = {}
     """The digest of each task file, by its absolute path, to notice a later edit."""
     edits_tests: list[str] = []
+    deadline: float | None = None
+    """As a time of the clock."""
     watch: bool = False
     """A task's first writing call is the agent's own interactive screen."""
     text: str | None = None

@@ -7,8 +7,8 @@ from pydantic import JsonValue
 
 from crewline.model.base import Command, Record, digest
 from crewline.model.calls import Access, Failure, Usage
-from crewline.model.contracts import Contract
-from crewline.model.settings import BackendSettings, Gate, Limits, SandboxMode
+from crewline.model.policy import Require
+from crewline.model.settings import BackendSettings, Gate, Limits, McpServer, SandboxMode
 
 
 def ref_folder(run: str, task: str | None) -> str:
@@ -48,7 +48,12 @@ class Job(Record):
 
 class AgentJob(Job):
     role: str
-    contract: Contract
+    contract: str
+    json_schema: dict[str, JsonValue] | None = None
+    require: Require = Require()
+    mcp_servers: dict[str, McpServer] = {}
+    max_cost_usd: float | None = None
+    """What is left of its role's limit."""
     attempt: int
     prompt: str
     """A blob."""
@@ -79,6 +84,10 @@ class AgentOutcome(Record):
     text: str = ""
     """The end of its final message."""
     usage: Usage = Usage()
+    adopted: bool = False
+    """It finished just before a crash, and was not made again."""
+    falls_over: bool = False
+    """Its failure left the backend's breaker open, so the next call goes to the fallback."""
 
 
 class GateJob(Job):
@@ -103,6 +112,8 @@ class GateRun(Record):
     """The end of that output."""
     inventory: str | None = None
     """The tests that it ran, as a blob."""
+    interrupted: bool = False
+    """It has no exit code because its driver died."""
 
     @property
     def green(self) -> bool:
@@ -129,3 +140,17 @@ class GateOutcome(Record):
     @property
     def red(self) -> list[GateRun]:
         return [run for run in self.runs if not run.green]
+
+
+class Effect(Record):
+    """With its templates filled in."""
+
+    key: str
+    """The same on every try."""
+    step: str
+    task: str | None
+    command: Command
+    stdin: str
+    check: Command | None
+    undo: Command | None
+    timeout_s: float

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from crewline.model.base import Record, Texts
 from crewline.model.contracts import Contract
+from crewline.model.policy import Policy
 from crewline.model.settings import Tier
 
 
@@ -24,7 +25,7 @@ class Role(Record):
     """What workflows call it. By default, the file's stem."""
     description: str = ""
     """What it is for."""
-    contract: Contract | None = None
+    contract: str | None = None
     """The result it returns. By default `review` where it is a check, and `work` anywhere else."""
     backend: str | None = None
     """The backend that runs it."""
@@ -40,17 +41,33 @@ class Role(Record):
     """The files of `rules/` that it is given, by stem. `*`, the default, is all but the built-in ones."""
     knowledge: list[Knowledge] = []
     """What of the project's knowledge its prompt holds."""
+    mcp_servers: list[str] = []
+    """Those of the settings that it may use."""
+    timeout_s: float | None = None
+    """The longest that one of its calls may take."""
+    max_cost_usd: float | None = None
+    """The most that it may cost in one task, or in one step outside a task."""
+    on_failure: Policy | None = None
+    """What happens when its calls keep failing. By default, a person is asked."""
+    fallback: str | None = None
+    """The role that then takes over."""
+    max_age_s: float | None = None
+    """How old a last good result may be."""
     prompt: str
     """The file's body."""
     layer: Layer = Layer.PROJECT
     file: str = ""
 
     @property
+    def policy(self) -> Policy:
+        return self.on_failure or (Policy.FALLBACK if self.fallback else Policy.ASK)
+
+    @property
     def is_author(self) -> bool:
         """Whether it may change files as the role of an `agent` step."""
         return self.may_write(self.contract or Contract.WORK)
 
-    def may_write(self, contract: Contract) -> bool:
-        if contract is Contract.REVIEW:
+    def may_write(self, contract: str) -> bool:
+        if contract == Contract.REVIEW:
             return False
-        return contract is Contract.WORK if self.writes is None else bool(self.writes)
+        return contract == Contract.WORK if self.writes is None else bool(self.writes)

@@ -2,9 +2,9 @@
 
 import re
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from crewline.model.base import Command, Form, Texts
 from crewline.model.text import typed
@@ -45,6 +45,23 @@ class BackendSettings(Form):
     """The model for calls whose role and tier name none."""
     env: dict[str, str | None] = {}
     """Variables for the agent. An empty value removes an inherited one."""
+    fallback: str | None = None
+    """The backend that takes its calls while its circuit breaker is open."""
+
+
+class McpServer(Form):
+    run: list[str] | None = None
+    """The program of a server that speaks on standard input and output."""
+    url: str | None = None
+    """The address of one that speaks HTTP."""
+    env: dict[str, str] = {}
+    """Variables for the program."""
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if bool(self.run) == bool(self.url):
+            raise ValueError('an MCP server has either "run" or "url"')
+        return self
 
 
 class TierSettings(Form):
@@ -86,6 +103,10 @@ class Limits(Form):
     """The longest that a gate, `setup` or an agent's tool call may take."""
     budget_usd: NonNegativeFloat | None = None
     """No new agent call starts once the run has cost this much."""
+    breaker_failures: PositiveInt = 3
+    """How many failed calls in a row open a backend's circuit breaker."""
+    breaker_s: PositiveFloat = 300
+    """How long it then stays open."""
 
 
 class Settings(Form):
@@ -97,6 +118,8 @@ class Settings(Form):
     """Backends by name. `claude`, `codex` and `opencode` need no entry."""
     tiers: dict[Tier, TierSettings] = {}
     """The backend and model for each tier of task."""
+    mcp_servers: dict[str, McpServer] = {}
+    """MCP servers by name. A role gets those that it names."""
     setup: Command | None = None
     """Prepares a workspace. It runs again when a manifest or lock file changes."""
     carry: Texts = []

@@ -3,11 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
-from pydantic import Discriminator, Field, JsonValue, PositiveFloat, PositiveInt, Tag
+from pydantic import (
+    Discriminator,
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    Tag,
+)
 
 from crewline.model.base import Command, Form, Texts
 from crewline.model.checks import AgentCheck, Check, CheckBase, by_key
 from crewline.model.inputs import Input
+from crewline.model.policy import Autonomy, Policy, Require
 
 
 class StepBase(Form):
@@ -21,7 +31,16 @@ class StepBase(Form):
         return ()
 
 
-class AgentStep(StepBase):
+class WorkingStep(StepBase):
+    """One that can fail."""
+
+    on_failure: Policy | None = None
+    """By default, `fail`; and for an agent, its role's policy."""
+    require: Require = Require()
+    """What it demands of its result, and of those that it reads."""
+
+
+class AgentStep(WorkingStep):
     agent: str
     """The role that does the work."""
     prompt: str = ""
@@ -32,13 +51,38 @@ class AgentStep(StepBase):
     """A template of a path. Code writes the result's text there, and commits it once the checks pass."""
     check_first: bool = False
     """Call the role only if a check says no."""
+    fallback: str | None = None
+    """The role that takes the step over if it fails."""
+    max_age_s: PositiveFloat | None = None
+    """How old a last good result may be."""
 
 
-class RunStep(StepBase):
+class RunStep(WorkingStep):
     run: Command
     """A command that is safe to repeat. The items of a list are templates."""
     stdin: str = ""
     """A template of its standard input."""
+    fallback: Command | None = None
+    """The command to run if it fails."""
+    max_age_s: PositiveFloat | None = None
+    """How old a last good result may be."""
+
+
+class EffectStep(WorkingStep):
+    effect: Command
+    """A command that changes the world outside. It runs with no sandbox, and gets `CREWLINE_KEY`."""
+    stdin: str = ""
+    """A template of its standard input."""
+    check: Command | None = None
+    """Exits 0 if the effect has already happened."""
+    undo: Command | None = None
+    """Takes it back, if the run fails later."""
+    reversible: bool = False
+    """It needs no approval, though it has no `undo`."""
+    retries: NonNegativeInt = 2
+    """How often it is tried again after exit code 75 or a time-out."""
+    timeout_s: PositiveFloat | None = None
+    """By default, the limit for gates."""
 
 
 class ApproveStep(StepBase):
@@ -104,13 +148,16 @@ class ParallelStep(StepBase):
 Step = Annotated[
     Annotated[AgentStep, Tag("agent")]
     | Annotated[RunStep, Tag("run")]
+    | Annotated[EffectStep, Tag("effect")]
     | Annotated[ApproveStep, Tag("approve")]
     | Annotated[WriteStep, Tag("write")]
     | Annotated[TasksStep, Tag("tasks")]
     | Annotated[CallStep, Tag("workflow")]
     | Annotated[ForEachStep, Tag("for_each")]
     | Annotated[ParallelStep, Tag("parallel")],
-    Discriminator(by_key("tasks", "agent", "run", "approve", "write", "workflow", "for_each", "parallel")),
+    Discriminator(
+        by_key("tasks", "agent", "run", "effect", "approve", "write", "workflow", "for_each", "parallel")
+    ),
 ]
 for _nesting in (TasksStep, ForEachStep, ParallelStep):
     _nesting.model_rebuild()
@@ -126,6 +173,18 @@ def walk(steps: Sequence[Step]) -> Iterator[Step]:
 class Workflow(Form):
     description: str = ""
     """What it is for."""
+    owner: str = ""
+    """Who answers for it."""
+    purpose: str = ""
+    """Why it exists."""
+    success: str = ""
+    """How one tells that a run of it did its job."""
+    budget_usd: NonNegativeFloat | None = None
+    """No new agent call starts once the run has cost this much."""
+    deadline_s: PositiveFloat | None = None
+    """The run fails if it is not done this long after its start, waits included."""
+    autonomy: Autonomy = Autonomy.FULL
+    """How much it may do without a person."""
     reads_file: bool = False
     """If TEXT names a file, `input` is that file's content."""
     inputs: dict[str, Input] = {}
@@ -150,7 +209,7 @@ class Workflow(Form):
             if isinstance(step, TasksStep):
                 names.add(step.mend)
             elif isinstance(step, AgentStep):
-                names.add(step.agent)
+                names.update(filter(None, (step.agent, step.fallback)))
                 for check in step.until:
                     if check == "reviews":
                         names.update(reviewers)

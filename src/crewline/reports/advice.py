@@ -17,11 +17,13 @@ def settle_with(view: RunView, item: Item) -> list[str]:
         ItemKind.QUESTION: f'crewline answer {target} "…"',
         ItemKind.STUCK: f'crewline answer {target} "…"',
         ItemKind.APPROVAL: f"crewline approve {target}",
+        ItemKind.EFFECT: f"crewline approve {target}",
         ItemKind.WAIVER: f"crewline approve {target} --waive",
         ItemKind.BUDGET: f"crewline resume {view.id} --budget USD",
     }[item.kind]
     edit = [f"{first} --edit"] if item.kind is ItemKind.APPROVAL and item.editable is not None else []
-    return [first, *edit, f"crewline reject {target}"]
+    happened = [f'crewline answer {target} "It happened"'] if item.in_doubt else []
+    return [first, *edit, *happened, f"crewline reject {target}"]
 
 
 def next_steps(view: RunView) -> list[tuple[str, str]]:

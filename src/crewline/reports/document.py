@@ -47,7 +47,10 @@ def run_document(view: RunView) -> dict[str, JsonValue]:
         "branch": view.started.branch,
         "cost_usd": view.cost_usd,
         "warnings": [*view.warnings],
-        "degraded": [],
+        "degraded": [*view.degraded],
+        "effects": [
+            {"step": each.step, "key": each.effect.key, "state": each.state} for each in view.effects
+        ],
         "paused_until": paused.isoformat(timespec="seconds") if paused else None,
         "waiting": [item_document(item) for item in view.waiting],
         "tasks": tasks,

@@ -53,6 +53,10 @@ def _text(event: events.Event) -> str | None:
             return f"{event.note} ({cost})" if cost else event.note
         case events.SentBack():
             return f"not accepted: {headline(event.text, 200)}"
+        case events.Degraded():
+            return f"degraded: {event.text}"
+        case events.Effected():
+            return f"the effect {event.step}: {event.state.replace('_', ' ')}"
         case events.Committed():
             return f"landed as {event.commit[:8]}: {event.subject}"
         case events.TaskEnded() if event.state is TaskState.DONE and event.commit:

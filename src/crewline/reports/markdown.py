@@ -19,11 +19,13 @@ def report(view: RunView) -> str:
     documents = _latest_documents(view)
     blocks = [
         *_opening(view),
+        *_listed("Degraded", view.degraded),
         *_listed("Waivers", view.warnings[: view.waivers]),
         *_listed("Warnings", view.warnings[view.waivers :] + _pending_amendments(view, documents)),
         *_criteria(view, documents),
         *_evidence(view),
         *_listed("Other commits", [f"{each.commit[:8]} {each.subject}" for each in view.commits]),
+        *_listed("Effects", [f"{each.step}: {each.state}, key {each.effect.key}" for each in view.effects]),
         *_documents(documents),
         *_cost(view),
     ]

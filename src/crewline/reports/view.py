@@ -65,6 +65,8 @@ class RunView:
         self.work: dict[str | None, events.WorkKept] = {}
         self.warnings: list[str] = []
         self.commits: list[events.Committed] = []
+        self.degraded: list[str] = []
+        self.effects: list[events.Effected] = []
         self.documents: list[events.Drafted] = []
         self.amendments: list[events.Amended] = []
         self.waivers = 0
@@ -95,6 +97,10 @@ class RunView:
                 self.tasks |= {row.id: TaskView(row) for row in event.tasks}
             case events.Committed():
                 self.commits.append(event)
+            case events.Degraded():
+                self.degraded.append(event.text)
+            case events.Effected():
+                self.effects.append(event)
             case events.Drafted():
                 self.documents.append(event)
             case events.Amended():

@@ -12,7 +12,7 @@ from crewline.reports.view import RunView
 from crewline.runs.project import Project
 
 _SETTLES = {
-    Choice.APPROVE: (ItemKind.APPROVAL, ItemKind.WAIVER),
+    Choice.APPROVE: (ItemKind.APPROVAL, ItemKind.EFFECT, ItemKind.WAIVER),
     Choice.EDIT: (ItemKind.APPROVAL,),
     Choice.ANSWER: (ItemKind.QUESTION, ItemKind.STUCK, ItemKind.WAIVER),
     Choice.REJECT: tuple(ItemKind),
@@ -26,7 +26,8 @@ def decide(
     if decision.choice in (Choice.ANSWER, Choice.EDIT) and not decision.text.strip():
         raise BadInput(f"the {decision.choice} is empty, so nothing was recorded.")
     is_waiver = item.kind is ItemKind.WAIVER and decision.choice is Choice.APPROVE
-    if item.kind not in _SETTLES[decision.choice] or is_waiver != waive:
+    settles = item.kind in _SETTLES[decision.choice] or (item.in_doubt and decision.choice is Choice.ANSWER)
+    if not settles or is_waiver != waive:
         ways = "   |   ".join(settle_with(view, item))
         raise BadInput(f"{item.id} ({item.kind}) is not settled that way. Use: {ways}")
     if decision.choice is Choice.EDIT:

@@ -16,6 +16,8 @@ def learn_secrets(repo: Repository, settings: Settings) -> None:
     """The journal knows those of the environment by itself."""
     for backend in settings.backends.values():
         secrets.learn(backend.env, private=True)
+    for server in settings.mcp_servers.values():
+        secrets.learn(server.env, private=True)
     for name, value in carried_variables(repo.root, settings.carry):
         secrets.learn({name: value}, private=True)
 
@@ -35,11 +37,13 @@ def freeze(frozen: Frozen) -> str:
 
 def thaw(repo: Repository, stored: str, workflow: str, warn: Callable[[str], None]) -> Frozen:
     settings = Frozen.model_validate_json(stored).crew.settings
-    learn_secrets(repo, settings)
+    learn_secrets(repo, settings.model_copy(update={"mcp_servers": {}}))  # theirs are sealed here
     now: dict[str, BackendSettings] = {}
-    if any(_KEPT_OUT in backend.env.values() for backend in settings.backends.values()):
-        now = load_crew(repo.root, workflow).settings.backends
-        learn_secrets(repo, settings.model_copy(update={"backends": now, "carry": []}))
+    has_secrets = any(_KEPT_OUT in backend.env.values() for backend in settings.backends.values())
+    if has_secrets or any(server.env for server in settings.mcp_servers.values()):
+        current = load_crew(repo.root, workflow).settings
+        now = current.backends
+        learn_secrets(repo, current.model_copy(update={"carry": []}))
 
     def with_secrets(name: str, backend: BackendSettings) -> BackendSettings:
         env = {key: value for key, value in backend.env.items() if value != _KEPT_OUT}

@@ -3,9 +3,11 @@
 import os
 import re
 import secrets
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from importlib.metadata import version
 from pathlib import Path
 
 from crewline.crew.layers import Source
@@ -75,10 +77,19 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         watch=order.watch,
         text=text,
         inputs=inputs,
+        deadline=min(
+            (time.time() + each.deadline_s for each in crew.workflows.values() if each.deadline_s),
+            default=None,
+        ),
         date=date.today().isoformat(),
         hidden_tests=freeze_hidden_tests(project, base, crew.settings),
     )
     warnings += preflight.check_sandbox(crew.settings) + _left_out(project, frozen)
+    for role in crew.roles.values():
+        unknown = set(role.mcp_servers) - crew.settings.mcp_servers.keys()
+        warnings += [
+            f"{role.name} goes without the MCP server {name}: no setting defines it." for name in unknown
+        ]
     if not crew.settings.gates and frozen.lands_code(order.workflow):
         warnings.append("there is no gate, so no test checks the work. Add `gates` to .ai/crewline.yaml.")
     blob = project.journal.put(freeze(frozen))
@@ -95,6 +106,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             branch=f"crewline/{run}",
             frozen=blob,
             yes=order.yes,
+            version=version("crewline"),
         )
         if not repo.tip(started.branch) and project.journal.create(run, order.key, started, *first):
             return run
@@ -113,10 +125,18 @@ def _needed(crew: Crew) -> Crew:
     names = {name for workflow in workflows for name in workflow.roles(settings.review)}
     if settings.test_changes == "review":
         names.add(settings.test_change_reviewer)
+    while stand_ins := {crew.roles[name].fallback or name for name in names} - names:
+        names |= stand_ins
+    stated = (settings.limits.budget_usd, *(each.budget_usd for each in workflows))
+    budgets = [each for each in stated if each is not None]
+    limits = settings.limits.model_copy(update={"budget_usd": min(budgets, default=None)})
     protect = [*(glob for workflow in workflows for glob in workflow.protect), *settings.protect]
     roles = {name: crew.roles[name] for name in sorted(names)}
     return crew.model_copy(
-        update={"roles": roles, "settings": settings.model_copy(update={"protect": protect})}
+        update={
+            "roles": roles,
+            "settings": settings.model_copy(update={"protect": protect, "limits": limits}),
+        }
     )
 
 

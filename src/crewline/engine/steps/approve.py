@@ -29,12 +29,14 @@ async def approve_step(scope: Scope, step: ApproveStep) -> JsonValue:
     return {"text": text}
 
 
-def shows(approval: ApproveStep, step: Step) -> bool:
-    spellings = (f"steps.{step.id}.", f"steps['{step.id}']", f'steps["{step.id}"]')
-    return isinstance(step, AgentStep | CallStep) and any(each in approval.approve for each in spellings)
+def shows(approval: Step, step: Step) -> bool:
+    spellings = (f"steps.{step.id}.", f"steps['{step.id}']", f'steps[\\"{step.id}\\"]')
+    return isinstance(step, AgentStep | CallStep) and any(
+        each in approval.model_dump_json() for each in spellings
+    )
 
 
-def author_of(earlier: Sequence[Step], approval: ApproveStep) -> int | None:
+def author_of(earlier: Sequence[Step], approval: Step) -> int | None:
     """The position of the last author that the approval shows; failing that, of the last of all."""
     authors = [at for at, step in enumerate(earlier) if isinstance(step, AgentStep | CallStep)]
     return max(authors, key=lambda at: (shows(approval, earlier[at]), at), default=None)

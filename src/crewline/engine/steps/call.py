@@ -14,7 +14,12 @@ async def call_step(scope: Scope, step: CallStep, interpret: Interpret) -> JsonV
     given = {
         name: evaluate(each, values) if isinstance(each, str) else each for name, each in step.given.items()
     }
-    frame = Frame(step.workflow, render(step.input, values), bind(step.workflow, workflow.inputs, given))
+    frame = Frame(
+        step.workflow,
+        render(step.input, values),
+        bind(step.workflow, workflow.inputs, given),
+        scope.frame.autonomy | {workflow.autonomy},
+    )
     with scope.inside(scope.place(), frame, results={}):
         last = await run_steps(scope, workflow.steps, interpret)
         return {name: evaluate(each, scope.values()) for name, each in workflow.output.items()} or last

@@ -1,0 +1,52 @@
+"""A circuit breaker for each backend that has a fallback. All the runs of a repository share it."""
+
+import time
+
+from crewline.engine.run import Run
+from crewline.model.calls import Failure, FailureKind
+
+_WELL = "well"
+
+
+def route(run: Run, backend: str) -> str:
+    """The first in its chain of fallbacks whose breaker is closed; failing that, the last."""
+    chain = [backend]
+    while (
+        _is_open(run, chain[-1])
+        and (after := run.frozen.crew.backend(chain[-1]).fallback)
+        and after not in chain
+    ):
+        chain.append(after)
+    return chain[-1]
+
+
+def note(run: Run, backend: str, failure: Failure | None) -> bool:
+    """Whether the next call would now go elsewhere."""
+    if not run.frozen.crew.backend(backend).fallback or (
+        failure and failure.kind is FailureKind.CONTEXT_OVERFLOW
+    ):
+        return False
+    state = _WELL
+    if failure:
+        # These won't pass by trying again, so one is enough.
+        is_lasting = failure.kind in (FailureKind.USAGE_LIMIT, FailureKind.CONFIGURATION)
+        until = (
+            failure.retry_at.timestamp() if failure.retry_at else time.time() + run.settings.limits.breaker_s
+        )
+        state = str(until) if is_lasting else ""
+    run.ledger.journal.share(f"breaker/{backend}", state)
+    return route(run, backend) != backend
+
+
+def _is_open(run: Run, backend: str) -> bool:
+    """When its time is up, one call tries it. A failure opens it again."""
+    limits = run.settings.limits
+    if not run.frozen.crew.backend(backend).fallback:
+        return False
+    latest = run.ledger.journal.shared(f"breaker/{backend}", limits.breaker_failures)
+    if not latest or latest[0][1] == _WELL:
+        return False
+    (at, until), failures = latest[0], sum(state != _WELL for _, state in latest)
+    if until:
+        return time.time() < float(until)
+    return failures == limits.breaker_failures and time.time() < at + limits.breaker_s

@@ -1,0 +1,73 @@
+"""Changes outside the workspaces. Record the intent first; when in doubt, look before trying again."""
+
+import sys
+
+from crewline.engine.run import Run
+from crewline.jobs.effect_run import EffectRun
+from crewline.model.base import Command
+from crewline.model.events import Degraded, Effected, EffectState, JobStarted, StepFinished
+from crewline.model.jobs import Effect, GateOutcome, GateRun
+from crewline.model.text import headline, last_lines
+
+_CANT_RUN = (None, 126, 127)
+
+
+async def once(run: Run, key: str, effect: Effect, command: Command, name: str) -> GateRun:
+    """The command starts at most once under this key, whatever is killed when."""
+    if recorded := run.ledger.result(key, GateOutcome):
+        return recorded.runs[0]
+    job = EffectRun(run.ledger.journal, run.id, key, name)
+    if not (ran := await job.adopt()):
+        given = run.ledger.journal.put(effect.model_dump_json())
+        run.ledger.record(JobStarted(key=key, task=effect.task, label=name, job=given))
+        env = {"CREWLINE_KEY": effect.key, "CREWLINE_RUN": run.id, "CREWLINE_PYTHON": sys.executable}
+        ran = await job.make(command, run.repo.root, env, effect.stdin, effect.timeout_s)
+    note = f"{name} {'was cut short' if ran.exit_code is None else ran.verdict}"
+    value = GateOutcome(runs=[ran]).model_dump(mode="json")
+    run.ledger.record(StepFinished(key=key, value=value, task=effect.task, note=note))
+    job.forget()
+    return ran
+
+
+async def has_happened(run: Run, key: str, effect: Effect) -> bool | None:
+    """None if there is no telling. Looking is safe to repeat, and may itself be cut short."""
+    for number in range(1, 4) if effect.check else ():
+        assert effect.check
+        ran = await once(run, f"{key}#{number}", effect, effect.check, f"the check of {effect.step}")
+        if ran.exit_code is not None:
+            return None if ran.exit_code in _CANT_RUN else ran.green
+    return None
+
+
+def note(run: Run, key: str, effect: Effect, state: EffectState) -> None:
+    undo = effect.undo if state in (EffectState.DONE, EffectState.FOUND) else None
+    run.ledger.record(
+        Effected(key=key, step=effect.step, task=effect.task, state=state, effect=effect, undo=undo)
+    )
+
+
+async def undo_all(run: Run) -> str:
+    """Newest first, and one that fails doesn't stop the rest. Gives what to put before the run's reason."""
+    failed = []
+    for done in run.ledger.effects[::-1]:
+        if done.undo:
+            key, problem = f"{done.key}/undo", await _undo(run, done, done.undo)
+            note(run, key, done.effect, EffectState.UNDO_FAILED if problem else EffectState.UNDONE)
+            if problem:
+                text = f"UNDO FAILED: {done.step} may still be in effect (key {done.effect.key}): {problem}"
+                run.ledger.record(Degraded(key=key, task=done.task, policy="undo", text=text))
+                run.ledger.warn(text)
+                failed.append(f"{text}\n")
+    return "".join(failed)
+
+
+async def _undo(run: Run, done: Effected, command: Command) -> str | None:
+    for number in range(1, 4):
+        key = f"{done.key}/undo#{number}"
+        ran = await once(run, key, done.effect, command, f"the undo of {done.step}")
+        if ran.exit_code is not None:
+            return None if ran.green else f"its undo {ran.verdict}. {headline(last_lines(ran.tail, 1), 200)}"
+        remains = await has_happened(run, f"{key}/check", done.effect)
+        if not remains:
+            return "its undo was cut short, and nothing can tell how far it got." if remains is None else None
+    return "its undo was cut short three times."
