@@ -2,9 +2,11 @@
 
 import json
 import subprocess
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import clis
 import psutil
@@ -13,7 +15,8 @@ import pytest
 from crewline.backends.protocol import Reply
 from crewline.backends.table import BACKENDS
 from crewline.model.calls import Access, FailureKind
-from crewline.testing import Finish, HttpError, Read, Request, Say, ScriptedModel, Shell, Write
+from crewline.model.settings import McpServer
+from crewline.testing import Call, Finish, HttpError, Read, Request, Say, ScriptedModel, Shell, Write
 
 pytestmark = pytest.mark.slow
 every_cli = pytest.mark.parametrize("kind", clis.KINDS)
@@ -258,3 +261,20 @@ def test_a_model_that_codex_knows_by_name_can_be_scripted(call, workspace):
     assert (ended.reply.result, ended.requests[0].model) == (DONE, "gpt-6.3-astra")
     assert (workspace / "x").read_text() == "y"
     assert "old" in ended.results[1]
+
+
+@every_cli
+def test_a_roles_mcp_server_reaches_the_model(call, kind):
+    program = [sys.executable, "-I", str(Path(__file__).with_name("mcp_server.py"))]
+    servers = {"words": McpServer(run=program, env={"WORD": "marmalade"})}
+    tool = {"claude": "mcp__words__watchword", "opencode": "words_watchword"}.get(kind)
+    actions = [Call(tool, {}), Finish(DONE)] if tool else [Finish(DONE)]
+    ended = call(kind, actions, access=Access.READ, mcp_servers=servers)
+    assert "watchword" in ended.sent, ended.reply
+    assert not tool or "marmalade" in ended.results[0]
+
+
+def test_claude_stops_at_the_cost_limit(call):
+    ended = call("claude", [Read("old.txt"), Read("old.txt"), Finish(DONE)], max_cost_usd=0.000001)
+    assert "cost limit" in ended.reply.failure.message
+    assert len(ended.requests) == 1

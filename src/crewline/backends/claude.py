@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from crewline.backends.failures import is_long, provider_failure
 from crewline.backends.grants import READING, WRITING, Grant, grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
+from crewline.backends.mcp import for_claude
 from crewline.backends.programs import locate, path_argument, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
@@ -49,7 +50,7 @@ class ClaudeBackend:
     ) -> Launch:
         granted = grant(job)
         settings = out / "claude-settings.json"
-        settings.write_text(json.dumps(_settings(granted)), encoding="utf-8")
+        settings.write_text(json.dumps(_settings(granted, job.mcp_servers)), encoding="utf-8")
         command = [
             *locate(job.backend.run or "claude", env),
             *(() if job.watch else _HEADLESS),
@@ -63,6 +64,14 @@ class ClaudeBackend:
             *("--setting-sources", "user", "--strict-mcp-config"),
             *("--settings", path_argument(settings, workspace)),
         ]
+        if job.mcp_servers:
+            servers = {name: for_claude(server) for name, server in job.mcp_servers.items()}
+            (file := out / "claude-mcp.json").write_text(
+                json.dumps({"mcpServers": servers}), encoding="utf-8"
+            )
+            command.append(f"--mcp-config={path_argument(file, workspace)}")
+        if job.max_cost_usd is not None and not job.watch:
+            command += ["--max-budget-usd", f"{max(job.max_cost_usd, 1e-6):f}"]
         if instructions := gather_instructions(workspace, out):
             command += ["--append-system-prompt-file", path_argument(instructions, workspace)]
         if model := job.model or job.backend.model:
@@ -81,8 +90,9 @@ class ClaudeBackend:
         return ClaudeStream()
 
 
-def _settings(granted: Grant) -> JsonValue:
-    settings: dict[str, JsonValue] = {"permissions": {"allow": [*_rules(granted)]}}
+def _settings(granted: Grant, servers: Iterable[str]) -> JsonValue:
+    theirs = ("mcp__" + re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in servers)
+    settings: dict[str, JsonValue] = {"permissions": {"allow": [*_rules(granted), *theirs]}}
     if granted.commands is None:
         # No rule covers files such as .pre-commit-config.yaml. It asks about those, and this answers.
         yes = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
@@ -206,6 +216,9 @@ class ClaudeStream(EventStream):
         status = event["api_error_status"].count or None
         if event["terminal_reason"].text == "prompt_too_long":
             self.error = Failure(kind=FailureKind.CONTEXT_OVERFLOW, message=message)
+        elif event["subtype"].text == "error_max_budget_usd":
+            message = f"claude stopped at the role's cost limit, max_cost_usd. {message}"
+            self.error = Failure(kind=FailureKind.CRASH, message=message)
         elif self._limit_resets and status in (None, 429):
             self.error = Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=self._limit_resets)
         else:

@@ -7,6 +7,7 @@ from pathlib import Path
 from crewline.backends.events import Event, EventStream, shown, shown_call
 from crewline.backends.failures import provider_failure
 from crewline.backends.grants import grant
+from crewline.backends.mcp import codex_options
 from crewline.backends.programs import locate, prompt_argument, require
 from crewline.backends.protocol import Launch
 from crewline.model.calls import FailureKind
@@ -39,6 +40,7 @@ class CodexBackend:
             *("-c", "approval_policy=never"),
             *("-c", "allow_login_shell=false"),  # A profile would put the workspace's tools off PATH.
             *("-c", "features.unbounded_connection_retries=false"),
+            *codex_options(job.mcp_servers, env),
         ]
         # It has no list of allowed commands, only a sandbox round all of them.
         if granted.commands is None:

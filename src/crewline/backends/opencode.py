@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -14,6 +15,7 @@ from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import READING, WEB, Grant, grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
+from crewline.backends.mcp import for_opencode
 from crewline.backends.programs import locate, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
@@ -56,7 +58,11 @@ class OpencodeBackend:
         config = _users_config(env)
         # An agent's own rules come last, and the last rule that matches wins.
         agents = config.get("agent")
-        agent: JsonValue = {"mode": "primary", "permission": _permissions(granted)}
+        theirs = {re.sub(r"[^A-Za-z0-9_-]", "_", name) + "_*": "allow" for name in job.mcp_servers}
+        agent: JsonValue = {"mode": "primary", "permission": {**_permissions(granted), **theirs}}
+        servers: dict[str, JsonValue] = {name: {"enabled": False} for name in _users_servers(env)}
+        if servers := servers | {name: for_opencode(server) for name, server in job.mcp_servers.items()}:
+            config["mcp"] = servers
         config["agent"] = {**(agents if isinstance(agents, dict) else {}), _AGENT: agent}
         config["snapshot"] = False  # We take our own.
         if instructions := gather_instructions(workspace, out):
@@ -102,9 +108,23 @@ def _has_plugins_key(file: Path) -> bool:
     return file.is_file() and re.search(rb"plugin|\\u00", file.read_bytes()) is not None
 
 
+def _users_servers(env: Mapping[str, str]) -> list[str]:
+    folder = Path(env.get("XDG_CONFIG_HOME") or Path(env.get("HOME", "/"), ".config"), "opencode")
+    files = [folder / name for name in ("config.json", *_SETTINGS_FILES)]
+    configs = [_users_config(env)]
+    for file in filter(None, (*files, env.get("OPENCODE_CONFIG"))):
+        with suppress(OSError, ValueError, BadInput):  # It reports a bad file itself.
+            configs.append(_parsed(Path(file).read_text(encoding="utf-8")))
+    return [name for config in configs if isinstance(named := config.get("mcp"), dict) for name in named]
+
+
 def _users_config(env: Mapping[str, str]) -> dict[str, JsonValue]:
+    return _parsed(env.get(_CONFIG, ""))
+
+
+def _parsed(text: str) -> dict[str, JsonValue]:
     # It may have comments and trailing commas.
-    text = re.sub(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?\*/", r"\1", env.get(_CONFIG, ""))
+    text = re.sub(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?\*/", r"\1", text)
     text = re.sub(rf"{_STRING}|,(?=\s*[}}\]])", r"\1", text)
     try:
         config = json.loads(text.strip() or "{}")

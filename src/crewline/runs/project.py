@@ -7,7 +7,7 @@ from pathlib import Path
 from crewline.journal.journal import Journal
 from crewline.model.errors import BadInput
 from crewline.reports.view import RunView
-from crewline.workspace.repository import Repository
+from crewline.workspace.repository import NoRepository, Repository
 
 
 @dataclass
@@ -16,7 +16,12 @@ class Project:
 
     @classmethod
     def at(cls, folder: Path | None = None) -> "Project":
-        return cls(Repository.find(folder or Path.cwd()))
+        try:
+            return cls(Repository.find(folder or Path.cwd()))
+        except NoRepository:
+            from crewline.workspace.folder import stand_in
+
+            return cls(stand_in(folder or Path.cwd()))
 
     @cached_property
     def journal(self) -> Journal:
@@ -28,6 +33,8 @@ class Project:
 
     def find(self, name: str | None) -> str:
         if not self.runs():
+            if self.repo.is_folder:
+                raise BadInput(f"{self.repo.root} is not in a git repository, and no run was started in it.")
             raise BadInput("there is no run in this repository yet. Start one with `crewline run`.")
         return self.journal.find(name)
 

@@ -25,6 +25,11 @@ _CHECKOUT_ONLY = (
 )
 
 
+class NoRepository(BadInput):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"{folder} is not in a git repository. Run `git init` and commit first.")
+
+
 @dataclass(frozen=True)
 class Entry:
     mode: str
@@ -46,6 +51,8 @@ class Repository:
     root: Path
     git_dir: Path
     common_dir: Path
+    is_folder: bool = False
+    """The root is a plain folder, and the git directory is ours."""
 
     @classmethod
     def find(cls, start: Path) -> "Repository":
@@ -54,7 +61,7 @@ class Repository:
         if found.returncode:
             cause = found.stderr.decode(errors="replace").strip()
             if "not a git repository" in cause:
-                raise BadInput(f"{start} is not in a git repository. Run `git init` and commit first.")
+                raise NoRepository(start)
             raise BadInput(f"{start} is not in the work tree of a git repository: {cause}")
         root, git_dir, common = found.stdout.decode(errors="surrogateescape").splitlines()
         return cls(Path(root), Path(git_dir), (start / common).resolve())
@@ -62,7 +69,7 @@ class Repository:
     @property
     def name(self) -> str:
         """The same from each linked worktree, since they share workspaces."""
-        folder = self.common_dir
+        folder = self.root / ".git" if self.is_folder else self.common_dir
         return (folder.parent.name if folder.name.startswith(".") else folder.stem) or "project"
 
     @property
@@ -81,7 +88,8 @@ class Repository:
     def git(self) -> Git:
         # A real folder, since git-lfs installs its hooks wherever this points.
         no_hooks = f"core.hooksPath={self.records / 'no-hooks'}"
-        return Git(self.root, ("-c", no_hooks, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"))
+        git = Git(self.root, ("-c", no_hooks, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"))
+        return git.but(f"--git-dir={self.git_dir}", f"--work-tree={self.root}") if self.is_folder else git
 
     def own_index(self, index: Path) -> Git:
         """Git on an index of ours, free of the settings that suit only the user's checkout."""
@@ -112,6 +120,8 @@ class Repository:
         )
         if commit:
             return commit
+        if self.is_folder:
+            raise NoRepository(self.root)
         if ref == "HEAD":
             raise BadInput("this repository has no commit yet. Commit something first.")
         raise BadInput(f'"{ref}" is no commit of this repository.')
@@ -129,6 +139,8 @@ class Repository:
         raise BadInput("there is nothing to compare this commit with. Name a base with --base REF.")
 
     def uncommitted(self) -> list[str]:
+        if self.is_folder:
+            return []
         return [line[3:] for line in self.git.fields("status", "--porcelain", "-z", "--no-renames")]
 
     def ignored(self) -> list[str]:

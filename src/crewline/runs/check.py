@@ -1,0 +1,143 @@
+"""Whether a crew is ready for production. Nothing is started."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from crewline.crew.checks import unknown
+from crewline.crew.layers import YAML, Source, folders
+from crewline.crew.load import load_crew
+from crewline.model.base import Command
+from crewline.model.checks import RunCheck
+from crewline.model.crew import Crew
+from crewline.model.errors import BadInput
+from crewline.model.role import Layer
+from crewline.model.templates import names
+from crewline.model.workflow import AgentStep, EffectStep, RunStep, Step, Workflow, walk
+from crewline.runs.check_handoffs import Trial, try_boundary
+
+_INTERPRETER = re.compile(r"(?:ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby")
+_SCRIPT_FOLLOWS = re.compile(r"-[a-z]*[ce]|--eval")
+_OUTSIDE_TEXT = {"steps", "result", "changed", "item", "task", "input", "inputs"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    where: str
+    text: str
+
+
+@dataclass
+class Readiness:
+    workflows: list[str]
+    problems: list[Finding] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)
+    handoffs: list[Trial] = field(default_factory=list)
+
+    def add(self, finding: Finding, *, is_note: bool = False) -> None:
+        if finding not in (*self.problems, *(self.notes if is_note else ())):
+            (self.notes if is_note else self.problems).append(finding)
+
+
+def check_crew(root: Path, only: str | None) -> Readiness:
+    sources: dict[str, Source] = {}
+    for folder in folders(root):
+        sources |= folder.by_stem("workflows/*", YAML)
+    if only is not None and only not in sources:
+        raise BadInput(unknown("workflow", only, sources))
+    own = [name for name, source in sources.items() if source.layer is not Layer.BUILTIN]
+    found = Readiness([only] if only else sorted(own or sources))
+    seen: set[str] = set()
+    for name in found.workflows:
+        try:
+            crew = load_crew(root, name)  # one at a time, so that a slip in one hides none in the next
+        except BadInput as error:
+            found.add(Finding("reference", "", str(error)))
+            continue
+        for gap in _card_gaps(crew, name):
+            found.add(gap, is_note=name not in own)
+        for reached in sorted(crew.workflows.keys() - seen):
+            seen.add(reached)
+            _check_steps(found, crew, reached, root, is_own=reached in own)
+    return found
+
+
+def _card_gaps(crew: Crew, name: str) -> Iterator[Finding]:
+    workflow, limits = crew.workflows[name], crew.settings.limits
+    roles = sorted({role for each in crew.workflows.values() for role in each.roles(crew.settings.review)})
+    missing = [key for key in ("owner", "purpose", "success", "deadline_s") if not getattr(workflow, key)]
+    has_budget = workflow.budget_usd is not None or limits.budget_usd is not None
+    if roles and not has_budget:
+        missing.append("budget_usd")
+    if missing:
+        yield Finding("missing", f"workflow {name}", f"it states no {', '.join(missing)}.")
+    for role in (crew.roles[each] for each in roles):
+        if role.timeout_s is None and "timeout_s" not in limits.model_fields_set:
+            yield Finding("missing", f"role {role.name}", "no timeout_s, here or in the settings' limits.")
+        if role.max_cost_usd is None and not has_budget:
+            yield Finding("missing", f"role {role.name}", "no max_cost_usd, and no budget_usd covers it.")
+
+
+def _check_steps(found: Readiness, crew: Crew, name: str, root: Path, *, is_own: bool) -> None:
+    workflow = crew.workflows[name]
+    for finding in _lost_servers(crew, workflow):
+        found.add(finding)
+    for step in walk(workflow.steps):
+        where = f"workflow {name}, step {step.id}"
+        for script in filter(None, map(_templated_script, _commands(step))):
+            text = f"outside text becomes code in {script!r:.80}. Pass it as an argument, or on stdin."
+            found.add(Finding("injection", where, text))
+        if isinstance(step, EffectStep):
+            for program in filter(None, (_lost_program(each, root) for each in _commands(step))):
+                found.add(Finding("reference", where, f'the program "{program}" was not found.'))
+            if step.check is None:
+                text = "no check, so after a crash a person must say whether the effect happened."
+                found.add(Finding("missing", where, text), is_note=not is_own)
+            if step.undo is None:
+                text = "no undo, so the effect stays if the run fails later."
+                found.add(Finding("missing", where, text), is_note=not is_own or step.reversible)
+        if isinstance(step, AgentStep):
+            for trial in try_boundary(crew, name, step):
+                found.handoffs.append(trial)
+                if not trial.held:
+                    found.add(Finding("handoff", where, trial.detail))
+
+
+def _lost_servers(crew: Crew, workflow: Workflow) -> Iterator[Finding]:
+    for role in sorted(workflow.roles(crew.settings.review)):
+        for server in crew.roles[role].mcp_servers:
+            if server not in (known := crew.settings.mcp_servers):
+                yield Finding("reference", f"role {role}", unknown("MCP server", server, known))
+
+
+def _commands(step: Step) -> list[Command]:
+    match step:
+        case EffectStep():
+            return [each for each in (step.effect, step.check, step.undo) if each]
+        case RunStep():
+            return [each for each in (step.run, step.fallback) if each]
+        case AgentStep():
+            return [check.run for check in step.until if isinstance(check, RunCheck)]
+    return []
+
+
+def _templated_script(command: Command) -> str | None:
+    words = [] if isinstance(command, str) else command
+    for index, word in enumerate(words):
+        if _INTERPRETER.fullmatch(PurePath(word).name):
+            rest = words[index + 1 :]
+            flag = next((at for at, each in enumerate(rest) if _SCRIPT_FOLLOWS.fullmatch(each)), len(rest))
+            script = next((each for each in rest[flag:] if not each.startswith("-")), "")
+            if names(script) & _OUTSIDE_TEXT:
+                return script
+    return None
+
+
+def _lost_program(command: Command, root: Path) -> str | None:
+    """Text for the shell may begin with one of the shell's own words, so only lists are judged."""
+    if isinstance(command, str) or "{" in (program := command[0]):
+        return None
+    return None if shutil.which(root / program if "/" in program else program) else program

@@ -1,0 +1,128 @@
+"""Tries a step's boundary with bad results, through the function that runs use."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from crewline.model.contracts import Contract
+from crewline.model.crew import Crew
+from crewline.model.handoff import LARGEST, VERSION, Boundary, Refused, accept
+from crewline.model.templates import render
+from crewline.model.workflow import AgentStep
+
+_HOSTILE = """'a' "b" $(echo c) `echo d` {{ 6 * 7 }} {% raw %}; e"""
+_Result = dict[str, Any]
+# For each contract: a sound result, and one that contradicts itself.
+_BUILT_IN: dict[str, tuple[_Result, _Result]] = {
+    Contract.WORK: ({"status": "done", "summary": _HOSTILE}, {"status": ["done", "blocked"]}),
+    Contract.REVIEW: (
+        {"verdict": "revise", "findings": [{"severity": "major", "message": _HOSTILE}]},
+        {"verdict": "revise", "findings": []},
+    ),
+    Contract.INTERVIEW: ({"status": "done", "summary": _HOSTILE}, {"status": "ask", "question": None}),
+    Contract.DOCUMENT: ({"text": _HOSTILE}, {"status": "done", "text": ""}),
+    Contract.PLAN: ({"tasks": [{"id": "a", "body": _HOSTILE}]}, {"status": "done", "tasks": None}),
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    workflow: str
+    step: str
+    handoff: str
+    held: bool
+    detail: str
+
+
+def try_boundary(crew: Crew, workflow: str, step: AgentStep) -> Iterator[Trial]:
+    contract = crew.roles[step.agent].contract or Contract.WORK
+    schema: Any = crew.contracts.get(contract)
+    boundary = Boundary(contract, schema, step.require, run="check", commit="a" * 40)
+    # These satisfy `require`, which would otherwise refuse everything and hide a loose contract.
+    backing: _Result = {"confidence": 1} if step.require.confidence is not None else {}
+    if step.require.sources:
+        backing["sources"] = [f"source {number}" for number in range(step.require.sources)]
+    if schema is None:
+        sound, contradictory = _BUILT_IN[contract]
+        needed, wrong = list(sound)[:1], [contradictory]
+    else:
+        sound = _example({"type": "object", **schema}, schema)
+        sound = sound if isinstance(sound, dict) else {}
+        read = _fields_read(crew.workflows[workflow].model_dump_json(), step.id) & sound.keys()
+        needed = sorted(({*schema.get("required", ())} | read) - backing.keys())
+        wrong = [sound | {key: [sound[key], None]} for key in needed if isinstance(sound.get(key), str | int)]
+    bad: list[tuple[str, str, _Result]] = [
+        ("empty", "an empty result", {}),
+        *(("partial", f'a result with no "{key}"', _without(sound, key)) for key in needed),
+        *(("contradictory", "a result with two values in place of one", each) for each in wrong),
+        ("oversized", "an oversized result", sound | {"warnings": ["x" * LARGEST]}),
+        ("stale", "a result of another run", sound | {"run": "other"}),
+        ("stale", "a result from another commit", sound | {"state_version": "b" * 40}),
+        ("wrong-version", "a result of an unknown version", sound | {"schema_version": VERSION + 1}),
+    ]
+    for kind, what, given in bad:
+        try:
+            accept(given | backing, boundary)
+        except Refused as refusal:
+            yield Trial(workflow, step.id, kind, True, f"refused: {refusal}")
+        else:
+            yield Trial(workflow, step.id, kind, False, f'the contract "{contract}" lets {what} through.')
+    yield Trial(workflow, step.id, "hostile", *_stays_text(sound | backing, boundary))
+
+
+def _stays_text(given: _Result, boundary: Boundary) -> tuple[bool, str]:
+    try:
+        result = accept(given, boundary)
+    except Refused as refusal:
+        return True, f"refused: {refusal}"
+    # Each word of a command is filled in alone, by the same function as a prompt.
+    paths = list(_hostile_paths(given, "result"))
+    for path in paths:
+        if render(f"{{{{ {path} }}}}", {"result": result}) != _HOSTILE:
+            return False, f"hostile text in {path} does not reach a template as it was written."
+    return True, "it reaches templates as text" if paths else "the contract has no free text"
+
+
+def _hostile_paths(value: object, path: str) -> Iterator[str]:
+    if value == _HOSTILE:
+        yield path
+    elif isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _hostile_paths(inner, f"{path}[{key!r}]")
+
+
+def _fields_read(templates: str, step: str) -> set[str]:
+    """Less those that some template is ready to do without."""
+    start = rf"\bsteps\.{re.escape(step)}\.(\w+)"
+    optional = re.findall(rf"{start}\s*(?:\|\s*d(?:efault)?\b|is (?:not |un)?defined)", templates)
+    return set(re.findall(start, templates)) - set(optional)
+
+
+def _without(result: _Result, key: str) -> _Result:
+    return {name: value for name, value in result.items() if name != key}
+
+
+def _example(schema: Any, whole: _Result, depth: int = 0) -> Any:
+    """A value of the schema's shape, with hostile text wherever text is free."""
+    if not isinstance(schema, dict) or depth > 6:
+        return _HOSTILE
+    if "$ref" in schema:
+        named = whole.get("$defs", whole.get("definitions", {}))
+        return _example(named.get(schema["$ref"].rpartition("/")[2]), whole, depth + 1)
+    if "const" in schema or schema.get("enum"):
+        return schema["const"] if "const" in schema else schema["enum"][0]
+    kind = schema.get("type", "object" if "properties" in schema else "string")
+    match kind[0] if isinstance(kind, list) else kind:
+        case "object":
+            fields = dict.fromkeys(schema.get("required", ())) | schema.get("properties", {})
+            return {name: _example(inner, whole, depth + 1) for name, inner in fields.items()}
+        case "array":
+            return [_example(schema.get("items"), whole, depth + 1)] * min(schema.get("minItems") or 1, 5)
+        case "integer" | "number":
+            return schema.get("minimum", schema.get("maximum", 1))
+        case "boolean":
+            return True
+        case "null":
+            return None
+    return _HOSTILE
