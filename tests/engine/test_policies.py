@@ -20,7 +20,6 @@ def crew(shop, card="", **step):
         {
             ".ai/workflows/w.yaml": json.dumps({"steps": steps}),
             ".ai/agents/writer.md": f"---\ncontract: document\n{card}\n---\nWrite.",
-            ".ai/agents/spare.md": "---\ncontract: document\nbackend: spare\n---\nWrite.",
         }
     )
 
@@ -28,6 +27,7 @@ def crew(shop, card="", **step):
 def backends(shop, limits=None, **first):
     scripted = json.loads((shop.root / ".ai/crewline.yaml").read_text())["backends"]["scripted"]
     spare = {"kind": "command", "run": """echo '{"text": "spare"}' > $CREWLINE_RESULT"""}
+    shop.write({".ai/agents/spare.md": "---\ncontract: document\nbackend: spare\n---\nWrite."})
     both = {"scripted": scripted | first, "spare": spare}
     shop.settings(backend="scripted", backends=both, limits={"fix_rounds": 0, **(limits or {})})
 
