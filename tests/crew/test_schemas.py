@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
-from yaml import safe_load
+from ruamel.yaml import YAML
 
 from crewline import builtin
 from crewline.runs.schemas import MODELS, schema_of
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
 BUILT_IN = Path(builtin.__file__).parent
+safe_load = YAML(typ="safe").load
 
 
 def validator(name):

@@ -10,7 +10,7 @@ from crewline.cli import output
 from crewline.cli.items import print_item, print_ways
 from crewline.model.states import TaskState
 from crewline.model.text import headline, plain
-from crewline.reports.advice import next_steps
+from crewline.reports.advice import branch_of, next_steps
 from crewline.reports.lines import duration, moment, money
 from crewline.reports.view import RunView, TaskView
 from crewline.runs.project import Project
@@ -27,9 +27,10 @@ def heading(view: RunView) -> Text:
         facts.append(f"{cost} (an estimate)" if view.cost_is_estimate else cost)
     if until := view.paused_until:
         facts.append(f"paused until {moment(until)}")
-    facts.append(f"branch {view.started.branch}")
+    if branch := branch_of(view):
+        facts.append(f"branch {branch}")
     title = Text(f"Run {view.id} ({view.started.workflow}): ", style="bold")
-    return Text.assemble(title, output.state(view.state), ", ", ", ".join(facts))
+    return Text.assemble(title, output.state(view.state), *(f", {fact}" for fact in facts))
 
 
 def row(task: TaskView, state: TaskState, reason: str | None) -> list[str | Text]:

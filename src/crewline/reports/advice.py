@@ -7,6 +7,11 @@ from crewline.model.states import RunState
 from crewline.reports.view import RunView
 
 
+def branch_of(view: RunView) -> str | None:
+    """None in a folder that is no repository, where the run's branch is in a git directory of ours."""
+    return None if view.started.branch.startswith("snapshot/") else view.started.branch
+
+
 def settle_with(view: RunView, item: Item) -> list[str]:
     alone = sum(each.task == item.task for each in view.waiting) == 1
     name = item.task if item.task and alone and not item.task.startswith("-") else item.id
@@ -29,6 +34,7 @@ def settle_with(view: RunView, item: Item) -> list[str]:
 def next_steps(view: RunView) -> list[tuple[str, str]]:
     """Pairs of a purpose and a command."""
     landed = any(task.end and task.end.commit for task in view.tasks.values()) or None in view.work
+    landed = landed and branch_of(view) is not None
     review = [("Review", f"crewline diff {view.id}")] if landed else []
     report = [("Report", f"crewline report {view.id}")] if view.tasks or view.documents else []
     match view.state:

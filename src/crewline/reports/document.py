@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pydantic import JsonValue
 
 from crewline.model.decisions import Item
+from crewline.reports.advice import branch_of
 from crewline.reports.view import RunView
 
 
@@ -44,7 +45,7 @@ def run_document(view: RunView) -> dict[str, JsonValue]:
         "workflow": view.started.workflow,
         "state": view.state,
         "reason": view.stopped.reason if view.stopped else None,
-        "branch": view.started.branch,
+        "branch": branch_of(view),
         "cost_usd": view.cost_usd,
         "warnings": [*view.warnings],
         "degraded": [*view.degraded],

@@ -31,6 +31,8 @@ from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
 from crewline.runs.task_sources import digest_of, tasks_at
+from crewline.workspace.folder import snapshot
+from crewline.workspace.repository import NoRepository
 
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 
@@ -53,7 +55,11 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     if order.key is not None and (taken := project.journal.keyed(order.key)):
         return taken
     repo = project.repo
-    base = repo.resolve(order.base)
+    if repo.is_folder:
+        crew = crew or load_crew(repo.root, order.workflow)
+        if order.base != "HEAD" or crew.writes(crew.workflows[order.workflow].steps):
+            raise NoRepository(repo.root)
+    base = snapshot(repo) if repo.is_folder else repo.resolve(order.base)
     preflight.check_repository(repo, base)
     crew = _needed(crew or load_crew(repo.root, order.workflow))
     workflow = crew.workflows[order.workflow]
@@ -103,7 +109,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             workflow=order.workflow,
             input=order.text,
             base=base,
-            branch=f"crewline/{run}",
+            branch=f"snapshot/{run}" if repo.is_folder else f"crewline/{run}",
             frozen=blob,
             yes=order.yes,
             version=version("crewline"),
