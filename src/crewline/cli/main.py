@@ -14,7 +14,7 @@ from crewline.model.errors import CrewlineError
 COMMANDS = (
     *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "amend", "cancel"),
     *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
-    *("report", "ask", "eject", "check", "schema"),
+    *("report", "ask", "eject", "eval", "check", "schema"),
 )
 
 

@@ -48,6 +48,8 @@ class Order:
     inputs: Mapping[str, str] = field(default_factory=dict)
     once: bool = False
     watch: bool = False
+    unreadable: Sequence[str] = ()
+    """More folders that the sandbox hides."""
 
 
 def start(project: Project, order: Order, crew: Crew | None = None) -> str:
@@ -74,9 +76,10 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     warnings = preflight.check_backends(
         crew, crew.roles, [task.tier for task in every] + [*crew.settings.tiers]
     )
+    recipe = preflight.recipe_for(repo, base, crew.settings, _commands(crew, every))
     frozen = Frozen(
         crew=crew,
-        recipe=preflight.recipe_for(repo, base, crew.settings, _commands(crew, every)),
+        recipe=recipe.model_copy(update={"unreadable": [*recipe.unreadable, *order.unreadable]}),
         tasks=tasks,
         sources={str(Path(task.file).absolute()): digest_of(Path(task.file)) for task in every if task.file},
         edits_tests=list(order.edits_tests),

@@ -1,0 +1,120 @@
+"""Runs crews over a suite. The hidden tests enter a repository only after its run has stopped."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+from crewline.crew.load import load_crew
+from crewline.model.crew import Crew
+from crewline.model.errors import BadInput, Fault
+from crewline.model.settings import SandboxMode
+from crewline.model.states import RunState
+from crewline.reports.eval import Grade, Trial
+from crewline.runs import preflight
+from crewline.runs.drive import drive
+from crewline.runs.eval_grading import calibrate, for_case, passes, throwaway
+from crewline.runs.eval_suite import Case, read_cases
+from crewline.runs.start import Order, start
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    folder: Path | None
+    """Its .ai folder."""
+    crew: Crew
+
+
+def read_sides(crews: Sequence[Path], backends: Sequence[str]) -> list[Side]:
+    """Each crew with each backend."""
+    for root in crews:
+        if not (root / ".ai").is_dir():
+            raise BadInput("--crew takes a folder that has an .ai folder in it.", root)
+    sides = []
+    for root, backend in product(crews or [_current_project()], [*backends] or [None]):
+        crew = load_crew(root, "tasks")
+        crew = _with_backend(crew, backend) if backend else crew
+        crew.backend(crew.settings.backend)
+        name = " on ".join(filter(None, [str(root) if crews else "", backend])) or "this crew"
+        sides.append(Side(name, root and root / ".ai", crew))
+    if len({side.name for side in sides}) < len(sides):
+        raise BadInput("a crew or a backend is named twice. For more runs, use --repeat.")
+    return sides
+
+
+def _current_project() -> Path | None:
+    here = Path.cwd()
+    return next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
+
+
+def _with_backend(crew: Crew, backend: str) -> Crew:
+    """A tier's model was meant for the backend that this one replaces."""
+    settings = crew.settings
+    tiers = {
+        tier: each for tier, each in settings.tiers.items() if each.backend or backend == settings.backend
+    }
+    settings = settings.model_copy(update={"backend": backend, "tiers": tiers})
+    return crew.model_copy(update={"settings": settings})
+
+
+def exposed(sides: Sequence[Side]) -> list[str]:
+    return [
+        f"{side.name} runs with no sandbox, so its agents could read the hidden tests."
+        for side in sides
+        if side.crew.settings.sandbox is SandboxMode.NONE or preflight.check_sandbox(side.crew.settings)
+    ]
+
+
+def evaluate(suite: Path, sides: Sequence[Side], repeat: int, say: Callable[[str], None]) -> Iterator[Trial]:
+    """Sides take turns, so that a slow hour hits all of them. A fault ends its side."""
+    cases = read_cases(suite)
+    say("Checking the cases.")
+    settings = sides[0].crew.settings
+    expected = {name: calibrate(name, case, for_case(settings, case)) for name, case in cases.items()}
+    # A repository's history holds the suite too.
+    unreadable = [suite, *(each / ".git" for each in suite.parents if (each / ".git").is_dir())]
+    faulty = set()
+    for _, (name, case), side in product(range(repeat), cases.items(), sides):
+        if side.name in faulty:
+            continue
+        try:
+            trial = _trial(side, name, case, expected[name], unreadable)
+        except (Fault, BadInput) as fault:
+            trial = Trial(side=side.name, case=name, grade=Grade.FAULT, reason=str(fault))
+        if trial.grade is Grade.FAULT:
+            faulty.add(side.name)
+        say(f"{side.name}: {name}: {trial.grade.replace('_', ' ')}")
+        yield trial
+
+
+def _trial(side: Side, name: str, case: Case, expected: int, unreadable: list[Path]) -> Trial:
+    settings = for_case(side.crew.settings, case)
+    crew = side.crew.model_copy(update={"settings": settings, "gates_detected": False})
+    with throwaway(name, case) as project:
+        root = project.repo.root
+        # A run keeps no secret, and reads those of its backends from here.
+        for file in side.folder.glob("crewline.y*ml") if side.folder else ():
+            shutil.copytree(file.parent, root / ".ai", ignore_dangling_symlinks=True)
+        task = str(root / "tasks" / f"{name}.md")
+        run = start(project, Order("tasks", task, yes=True, unreadable=[*map(str, unreadable)]), crew)
+        began = time.monotonic()
+        drive(project, run)
+        seconds, view = time.monotonic() - began, project.view(run)
+        if view.state is RunState.INTERRUPTED:
+            raise KeyboardInterrupt
+        reason = None
+        if faults := [item.text for item in view.waiting if item.fault]:
+            grade, reason = Grade.FAULT, faults[0]
+        elif view.state is not RunState.DONE:
+            reasons = [why for _, why in view.task_states().values()] + [view.stopped and view.stopped.reason]
+            grade, reason = Grade.NOT_DONE, next(filter(None, reasons), None)
+        elif passes(project, case, settings, view.started.branch, expected):
+            grade = Grade.SOLVED
+        else:
+            grade = Grade.FALSELY_DONE
+        return Trial(
+            side=side.name, case=name, grade=grade, reason=reason, cost_usd=view.cost_usd, seconds=seconds
+        )

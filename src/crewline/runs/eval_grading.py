@@ -1,0 +1,90 @@
+"""A case's throwaway repository, and the grading of work in it."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from crewline.model.errors import BadInput, Fault
+from crewline.model.inventory import Ending, Inventory, pooled
+from crewline.model.proof import Candidate
+from crewline.model.settings import Gate, Settings
+from crewline.proof.trees import Trees
+from crewline.runs import preflight
+from crewline.runs.eval_suite import Case
+from crewline.runs.project import Project
+from crewline.runs.prove import Direct
+from crewline.workspace import commits
+from crewline.workspace.files import make_room, remove
+from crewline.workspace.git import Git
+from crewline.workspace.pool import Pool
+
+
+@contextlib.contextmanager
+def throwaway(name: str, case: Case) -> Iterator[Project]:
+    root = Path(tempfile.mkdtemp(prefix="crewline-eval-")).resolve()
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(remove, root)
+        for path, text in {**case.project, f"tasks/{name}.md": case.task}.items():
+            make_room(root, path).write_bytes(text.encode())
+        git = Git(root, ("-c", f"core.hooksPath={os.devnull}"))
+        git.run("init", "-q", "-b", "main")
+        for setting in ("user.name=crewline", "user.email=eval@example.com", "commit.gpgsign=false"):
+            git.run("config", *setting.split("="))
+        git.run("add", "-Af")
+        git.run("commit", "-q", "-m", "Start")
+        project = Project.at(root)
+        cleanup.callback(remove, project.repo.state)
+        cleanup.callback(Pool(project.repo).empty)
+        cleanup.callback(project.journal.close)
+        yield project
+
+
+def for_case(settings: Settings, case: Case) -> Settings:
+    """Without what belongs to the crew's own project."""
+    own = {"gates": [Gate(name="test", run=case.gate, tests=True)], "setup": case.setup}
+    return settings.model_copy(update=own | {"carry": [], "hidden_tests": None, "notify": None})
+
+
+def calibrate(name: str, case: Case, settings: Settings) -> int:
+    """Refuses a case that can't tell good work from none. Gives how many tests good work passes."""
+    with throwaway(name, case) as project:
+        repo, base = project.repo, project.repo.resolve("HEAD")
+        green, ran, tail = _run_hidden(project, case, settings, base)
+        if green:
+            raise BadInput("the gate passes with the hidden tests before any work is done.", f"{name}.toml")
+        if not case.solution:
+            return len(set(ran.named(Ending.PASSED, Ending.FAILED, Ending.BROKEN)))
+        files = {path: ("100644", commits.blob(repo, text.encode())) for path, text in case.solution.items()}
+        solved = commits.commit(repo, commits.edited(repo, base, dict(files)), base, "The solution")
+        green, ran, tail = _run_hidden(project, case, settings, solved)
+        if not green:
+            raise BadInput(f"the solution fails the gate with the hidden tests.\n{tail}", f"{name}.toml")
+        return len(ran.passed)
+
+
+def passes(project: Project, case: Case, settings: Settings, branch: str, expected: int) -> bool:
+    """Tests are counted too, since code that ends the runner early leaves a gate green."""
+    green, ran, _ = _run_hidden(project, case, settings, project.repo.resolve(branch))
+    return green and len(ran.passed) >= expected
+
+
+def _run_hidden(project: Project, case: Case, settings: Settings, commit: str) -> tuple[bool, Inventory, str]:
+    """On the commit's code, under the base's tests and harness."""
+    repo, base = project.repo, project.repo.resolve("HEAD")
+    tree = repo.git.text("rev-parse", f"{commit}^{{tree}}")
+    candidate = Candidate(
+        base=base, work=commit, commit=commit, tree=tree, changed=repo.changed(base, commit)
+    )
+    graded = Trees(repo, settings, candidate, settings.gates, []).old_tests_on_new_code()
+    hidden = {path: base64.b64encode(text.encode()).decode() for path, text in case.hidden.items()}
+    recipe = preflight.recipe_for(repo, base, settings)
+    runner = Direct(project, settings, recipe, base, project.journal.put(json.dumps(hidden)))
+    outcome = asyncio.run(runner.gates("hidden", graded, settings.gates, hidden=True))
+    if outcome.setup_failed:
+        raise Fault(f"the case's `setup` failed.\n{outcome.runs[0].tail}")
+    return not outcome.red, pooled(map(runner.inventory, outcome.runs)), outcome.runs[0].tail
