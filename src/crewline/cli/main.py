@@ -14,6 +14,7 @@ from crewline.model.errors import CrewlineError
 COMMANDS = (
     *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "amend", "cancel"),
     *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
+    *("replay", "stats"),
     *("report", "ask", "eject", "eval", "check", "schema"),
 )
 

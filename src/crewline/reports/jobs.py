@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from crewline.model.jobs import AgentOutcome, GateOutcome
 from crewline.model.text import plain
@@ -17,12 +18,18 @@ def job_row(job: JobView) -> list[str]:
     return [job.key, spent, tokens, money(usage.cost_usd if usage else None), note or ""]
 
 
-def job_details(view: RunView, job: JobView) -> Iterator[str]:
+def section(title: str, value: object) -> str:
+    return plain(f"==== {title}\n{json.dumps(value, indent=2, ensure_ascii=False)}") + "\n"
+
+
+def job_details(view: RunView, job: JobView, lineage: dict[str, Any]) -> Iterator[str]:
     """In pieces, since a transcript can be larger than memory."""
     journal = view.journal
+    yield section(f"{job.key} of run {lineage['run']}: versions", lineage["versions"])
+    yield section("input", lineage["input"])
     if job.prompt:
         yield f"==== prompt\n{plain(journal.get(job.prompt))}\n==== transcript\n"
-        if (transcript := journal.transcript(view.id, job.key)).exists():
+        if (transcript := journal.transcript(lineage["run"], job.key)).exists():
             with transcript.open(encoding="utf-8", errors="replace") as lines:
                 yield from lines
     if job.finished and job.prompt:

@@ -23,6 +23,7 @@ from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
 from crewline.runs.secrecy import learn_secrets, thaw
 from crewline.runs.task_sources import edited_since
+from crewline.runs.tracing import export_trace
 from crewline.workspace.locks import try_lock
 from crewline.workspace.pool import Pool
 from crewline.workspace.processes import blocking
@@ -52,6 +53,11 @@ def set_budget(project: Project, view: RunView, usd: float) -> None:
 
 def drive(project: Project, run_id: str, wait_s: float = 2) -> None:
     """Until it ends, only waits, or is interrupted."""
+    _drive_locked(project, run_id, wait_s)
+    export_trace(project, run_id)  # outside the lock, so that a slow collector holds up no other driver
+
+
+def _drive_locked(project: Project, run_id: str, wait_s: float) -> None:
     with driver_lock(project, run_id, wait_s), _interruption() as interrupted:
         view = RunView(project.journal, run_id)
         view.refresh()

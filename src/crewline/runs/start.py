@@ -63,7 +63,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             raise NoRepository(repo.root)
     base = snapshot(repo) if repo.is_folder else repo.resolve(order.base)
     preflight.check_repository(repo, base)
-    crew = _needed(crew or load_crew(repo.root, order.workflow))
+    crew = needed(crew or load_crew(repo.root, order.workflow))
     workflow = crew.workflows[order.workflow]
     text, inputs = _text(workflow, order), bind(order.workflow, workflow.inputs, order.inputs)
     values = {
@@ -76,7 +76,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     warnings = preflight.check_backends(
         crew, crew.roles, [task.tier for task in every] + [*crew.settings.tiers]
     )
-    recipe = preflight.recipe_for(repo, base, crew.settings, _commands(crew, every))
+    recipe = preflight.recipe_for(repo, base, crew.settings, commands_of(crew, every))
     frozen = Frozen(
         crew=crew,
         recipe=recipe.model_copy(update={"unreadable": [*recipe.unreadable, *order.unreadable]}),
@@ -86,10 +86,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         watch=order.watch,
         text=text,
         inputs=inputs,
-        deadline=min(
-            (time.time() + each.deadline_s for each in crew.workflows.values() if each.deadline_s),
-            default=None,
-        ),
+        deadline=deadline_of(crew),
         date=date.today().isoformat(),
         hidden_tests=freeze_hidden_tests(project, base, crew.settings),
     )
@@ -107,7 +104,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         *(Warned(text=w) for w in dict.fromkeys(warnings)),
     ]
     while True:
-        run = "".join(secrets.choice(_ID_LETTERS) for _ in range(5))
+        run = new_id()
         started = RunStarted(
             workflow=order.workflow,
             input=order.text,
@@ -123,12 +120,21 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             return taken
 
 
-def _commands(crew: Crew, tasks: list[Task]) -> list[Command]:
+def new_id() -> str:
+    return "".join(secrets.choice(_ID_LETTERS) for _ in range(5))
+
+
+def deadline_of(crew: Crew) -> float | None:
+    """For a run that starts now."""
+    return min((time.time() + w.deadline_s for w in crew.workflows.values() if w.deadline_s), default=None)
+
+
+def commands_of(crew: Crew, tasks: list[Task]) -> list[Command]:
     steps = (step for workflow in crew.workflows.values() for step in walk(workflow.steps))
     return [step.run for step in steps if isinstance(step, RunStep)] + [t.verify for t in tasks if t.verify]
 
 
-def _needed(crew: Crew) -> Crew:
+def needed(crew: Crew) -> Crew:
     """With only the roles that its workflows call, and with what they protect."""
     settings, workflows = crew.settings, crew.workflows.values()
     names = {name for workflow in workflows for name in workflow.roles(settings.review)}

@@ -1,0 +1,72 @@
+"""Where a step's result came from: its exact input, prompt, output and versions."""
+
+import json
+from typing import Any
+
+from crewline.model import events
+from crewline.model.base import digest
+from crewline.reports.view import RunView
+
+
+def _is_in(key: str, step: str) -> bool:
+    return key == step or f"/{step}/" in f"/{key}"
+
+
+def lineage(view: RunView, name: str | None) -> list[dict[str, Any]]:
+    """Of a job by its key, or of the jobs of a task or a workflow's step. With no name, of all."""
+    journal = view.journal
+    logged = [each.event for each in journal.read(view.id)]
+    roles = json.loads(journal.get(view.started.frozen))["crew"]["roles"]
+    jobs = {event.key: event for event in logged if isinstance(event, events.JobStarted)}
+    results = {event.key: event.value for event in logged if isinstance(event, events.StepFinished)}
+    own = _own_keys(logged)
+    source = view.started.replays
+    copied = {each["key"]: each for each in lineage(_view(view, source), name)} if source else {}
+    found = []
+    for key, job in jobs.items():
+        if not (name is None or name == job.task or _is_in(key, name)):
+            continue
+        if key not in own and key in copied:
+            found.append(copied[key])
+            continue
+        given = json.loads(journal.get(job.job)) if job.job else {}
+        role = roles.get(job.label) if job.prompt else None
+        versions = {
+            "crewline": view.started.version or None,
+            "format": events.FORMAT_VERSION,
+            "backend": job.backend,
+            "model": job.model,
+            "role_prompt": digest(role["prompt"]) if role else None,
+            "commit": given.get("commit"),
+        }
+        prompt = journal.get(job.prompt) if job.prompt else None
+        about = {"run": view.id, "key": key, "task": job.task, "versions": versions}
+        found.append(about | {"input": given, "prompt": prompt, "output": results.get(key)})
+    return found
+
+
+def records(view: RunView, step: str) -> dict[str, Any]:
+    """What a step with no job recorded, such as an approval or a written file, by key."""
+    found: dict[str, Any] = {}
+    for logged in view.journal.read(view.id):
+        match event := logged.event:
+            case events.StepFinished() if _is_in(event.key, step):
+                found[event.key] = event.value
+            case events.Effected() if _is_in(event.key, step):
+                found[event.key] = event.model_dump(mode="json", include={"state", "effect"})
+            case events.Asked() if _is_in(event.key, step):
+                decided = view.decided.get(event.item.id)
+                decision = decided.decision.model_dump(mode="json") if decided else None
+                found[event.key] = {"item": event.item.model_dump(mode="json"), "decision": decision}
+    return found
+
+
+def _own_keys(logged: list[events.Event]) -> set[str]:
+    drives = (at for at, event in enumerate(logged) if isinstance(event, events.DriveStarted))
+    return {each.key for each in logged[next(drives, len(logged)) :] if isinstance(each, events.JobStarted)}
+
+
+def _view(view: RunView, run: str) -> RunView:
+    other = RunView(view.journal, run)
+    other.refresh()
+    return other

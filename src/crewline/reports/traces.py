@@ -1,0 +1,109 @@
+"""A run as spans. They hold names and figures, never a prompt, an output or a reason."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from crewline.journal.journal import Logged
+from crewline.model import events, secrets
+from crewline.model.jobs import AgentOutcome, GateOutcome
+from crewline.model.states import RunState, TaskState
+from crewline.reports.own_events import own_events
+
+Value = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Span:
+    seq: int
+    """Of the event that ended it."""
+    trace: int
+    id: int
+    parent: int | None
+    name: str
+    start: float
+    end: float
+    attributes: dict[str, Value]
+    failed: bool
+
+
+def spans(run: str, logged: list[Logged]) -> Iterator[Span]:
+    """Those that have ended. Ids come from the journal, so every process gives the same ones."""
+    first = logged[0]
+    assert isinstance(started := first.event, events.RunStarted)
+
+    def number(name: str, size: int = 8) -> int:
+        return int.from_bytes(hashlib.sha256(f"{run} {first.at} {name!a}".encode()).digest()[:size])
+
+    def span(
+        id_: str, parent: str | None, name: str, start: float, end: Logged, more: Mapping[str, Value | None]
+    ) -> Span:
+        given = {"crewline.run.id": run, **more}
+        known = {k: _safe(v) if isinstance(v, str) else v for k, v in given.items() if v is not None}
+        ids = number("trace", 16), number(id_), number(parent) if parent else None
+        return Span(end.seq, *ids, _safe(name), start, end.at, known, "error.type" in known)
+
+    jobs: dict[str, tuple[Logged, events.JobStarted]] = {}
+    tasks: dict[str, float] = {}
+
+    def job_span(key: str, end: Logged, finished: events.StepFinished | None) -> Span:
+        start, job = jobs.pop(key)
+        name = f"invoke_agent {job.label}" if job.prompt else job.label
+        parent = "run" if job.task is None else f"task {job.task}"
+        return span(f"job {start.seq}", parent, name, start.at, end, _about_job(job, finished))
+
+    def task_span(task: str, end: Logged, state: TaskState) -> Span:
+        error = state.value if state is TaskState.FAILED else None
+        about = {"crewline.task.id": task, "crewline.state": state.value, "error.type": error}
+        return span(f"task {task}", "run", f"task {task}", tasks.pop(task, end.at), end, about)
+
+    for each in own_events(logged):
+        match event := each.event:
+            case events.JobStarted():
+                if event.key in jobs:
+                    yield job_span(event.key, each, None)
+                jobs[event.key] = each, event
+                if event.task is not None:
+                    tasks.setdefault(event.task, each.at)
+            case events.StepFinished() if event.key in jobs:
+                yield job_span(event.key, each, event)
+            case events.TaskEnded():
+                yield task_span(event.task, each, event.state)
+            case events.DriveStopped() if event.state.ended:
+                yield from [job_span(key, each, None) for key in list(jobs)]
+                yield from [task_span(task, each, TaskState.CANCELLED) for task in list(tasks)]
+                about = {
+                    "gen_ai.operation.name": "invoke_workflow",
+                    "gen_ai.workflow.name": started.workflow,
+                    "crewline.state": event.state.value,
+                    "crewline.replays": started.replays,
+                    "error.type": event.state.value if event.state is RunState.FAILED else None,
+                }
+                yield span("run", None, f"invoke_workflow {started.workflow}", first.at, each, about)
+
+
+def _about_job(job: events.JobStarted, finished: events.StepFinished | None) -> dict[str, Value | None]:
+    about: dict[str, Value | None] = {"crewline.step.key": job.key, "crewline.task.id": job.task}
+    if job.prompt:
+        about |= {
+            "gen_ai.operation.name": "invoke_agent",
+            "gen_ai.agent.name": job.label,
+            "gen_ai.provider.name": job.backend,
+            "gen_ai.request.model": job.model,
+        }
+    if finished is None:
+        return about | {"error.type": "interrupted"}
+    if not job.prompt:
+        return about | {"error.type": "red" if GateOutcome.model_validate(finished.value).red else None}
+    outcome = AgentOutcome.model_validate(finished.value)
+    return about | {
+        "gen_ai.usage.input_tokens": outcome.usage.input_tokens or None,
+        "gen_ai.usage.output_tokens": outcome.usage.output_tokens or None,
+        "crewline.cost_usd": outcome.usage.cost_usd,
+        "error.type": outcome.failure.kind.value if outcome.failure else None,
+    }
+
+
+def _safe(text: str) -> str:
+    """The journal leaves ids unmasked, and protobuf takes only valid UTF-8."""
+    return secrets.mask(text).encode(errors="replace").decode()

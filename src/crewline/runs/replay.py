@@ -1,0 +1,141 @@
+"""Forks a run at a step. The fork's journal starts as a copy, so driving it is only a resume."""
+
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+from crewline.crew.load import load_crew
+from crewline.engine.scope import Head
+from crewline.model import events
+from crewline.model.crew import Crew
+from crewline.model.errors import BadInput, suggestion
+from crewline.model.frozen import Frozen
+from crewline.model.workflow import CallStep, TasksStep, walk
+from crewline.reports.view import RunView
+from crewline.runs import preflight
+from crewline.runs.project import Project
+from crewline.runs.secrecy import freeze, learn_secrets, thaw
+from crewline.runs.start import commands_of, deadline_of, needed, new_id
+
+# They tell of the processes that drove the source, not of its work.
+_NOT_COPIED = (
+    events.RunStarted,
+    events.DriveStarted,
+    events.DriveStopped,
+    events.Notified,
+    events.CancelRequested,
+    events.Paused,
+)
+
+
+def fork(project: Project, source: RunView, step: str, crew_folder: Path | None = None) -> str:
+    """The new run's id. Nothing is recorded if the fork is refused."""
+    journal, repo, name = project.journal, project.repo, source.started.workflow
+    warnings: list[str] = []
+    frozen = thaw(repo, journal.get(source.started.frozen), name, warnings.append)
+    _check_step(frozen.crew, name, step)
+    past = [logged.event for logged in journal.read(source.id)]
+    cut, head = _start_of(step, past, source.id)
+    if crew_folder is not None:
+        crew = needed(load_crew(_root(crew_folder), name))
+        learn_secrets(repo, crew.settings)
+        _check_fit(frozen, crew, name, step)
+        tasks = [task for listed in frozen.tasks.values() for task in listed]
+        warnings += preflight.check_backends(
+            crew, crew.roles, [task.tier for task in tasks] + [*crew.settings.tiers]
+        )
+        recipe = preflight.recipe_for(repo, source.started.base, crew.settings, commands_of(crew, tasks))
+        frozen = frozen.model_copy(update={"crew": crew, "recipe": recipe})
+    preflight.check_sandbox(frozen.crew.settings)
+    blob = journal.put(freeze(frozen.model_copy(update={"deadline": deadline_of(frozen.crew)})))
+    first = [_copy(event) for event in past[:cut] if not isinstance(event, _NOT_COPIED)]
+    warnings += _undone(source, first)
+    first += [each for text in dict.fromkeys(warnings) if (each := events.Warned(text=text)) not in first]
+    while True:
+        run = new_id()
+        branch = f"crewline/{run}"
+        if repo.tip(branch) or run in journal.runs():
+            continue
+        own = {"branch": branch, "frozen": blob, "version": version("crewline"), "replays": source.id}
+        repo.move(branch, head, None)
+        if journal.create(run, None, source.started.model_copy(update=own), *first):
+            return run
+
+
+def _root(folder: Path) -> Path:
+    folder = folder.resolve()
+    root = folder.parent if folder.name == ".ai" else folder
+    if not (root / ".ai").is_dir():
+        raise BadInput("there is no crew here. Give a folder that holds .ai/.", str(folder))
+    return root
+
+
+def _check_step(crew: Crew, workflow: str, step: str) -> None:
+    steps = crew.workflows[workflow].steps
+    ids = [each.id for each in steps]
+    if step in ids:
+        return
+    for outer in steps:
+        called = crew.workflows[outer.workflow].steps if isinstance(outer, CallStep) else outer.inner
+        if step.startswith(f"{outer.id}/") or step in (each.id for each in walk(called)):
+            raise BadInput(
+                f'"{step}" is inside the step {outer.id}. A replay can\'t start inside a task, '
+                f"a parallel branch or a called workflow. Use --from {outer.id}."
+            )
+    raise BadInput(f'the workflow {workflow} has no step "{step}".{suggestion(step, ids)}')
+
+
+def _start_of(step: str, past: list[events.Event], run: str) -> tuple[int, str]:
+    """How many events came before the step, and the head of the branch at that time."""
+    cut = None
+    for position, event in enumerate(past):
+        if not isinstance(event, events.StepFinished):
+            continue
+        if match := re.fullmatch(rf"{re.escape(step)}/(if|head)#\d+", event.key):
+            cut = position if cut is None else cut
+            if match[1] == "head":
+                return cut, Head.model_validate(event.value).commit
+    raise BadInput(f"run {run} never started the step {step}. Replay from an earlier one.")
+
+
+def _check_fit(frozen: Frozen, crew: Crew, workflow: str, step: str) -> None:
+    old, new = frozen.crew.workflows[workflow].steps, crew.workflows[workflow].steps
+    kept = old[: [each.id for each in old].index(step)]
+    for position, each in enumerate(kept):
+        calls = [inner.workflow for inner in walk([each]) if isinstance(inner, CallStep)]
+        if [*new[position : position + 1]] != [each] or not _same(calls, frozen.crew, crew):
+            raise BadInput(
+                f"the step {each.id} differs in the new crew, so its result can't be kept. "
+                f"Use --from {each.id}."
+            )
+    lists = {each.id: each.tasks for each in new if isinstance(each, TasksStep)}
+    for each in old:
+        if isinstance(each, TasksStep) and each.id in frozen.tasks and lists.get(each.id) != each.tasks:
+            raise BadInput(f"the step {each.id} has another task list in the new crew. Start a new run.")
+
+
+def _same(workflows: list[str], old: Crew, new: Crew) -> bool:
+    for name in workflows:
+        steps = old.workflows[name].steps
+        calls = [each.workflow for each in walk(steps) if isinstance(each, CallStep)]
+        if name not in new.workflows or new.workflows[name].steps != steps or not _same(calls, old, new):
+            return False
+    return True
+
+
+def _copy(event: events.Event) -> events.Event:
+    """The source paid for the calls, and owns the effects."""
+    if isinstance(event, events.StepFinished):
+        return event.model_copy(update={"usage": None})
+    if isinstance(event, events.Effected):
+        return event.model_copy(update={"undo": None})
+    return event
+
+
+def _undone(source: RunView, kept: list[events.Event]) -> list[str]:
+    keys = {event.effect.key for event in kept if isinstance(event, events.Effected)}
+    return [
+        f"run {source.id} undid the effect {each.step}, and this replay does not make it again."
+        for each in source.effects
+        if each.state is events.EffectState.UNDONE and each.effect.key in keys
+    ]
