@@ -23,7 +23,7 @@ from crewline.runs.start import Order, start
 @dataclass(frozen=True)
 class Side:
     name: str
-    folder: Path | None
+    folder: Path
     """Its .ai folder."""
     crew: Crew
 
@@ -34,18 +34,18 @@ def read_sides(crews: Sequence[Path], backends: Sequence[str]) -> list[Side]:
         if not (root / ".ai").is_dir():
             raise BadInput("--crew takes a folder that has an .ai folder in it.", root)
     sides = []
-    for root, backend in product(crews or [_current_project()], [*backends] or [None]):
+    for root, backend in product(crews or [_current_project()], backends or [""]):
         crew = load_crew(root, "tasks")
         crew = _with_backend(crew, backend) if backend else crew
         crew.backend(crew.settings.backend)
         name = " on ".join(filter(None, [str(root) if crews else "", backend])) or "this crew"
-        sides.append(Side(name, root and root / ".ai", crew))
+        sides.append(Side(name, root / ".ai", crew))
     if len({side.name for side in sides}) < len(sides):
         raise BadInput("a crew or a backend is named twice. For more runs, use --repeat.")
     return sides
 
 
-def _current_project() -> Path | None:
+def _current_project() -> Path:
     here = Path.cwd()
     return next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
 
@@ -96,7 +96,7 @@ def _trial(side: Side, name: str, case: Case, expected: int, unreadable: list[Pa
     with throwaway(name, case) as project:
         root = project.repo.root
         # A run keeps no secret, and reads those of its backends from here.
-        for file in side.folder.glob("crewline.y*ml") if side.folder else ():
+        for file in side.folder.glob("crewline.y*ml"):
             shutil.copytree(file.parent, root / ".ai", ignore_dangling_symlinks=True)
         task = str(root / "tasks" / f"{name}.md")
         run = start(project, Order("tasks", task, yes=True, unreadable=[*map(str, unreadable)]), crew)
@@ -109,7 +109,8 @@ def _trial(side: Side, name: str, case: Case, expected: int, unreadable: list[Pa
         if faults := [item.text for item in view.waiting if item.fault]:
             grade, reason = Grade.FAULT, faults[0]
         elif view.state is not RunState.DONE:
-            reasons = [why for _, why in view.task_states().values()] + [view.stopped and view.stopped.reason]
+            reasons = [why for _, why in view.task_states().values()]
+            reasons.append(view.stopped.reason if view.stopped else None)
             grade, reason = Grade.NOT_DONE, next(filter(None, reasons), None)
         elif passes(project, case, settings, view.started.branch, expected):
             grade = Grade.SOLVED
