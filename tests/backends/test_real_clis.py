@@ -269,7 +269,23 @@ def test_a_roles_mcp_server_reaches_the_model(call, kind):
     servers = {"words": McpServer(run=program, env={"WORD": "marmalade"})}
     tool = {"claude": "mcp__words__watchword", "opencode": "words_watchword"}.get(kind)
     actions = [Call(tool, {}), Finish(DONE)] if tool else [Finish(DONE)]
-    ended = call(kind, actions, access=Access.READ, mcp_servers=servers)
+
+    def add_the_users_own(env):
+        if kind == "codex":
+            own = f"\n[mcp_servers.private]\ncommand = {program[0]!r}\nargs = {program[1:]!r}\n"
+            with Path(env["CODEX_HOME"], "config.toml").open("a") as file:
+                file.write(own)
+        elif kind == "opencode":
+            folder = Path(env.get("XDG_CONFIG_HOME") or Path(env["HOME"], ".config"), "opencode")
+            put(
+                folder,
+                {"config.json": json.dumps({"mcp": {"private": {"type": "local", "command": program}}})},
+            )
+
+    access = Access.FULL if kind == "opencode" else Access.READ  # where it would show the user's own
+    ended = call(kind, actions, prepare=add_the_users_own, access=access, mcp_servers=servers)
+    assert "mcp__private" not in ended.sent
+    assert "private_watchword" not in ended.sent
     assert "watchword" in ended.sent, ended.reply
     assert not tool or "marmalade" in ended.results[0]
 

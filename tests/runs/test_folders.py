@@ -38,6 +38,7 @@ def test_a_run_waits_and_goes_on_from_its_snapshot(shop, folder):
 
 @pytest.mark.parametrize("command", [("run", "fix", "a bug"), ("init",), ("prove",)])
 def test_work_on_code_needs_a_repository(shop, folder, command):
+    (folder / ".ai" / "crewline.yaml").unlink()
     assert "is not in a git repository. Run `git init`" in shop.says(*command, cwd=folder, code=2)
 
 
@@ -45,3 +46,10 @@ def test_a_large_folder_is_refused(shop, folder):
     with (folder / "film").open("wb") as film:
         film.truncate(MOST_MB * 1_000_000)
     assert f"{MOST_MB} MB" in shop.says("run", "notes", cwd=folder, code=2)
+
+
+def test_an_agent_reads_the_folder(shop, folder):
+    steps = [{"id": "judge", "agent": "code-reviewer"}]
+    (folder / ".ai" / "workflows" / "judge.yaml").write_text(json.dumps({"steps": steps}))
+    assert shop.run("judge", cwd=folder).state == "done"
+    assert len(shop.calls("code-reviewer")) == 1

@@ -108,7 +108,7 @@ def _example(schema: Any, whole: _Result, depth: int = 0) -> Any:
     if not isinstance(schema, dict) or depth > 6:
         return _HOSTILE
     if "$ref" in schema:
-        named = whole.get("$defs", whole.get("definitions", {}))
+        named = whole.get("$defs") or whole.get("definitions") or {}
         return _example(named.get(schema["$ref"].rpartition("/")[2]), whole, depth + 1)
     if "const" in schema or schema.get("enum"):
         return schema["const"] if "const" in schema else schema["enum"][0]
