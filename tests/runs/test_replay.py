@@ -1,7 +1,6 @@
 import json
 
 import pytest
-
 from harness import Outcome
 
 pytestmark = pytest.mark.slow
@@ -21,6 +20,8 @@ def test_a_fork_keeps_what_came_before_and_runs_the_rest_with_a_changed_crew(sho
     shop.script("developer", {"*": [{"sh": "echo $CREWLINE_RUN >> runs.txt"}]})
     workflow(shop)
     old = shop.run("pair")
+    shop.crewline("approve", old.branch)
+    old = shop.resume()
     assert old.state == "done", old
     old_id = old.branch.removeprefix("crewline/")
     workflow(shop, second="Do it better")

@@ -11,9 +11,12 @@ from crewline.reports.stats import stats_document
 
 @pytest.mark.slow
 def test_rework_and_a_persons_rejection_are_counted(shop):
-    shop.settings(review=["reviewer"])
-    finding = {"severity": "blocker", "text": "It is wrong", "file": "a.txt"}
-    shop.script("reviewer", a=[{"result": {"findings": [finding]}}, {"result": {"findings": []}}])
+    shop.settings(review=["code-reviewer"])
+    finding = {"severity": "blocker", "message": "It is wrong", "path": "a.txt"}
+    shop.script(
+        "code-reviewer",
+        a=[{"result": {"verdict": "revise", "findings": [finding]}}, {"result": {"verdict": "approve"}}],
+    )
     shop.script("developer", a=[{"sh": "echo more >> a.txt"}])
     steps = [
         {
@@ -35,7 +38,7 @@ def test_rework_and_a_persons_rejection_are_counted(shop):
     assert (workflow["count"], workflow["rewritten_share"]) == (1, 1)
     assert workflow["waiting_seconds"] > 0
     assert roles["developer"]["count"] == len(shop.calls("developer"))
-    assert roles["developer"]["retries"] == roles["reviewer"]["changed_outcome"] == 1
+    assert roles["developer"]["retries"] == roles["code-reviewer"]["changed_outcome"] == 1
     assert "100%" in shop.says("stats")
 
 

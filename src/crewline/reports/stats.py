@@ -46,7 +46,8 @@ def stats_document(journal: Journal, runs: Iterable[str]) -> dict[str, Any]:
     roles: dict[str, Tally] = defaultdict(Tally)
     for run in runs:
         logged = journal.read(run)
-        assert isinstance(started := logged[0].event, events.RunStarted)
+        started = logged[0].event
+        assert isinstance(started, events.RunStarted)
         _Fold(journal, workflows[started.workflow], roles).over(own_events(logged))
     by_workflow = [tally.row(name) for name, tally in sorted(workflows.items())]
     for row in by_workflow:

@@ -30,7 +30,8 @@ class Span:
 def spans(run: str, logged: list[Logged]) -> Iterator[Span]:
     """Those that have ended. Ids come from the journal, so every process gives the same ones."""
     first = logged[0]
-    assert isinstance(started := first.event, events.RunStarted)
+    started = first.event
+    assert isinstance(started, events.RunStarted)
 
     def number(name: str, size: int = 8) -> int:
         return int.from_bytes(hashlib.sha256(f"{run} {first.at} {name!a}".encode()).digest()[:size])

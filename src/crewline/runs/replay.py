@@ -87,14 +87,17 @@ def _check_step(crew: Crew, workflow: str, step: str) -> None:
 
 def _start_of(step: str, past: list[events.Event], run: str) -> tuple[int, str]:
     """How many events came before the step, and the head of the branch at that time."""
-    cut = None
+    cuts: dict[str | None, int] = {}
+    starts: dict[str | None, tuple[int, str]] = {}
     for position, event in enumerate(past):
         if not isinstance(event, events.StepFinished):
             continue
-        if match := re.fullmatch(rf"{re.escape(step)}/(if|head)#\d+", event.key):
-            cut = position if cut is None else cut
-            if match[1] == "head":
-                return cut, Head.model_validate(event.value).commit
+        if match := re.fullmatch(rf"(v\d+/)?{re.escape(step)}/(if|head)#\d+", event.key):
+            cut = cuts.setdefault(match[1], position)
+            if match[2] == "head":
+                starts.setdefault(match[1], (cut, Head.model_validate(event.value).commit))
+    if starts:
+        return max(starts.values())  # under the latest amendment of the spec
     raise BadInput(f"run {run} never started the step {step}. Replay from an earlier one.")
 
 
