@@ -30,7 +30,7 @@ def test_rework_and_a_persons_rejection_are_counted(shop):
     shop.tasks(a=[])
     run = shop.run("w")
     assert run.item["kind"] == "approval", run
-    shop.crewline("reject", run.branch, run.item["id"], "Not like this")
+    shop.says("reject", run.run, "--reason", "Not like this")
 
     stats = json.loads(shop.says("stats", "--json"))
 
