@@ -218,7 +218,7 @@ class ClaudeStream(EventStream):
             self.error = Failure(kind=FailureKind.CONTEXT_OVERFLOW, message=message)
         elif event["subtype"].text == "error_max_budget_usd":
             message = f"claude stopped at the role's cost limit, max_cost_usd. {message}"
-            self.error = Failure(kind=FailureKind.CRASH, message=message)
+            self.error = Failure(kind=FailureKind.COST_LIMIT, message=message)
         elif self._limit_resets and status in (None, 429):
             self.error = Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=self._limit_resets)
         else:

@@ -6,6 +6,7 @@ from crewline.engine.run import Run
 from crewline.model.calls import Failure, FailureKind
 
 _WELL = "well"
+_NOT_ITS_FAULT = (FailureKind.CONTEXT_OVERFLOW, FailureKind.COST_LIMIT)
 
 
 def route(run: Run, backend: str) -> str:
@@ -22,9 +23,7 @@ def route(run: Run, backend: str) -> str:
 
 def note(run: Run, backend: str, failure: Failure | None) -> bool:
     """Whether the next call would now go elsewhere."""
-    if not run.frozen.crew.backend(backend).fallback or (
-        failure and failure.kind is FailureKind.CONTEXT_OVERFLOW
-    ):
+    if not run.frozen.crew.backend(backend).fallback or (failure and failure.kind in _NOT_ITS_FAULT):
         return False
     state = _WELL
     if failure:

@@ -21,6 +21,7 @@ class FailureKind(StrEnum):
     CONTEXT_OVERFLOW = "context overflow"
     INVALID_RESULT = "invalid result"
     TIMEOUT = "time-out"
+    COST_LIMIT = "cost limit"
     CRASH = "crash"
 
 

@@ -42,6 +42,8 @@ def line(logged: Logged) -> str | None:
 
 def _text(event: events.Event) -> str | None:
     match event:
+        case events.RunStarted() if event.branch.startswith("snapshot/"):
+            return f"started {event.workflow}, on a snapshot of this folder"
         case events.RunStarted():
             return f"started {event.workflow} from {event.base[:8]}, on the branch {event.branch}"
         case events.Warned():

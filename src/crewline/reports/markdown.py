@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from crewline.model.events import Drafted
 from crewline.model.states import TaskState
 from crewline.model.text import headline, plain
+from crewline.reports.advice import branch_of
 from crewline.reports.lines import money
 from crewline.reports.view import JobView, RunView, TaskView, total_cost
 
@@ -37,7 +38,8 @@ def _opening(view: RunView) -> Iterator[str]:
     yield f"# Run {view.id} ({_text(started.workflow)}): {view.state}"
     if started.input.strip():
         yield f"Asked for: {_text(headline(started.input, 300))}"
-    yield f"Branch `{started.branch}`, from {started.base[:8]}."
+    if branch_of(view):
+        yield f"Branch `{started.branch}`, from {started.base[:8]}."
     if view.stopped and view.stopped.reason:
         yield f"It failed: {_text(view.stopped.reason)}"
 

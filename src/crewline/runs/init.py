@@ -15,10 +15,10 @@ from crewline.workspace.bubblewrap import obstacle
 def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterator[str]:
     """Gives what to tell the user, as it goes."""
     root = project.repo.root
+    check_repository(project.repo, project.repo.resolve("HEAD"))
     if there := next((root / ".ai").glob("crewline.y*ml"), None):
         yield f".ai/{there.name} is already there, and was left as it is. Check it with: crewline doctor"
         return
-    check_repository(project.repo, project.repo.resolve("HEAD"))
     detected, red = detect(root), set[str]()
     yield from detected.notes
     if detected.setup or detected.gates:

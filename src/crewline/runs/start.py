@@ -131,7 +131,12 @@ def deadline_of(crew: Crew) -> float | None:
 
 def commands_of(crew: Crew, tasks: list[Task]) -> list[Command]:
     steps = (step for workflow in crew.workflows.values() for step in walk(workflow.steps))
-    return [step.run for step in steps if isinstance(step, RunStep)] + [t.verify for t in tasks if t.verify]
+    servers: list[Command] = [each.run for each in crew.settings.mcp_servers.values() if each.run]
+    return (
+        servers
+        + [step.run for step in steps if isinstance(step, RunStep)]
+        + [t.verify for t in tasks if t.verify]
+    )
 
 
 def needed(crew: Crew) -> Crew:
