@@ -4,6 +4,7 @@ from crewline.model.errors import CrewlineError
 from crewline.model.events import CancelRequested, DriveStopped
 from crewline.model.states import RunState
 from crewline.runs.project import Project
+from crewline.runs.tracing import export_trace
 from crewline.workspace.locks import try_lock
 from crewline.workspace.pool import Pool
 
@@ -19,5 +20,6 @@ def cancel(project: Project, run: str) -> None:
     try:
         Pool(project.repo).recover()
         project.journal.append(run, DriveStopped(state=RunState.CANCELLED))
+        export_trace(project, run)
     finally:
         lock.release()
