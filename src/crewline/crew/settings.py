@@ -10,7 +10,7 @@ from crewline.model.role import Role
 from crewline.model.settings import BackendKind, Settings
 from crewline.model.yamltext import Node, parse
 
-_LATER_KEYS = ("forge", "database")
+_LATER_KEYS = ("database",)
 _LATER_KINDS = ("acp", "api")
 
 

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from crewline.model.base import Command, Form, Texts
+from crewline.model.forge import ForgeSettings
 from crewline.model.text import typed
 
 _TEST_NAME = re.compile(r"(\b|_)tests?(\b|_)|^pytest$", re.IGNORECASE)
@@ -148,6 +149,8 @@ class Settings(Form):
     """Runs when something waits for a person, and when the run ends."""
     parallel: PositiveInt = 2
     """How many tasks are worked on at once."""
+    forge: ForgeSettings = ForgeSettings()
+    """Where issues and pull requests go."""
     sandbox: SandboxMode = SandboxMode.AUTO
     """Whether agents and gates run in a sandbox."""
     limits: Limits = Limits()

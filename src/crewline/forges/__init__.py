@@ -1,0 +1,1 @@
+"""A file per forge, behind one protocol."""
