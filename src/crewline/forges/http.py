@@ -1,0 +1,223 @@
+"""Requests to a forge: one at a time, with pages, retries and rate limits."""
+
+import threading
+import time
+from collections.abc import Collection, Mapping
+from contextlib import closing, suppress
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from crewline.forges.protocol import ForgeError, NotFound, Unclear
+from crewline.model.secrets import mask
+
+Params = Mapping[str, str | int]
+
+PAUSES_S = (0.5, 2.0, 6.0)
+LONGEST_WAIT_S = 300
+"""For rate limits, over all tries of one request."""
+_MOST_WAITS = 5
+_MOST_PAGES = 1000
+_TAIL_BYTES = 200_000
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
+_ADVICE = {
+    401: "The token is wrong or has expired. Set CREWLINE_FORGE_TOKEN to a good one.",
+    403: "The token lacks a right. It needs to write contents, issues and pull requests, and to read checks.",
+    404: "Either it does not exist, or the token may not see it. Check `forge.repo` and the token's rights.",
+}
+
+
+class Api:
+    """A status in `allow` is returned. Any other that is not a success is raised."""
+
+    def __init__(
+        self, base_url: str, headers: Mapping[str, str], page_size_param: str, write_gap_s: float = 0
+    ) -> None:
+        self._base = base_url.rstrip("/")
+        self._client = httpx.Client(
+            headers={"User-Agent": "crewline", **headers}, timeout=httpx.Timeout(60, connect=15)
+        )
+        self._token = self._client.headers.get("Authorization", "").rpartition(" ")[2]
+        self._page_size_param = page_size_param
+        self._write_gap_s = write_gap_s
+        self._next_write = 0.0
+        self._turn = threading.Lock()
+
+    def get(self, path: str, params: Params | None = None, *, allow: Collection[int] = ()) -> httpx.Response:
+        return self._request("GET", self._url(path, params), allow=allow)
+
+    def read(self, path: str, params: Params | None = None) -> Any:
+        """The reply's JSON."""
+        return self.data(self.get(path, params))
+
+    def pages(
+        self, path: str, params: Params | None = None, *, key: str | None = None, allow: Collection[int] = ()
+    ) -> list[Any]:
+        """The items of all pages, each under `key` if given. None, if the first status is in `allow`."""
+        url = self._url(path, {self._page_size_param: 100, **(params or {})})
+        items: list[Any] = []
+        for _ in range(_MOST_PAGES):
+            reply = self._request("GET", url, allow=() if items else allow)
+            if not reply.is_success:
+                return []
+            page = self.data(reply)
+            items += (page[key] if key else page) or []
+            if "next" not in reply.links:
+                return items
+            link = reply.url.join(reply.links["next"]["url"])
+            # A forge behind a proxy may name itself otherwise. The token goes to our address alone.
+            url = link if self._is_ours(link) else url.copy_with(query=link.query)
+        raise ForgeError(f"{self._base}{path} has over {_MOST_PAGES} pages.")
+
+    def tail(self, path: str) -> str:
+        """The end of a text of any length, or nothing if it can't be had."""
+        kept = b""
+        with self._turn, suppress(httpx.HTTPError):
+            request = self._client.build_request("GET", self._url(path))
+            with closing(self._client.send(request, stream=True, follow_redirects=True)) as reply:
+                for chunk in reply.raise_for_status().iter_bytes():
+                    kept = (kept + chunk)[-_TAIL_BYTES:]
+        if len(kept) == _TAIL_BYTES:
+            kept = kept.partition(b"\n")[2] or kept
+        return kept.decode("utf-8-sig", "replace")
+
+    def write(
+        self, method: str, path: str, body: object = None, *, allow: Collection[int] = ()
+    ) -> httpx.Response:
+        """Sent again only where the forge is known not to have acted on it."""
+        return self._request(method, self._url(path), body, allow)
+
+    def query(self, url: str, body: object) -> httpx.Response:
+        """A POST that only reads, so it is retried like a GET."""
+        return self._request("POST", httpx.URL(url), body, reads=True)
+
+    def data(self, reply: httpx.Response) -> Any:
+        try:
+            return reply.json()
+        except ValueError:
+            kind = ForgeError if reply.request.method == "GET" else Unclear
+            raise kind(f"{_named(reply.request)} gave no JSON. Check `forge.url` and `forge.kind`.") from None
+
+    def said(self, reply: httpx.Response) -> str:
+        """The forge's own words for a refusal, on one line."""
+        try:
+            data = reply.json()
+            details = [
+                each.get("message") or f"{each.get('field')} {each.get('code')}"
+                if isinstance(each, dict)
+                else each
+                for each in data.get("errors") or []
+            ]
+            text = "; ".join(map(str, filter(None, [data.get("message"), *details])))
+        except (ValueError, AttributeError, TypeError):
+            text = ""
+        return self._hidden(" ".join(text.split()))[:500] or reply.reason_phrase
+
+    def refusal(self, reply: httpx.Response) -> ForgeError:
+        """The error for a status that the caller allowed, and then could not use."""
+        status = reply.status_code
+        advice = "The repository may have moved. Check the remote." if reply.is_redirect else ""
+        text = f"{_named(reply.request)} gave {status}: {self.said(reply).rstrip('.')}."
+        return (NotFound if status == 404 else ForgeError)(f"{text} {_ADVICE.get(status, advice)}".strip())
+
+    def _request(
+        self,
+        method: str,
+        url: httpx.URL,
+        body: object = None,
+        allow: Collection[int] = (),
+        reads: bool = False,
+    ) -> httpx.Response:
+        reads = reads or method == "GET"
+        request = self._client.build_request(method, url, json=body)
+        waits: list[float] = []
+        with self._turn:
+            reply = self._answer(request, reads)
+            while (wait := _limited_for(reply, len(waits))) is not None:
+                waits.append(wait)
+                if sum(waits) > LONGEST_WAIT_S or len(waits) > _MOST_WAITS:
+                    until = datetime.fromtimestamp(time.time() + min(wait, 1e8)).astimezone()
+                    raise ForgeError(
+                        f"The rate limit of {url.host} holds until {until:%Y-%m-%d %H:%M %Z}. Try again then."
+                    )
+                time.sleep(wait)
+                reply = self._answer(request, reads)
+        if reply.is_success or reply.status_code in allow:
+            return reply
+        if reply.is_server_error and not reads:
+            raise Unclear(str(self.refusal(reply)))
+        raise self.refusal(reply)
+
+    def _answer(self, request: httpx.Request, reads: bool) -> httpx.Response:
+        pauses = list(PAUSES_S)
+        while True:
+            try:
+                reply = self._send(request) if reads else self._send_spaced(request)
+                if not (reads and reply.is_server_error and pauses):
+                    return reply
+            except httpx.HTTPError as error:
+                text = f"{_named(request)} got no answer: {self._hidden(str(error)) or type(error).__name__}"
+                if not reads and not isinstance(error, _NEVER_SENT):
+                    raise Unclear(text) from None
+                if not pauses:
+                    raise ForgeError(f"{text.rstrip('.')}. Check the network and `forge.url`.") from None
+            time.sleep(pauses.pop(0))
+
+    def _send_spaced(self, request: httpx.Request) -> httpx.Response:
+        time.sleep(max(0, self._next_write - time.monotonic()))
+        try:
+            return self._send(request)
+        finally:
+            self._next_write = time.monotonic() + self._write_gap_s
+
+    def _send(self, request: httpx.Request) -> httpx.Response:
+        # httpx drops Authorization on the way to another origin.
+        reply = self._client.send(request, follow_redirects=request.method == "GET")
+        # A renamed repository. Any other redirect would turn a write into a GET, which looks like success.
+        if reply.status_code in (307, 308) and reply.next_request and self._is_ours(reply.next_request.url):
+            return self._client.send(reply.next_request)
+        return reply
+
+    def _url(self, path: str, params: Params | None = None) -> httpx.URL:
+        return httpx.URL(self._base + path).copy_merge_params(params or {})
+
+    def _is_ours(self, url: httpx.URL) -> bool:
+        base = httpx.URL(self._base)
+        return (url.scheme, url.host, url.port) == (base.scheme, base.host, base.port)
+
+    def _hidden(self, text: str) -> str:
+        text = mask(text)
+        return text.replace(self._token, "[token]") if len(self._token) > 3 else text
+
+
+def _named(request: httpx.Request) -> str:
+    return f"{request.method} {request.url.netloc.decode()}{request.url.path}"
+
+
+def _limited_for(reply: httpx.Response, earlier_waits: int) -> float | None:
+    """Seconds to wait, if the reply is a rate limit."""
+    if reply.status_code not in (403, 429):
+        return None
+    headers = reply.headers
+    if after := headers.get("retry-after", "").strip():
+        with suppress(ValueError):
+            return int(after) if after.isdigit() else max(1, _moment(after) - _now(reply))
+    reset = headers.get("x-ratelimit-reset", "")
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdigit():
+        return max(0, int(reset) - _now(reply)) + 1
+    if reply.status_code == 429 or "rate limit" in reply.text.lower():
+        return 60 * 2.0**earlier_waits
+    return None
+
+
+def _now(reply: httpx.Response) -> float:
+    """By the forge's clock, since ours may be off."""
+    with suppress(ValueError):
+        return _moment(reply.headers.get("date", ""))
+    return time.time()
+
+
+def _moment(date: str) -> float:
+    return parsedate_to_datetime(date).timestamp()
