@@ -23,10 +23,12 @@ from crewline.model.workflow import (
     CallStep,
     EffectStep,
     ForEachStep,
+    FromForgeStep,
     ParallelStep,
     RunStep,
     Step,
     TasksStep,
+    ToForgeStep,
     Workflow,
     WorkingStep,
     WriteStep,
@@ -98,6 +100,11 @@ class WorkflowReader:
                 scope.check(step.stdin, node.at("stdin"))
             case ApproveStep():
                 scope.check(step.approve, node.at("approve"))
+            case FromForgeStep():
+                scope.check(step.from_forge, node.at("from_forge"))
+            case ToForgeStep():
+                scope.check(step.to_forge, node.at("to_forge"))
+                scope.check(step.spec, node.at("spec"))
             case WriteStep():
                 scope.check(step.write, node.at("write"))
                 scope.check(step.text, node.at("text"))

@@ -1,9 +1,11 @@
 """Merges a scope's work with the branch's head, adds the done mark, and proves that tree."""
 
 from crewline.engine.fixers import fixed
+from crewline.engine.forge.branch import synchronise
 from crewline.engine.proving import proven
 from crewline.engine.scope import Scope
 from crewline.engine.waivers import unwaived
+from crewline.forges.text import defused
 from crewline.model.errors import BadInput
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
@@ -17,11 +19,17 @@ from crewline.workspace.repository import Repository
 FINGERPRINT = "Crewline-Task-Digest"
 
 
-async def merge_and_prove(scope: Scope, may_fix: bool = True) -> tuple[Candidate, list[Objection]]:
+async def merge_and_prove(
+    scope: Scope, may_fix: bool = True, is_landing: bool = False
+) -> tuple[Candidate, list[Objection]]:
     run = scope.run
-    candidate = await run.ledger.step(
-        scope.key("merge"), Candidate, lambda: blocking(_merge, scope, run.head)
-    )
+
+    async def merge() -> Candidate:
+        if scope.by_pull and is_landing:
+            await synchronise(run)
+        return await blocking(_merge, scope, run.head)
+
+    candidate = await run.ledger.step(scope.key("merge"), Candidate, merge)
     scope.move(candidate.base, candidate.work)
     if candidate.conflicts:
         text = (
@@ -32,7 +40,7 @@ async def merge_and_prove(scope: Scope, may_fix: bool = True) -> tuple[Candidate
         return candidate, [Objection(source=f"the merge with {candidate.base[:8]}", text=text)]
     proof = await proven(scope, candidate)
     if may_fix and await fixed(scope, proof.objections):
-        return await merge_and_prove(scope, may_fix=False)
+        return await merge_and_prove(scope, False, is_landing)
     return candidate, await unwaived(scope, candidate, proof.objections)
 
 
@@ -44,10 +52,11 @@ def message(scope: Scope) -> str:
             trailers.append(f"{FINGERPRINT}: {task.fingerprint}")
     summary = plain("\n\n".join(dict.fromkeys([*scope.accounts, scope.summary]))).strip()[:4000]
     subject = headline(task.title if task else summary or scope.step)
-    return (
+    whole = (
         "\n\n".join(filter(None, [subject, summary if summary != subject else "", "\n".join(trailers)]))
         + "\n"
     )
+    return defused(whole) if scope.run.frozen.target else whole
 
 
 def _merge(scope: Scope, head: str) -> Candidate:

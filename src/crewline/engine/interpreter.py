@@ -4,6 +4,7 @@ from pydantic import JsonValue
 
 from crewline.engine.effects import undo_all
 from crewline.engine.ends import check_base, check_head
+from crewline.engine.forge.ending import finish
 from crewline.engine.freshness import stamp
 from crewline.engine.merge_queue import tip
 from crewline.engine.run import Run
@@ -15,6 +16,7 @@ from crewline.engine.steps.approve import approve_step
 from crewline.engine.steps.call import call_step
 from crewline.engine.steps.effect import effect_step
 from crewline.engine.steps.for_each import for_each_step
+from crewline.engine.steps.forge import from_forge_step, to_forge_step
 from crewline.engine.steps.parallel import parallel_step
 from crewline.engine.steps.run import run_step
 from crewline.engine.steps.tasks import tasks_step
@@ -32,10 +34,12 @@ from crewline.model.workflow import (
     CallStep,
     EffectStep,
     ForEachStep,
+    FromForgeStep,
     ParallelStep,
     RunStep,
     Step,
     TasksStep,
+    ToForgeStep,
     WriteStep,
 )
 from crewline.workspace.processes import blocking
@@ -66,10 +70,12 @@ async def _once(run: Run) -> DriveStopped:
             raise Failed(run.ledger.failing)
         _retry_faults(run)
         await _branch(run)
+        if run.frozen.target and not run.writes_to_forge:
+            run.ledger.warn("autonomy is shadow, so nothing is written to the forge.")
         if run.frozen.lands_code(top.workflow):
             await check_base(Scope(run, "", top, step="_base"))
         await run_steps(Scope(run, "", top), run.frozen.crew.workflows[top.workflow].steps, _step)
-        await check_head(Scope(run, "", top, step="_head"))
+        await (finish if run.writes_to_forge else check_head)(Scope(run, "", top, step="_head"))
     except Waiting:
         return DriveStopped(state=RunState.WAITING)
     except (Fault, OSError) as fault:
@@ -108,6 +114,10 @@ async def _by_kind(scope: Scope, step: Step) -> JsonValue:
             return await run_step(scope, step)
         case ApproveStep():
             return await approve_step(scope, step)
+        case FromForgeStep():
+            return await from_forge_step(scope, step)
+        case ToForgeStep():
+            return await to_forge_step(scope, step)
         case WriteStep():
             return await write_step(scope, step)
         case TasksStep():

@@ -1,6 +1,7 @@
 """The only way onto the run's branch: one at a time, and only a tree that was proven on its head."""
 
 from crewline.engine.candidates import merge_and_prove, message
+from crewline.engine.forge import pulls
 from crewline.engine.run import Run
 from crewline.engine.scope import Head, Scope
 from crewline.model.base import Record
@@ -23,9 +24,37 @@ async def submit(scope: Scope) -> list[Objection]:
     """Land the work, or say why not."""
     async with scope.run.queue:
         while True:
-            candidate, objections = await merge_and_prove(scope)
-            if objections or await _land(scope, candidate):
+            candidate, objections = await merge_and_prove(scope, is_landing=True)
+            if objections:
                 return objections
+            if not scope.by_pull:
+                if await _land(scope, candidate):
+                    return []
+            elif isinstance(landed := await pulls.land(scope, candidate), str):
+                _announce(scope, candidate, landed)
+                return []
+            elif landed:
+                return landed
+
+
+def _announce(scope: Scope, candidate: Candidate, commit: str) -> None:
+    ledger = scope.run.ledger
+    if scope.waiver:
+        ledger.record(Warned(text=scope.waiver, waiver=True))
+    if not scope.task:
+        ledger.record(Committed(commit=commit, subject=headline(message(scope))))
+    elif scope.proof:
+        ledger.record(
+            TaskEnded(
+                task=scope.task.id,
+                state=TaskState.DONE,
+                commit=commit,
+                evidence=scope.proof.evidence,
+                summary=scope.summary,
+                files=candidate.changed[:200],
+                facts=scope.proof.facts,
+            )
+        )
 
 
 async def _land(scope: Scope, candidate: Candidate) -> bool:
@@ -40,23 +69,8 @@ async def _land(scope: Scope, candidate: Candidate) -> bool:
         )
 
     async def swap() -> Landing:
-        landed = await blocking(_swap, run, commit, candidate.base)
-        if landed and scope.waiver:
-            run.ledger.record(Warned(text=scope.waiver, waiver=True))
-        if landed and not scope.task:
-            run.ledger.record(Committed(commit=commit, subject=headline(message(scope))))
-        if landed and scope.task and scope.proof:
-            run.ledger.record(
-                TaskEnded(
-                    task=scope.task.id,
-                    state=TaskState.DONE,
-                    commit=commit,
-                    evidence=scope.proof.evidence,
-                    summary=scope.summary,
-                    files=candidate.changed[:200],
-                    facts=scope.proof.facts,
-                )
-            )
+        if landed := await blocking(_swap, run, commit, candidate.base):
+            _announce(scope, candidate, commit)
         return Landing(landed=landed)
 
     try:

@@ -4,15 +4,18 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from crewline.engine.ledger import Ledger
 from crewline.engine.signals import Failed, Waiting
+from crewline.forges.link import Link
 from crewline.jobs.executor import Executor
 from crewline.model.base import digest
 from crewline.model.decisions import Choice, Decision, Item, ItemKind, Shown
-from crewline.model.errors import Fault
+from crewline.model.errors import BadInput, Fault
 from crewline.model.events import Amended, Asked, Decided, RunStarted
 from crewline.model.frozen import Frozen
+from crewline.model.policy import Autonomy
 from crewline.model.settings import Limits, Settings
 from crewline.model.text import plain
 from crewline.workspace.repository import Repository
@@ -37,6 +40,12 @@ class Run:
     """The last one that this interpretation has passed."""
     awaited: set[str] = field(default_factory=set)
     """The items at which this interpretation has stopped."""
+    issues: dict[int, str] = field(default_factory=dict)
+    """The tasks' issues that it read or made, each with a digest of its text then."""
+    spec: tuple[int, str] | None = None
+    """The number and text of the issue that they belong to."""
+    checks_seen: set[str] = field(default_factory=set)
+    """The names of the forge's checks so far."""
     epoch: str = ""
     """Leads every key from then on."""
     saved: set[str] = field(default_factory=set)
@@ -49,6 +58,19 @@ class Run:
     @property
     def settings(self) -> Settings:
         return self.frozen.crew.settings
+
+    @cached_property
+    def link(self) -> Link:
+        assert self.frozen.target
+        try:
+            return Link.open(self.repo, self.settings.forge, self.frozen.target)
+        except BadInput as error:  # a token that is gone must not fail the run
+            raise Fault(str(error)) from None
+
+    @property
+    def writes_to_forge(self) -> bool:
+        in_shadow = any(each.autonomy is Autonomy.SHADOW for each in self.frozen.crew.workflows.values())
+        return bool(self.frozen.target) and not in_shadow
 
     def ask(
         self,

@@ -96,6 +96,10 @@ class Scope:
     """Documents that code wrote into this work."""
     pinned: set[str] = field(default_factory=set)
     """Tests that were written first, and that no later role may change."""
+    by_pull: bool = False
+    """It lands through a pull request."""
+    pushed: str | None = None
+    """The tip of its own branch on the forge, as far as its work holds it."""
     policy: Policy = Policy.ASK
     """The present step's, for when its checks keep saying no."""
     made: dict[str, float] = field(default_factory=dict)

@@ -12,6 +12,10 @@ class Failed(Exception):
     """The task, or outside a task the run, ends here. The argument is the reason."""
 
 
+class Withdrawn(Exception):
+    """People no longer want the task. The argument is the reason."""
+
+
 class GaveUp(Failed):
     """A step failed, and its failure policy may yet save the run."""
 

@@ -271,6 +271,18 @@ class Effected(Event):
         return f"effect/{self.key}"
 
 
+class Published(Event):
+    type = "published"
+    what: str
+    number: int
+    url: str
+    task: str | None
+
+    @property
+    def once(self) -> str:
+        return f"published/{self.number}"
+
+
 class Failing(Event):
     """From here on the run only undoes its effects."""
 

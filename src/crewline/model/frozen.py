@@ -4,6 +4,7 @@ from pydantic import JsonValue
 
 from crewline.model.base import Record
 from crewline.model.crew import Crew
+from crewline.model.forge import Target
 from crewline.model.jobs import Recipe
 from crewline.model.task import Task
 
@@ -18,6 +19,7 @@ class Frozen(Record):
     edits_tests: list[str] = []
     deadline: float | None = None
     """As a time of the clock."""
+    target: Target | None = None
     watch: bool = False
     """A task's first writing call is the agent's own interactive screen."""
     text: str | None = None

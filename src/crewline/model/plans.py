@@ -52,7 +52,9 @@ def as_markdown(tasks: Sequence[TaskSpec]) -> str:
 
 def as_yaml(tasks: Sequence[TaskSpec]) -> str:
     document = {
-        "tasks": [task.model_dump(mode="json", exclude_defaults=True, exclude={"serves"}) for task in tasks]
+        "tasks": [
+            task.model_dump(mode="json", exclude_defaults=True, exclude={"serves", "issue"}) for task in tasks
+        ]
     }
     walk_tree(document)  # long text as blocks
     text = io.StringIO()

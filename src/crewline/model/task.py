@@ -30,6 +30,8 @@ class TaskSpec(Record):
     verify: Command | None = None
     edits_tests: Texts = []
     tdd: bool | None = None
+    issue: int | None = None
+    """Its number on the forge. It counts only if this run read or made that issue."""
 
 
 class Task(TaskSpec):

@@ -24,23 +24,23 @@ def listed(step: TasksStep, values: Mapping[str, object], landed: Collection[str
     """The tasks, or the path to read them from."""
     if isinstance(step.tasks, str):
         found = evaluate(step.tasks, values)
-        return _tasks(step, found, landed) if isinstance(found, list) else str(found)
+        return as_tasks(step.id, found, landed) if isinstance(found, list) else str(found)
     filled = [
         {**task, **{key: render(str(task[key]), values) for key in _TEMPLATED if key in task}}
         for task in step.tasks
     ]
-    return _tasks(step, filled, landed)
+    return as_tasks(step.id, filled, landed)
 
 
-def _tasks(step: TasksStep, items: Sequence[object], landed: Collection[str]) -> list[Task]:
+def as_tasks(step: str, items: Sequence[object], landed: Collection[str]) -> list[Task]:
     try:
         specs = [TaskSpec.model_validate(item) for item in items]
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        raise BadInput(f'a task of the step "{step.id}" is not valid: {place}: {first["msg"]}') from None
+        raise BadInput(f'a task of the step "{step}" is not valid: {place}: {first["msg"]}') from None
     if not specs and not landed:
-        raise BadInput(f'the step "{step.id}" has no tasks.')
+        raise BadInput(f'the step "{step}" has no tasks.')
     titled = (
         spec.model_dump() | {"title": spec.title or headline(spec.body, 72) or spec.id} for spec in specs
     )

@@ -14,6 +14,7 @@ from crewline.model.text import fenced, slug
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 _JINJA.filters |= {"slug": slug, "fenced": fenced, "json": partial(json.dumps, ensure_ascii=False)}
+_JINJA.tests["forge_number"] = lambda text: bool(re.fullmatch(r"\s*#\d+\s*", str(text)))
 _ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
 
 

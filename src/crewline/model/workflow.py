@@ -104,7 +104,7 @@ class TasksStep(StepBase):
     """A template that gives a path or a list of tasks; or the tasks themselves, whose text is templated."""
     each: "list[Step]" = [AgentStep(id="code", agent="developer", until=["proof", "reviews"])]
     """The steps of one task, which share its tree."""
-    land: Literal["branch"] = "branch"
+    land: Literal["branch", "pull_request"] = "branch"
     """Where finished tasks go."""
     mend: str = "developer"
     """The role that gets conflicts and red merges."""
@@ -112,6 +112,18 @@ class TasksStep(StepBase):
     @property
     def inner(self) -> "Sequence[Step]":
         return self.each
+
+
+class FromForgeStep(StepBase):
+    from_forge: str
+    """A template of a spec issue's number, whose ready issues become tasks; or of a pull request's."""
+
+
+class ToForgeStep(StepBase):
+    to_forge: str
+    """A template that gives a list of tasks, which become issues."""
+    spec: str
+    """A template of the text of the issue that they belong to."""
 
 
 class CallStep(StepBase):
@@ -152,11 +164,25 @@ Step = Annotated[
     | Annotated[ApproveStep, Tag("approve")]
     | Annotated[WriteStep, Tag("write")]
     | Annotated[TasksStep, Tag("tasks")]
+    | Annotated[FromForgeStep, Tag("from_forge")]
+    | Annotated[ToForgeStep, Tag("to_forge")]
     | Annotated[CallStep, Tag("workflow")]
     | Annotated[ForEachStep, Tag("for_each")]
     | Annotated[ParallelStep, Tag("parallel")],
     Discriminator(
-        by_key("tasks", "agent", "run", "effect", "approve", "write", "workflow", "for_each", "parallel")
+        by_key(
+            "tasks",
+            "agent",
+            "run",
+            "effect",
+            "approve",
+            "write",
+            "workflow",
+            "for_each",
+            "parallel",
+            "from_forge",
+            "to_forge",
+        )
     ),
 ]
 for _nesting in (TasksStep, ForEachStep, ParallelStep):
@@ -185,6 +211,8 @@ class Workflow(Form):
     """The run fails if it is not done this long after its start, waits included."""
     autonomy: Autonomy = Autonomy.FULL
     """How much it may do without a person."""
+    pull_request: Literal["open", "revise"] | None = None
+    """End by opening one; or start from the one that TEXT names, and end by adding to it."""
     reads_file: bool = False
     """If TEXT names a file, `input` is that file's content."""
     inputs: dict[str, Input] = {}

@@ -38,6 +38,8 @@ def next_steps(view: RunView) -> list[tuple[str, str]]:
     review = [("Review", f"crewline diff {view.id}")] if landed else []
     report = [("Report", f"crewline report {view.id}")] if view.tasks or view.documents else []
     match view.state:
+        case RunState.DONE if None in view.pulls:
+            return [*report, ("Review and merge", view.pulls[None])]
         case RunState.DONE:
             return [*report, *review, ("Merge", f"git merge {view.started.branch}")] if landed else report
         case RunState.RUNNING:

@@ -46,6 +46,7 @@ def run_document(view: RunView) -> dict[str, JsonValue]:
         "state": view.state,
         "reason": view.stopped.reason if view.stopped else None,
         "branch": branch_of(view),
+        "pull_request": view.pulls.get(None),
         "cost_usd": view.cost_usd,
         "warnings": [*view.warnings],
         "degraded": [*view.degraded],

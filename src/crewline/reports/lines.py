@@ -59,6 +59,8 @@ def _text(event: events.Event) -> str | None:
             return f"degraded: {event.text}"
         case events.Effected():
             return f"the effect {event.step}: {event.state.replace('_', ' ')}"
+        case events.Published():
+            return f"{event.what} #{event.number}: {event.url}"
         case events.Committed():
             return f"landed as {event.commit[:8]}: {event.subject}"
         case events.TaskEnded() if event.state is TaskState.DONE and event.commit:

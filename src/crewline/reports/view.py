@@ -67,6 +67,8 @@ class RunView:
         self.commits: list[events.Committed] = []
         self.degraded: list[str] = []
         self.effects: list[events.Effected] = []
+        self.pulls: dict[str | None, str] = {}
+        """Addresses, by task. The run's own is under None."""
         self.documents: list[events.Drafted] = []
         self.amendments: list[events.Amended] = []
         self.waivers = 0
@@ -101,6 +103,8 @@ class RunView:
                 self.degraded.append(event.text)
             case events.Effected():
                 self.effects.append(event)
+            case events.Published() if event.what == "pull request":
+                self.pulls[event.task] = event.url
             case events.Drafted():
                 self.documents.append(event)
             case events.Amended():

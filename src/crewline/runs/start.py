@@ -30,6 +30,7 @@ from crewline.runs import preflight
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
+from crewline.runs.targets import find_target, uses_forge
 from crewline.runs.task_sources import digest_of, tasks_at
 from crewline.workspace.folder import snapshot
 from crewline.workspace.repository import NoRepository
@@ -48,6 +49,7 @@ class Order:
     inputs: Mapping[str, str] = field(default_factory=dict)
     once: bool = False
     watch: bool = False
+    pull: bool = False
     unreadable: Sequence[str] = ()
     """More folders that the sandbox hides."""
 
@@ -66,11 +68,15 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     crew = needed(crew or load_crew(repo.root, order.workflow))
     workflow = crew.workflows[order.workflow]
     text, inputs = _text(workflow, order), bind(order.workflow, workflow.inputs, order.inputs)
-    values = {
+    values: dict[str, object] = {
         "input": order.text if text is None else text,
         "inputs": inputs,
         "vars": crew.vars_of(order.workflow),
     }
+    target = None
+    if order.pull or uses_forge(crew):
+        target, pull_head = find_target(repo, crew, workflow, values, order.pull)
+        base = pull_head or base
     tasks = _known_tasks(project, base, workflow, order, values)
     every = [task for some_tasks in tasks.values() for task in some_tasks]
     warnings = preflight.check_backends(
@@ -84,6 +90,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         sources={str(Path(task.file).absolute()): digest_of(Path(task.file)) for task in every if task.file},
         edits_tests=list(order.edits_tests),
         watch=order.watch,
+        target=target,
         text=text,
         inputs=inputs,
         deadline=deadline_of(crew),

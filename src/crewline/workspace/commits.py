@@ -2,7 +2,7 @@
 
 import asyncio
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from crewline.model.errors import Fault
@@ -30,19 +30,25 @@ def _identity(repo: Repository) -> dict[str, str]:
     }
 
 
-def commit(repo: Repository, tree: str, parent: str, message: str) -> str:
+def commit(repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()) -> str:
     text = mask(message).replace("\0", "").encode(errors="replace")
     git = repo.git.but(cwd=None, **_identity(repo))
-    return git.text("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=text)
+    return git.text("commit-tree", "--no-gpg-sign", *_parents(parent, *others), tree, stdin=text)
+
+
+def _parents(*commits: str) -> list[str]:
+    return [word for each in commits for word in ("-p", each)]
 
 
 def must_sign(repo: Repository) -> bool:
     return repo.config.get("commit.gpgsign", "").lower() in ("true", "yes", "on", "1")
 
 
-async def signed_commit(repo: Repository, tree: str, parent: str, message: str) -> str:
+async def signed_commit(
+    repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()
+) -> str:
     """A signer may wait for a PIN that nobody is there to type, so it runs on a clock."""
-    command = ["git", *repo.git.options, "commit-tree", "-S", "-p", parent, tree]
+    command = ["git", *repo.git.options, "commit-tree", "-S", *_parents(parent, *others), tree]
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
         process = Process(Path(folder))
         env = {**inherited_environment(), **_identity(repo)}

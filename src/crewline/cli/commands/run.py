@@ -29,6 +29,9 @@ def run(
     watch: Annotated[
         bool, typer.Option("--watch", help="Like --once, in the agent's own interactive screen.")
     ] = False,
+    pull: Annotated[
+        bool, typer.Option("--pr", help="End with a pull request that carries the report.")
+    ] = False,
     key: Annotated[str | None, typer.Option(metavar="K", help="Start at most one run with this key.")] = None,
 ) -> None:
     """Start a run, and drive it until it ends or waits."""
@@ -46,7 +49,7 @@ def run(
     project = Project.at()
     text = text.encode(errors="replace").decode()
     started = start(
-        project, Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch)
+        project, Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch, pull)
     )
     view = RunView(project.journal, started)
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from crewline.engine.scope import Scope
 from crewline.engine.sequence import Interpret
-from crewline.engine.signals import Failed, Waiting
+from crewline.engine.signals import Failed, Waiting, Withdrawn
 from crewline.engine.way import build
 from crewline.model.base import Record
 from crewline.model.errors import Fault
@@ -121,7 +121,9 @@ class _Schedule:
         if task.id in ended:
             return None
         if lost := [
-            id_ for id_ in task.depends_on if id_ in ended and ended[id_].state is not TaskState.DONE
+            id_
+            for id_ in task.depends_on
+            if id_ in ended and ended[id_].state in (TaskState.FAILED, TaskState.SKIPPED)
         ]:
             reason = f"it needs {some(lost)}, which did not land"
             self._ledger.record(TaskEnded(task=task.id, state=TaskState.SKIPPED, reason=reason))
@@ -130,6 +132,8 @@ class _Schedule:
             await build(self._scope, self._step, task, self._interpret)
         except Waiting as waiting:
             return waiting.item
+        except Withdrawn as withdrawn:
+            self._ledger.record(TaskEnded(task=task.id, state=TaskState.CANCELLED, reason=str(withdrawn)))
         except Failed as failed:
             self._ledger.record(TaskEnded(task=task.id, state=TaskState.FAILED, reason=str(failed)))
         except (Fault, OSError) as fault:

@@ -1,0 +1,1 @@
+"""A run's dealings with the forge, as recorded steps."""

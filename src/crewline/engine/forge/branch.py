@@ -1,0 +1,44 @@
+"""Keeps the run's branch and its copy on the forge in step. Neither ever loses a commit."""
+
+from crewline.engine.run import Run
+from crewline.model.errors import Fault
+from crewline.model.text import some
+from crewline.workspace import commits
+from crewline.workspace.processes import blocking
+
+
+def name(run: Run) -> str:
+    return (run.frozen.target and run.frozen.target.branch) or run.started.branch
+
+
+async def commit_for_forge(run: Run, tree: str, parents: list[str], message: str) -> str:
+    if commits.must_sign(run.repo):
+        return await commits.signed_commit(run.repo, tree, parents[0], message, parents[1:])
+    return await blocking(commits.commit, run.repo, tree, parents[0], message, parents[1:])
+
+
+async def take_in(run: Run) -> bool:
+    """Bring what the forge's copy has to the local branch. Whether they are now the same."""
+    repo, branch = run.repo, run.started.branch
+    theirs = await blocking(run.link.remote.fetch, name(run), run.id)
+    run.head = ours = await blocking(repo.tip, branch) or run.head
+    if theirs and not await blocking(repo.contains, ours, theirs):
+        joined = theirs
+        if not await blocking(repo.contains, theirs, ours):
+            tree, conflicts = await blocking(commits.merge, repo, ours, theirs)
+            if conflicts:
+                raise Fault(
+                    f"new commits of {name(run)} on the forge conflict with ours, in {some(conflicts)}. "
+                    f"Merge {theirs[:12]} into {branch} by hand."
+                )
+            joined = await commit_for_forge(run, tree, [theirs, ours], f"Merge {branch}\n")
+        if await blocking(repo.move, branch, joined, ours):
+            run.head = joined
+    return run.head == theirs
+
+
+async def synchronise(run: Run) -> None:
+    for _ in range(10):
+        if await take_in(run) or await blocking(run.link.remote.push, run.head, name(run)):
+            return
+    raise Fault(f"{name(run)} keeps moving on the forge.")

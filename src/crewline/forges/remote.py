@@ -1,0 +1,68 @@
+"""The forge's git repository. By its address, so that the user's remote-tracking refs never move."""
+
+import os
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from crewline.forges.protocol import ForgeError
+from crewline.model.forge import Target
+from crewline.model.secrets import mask
+from crewline.model.text import last_lines
+from crewline.workspace.git import Git
+from crewline.workspace.repository import Repository
+
+
+@dataclass(frozen=True)
+class Remote:
+    repo: Repository
+    target: Target
+    url: str
+    header: str
+
+    def _git(self) -> Git:
+        settings = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "120"}
+        ours, forge = urlsplit(self.url), urlsplit(self.target.place.url)
+        if (ours.scheme, ours.netloc) == (forge.scheme, forge.netloc):  # the token goes nowhere else
+            settings[f"http.{self.url}.extraHeader"] = self.header
+        # In the environment, since anyone can read a command line.
+        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        env = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+        for number, (name, value) in enumerate(settings.items(), start=first):
+            env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+        return self.repo.git.but(cwd=None, **env)
+
+    def fetch(self, branch: str, folder: str) -> str | None:
+        """Its tip, kept under refs/crewline/. None if there is no such branch."""
+        ref = f"refs/crewline/{folder}/remote/{branch}"
+        options = (
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+            "--no-auto-gc",
+            "--no-prune",
+        )
+        done = self._git().run(
+            "fetch", "-q", *options, "--", self.url, f"+refs/heads/{branch}:{ref}", ok=None
+        )
+        if b"couldn't find remote ref" in done.stderr:
+            return None
+        if done.returncode:
+            raise ForgeError(f"{branch} can't be fetched from the forge: {_said(done.stderr)}")
+        return self.repo.resolve(ref)
+
+    def push(self, commit: str, branch: str) -> bool:
+        """Never forced. False if the branch holds a commit that this one lacks."""
+        if branch == self.target.default_branch:
+            raise ForgeError(f"crewline never pushes to the default branch, {branch}.")
+        options = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--no-signed")
+        done = self._git().run("push", *options, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None)
+        # The answer may be all that was lost, and pushing one commit again changes nothing.
+        if done.returncode and b"[rejected]" not in done.stdout:
+            done = self._git().run("push", *options, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None)
+        if done.returncode and b"[rejected]" not in done.stdout:
+            raise ForgeError(f"{branch} can't be pushed to the forge: {_said(done.stderr + done.stdout)}")
+        return not done.returncode
+
+
+def _said(output: bytes) -> str:
+    return mask(last_lines(output.decode(errors="replace"), 8))

@@ -1,0 +1,55 @@
+"""Text on its way to a forge, and the conventions by which issues are read."""
+
+import re
+
+from crewline.forges.protocol import BODY_LIMIT
+from crewline.model.secrets import mask
+from crewline.model.text import headline, plain
+
+READY = "ready-for-agent"
+_JOINER = "\N{WORD JOINER}"
+_MENTION = re.compile(r"(@|&#0*64;|&#x0*40;|&commat;)(?=[\w&])", re.IGNORECASE)
+_CLOSING = re.compile(
+    r"\b(c|f|r)(?=(?:lose[sd]?|ix(?:e[sd])?|esolve[sd]?|eopen(?:s|ed)?)\b\W{0,10}(?:[\w./-]*[#!]\d|gh-\d|https?:))",
+    re.IGNORECASE,
+)
+_SKIPS_CI = re.compile(
+    r"\[(?=(?:skip|no)[ -](?:ci|actions)\]|(?:ci|actions) skip\])|(?<=skip)(?=-checks:)", re.I
+)
+_BLOCKED_BY = re.compile(r"^[#*_ ]*blocked[ -]by\b(.*(?:\n+[ \t]*(?:[-*+] |\d+\. |#\d).*)*)", re.I | re.M)
+_CUT = "\n\n*Cut here: the whole text is longer than the forge allows.*"
+
+
+def defused(text: str) -> str:
+    """It reads the same, but mentions nobody, closes nothing, skips no CI and holds no marker of ours."""
+    text = mask(plain(text)).replace("<!--", f"<{_JOINER}!--")
+    for pattern in (_MENTION, _CLOSING, _SKIPS_CI):
+        text = pattern.sub(lambda found: found[0] + _JOINER, text)
+    return text
+
+
+def title(text: str) -> str:
+    return headline(defused(text), 200) or "Untitled"
+
+
+def marker(key: str) -> str:
+    return f"<!-- crewline:{key} -->"
+
+
+def body(key: str, ours: str, theirs: str) -> str:
+    """The key and our own links come first, so that no cut and no open fence can take them."""
+    start, rest = f"{marker(key)}\n{ours}".strip() + "\n\n", defused(theirs).strip()
+    if len(start) + len(rest) > BODY_LIMIT:
+        rest = rest[: BODY_LIMIT - len(start) - len(_CUT)] + _CUT
+    return (start + rest).strip()
+
+
+def as_read(text: str) -> str:
+    """Without what a reader of the page doesn't see."""
+    return re.sub(r"<!--.*?-->", "", text.replace("\r\n", "\n"), flags=re.DOTALL).replace(_JOINER, "").strip()
+
+
+def blockers(text: str) -> list[int]:
+    return [
+        int(number) for part in _BLOCKED_BY.findall(text) for number in re.findall(r"(?<![\w/])#(\d+)", part)
+    ]
