@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from crewline.crew.load import load_crew
+from crewline.forges.locate import NoToken, locate
+from crewline.forges.table import connect
 from crewline.model.crew import Crew
-from crewline.model.errors import CrewlineError
+from crewline.model.errors import BadInput, CrewlineError
+from crewline.model.forge import ForgeSettings
 from crewline.model.settings import SandboxMode
 from crewline.model.text import some, typed
 from crewline.reports.lines import money
@@ -92,6 +95,31 @@ def _signing(project: Project, _: Crew) -> Findings:
         yield Health.OK, "a test commit was signed"
 
 
+def _forge(project: Project, crew: Crew) -> Findings:
+    settings = crew.settings.forge
+    try:
+        place = locate(project.repo, settings)
+        forge = connect(place)
+    except BadInput as error:
+        if settings != ForgeSettings() and not isinstance(error, NoToken):
+            raise
+        yield Health.NOTE, f"needed only for issues and pull requests: {error}"
+        return
+    name = f"{place.url}/{place.repo}"
+    about = forge.about()
+    # A token may be narrower than its owner's rights, and only a request shows that.
+    forge.pulls(about.default_branch)
+    forge.checks(about.default_branch)
+    if about.has_issues:
+        forge.issues("crewline")
+    if about.can_push:
+        yield Health.OK, f"{name}: the token reads pull requests and checks, and its owner may push"
+    else:
+        yield Health.PROBLEM, f"the token may not push to {name}. Use one of an account with write access."
+    if not about.has_issues:
+        yield Health.NOTE, f"issues are turned off in {name}, and the prd workflow needs them."
+
+
 def _live(project: Project, crew: Crew) -> Findings:
     outcome = try_call(project, crew)
     if outcome.failure:
@@ -110,4 +138,5 @@ _CHECKS: dict[str, Callable[[Project, Crew], Findings]] = {
     "gates": _gates,
     "sandbox": _sandbox,
     "signing": _signing,
+    "forge": _forge,
 }

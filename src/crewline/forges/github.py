@@ -1,0 +1,305 @@
+"""GitHub, and GitHub Enterprise."""
+
+import re
+from base64 import b64encode
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from crewline.forges.http import Api
+from crewline.forges.locate import is_hosted_by_github
+from crewline.forges.protocol import (
+    About,
+    CheckRun,
+    CheckState,
+    Comment,
+    ForgeError,
+    Issue,
+    Merge,
+    NotFound,
+    Pull,
+    Unclear,
+)
+from crewline.model.forge import Place
+from crewline.model.secrets import learn
+
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_HIDDEN = (403, 404)
+_HARMLESS = ("success", "neutral", "skipped")
+_STATUS_STATES = {"success": CheckState.PASSED, "pending": CheckState.PENDING}
+_BEST_FIRST = (CheckState.PASSED, CheckState.PENDING, CheckState.FAILED)
+_PASSING_REFUSAL = re.compile(r"try the merge again|already in progress", re.IGNORECASE)
+_LOG_NOISE = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*[A-Za-z]|\r", re.MULTILINE)
+_UP_TO_LAST_ERROR = re.compile(r".*^##\[error\][^\n]*", re.DOTALL | re.MULTILINE)
+_THREADS = """
+query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { isResolved comments(first: 1) { nodes { id } } }
+      }
+    }
+  }
+}"""
+
+
+def endpoints(url: str) -> tuple[str, str]:
+    """Of REST and of GraphQL."""
+    if is_hosted_by_github(host := urlsplit(url).netloc):
+        return f"https://api.{host}", f"https://api.{host}/graphql"
+    return f"{url}/api/v3", f"{url}/api/graphql"
+
+
+class GitHub:
+    def __init__(self, place: Place, token: str) -> None:
+        rest, self._graphql = endpoints(place.url)
+        headers = {**_HEADERS, "Authorization": f"Bearer {token}"}
+        gap_s = 1 if is_hosted_by_github(urlsplit(place.url).netloc) else 0
+        self._api = Api(f"{rest}/repos/{place.repo}", headers, "per_page", gap_s)
+        self._basic = b64encode(f"x-access-token:{token}".encode()).decode()
+        learn({"FORGE_TOKEN": self._basic})
+
+    @property
+    def git_header(self) -> str:
+        return f"Authorization: Basic {self._basic}"
+
+    def about(self) -> About:
+        data = self._api.read("")
+        rights = data.get("permissions") or {}
+        # An app's token is shown with no rights at all, not even to read, so only a push can tell.
+        can_push = bool(rights.get("push") or not rights.get("pull")) and not data.get("archived")
+        return About(data["default_branch"], can_push, data["has_issues"])
+
+    def can_write(self, login: str) -> bool:
+        if not login:
+            return False
+        reply = self._api.get(f"/collaborators/{quote(login, safe='')}/permission", allow=_HIDDEN)
+        return reply.is_success and self._api.data(reply)["permission"] in ("admin", "write")
+
+    def issue(self, number: int) -> Issue:
+        reply = self._api.get(f"/issues/{number}", allow=(410,))
+        if not reply.is_success:
+            raise NotFound(f"#{number} is gone: {self._api.said(reply)}")
+        data = self._api.data(reply)
+        if "pull_request" in data:
+            raise NotFound(f"#{number} is a pull request, not an issue.")
+        if reply.history and not self._is_here(data):
+            raise NotFound(f"#{number} was moved to {data['html_url']}.")
+        return _issue(data)
+
+    def issues(self, label: str) -> list[Issue]:
+        # Oldest first, so that a new issue does not shift the pages while they are read.
+        found = self._api.pages("/issues", {"labels": label, "state": "all", "direction": "asc"})
+        return [_issue(each) for each in found if "pull_request" not in each]
+
+    def blockers(self, number: int) -> list[int]:
+        # Older Enterprise servers have no such links.
+        found = self._api.pages(f"/issues/{number}/dependencies/blocked_by", allow=(404,))
+        return [each["number"] for each in found if self._is_here(each)]
+
+    def comments(self, number: int) -> list[Comment]:
+        found = self._api.pages(f"/issues/{number}/comments")
+        return [Comment(f"comment-{each['id']}", _author(each), each.get("body") or "") for each in found]
+
+    def ensure_label(self, name: str) -> None:
+        path = f"/labels/{quote(name, safe='')}"
+        if self._api.get(path, allow=(404,)).is_success:
+            return
+        reply = self._api.write("POST", "/labels", {"name": name, "color": "ededed"}, allow=(422,))
+        if not (reply.is_success or self._api.get(path, allow=(404,)).is_success):
+            raise self._api.refusal(reply)
+
+    def create_issue(self, title: str, body: str, labels: list[str]) -> Issue:
+        reply = self._api.write("POST", "/issues", {"title": title, "body": body, "labels": labels})
+        made = _issue(self._api.data(reply))
+        if {name.lower() for name in labels} - {name.lower() for name in made.labels}:
+            raise ForgeError(
+                f"GitHub dropped the labels of {made.url}, as it does for a token without write access. "
+                f"Mend the token, and give that issue these labels: {', '.join(labels)}."
+            )
+        return made
+
+    def add_label(self, number: int, label: str) -> None:
+        self._api.write("POST", f"/issues/{number}/labels", {"labels": [label]})
+
+    def comment(self, number: int, body: str) -> None:
+        self._api.write("POST", f"/issues/{number}/comments", {"body": body})
+
+    def close_issue(self, number: int) -> None:
+        self._api.write("PATCH", f"/issues/{number}", {"state": "closed", "state_reason": "completed"})
+
+    def pull(self, number: int) -> Pull:
+        return _pull(self._api.read(f"/pulls/{number}"))
+
+    def pulls(self, branch: str) -> list[Pull]:
+        owner = self._full_name.partition("/")[0]
+        found = self._api.pages("/pulls", {"head": f"{owner}:{branch}", "state": "all", "direction": "asc"})
+        return [each for each in map(_pull, found) if each.branch == branch and not each.is_fork]
+
+    def create_pull(self, branch: str, base_branch: str, title: str, body: str) -> Pull:
+        wanted = {"head": branch, "base": base_branch, "title": title, "body": body}
+        reply = self._api.write("POST", "/pulls", wanted, allow=(422,))
+        if reply.is_success:
+            return _pull(self._api.data(reply))
+        error = self._api.refusal(reply)
+        # An earlier try made it, and the list does not show it yet.
+        raise Unclear(str(error)) if "already exists" in str(error) else error
+
+    def review_comments(self, number: int) -> list[Comment]:
+        standing: list[Comment] = []
+        for review in self._api.pages(f"/pulls/{number}/reviews"):
+            if review["state"] in ("APPROVED", "DISMISSED"):
+                standing = [each for each in standing if each.author != _author(review)]
+            elif review["state"] == "CHANGES_REQUESTED" and review["body"].strip():
+                standing.append(Comment(f"review-{review['id']}", _author(review), review["body"]))
+        found = self._api.pages(f"/pulls/{number}/comments", {"sort": "created", "direction": "asc"})
+        resolved_nodes = self._resolved(number) if found else set()
+        resolved = {_thread(each) for each in found if each["node_id"] in resolved_nodes}
+        return standing + [_line_comment(each) for each in found if _thread(each) not in resolved]
+
+    def checks(self, commit: str) -> list[CheckRun]:
+        runs = self._api.pages(f"/commits/{commit}/check-runs", key="check_runs")
+        # The combined state is left aside: with no status at all, it says "pending".
+        statuses = self._api.pages(f"/commits/{commit}/status", key="statuses")
+        found = [*map(_check_run, _current(runs)), *map(_status, statuses)]
+        # Two workflows may each have a job of one name. The worse one counts.
+        by_name = {each.name: each for each in sorted(found, key=lambda each: _BEST_FIRST.index(each.state))}
+        return [by_name[name] for name in sorted(by_name)]
+
+    def required_checks(self, branch: str) -> list[str]:
+        name = quote(branch, safe="")
+        reply = self._api.get(f"/branches/{name}", allow=_HIDDEN)
+        protection = (self._api.data(reply).get("protection") or {}) if reply.is_success else {}
+        classic = protection.get("required_status_checks") or {}
+        names = [] if classic.get("enforcement_level") == "off" else list(classic.get("contexts", []))
+        for rule in self._api.pages(f"/rules/branches/{name}", allow=_HIDDEN):
+            if rule["type"] == "required_status_checks":
+                names += [each["context"] for each in rule["parameters"]["required_status_checks"]]
+        return sorted(set(names))
+
+    def log(self, check: CheckRun) -> str:
+        if check.job is None:
+            return ""
+        text = _LOG_NOISE.sub("", self._api.tail(f"/actions/jobs/{check.job}/logs"))
+        # After the last error, the runner only tidies up.
+        return found[0] if (found := _UP_TO_LAST_ERROR.match(text)) else text
+
+    def merge(self, number: int, head: str, title: str, message: str) -> Merge:
+        wanted = {"sha": head, "merge_method": "squash", "commit_title": title, "commit_message": message}
+        reply = self._api.write("PUT", f"/pulls/{number}/merge", wanted, allow=(405, 409))
+        if reply.is_success:
+            return Merge.MERGED
+        # One status stands for many causes, which only the pull request tells apart.
+        said, data = self._api.said(reply), self._api.read(f"/pulls/{number}")
+        if data["head"]["sha"] != head:
+            return Merge.HEAD_MOVED
+        if data["merged"]:
+            return Merge.MERGED
+        if data["state"] != "open":
+            raise ForgeError(f"{data['html_url']} was closed without a merge. Reopen it.")
+        if data["mergeable"] is False:
+            return Merge.CONFLICT
+        if reply.status_code == 409:
+            return Merge.HEAD_MOVED
+        if data["mergeable"] is None or data["mergeable_state"] == "behind" or _PASSING_REFUSAL.search(said):
+            return Merge.NOT_YET
+        raise ForgeError(
+            f"GitHub won't merge {data['html_url']}: {said.rstrip('.')}. Meet the rules that protect "
+            f"{data['base']['ref']}, or lift them for that branch. Squash merges must be allowed."
+        )
+
+    @cached_property
+    def _full_name(self) -> str:
+        """As it is now. A remote may still have the name from before a move."""
+        return str(self._api.read("")["full_name"])
+
+    def _is_here(self, issue: Any) -> bool:
+        return str(issue["repository_url"]).endswith(f"/repos/{self._full_name}")
+
+    def _resolved(self, number: int) -> set[str]:
+        """The first comment of each resolved thread. Only GraphQL knows; if it won't say, all are open."""
+        owner, _, name = self._full_name.partition("/")
+        variables = {"owner": owner, "name": name, "number": number, "after": None}
+        found: set[str] = set()
+        try:
+            while True:
+                reply = self._api.query(self._graphql, {"query": _THREADS, "variables": variables})
+                threads = self._api.data(reply)["data"]["repository"]["pullRequest"]["reviewThreads"]
+                for thread in threads["nodes"]:
+                    if thread["isResolved"]:
+                        found.update(each["id"] for each in thread["comments"]["nodes"])
+                if not threads["pageInfo"]["hasNextPage"]:
+                    return found
+                variables["after"] = threads["pageInfo"]["endCursor"]
+        except (ForgeError, KeyError, TypeError):
+            return found
+
+
+def _author(data: Any) -> str:
+    """Empty for a deleted account."""
+    return str((data.get("user") or {}).get("login", ""))
+
+
+def _issue(data: Any) -> Issue:
+    return Issue(
+        number=data["number"],
+        title=data["title"],
+        body=data.get("body") or "",
+        author=_author(data),
+        is_open=data["state"] == "open",
+        labels=tuple(each if isinstance(each, str) else each["name"] for each in data["labels"]),
+        url=data["html_url"],
+    )
+
+
+def _pull(data: Any) -> Pull:
+    head, base, is_merged = data["head"], data["base"], bool(data["merged_at"])
+    return Pull(
+        number=data["number"],
+        title=data["title"],
+        body=data["body"] or "",
+        author=_author(data),
+        is_open=data["state"] == "open",
+        is_merged=is_merged,
+        branch=head["ref"],
+        head=head["sha"],
+        base_branch=base["ref"],
+        is_fork=(head["repo"] or {}).get("id") != base["repo"]["id"],
+        # Before the merge, this names a trial commit.
+        merge_commit=data["merge_commit_sha"] if is_merged else None,
+        url=data["html_url"],
+    )
+
+
+def _thread(comment: Any) -> str:
+    return f"line-{comment.get('in_reply_to_id') or comment['id']}"
+
+
+def _line_comment(data: Any) -> Comment:
+    line = data.get("line") or data.get("original_line")
+    return Comment(f"line-{data['id']}", _author(data), data["body"], data["path"], line, _thread(data))
+
+
+def _current(runs: list[Any]) -> list[Any]:
+    """Without those that were run again, or cancelled in favour of a later one."""
+    runs = sorted(runs, key=lambda run: run["id"])
+    last = {run["name"]: run for run in runs}
+    by_suite = {(run["name"], (run["check_suite"] or {}).get("id")): run for run in runs}
+    return [run for run in by_suite.values() if run["conclusion"] != "cancelled" or run is last[run["name"]]]
+
+
+def _check_run(data: Any) -> CheckRun:
+    if data["status"] != "completed":
+        state = CheckState.PENDING
+    else:
+        state = CheckState.PASSED if data["conclusion"] in _HARMLESS else CheckState.FAILED
+    said = [data["conclusion"], data["output"]["title"], data["output"]["summary"]]
+    # An Actions job has the id of its check run.
+    job = data["id"] if (data["app"] or {}).get("slug") == "github-actions" else None
+    return CheckRun(data["name"], state, ": ".join(filter(None, said)), data["html_url"] or "", job)
+
+
+def _status(data: Any) -> CheckRun:
+    state = _STATUS_STATES.get(data["state"], CheckState.FAILED)
+    return CheckRun(data["context"], state, data["description"] or "", data["target_url"] or "")

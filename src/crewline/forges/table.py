@@ -1,0 +1,16 @@
+"""The forge of each kind."""
+
+from crewline.forges.locate import token
+from crewline.forges.protocol import Forge
+from crewline.model.forge import ForgeKind, Place
+
+
+def connect(place: Place) -> Forge:
+    """Makes no request."""
+    # Imported here, so that a run with no forge never loads httpx.
+    from crewline.forges.gitea import Gitea
+    from crewline.forges.github import GitHub
+
+    if place.kind is ForgeKind.GITEA:
+        return Gitea(place, token(place))
+    return GitHub(place, token(place))
