@@ -1,0 +1,232 @@
+"""Gitea's REST API."""
+
+from itertools import count
+from typing import Any
+from urllib.parse import quote
+
+from crewline.forges.http import Api
+from crewline.forges.protocol import About, CheckRun, CheckState, Comment, Issue, Merge, NotFound, Pull
+from crewline.model.forge import Place
+
+_LABEL_COLOR = "5b7fa6"
+_STATES = {
+    "success": CheckState.PASSED,
+    "warning": CheckState.PASSED,
+    "skipped": CheckState.PASSED,
+    "failure": CheckState.FAILED,
+    "error": CheckState.FAILED,
+}
+
+
+class Gitea:
+    def __init__(self, place: Place, token: str) -> None:
+        self._repo, self._token = place.repo, token
+        base_url = f"{place.url.rstrip('/')}/api/v1/repos/{place.repo}"
+        self._api = Api(base_url, {"Authorization": f"token {token}"}, "limit")
+
+    @property
+    def git_header(self) -> str:
+        return f"Authorization: token {self._token}"
+
+    def about(self) -> About:
+        repo = self._api.read("")
+        has_issues = repo["has_issues"] and not repo.get("external_tracker")
+        return About(repo["default_branch"], repo["permissions"]["push"] and not repo["archived"], has_issues)
+
+    def can_write(self, login: str) -> bool:
+        if not login:
+            return False
+        # Only a repository's administrators are told about anyone but themselves.
+        reply = self._api.get(f"/collaborators/{quote(login, safe='')}/permission", allow=(403, 404))
+        return reply.is_success and self._api.data(reply)["permission"] in ("write", "admin", "owner")
+
+    def issue(self, number: int) -> Issue:
+        found = self._api.read(f"/issues/{number}")
+        if found.get("pull_request"):
+            raise NotFound(f"#{number} of {self._repo} is a pull request, not an issue.")
+        return _issue(found)
+
+    def issues(self, label: str) -> list[Issue]:
+        params = {"state": "all", "type": "issues"}
+        # The filter ignores a name that it doesn't know, and wants both of two labels that share one.
+        if len(self._label_ids(label)) == 1:
+            params["labels"] = label
+        found = {each["number"]: _issue(each) for each in self._api.pages("/issues", params)}
+        return [found[number] for number in sorted(found) if label in found[number].labels]
+
+    def blockers(self, number: int) -> list[int]:
+        linked = self._unlinked_pages(f"/issues/{number}/dependencies", allow=(404,))
+        return [each["number"] for each in linked if self._is_here(each["repository"])]
+
+    def comments(self, number: int) -> list[Comment]:
+        found = self._api.read(f"/issues/{number}/comments")
+        return [Comment(f"comment-{each['id']}", _author(each), each["body"]) for each in found]
+
+    def ensure_label(self, name: str) -> None:
+        if not self._label_ids(name):
+            self._api.write("POST", "/labels", {"name": name, "color": _LABEL_COLOR})
+
+    def create_issue(self, title: str, body: str, labels: list[str]) -> Issue:
+        wanted = {"title": title, "body": body, "labels": [self._label_id(name) for name in labels]}
+        return _issue(self._api.data(self._api.write("POST", "/issues", wanted)))
+
+    def add_label(self, number: int, label: str) -> None:
+        self._api.write("POST", f"/issues/{number}/labels", {"labels": [self._label_id(label)]})
+
+    def comment(self, number: int, body: str) -> None:
+        self._api.write("POST", f"/issues/{number}/comments", {"body": body})
+
+    def close_issue(self, number: int) -> None:
+        self._api.write("PATCH", f"/issues/{number}", {"state": "closed"})
+
+    def pull(self, number: int) -> Pull:
+        return _pull(self._api.read(f"/pulls/{number}"))
+
+    def pulls(self, branch: str) -> list[Pull]:
+        # There is no filter by head. Oldest first, so that a new one shifts no page.
+        found = map(_pull, self._api.pages("/pulls", {"state": "all", "sort": "oldest"}))
+        return [each for each in found if each.branch == branch and not each.is_fork]
+
+    def create_pull(self, branch: str, base_branch: str, title: str, body: str) -> Pull:
+        wanted = {"head": branch, "base": base_branch, "title": title, "body": body}
+        return _pull(self._api.data(self._api.write("POST", "/pulls", wanted)))
+
+    def review_comments(self, number: int) -> list[Comment]:
+        path = f"/pulls/{number}/reviews"
+        reviews = [each for each in self._unlinked_pages(path) if each["state"] != "PENDING"]
+        verdicts = {
+            _author(each): each for each in reviews if each["state"] in ("APPROVED", "REQUEST_CHANGES")
+        }
+        found = [
+            Comment(f"review-{each['id']}", author, each["body"])
+            for author, each in verdicts.items()
+            if each["state"] == "REQUEST_CHANGES" and each["body"].strip() and not each["dismissed"]
+        ]
+        for review in reviews:
+            if review["comments_count"]:
+                found += _open_threads(self._api.read(f"{path}/{review['id']}/comments"))
+        return found
+
+    def checks(self, commit: str) -> list[CheckRun]:
+        return [
+            CheckRun(
+                each["context"],
+                _STATES.get(each["status"], CheckState.PENDING),
+                each["description"],
+                each["target_url"],
+            )
+            for each in self._unlinked_pages(f"/commits/{commit}/status", key="statuses")
+        ]
+
+    def required_checks(self, branch: str) -> list[str]:
+        reply = self._api.get(f"/branches/{quote(branch)}", allow=(403, 404))
+        if not reply.is_success or not (found := self._api.data(reply))["enable_status_check"]:
+            return []
+        return list(found["status_check_contexts"] or ["*"])
+
+    def log(self, check: CheckRun) -> str:
+        """A status names no job, so its description is all that there is."""
+        return ""
+
+    def merge(self, number: int, head: str, title: str, message: str) -> Merge:
+        wanted = {
+            "Do": "squash",
+            "head_commit_id": head,
+            "MergeTitleField": title,
+            "MergeMessageField": message,
+        }
+        reply = self._api.write("POST", f"/pulls/{number}/merge", wanted, allow=(405, 409))
+        if reply.is_success:
+            return Merge.MERGED
+        # Each of the two statuses stands for several things, which the pull request tells apart.
+        found = self._api.read(f"/pulls/{number}")
+        if found["head"]["sha"] != head:
+            return Merge.HEAD_MOVED
+        if found["merged"]:
+            return Merge.MERGED
+        said = self._api.said(reply).lower()
+        if reply.status_code == 405 and "try again later" not in said:
+            raise self._api.refusal(reply)
+        if "out of date" in said:
+            return Merge.NOT_YET
+        # `mergeable` is false during the check too, but a head that holds the base's tip can't conflict.
+        is_behind = found["merge_base"] != found["base"]["sha"]
+        if is_behind and (reply.status_code == 409 or not found["mergeable"]):
+            return Merge.CONFLICT
+        if reply.status_code == 409:
+            raise self._api.refusal(reply)
+        return Merge.NOT_YET
+
+    def _label_ids(self, name: str) -> list[int]:
+        return [each["id"] for each in self._unlinked_pages("/labels") if each["name"] == name]
+
+    def _label_id(self, name: str) -> int:
+        if not (ids := self._label_ids(name)):
+            raise NotFound(f'{self._repo} has no label "{name}". Create it, and try again.')
+        return ids[0]
+
+    def _is_here(self, repository: Any) -> bool:
+        return bool(repository) and str(repository["full_name"]).lower() == self._repo.lower()
+
+    def _unlinked_pages(self, path: str, key: str | None = None, allow: tuple[int, ...] = ()) -> list[Any]:
+        """For the lists that come in pages, of a size that the server caps, yet with no Link header."""
+        items: dict[int, Any] = {}
+        for number in count(1):
+            reply = self._api.get(path, {"limit": 50, "page": number}, allow=allow)
+            if not reply.is_success:
+                break
+            page, known = self._api.data(reply), len(items)
+            items |= {each["id"]: each for each in (page[key] if key else page) or []}
+            if len(items) == known:
+                break
+        return list(items.values())
+
+
+def _author(found: Any) -> str:
+    # What was migrated from elsewhere is filed under the person who migrated it.
+    return "" if found.get("original_author") else (found.get("user") or {}).get("login", "")
+
+
+def _issue(found: Any) -> Issue:
+    return Issue(
+        number=found["number"],
+        title=found["title"],
+        body=found["body"],
+        author=_author(found),
+        is_open=found["state"] == "open",
+        labels=tuple(each["name"] for each in found["labels"] or []),
+        url=found["html_url"],
+    )
+
+
+def _pull(found: Any) -> Pull:
+    head, base = found["head"], found["base"]
+    return Pull(
+        number=found["number"],
+        title=found["title"],
+        body=found["body"],
+        author=_author(found),
+        is_open=found["state"] == "open",
+        is_merged=found["merged"],
+        branch=head["label"],  # `ref` changes once the branch is deleted
+        head=head["sha"],
+        base_branch=base["ref"],
+        is_fork=head["repo_id"] != base["repo_id"],
+        merge_commit=found["merge_commit_sha"] if found["merged"] else None,
+        url=found["html_url"],
+    )
+
+
+def _open_threads(comments: list[Any]) -> list[Comment]:
+    """A thread is one review's comments on one line. Only its first says whether it is resolved."""
+    firsts: dict[tuple[str, int, int], Any] = {}
+    found = []
+    for each in sorted(comments, key=lambda each: each["id"]):
+        first = firsts.setdefault((each["path"], each["position"], each["original_position"]), each)
+        if not first["resolver"]:
+            line = each["position"] or each["original_position"] or None
+            thread = f"comment-{first['id']}"
+            found.append(
+                Comment(f"comment-{each['id']}", _author(each), each["body"], each["path"], line, thread)
+            )
+    return found
