@@ -169,8 +169,12 @@ class Repository:
     def commit(self, branch, path, text="", **more):
         """Bob adds a file, on `new_branch` if that is given."""
         content = base64.b64encode(text.encode()).decode()
-        more |= {"branch": branch, "content": content, "message": f"Add {path} by hand", "by": "bob"}
+        more = {"branch": branch, "content": content, "message": f"Add {path} by hand", "by": "bob"} | more
         return self.call("POST", f"/contents/{path}", **more)["commit"]["sha"]
+
+    def merge(self, number):
+        until(lambda: self.call("GET", f"/pulls/{number}")["mergeable"])
+        self.call("POST", f"/pulls/{number}/merge", Do="merge")
 
     def status(self, commit, state, description="", context="ci"):
         self.call("POST", f"/statuses/{commit}", state=state, description=description, context=context)
@@ -178,7 +182,7 @@ class Repository:
     def connect(self, shop, url=None, **settings):
         """Makes this the shop's origin, with what the shop has committed."""
         url, token = url or self.server.url, self.server.tokens["ada"]
-        forge = {"kind": "gitea", "url": url, "repo": self.name, "poll_s": 0.05, "ci_start_s": 60}
+        forge = {"kind": "gitea", "url": url, "repo": self.name, "poll_s": 0.05, "ci_timeout_s": 60}
         shop.settings(**settings | {"forge": forge | settings.get("forge", {})})
         shop.commit()
         shop.env["CREWLINE_FORGE_TOKEN"] = token
@@ -209,13 +213,13 @@ class Repository:
 
 @contextlib.contextmanager
 def proxy(server, loses):
-    """Yields its address. Once Gitea has accepted a write, `loses(method, path)` may drop the reply."""
+    """Yields its address. Once Gitea has accepted a write, `loses(path, body)` may drop the reply."""
 
     class Relay(BaseHTTPRequestHandler):
         def relay(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             status, headers, reply = send(server.port, self.command, self.path, body, dict(self.headers))
-            if self.command != "GET" and status < 300 and loses(self.command, self.path):
+            if self.command != "GET" and status < 300 and loses(self.path, body):
                 return
             with contextlib.suppress(ConnectionError):
                 self.send_response(status)
