@@ -29,8 +29,6 @@ _HARMLESS = ("success", "neutral", "skipped")
 _STATUS_STATES = {"success": CheckState.PASSED, "pending": CheckState.PENDING}
 _BEST_FIRST = (CheckState.PASSED, CheckState.PENDING, CheckState.FAILED)
 _PASSING_REFUSAL = re.compile(r"try the merge again|already in progress", re.IGNORECASE)
-_LOG_NOISE = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*[A-Za-z]|\r", re.MULTILINE)
-_UP_TO_LAST_ERROR = re.compile(r".*^##\[error\][^\n]*", re.DOTALL | re.MULTILINE)
 _THREADS = """
 query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
@@ -179,11 +177,7 @@ class GitHub:
         return sorted(set(names))
 
     def log(self, check: CheckRun) -> str:
-        if check.job is None:
-            return ""
-        text = _LOG_NOISE.sub("", self._api.tail(f"/actions/jobs/{check.job}/logs"))
-        # After the last error, the runner only tidies up.
-        return found[0] if (found := _UP_TO_LAST_ERROR.match(text)) else text
+        return self._api.tail(f"/actions/jobs/{check.job}/logs") if check.job else ""
 
     def merge(self, number: int, head: str, title: str, message: str) -> Merge:
         wanted = {"sha": head, "merge_method": "squash", "commit_title": title, "commit_message": message}
@@ -222,18 +216,18 @@ class GitHub:
         owner, _, name = self._full_name.partition("/")
         variables = {"owner": owner, "name": name, "number": number, "after": None}
         found: set[str] = set()
-        try:
-            while True:
-                reply = self._api.query(self._graphql, {"query": _THREADS, "variables": variables})
-                threads = self._api.data(reply)["data"]["repository"]["pullRequest"]["reviewThreads"]
+        while True:
+            reply = self._api.query(self._graphql, {"query": _THREADS, "variables": variables}, allow=_HIDDEN)
+            try:
+                threads = reply.json()["data"]["repository"]["pullRequest"]["reviewThreads"]
                 for thread in threads["nodes"]:
                     if thread["isResolved"]:
                         found.update(each["id"] for each in thread["comments"]["nodes"])
-                if not threads["pageInfo"]["hasNextPage"]:
-                    return found
-                variables["after"] = threads["pageInfo"]["endCursor"]
-        except (ForgeError, KeyError, TypeError):
-            return found
+            except (ValueError, KeyError, TypeError):
+                return found
+            if not threads["pageInfo"]["hasNextPage"]:
+                return found
+            variables["after"] = threads["pageInfo"]["endCursor"]
 
 
 def _author(data: Any) -> str:

@@ -89,9 +89,9 @@ class Api:
         """Sent again only where the forge is known not to have acted on it."""
         return self._request(method, self._url(path), body, allow)
 
-    def query(self, url: str, body: object) -> httpx.Response:
+    def query(self, url: str, body: object, *, allow: Collection[int] = ()) -> httpx.Response:
         """A POST that only reads, so it is retried like a GET."""
-        return self._request("POST", httpx.URL(url), body, reads=True)
+        return self._request("POST", httpx.URL(url), body, allow, reads=True)
 
     def data(self, reply: httpx.Response) -> Any:
         try:

@@ -1,0 +1,349 @@
+"""A stand-in for GitHub, over a real bare repository.
+
+Each REST request and reply is validated against GitHub's description, and replies start from its examples.
+The description says nothing of GraphQL, nor of when which refusal comes: those parts are our reading.
+"""
+
+import contextlib
+import os
+import subprocess
+import threading
+import traceback
+from collections import defaultdict
+from urllib.parse import urlencode
+
+from github_description import check_reply, check_request, description, example, find
+from loopback import serving
+
+TOKEN = "dummy-0123456789-abcdefghij"
+_PREFIX = "/api/v3"
+_DOCS = {"documentation_url": "https://docs.example.com/rest"}
+_TIME = "2030-01-02T03:04:05Z"
+
+
+class Refusal(Exception):
+    def __init__(self, status, message, headers=None, **more):
+        self.reply = status, {"message": message, **_DOCS, **more}, headers or {}
+
+
+def user(login):
+    return example("issue")["user"] | {"login": login}
+
+
+def check_run(name, conclusion, id_=7001, suite=1, app="github-actions"):
+    """With no conclusion, it is still running."""
+    model = example("check-run-paginated")["check_runs"][0]
+    return model | {
+        "id": id_,
+        "name": name,
+        "status": "completed" if conclusion else "in_progress",
+        "conclusion": conclusion,
+        "check_suite": {"id": suite},
+        "app": model["app"] | {"slug": app},
+    }
+
+
+def status(context, state):
+    return example("combined-commit-status")["statuses"][0] | {"context": context, "state": state}
+
+
+@contextlib.contextmanager
+def running(folder):
+    description()
+    hub = FakeGitHub(folder)
+    with serving(hub.answer) as hub.url, serving(hub.stored_log) as hub.storage:
+        yield hub
+    assert not hub.violations, "\n".join(hub.violations)
+
+
+class FakeGitHub:
+    """The repository o/r. The token is ada's. Each operation is a method, named after its id."""
+
+    def __init__(self, folder):
+        self.bare, self.url, self.storage = folder / "hub.git", "", ""
+        self.bare.mkdir()
+        self.git("init", "-q", "--bare", "-b", "trunk")
+        self.issues, self.pulls, self.labels, self.logs = {}, {}, set(), {}
+        self.comments, self.blocked_by = defaultdict(list), defaultdict(list)
+        self.reviews, self.line_comments = [], []
+        self.resolved = set()
+        """The ids of comments that start a resolved thread. None, where GraphQL is refused."""
+        self.rights = {"ada": "admin", "bob": "write", "eve": "read"}
+        self.ci = lambda commit: [check_run("test", "success")]
+        self.statuses, self.required, self.ruled = [], [], []
+        self.protection = None
+        """Why merges are refused."""
+        self.is_computing = False
+        self.before, self.drops = defaultdict(list), []
+        """By operation, what happens before its next calls; and the operations whose next reply is lost."""
+        self.calls, self.violations, self._lock = [], [], threading.Lock()
+
+    def git(self, *args, check=True):
+        who = {f"GIT_{role}_{part}": "hub" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", **who}
+        done = subprocess.run(["git", *args], cwd=self.bare, env=env, capture_output=True, text=True)
+        assert not (check and done.returncode), done.stderr
+        return None if done.returncode else done.stdout.strip()
+
+    def tip(self, branch):
+        return self.git("rev-parse", "-q", "--verify", f"refs/heads/{branch}", check=False)
+
+    def refuse(self, operation, *refusal):
+        """Its next call."""
+
+        def refuse():
+            raise Refusal(*refusal)
+
+        self.before[operation].append(refuse)
+
+    def add_issue(self, title, body=None, labels=(), author="ada"):
+        number = len(self.issues) + 1
+        self.issues[number] = {"title": title, "body": body, "state": "open", "user": user(author)}
+        self.issues[number]["labels"] = list(labels)
+        return number
+
+    def add_comment(self, number, body, author="ada"):
+        made = {"id": 5000 + sum(map(len, self.comments.values())), "body": body, "user": user(author)}
+        self.comments[number].append(example("issue-comment") | made)
+        return self.comments[number][-1]
+
+    def add_review(self, state, body, author="bob"):
+        made = {"id": 5000 + len(self.reviews), "state": state, "body": body, "user": user(author)}
+        self.reviews.append(example("pull-request-review-items")[0] | made)
+
+    def add_line_comment(self, body, reply_to=None, author="bob"):
+        id_ = 5000 + len(self.line_comments)
+        made = example("pull-request-review-comment-items")[0] | {"id": id_, "node_id": f"node{id_}"}
+        made |= {"body": body, "user": user(author), "path": "a.txt", "line": 1, "in_reply_to_id": reply_to}
+        self.line_comments.append({key: value for key, value in made.items() if value is not None})
+        return id_
+
+    def answer(self, request):
+        with self._lock:
+            try:
+                return self._graphql(request) if request.path == "/api/graphql" else self._rest(request)
+            except Exception:
+                self.violations.append(f"{request.method} {request.path}: {traceback.format_exc(-2)}")
+                return 400, {"message": self.violations[-1]}, {}
+
+    def stored_log(self, request):
+        if "Authorization" in request.headers:
+            self.violations.append("the token was sent to the storage of logs")
+        return 200, self.logs[int(request.path[1:])].encode(), {}
+
+    def _rest(self, request):
+        assert request.path.startswith(_PREFIX)
+        operation, in_path = find(request.method, request.path.removeprefix(_PREFIX))
+        given = check_request(operation, in_path | request.query, request.body)
+        name = operation["operationId"].replace("/", "_").replace("-", "_")
+        self.calls.append(name)
+        try:
+            if request.headers["Authorization"] != f"Bearer {TOKEN}":
+                raise Refusal(401, "Bad credentials")
+            if (given.pop("owner"), given.pop("repo")) != ("o", "r"):
+                raise Refusal(404, "Not Found")
+            if len((request.body or {}).get("body", "")) > 65_536:
+                raise Refusal(422, "Body is too long")
+            if self.before[name]:
+                self.before[name].pop(0)()
+            size, page = min(given.pop("per_page", 30), 100), given.pop("page", 1)
+            body = getattr(self, name)(**given, **(request.body or {}))
+            code = min(int(each) for each in operation["responses"])
+            reply = (
+                (code, b"", {"Location": body})
+                if code == 302
+                else (code, *self._page(request, body, size, page))
+            )
+        except Refusal as refusal:
+            reply = refusal.reply
+        check_reply(operation, *reply[:2])
+        return self.drops.remove(name) if name in self.drops else reply
+
+    def _page(self, request, body, size, page):
+        key = next(
+            (key for key in ("check_runs", "statuses") if isinstance(body, dict) and key in body), None
+        )
+        if not isinstance(items := body[key] if key else body, list):
+            return body, {}
+        shown = items[(page - 1) * size : page * size]
+        link = f'<{self.url}{request.path}?{urlencode(request.query | {"page": page + 1})}>; rel="next"'
+        return body | {key: shown} if key else shown, {"Link": link} if len(items) > page * size else {}
+
+    def _graphql(self, request):
+        """One thread to a page."""
+        if self.resolved is None:
+            return 200, {"data": None, "errors": [{"message": "Resource not accessible"}]}, {}
+        firsts = [each for each in self.line_comments if "in_reply_to_id" not in each]
+        at = int(request.body["variables"]["after"] or 0)
+        nodes = [
+            {"isResolved": each["id"] in self.resolved, "comments": {"nodes": [{"id": each["node_id"]}]}}
+            for each in firsts[at : at + 1]
+        ]
+        threads = {
+            "nodes": nodes,
+            "pageInfo": {"hasNextPage": at + 1 < len(firsts), "endCursor": str(at + 1)},
+        }
+        return 200, {"data": {"repository": {"pullRequest": {"reviewThreads": threads}}}}, {}
+
+    def _identity(self, number, kind):
+        return {"id": 90_000 + number, "number": number, "html_url": f"{self.url}/o/r/{kind}/{number}"}
+
+    def _label(self, name):
+        return example("label") | {"name": name}
+
+    def repos_get(self):
+        rights = {"admin": False, "pull": True, "push": self.rights["ada"] != "read"}
+        made = {"full_name": "o/r", "default_branch": "trunk", "has_issues": True, "permissions": rights}
+        # The example lacks a language, which its schema requires, and so do the repositories inside it.
+        model = example("full-repository-default-response") | {"language": None}
+        return {key: value for key, value in model.items() if key not in ("source", "parent")} | made
+
+    def repos_get_collaborator_permission_level(self, username):
+        if username not in self.rights:
+            raise Refusal(404, "Not Found")
+        right = self.rights[username]
+        return {"permission": right, "role_name": right, "user": user(username) | {"role_name": right}}
+
+    def issues_get(self, issue_number):
+        if not (issue := self.issues.get(issue_number)):
+            raise Refusal(404, "Not Found")
+        made = example("issue") | self._identity(issue_number, "issues")
+        made |= {"repository_url": f"{self.url}{_PREFIX}/repos/o/r"} | issue
+        if issue_number not in self.pulls:
+            del made["pull_request"]
+        return made | {"labels": [self._label(name) for name in issue["labels"]]}
+
+    def issues_list_for_repo(self, labels, state="open", direction="desc"):
+        return [
+            self.issues_get(number)
+            for number, issue in sorted(self.issues.items(), reverse=direction == "desc")
+            if set(labels.split(",")) <= set(issue["labels"]) and state in ("all", issue["state"])
+        ]
+
+    def issues_create(self, title, body, labels):
+        return self.issues_get(self.add_issue(title, body, labels if self.rights["ada"] != "read" else []))
+
+    def issues_update(self, issue_number, **changes):
+        self.issues[issue_number] |= changes
+        return self.issues_get(issue_number)
+
+    def issues_list_dependencies_blocked_by(self, issue_number):
+        return [self.issues_get(number) for number in self.blocked_by[issue_number]]
+
+    def issues_list_comments(self, issue_number):
+        return self.comments[issue_number]
+
+    def issues_create_comment(self, issue_number, body):
+        return self.add_comment(issue_number, body)
+
+    def issues_get_label(self, name):
+        if name not in self.labels:
+            raise Refusal(404, "Not Found")
+        return self._label(name)
+
+    def issues_create_label(self, name, color):
+        if name in self.labels:
+            raise Refusal(422, "Validation Failed", errors=[{"code": "already_exists", "field": "name"}])
+        self.labels.add(name)
+        return self._label(name) | {"color": color}
+
+    def issues_add_labels(self, issue_number, labels):
+        issue = self.issues[issue_number]
+        issue["labels"] = list(dict.fromkeys(issue["labels"] + labels))
+        return self.issues_get(issue_number)["labels"]
+
+    def _merged_tree(self, pull):
+        return self.git("merge-tree", "--write-tree", pull["base"], pull["sha"], check=False)
+
+    def _pull(self, number, model):
+        issue, pull = self.issues[number], self.pulls[number]
+        if issue["state"] == "open":
+            pull["sha"] = self.tip(pull["head"])
+        head = model["head"] | {"ref": pull["head"], "sha": pull["sha"]}
+        if pull.get("is_fork"):
+            head["repo"] = head["repo"] | {"id": 1}
+        made = {key: issue[key] for key in ("title", "body", "state", "user")} | self._identity(
+            number, "pull"
+        )
+        # An open one keeps the example's `merge_commit_sha`, as the trial commit.
+        made |= (
+            {"merged_at": _TIME, "merge_commit_sha": pull["merged"]}
+            if pull["merged"]
+            else {"merged_at": None}
+        )
+        made |= {"labels": [], "requested_teams": []}  # the example's own break the schema
+        return model | made | {"head": head, "base": model["base"] | {"ref": pull["base"]}}
+
+    def pulls_get(self, pull_number):
+        if not (pull := self.pulls.get(pull_number)):
+            raise Refusal(404, "Not Found")
+        made = self._pull(pull_number, example("pull-request"))
+        mergeable = None if self.is_computing or pull["merged"] else bool(self._merged_tree(pull))
+        state = {None: "unknown", False: "dirty", True: "blocked" if self.protection else "clean"}[mergeable]
+        return made | {"merged": bool(pull["merged"]), "mergeable": mergeable, "mergeable_state": state}
+
+    def pulls_list(self, head, state="open", direction="desc"):
+        return [
+            self._pull(number, example("pull-request-simple-items")[0])
+            for number, pull in sorted(self.pulls.items(), reverse=direction == "desc")
+            if head == f"o:{pull['head']}" and state in ("all", self.issues[number]["state"])
+        ]
+
+    def pulls_create(self, head, base, title, body):
+        if not (self.tip(head) and self.tip(base)):
+            raise Refusal(422, "Validation Failed", errors=[{"field": "head", "code": "invalid"}])
+        if any(each["base"]["ref"] == base for each in self.pulls_list(f"o:{head}")):
+            error = {"code": "custom", "message": f"A pull request already exists for o:{head}."}
+            raise Refusal(422, "Validation Failed", errors=[error])
+        number = self.add_issue(title, body)
+        self.pulls[number] = {"head": head, "base": base, "merged": None}
+        return self.pulls_get(number)
+
+    def pulls_merge(self, pull_number, sha, merge_method, commit_title, commit_message):
+        assert merge_method == "squash"
+        shown, pull = self.pulls_get(pull_number), self.pulls[pull_number]
+        if shown["state"] != "open" or not shown["mergeable"]:
+            raise Refusal(405, "Pull Request is not mergeable")
+        if sha != pull["sha"]:
+            raise Refusal(409, "Head branch was modified. Review and try the merge again.")
+        if self.protection:
+            raise Refusal(405, self.protection)
+        message = f"{commit_title}\n\n{commit_message}"
+        pull["merged"] = self.git("commit-tree", self._merged_tree(pull), "-p", pull["base"], "-m", message)
+        self.git("update-ref", f"refs/heads/{pull['base']}", pull["merged"])
+        self.issues[pull_number]["state"] = "closed"
+        return example("pull-request-merge-result-response-if-merge-was-successful") | {"sha": pull["merged"]}
+
+    def pulls_list_reviews(self, pull_number):
+        return self.reviews
+
+    def pulls_list_review_comments(self, pull_number, sort, direction):
+        return self.line_comments[:: 1 if direction == "asc" else -1]
+
+    def checks_list_for_ref(self, ref):
+        runs = self.ci(ref)
+        return {"total_count": len(runs), "check_runs": runs}
+
+    def repos_get_combined_status_for_ref(self, ref):
+        made = {"state": "pending", "statuses": self.statuses, "total_count": len(self.statuses), "sha": ref}
+        return example("combined-commit-status") | made
+
+    def repos_get_branch(self, branch):
+        if not self.tip(branch):
+            raise Refusal(404, "Branch not found")
+        level = "everyone" if self.required else "off"
+        checks = {"enforcement_level": level, "contexts": self.required, "checks": []}
+        return example("branch-get") | {"name": branch, "protection": {"required_status_checks": checks}}
+
+    def repos_get_branch_rules(self, branch):
+        checks = [{"context": name} for name in self.ruled]
+        parameters = {"required_status_checks": checks, "strict_required_status_checks_policy": False}
+        return [
+            *example("repository-rule-items"),
+            {"type": "required_status_checks", "parameters": parameters},
+        ]
+
+    def actions_download_job_logs_for_workflow_run(self, job_id):
+        if job_id not in self.logs:
+            raise Refusal(403, "Resource not accessible by personal access token")
+        return f"{self.storage}/{job_id}"

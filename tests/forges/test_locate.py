@@ -1,0 +1,117 @@
+"""From a remote to a place, and from a place to its token. Nothing here makes a request."""
+
+import os
+
+import pytest
+
+from crewline.forges.locate import git_url, locate, token
+from crewline.model.errors import BadInput
+from crewline.model.forge import ForgeSettings, Place
+from crewline.model.secrets import mask
+from crewline.workspace.repository import Repository
+
+
+@pytest.fixture
+def environment(shop, monkeypatch):
+    """Free of the machine's tokens, and with a `gh` of ours, which is logged in to one host."""
+    for name in set(os.environ) - {"PATH", "PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    gh = shop.folder / "gh"
+    gh.write_text(
+        '#!/bin/sh\n[ -z "$GH_TOKEN" ] || exec echo "$GH_TOKEN"\n'
+        '[ "$*" = "auth token --hostname known.test" ] && echo kept-by-gh-0123456789\n'
+    )
+    gh.chmod(0o755)
+    for name, value in (shop.env | {"PATH": f"{shop.folder}{os.pathsep}{shop.env['PATH']}"}).items():
+        monkeypatch.setenv(name, value)
+    return monkeypatch
+
+
+@pytest.fixture
+def located(shop, environment):
+    def located(remote, **settings):
+        if remote:
+            shop.git("config", "remote.origin.url", remote)
+        place = locate(Repository.find(shop.root), ForgeSettings(**settings))
+        return f"{place.kind} {place.url} {place.repo}"
+
+    return located
+
+
+def test_each_spelling_of_a_remote(shop, located):
+    shop.git("config", "url.git@github.com:.insteadOf", "gh:")
+    for remote in [
+        "https://github.com/o/r",
+        "https://ada:pass-0123456789@GitHub.com:443/o/r.git/",
+        "http://www.github.com/o/r",
+        "git@github.com:o/r.git",
+        "ssh://git@ssh.github.com:443/o/r.git",
+        "gh:o/r",
+    ]:
+        assert located(remote) == "github https://github.com o/r"
+    assert located("acme@acme.ghe.com:o/r.js.git") == "github https://acme.ghe.com o/r.js"
+    assert located("https://codeberg.org/o/r.git") == "gitea https://codeberg.org o/r"
+    assert located("http://git.test:3000/code/o/r.git", kind="gitea") == "gitea http://git.test:3000/code o/r"
+    assert located("ssh://git@git.test:2222/o/r.git", kind="github") == "github https://git.test o/r"
+    assert located("git@work:o/r.git", url="https://github.com/") == "github https://github.com o/r"
+
+
+@pytest.mark.parametrize(
+    ("remote", "settings", "said"),
+    [
+        (None, {}, '"origin" does not exist'),
+        ("/srv/git/o/r.git", {}, "does not lead to a forge"),
+        ("C:/git/o/r.git", {}, "does not lead to a forge"),
+        ("https://git.test:port/o/r", {}, "does not lead to a forge"),
+        ("https://github.com.git.test/o/r", {}, "forge.kind"),
+        ("https://github.com/o/r", {"repo": "o/.."}, "OWNER/NAME"),
+        ("https://github.com/o/r", {"url": "git.test"}, "forge.url"),
+    ],
+)
+def test_what_cannot_be_located_names_the_setting(located, remote, settings, said):
+    with pytest.raises(BadInput, match=said):
+        located(remote, **settings)
+
+
+def test_git_uses_the_remote_or_else_the_place(shop, environment):
+    settings = ForgeSettings(kind="gitea", url="https://git.test", repo="o/r", remote="up")
+    place = locate(Repository.find(shop.root), settings)
+    assert git_url(Repository.find(shop.root), settings, place) == "https://git.test/o/r.git"
+    shop.git("remote", "add", "up", "git@git.test:o/r.git")
+    assert git_url(Repository.find(shop.root), settings, place) == "git@git.test:o/r.git"
+
+
+@pytest.mark.parametrize(
+    ("kind", "host", "variables", "wanted"),
+    [
+        ("github", "github.com", {"CREWLINE_FORGE_TOKEN": "own", "GH_TOKEN": "a"}, "own"),
+        ("github", "github.com", {"GH_TOKEN": " ", "GITHUB_TOKEN": "b\n"}, "b"),
+        ("github", "github.com", {"GH_ENTERPRISE_TOKEN": "a"}, None),
+        ("github", "github.com", {"GITHUB_TOKEN": "a", "GITHUB_SERVER_URL": "https://git.test"}, None),
+        ("github", "git.test", {"GITHUB_TOKEN": "a", "GITHUB_SERVER_URL": "https://git.test"}, "a"),
+        ("github", "git.test", {"GH_TOKEN": "a", "GH_ENTERPRISE_TOKEN": "b"}, "b"),
+        ("github", "git.test", {"GH_TOKEN": "a", "GH_HOST": "git.test"}, None),
+        ("github", "acme.ghe.com", {"GH_TOKEN": "a"}, None),
+        ("github", "acme.ghe.com", {"GH_TOKEN": "a", "GH_HOST": "acme.ghe.com"}, "a"),
+        ("gitea", "known.test", {"GITHUB_TOKEN": "a"}, None),
+        ("gitea", "git.test", {"GITEA_TOKEN": "a"}, "a"),
+    ],
+)
+def test_a_token_goes_only_to_its_own_host(environment, kind, host, variables, wanted):
+    for name, value in variables.items():
+        environment.setenv(name, value)
+    place = Place(kind=kind, url=f"https://{host}", repo="o/r")
+    if wanted:
+        assert token(place) == wanted
+    else:
+        with pytest.raises(BadInput, match=f"no token for {host}. Set CREWLINE_FORGE_TOKEN"):
+            token(place)
+
+
+def test_ghs_token_becomes_a_secret_and_a_garbled_one_is_refused(environment):
+    place = Place(kind="github", url="https://known.test", repo="o/r")
+    assert token(place) == "kept-by-gh-0123456789"
+    assert mask("kept-by-gh-0123456789") == "[secret:GH_TOKEN]"
+    environment.setenv("CREWLINE_FORGE_TOKEN", "two\nlines")
+    with pytest.raises(BadInput, match="CREWLINE_FORGE_TOKEN is no token"):
+        token(place)
