@@ -123,7 +123,7 @@ def test_a_conflict_that_arises_just_before_the_merge_goes_to_the_developer(shop
     shop.script("developer", {"2": [{"write": {"2.txt": "ours\n"}}, {"write": {"2.txt": "both\n"}}]})
     done = shop.run("prd", "#1", "--yes")
     assert done.code == 0, done
-    assert "conflict" in shop.calls("developer", "2")[1]["prompt"]
+    assert "conflicts with what landed meanwhile, in 2.txt" in shop.calls("developer", "2")[1]["prompt"]
     assert hub.git("log", "--format=%s", f"trunk..{done.branch}").splitlines() == [
         "Export (#3)",
         "From outside",
