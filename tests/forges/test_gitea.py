@@ -26,7 +26,7 @@ def test_rights(repo):
     assert forge.about() == About("trunk", can_push=True, has_issues=True)
     assert [name for name in ("ada", "bob", "eve", "nobody", "") if forge.can_write(name)] == ["ada", "bob"]
     assert not connect(repo, "eve").about().can_push
-    assert not connect(repo, "bob").can_write("eve")
+    assert [name for name in ("ada", "bob", "eve") if connect(repo, "bob").can_write(name)] == ["ada", "bob"]
     with pytest.raises(ForgeError, match=r"401.*CREWLINE_FORGE_TOKEN"):
         connect(repo, token="0" * 40).about()
     with pytest.raises(ForgeError, match=r"403.*lacks a right"):

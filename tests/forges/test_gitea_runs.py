@@ -209,3 +209,27 @@ def test_any_workflow_ends_in_a_pull_request_which_is_then_revised(shop, repo):
     assert repo.branches() == {"trunk": trunk, done.branch: shop.git("rev-parse", revised.branch)}
     assert (len(repo.pulls()), len(repo.comments(1))) == (1, 1)
     assert "no open review comment" in shop.says("run", "revise", "#1", code=2)
+
+
+def test_a_conflict_goes_to_the_developer_and_a_protected_branch_to_a_person(crew, repo):
+    repo.connect(crew)
+    repo.open_issue("Count", "Count things", [READY])
+    crew.script("developer", {"1": [{"write": {"till.txt": text}} for text in ("ours\n", "both\n")]})
+    feature = []
+
+    def meanwhile(branch, commit):
+        if "till.txt" in repo.files(commit) and not feature:
+            feature.append(until(repo.pulls)[0]["base"]["ref"])
+            repo.commit(feature[0], "till.txt", "theirs\n")
+            repo.call("POST", "/branch_protections", rule_name=feature[0], required_approvals=1)
+
+    with repo.ci(meanwhile):
+        refused = crew.run("prd", "#1", "--yes")
+        assert refused.state == "waiting" and "enough approvals" in refused.log, refused
+        assert "till.txt" in crew.calls("developer")[1]["prompt"]
+        assert repo.subjects(f"trunk..{feature[0]}") == ["Add till.txt by hand"]
+        repo.call("POST", "/pulls/2/reviews", by="bob", event="APPROVED")
+        done = crew.resume()
+    assert done.state == "done", done
+    assert repo.subjects(f"trunk..{done.branch}") == ["Add till.txt by hand", "Count (#2)"]
+    assert (repo.git("show", f"{done.branch}:till.txt"), len(crew.calls("developer"))) == ("both", 2)

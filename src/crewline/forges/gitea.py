@@ -36,6 +36,8 @@ class Gitea:
     def can_write(self, login: str) -> bool:
         if not login:
             return False
+        if login.lower() == self._repo.partition("/")[0].lower():
+            return True
         # Only a repository's administrators are told about anyone but themselves.
         reply = self._api.get(f"/collaborators/{quote(login, safe='')}/permission", allow=(403, 404))
         return reply.is_success and self._api.data(reply)["permission"] in ("write", "admin", "owner")
