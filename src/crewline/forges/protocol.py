@@ -76,7 +76,7 @@ class CheckState(StrEnum):
 
 @dataclass(frozen=True)
 class CheckRun:
-    """A check run or a commit status: the latest of its name."""
+    """A check run or a commit status: one for each name."""
 
     name: str
     state: CheckState
