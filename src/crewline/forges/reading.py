@@ -53,7 +53,7 @@ def read_issues(link: Link, number: int) -> Reading:
     spec = forge.issue(number)
     if not link.trusts(spec.author):
         raise BadInput(
-            f"#{number} is by {spec.author}, who has no write access. Restate it in an issue of your own."
+            f"#{number} is by {spec.author}, who is not known to have write access. Restate it yourself."
         )
     family = {each.number: each for each in forge.issues(f"prd-{number}") if each.number != number}
     family = family or ({number: spec} if text.READY in spec.labels else {})
@@ -62,7 +62,7 @@ def read_issues(link: Link, number: int) -> Reading:
         if text.READY not in issue.labels:
             warnings.append(f"#{issue.number} is left out: it lacks the label {text.READY}.")
         elif not link.trusts(issue.author):
-            warnings.append(f"#{issue.number} is left out: its author has no write access.")
+            warnings.append(f"#{issue.number} is left out: its author is not known to have write access.")
         else:
             named = {*text.blockers(text.as_read(issue.body)), *forge.blockers(issue.number)} - {number}
             needs[issue.number] = {each for each in named if _is_open(link, family, each)}
@@ -118,7 +118,10 @@ def read_reviews(link: Link, number: int) -> Reading:
         else:
             strangers.add(comment.author)
     tasks = [_thread(each) for each in threads.values() if _id(each[-1]) not in handled]
-    warnings = [f"comments by {name} are left out: they have no write access." for name in sorted(strangers)]
+    warnings = [
+        f"comments by {name} are left out: they are not known to have write access."
+        for name in sorted(strangers)
+    ]
     if not tasks:
         raise BadInput(
             " ".join([f"#{number} has no open review comment that is still to be dealt with.", *warnings])

@@ -17,6 +17,7 @@ class Made(Record):
     number: int = 0
     url: str = ""
     digest: str = ""
+    is_ours: bool = True
 
 
 def key_of(run: Run, step_key: str) -> str:
@@ -72,12 +73,17 @@ async def pull_request(
     forge, (branch, base) = run.link.forge, branches
 
     def find() -> Made | None:
-        return next((made(each) for each in forge.pulls(branch) if each.base_branch == base), None)
+        for pull in (each for each in forge.pulls(branch) if each.base_branch == base):
+            if (is_ours := pull.body.startswith(text.marker(key_of(run, key)))) or pull.is_open:
+                return Made(number=pull.number, url=pull.url, is_ours=is_ours)
+        return None
 
     def make() -> Made:
         body = text.body(key_of(run, key), ours, theirs)
         return find() or made(forge.create_pull(branch, base, text.title(title), body))
 
     pull = await once(run, key, find, make)
+    if not pull.is_ours:  # a person opened it first
+        await comment(run, f"{key}/comment", pull.number, ours, theirs)
     run.ledger.record(Published(what="pull request", number=pull.number, url=pull.url, task=task))
     return pull
