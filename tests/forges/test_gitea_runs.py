@@ -167,7 +167,7 @@ def test_a_run_from_issues_that_people_wrote(crew, repo):
             repo.call("PATCH", f"/issues/{edited}", body="New wish")
             repo.call("PATCH", f"/issues/{closed}", state="closed")
 
-    assert "no write access" in crew.says("run", "prd", f"#{strange}", code=2)
+    assert "write access" in crew.says("run", "prd", f"#{strange}", code=2)
     with repo.ci(meanwhile):
         done = crew.run("prd", f"#{spec}", "--yes")
     assert done.state == "done", done

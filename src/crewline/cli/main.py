@@ -14,7 +14,7 @@ from crewline.model.errors import CrewlineError
 COMMANDS = (
     *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "amend", "cancel"),
     *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
-    *("replay", "stats"),
+    *("replay", "stats", "mcp"),
     *("report", "ask", "eject", "eval", "check", "schema"),
 )
 
@@ -39,7 +39,6 @@ def _application() -> typer.Typer:
     app = typer.Typer(
         callback=_top,
         no_args_is_help=True,
-        add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
