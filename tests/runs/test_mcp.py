@@ -59,7 +59,8 @@ def test_an_agent_inside_a_run_cannot_use_it_even_with_a_bare_environment(shop):
 def test_bash_completes_commands_and_flags(shop):
     shop.env["PATH"] = f"{Path(sys.executable).parent}:{shop.env['PATH']}"
     script = """eval "$(crewline --show-completion)"
-    try() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _crewline_completion crewline; echo "${COMPREPLY[@]}"; }
+    try() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+        _crewline_completion crewline; echo "${COMPREPLY[@]}"; }
     try crewline resu; try crewline run --det; true"""
     done = subprocess.run(["bash", "-c", script], env=shop.env, capture_output=True, text=True)
     assert done.stdout.split() == ["resume", "--detach"], done.stderr
