@@ -51,6 +51,15 @@ class Folder:
                 raise BadInput(f"{first.shown} has the same name. Keep one of them.", source.shown)
         return found
 
+    def by_path(self, folder: str, suffixes: tuple[str, ...], joint: str = "/") -> dict[str, Source]:
+        """At any depth, so that `api/style.md` and `web/style.md` are two."""
+        found: dict[str, Source] = {}
+        for source in self.files(f"{folder}/**/*", suffixes):
+            name = joint.join(source.path.relative_to(self.path / folder).with_suffix("").parts)
+            if (first := found.setdefault(name, source)) is not source:
+                raise BadInput(f"{first.shown} has the same name. Keep one of them.", source.shown)
+        return found
+
     def settings(self) -> Source | None:
         return self.by_stem("crewline.*", YAML).get("crewline")
 

@@ -6,6 +6,7 @@ from crewline.crew.checks import unknown
 from crewline.crew.contracts import read_contract
 from crewline.crew.detect import agent_clis, detect
 from crewline.crew.layers import YAML, Source, folders
+from crewline.crew.pages import read_command, read_rule
 from crewline.crew.roles import read_roles
 from crewline.crew.settings import check_names, merge, read_settings
 from crewline.crew.workflows import WorkflowReader
@@ -30,15 +31,19 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
     template_files: dict[str, Source] = {}
     workflow_files: dict[str, Source] = {}
     contract_files: dict[str, Source] = {}
+    command_files: dict[str, Source] = {}
     for folder in layers:
+        command_files |= folder.by_path("commands", (".md",), "-")
         contract_files |= folder.by_stem("contracts/*", (".json",))
-        rule_files |= folder.by_stem("rules/*", (".md",))
-        template_files |= folder.by_stem("templates/*", (".md",))
+        rule_files |= folder.by_path("rules", (".md", ".mdc"))
+        template_files |= folder.by_path("templates", (".md",))
         workflow_files |= folder.by_stem("workflows/*", YAML)
     if workflow is not None and workflow not in workflow_files:
         raise BadInput(unknown("workflow", workflow, workflow_files))
 
-    rules, templates = _texts(rule_files), _texts(template_files)
+    rules = {name: read_rule(source) for name, source in sorted(rule_files.items())}
+    commands = [read_command(name, source) for name, source in sorted(command_files.items())]
+    templates = _texts(template_files)
     contracts = {name: read_contract(name, source) for name, source in contract_files.items()}
     roles = read_roles(layers, settings, rules, contracts)
     check_names(settings, files, roles)
@@ -50,7 +55,9 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
         settings=settings,
         roles=roles,
         workflows=dict(sorted(reader.workflows.items())),
-        rules=rules,
+        rules={name: rule.text for name, rule in rules.items()},
+        rule_paths={name: rule.paths for name, rule in rules.items() if rule.paths},
+        commands={command.name: command for command in commands if command.body},
         starter_rules=[name for name, source in rule_files.items() if source.layer is Layer.BUILTIN],
         templates=templates,
         contracts=contracts,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pydantic import JsonValue
 
 from crewline.model.base import Record
+from crewline.model.command import SlashCommand
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.role import Role
 from crewline.model.settings import BackendKind, BackendSettings, Settings
@@ -27,6 +28,9 @@ class Crew(Record):
     roles: dict[str, Role]
     workflows: dict[str, Workflow]
     rules: dict[str, str] = {}
+    rule_paths: dict[str, list[str]] = {}
+    """The globs of those rules that are about some files only."""
+    commands: dict[str, SlashCommand] = {}
     starter_rules: list[str] = []
     """The built-in ones that no layer replaces. A role gets them only by name."""
     templates: dict[str, str] = {}

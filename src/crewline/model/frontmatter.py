@@ -15,6 +15,8 @@ _LINE_END = r"[^\S\r\n]*+(?:\r\n|\r|\n|\Z)"
 _OPENING = rf"(\s*+)(-{{3,}}+|\+\+\+)(?:ya?ml)?{_LINE_END}"
 # Descriptions written for Claude Code often hold a sample dialogue, with no indentation.
 _SPEAKERS = ("user", "assistant")
+_COMMON = ("name", "tools", "model", "color")
+_INDENT = r"(?m)^[ \t]+"
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,60 @@ def split(text: str, file: str | None, keys: Collection[str], prose: str) -> Pag
         raise head.error('the front matter must be "key: value" lines, with a space after each colon.')
     body_line = with_lf(text[: closing.end()]).count("\n") + 1
     return Page(head, (opening.end(), closing.start()), with_lf(text[closing.end() :]), body_line)
+
+
+def split_loosely(text: str, file: str | None, prose: Collection[str] = ("description",)) -> Page:
+    """For other tools' files, which nothing ever checked. A value that is not YAML is taken as typed,
+    the last of a repeated key counts, and a `---` with no keys under it is part of the body."""
+    text = with_lf(text)
+    whole = Page(Node("", file, 1, plain=True), None, text, 1)
+    opening = re.match(_OPENING, text)
+    fence = re.compile(rf"{_LINE_START}(?:-{{3,}}+|\.\.\.){_LINE_END}")
+    closing = opening and fence.search(text, opening.end())
+    if not opening or not closing or closing.start() > _MAX_YAML:
+        return whole
+    yaml, line = text[opening.end() : closing.start()], opening[0].count("\n") + 1
+    try:
+        head = parse(yaml, file, line)
+    except BadInput:
+        head = Node(_entries(yaml, prose, file, line), file, line)
+    if yaml.strip() and not head.entries and not re.search(r"(?m)^#? ?[\w-]+:", yaml):
+        return whole
+    for key in prose:  # `[file]` is a hint, not a list
+        if (node := head.get(key)) and not isinstance(node.value, str):
+            head = replace(head, value=head.entries | _entries(yaml, prose, file, line, only=key))
+    body_line = text.count("\n", 0, closing.end()) + 1
+    return Page(head, None, text[closing.end() :], body_line)
+
+
+def _entries(
+    yaml: str, prose: Collection[str], file: str | None, line: int, only: str = ""
+) -> dict[str, Node]:
+    """Reads each top-level key alone, so that one broken value costs no other."""
+    starts: list[re.Match[str]] = []
+    for match in re.finditer(r"(?m)^([A-Za-z][\w-]*+)[ \t]*+:(?!//)", yaml):
+        is_key = (match[1][0].islower() and match[1] not in _SPEAKERS) or fold(match[1]) in _COMMON
+        if is_key or not starts or fold(starts[-1][1]) != "description":
+            starts.append(match)
+    entries: dict[str, Node] = {}
+    for match, end in zip(starts, [*(each.start() for each in starts[1:]), len(yaml)], strict=False):
+        key, typed = match[1], yaml[match.end() : end]
+        if only and fold(key) != fold(only):
+            continue
+        at = line + yaml.count("\n", 0, match.start())
+        is_prose = fold(key) in map(fold, prose)
+        try:
+            node = parse(f"key: {re.sub(_INDENT, lambda run: run[0].expandtabs(2), typed)}", file, at).at(
+                "key"
+            )
+        except BadInput:
+            node = None
+        if node is None or (is_prose and not isinstance(node.value, str)):
+            lines = [each.strip().removeprefix("- ") for each in typed.strip().splitlines()]
+            text = typed.strip() if is_prose else "\n".join(lines).removeprefix("[").removesuffix("]")
+            node = Node(text, file, at)
+        entries[key] = node
+    return entries
 
 
 def ours(head: Node, keys: Collection[str], lookalikes: Mapping[str, str | None]) -> Node:

@@ -162,6 +162,7 @@ def needed(crew: Crew) -> Crew:
     return crew.model_copy(
         update={
             "roles": roles,
+            "commands": {},
             "settings": settings.model_copy(update={"protect": protect, "limits": limits}),
         }
     )
