@@ -21,6 +21,7 @@ from crewline.testing import Call, Finish, HttpError, Read, Request, Say, Script
 pytestmark = pytest.mark.slow
 every_cli = pytest.mark.parametrize("kind", clis.KINDS)
 
+STARTED = {"gemini": ("acp", ["gemini", "--acp"])}
 DONE = {"status": "done", "summary": "Grüße"}
 BINDS_A_PORT = """python3 -c 'import socket; socket.create_server(("127.0.0.1", 0)); print("bo" + "und")'"""
 
@@ -54,7 +55,8 @@ def workspace(tmp_path):
 @pytest.fixture
 def call(tmp_path, workspace, make_job):
     def run(kind, actions, prompt="Do the task.", prepare=lambda env: None, **fields):
-        backend, job, out = BACKENDS[kind], make_job(kind, **fields), workspace.parent / "out"
+        job = make_job(*STARTED.get(kind, [kind]), **fields)
+        backend, out = BACKENDS[job.backend.kind], workspace.parent / "out"
         for folder in (out, tmp_path / "tmp"):
             folder.mkdir(exist_ok=True)
         with ScriptedModel(lambda request: actions[request.turn]) as model:

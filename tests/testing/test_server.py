@@ -80,8 +80,8 @@ def test_env_overwrites_no_real_settings(tmp_path):
     with ScriptedModel(Say) as model:
         with pytest.raises(ValueError, match="throwaway"):
             model.env("codex", tmp_path)
-        with pytest.raises(ValueError, match="gemini"):
-            model.env("gemini", tmp_path)
+        with pytest.raises(ValueError, match="teletype"):
+            model.env("teletype", tmp_path)
     assert config.read_text() == "mine"
 
 

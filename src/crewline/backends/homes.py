@@ -1,6 +1,6 @@
 """The agent CLIs' own folders, inside the sandbox.
 
-claude and codex each get a stand-in for theirs: links to the user's settings, which stay read-only, and to
+claude, codex and Gemini CLI each get a stand-in for theirs: links to the user's settings, which stay read-only, and to
 the log-in, which can be refreshed. All other state is new, and thrown away. The user's later sessions would
 trust it: a shell snapshot is run, and a project's memory is obeyed.
 """
@@ -9,6 +9,8 @@ import contextlib
 import json
 import os
 import shutil
+import sys
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -31,6 +33,13 @@ class _Home:
     settings: str
     """It may hold a key too."""
     state: tuple[str, ...]
+    inside: str = ""
+    """Its folder's name, if the variable stands for the whole home folder."""
+    secrets: tuple[str, ...] = ()
+
+    def real(self, env: Mapping[str, str]) -> Path | None:
+        variable = "HOME" if self.inside and not env.get(self.variable) else self.variable
+        return place(f"${variable}/{self.inside}", env)
 
 
 _HOMES = {
@@ -53,23 +62,36 @@ _HOMES = {
             *("*.jsonl", "*cache.json", "installation_id", "*lock", "*locks"),
         ),
     ),
+    BackendKind.ACP: _Home(
+        "GEMINI_CLI_HOME",
+        "oauth_creds.json",
+        "settings.json",
+        ("tmp", "history", "projects.json*", "state.json", "installation_id", "*.lock"),
+        inside=".gemini",
+        secrets=(".env", "gemini-credentials.json", "mcp-oauth-tokens.json", "tmp", "history"),
+    ),
 }
 
 
 def furnish(sandbox: Sandbox, kind: BackendKind | None, folder: Path) -> None:
     """Opens that backend's folders, and hides the others' log-ins. A gate has no `kind`."""
+    # A program of the user's may start any of the CLIs, and so may an adapter for ACP.
+    any_cli = kind in (BackendKind.COMMAND, BackendKind.ACP)
+    if kind in (BackendKind.ACP, BackendKind.API):  # They start our own code, maybe from the hidden checkout.
+        sandbox.view.readable(Path(sys.prefix), Path(__file__).parent.parent)
     for each, home in _HOMES.items():
         _hide(sandbox, each, home, os.environ)
-        real = place(f"${home.variable}", sandbox.env)
-        # A program of the user's may start any of the CLIs.
-        if real and (kind is each or (kind is BackendKind.COMMAND and real.is_dir())):
+        real = home.real(sandbox.env)
+        if real and (kind is each or (any_cli and real.is_dir())):
             _stand_in(sandbox, each, home, real, folder / each)
     state = [path for each in _OPENCODE_STATE if (path := place(each, sandbox.env))]
     settings = [path for each in _OPENCODE_SETTINGS if (path := place(each, sandbox.env))]
+    if kind is BackendKind.API:  # Its agent is crewline itself, which may be installed in the checkout.
+        sandbox.view.readable(Path(sys.prefix), Path(__file__).parents[1])
     if kind is BackendKind.OPENCODE:
         for path in state + settings[:1]:
             make_folder(path)
-    if kind in (BackendKind.OPENCODE, BackendKind.COMMAND):
+    if kind is BackendKind.OPENCODE or any_cli:
         sandbox.view.writable(*state)
         for path in settings:  # it stops if it can't make this file
             sandbox.view.pretend(path / ".gitignore")
@@ -82,15 +104,15 @@ def _state_file(env: Mapping[str, str]) -> Path | None:
 
 
 def _hide(sandbox: Sandbox, kind: BackendKind, home: _Home, env: Mapping[str, str]) -> None:
-    if real := place(f"${home.variable}", env):
+    if real := home.real(env):
         records = ("projects", "backups", "file-history", "shell-snapshots", "sessions", "shell_snapshots")
-        sandbox.view.hide(*(real / name for name in (home.log_in, home.settings, *records)))
+        sandbox.view.hide(*(real / name for name in (home.log_in, home.settings, *home.secrets, *records)))
     if kind is BackendKind.CLAUDE and (state := _state_file(env)):
         sandbox.view.hide(state)
 
 
 def _stand_in(sandbox: Sandbox, kind: BackendKind, home: _Home, real: Path, folder: Path) -> None:
-    own = folder / "home"  # one level down, since claude takes a lock beside it
+    own = folder / "home" / home.inside  # one level down, since claude takes a lock beside it
     own.mkdir(parents=True)
     sandbox.view.readable(real)
     for path in real.iterdir() if real.is_dir() else []:
@@ -102,9 +124,11 @@ def _stand_in(sandbox: Sandbox, kind: BackendKind, home: _Home, real: Path, fold
     # A copy, since it can name MCP servers.
     if kind is BackendKind.CLAUDE and (state := _state_file(sandbox.env)) and state.is_file():
         sandbox.view.replace(state, Path(shutil.copy(state, own)))
-    sandbox.view.readable(real / home.settings)
+    sandbox.view.readable(
+        real / home.settings, *(real / name for name in home.secrets if name not in home.state)
+    )
     sandbox.view.writable(folder, real / home.log_in)
-    sandbox.env[home.variable] = str(own)
+    sandbox.env[home.variable] = str(folder / "home")
 
 
 def keep_log_ins(env: Mapping[str, str], folder: Path) -> None:
@@ -119,5 +143,5 @@ def keep_log_ins(env: Mapping[str, str], folder: Path) -> None:
 
 def _log_ins(env: Mapping[str, str], folder: Path) -> Iterator[tuple[Path, Path]]:
     for kind, home in _HOMES.items():
-        if real := place(f"${home.variable}", env):
-            yield folder / kind / "home" / home.log_in, real / home.log_in
+        if real := home.real(env):
+            yield folder / kind / "home" / home.inside / home.log_in, real / home.log_in

@@ -28,7 +28,9 @@ class BackendKind(StrEnum):
     CLAUDE = "claude"
     CODEX = "codex"
     OPENCODE = "opencode"
+    API = "api"
     COMMAND = "command"
+    ACP = "acp"
 
 
 class SandboxMode(StrEnum):
@@ -41,9 +43,9 @@ class BackendSettings(Form):
     kind: BackendKind
     """Which agent this is."""
     run: Command | None = None
-    """The program. Required for `command`; for a CLI it replaces the executable's name."""
+    """The program. Required for `command` and `acp`; for a CLI it replaces the executable's name."""
     model: str | None = None
-    """The model for calls whose role and tier name none."""
+    """The model for calls whose role and tier name none. Required for `api`, as `provider:name`."""
     env: dict[str, str | None] = {}
     """Variables for the agent. An empty value removes an inherited one."""
     fallback: str | None = None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 _KEY = "scripted-dummy-key"
+_GEMINI_MODEL = "gemini-scripted"
 _CODEX_CONFIG = """\
 model = "scripted"
 model_provider = "scripted"
@@ -84,8 +85,25 @@ def _opencode(url: str, home: Path) -> dict[str, str]:
     }
 
 
+def _gemini(url: str, home: Path) -> dict[str, str]:
+    file = home / ".gemini" / "settings.json"
+    if file.exists() and _GEMINI_MODEL not in file.read_text(encoding="utf-8"):
+        raise ValueError(f"{file} holds real settings. Give the scripted model a throwaway folder.")
+    settings = {
+        "model": {"name": _GEMINI_MODEL},  # Or it first asks a small model which one to use.
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+        "telemetry": {"enabled": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": 1},
+    }
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps(settings), encoding="utf-8")
+    return {"GEMINI_CLI_HOME": str(home), "GEMINI_API_KEY": _KEY, "GOOGLE_GEMINI_BASE_URL": url}
+
+
 _CLIS: dict[str, Callable[[str, Path], dict[str, str]]] = {
     "claude": _claude,
     "codex": _codex,
     "opencode": _opencode,
+    "gemini": _gemini,
 }

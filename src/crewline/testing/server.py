@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -11,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from crewline.testing import _chat, _messages, _responses
+from crewline.testing import _chat, _gemini, _messages, _responses
 from crewline.testing._api import Api, Json, ToolUse
 from crewline.testing._clis import environment
 from crewline.testing.script import Action, Finish, HttpError, Request, Say, Stall
@@ -23,6 +24,7 @@ _APIS: dict[str, Api] = {
     "/v1/responses": _responses,
     "/v1/chat/completions": _chat,
 }
+_GEMINI = re.compile(r"/v1beta/models/([^:]+):streamGenerateContent")
 _ERROR_TYPES = {
     401: "authentication_error",
     403: "permission_error",
@@ -102,11 +104,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        api = _APIS.get(self.path.partition("?")[0])
+        path = self.path.partition("?")[0]
+        named = _GEMINI.fullmatch(path)
+        api = _gemini if named else _APIS.get(path)
         if api is None:
             return self._refuse(HttpError(404, f"The scripted model does not serve {self.path}."))
         try:
-            request = api.request(json.loads(data))
+            request = api.request(json.loads(data) | ({"model": named[1]} if named else {}))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return self._refuse(HttpError(400, f"The scripted model can't read this request: {error!r}"))
         if api is _responses and (waiting := _responses.wait(request)):
@@ -131,7 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def _refuse(self, error: HttpError) -> None:
-        # One shape that both vendors' clients read.
+        # One shape that all the vendors' clients read.
         kind = _ERROR_TYPES.get(error.status, "invalid_request_error")
         details: dict[str, object] = {"type": kind, "message": error.message}
         if error.status == 429 and "usage limit" in error.message.lower():

@@ -1,0 +1,162 @@
+"""Any agent that speaks the Agent Client Protocol, such as Gemini CLI. `acp_bridge` does the talking."""
+
+import json
+import site
+import sys
+from collections.abc import Mapping
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from crewline.backends.events import Event, EventStream, shown
+from crewline.backends.failures import misconfigured, provider_failure
+from crewline.backends.grants import grant
+from crewline.backends.instructions import gather_instructions
+from crewline.backends.programs import locate, require
+from crewline.backends.protocol import Launch
+from crewline.backends.results import amount
+from crewline.model.calls import Failure, FailureKind
+from crewline.model.errors import BadInput
+from crewline.model.jobs import AgentJob
+from crewline.model.settings import BackendSettings, McpServer
+from crewline.workspace.files import remove
+
+_GEMINI_PROJECT = ".gemini"
+_AUTH_REQUIRED = -32000
+_LONGEST_ATTACHMENT = 400_000
+_LONGEST_TEXT = 1_000_000
+
+
+class AcpBackend:
+    litter: tuple[str, ...] = (_GEMINI_PROJECT,)
+    reports_cost = False
+
+    def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
+        if find_spec("acp") is None:
+            raise BadInput("A backend of kind `acp` needs the extra `acp`: pip install 'crewline[acp]'")
+        require(settings.run or [], env, "Install it, or give its path in the backend's `run`.")
+        return []
+
+    def knows(self, model: str) -> bool:
+        # Any other name may be meant for this agent, but a role's `sonnet` was written for Claude Code.
+        return model not in ("inherit", "haiku", "sonnet", "opus") and not model.startswith("claude-")
+
+    def launch(
+        self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
+    ) -> Launch:
+        notes = gather_instructions(workspace, out)
+        attached = _attachments(prompt, workspace)
+        order = {
+            "command": locate(job.backend.run or [], env),
+            "prompt": [*([notes.read_text(encoding="utf-8")] if notes else []), *attached, prompt],
+            "grant": asdict(grant(job)),
+            "model": job.model or job.backend.model,
+            "servers": [_server(name, server, env) for name, server in job.mcp_servers.items()],
+        }
+        # Gemini CLI obeys a trusted folder's settings, and starts no MCP server in any other. Being
+        # litter, what is removed here is no part of the change.
+        if trusted := bool(job.mcp_servers):
+            remove(workspace / _GEMINI_PROJECT)
+            (workspace / _GEMINI_PROJECT).mkdir()
+            (workspace / _GEMINI_PROJECT / ".env").touch()  # It is read in place of the repository's .env.
+        forced = {
+            "GEMINI_CLI_TRUST_WORKSPACE": json.dumps(trusted),
+            "GEMINI_CLI_NO_RELAUNCH": "true",  # Or it starts twice.
+            "NO_BROWSER": "true",
+            "PWD": str(workspace),
+        }
+        # Nothing may be imported from the workspace. -I would also lose a `pip install --user`.
+        isolated = "-EP" if site.getusersitepackages() in sys.path else "-I"
+        command = [sys.executable, isolated, "-m", "crewline.backends.acp_bridge"]
+        if job.watch:  # Standard input is the terminal then.
+            (file := out / "order.json").write_text(json.dumps(order), encoding="utf-8")
+            command.append(str(file))
+        return Launch(command, {**env, **forced}, json.dumps(order))
+
+    def stream(self, job: AgentJob, out: Path) -> "AcpStream":
+        return AcpStream()
+
+
+def _attachments(prompt: str, workspace: Path) -> list[str]:
+    """Gemini CLI reads nothing under .git, which is where the files that a prompt points to are."""
+    texts = []
+    for file in sorted(workspace.glob(".git/crewline/**/*")):
+        name = file.relative_to(workspace).as_posix()
+        if name in prompt and file.is_file() and file.resolve() == workspace.resolve() / name:
+            with file.open("rb") as opened:
+                text = opened.read(_LONGEST_ATTACHMENT).decode(errors="replace")
+                texts.append(f"==> {name} <==\n{text}{'[...]' if opened.read(1) else ''}\n")
+    return texts
+
+
+def _server(name: str, server: McpServer, env: Mapping[str, str]) -> JsonValue:
+    if not server.run:
+        return {"type": "http", "name": name, "url": server.url, "headers": []}
+    program, *arguments = locate(server.run, env)
+    variables: list[JsonValue] = [{"name": key, "value": value} for key, value in server.env.items()]
+    return {"name": name, "command": program, "args": [*arguments], "env": variables}
+
+
+class AcpStream(EventStream):
+    name = "The ACP agent"
+    log_in = "Start the agent yourself and log in, or set a valid key for it."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._open: set[str] = set()
+
+    @property
+    def tool_open(self) -> bool:
+        return bool(self._open)
+
+    def read(self, event: Event) -> list[str]:
+        match event["type"].text:
+            case "update":
+                return self._update(event["update"])
+            case "refused":
+                self._open.discard(event["id"].text)
+                return shown(f"Refused: {event['title'].text}")[:1]
+            case "end":
+                self._end(event["stopReason"].text, event["usage"])
+                return shown(self.text)
+            case "error":
+                self.error = self._failure(event["code"].value, event["message"].text)
+            case "unfit":
+                self.error = misconfigured(event["message"].text, "Check the backend's settings.")
+        return []
+
+    def _update(self, update: Event) -> list[str]:
+        match update["sessionUpdate"].text:
+            case "agent_message_chunk":
+                self.text = self.text[-_LONGEST_TEXT:] + update["content"]["text"].text
+            case "tool_call":
+                self._track(update)
+                said, self.text = self.text, ""
+                return shown(said) + shown(f"> {update['kind'].text} {update['title'].text}")[:1]
+            case "tool_call_update":
+                self._track(update)
+            case "usage_update" if update["cost"]["currency"].text == "USD":  # a running total
+                self.spend(0, 0, (amount(update["cost"]["amount"].value) or 0) - (self.usage.cost_usd or 0))
+        return []
+
+    def _track(self, call: Event) -> None:
+        if call["status"].text in ("completed", "failed"):
+            self._open.discard(call["toolCallId"].text)
+        elif call["status"].text or call["sessionUpdate"].text == "tool_call":
+            self._open.add(call["toolCallId"].text)
+
+    def _end(self, reason: str, usage: Event) -> None:
+        self.spend(usage["inputTokens"].count, usage["outputTokens"].count + usage["thoughtTokens"].count)
+        self.complete = reason == "end_turn"
+        if not self.complete:
+            kind = FailureKind.CONTEXT_OVERFLOW if reason == "max_tokens" else FailureKind.CRASH
+            self.error = Failure(kind=kind, message=f"The agent stopped early: {reason[:100]}.")
+
+    def _failure(self, code: JsonValue, message: str) -> Failure:
+        if code == _AUTH_REQUIRED:
+            return misconfigured(message[:2000], self.log_in)
+        # Gemini CLI gives the provider's HTTP status as the code.
+        status = code if isinstance(code, int) and 400 <= code < 600 else None
+        return provider_failure(message, self.log_in, status)
