@@ -23,7 +23,9 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
     layers = folders(root)
     files = [read_settings(source) for folder in layers if (source := folder.settings())]
     stated = [file.settings for file in files]
-    if root is not None and layers[-1].settings() is None:
+    # `import` may have made the file, only to hold servers. The project still needs its gates.
+    only_servers = bool(stated) and stated[-1].model_fields_set == {"mcp_servers"}
+    if root is not None and (layers[-1].settings() is None or only_servers):
         stated.insert(0, detect(root).settings())
     settings = _with_backend(merge(stated))
 

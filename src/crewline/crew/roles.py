@@ -1,12 +1,13 @@
 """Reads role files, which are Claude Code subagent files with more keys."""
 
-import re
 from collections.abc import Collection, Iterable
 
 from pydantic import JsonValue, PositiveFloat
 
+from crewline.crew.abilities import read_abilities
 from crewline.crew.checks import check_backend, check_known, check_stand_in
 from crewline.crew.layers import Folder, Source
+from crewline.crew.pages import text_of, words_of
 from crewline.model.base import Form
 from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput
@@ -17,7 +18,7 @@ from crewline.model.role import Knowledge, Role
 from crewline.model.settings import Settings, Tier
 from crewline.model.yamltext import Node
 
-_LOOKALIKES = dict.fromkeys(("mode", "modes", "roles"))
+_LOOKALIKES = dict.fromkeys(("mode", "modes", "role", "roles", "models", "timeout_mins", "contact", "writer"))
 
 
 class FrontMatter(Form):
@@ -25,9 +26,9 @@ class FrontMatter(Form):
     description: str | None = None
     contract: str | None = None
     backend: str | None = None
-    model: str | None = None
+    model: str | list[str] | None = None
     tier: Tier | None = None
-    tools: str | list[str] | None = None
+    tools: str | list[str] | dict[str, JsonValue] | None = None
     writes: list[str] | None = None
     rules: list[str] = []
     knowledge: list[Knowledge] = []
@@ -44,11 +45,13 @@ def read_roles(
 ) -> dict[str, Role]:
     found: dict[str, tuple[Role, Node]] = {}
     for folder in folders:
-        below = set(found)
+        below = {name: role for name, (role, _) in found.items()}
         for source in folder.files("agents/**/*", (".md",)):
             role, head = read_role(source)
-            if source.path.stem in below:  # it replaces that role, whatever it calls itself
-                role = role.model_copy(update={"name": source.path.stem})
+            if source.path.stem in below and source.path.parent == folder.path / "agents":
+                role = role.model_copy(update={"name": source.path.stem})  # whatever it calls itself
+            if role.name in below and role.contract is None:  # workflows count on that result
+                role = role.model_copy(update={"contract": below[role.name].contract})
             if role.name in found and (first := found[role.name][0]).layer is role.layer:
                 raise head.at("name").error(f'repeated role "{role.name}": {first.file} also defines it.')
             found[role.name] = role, head
@@ -67,21 +70,22 @@ def read_roles(
 
 
 def read_role(source: Source) -> tuple[Role, Node]:
-    page = split(source.text(), source.shown, FrontMatter.model_fields, prose="description")
+    page = split(source.text(), source.shown, FrontMatter.model_fields, prose="description", shared=True)
     front = fill(FrontMatter, ours(page.head, FrontMatter.model_fields, _LOOKALIKES))
     if not page.body.strip():
         raise BadInput("the role has no prompt. Write its instructions as the file's body.", source.shown)
+    abilities = read_abilities(page.head)
     role = Role(
-        name=(front.name or "").strip() or source.path.stem,
+        name=(front.name or "").strip() or source.path.stem.removesuffix(".agent").removesuffix(".chatmode"),
         description=(front.description or "").strip(),
         contract=_contract(front.contract),
-        mcp_servers=_servers(front.mcp_servers),
+        mcp_servers=servers_of(page.head),
         **front.model_dump(include={"timeout_s", "max_cost_usd", "on_failure", "fallback", "max_age_s"}),
         backend=front.backend or None,
-        model=None if not front.model or front.model.lower() == "inherit" else front.model,
+        model=model_of(page.head),
         tier=front.tier,
-        tools=_tools(front.tools) if isinstance(front.tools, str) else front.tools,
-        writes=front.writes,
+        tools=None if abilities.tools is None else abilities.tools + abilities.unknown,
+        writes=abilities.writes if front.writes is None else front.writes,
         rules=front.rules,
         knowledge=front.knowledge,
         prompt=page.body.strip(),
@@ -95,12 +99,16 @@ def _contract(name: str | None) -> str | None:
     return name.lower() if name and name.lower() in list(Contract) else name or None
 
 
-def _servers(value: JsonValue) -> list[str]:
+def model_of(head: Node) -> str | None:
+    """Copilot takes a list, best first."""
+    models = head.at("model").items if head.get("model") else []
+    model = str(models[0].value) if models else text_of(head, "model")
+    return None if model.lower() in ("", "inherit") else model
+
+
+def servers_of(head: Node) -> list[str]:
     """Other tools' files also define servers in place. Only names count here."""
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
-    return [each.strip() for each in items if isinstance(each, str) and each.strip()]
-
-
-def _tools(text: str) -> list[str]:
-    # The comma in `Bash(git add, git diff)` separates nothing.
-    return [tool for part in re.findall(r"(?:\([^()]*\)|[^,])+", text) if (tool := part.strip())]
+    node = head.get("mcp_servers")
+    return [
+        name for each in (node.items or [node] if node else []) for name in each.entries or words_of(each)
+    ]

@@ -30,8 +30,9 @@ class Page:
     body_line: int
 
 
-def split(text: str, file: str | None, keys: Collection[str], prose: str) -> Page:
-    """`prose` is the one of `keys` whose value people write as a sentence, with no thought of YAML."""
+def split(text: str, file: str | None, keys: Collection[str], prose: str, *, shared: bool = False) -> Page:
+    """`prose` is the one of `keys` whose value people write as a sentence, with no thought of YAML.
+    In a file that is `shared` with other tools, their keys need not be YAML either."""
     opening = re.match(_OPENING, text)
     if opening is None:
         return Page(Node("", file, 1, plain=True), None, with_lf(text), 1)
@@ -47,6 +48,8 @@ def split(text: str, file: str | None, keys: Collection[str], prose: str) -> Pag
     yaml = text[opening.end() : closing.start()]
     if len(yaml) > _MAX_YAML:
         raise BadInput("the front matter is larger than 64 KB. Move the long text to the body.", file, line)
+    if shared:
+        yaml = _without_broken(yaml, keys)
     try:
         head = parse(yaml, file, line + 1)
     except BadInput:
@@ -141,6 +144,21 @@ def _prose_span(yaml: str, keys: Collection[str], prose: str) -> tuple[int, int]
     if start is None:
         return None
     return start, len(yaml)
+
+
+def _without_broken(yaml: str, keys: Collection[str]) -> str:
+    """Blanks each other tool's key whose value is not YAML."""
+    found = re.finditer(rf"{_LINE_START}([A-Za-z][\w-]*+)[ \t]*+:", yaml)
+    starts = [m for m in found if (m[1][0].islower() and m[1] not in _SPEAKERS) or _resembles(m[1], keys)]
+    for match, end in zip(starts, [*(each.start() for each in starts[1:]), len(yaml)], strict=False):
+        entry = yaml[match.start() : end]
+        if _resembles(match[1], keys) or _holds_key(entry, keys):
+            continue
+        try:
+            parse(entry, None)
+        except BadInput:
+            yaml = yaml[: match.start()] + re.sub(r"[^\r\n]", " ", entry) + yaml[end:]
+    return yaml
 
 
 def _resembles(word: str, keys: Collection[str]) -> bool:

@@ -1,0 +1,42 @@
+"""JSON, TOML and YAML files as one kind of tree."""
+
+import json
+import re
+import tomllib
+
+from crewline.model.errors import BadInput
+from crewline.model.yamltext import Node, parse
+
+_STRING = r'("(?:\\.|[^"\\])*+")'
+
+
+def read_tree(text: str, file: str) -> Node:
+    try:
+        if file.endswith(".toml"):
+            return _node(tomllib.loads(text), file)
+        if file.endswith((".json", ".jsonc")) or text.lstrip().startswith("{"):
+            return _node(json.loads(_strict(text) or "{}", strict=False), file)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"not valid JSON: {error.msg}.", file, error.lineno) from None
+    except ValueError as error:
+        raise BadInput(f"it can't be read: {error}.", file) from None
+    except RecursionError:
+        raise BadInput("it is nested too deeply.", file) from None
+    return parse(text, file)
+
+
+def _strict(text: str) -> str:
+    """Editors allow comments and a last comma. Lines keep their numbers."""
+    comment = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
+    text = comment.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    return re.sub(rf"{_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text).rstrip()
+
+
+def _node(value: object, file: str) -> Node:
+    if isinstance(value, dict):
+        return Node({key: _node(each, file) for key, each in value.items()}, file, 1)
+    if isinstance(value, list):
+        return Node([_node(each, file) for each in value], file, 1)
+    if isinstance(value, str):  # JSON can spell half a character, which no file can hold
+        return Node(value.encode(errors="replace").decode().replace("\0", ""), file, 1)
+    return Node(json.dumps(value, default=str), file, 1, plain=True)

@@ -1,0 +1,103 @@
+"""Adds what was found to `.ai/`, and changes nothing that is there."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crewline.crew.layers import Source, folders
+from crewline.crew.roles import read_role
+from crewline.crew.settings import read_settings
+from crewline.model import secrets
+from crewline.model.errors import BadInput
+from crewline.model.yamltext import parse
+from crewline.sync.importing.items import Found, Item, Kind, Server, Skipped
+from crewline.sync.importing.servers import with_server
+
+
+@dataclass(frozen=True)
+class Added:
+    what: str
+    file: str
+    origin: str
+    lost: list[str]
+    replaces: bool = False
+    """A built-in role."""
+
+
+@dataclass
+class Outcome:
+    added: list[Added] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+class Writer:
+    def __init__(self, root: Path) -> None:
+        shipped, *_, self._own = folders(root)
+        self._shipped = set(shipped.by_stem("agents/**/*", (".md",)))
+        # Without letter case, which some file systems ignore.
+        self._taken: dict[tuple[Kind, str], str] = {}
+        self._rules: dict[str, str] = {}
+        for source in self._own.files("agents/**/*", (".md",)):
+            self._taken[Kind.ROLE, read_role(source)[0].name.lower()] = source.shown
+        for kind in (Kind.COMMAND, Kind.RULE):
+            for name, source in self._own.by_path(kind.folder, (".md", ".mdc"), "-").items():
+                self._taken[kind, name.lower()] = source.shown
+                if kind is Kind.RULE:
+                    self._rules[source.text()] = source.shown
+        if settings := self._own.settings():
+            read_settings(settings)
+
+    def add(self, found: Iterable[Found]) -> Outcome:
+        outcome = Outcome()
+        for each in found:
+            done = self._item(each) if isinstance(each, Item) else each
+            done = self._server(done) if isinstance(done, Server) else done
+            if isinstance(done, Added):
+                outcome.added.append(done)
+            elif done not in outcome.skipped:
+                outcome.skipped.append(done)
+        return outcome
+
+    def _item(self, item: Item) -> Added | Skipped:
+        inner = f"{item.kind.folder}/{item.name}.md"
+        path, shown, text = self._own.path / inner, f".ai/{inner}", item.text()
+        lost = list(item.lost)
+        for value in secrets.secrets_in(text):
+            text = text.replace(value, secrets.mask(value))
+            lost.append("a secret in its text")
+        if there := self._taken.get((item.kind, item.name.lower())):
+            file = self._own.path.parent / there
+            how = "is the same" if file.read_bytes() == text.encode() else "differs, and is kept"
+            return Skipped(item.origin, f"{there} {how}")
+        if item.kind is Kind.RULE and (there := self._rules.get(text)):
+            return Skipped(item.origin, f"{there} is the same")
+        if path.exists() or path.is_symlink():
+            return Skipped(item.origin, f"{shown} differs, and is kept")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as stream:
+            stream.write(text.encode())
+        self._taken[item.kind, item.name.lower()] = shown
+        if item.kind is Kind.RULE:
+            self._rules[text] = shown
+        replaces = item.kind is Kind.ROLE and item.name in self._shipped
+        return Added(f"{item.kind} {item.name}", shown, item.origin, lost, replaces)
+
+    def _server(self, server: Server) -> Added | Skipped:
+        source = self._own.settings()
+        known = read_settings(source).settings.mcp_servers if source else {}
+        text = source.text() if source else ""
+        source = source or Source(self._own.path / "crewline.yaml", ".ai/crewline.yaml", self._own.layer)
+        what = f"MCP server {server.name}"
+        if server.name in known:
+            return Skipped(server.origin, f"{source.shown} already has the {what}")
+        longer = with_server(text, server)
+        try:
+            fits = set(parse(longer, None).at("mcp_servers").entries) == {*known, server.name}
+        except BadInput:
+            fits = False
+        if not fits:
+            return Skipped(server.origin, f"the {what} fits only once {source.shown} has one key on a line")
+        source.path.parent.mkdir(parents=True, exist_ok=True)
+        source.path.write_bytes(longer.encode())
+        return Added(what, source.shown, server.origin, server.lost)
