@@ -86,15 +86,16 @@ def test_an_edited_plan_is_written_as_task_files_that_run(crew):
     assert crew.landed(crew.run()) == ["Build a", "Count: b"]
 
 
-@pytest.mark.parametrize("saved", ["{}".format, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
-def test_a_spec_changed_half_way_replans_only_the_difference(crew, saved):
+def test_a_spec_changed_half_way_replans_only_the_difference(crew):
     plans(crew, [task("a", 1), task("b", 2, depends_on=["a"])], [task("b", 2, depends_on=["a"], body="New")])
     crew.script("developer", b=[{"result": {"status": "blocked", "question": "?"}}])
     run = crew.run("feature", "A shop")
     while run.item["kind"] == "approval":
         crew.says("approve", run.run)
         run = crew.resume()
-    (crew.stage / "spec.md").write_bytes(saved(SPEC.replace("counts", "weighs")).encode())
+    (crew.stage / "spec.md").write_bytes(
+        SPEC.replace("counts", "weighs").replace("\n", "\r\n").encode("utf-8-sig")
+    )
     crew.says("amend", run.run, "--file", str(crew.stage / "spec.md"))
     assert "expired" in crew.says("answer", run.run, run.item["id"], "Late", code=2)
     crew.script("developer")

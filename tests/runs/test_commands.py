@@ -46,9 +46,11 @@ def test_a_finished_run_can_be_looked_into(shop):
             "state",
             "reason",
             "branch",
+            "pull_request",
             "cost_usd",
             "warnings",
             "degraded",
+            "effects",
         ),
         *("paused_until", "waiting", "tasks"),
     ]

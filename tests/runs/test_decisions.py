@@ -17,7 +17,7 @@ def test_after_an_answer_only_the_stuck_task_and_its_dependant_run(shop):
     run = shop.status()
     assert run.states == {"a": "done", "b": "waiting", "c": "pending"}
     assert "it is broken" in run.task("b")["reason"] and run.task("c")["reason"] == "it needs b"
-    assert f'crewline answer {run.run} b "…"' in said and f"crewline diff {run.run} b" in said
+    assert f'crewline answer {run.run} b "…"' in said and f"diff {run.run} {run.item['id']}" in said
     shop.says("answer", run.run, "b", "Remove the file")
     assert shop.resume().code == 0
     assert [call["task"] for call in shop.calls()[2:]] == ["b", "c"]
@@ -42,7 +42,7 @@ def test_yes_decides_nothing_about_a_task_that_needs_a_person(shop, front):
     assert (run.item["kind"], shop.calls()) == ("approval", [])
     shop.says("approve", run.run, "a")
     run = shop.resume()
-    assert ("a.txt" in run.item["text"], shop.landed(run)) == (True, [])
+    assert ("a.txt" in shop.says("status"), shop.landed(run)) == (True, [])
     shop.says("approve", run.run, run.item["id"])
     assert (shop.resume().code, len(shop.calls())) == (0, 1)
 
