@@ -15,7 +15,7 @@ COMMANDS = (
     *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "amend", "cancel"),
     *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
     *("replay", "stats", "mcp"),
-    *("report", "ask", "eject", "eval", "check", "schema"),
+    *("report", "ask", "eject", "eval", "check", "schema", "sync", "import_"),
 )
 
 
@@ -44,7 +44,7 @@ def _application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for name in COMMANDS:
-        app.command(name)(getattr(importlib.import_module(f"crewline.cli.commands.{name}"), name))
+        app.command(name.removesuffix("_"))(getattr(importlib.import_module(f"crewline.cli.commands.{name}"), name))
     return app
 
 

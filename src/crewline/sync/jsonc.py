@@ -1,0 +1,135 @@
+"""Changes single entries of a JSON file, and leaves its comments and layout as they are."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from crewline.sync.marks import newline_of
+
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*(?s:.*?)\*/")
+_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"]+')
+
+
+@dataclass
+class _Span:
+    start: int
+    """Of its key, if it has one."""
+    end: int
+    key: str = ""
+    inner: list["_Span"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class JsonMembers:
+    key: str
+    """Of the object that holds the entries."""
+    named_by: str | None = None
+    """If they are in a list instead: the field that names each."""
+
+    def read(self, text: str) -> dict[str, JsonValue]:
+        document = json.loads(_strict(text).strip() or "{}")
+        empty: JsonValue = [] if self.named_by else {}
+        held = document.get(self.key, empty) if isinstance(document, dict) else None
+        if not isinstance(held, type(empty)):
+            raise ValueError(f'"{self.key}" is not {"a list" if self.named_by else "an object"}')
+        if isinstance(held, list):
+            return {self._name(each): each for each in held}
+        return dict(held) if isinstance(held, dict) else {}
+
+    def edit(self, text: str, changes: Mapping[str, JsonValue]) -> str:
+        if not _strict(text).strip():
+            text += "{}" + newline_of(text)
+        for name, value in changes.items():
+            if self._holder(text) is None:
+                text = _added(text, _outline(text), self.key, [] if self.named_by else {})
+            text = self._changed(text, name, value)
+        return text
+
+    def _name(self, item: JsonValue) -> str:
+        return str(item.get(self.named_by or "", "")) if isinstance(item, dict) else ""
+
+    def _holder(self, text: str) -> _Span | None:
+        return {each.key: each for each in _outline(text).inner}.get(self.key)
+
+    def _changed(self, text: str, name: str, value: JsonValue) -> str:
+        holder, strict, key = self._holder(text), _strict(text), None if self.named_by else name
+        assert holder is not None
+        spans = {
+            self._name(json.loads(strict[each.start : each.end])) if self.named_by else each.key: each
+            for each in holder.inner
+        }
+        if (span := spans.get(name)) is None:
+            return _added(text, holder, key, value)
+        if value is None:
+            return _removed(text, span)
+        return text[: span.start] + _spelt(text, key, value, _indent(text, span.start)) + text[span.end :]
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+
+
+def _strict(text: str) -> str:
+    """Plain JSON, with everything at the place that it had."""
+    return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
+
+
+def _outline(text: str) -> _Span:
+    tokens = _TOKEN.finditer(_strict(text))
+    return _span(next(tokens), tokens)
+
+
+def _span(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Span:
+    span = _Span(*first.span())
+    if first[0] in ("{", "["):
+        while (token := next(tokens))[0] not in ("}", "]"):
+            inner = _span(next(tokens) if first[0] == "{" else token, tokens)
+            if first[0] == "{":
+                inner.start, inner.key = token.start(), json.loads(token[0])
+            span.inner.append(inner)
+        span.end = token.end()
+    return span
+
+
+def _indent(text: str, at: int) -> str:
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _step(text: str) -> str:
+    return found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
+
+
+def _spelt(text: str, key: str | None, value: JsonValue, indent: str) -> str:
+    entry = ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(
+        value, indent=_step(text), ensure_ascii=False
+    )
+    return entry.replace("\n", newline_of(text) + indent)
+
+
+def _added(text: str, holder: _Span, key: str | None, value: JsonValue) -> str:
+    newline, outer = newline_of(text), _indent(text, holder.start)
+    indent, close = outer + _step(text), holder.end - 1
+    at = len(text[:close].rstrip())
+    tail = text[at:] if "\n" in text[at:close] else newline + outer + text[close:]
+    head = text[:at]
+    if holder.inner and "," not in _blanked(_COMMENT, text)[(last := holder.inner[-1].end) : close]:
+        head = f"{head[:last]},{head[last:]}"
+    return head + newline + indent + _spelt(text, key, value, indent) + tail
+
+
+def _removed(text: str, span: _Span) -> str:
+    bare = _blanked(_COMMENT, text)
+    head, tail = text[: span.start], text[span.end :]
+    if comma := re.match(r"\s*,", bare[span.end :]):
+        tail = tail[: comma.end() - 1] + tail[comma.end() :]
+    elif (before := bare[: span.start].rstrip()).endswith(","):
+        head = head[: len(before) - 1] + head[len(before) :]
+    if re.match(r"[ \t]*\r?\n", tail):
+        head = re.sub(r"\r?\n[ \t]*\Z", "", head)
+    return head + tail

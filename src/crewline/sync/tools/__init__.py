@@ -1,0 +1,1 @@
+"""What each coding tool reads. A file for each, and the table that names them."""

@@ -1,0 +1,77 @@
+"""The project's files, read and written without following a link."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from crewline.sync.marks import newline_of
+
+_BOM = "\ufeff"
+
+
+class Untouchable(Exception):
+    """Says why a path is left alone."""
+
+    def __init__(self, why: str, culprit: str | None = None) -> None:
+        super().__init__(why)
+        self.culprit = culprit
+
+
+@dataclass(frozen=True)
+class Tree:
+    root: Path
+    """With no link in it."""
+
+    def read(self, path: str) -> str | None:
+        file = self.root / path
+        for each in (Path(path), *Path(path).parents[:-1]):
+            if (self.root / each).is_symlink():
+                raise Untouchable("it is a link", each.as_posix())
+            if each != Path(path) and (self.root / each).exists() and not (self.root / each).is_dir():
+                raise Untouchable("it is not a folder", each.as_posix())
+        if not file.exists():
+            return None
+        if not file.is_file():
+            raise Untouchable("it is not a regular file")
+        try:
+            # Bytes of another encoding are written back as they were.
+            text = file.read_bytes().decode(errors="surrogateescape")
+        except OSError as error:
+            raise Untouchable(f"it can't be read: {error.strerror}") from None
+        if "\0" in text:
+            raise Untouchable("it is binary or UTF-16")
+        return text.removeprefix(_BOM)
+
+    def texts(self, pattern: str) -> Iterator[tuple[str, str]]:
+        for file in sorted(self.root.glob(pattern)):
+            path = file.relative_to(self.root).as_posix()
+            with suppress(Untouchable):
+                yield path, self.read(path) or ""
+
+    def write(self, path: str, text: str) -> None:
+        """Whole or not at all, since it may hold a person's own text."""
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        bom = _BOM if file.exists() and file.read_bytes().startswith(_BOM.encode()) else ""
+        draft = file.with_name(f".{uuid4().hex}.tmp")
+        try:
+            draft.touch()
+            if file.exists():
+                shutil.copymode(file, draft)
+            draft.write_bytes((bom + text).encode(errors="surrogateescape"))
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def remove(self, path: str) -> None:
+        (self.root / path).unlink()
+        with suppress(OSError):  # The first folder that holds something ends it.
+            for folder in Path(path).parents[:-1]:
+                (self.root / folder).rmdir()
+
+
+def in_style_of(old: str | None, text: str) -> str:
+    return text.replace("\n", newline_of(old or ""))
