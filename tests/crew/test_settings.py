@@ -90,8 +90,9 @@ def test_a_file_as_people_save_it(load):
         ("backends:\n  a: {kind: command}", '2: .*needs "run"'),
         ("backends:\n  a: {run: x}", '2: .*needs a value for "kind"'),
         ("review:\n- code-reviewer\n- spec-reveiwer", '3: .*Did you mean "spec-reviewer"'),
+        ("backends:\n  a: {kind: api}", '2: .*needs a "model"'),
         ("database: x", "1: .*not supported by this version"),
-        ("backends:\n  a: {kind: acp}", "2: .*not supported by this version"),
+        ("backends:\n  a: {kind: acp}", '2: .*needs "run"'),
     ],
 )
 def test_bad_settings(load, text, message):

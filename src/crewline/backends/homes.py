@@ -10,7 +10,6 @@ import json
 import os
 import shutil
 import sys
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatch

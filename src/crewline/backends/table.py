@@ -1,5 +1,7 @@
 """Every backend, by the `kind` that settings name."""
 
+from crewline.backends.acp import AcpBackend
+from crewline.backends.api import ApiBackend
 from crewline.backends.claude import ClaudeBackend
 from crewline.backends.codex import CodexBackend
 from crewline.backends.command import CommandBackend
@@ -11,5 +13,7 @@ BACKENDS: dict[BackendKind, Backend] = {
     BackendKind.CLAUDE: ClaudeBackend(),
     BackendKind.CODEX: CodexBackend(),
     BackendKind.OPENCODE: OpencodeBackend(),
+    BackendKind.API: ApiBackend(),
     BackendKind.COMMAND: CommandBackend(),
+    BackendKind.ACP: AcpBackend(),
 }

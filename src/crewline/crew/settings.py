@@ -11,7 +11,6 @@ from crewline.model.settings import BackendKind, Settings
 from crewline.model.yamltext import Node, parse
 
 _LATER_KEYS = ("database",)
-_LATER_KINDS = ("acp", "api")
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,6 @@ def _with_kind(name: str, backend: Node) -> Node:
     """A backend that is named after a kind need not repeat it."""
     stated = backend.get("kind")
     kind = str(stated.value if stated else name).lower()
-    if kind in _LATER_KINDS:
-        raise backend.at("kind").error(f'the kind "{kind}" is not supported by this version of crewline.')
     if stated or kind not in list(BackendKind) or not (backend.null or isinstance(backend.value, dict)):
         return backend
     return replace(backend, value=backend.entries | {"kind": Node(kind, backend.file, backend.line)})
@@ -91,6 +88,10 @@ def _check_commands(settings: Settings, node: Node) -> None:
         place = node.at("backends", name)
         if backend.kind is BackendKind.COMMAND and backend.run is None:
             raise place.error(f'the backend "{name}" is a command, so it needs "run": the program to start.')
+        if backend.kind is BackendKind.ACP and backend.run is None:
+            raise place.error(f'the backend "{name}" needs "run": the agent to start, as in [gemini, --acp].')
+        if backend.kind is BackendKind.API and (not backend.model or backend.run):
+            raise place.error(f'the backend "{name}" needs a "model", such as "openai:NAME", and no "run".')
         check_command(backend.run, "run", place)
     seen: set[str] = set()
     for index, gate in enumerate(settings.gates):

@@ -1,0 +1,107 @@
+"""Any hosted or local model, with no CLI. The agent is our own small program, `api_agent`."""
+
+import re
+import site
+import sys
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from crewline.backends.api_order import Order
+from crewline.backends.events import Event, EventStream, shown, shown_call
+from crewline.backends.failures import misconfigured, provider_failure
+from crewline.backends.grants import grant
+from crewline.backends.instructions import gather_instructions
+from crewline.backends.limits import after
+from crewline.backends.protocol import Launch
+from crewline.backends.results import amount
+from crewline.model.calls import Failure, FailureKind
+from crewline.model.errors import BadInput
+from crewline.model.jobs import AgentJob
+from crewline.model.secrets import is_secret_name
+from crewline.model.settings import BackendSettings
+from crewline.workspace.environment import _is_withheld
+
+_MODEL = re.compile(r"[a-z][\w-]*:\S+")
+_EXTRA = ("pydantic_ai", "genai_prices", "openai", "anthropic")
+
+
+class ApiBackend:
+    litter: tuple[str, ...] = ()
+    reports_cost = True
+
+    def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
+        if not all(map(find_spec, _EXTRA)):
+            raise BadInput("a backend of the kind api needs an extra: pip install 'crewline[api]'")
+        if settings.model and not self.knows(settings.model):
+            raise BadInput(
+                f'the model "{settings.model}" names no provider. For a server that speaks '
+                f'OpenAI\'s API, write "openai:{settings.model}".'
+            )
+        return []
+
+    def knows(self, model: str) -> bool:
+        return _MODEL.fullmatch(model) is not None
+
+    def launch(
+        self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
+    ) -> Launch:
+        notes = gather_instructions(workspace, out)
+        order = Order(
+            model=job.model or job.backend.model or "",
+            prompt=prompt.encode(errors="replace").decode(),
+            instructions=notes.read_text(encoding="utf-8") if notes else None,
+            grant=grant(job),
+            withheld=[
+                name
+                for name in env
+                if _is_withheld(name, for_agent=False) or (name in job.backend.env and is_secret_name(name))
+            ],
+            command_timeout_s=job.limits.gate_timeout_s,
+            max_cost_usd=job.max_cost_usd,
+        )
+        (file := out / "order.json").write_text(order.model_dump_json(), encoding="utf-8")
+        # Nothing may be imported from the workspace. -I would also lose a `pip install --user`.
+        isolated = "-EP" if site.getusersitepackages() in sys.path else "-I"
+        return Launch([sys.executable, isolated, "-m", "crewline.backends.api_agent", str(file)], env, "")
+
+    def stream(self, job: AgentJob, out: Path) -> "ApiStream":
+        return ApiStream()
+
+
+class ApiStream(EventStream):
+    name = "The api agent"
+    log_in = "Set a valid key for the model's provider, such as OPENAI_API_KEY or ANTHROPIC_API_KEY."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tool_open = False
+
+    def read(self, event: Event) -> list[str]:
+        match event["type"].text:
+            case "reply":
+                self.spend(event["input"].count, event["output"].count, amount(event["cost"].value))
+                self.text = event["text"].text
+                return shown(self.text)
+            case "tool":
+                self.tool_open = True
+                return shown_call(event["name"].text, event["arguments"])
+            case "request":
+                self.tool_open = False
+            case "end":
+                self.complete = True
+            case "error":
+                self.error = self._failure(event)
+                return shown(self.error.message)
+        return []
+
+    def _failure(self, event: Event) -> Failure:
+        kind, message = event["kind"].text, event["message"].text[:2000]
+        if kind == FailureKind.CONFIGURATION:
+            return misconfigured(message, "Check the backend's `model` and `env` in .ai/crewline.yaml.")
+        if kind in list(FailureKind):
+            return Failure(kind=FailureKind(kind), message=message)
+        wait = amount(event["retry_after"].value)
+        return provider_failure(
+            message, self.log_in, event["status"].count or None, after(wait) if wait else None
+        )

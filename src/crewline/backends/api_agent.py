@@ -1,0 +1,114 @@
+"""The `api` backend's agent: a process that carries out one order, and prints a JSON event a line."""
+
+import asyncio
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+import pydantic_ai
+from pydantic_ai import Agent, ModelResponse, UsageLimits, exceptions
+
+from crewline.backends.api_order import Order
+from crewline.backends.api_tools import Tools
+from crewline.backends.results import last_object
+from crewline.model.calls import FailureKind
+
+MAX_TURNS = 200
+_MAX_BAD_CALLS = 3
+_PULSE_S = 1
+# The first that fits. Any other error from the provider is sorted by its status and words.
+_KINDS: dict[type[Exception], FailureKind | None] = {
+    exceptions.ModelContextWindowExceededError: FailureKind.CONTEXT_OVERFLOW,
+    exceptions.ModelHTTPError: None,
+    exceptions.ModelConnectionError: FailureKind.TRANSIENT,
+    exceptions.UnexpectedModelBehavior: FailureKind.INVALID_RESULT,
+    exceptions.UserError: FailureKind.CONFIGURATION,
+    ImportError: FailureKind.CONFIGURATION,  # a provider whose package is not installed
+    exceptions.ModelAPIError: None,
+}
+
+
+class _Stop(Exception):
+    def __init__(self, kind: FailureKind, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def _emit(type_: str, **fields: object) -> None:
+    print(json.dumps({"type": type_, **fields}), flush=True)
+
+
+def _model(name: str) -> str:
+    # Local servers speak Chat Completions, and few of them the Responses API.
+    if name.startswith("openai:") and os.environ.get("OPENAI_BASE_URL"):
+        return name.replace("openai:", "openai-chat:", 1)
+    return name
+
+
+async def _converse(order: Order) -> str:
+    agent = Agent(
+        _model(order.model),
+        instructions=order.instructions,
+        tools=Tools(order, Path.cwd()).granted(),
+        retries=_MAX_BAD_CALLS,
+        model_settings={"cache": order.model.startswith("anthropic:")},  # It caches only when asked.
+    )
+    text, pulse = "", 0.0
+    async with agent.iter(order.prompt, usage_limits=UsageLimits(request_limit=None)) as run:
+        async for node in run:
+            if Agent.is_model_request_node(node):
+                _check_limits(order, run.usage.requests, float(run.usage.cost or 0))
+                _emit("request")
+                async with node.stream(run.ctx) as stream:
+                    async for _ in stream:
+                        if time.monotonic() > pulse:  # A slow model is not an idle one.
+                            pulse = time.monotonic() + _PULSE_S
+                            _emit("pulse")
+            elif Agent.is_call_tools_node(node):
+                text = _report(node.model_response)
+    return text
+
+
+def _check_limits(order: Order, turns: int, cost_usd: float) -> None:
+    if order.max_cost_usd is not None and cost_usd >= order.max_cost_usd:
+        raise _Stop(FailureKind.COST_LIMIT, "The agent stopped at the role's cost limit, max_cost_usd.")
+    if turns >= MAX_TURNS:
+        raise _Stop(FailureKind.TIMEOUT, f"The model had not finished after {MAX_TURNS} turns.")
+
+
+def _report(response: ModelResponse) -> str:
+    usage, text = response.usage, response.text or ""
+    cost = None if usage.cost is None else float(usage.cost)
+    _emit("reply", text=text, input=usage.input_tokens, output=usage.output_tokens, cost=cost)
+    if response.finish_reason == "length" and not response.tool_calls:
+        raise _Stop(FailureKind.INVALID_RESULT, "The reply was cut off at the model's output limit.")
+    for call in response.tool_calls:
+        _emit("tool", name=call.tool_name, arguments=call.args_as_dict())
+    return text
+
+
+def main() -> int:
+    pydantic_ai.BANNER_ENABLED = False
+    order = Order.model_validate_json(Path(sys.argv[1]).read_bytes())
+    try:
+        text = asyncio.run(_converse(order))
+    except _Stop as stop:
+        _emit("error", kind=stop.kind, message=str(stop))
+    except tuple(_KINDS) as error:
+        _emit(
+            "error",
+            kind=next(kind for cause, kind in _KINDS.items() if isinstance(error, cause)),
+            message=str(error),
+            status=getattr(error, "status_code", None),
+            retry_after=getattr(error, "retry_after", None),
+        )
+    else:
+        _emit("end")
+        return 0 if last_object(text) else 1  # Under --watch, the exit code is all that is read.
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
