@@ -42,6 +42,11 @@ class Abilities:
         tools = ALL if self.tools is None else self.tools
         self.tools = [tool for tool in tools if tool.partition("(")[0] not in names]
 
+    def settle(self) -> None:
+        """A role with a shell is not read-only, even with no tool to edit."""
+        if not any(tool.partition("(")[0] in (*EDITING, "Bash") for tool in self.tools or []):
+            self.writes = []
+
 
 def read_abilities(head: Node) -> Abilities:
     found = Abilities()
@@ -53,6 +58,8 @@ def read_abilities(head: Node) -> Abilities:
     for key in ("permission", "permissions"):
         if node := head.get(key):
             _permit(found, _rules(node))
+            if found.tools is not None:
+                found.settle()
     for word in words_of(head.get("disallowedTools")):
         if names := [name for name in _NAMES.get(fold(word), (word,)) if name in (found.tools or ALL)]:
             found.deny(*names)
@@ -68,7 +75,7 @@ def _list(found: Abilities, words: list[str]) -> None:
     if {"*", "all", "all tools", "inherit"} & {word.lower() for word in words}:
         return
     tools: list[str] = []
-    for word in words:
+    for word in re.findall(r"(?:\([^()]*\)|[^\s;])+", " ".join(words)):
         names = _translated(word)
         tools += names
         if not names:
@@ -132,8 +139,6 @@ def _permit(found: Abilities, rules: dict[str, dict[str, str]]) -> None:
         if is_shut and not allowed:
             if tools:
                 found.deny(*tools)
-            if name == "edit":
-                found.writes = []
         elif name == "edit" and (is_shut or banned):
             found.writes = [*(allowed if is_shut else ["**"]), *(f"!{glob}" for glob in banned)]
         elif tools == ("Bash",) and is_shut:

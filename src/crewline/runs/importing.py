@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 
 from crewline.model.errors import BadInput
+from crewline.sync import manifest
+from crewline.sync.importing.items import Found, Server, Skipped
 from crewline.sync.importing.places import find
-from crewline.sync.importing.reading import Reader
+from crewline.sync.importing.reading import GENERATED, Reader
 from crewline.sync.importing.writing import Outcome, Writer
 
 
@@ -19,6 +21,18 @@ def import_files(root: Path, given: Path | None) -> Outcome:
     if not found and given is not None:
         nothing = f"{given}: no agent, mode, command, skill, rule or MCP server was found there."
         raise BadInput("\n".join(reader.failures) or nothing)
-    outcome = writer.add(found)
+    outcome = writer.add(_less_synced(found, root))
     outcome.failures = reader.failures
     return outcome
+
+
+def _less_synced(found: list[Found], root: Path) -> list[Found]:
+    """An entry of a JSON file bears no mark."""
+    file = root / manifest.PATH
+    ours = manifest.Manifest.parse(file.read_text("utf-8", "replace") if file.is_file() else None).entries
+    return [
+        Skipped(each.origin, GENERATED)
+        if isinstance(each, Server) and each.name in ours.get(each.origin, ())
+        else each
+        for each in found
+    ]

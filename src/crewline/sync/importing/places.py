@@ -35,8 +35,10 @@ _TOOLS = (
     *(".claude", ".opencode", ".kilo", ".gemini", ".github", ".codex", ".cursor"),
     *(".agents", ".roo", ".kilocode", ".codeassistant", ".vscode"),
 )
-_RULES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
-_RULES += (".cursorrules", ".roorules", ".kilocoderules", ".codeassistantrules")
+_RULES = (
+    *("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md"),
+    *(".cursorrules", ".roorules", ".kilocoderules", ".codeassistantrules"),
+)
 _MODES = (".roomodes", ".kilocodemodes", ".codeassistantmodes", "custom_modes.yaml")
 _SETTINGS = (".mcp.json", "mcp.json", "opencode.json", "opencode.jsonc", "kilo.json", "kilo.jsonc")
 _OWN_SETTINGS = {".codex": "config.toml", ".gemini": "settings.json"}

@@ -55,8 +55,7 @@ def from_mode(mode: Node, rules: Sequence[str], origin: str) -> Found:
             if not abilities.writes:
                 abilities.lost.append(f"leave to edit {pattern} (it writes nothing until you set `writes`)")
     abilities.tools = list(dict.fromkeys(tools))
-    if "Edit" not in tools:
-        abilities.writes = []
+    abilities.settle()
     parts = (text_of(mode, "roleDefinition"), text_of(mode, "customInstructions"), *rules)
     about = dict.fromkeys(filter(None, (text_of(mode, "description"), text_of(mode, "whenToUse"))))
     description = "\n".join(about) or text_of(mode, "name")
