@@ -47,7 +47,7 @@ class AcpBackend:
         self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
     ) -> Launch:
         notes = gather_instructions(workspace, out)
-        attached = _attachments(prompt, workspace)
+        attached = _attachments(job, workspace)
         order = {
             "command": locate(job.backend.run or [], env),
             "prompt": [*([notes.read_text(encoding="utf-8")] if notes else []), *attached, prompt],
@@ -79,15 +79,13 @@ class AcpBackend:
         return AcpStream()
 
 
-def _attachments(prompt: str, workspace: Path) -> list[str]:
+def _attachments(job: AgentJob, workspace: Path) -> list[str]:
     """Gemini CLI reads nothing under .git, which is where the files that a prompt points to are."""
     texts = []
-    for file in sorted(workspace.glob(".git/crewline/**/*")):
-        name = file.relative_to(workspace).as_posix()
-        if name in prompt and file.is_file() and file.resolve() == workspace.resolve() / name:
-            with file.open("rb") as opened:
-                text = opened.read(_LONGEST_ATTACHMENT).decode(errors="replace")
-                texts.append(f"==> {name} <==\n{text}{'[...]' if opened.read(1) else ''}\n")
+    for name in (f".git/crewline/{each}" for each in job.attachments):
+        with (workspace / name).open("rb") as file:
+            text = file.read(_LONGEST_ATTACHMENT).decode(errors="replace")
+            texts.append(f"==> {name} <==\n{text}{'[...]' if file.read(1) else ''}\n")
     return texts
 
 

@@ -1,8 +1,8 @@
 """The agent CLIs' own folders, inside the sandbox.
 
-claude, codex and Gemini CLI each get a stand-in for theirs: links to the user's settings, which stay read-only, and to
-the log-in, which can be refreshed. All other state is new, and thrown away. The user's later sessions would
-trust it: a shell snapshot is run, and a project's memory is obeyed.
+claude, codex and Gemini CLI each get a stand-in for theirs: links to the user's settings, which stay
+read-only, and to the log-in, which can be refreshed. All other state is new, and thrown away. The user's
+later sessions would trust it: a shell snapshot is run, and a project's memory is obeyed.
 """
 
 import contextlib
@@ -85,8 +85,6 @@ def furnish(sandbox: Sandbox, kind: BackendKind | None, folder: Path) -> None:
             _stand_in(sandbox, each, home, real, folder / each)
     state = [path for each in _OPENCODE_STATE if (path := place(each, sandbox.env))]
     settings = [path for each in _OPENCODE_SETTINGS if (path := place(each, sandbox.env))]
-    if kind is BackendKind.API:  # Its agent is crewline itself, which may be installed in the checkout.
-        sandbox.view.readable(Path(sys.prefix), Path(__file__).parents[1])
     if kind is BackendKind.OPENCODE:
         for path in state + settings[:1]:
             make_folder(path)

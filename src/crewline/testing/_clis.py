@@ -101,9 +101,18 @@ def _gemini(url: str, home: Path) -> dict[str, str]:
     return {"GEMINI_CLI_HOME": str(home), "GEMINI_API_KEY": _KEY, "GOOGLE_GEMINI_BASE_URL": url}
 
 
+def _api(url: str, home: Path) -> dict[str, str]:
+    return {
+        **dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY"), _KEY),
+        "OPENAI_BASE_URL": f"{url}/v1",
+        "ANTHROPIC_BASE_URL": url,
+    }
+
+
 _CLIS: dict[str, Callable[[str, Path], dict[str, str]]] = {
     "claude": _claude,
     "codex": _codex,
     "opencode": _opencode,
     "gemini": _gemini,
+    "api": _api,
 }
