@@ -27,8 +27,8 @@ def sync(
     done = synchronise(Project.at().repo, named, check)
     written = done.written
     if len(written) > _MOST_PATHS and not check:
-        folders = Counter("/".join(path.split("/")[:2]) for path in written)
-        written = [path if count == 1 else f"{path}/ ({count} files)" for path, count in folders.items()]
+        folders = Counter("/".join(path.split("/")[:2]) + "/" * (path.count("/") > 1) for path in written)
+        written = [path if count == 1 else f"{path} ({count} files)" for path, count in folders.items()]
     lines = [f"{'out of date' if check else 'wrote'}: {path}" for path in written]
     lines += [f"{'stale' if check else 'removed'}: {path}" for path in done.removed]
     lines += dict.fromkeys(f"kept: {each.path}: {each.why}." for each in done.kept)
