@@ -155,7 +155,7 @@ def test_servers_come_without_secrets(root, bring, settings):
     outcome = bring({".mcp.json": json.dumps({"mcpServers": servers}), ".ai/crewline.yaml": settings})
     text = (root / ".ai/crewline.yaml").read_text()
     assert "hush" not in text + repr(outcome)
-    assert set(settings.replace(" {}", "").splitlines()) <= set(text.splitlines())
+    assert all(line.removesuffix("}") in text for line in settings.splitlines())
     found = load_crew(root, "tasks").settings.mcp_servers
     assert found["db"].env == {
         "DB_PASSWORD": "${DB_PASSWORD}",

@@ -20,8 +20,8 @@ _UNSUPPORTED = ("headers", "http_headers", "bearer_token_env_var", "cwd", "envFi
 
 def read_servers(table: Node, origin: str) -> Iterator[Server | Skipped]:
     for name, node in table.entries.items():
-        command = node.get("command") or Node("", None, 1)
-        run = [*_words(command), *(_words(args) if (args := node.get("args")) else [])]
+        run = _words(node.get("command")) if text_of(node, "command") or node.at("command").items else []
+        run += _words(node.get("args")) if run else []
         url = text_of(node, "httpUrl") or text_of(node, "url") or text_of(node, "serverUrl")
         if is_true(node, "disabled") or text_of(node, "enabled").lower() == "false":
             yield Skipped(origin, f"the MCP server {name} is turned off")
@@ -33,8 +33,9 @@ def read_servers(table: Node, origin: str) -> Iterator[Server | Skipped]:
             yield _server(name, node, run, url, origin)
 
 
-def _words(node: Node) -> list[str]:
-    return [each.value for each in node.items or [node] if isinstance(each.value, str) and not each.null]
+def _words(node: Node | None) -> list[str]:
+    items = node.items or [node] if node else []
+    return [each.value for each in items if isinstance(each.value, str) and not each.null]
 
 
 def _server(name: str, node: Node, run: list[str], url: str, origin: str) -> Server:
@@ -94,16 +95,20 @@ def _holds_secret(text: str) -> bool:
 
 
 def with_server(text: str, server: Server) -> str:
-    """The settings file with one more entry, and every line that it had."""
+    """The settings file with one more entry, and all that it had."""
     fields = server.settings.model_dump(exclude_defaults=True)
     name = server.name if re.fullmatch(r"\w[\w.-]*", server.name) else json.dumps(server.name)
     entry = f"{name}: {json.dumps(fields, ensure_ascii=False)}"
     end = "\r\n" if "\r\n" in text else "\n"
     lines = re.findall(r"[^\n]*\n", text if text.endswith("\n") or not text else text + end)
-    table = parse(text, None).get("mcp_servers")
+    top = parse(text, None)
+    table = top.get("mcp_servers")
+    if text[(holder := table or top).start :].startswith("{"):
+        entry = f"{json.dumps(server.name)}{entry.removeprefix(name)}"
+        entry = (entry if table else f'"mcp_servers": {{{entry}}}') + (", " if holder.entries else "")
+        return text[: holder.start + 1] + entry + text[holder.start + 1 :]
     if table is None:
         return "".join([*lines, f"mcp_servers:{end}  {entry}{end}"])
     first = next((lines[node.line - 1] for node in table.entries.values()), "  ")
     indent = " " * (len(first) - len(first.lstrip(" ")))
-    key = re.sub(r":\s*\{\s*\}", ":", lines[table.line - 1])
-    return "".join([*lines[: table.line - 1], key, f"{indent}{entry}{end}", *lines[table.line :]])
+    return "".join([*lines[: table.line], f"{indent}{entry}{end}", *lines[table.line :]])

@@ -97,7 +97,7 @@ class Writer:
         except BadInput:
             fits = False
         if not fits:
-            return Skipped(server.origin, f"the {what} fits only once {source.shown} has one key on a line")
+            return Skipped(server.origin, f"add the {what} to {source.shown} by hand")
         source.path.parent.mkdir(parents=True, exist_ok=True)
         source.path.write_bytes(longer.encode())
         return Added(what, source.shown, server.origin, server.lost)
