@@ -29,7 +29,9 @@ JSON, TOML = JsonMembers("mcp"), TomlTables("mcp")
 def test_entries_come_and_go_and_leave_the_text_as_it_was(syntax, text, newline):
     text = text.replace("\n", newline)
     theirs = syntax.read(text)
-    ours = {name: {"slug": name, "text": ' "Да"\n\n# - x: \\', "env": {"A B": "1"}} for name in ("a", "b")}
+    ours = {
+        name: {"slug": name, "text": ' "Да"\n\n   \n# - x: \\', "env": {"A B": "1"}} for name in ("a", "b")
+    }
     added = syntax.edit(text, ours)
     assert syntax.read(added) == theirs | ours
     assert added.count("\n") == added.count(newline)

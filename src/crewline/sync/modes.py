@@ -55,7 +55,8 @@ class Modes:
             raise ValueError(f'"{_KEY}" does not begin a line')
 
         def spelt(name: str) -> str:
-            return indent(_spelt(changes[name]), margin).replace("\n", newline)
+            # A line of spaces in a block of text is text too.
+            return indent(_spelt(changes[name]), margin, lambda line: line != "\n").replace("\n", newline)
 
         text = text[:end] + "".join(spelt(name) for name in changes if name not in spans) + text[end:]
         for name, (start, end) in reversed(spans.items()):
