@@ -20,7 +20,7 @@ from crewline.model.errors import BadInput
 from crewline.model.jobs import AgentJob
 from crewline.model.secrets import is_secret_name
 from crewline.model.settings import BackendSettings
-from crewline.workspace.environment import _is_withheld
+from crewline.workspace.environment import is_withheld
 
 _MODEL = re.compile(r"[a-z][\w-]*:\S+")
 _EXTRA = ("pydantic_ai", "genai_prices", "openai", "anthropic")
@@ -55,7 +55,7 @@ class ApiBackend:
             withheld=[
                 name
                 for name in env
-                if _is_withheld(name, for_agent=False) or (name in job.backend.env and is_secret_name(name))
+                if is_withheld(name, for_agent=False) or (name in job.backend.env and is_secret_name(name))
             ],
             command_timeout_s=job.limits.gate_timeout_s,
             max_cost_usd=job.max_cost_usd,

@@ -16,7 +16,7 @@ from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.events import Degraded, JobStarted, StepFinished
 from crewline.model.jobs import AgentJob, AgentOutcome
-from crewline.model.settings import SandboxMode
+from crewline.model.settings import BackendKind, SandboxMode
 from crewline.model.text import headline, plain, some
 from crewline.workspace.checkout import changed_since, glance
 from crewline.workspace.processes import blocking
@@ -89,6 +89,9 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None, 
     prompt = compose(scope, request, failed)
     verify = [scope.task.verify] if scope.task and scope.task.verify else []
     is_first = scope.task is not None and scope.attempts[role.name] == 1 and failed is None
+    has_screen = (
+        run.frozen.watch and backend.kind not in (BackendKind.API, BackendKind.ACP) and has_terminal()
+    )
     return AgentJob(
         run=run.id,
         key=key,
@@ -112,7 +115,7 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None, 
         access=access if role.may_write(request.contract) else Access.READ,
         tools=role.tools,
         commands=[command for gate in settings.gates for command in (gate.run, gate.fix) if command] + verify,
-        watch=run.frozen.watch and is_first and request.contract == Contract.WORK and has_terminal(),
+        watch=is_first and request.contract == Contract.WORK and has_screen,
     )
 
 

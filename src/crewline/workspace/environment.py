@@ -27,7 +27,7 @@ _MODEL_SETTINGS = ("OPENCODE_CONFIG_CONTENT", "OPENCODE_AUTH_CONTENT", "ANTHROPI
 _recent_ports: deque[int] = deque(maxlen=500)
 
 
-def _is_withheld(name: str, for_agent: bool) -> bool:
+def is_withheld(name: str, for_agent: bool) -> bool:
     if name in _NEVER or _FORGE.search(name):
         return True
     return not for_agent and (name in _MODEL_SETTINGS or bool(_MODEL.search(name) and is_secret_name(name)))
@@ -36,9 +36,7 @@ def _is_withheld(name: str, for_agent: bool) -> bool:
 def environment(workspace: Workspace, recipe: Recipe, *, for_agent: bool = False) -> dict[str, str]:
     """With no forge token; and only an agent gets the models' keys."""
     work = workspace.path
-    env = {
-        name: value for name, value in inherited_environment().items() if not _is_withheld(name, for_agent)
-    }
+    env = {name: value for name, value in inherited_environment().items() if not is_withheld(name, for_agent)}
     if recipe.setup:
         env = {name: value for name, value in env.items() if name not in _ACTIVE_ENVIRONMENT}
     if (work / ".venv").is_dir():
