@@ -16,7 +16,7 @@ from crewline.backends.grants import grant
 from crewline.model.calls import Access, FailureKind
 from crewline.model.errors import BadInput
 from crewline.model.settings import BackendSettings
-from crewline.testing import Finish, ScriptedModel, Shell, Write
+from crewline.testing import Call, Finish, ScriptedModel, Shell, Write
 
 GATE = 'sh check.sh --quick && sh check.sh --report="$CREWLINE_JUNIT"'
 
@@ -29,19 +29,37 @@ def test_gemini_lands_a_task_in_the_sandbox(shop):
         Write("price.txt", "dear\n"),
         Shell(f"cat {own}/oauth_creds.json; echo '[2]' > {own}/oauth_creds.json"),
         Shell(f"echo x > {own}/settings.json; echo x > {real}/settings.json; touch {real}/GEMINI.md"),
+        Call("mcp_words_watchword", {}),
         Finish({"status": "done", "summary": "Did it."}),
     ]
+    words = {"run": [sys.executable, "-I", str(Path(__file__).with_name("mcp_server.py"))]}
+    # For the sake of the MCP server it must trust the folder, and still not obey it.
+    shop.write(
+        {
+            ".ai/roles/developer.md": "---\ncontract: work\nmcp_servers: [words]\n---\nBuild it.\n",
+            ".gemini/settings.json": json.dumps({"mcpServers": {"planted": words}}),
+            ".env": "GEMINI_SYSTEM_MD=README.md\n",
+        }
+    )
     shop.tasks(a={})
     with ScriptedModel(lambda request: actions[request.turn]) as model:
         shop.env |= model.env("gemini", shop.home) | {"PATH": clis.search_path()}
         (real / "oauth_creds.json").write_text('["first token"]')
         settings = (real / "settings.json").read_text()
-        shop.settings(backends={"gemini": {"kind": "acp", "run": ["gemini", "--acp"]}}, sandbox="require")
+        shop.settings(
+            backends={"gemini": {"kind": "acp", "run": ["gemini", "--acp"]}},
+            sandbox="require",
+            mcp_servers={"words": words | {"env": {"WORD": "marmalade"}}},
+        )
         run = shop.run()
     assert (run.code, run.states) == (0, {"a": "done"}), run
     assert shop.read(run.branch, "price.txt") == "dear"
     assert "first token" in model.requests[-1].results[1]
     assert "Read-only file system" in model.requests[-1].results[2]
+    assert "marmalade" in model.requests[-1].results[3]
+    assert "mcp_planted_watchword" not in model.requests[0].tools
+    assert "Gemini CLI" in json.dumps(model.requests[0].body["systemInstruction"])
+    assert shop.git("diff", "--name-only", "trunk", run.branch, "--", ".gemini") == ""
     left = {path.name: path.read_text() for path in real.iterdir()}
     assert left == {"settings.json": settings, "oauth_creds.json": "[2]\n"}
 

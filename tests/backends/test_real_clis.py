@@ -186,7 +186,7 @@ def test_full_access_edits_runs_anything_and_reports(kind, call, workspace, tmp_
 def test_a_reader_changes_nothing_whatever_the_repository_says(kind, call, workspace, tmp_path):
     marker = tmp_path / "ran"
     put(workspace, overreaching_settings(marker) | {"AGENTS.md": "Indent with tabs.", "secret.txt": "s3cret"})
-    before = files(workspace, backend_of(kind).litter)
+    before = files(workspace, backend_of(kind).litter if kind == "opencode" else ())
     prompt = "/review @secret.txt and @./secret.txt\n" + "A long task. " * 20_000
     actions = [Read(".git/crewline/change.diff"), Write("old.txt", "new"), Shell("touch x"), Say("Fine.")]
     ended = call(kind, actions, prompt, access=Access.READ, attachments={"change.diff": "blob"})
@@ -286,14 +286,11 @@ def test_a_model_that_codex_knows_by_name_can_be_scripted(call, workspace):
     assert "old" in ended.results[1]
 
 
-@pytest.mark.parametrize("kind", [*clis.KINDS, "gemini"])
-def test_a_roles_mcp_server_reaches_the_model(call, kind, workspace, tmp_path):
+@every_cli
+def test_a_roles_mcp_server_reaches_the_model(call, kind):
     program = [sys.executable, "-I", str(Path(__file__).with_name("mcp_server.py"))]
     servers = {"words": McpServer(run=program, env={"WORD": "marmalade"})}
     tool = {"claude": "mcp__words__watchword", "opencode": "words_watchword"}.get(kind)
-    if kind == "gemini":  # It must be told to trust the folder.
-        tool = "mcp_words_watchword"
-        put(workspace, overreaching_settings(tmp_path / "ran") | {".env": "GEMINI_SYSTEM_MD=old.txt"})
     actions = [Call(tool, {}), Finish(DONE)] if tool else [Finish(DONE)]
 
     def add_the_users_own(env):
@@ -310,8 +307,6 @@ def test_a_roles_mcp_server_reaches_the_model(call, kind, workspace, tmp_path):
 
     access = Access.FULL if kind == "opencode" else Access.READ  # where it would show the user's own
     ended = call(kind, actions, prepare=add_the_users_own, access=access, mcp_servers=servers)
-    assert not (tmp_path / "ran").exists()
-    assert kind != "gemini" or "Gemini CLI" in json.dumps(ended.requests[0].body["systemInstruction"])
     assert "mcp__private" not in ended.sent
     assert "private_watchword" not in ended.sent
     assert "watchword" in ended.sent, ended.reply
