@@ -44,7 +44,9 @@ def _application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for name in COMMANDS:
-        app.command(name.removesuffix("_"))(getattr(importlib.import_module(f"crewline.cli.commands.{name}"), name))
+        app.command(name.removesuffix("_"))(
+            getattr(importlib.import_module(f"crewline.cli.commands.{name}"), name)
+        )
     return app
 
 
