@@ -36,7 +36,7 @@ def test_gemini_lands_a_task_in_the_sandbox(shop):
     # For the sake of the MCP server it must trust the folder, and still not obey it.
     shop.write(
         {
-            ".ai/roles/developer.md": "---\ncontract: work\nmcp_servers: [words]\n---\nBuild it.\n",
+            ".ai/agents/developer.md": "---\ncontract: work\nmcp_servers: [words]\n---\nBuild it.\n",
             ".gemini/settings.json": json.dumps({"mcpServers": {"planted": words}}),
             ".env": "GEMINI_SYSTEM_MD=README.md\n",
         }
