@@ -4,7 +4,7 @@ import pytest
 
 from crewline.crew.load import load_crew
 from crewline.model.errors import BadInput
-from crewline.model.settings import BackendSettings, Gate, Limits, Settings, TierSettings
+from crewline.model.settings import BackendSettings, Gate, Limits, McpServer, Settings, TierSettings
 
 PROJECT = ".ai/crewline.yaml"
 USER = "../config/crewline/crewline.yaml"
@@ -119,3 +119,8 @@ def test_every_key_is_documented():
         key for model in (Settings, BackendSettings, TierSettings, Gate, Limits) for key in model.model_fields
     }
     assert [key for key in keys if f"| `{key}` |" not in page] == []
+
+
+def test_a_servers_variables_are_filled_in_once():
+    server = McpServer(run=["serve", "${A}", "$A"], env={"KEY": "${A}-${UNSET}"}).filled({"A": "${A}1"})
+    assert (server.run, server.env) == (["serve", "${A}1", "$A"], {"KEY": "${A}1-${UNSET}"})

@@ -1,6 +1,7 @@
 """One agent call as a recorded step."""
 
 import asyncio
+import os
 import time
 from datetime import UTC, datetime
 
@@ -104,7 +105,9 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None, 
         json_schema=run.frozen.crew.contracts.get(request.contract),
         require=request.require,
         mcp_servers={
-            name: settings.mcp_servers[name] for name in role.mcp_servers if name in settings.mcp_servers
+            name: settings.mcp_servers[name].filled(os.environ)
+            for name in role.mcp_servers
+            if name in settings.mcp_servers
         },
         max_cost_usd=role.max_cost_usd and role.max_cost_usd - scope.rounds.spent.get(role.name, 0),
         attempt=scope.attempts[role.name],

@@ -1,6 +1,7 @@
 """The keys of .ai/crewline.yaml."""
 
 import re
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Literal, Self
 
@@ -65,6 +66,16 @@ class McpServer(Form):
         if bool(self.run) == bool(self.url):
             raise ValueError('an MCP server has either "run" or "url"')
         return self
+
+    def filled(self, variables: Mapping[str, str]) -> Self:
+        """With each `${NAME}` that is set replaced, so that settings need hold no secret."""
+
+        def fill(text: str) -> str:
+            return re.sub(r"\$\{(\w+)\}", lambda found: variables.get(found[1], found[0]), text)
+
+        env = {name: fill(value) for name, value in self.env.items()}
+        run, url = self.run and [*map(fill, self.run)], self.url and fill(self.url)
+        return self.model_copy(update={"run": run, "url": url, "env": env})
 
 
 class TierSettings(Form):
