@@ -11,7 +11,7 @@ from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
 from crewline.model.task import Task
 from crewline.model.text import headline, plain, some
-from crewline.tasklists.markdown import mark_done
+from crewline.tasklists.formats import mark_done
 from crewline.workspace import commits
 from crewline.workspace.processes import blocking
 from crewline.workspace.repository import Repository
@@ -65,6 +65,14 @@ def _merge(scope: Scope, head: str) -> Candidate:
         tree = repo.git.text("rev-parse", f"{work}^{{tree}}")
     else:
         tree, conflicts = commits.merge(repo, head, work)
+        own = scope.task.tracked if scope.task else None
+        if own and own in conflicts and (entries := repo.entries(head, own)):
+            # The agent's tick is dropped anyway, so it can't conflict with a neighbour's mark.
+            kept = (entries[0].mode, commits.blob(repo, repo.read(head, own) or b""))
+            tree, conflicts = (
+                commits.edited(repo, tree, {own: kept}),
+                [each for each in conflicts if each != own],
+            )
         work = commits.commit(repo, tree, head, "Work in progress")
         repo.keep(ref_folder(scope.run.id, scope.task_id), work)
     if scope.task:
@@ -79,7 +87,7 @@ def _marked(repo: Repository, head: str, tree: str, task: Task) -> str:
     if not task.tracked or not (entries := repo.entries(head, task.tracked)):
         return tree
     try:
-        marked = mark_done(repo.read(head, task.tracked) or b"")
+        marked = mark_done(repo.read(head, task.tracked) or b"", task)
     except BadInput:  # the committed copy is broken, and the run read the mended one in the checkout
         return tree
     return commits.edited(repo, tree, {task.tracked: (entries[0].mode, commits.blob(repo, marked))})

@@ -76,6 +76,7 @@ def compose(scope: Scope, request: Request, failed: AgentOutcome | None) -> Prom
         "knowledge": knowledge(scope, role.knowledge),
         "amendment": None if task else run.amendment,
         "task": task,
+        "specs": run.frozen.specs.get(task.file or "", []) if task else [],
         "edits_tests": scope.edits_tests,
         "delivered": [ended[id_] for id_ in (task.depends_on if task else []) if id_ in ended],
         "request": request,

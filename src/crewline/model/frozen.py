@@ -6,7 +6,7 @@ from crewline.model.base import Record
 from crewline.model.crew import Crew
 from crewline.model.forge import Target
 from crewline.model.jobs import Recipe
-from crewline.model.task import Task
+from crewline.model.task import Spec, Task
 
 
 class Frozen(Record):
@@ -16,6 +16,8 @@ class Frozen(Record):
     """By step, for each list that was known at the start."""
     sources: dict[str, str] = {}
     """The digest of each task file, by its absolute path, to notice a later edit."""
+    specs: dict[str, list[Spec]] = {}
+    """By the file of the list that they go with."""
     edits_tests: list[str] = []
     deadline: float | None = None
     """As a time of the clock."""

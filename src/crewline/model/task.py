@@ -8,6 +8,8 @@ from crewline.model.base import Command, Record, Texts, digest
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.settings import Tier
 
+OWN_FORMAT = "crewline"
+
 
 class Mode(StrEnum):
     AFK = "afk"
@@ -34,8 +36,23 @@ class TaskSpec(Record):
     """Its number on the forge. It counts only if this run read or made that issue."""
 
 
+class Spec(Record):
+    """A document that lay beside a task list when the run started."""
+
+    path: str
+    text: str
+    is_cut: bool = False
+
+
 class Task(TaskSpec):
     done: bool = False
+    skipped: bool = False
+    """Its list sets it aside, so a run leaves it out."""
+    format: str = OWN_FORMAT
+    done_status: str | None = None
+    """The word for done, where the list has its own."""
+    parent: str | None = None
+    """The task that it is a step of, where a step has a file to itself."""
     file: str | None = None
     """Where it was read from, as the person would name it."""
     line: int | None = None

@@ -32,6 +32,7 @@ from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
 from crewline.runs.targets import find_target, uses_forge
 from crewline.runs.task_sources import digest_of, tasks_at
+from crewline.tasklists.specs import specs_of
 from crewline.workspace.folder import snapshot
 from crewline.workspace.repository import NoRepository
 
@@ -88,6 +89,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         recipe=recipe.model_copy(update={"unreadable": [*recipe.unreadable, *order.unreadable]}),
         tasks=tasks,
         sources={str(Path(task.file).absolute()): digest_of(Path(task.file)) for task in every if task.file},
+        specs=specs_of(every, repo.root),
         edits_tests=list(order.edits_tests),
         watch=order.watch,
         target=target,

@@ -10,8 +10,10 @@ from crewline.engine.candidates import FINGERPRINT
 from crewline.model.errors import BadInput
 from crewline.model.events import RunStarted
 from crewline.model.frozen import Frozen
-from crewline.model.task import Task
+from crewline.model.task import OWN_FORMAT, Task
+from crewline.tasklists.formats import FORMATS
 from crewline.tasklists.markdown import is_done
+from crewline.tasklists.ordering import to_run
 from crewline.tasklists.read import read_tasks
 from crewline.workspace.repository import Repository
 
@@ -21,23 +23,35 @@ def tasks_at(repo: Repository, base: str, path: Path) -> list[Task]:
     root, is_head = repo.root.resolve(), base == repo.resolve("HEAD")
     tracked = {entry.path for entry in repo.entries(base) if entry.mode.startswith("100")}
     landed: set[str] | None = None
+    marks: dict[str, dict[str, bool]] = {}
     for position, task in enumerate(tasks):
         file = Path(task.file or "").resolve()
-        name = file.relative_to(root).as_posix() if file.is_relative_to(root) else None
-        if name in tracked and name:
-            done = task.done if is_head else _done_at(repo, base, name)
+        name = file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
+        if name in tracked and name not in marks:
+            is_needless = is_head and not FORMATS[task.format].is_shared
+            marks[name] = {task.id: task.done} if is_needless else _marks_at(repo, base, name, task)
+        # A task that was added to a list since the commit has no line there to mark.
+        if task.id in marks.get(name, {}):
+            done = task.done if is_head else marks[name][task.id]
             tasks[position] = task.model_copy(update={"tracked": name, "done": done})
         else:
             landed = _landed(repo, base) if landed is None else landed
             tasks[position] = task.model_copy(update={"done": task.done or task.fingerprint in landed})
-    return tasks
+    if not (kept := to_run(tasks, FORMATS[tasks[0].format].is_ordered)):
+        raise BadInput("no tasks found that are not skipped, cancelled or deferred.", path)
+    return kept
 
 
-def _done_at(repo: Repository, base: str, name: str) -> bool:
+def _marks_at(repo: Repository, base: str, name: str, task: Task) -> dict[str, bool]:
+    """Whether each task of the base's copy of this task's file is done."""
+    kind = FORMATS[task.format]
     try:
-        return is_done(repo.read(base, name) or b"")
+        data = repo.read(base, name) or b""
+        if task.format == OWN_FORMAT:
+            return {task.id: is_done(data)}
+        return {each.id: each.done for each in kind.read(data, task.file or name)}
     except BadInput:
-        return False
+        return {} if kind.is_shared else {task.id: False}
 
 
 def _landed(repo: Repository, base: str) -> set[str]:

@@ -1,6 +1,5 @@
 """crewline's own format: a Markdown file for each task."""
 
-import codecs
 import re
 from pathlib import PurePath
 
@@ -13,10 +12,11 @@ from crewline.model.settings import Tier
 from crewline.model.task import Mode, Task
 from crewline.model.yamltext import fold
 from crewline.tasklists.outline import outline
+from crewline.tasklists.splice import splice
 
 SUFFIXES = (".md", ".markdown")
-_DONE = ("done", "complete", "completed", "finished")
-_TO_DO = ("", "todo", "open", "new", "ready", "pending", "planned", "backlog", "doing", "inprogress")
+DONE = ("done", "complete", "completed", "finished")
+TO_DO = ("", "todo", "open", "new", "ready", "pending", "planned", "backlog", "doing", "inprogress")
 _LOOKALIKES = {"model": None, "modes": None, "dependents": None, "statuses": None} | dict.fromkeys(
     ("dependencies", "dependency", "deps", "blocked_by"), "depends_on"
 )
@@ -44,7 +44,7 @@ def read(data: bytes, file: str) -> list[Task]:
     if not task_id.isprintable():
         raise page.head.at("id").error(f"an id must be one line of printable text, not {task_id!r}.")
     status = front.status or ""
-    if fold(status) not in _DONE + _TO_DO:
+    if fold(status) not in DONE + TO_DO:
         # A guess would either repeat finished work or skip work that is wanted.
         hint = suggestion(status, ("todo", "done"))
         raise page.head.at("status").error(f'unknown status "{status}".{hint} Use: todo, done.')
@@ -84,25 +84,23 @@ def mark_done(data: bytes) -> bytes:
     page = _split(text, None)
     if _says_done(page):
         return data
-    start, end, new = _edit(text, page)
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    return mark + (text[:start] + new + text[end:]).encode()
+    return splice(data, *status_edit(text, page, "done"))
 
 
-def _edit(text: str, page: Page) -> tuple[int, int, str]:
+def status_edit(text: str, page: Page, word: str) -> tuple[int, int, str]:
     """The span of the text to replace, and what goes there."""
     ending = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
     if page.span is None:
-        return 0, 0, f"---{ending}status: done{ending}---{ending}"
+        return 0, 0, f"---{ending}status: {word}{ending}---{ending}"
     top, bottom = page.span
     if status := page.head.get("status"):
         old = text[top + status.start : top + status.end].rstrip()  # a block scalar takes in its line's end
-        return top + status.start, top + status.start + len(old), "done" if old else " done"
+        return top + status.start, top + status.start + len(old), word if old else f" {word}"
     first = top + page.head.start
     if text.startswith("{", first):
-        return first + 1, first + 1, "status: done, "
+        return first + 1, first + 1, f"status: {word}, "
     indent = first - max(text.rfind("\n", 0, first), text.rfind("\r", 0, first)) - 1
-    return bottom, bottom, f"{' ' * indent}status: done{ending}"
+    return bottom, bottom, f"{' ' * indent}status: {word}{ending}"
 
 
 def _split(text: str, file: str | None) -> Page:
@@ -111,4 +109,4 @@ def _split(text: str, file: str | None) -> Page:
 
 def _says_done(page: Page) -> bool:
     status = page.head.get("status")
-    return status is not None and isinstance(status.value, str) and fold(status.value) in _DONE
+    return status is not None and isinstance(status.value, str) and fold(status.value) in DONE

@@ -27,6 +27,25 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
+def is_criteria_label(line: str) -> bool:
+    return re.fullmatch(_LABEL, line.strip()) is not None
+
+
+def quoted_lines(text: str) -> set[int]:
+    """The lines, from 0, of fenced code and of comments."""
+    tokens = _parser().parse(text) if re.search("```|~~~|<!--", text) else []
+    return {
+        line
+        for token in tokens
+        if token.map
+        and (
+            token.type == "fence"
+            or (token.type == "html_block" and token.content.lstrip().startswith("<!--"))
+        )
+        for line in range(*token.map)
+    }
+
+
 def outline(body: str, label: str = _LABEL) -> Outline:
     found = Outline()
     if label == _LABEL and not re.search(r"(?i)acceptance[\s_-]++criteria", body):

@@ -1,38 +1,64 @@
 """A folder or a file, as a checked list of tasks."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from crewline.model.errors import BadInput, suggestion
-from crewline.model.filetext import MAX_BYTES
+from crewline.model.filetext import MAX_BYTES, decode
 from crewline.model.task import Task, check_graph
-from crewline.tasklists import markdown
+from crewline.tasklists import backlog, checklist, markdown
+from crewline.tasklists.formats import FORMATS, format_of
 
-FORMATS: dict[str, Callable[[bytes, str], list[Task]]] = dict.fromkeys(markdown.SUFFIXES, markdown.read)
-"""Readers by file suffix."""
+_JSON_LISTS = ("tasks.json", "prd.json", "tasks/tasks.json", ".taskmaster/tasks/tasks.json")
+_SPECS = ({"spec.md", "plan.md"}, {"requirements.md", "design.md"}, {"proposal.md", "design.md"})
+_NOT_A_LIST = (
+    "not a task list. Name a Markdown file, a folder of them, Task Master's tasks.json or Ralph's prd.json."
+)
 
 
 def read_tasks(path: Path) -> list[Task]:
     try:
-        tasks = [task for file in _files(path) for task in _read(file)]
+        tasks = _in_folder(path) if path.is_dir() else _read(_existing(path))
+        if tasks and all(task.format == "backlog" for task in tasks):
+            tasks = backlog.linked(tasks)
     except OSError as error:
         raise BadInput(f"can't be read: {error.strerror}.", error.filename or path) from None
     if not tasks:
-        raise BadInput(
-            "no tasks found. Put a Markdown file (.md) for each task directly in this folder.", path
-        )
+        hint = " Put a Markdown file (.md) for each task directly in this folder." if path.is_dir() else ""
+        raise BadInput(f"no tasks found.{hint}", path)
+    for task in tasks:
+        if not task.id.strip() or not task.id.isprintable():
+            raise BadInput(
+                f"an id must be one line of printable text, not {task.id!r}.", task.file, task.line
+            )
     check_graph(tasks)
     return tasks
 
 
-def _files(path: Path) -> list[Path]:
+def _existing(path: Path) -> Path:
     if not path.exists():
         beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
         raise BadInput(f"no such file or folder of tasks.{suggestion(path.name, beside)}", path)
-    if not path.is_dir():
-        return [path]
-    return sorted(filter(_is_task, path.iterdir()), key=_natural)
+    return path
+
+
+def _in_folder(folder: Path) -> list[Task]:
+    """The one list that it holds, beside which other files are documents; or else a task for each file."""
+    files = sorted(filter(_is_task, folder.iterdir()), key=_natural)
+    named = [file for name in checklist.NAMES for file in files if file.stem.lower() == name]
+    if len(files) == 1 and re.search(r"(?i)(?:^|_)(?:prd|plan)$", files[0].stem):
+        named = files
+    for file in (*(folder / name for name in _JSON_LISTS), *named):
+        name = format_of(decode(_bytes(file), str(file)), str(file)) if file.is_file() else None
+        if name and FORMATS[name].is_shared:
+            return _read(file)
+    for board in (folder, folder / "backlog"):
+        is_board = (board / "config.yml").is_file() or board.absolute().name in ("backlog", ".backlog")
+        if is_board and (board / "tasks").is_dir():
+            return _in_folder(board / "tasks")
+    if any(names <= {file.name for file in files} for names in _SPECS):
+        raise BadInput("this folder holds a spec, but no tasks.md. Write the task list first.", folder)
+    return [task for file in files for task in _read(file, may_share=False)]
 
 
 def _is_task(file: Path) -> bool:
@@ -46,11 +72,18 @@ def _natural(file: Path) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], file.name
 
 
-def _read(file: Path) -> list[Task]:
-    reader = FORMATS.get(file.suffix.lower())
-    if reader is None:
-        raise BadInput("not a task list. Name a Markdown file (.md), or a folder of them.", file)
+def _read(file: Path, may_share: bool = True) -> list[Task]:
+    if not any(file.suffix.lower() in each.suffixes for each in FORMATS.values()):
+        raise BadInput(_NOT_A_LIST, file)
+    data = _bytes(file)
+    name = format_of(decode(data, str(file)), str(file), may_share)
+    if name is None:
+        raise BadInput(_NOT_A_LIST, file)
+    return [task.model_copy(update={"format": name}) for task in FORMATS[name].read(data, str(file))]
+
+
+def _bytes(file: Path) -> bytes:
     if not file.is_file():  # opening a pipe would wait for ever
         raise BadInput("not a regular file, or a broken link.", file)
     with file.open("rb") as stream:
-        return reader(stream.read(MAX_BYTES + 1), str(file))
+        return stream.read(MAX_BYTES + 1)

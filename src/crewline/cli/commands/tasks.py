@@ -17,10 +17,16 @@ def tasks(
 
     found = read_tasks(path)
     if as_json:
-        hidden = {"line", "tracked", "covers"}
+        hidden = {"line", "tracked", "covers", "format", "done_status", "parent"}
         output.print_json([task.model_dump(mode="json", exclude=hidden) for task in found])
     else:
         rows = (
-            (t.id, output.state("done" if t.done else "todo"), some(t.depends_on, 3), t.title) for t in found
+            (
+                t.id,
+                output.state("done" if t.done else "skipped" if t.skipped else "todo"),
+                some(t.depends_on, 3),
+                t.title,
+            )
+            for t in found
         )
         output.print_table(output.console(), ("task", "state", "needs", "title"), rows)

@@ -1,0 +1,115 @@
+"""A Markdown checklist: a plain one, or Spec Kit's, OpenSpec's or Kiro's, which only add marks to it."""
+
+import re
+from collections import Counter
+from pathlib import PurePath
+
+from crewline.model.errors import BadInput
+from crewline.model.filetext import decode, with_lf
+from crewline.model.task import Task
+from crewline.model.text import slug
+from crewline.tasklists.checkboxes import Box, boxes
+from crewline.tasklists.ordering import in_stages
+from crewline.tasklists.outline import outline
+from crewline.tasklists.splice import splice
+
+NAMES = ("tasks", "todo", "checklist")
+_OWN_KEY = r"(?im)^\W*(?:id|status|depends.?on|mode|tier|verify|edits.?tests|tdd)\W*:"
+_TAGS = r"(?:(?:\[P\]|\(P\)|\[US\d+\])\s*)*"
+_NEEDS = r"(?i)(?:\bdepends\s+on\b:?|depends:|\bblocked\s+by\b:?)([^)\n]*)"
+_NOTES = 3000
+
+
+def claims(text: str, file: str) -> bool:
+    """Whether this is a list, and not one task that has checkboxes of its own."""
+    text, found = with_lf(text), boxes(text)
+    is_named = PurePath(file).stem.lower() in NAMES
+    front = re.match(r"(?s)\s*---.*?\n\s*---", text)
+    if front and re.search(_OWN_KEY, front[0]):
+        return is_named and any(box.label for box in found)
+    if outline(text).criteria:
+        return bool(found) and (is_named or any(re.match(r"T\d", box.label) for box in found))
+    return is_named or bool(found)
+
+
+def read(data: bytes, file: str) -> list[Task]:
+    text = decode(data, file)
+    found = _by_id(text)
+    if not found:
+        raise BadInput('no tasks found. Write each as a line such as "- [ ] Add a footer".', file)
+    # Kiro has `[~]` for queued, and others for skipped.
+    is_kiro = "_Requirements:" in text
+    # Kiro may leave 2.1 unindented below 2, which then only heads the work.
+    groups = {id_.rpartition(".")[0] for id_ in found} & found.keys()
+    tasks: list[Task] = []
+    stages: list[list[str]] = []
+    open_stage = None
+    for id_, box in found.items():
+        tags = found_tags[0] if (found_tags := re.match(_TAGS, box.text)) else ""
+        is_aside = id_ in groups or (box.mark == "~" and not is_kiro)
+        task = Task(
+            id=id_,
+            title=box.text[len(tags) :] or id_,
+            body=_body(box, found.get(id_.rpartition(".")[0])),
+            depends_on=[each for each in _needs(box, found) if each != id_],
+            done=box.done,
+            skipped=is_aside and not box.done,
+            file=file,
+            line=box.line,
+        )
+        tasks.append(task)
+        is_parallel = "P" in tags
+        if not is_parallel or open_stage is not box.section:
+            stages.append([])
+        stages[-1].append(id_)
+        open_stage = box.section if is_parallel else None
+    return in_stages(tasks, stages)
+
+
+def mark_done(data: bytes, task: Task) -> bytes:
+    found = _by_id(decode(data, None))
+    box = found.get(task.id)
+    if box is None or box.done:
+        return data
+    marks = Counter(each.mark for each in found.values())
+    return splice(data, *box.span, "X" if marks["X"] > marks["x"] else "x")
+
+
+def _by_id(text: str) -> dict[str, Box]:
+    """With no typed id, the first words serve: unlike a position, they outlast a line added above."""
+    found: dict[str, Box] = {}
+    seen = Counter[str]()
+    for box in boxes(text):
+        id_ = name = box.label or slug(re.sub(f"^{_TAGS}", "", box.text)).lower()
+        while id_ in found:
+            seen[name] += 1
+            id_ = f"{name}-{seen[name] + 1}"
+        found[id_] = box
+    return found
+
+
+def _own_text(box: Box) -> str:
+    return "\n".join([f"{box.label} {box.text}".strip(), *box.below]).strip()
+
+
+def _body(box: Box, group: Box | None) -> str:
+    """No other task's mark is in it, so that its fingerprint outlasts their ticks."""
+    notes = re.sub(r"\n{3,}", "\n\n", "\n".join(box.section.notes)).strip("\n -")[:_NOTES]
+    around = "\n\n".join(filter(None, [*box.section.headings, notes, _own_text(group) if group else ""]))
+    return "\n\n".join(filter(None, [_own_text(box), re.sub(r"(?m)^(?=.)", "> ", around)]))
+
+
+def _needs(box: Box, found: dict[str, Box]) -> list[str]:
+    """The ids that follow "depends on", up to the first word that is none."""
+    needs: list[str] = []
+    for clause in re.findall(_NEEDS, _own_text(box)):
+        for word in re.findall(r"[^\W_]+(?:[.\N{EN DASH}-][^\W_]+)*", clause):
+            ends = re.split(r"[\N{EN DASH}-]", word)
+            if word not in found and len(ends) == 2 and found.keys() >= set(ends):
+                ids = list(found)
+                needs += ids[ids.index(ends[0]) : ids.index(ends[1]) + 1]
+            elif word in found or (re.fullmatch(r"T\d+", word) and not box.done):
+                needs.append(word)
+            elif word.lower() not in ("and", "task", "tasks"):
+                break
+    return needs

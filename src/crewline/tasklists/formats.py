@@ -1,0 +1,70 @@
+"""The formats of task lists."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from crewline.model.task import OWN_FORMAT, Task
+from crewline.tasklists import backlog, checklist, markdown, ralph, taskmaster
+
+
+@dataclass(frozen=True)
+class Format:
+    suffixes: tuple[str, ...]
+    claims: Callable[[str, str], bool]
+    """Given a file's text and name."""
+    read: Callable[[bytes, str], list[Task]]
+    mark_done: Callable[[bytes, Task], bytes]
+    is_shared: bool = True
+    """Many tasks are in one file."""
+    is_ordered: bool = False
+    """A task's place in the list is a dependency."""
+    specs: tuple[str, ...] = ()
+    """Globs of the documents that go with the list, from its folder, the most telling first."""
+
+
+_BESIDE = (
+    *("spec.md", "requirements.md", "proposal.md", "prd.md", "PRD.md"),
+    *("plan.md", "design.md", "data-model.md"),
+)
+
+FORMATS = {
+    "backlog": Format(markdown.SUFFIXES, backlog.claims, backlog.read, backlog.mark_done, is_shared=False),
+    "checklist": Format(
+        markdown.SUFFIXES,
+        checklist.claims,
+        checklist.read,
+        checklist.mark_done,
+        is_ordered=True,
+        specs=(*_BESIDE, "../../changes/{folder}/specs/*/spec.md"),
+    ),
+    OWN_FORMAT: Format(
+        markdown.SUFFIXES,
+        lambda *_: True,
+        markdown.read,
+        lambda data, _: markdown.mark_done(data),
+        is_shared=False,
+    ),
+    "ralph": Format((".json",), ralph.claims, ralph.read, ralph.mark_done, is_ordered=True, specs=_BESIDE),
+    "taskmaster": Format(
+        (".json",),
+        taskmaster.claims,
+        taskmaster.read,
+        taskmaster.mark_done,
+        specs=("../docs/prd.*", "../docs/PRD.*", "prd.txt", *_BESIDE),
+    ),
+}
+"""The first that claims a file reads it. Stored runs hold these names."""
+
+
+def format_of(text: str, file: str, may_share: bool = True) -> str | None:
+    suffix = PurePath(file).suffix.lower()
+    for name, each in FORMATS.items():
+        if suffix in each.suffixes and (may_share or not each.is_shared) and each.claims(text, file):
+            return name
+    return None
+
+
+def mark_done(data: bytes, task: Task) -> bytes:
+    """The task's file with the task marked done, and no other byte changed."""
+    return FORMATS[task.format].mark_done(data, task)

@@ -1,0 +1,84 @@
+"""Task Master's tasks.json, with or without tags."""
+
+import re
+
+from crewline.model.base import Record, Texts
+from crewline.model.errors import BadInput
+from crewline.model.task import Task
+from crewline.model.yamltext import fold
+from crewline.tasklists.jsontext import Value, parse
+from crewline.tasklists.markdown import DONE, TO_DO
+
+_SKIPPED = ("cancelled", "canceled", "deferred")
+
+
+class _Step(Record):
+    title: str = ""
+    description: str | None = None
+    details: str | None = None
+    status: str | None = None
+
+
+class _Entry(_Step):
+    id: str
+    dependencies: Texts = []
+    testStrategy: str = ""
+    subtasks: list[_Step] = []
+
+
+def claims(text: str, file: str) -> bool:
+    return re.search(r'"tasks"\s*:', text) is not None
+
+
+def read(data: bytes, file: str) -> list[Task]:
+    found = _entries(data, file)
+    ids = {prefix + entry.id for prefix, entry, _ in found}
+    tasks = []
+    for prefix, entry, place in found:
+        id_, status = prefix + entry.id, fold(entry.status or "")
+        if status not in (*DONE, *TO_DO, *_SKIPPED, "review", "blocked"):
+            message = f'unknown status "{entry.status}". Use: pending, done, deferred, cancelled.'
+            raise BadInput(message, file, place.entries()["status"].line)
+        # "3.2" is a subtask, which lands with task 3.
+        needs = [
+            prefix + (each if prefix + each in ids else each.split(".")[0]) for each in entry.dependencies
+        ]
+        is_open = status not in (*DONE, *_SKIPPED)
+        task = Task(
+            id=id_,
+            title=" ".join(entry.title.split()) or id_,
+            body="\n\n".join(filter(None, [entry.description, entry.details, *map(_step, entry.subtasks)])),
+            criteria=[entry.testStrategy] if entry.testStrategy.strip() else [],
+            depends_on=[each for each in dict.fromkeys(needs) if each != id_ and (is_open or each in ids)],
+            done=status in DONE,
+            skipped=status in _SKIPPED,
+            file=file,
+            line=place.line,
+        )
+        tasks.append(task)
+    return tasks
+
+
+def mark_done(data: bytes, task: Task) -> bytes:
+    for prefix, entry, place in _entries(data, None):
+        if prefix + entry.id == task.id and fold(entry.status or "") not in DONE:
+            return place.with_entry(data, "status", '"done"')
+    return data
+
+
+def _entries(data: bytes, file: str | None) -> list[tuple[str, _Entry, Value]]:
+    """Ids start again in each tag, so its name goes in front of them."""
+    top = parse(data, file).entries()
+    lists = {tag: inner["tasks"] for tag, value in top.items() if "tasks" in (inner := value.entries())}
+    if "tasks" in top and "tasks" not in lists:
+        lists = {"master": top["tasks"]} | lists
+    return [
+        ("" if tag == "master" or len(lists) == 1 else f"{tag}:", place.read(_Entry), place)
+        for tag, tasks in lists.items()
+        for place in tasks.items()
+    ]
+
+
+def _step(step: _Step) -> str:
+    text = "\n".join(filter(None, [step.title, step.description, step.details])).replace("\n", "\n  ")
+    return f"- [{'x' if fold(step.status or '') in DONE + _SKIPPED else ' '}] {text}"
