@@ -17,7 +17,7 @@ class _Story(Record):
     notes: Texts = []
     criteria: Texts = Field([], alias="acceptanceCriteria")
     depends_on: Texts = Field([], alias="dependsOn")
-    priority: float = math.inf
+    priority: float = Field(math.inf, allow_inf_nan=False)
     passes: bool = False
 
 
