@@ -93,9 +93,11 @@ class Ledger:
     def result(self, key: str, kind: type[R]) -> R | None:
         return kind.model_validate(self.results[key]) if key in self.results else None
 
-    async def step(self, key: str, kind: type[R], work: Callable[[], Awaitable[R]]) -> R:
+    async def step(
+        self, key: str, kind: type[R], work: Callable[[], Awaitable[R]], task: str | None = None
+    ) -> R:
         """The rule that gives recovery: a step whose result is recorded returns it at once."""
         if (result := self.result(key, kind)) is None:
             result = await work()
-            self.record(events.StepFinished(key=key, value=result.model_dump(mode="json")))
+            self.record(events.StepFinished(key=key, value=result.model_dump(mode="json"), task=task))
         return result

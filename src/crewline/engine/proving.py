@@ -94,5 +94,5 @@ async def proven(scope: Scope, candidate: Candidate) -> Proof:
             run.ledger.warn(warning)
         return proof
 
-    scope.proof = await run.ledger.step(key, Proof, work)
+    scope.proof = await run.ledger.step(key, Proof, work, scope.task_id)
     return scope.proof

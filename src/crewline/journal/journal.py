@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, exists, func, insert, literal, select
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from crewline.journal.database import connect
@@ -88,10 +88,28 @@ class Journal:
             Logged(row.seq, row.at, EVENTS[row.type].model_validate(json.loads(row.data))) for row in rows
         ]
 
-    def runs(self) -> list[str]:
+    def runs(self, skip: int = 0, most: int | None = None) -> list[str]:
         """Newest first."""
+        query = select(runs.c.id).order_by(runs.c.number.desc()).offset(skip).limit(most)
         with self._transaction() as connection:
-            return list(connection.scalars(select(runs.c.id).order_by(runs.c.number.desc())))
+            return list(connection.scalars(query))
+
+    def undecided(self, skip: int, most: int) -> list[tuple[str, str]]:
+        """Each run and item that was asked and not decided, in runs that have not ended. Newest first."""
+        asked, other = events.alias(), events.alias()
+        item = func.substr(asked.c.once, len("asked/") + 1)
+        is_over = exists().where(other.c.run == runs.c.id, other.c.once == "end")
+        is_decided = exists().where(
+            other.c.run == asked.c.run, other.c.once == literal("decided/").concat(item)
+        )
+        open_runs = select(runs.c.id).where(~is_over)
+        query = (
+            select(asked.c.run, item)
+            .where(asked.c.run.in_(open_runs), asked.c.once.between("asked/", "asked0"), ~is_decided)
+            .order_by(asked.c.seq.desc())
+        )
+        with self._transaction() as connection:
+            return [(run, id_) for run, id_ in connection.execute(query.offset(skip).limit(most))]
 
     def keyed(self, key: str) -> str | None:
         with self._transaction() as connection:
@@ -99,6 +117,9 @@ class Journal:
 
     def find(self, name: str | None) -> str:
         """The run with this id, branch or start of an id; with no name, the latest."""
+        with self._transaction() as connection:
+            if exact := connection.scalars(select(runs.c.id).where(runs.c.id == name)).first():
+                return str(exact)
         known = self.runs()
         if name is None:
             return known[0]

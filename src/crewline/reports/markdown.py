@@ -33,6 +33,11 @@ def report(view: RunView) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def proof(view: RunView) -> str:
+    """Only the criteria and their evidence."""
+    return "\n\n".join([*_criteria(view, _latest_documents(view)), *_evidence(view)])
+
+
 def _opening(view: RunView) -> Iterator[str]:
     started = view.started
     yield f"# Run {view.id} ({_text(started.workflow)}): {view.state}"

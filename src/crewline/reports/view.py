@@ -64,6 +64,8 @@ class RunView:
         self.jobs: dict[str, JobView] = {}
         self.work: dict[str | None, events.WorkKept] = {}
         self.warnings: list[str] = []
+        self.proofs: dict[str | None, object] = {}
+        """By task, for as long as its work stays as it was proven."""
         self.commits: list[events.Committed] = []
         self.degraded: list[str] = []
         self.effects: list[events.Effected] = []
@@ -125,7 +127,10 @@ class RunView:
             case events.StepFinished() if event.key in self.jobs:
                 job = self.jobs[event.key]
                 job.finished, job.ended = event, job.ended or logged.at
+            case events.StepFinished() if event.key.rpartition("/")[2].startswith("proof#"):
+                self.proofs[event.task] = event.value
             case events.WorkKept():
+                self.proofs.pop(event.task, None)
                 self.work[event.task] = event
             case events.Warned():
                 self.warnings.insert(self.waivers if event.waiver else len(self.warnings), event.text)

@@ -32,7 +32,7 @@ class Project:
         return self.journal.runs() if self.repo.records.exists() else []
 
     def find(self, name: str | None) -> str:
-        if not self.runs():
+        if not (self.repo.records.exists() and self.journal.runs(most=1)):
             if self.repo.is_folder:
                 raise BadInput(f"{self.repo.root} is not in a git repository, and no run was started in it.")
             raise BadInput("there is no run in this repository yet. Start one with `crewline run`.")

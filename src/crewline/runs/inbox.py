@@ -1,0 +1,53 @@
+"""What waits across all runs, read without opening those that have ended."""
+
+from dataclasses import dataclass
+
+from crewline.crew.layers import YAML, folders
+from crewline.model.decisions import Item
+from crewline.model.proof import Proof
+from crewline.reports.view import RunView
+from crewline.runs.changes import change_of
+from crewline.runs.project import Project
+
+
+@dataclass(frozen=True)
+class Card:
+    view: RunView
+    item: Item
+    diff: str
+    proof: Proof | None
+    """Only if it is of the very work that is shown."""
+
+
+def waiting(project: Project, skip: int, most: int) -> tuple[list[Card], bool]:
+    """Newest first, and whether there are more."""
+    asked = project.journal.undecided(skip, most + 1) if project.repo.records.exists() else []
+    views = {run: project.view(run) for run in {run for run, _ in asked[:most]}}
+    found = [(views[run], views[run].items[id_]) for run, id_ in asked[:most]]
+    return [card(project, view, item) for view, item in found if item in view.waiting], len(asked) > most
+
+
+def card(project: Project, view: RunView, item: Item) -> Card:
+    if not item.commit and (item.task is None or item.task not in view.work):
+        return Card(view, item, "", None)
+    proof = view.proofs.get(item.task)
+    return Card(
+        view,
+        item,
+        project.repo.diff(*change_of(project, view, item.id)),
+        Proof.model_validate(proof) if proof else None,
+    )
+
+
+def latest(project: Project, skip: int, most: int) -> list[RunView]:
+    return (
+        [project.view(run) for run in project.journal.runs(skip, most)]
+        if project.repo.records.exists()
+        else []
+    )
+
+
+def workflows(project: Project) -> list[str]:
+    return sorted(
+        {name for folder in folders(project.repo.root) for name in folder.by_stem("workflows/*", YAML)}
+    )

@@ -1,0 +1,1 @@
+"""The board, and a run as one HTML file."""

@@ -1,0 +1,59 @@
+"""Renders pages. Each holds its own style and script, so there is nothing else to fetch."""
+
+import base64
+import hashlib
+import time
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from crewline.model.text import headline, plain
+from crewline.reports import markdown
+from crewline.reports.advice import branch_of
+from crewline.reports.lines import duration, money
+from crewline.reports.view import RunView
+from crewline.web import charts, markup
+
+
+@cache
+def _asset(name: str) -> str:
+    return files("crewline.web").joinpath("templates", name).read_text(encoding="utf-8")
+
+
+@cache
+def content_policy() -> str:
+    """Only our own style and script can ever run."""
+    style, script = (
+        base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()
+        for name in ("board.css", "board.js")
+    )
+    return (
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; img-src data:"
+    )
+
+
+@cache
+def _templates() -> Environment:
+    made = Environment(loader=PackageLoader("crewline.web"), autoescape=True, undefined=StrictUndefined)
+    made.trim_blocks = made.lstrip_blocks = True
+    made.filters |= {"document": markup.document, "diff_lines": markup.diff_lines, "plain": plain}
+    made.filters |= {"money": money, "duration": duration, "headline": headline}
+    made.filters["when"] = lambda at: f"{datetime.fromtimestamp(at):%d %b %H:%M}"
+    made.globals |= {"charts": charts, "proof_of": markdown.proof, "branch_of": branch_of, "now": time.time}
+    made.globals |= {"style": Markup(_asset("board.css")), "script": Markup(_asset("board.js"))}
+    return made
+
+
+def page(name: str, url: Callable[..., str] | None, **values: object) -> str:
+    """With no `url`, it has no link to the board and no form."""
+    text = _templates().get_template(f"{name}.html").render(values, url=url, policy=content_policy())
+    return text.encode(errors="replace").decode()
+
+
+def shareable(view: RunView) -> str:
+    return page("run", None, view=view, cards=[], task=None)

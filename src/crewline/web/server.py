@@ -1,0 +1,25 @@
+"""Serves the board on loopback."""
+
+import secrets
+import socket
+from collections.abc import Callable
+
+import uvicorn
+
+from crewline.model.errors import BadInput
+from crewline.runs.project import Project
+from crewline.web.board import Board
+from crewline.web.guard import Guard
+
+
+def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
+    """The token is in no file, variable or command line, so that no agent can come by it."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise BadInput(f"port {port} can't be used: {error.strerror}. Name another with --port.") from None
+    token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
+    board = Board(project, token)
+    app = Guard(board.application(), token, port)
+    announce(f"http://127.0.0.1:{port}{board.url('/')}")
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")).run([listener])
