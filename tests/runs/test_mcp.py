@@ -50,8 +50,9 @@ def test_a_client_starts_answers_and_reads_but_cannot_approve(shop):
     assert "The blue one" in shop.calls()[1]["prompt"]
 
 
-def test_an_agent_inside_a_run_cannot_use_it_even_with_a_bare_environment(shop):
-    escape = f"cd {shop.root}; env -i PATH=$PATH {shlex.join(CREWLINE)} mcp </dev/null 2>$OLDPWD/said"
+@pytest.mark.parametrize("command", ["mcp", "serve"])
+def test_an_agent_inside_a_run_cannot_use_it_even_with_a_bare_environment(shop, command):
+    escape = f"cd {shop.root}; env -i PATH=$PATH {shlex.join(CREWLINE)} {command} </dev/null 2>$OLDPWD/said"
     shop.script("developer", fix=[{"sh": escape}])
     assert "inside a run" in shop.read(shop.run("fix", "Try").branch, "said")
 

@@ -1,9 +1,11 @@
 """Text from agents and issues as HTML in which nothing acts."""
 
+import re
+
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from crewline.model.text import plain
+from crewline.model.text import plain, some
 
 _MOST_DIFF_LINES = 3000
 _KINDS = {"+": "added", "-": "removed", "@": "hunk", "d": "file"}
@@ -20,6 +22,10 @@ _MARKDOWN = _Inert("commonmark", {"html": False}).enable("table").disable(["imag
 
 def document(text: str) -> Markup:
     return Markup(_MARKDOWN.render(plain(text)))
+
+
+def files(patch: str) -> str:
+    return some(re.findall(r'(?m)^diff --git .* "?b/(.*?)"?$', patch))
 
 
 def diff_lines(patch: str) -> tuple[list[tuple[str, str]], int]:

@@ -42,7 +42,7 @@ def _templates() -> Environment:
     made = Environment(loader=PackageLoader("crewline.web"), autoescape=True, undefined=StrictUndefined)
     made.trim_blocks = made.lstrip_blocks = True
     made.filters |= {"document": markup.document, "diff_lines": markup.diff_lines, "plain": plain}
-    made.filters |= {"money": money, "duration": duration, "headline": headline}
+    made.filters |= {"files": markup.files, "money": money, "duration": duration, "headline": headline}
     made.filters["when"] = lambda at: f"{datetime.fromtimestamp(at):%d %b %H:%M}"
     made.globals |= {"charts": charts, "proof_of": markdown.proof, "branch_of": branch_of, "now": time.time}
     made.globals |= {"style": Markup(_asset("board.css")), "script": Markup(_asset("board.js"))}

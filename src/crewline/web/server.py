@@ -18,6 +18,7 @@ def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise BadInput(f"port {port} can't be used: {error.strerror}. Name another with --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a page waits 40 ms for an ACK
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
     board = Board(project, token)
     app = Guard(board.application(), token, port)
