@@ -177,5 +177,5 @@ COMMANDS = st.lists(st.sampled_from([*"a :#'\"\\\n-[~é", " && ", "null"]), min_
 @settings(derandomize=True, deadline=None, max_examples=200, database=None)
 @given(COMMANDS, COMMANDS)
 def test_any_command_is_written_so_that_it_loads_back(setup, run):
-    detected = Detected(setup=setup, carry=[run], gates=[Gate(name="a", run=run, fix=[setup, run])])
+    detected = Detected(setup=setup, gates=[Gate(name="a", run=run, fix=[setup, run])])
     assert fill(Settings, parse(render_settings(detected, set(), False), "f")) == detected.settings()

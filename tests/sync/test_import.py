@@ -188,3 +188,9 @@ def test_a_pattern_that_globs_cannot_say_allows_nothing(root, bring):
     [added] = bring({".roomodes": MODES.replace("\\.(md|txt)$", "^(?!src/).*")}).added
     assert "^(?!src/).*" in added.lost[0]
     assert load_crew(root, "tasks").roles["scribe"].writes == []
+
+
+@pytest.mark.parametrize("odd", ["\ufffe", "\uffff", " \u2028 ", "\u2028---\u2028"])
+def test_any_description_loads_back(bring, root, odd):
+    bring({"opencode.json": json.dumps({"agent": {"odd": {"description": f"a{odd}b", "prompt": "Work."}}})})
+    assert load_crew(root).roles["odd"].description == f"a{odd}b"

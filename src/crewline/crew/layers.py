@@ -1,6 +1,6 @@
 """The three folders that a crew is read from, and the files in each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,13 +22,7 @@ class Source:
     layer: Layer
 
     def text(self) -> str:
-        try:
-            if not self.path.is_file():  # opening a pipe would wait for ever
-                raise BadInput("not a regular file, or a broken link.", self.shown)
-            with self.path.open("rb") as stream:
-                return decode(stream.read(MAX_BYTES + 1), self.shown)
-        except OSError as error:
-            raise BadInput(f"can't be read: {error.strerror}.", self.shown) from None
+        return read_text(self.path, self.shown)
 
 
 @dataclass(frozen=True)
@@ -45,23 +39,36 @@ class Folder:
                 yield Source(path, (self.shown / inner).as_posix(), self.layer)
 
     def by_stem(self, pattern: str, suffixes: tuple[str, ...]) -> dict[str, Source]:
-        found: dict[str, Source] = {}
-        for source in self.files(pattern, suffixes):
-            if (first := found.setdefault(source.path.stem, source)) is not source:
-                raise BadInput(f"{first.shown} has the same name. Keep one of them.", source.shown)
-        return found
+        return _by_name((source.path.stem, source) for source in self.files(pattern, suffixes))
 
     def by_path(self, folder: str, suffixes: tuple[str, ...], joint: str = "/") -> dict[str, Source]:
         """At any depth, so that `api/style.md` and `web/style.md` are two."""
-        found: dict[str, Source] = {}
-        for source in self.files(f"{folder}/**/*", suffixes):
-            name = joint.join(source.path.relative_to(self.path / folder).with_suffix("").parts)
-            if (first := found.setdefault(name, source)) is not source:
-                raise BadInput(f"{first.shown} has the same name. Keep one of them.", source.shown)
-        return found
+        return _by_name(
+            (joint.join(source.path.relative_to(self.path / folder).with_suffix("").parts), source)
+            for source in self.files(f"{folder}/**/*", suffixes)
+        )
 
     def settings(self) -> Source | None:
         return self.by_stem("crewline.*", YAML).get("crewline")
+
+    def roles(self) -> list[Source]:
+        """Not by name, since that may be in the front matter."""
+        return list(self.files("agents/**/*", (".md",)))
+
+    def workflows(self) -> dict[str, Source]:
+        return self.by_stem("workflows/*", YAML)
+
+    def contracts(self) -> dict[str, Source]:
+        return self.by_stem("contracts/*", (".json",))
+
+    def rules(self) -> dict[str, Source]:
+        return self.by_path("rules", (".md", ".mdc"))
+
+    def templates(self) -> dict[str, Source]:
+        return self.by_path("templates", (".md",))
+
+    def commands(self) -> dict[str, Source]:
+        return self.by_path("commands", (".md",), "-")
 
 
 def folders(root: Path | None) -> list[Folder]:
@@ -70,4 +77,27 @@ def folders(root: Path | None) -> list[Folder]:
     found = [Folder(shipped, shipped, Layer.BUILTIN), Folder(user, user, Layer.USER)]
     if root is not None:
         found.append(Folder(root / ".ai", Path(".ai"), Layer.PROJECT))
+    return found
+
+
+def layered(layers: Iterable[Folder], files: Callable[[Folder], dict[str, Source]]) -> dict[str, Source]:
+    """The highest file of each name."""
+    return {name: source for folder in layers for name, source in files(folder).items()}
+
+
+def read_text(path: Path, shown: str) -> str:
+    try:
+        if not path.is_file():  # opening a pipe would wait for ever
+            raise BadInput("not a regular file, or a broken link.", shown)
+        with path.open("rb") as stream:
+            return decode(stream.read(MAX_BYTES + 1), shown)
+    except OSError as error:
+        raise BadInput(f"can't be read: {error.strerror}.", shown) from None
+
+
+def _by_name(sources: Iterable[tuple[str, Source]]) -> dict[str, Source]:
+    found: dict[str, Source] = {}
+    for name, source in sources:
+        if (first := found.setdefault(name, source)) is not source:
+            raise BadInput(f"{first.shown} has the same name. Keep one of them.", source.shown)
     return found

@@ -5,7 +5,7 @@ from pathlib import Path
 from crewline.crew.checks import unknown
 from crewline.crew.contracts import read_contract
 from crewline.crew.detect import agent_clis, detect
-from crewline.crew.layers import YAML, Source, folders
+from crewline.crew.layers import Folder, Source, folders, layered
 from crewline.crew.pages import read_command, read_rule
 from crewline.crew.roles import read_roles
 from crewline.crew.settings import check_names, merge, read_settings
@@ -13,7 +13,7 @@ from crewline.crew.workflows import WorkflowReader
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
 from crewline.model.filetext import with_lf
-from crewline.model.role import Layer
+from crewline.model.role import Layer, Role
 from crewline.model.settings import Settings
 
 
@@ -29,42 +29,51 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
         stated.insert(0, detect(root).settings())
     settings = _with_backend(merge(stated))
 
-    rule_files: dict[str, Source] = {}
-    template_files: dict[str, Source] = {}
-    workflow_files: dict[str, Source] = {}
-    contract_files: dict[str, Source] = {}
-    command_files: dict[str, Source] = {}
-    for folder in layers:
-        command_files |= folder.by_path("commands", (".md",), "-")
-        contract_files |= folder.by_stem("contracts/*", (".json",))
-        rule_files |= folder.by_path("rules", (".md", ".mdc"))
-        template_files |= folder.by_path("templates", (".md",))
-        workflow_files |= folder.by_stem("workflows/*", YAML)
+    workflow_files = layered(layers, Folder.workflows)
     if workflow is not None and workflow not in workflow_files:
         raise BadInput(unknown("workflow", workflow, workflow_files))
-
-    rules = {name: read_rule(source) for name, source in sorted(rule_files.items())}
-    commands = [read_command(name, source) for name, source in sorted(command_files.items())]
-    templates = _texts(template_files)
-    contracts = {name: read_contract(name, source) for name, source in contract_files.items()}
-    roles = read_roles(layers, settings, rules, contracts)
+    contracts = {name: read_contract(name, each) for name, each in layered(layers, Folder.contracts).items()}
+    roles = read_roles(layers, settings, layered(layers, Folder.rules), contracts)
     check_names(settings, files, roles)
-    reader = WorkflowReader(workflow_files, settings, roles, frozenset(templates))
+    crew = _with_pages(layers, settings, roles)
+    reader = WorkflowReader(workflow_files, settings, roles, frozenset(crew.templates))
     for name in [workflow] if workflow else sorted(workflow_files):
         reader.read(name)
-    detected = not any("gates" in file.settings.model_fields_set for file in files)
+    for_runs = {
+        "workflows": dict(sorted(reader.workflows.items())),
+        "contracts": contracts,
+        "memory": _texts(layers[-1].by_stem("memory.*", (".md",))).get("memory", ""),
+        "gates_detected": not any("gates" in file.settings.model_fields_set for file in files),
+    }
+    return crew.model_copy(update=for_runs)
+
+
+def load_shared_crew(root: Path) -> Crew:
+    """With no workflows, and without the user's own folder, so that it is the same on every machine."""
+    layers = folders(root)
+    shared = [folder for folder in layers if folder.layer is not Layer.USER]
+    stated = {each.layer: read_settings(source).settings for each in layers if (source := each.settings())}
+    # A project's role may still name a backend, a rule or a contract of the user's.
+    rules, contracts = layered(layers, Folder.rules), layered(layers, Folder.contracts)
+    roles = read_roles(shared, merge(stated.values()), rules, contracts)
+    stated.pop(Layer.USER, None)
+    return _with_pages(shared, merge(stated.values()), roles)
+
+
+def _with_pages(layers: list[Folder], settings: Settings, roles: dict[str, Role]) -> Crew:
+    """A crew with the rules, commands and templates of these layers."""
+    rule_files = layered(layers, Folder.rules)
+    rules = {name: read_rule(source) for name, source in sorted(rule_files.items())}
+    commands = [read_command(name, each) for name, each in sorted(layered(layers, Folder.commands).items())]
     return Crew(
         settings=settings,
         roles=roles,
-        workflows=dict(sorted(reader.workflows.items())),
+        workflows={},
         rules={name: rule.text for name, rule in rules.items()},
         rule_paths={name: rule.paths for name, rule in rules.items() if rule.paths},
         commands={command.name: command for command in commands if command.body},
         starter_rules=[name for name, source in rule_files.items() if source.layer is Layer.BUILTIN],
-        templates=templates,
-        contracts=contracts,
-        memory=_texts(layers[-1].by_stem("memory.*", (".md",))).get("memory", ""),
-        gates_detected=detected,
+        templates=_texts(layered(layers, Folder.templates)),
     )
 
 

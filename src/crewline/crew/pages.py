@@ -33,7 +33,7 @@ def read_rule(source: Source) -> Rule:
 
 
 def rule_paths(head: Node) -> list[str]:
-    """None for a rule that always holds."""
+    """Empty for a rule that always holds."""
     if is_true(head, "alwaysApply"):
         return []
     globs = [glob for key in ("paths", "globs", "applyTo") for glob in words_of(head.get(key))]

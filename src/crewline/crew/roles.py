@@ -46,7 +46,7 @@ def read_roles(
     found: dict[str, tuple[Role, Node]] = {}
     for folder in folders:
         below = {name: role for name, (role, _) in found.items()}
-        for source in folder.files("agents/**/*", (".md",)):
+        for source in folder.roles():
             role, head = read_role(source)
             if source.path.stem in below and source.path.parent == folder.path / "agents":
                 role = role.model_copy(update={"name": source.path.stem})  # whatever it calls itself

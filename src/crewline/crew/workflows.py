@@ -1,21 +1,22 @@
 """Reads a workflow and checks it whole, so that a slip in the last step costs no agent call."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from crewline.crew.checks import check_command, check_known, check_reviewer, check_stand_in
 from crewline.crew.layers import Source
+from crewline.crew.listed_tasks import templates_in, with_task_text
 from crewline.crew.scope import Scope
 from crewline.model.base import Command
 from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck
 from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput
-from crewline.model.forms import fill, known_keys
+from crewline.model.forms import fill
 from crewline.model.inputs import bind
 from crewline.model.policy import Policy, policy_fault
 from crewline.model.role import Role
 from crewline.model.settings import Settings
-from crewline.model.task import TaskSpec
 from crewline.model.templates import as_template
 from crewline.model.workflow import (
     AgentStep,
@@ -34,7 +35,7 @@ from crewline.model.workflow import (
     WriteStep,
     walk,
 )
-from crewline.model.yamltext import Node, fold, parse
+from crewline.model.yamltext import Node, parse
 
 
 @dataclass
@@ -49,11 +50,12 @@ class WorkflowReader:
     def read(self, name: str) -> Workflow:
         if name not in self.workflows:
             source = self.sources[name]
-            node = _with_task_text(parse(source.text(), source.shown))
+            node = with_task_text(parse(source.text(), source.shown))
             workflow = fill(Workflow, node, "a workflow")
             for key, wanted in workflow.inputs.items():
                 if wanted.default is not None:
-                    _at(node.at("inputs", key), lambda: bind(name, {key: wanted}, {}))  # noqa: B023
+                    with _pointing_at(node.at("inputs", key)):
+                        bind(name, {key: wanted}, {})
             members = {"vars": {*workflow.vars}, "inputs": {*workflow.inputs}, "templates": self.templates}
             self._reading.append(name)
             scope = self._steps(workflow.steps, node.at("steps"), Scope(members))
@@ -111,7 +113,7 @@ class WorkflowReader:
             case TasksStep():
                 if "task" in scope.names:
                     raise node.error("a task can't hold tasks of its own.")
-                for text in _templates(node.at("tasks")):
+                for text in templates_in(node.at("tasks")):
                     scope.check(str(text.value), text)
                 check_known("role", step.mend, self.roles, node.at("mend"))
                 self._steps(step.each, node.at("each"), scope.adding("task"))
@@ -178,7 +180,8 @@ class WorkflowReader:
         known = {
             name: each for name, each in called.inputs.items() if name in fixed or name not in step.given
         }
-        _at(node, lambda: bind(step.workflow, known, fixed))
+        with _pointing_at(node):
+            bind(step.workflow, known, fixed)
 
     def _has_tasks(self, workflow: Workflow) -> bool:
         own = any(isinstance(step, TasksStep) for step in walk(workflow.steps))
@@ -202,9 +205,10 @@ class WorkflowReader:
             check_known("role", check.mend, self.roles, node.at("mend"))
 
 
-def _at(node: Node, check: Callable[[], object]) -> None:
+@contextmanager
+def _pointing_at(node: Node) -> Iterator[None]:
     try:
-        check()
+        yield
     except BadInput as error:
         raise node.error(str(error)) from None
 
@@ -214,41 +218,3 @@ def _command(command: Command | None, node: Node, scope: Scope, key: str = "run"
     if isinstance(command, list):
         for index, word in enumerate(command):
             scope.check(word, node.at(key, index))
-
-
-def _templates(node: Node) -> Iterator[Node]:
-    if isinstance(node.value, str):
-        yield node
-    for child in node.items:
-        yield from _templates(child)
-    for key, child in node.entries.items():
-        if key != "verify" or child.items:  # text for the shell is never a template
-            yield from _templates(child)
-
-
-def _with_task_text(parent: Node) -> Node:
-    """Tasks listed in a step stay raw until their templates are filled in, so their keys are checked here."""
-
-    def changed(key: str, items: list[Node]) -> Node:
-        entries = {k: replace(v, value=items) if fold(k) == key else v for k, v in parent.entries.items()}
-        return replace(parent, value=entries)
-
-    for key in ("steps", "parallel", "tasks"):
-        if (inner := parent.get(key)) and inner.items:
-            parent = changed(
-                key, [(_task if key == "tasks" else _with_task_text)(item) for item in inner.items]
-            )
-    return parent
-
-
-def _task(node: Node) -> Node:
-    """With every scalar as text, so that the id `1` is not a number."""
-    entries = {}
-    for key, child in known_keys(node, TaskSpec.model_fields, "a task").items():
-        if child.items:
-            entries[key] = replace(child, value=[replace(item, plain=False) for item in child.items])
-        elif not child.null:
-            entries[key] = replace(child, plain=False)
-    if "id" not in entries:
-        raise node.error('a task needs a value for "id".')
-    return replace(node, value=entries)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from crewline.crew.checks import unknown
-from crewline.crew.layers import YAML, Source, folders
+from crewline.crew.layers import Folder, folders, layered
 from crewline.crew.load import load_crew
 from crewline.model.base import Command
 from crewline.model.checks import RunCheck
@@ -43,9 +43,7 @@ class Readiness:
 
 
 def check_crew(root: Path, only: str | None) -> Readiness:
-    sources: dict[str, Source] = {}
-    for folder in folders(root):
-        sources |= folder.by_stem("workflows/*", YAML)
+    sources = layered(folders(root), Folder.workflows)
     if only is not None and only not in sources:
         raise BadInput(unknown("workflow", only, sources))
     own = [name for name, source in sources.items() if source.layer is not Layer.BUILTIN]

@@ -2,21 +2,18 @@
 
 from pathlib import Path
 
-from crewline.crew.layers import YAML, Folder, Source, folders
+from crewline.crew.layers import Folder, Source, folders
 from crewline.crew.roles import read_role
 from crewline.model.errors import BadInput, suggestion
 
-_KINDS = {
-    "role": ("agents/**/*", (".md",)),
-    "workflow": ("workflows/*", YAML),
-    "rule": ("rules/*", (".md",)),
-    "template": ("templates/*", (".md",)),
-}
+_KINDS = {"workflow": Folder.workflows, "rule": Folder.rules, "template": Folder.templates}
 
 
 def built_in() -> dict[str, dict[str, Source]]:
     """By kind, then by name."""
-    return {kind: folders(None)[0].by_stem(*files) for kind, files in _KINDS.items()}
+    shipped = folders(None)[0]
+    roles = {source.path.stem: source for source in shipped.roles()}
+    return {"role": roles} | {kind: files(shipped) for kind, files in _KINDS.items()}
 
 
 def eject(root: Path, name: str) -> Path:
@@ -47,7 +44,7 @@ def _find(name: str) -> tuple[str, Source]:
 
 def _own(project: Folder, kind: str, stem: str) -> Source | None:
     """It may have another suffix; a role may also be deeper, or have the name in its front matter."""
-    for source in project.files(*_KINDS[kind]):
-        if source.path.stem == stem or (kind == "role" and read_role(source)[0].name == stem):
-            return source
-    return None
+    if kind != "role":
+        return _KINDS[kind](project).get(stem)
+    named = (each for each in project.roles() if each.path.stem == stem or read_role(each)[0].name == stem)
+    return next(named, None)

@@ -96,8 +96,8 @@ def _trial(side: Side, name: str, case: Case, expected: int, unreadable: list[Pa
     with throwaway(name, case) as project:
         root = project.repo.root
         # A run keeps no secret, and reads those of its backends from here.
-        for file in side.folder.glob("crewline.y*ml"):
-            shutil.copytree(file.parent, root / ".ai", ignore_dangling_symlinks=True)
+        if any(side.folder.glob("crewline.y*ml")):
+            shutil.copytree(side.folder, root / ".ai", ignore_dangling_symlinks=True)
         task = str(root / "tasks" / f"{name}.md")
         run = start(project, Order("tasks", task, yes=True, unreadable=[*map(str, unreadable)]), crew)
         began = time.monotonic()

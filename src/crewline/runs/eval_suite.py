@@ -7,10 +7,9 @@ from pathlib import Path, PureWindowsPath
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from crewline import builtin
-from crewline.crew.layers import Source
+from crewline.crew.layers import read_text
 from crewline.model.base import Command, Record
 from crewline.model.errors import BadInput
-from crewline.model.role import Layer
 
 
 class Case(Record):
@@ -49,7 +48,7 @@ def _read(file: Path) -> Case:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", file.stem):
         raise BadInput("name a case with small letters, digits, - and _.", file)
     try:
-        return Case.model_validate(tomllib.loads(Source(file, str(file), Layer.PROJECT).text()))
+        return Case.model_validate(tomllib.loads(read_text(file, str(file))))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(str(error), file) from None
     except ValidationError as error:

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from crewline.sync.marks import newline_of
 
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*(?s:.*?)\*/")
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"]+')
@@ -32,7 +32,7 @@ class JsonMembers:
     """If they are in a list instead: the field that names each."""
 
     def read(self, text: str) -> dict[str, JsonValue]:
-        document = json.loads(_strict(text).strip() or "{}")
+        document = json.loads(plain_json(text).strip() or "{}")
         empty: JsonValue = [] if self.named_by else {}
         held = document.get(self.key, empty) if isinstance(document, dict) else None
         if not isinstance(held, type(empty)):
@@ -42,7 +42,7 @@ class JsonMembers:
         return dict(held) if isinstance(held, dict) else {}
 
     def edit(self, text: str, changes: Mapping[str, JsonValue]) -> str:
-        if not _strict(text).strip():
+        if not plain_json(text).strip():
             text += "{}" + newline_of(text)
         for name, value in changes.items():
             if self._holder(text) is None:
@@ -57,7 +57,7 @@ class JsonMembers:
         return {each.key: each for each in _outline(text).inner}.get(self.key)
 
     def _changed(self, text: str, name: str, value: JsonValue) -> str:
-        holder, strict, key = self._holder(text), _strict(text), None if self.named_by else name
+        holder, strict, key = self._holder(text), plain_json(text), None if self.named_by else name
         assert holder is not None
         spans = {
             self._name(json.loads(strict[each.start : each.end])) if self.named_by else each.key: each
@@ -74,13 +74,13 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
-def _strict(text: str) -> str:
-    """Plain JSON, with everything at the place that it had."""
+def plain_json(text: str) -> str:
+    """Without the comments and last commas that editors allow. All else keeps its place."""
     return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
 
 
 def _outline(text: str) -> _Span:
-    tokens = _TOKEN.finditer(_strict(text))
+    tokens = _TOKEN.finditer(plain_json(text))
     return _span(next(tokens), tokens)
 
 

@@ -14,8 +14,8 @@ from crewline.model.settings import McpServer
 from crewline.model.templates import render
 from crewline.sync.marks import fingerprint
 
-READING = ("Read", "Glob", "Grep")
-CHANGING = ("Edit", "MultiEdit", "Write", "NotebookEdit", "Bash", "PowerShell")
+_READING = ("Read", "Glob", "Grep")
+_CHANGING = ("Edit", "MultiEdit", "Write", "NotebookEdit", "Bash", "PowerShell")
 
 # In a run, it is the workflow that hands these over.
 _TEMPLATES = {
@@ -39,6 +39,10 @@ class Agent:
     """By Claude Code's names. None for all."""
     model: str | None
     writes: list[str] | None
+
+    @property
+    def only_reads(self) -> bool:
+        return self.tools is not None and not any(tool.startswith(_CHANGING) for tool in self.tools)
 
 
 @dataclass(frozen=True)
@@ -108,9 +112,9 @@ def _text(crew: Crew, role: Role) -> str:
 def _tools(role: Role) -> list[str] | None:
     if role.tools is None and role.is_author:
         return None
-    tools = list(READING) if role.tools is None else role.tools
+    tools = list(_READING) if role.tools is None else role.tools
     if not role.is_author:
-        tools = [tool for tool in tools if tool.partition("(")[0] not in CHANGING]
+        tools = [tool for tool in tools if tool.partition("(")[0] not in _CHANGING]
     # To some tools an empty list means all.
     return list(dict.fromkeys([*(tools or ["Read"]), *(f"mcp__{name}" for name in role.mcp_servers)]))
 

@@ -89,6 +89,9 @@ def toml(path: str, values: Mapping[str, str | None], *rivals: str) -> File:
 
 
 def _yaml(value: JsonValue) -> str:
-    # JSON is YAML, but for the characters that YAML forbids or takes as line breaks.
-    text = json.dumps(value, ensure_ascii=False)
+    return json_as_yaml(json.dumps(value, ensure_ascii=False))
+
+
+def json_as_yaml(text: str) -> str:
+    """JSON is YAML, but for the characters that YAML forbids or takes as line breaks."""
     return "".join(each if each.isprintable() or each > "\uffff" else f"\\u{ord(each):04x}" for each in text)

@@ -14,8 +14,6 @@ from crewline.sync.manifest import Manifest
 from crewline.sync.outputs import Block, Entries, File
 from crewline.sync.tree import Tree, Untouchable, in_style_of
 
-_END = "<!-- end of crewline's part -->"
-_BLOCK = re.compile(rf"^<!-- {marks.WORDS} .*{_END}", re.MULTILINE | re.DOTALL)
 _NAME = re.compile(r"""(?m)^name *[:=] *["']?([^"'\r\n]+)""")
 _EDITED = "was edited after it was generated. Move the edit into .ai/, delete this copy, and sync again"
 
@@ -90,14 +88,14 @@ class Plan:
 
     def _block(self, block: Block, old: str | None) -> str | None:
         text = old or ""
-        found = _BLOCK.search(text)
+        found = marks.BLOCK.search(text)
         if marks.is_marked(text) and not (found and marks.is_unedited(found[0], "")):
             self.kept.append(Kept(block.path, f"our part of it {_EDITED}", drift=True))
             return old
         before, after = (text[: found.start()], text[found.end() :]) if found else (text, "")
         if not block.text or (block.needless and re.search(block.needless, before + after)):
             return before + after if found else old
-        new = marks.signed(f"<!-- {marks.NOTICE} -->\n\n{block.text}\n\n{_END}", "")
+        new = marks.signed(f"<!-- {marks.NOTICE} -->\n\n{block.text}\n\n{marks.END}", "")
         if found:
             return old if with_lf(found[0]) == new else before + in_style_of(old, new) + after
         gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"

@@ -21,6 +21,10 @@ def agents_md(kit: Kit) -> Block:
 
 def unscoped_rules(kit: Kit) -> Iterator[Output]:
     yield agents_md(kit)
+    yield from paths_in_words(kit)
+
+
+def paths_in_words(kit: Kit) -> Iterator[Loss]:
     for rule in kit.rules:
         if rule.paths:
             yield Loss("a rule's `paths` are given in words, and it is always loaded", rule.name)

@@ -30,7 +30,6 @@ class Detected:
     agents: list[str] = field(default_factory=list)
     """The agent CLIs on PATH, the preferred one first."""
     setup: str | None = None
-    carry: list[str] = field(default_factory=list)
     gates: list[Gate] = field(default_factory=list)
     """The test gates come last, and only they have `tests` set or the name "test"."""
     could_carry: list[str] = field(default_factory=list)
@@ -39,7 +38,7 @@ class Detected:
     """A line for each choice, with the file that it follows from."""
 
     def settings(self) -> Settings:
-        return Settings(setup=self.setup, carry=self.carry, gates=self.gates)
+        return Settings(setup=self.setup, gates=self.gates)
 
 
 def agent_clis() -> list[str]:

@@ -14,7 +14,7 @@ def render_settings(detected: Detected, red: set[str], sandbox_none: bool) -> st
         ["# crewline's settings for this project. Every key is optional.", "version: 1"],
         _backend(detected.agents),
         _setup(detected.setup),
-        _carry(detected),
+        _carry(detected.could_carry),
         _gates(detected.gates, red),
     ]
     if sandbox_none:
@@ -42,11 +42,9 @@ def _setup(setup: str | None) -> list[str]:
     return [comment, "setup: >-", f"  {steps[0]}", *(f"  && {step}" for step in steps[1:])]
 
 
-def _carry(detected: Detected) -> list[str]:
-    lines = [f"carry: {_yaml(detected.carry)}"] if detected.carry else []
-    if detected.could_carry:
-        lines.append(f"# carry: {_yaml(detected.carry + detected.could_carry)}")
-    return lines and ["# Ignored files to copy into each workspace. Agents can read them.", *lines]
+def _carry(files: list[str]) -> list[str]:
+    comment = "# Ignored files to copy into each workspace. Agents can read them."
+    return [comment, f"# carry: {_yaml(files)}"] if files else []
 
 
 def _gates(gates: list[Gate], red: set[str]) -> list[str]:

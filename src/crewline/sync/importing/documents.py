@@ -1,13 +1,11 @@
 """JSON, TOML and YAML files as one kind of tree."""
 
 import json
-import re
 import tomllib
 
 from crewline.model.errors import BadInput
 from crewline.model.yamltext import Node, parse
-
-_STRING = r'("(?:\\.|[^"\\])*+")'
+from crewline.sync.jsonc import plain_json
 
 
 def read_tree(text: str, file: str) -> Node:
@@ -15,7 +13,7 @@ def read_tree(text: str, file: str) -> Node:
         if file.endswith(".toml"):
             return _node(tomllib.loads(text), file)
         if file.endswith((".json", ".jsonc")) or text.lstrip().startswith("{"):
-            return _node(json.loads(_strict(text) or "{}", strict=False), file)
+            return _node(json.loads(plain_json(text).rstrip() or "{}", strict=False), file)
     except json.JSONDecodeError as error:
         raise BadInput(f"not valid JSON: {error.msg}.", file, error.lineno) from None
     except ValueError as error:
@@ -23,13 +21,6 @@ def read_tree(text: str, file: str) -> Node:
     except RecursionError:
         raise BadInput("it is nested too deeply.", file) from None
     return parse(text, file)
-
-
-def _strict(text: str) -> str:
-    """Editors allow comments and a last comma. Lines keep their numbers."""
-    comment = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
-    text = comment.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
-    return re.sub(rf"{_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text).rstrip()
 
 
 def _node(value: object, file: str) -> Node:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from crewline.model.settings import McpServer
 from crewline.model.text import plain
+from crewline.sync.outputs import json_as_yaml
 
 
 class Kind(StrEnum):
@@ -29,9 +30,8 @@ class Item:
     lost: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        # JSON is YAML that no value can break.
         lines = [
-            f"{key}: {plain(json.dumps(value, ensure_ascii=False))}\n"
+            f"{key}: {json_as_yaml(plain(json.dumps(value, ensure_ascii=False)))}\n"
             for key, value in self.head.items()
             if value not in (None, "")
         ]

@@ -1,6 +1,5 @@
 """MCP servers in any tool's terms, without their secrets."""
 
-import json
 import re
 import shlex
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from collections.abc import Iterator
 from crewline.crew.pages import is_true, text_of
 from crewline.model import secrets
 from crewline.model.settings import McpServer
-from crewline.model.yamltext import Node, parse
+from crewline.model.yamltext import Node
 from crewline.sync.importing.items import Server, Skipped
 
 _REFERENCE = re.compile(r"\$?\{(?:env|input):([\w-]+)\}|\$\{(\w+)(?::-[^}]*)?\}|^\$([A-Z_][A-Z\d_]*)$")
@@ -92,23 +91,3 @@ def _names_secret(name: str) -> bool:
 def _holds_secret(text: str) -> bool:
     named = any(_names_secret(name) for name in _NAMED.findall(text))
     return named or bool(_RANDOM.search(text) or _CREDENTIAL.search(text))
-
-
-def with_server(text: str, server: Server) -> str:
-    """The settings file with one more entry, and all that it had."""
-    fields = server.settings.model_dump(exclude_defaults=True)
-    name = server.name if re.fullmatch(r"\w[\w.-]*", server.name) else json.dumps(server.name)
-    entry = f"{name}: {json.dumps(fields, ensure_ascii=False)}"
-    end = "\r\n" if "\r\n" in text else "\n"
-    lines = re.findall(r"[^\n]*\n", text if text.endswith("\n") or not text else text + end)
-    top = parse(text, None)
-    table = top.get("mcp_servers")
-    if text[(holder := table or top).start :].startswith("{"):
-        entry = f"{json.dumps(server.name)}{entry.removeprefix(name)}"
-        entry = (entry if table else f'"mcp_servers": {{{entry}}}') + (", " if holder.entries else "")
-        return text[: holder.start + 1] + entry + text[holder.start + 1 :]
-    if table is None:
-        return "".join([*lines, f"mcp_servers:{end}  {entry}{end}"])
-    first = next((lines[node.line - 1] for node in table.entries.values()), "  ")
-    indent = " " * (len(first) - len(first.lstrip(" ")))
-    return "".join([*lines[: table.line], f"{indent}{entry}{end}", *lines[table.line :]])

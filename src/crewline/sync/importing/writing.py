@@ -1,5 +1,7 @@
 """Adds what was found to `.ai/`, and changes nothing that is there."""
 
+import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +13,6 @@ from crewline.model import secrets
 from crewline.model.errors import BadInput
 from crewline.model.yamltext import parse
 from crewline.sync.importing.items import Found, Item, Kind, Server, Skipped
-from crewline.sync.importing.servers import with_server
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,11 @@ class Outcome:
 class Writer:
     def __init__(self, root: Path) -> None:
         shipped, *_, self._own = folders(root)
-        self._shipped = set(shipped.by_stem("agents/**/*", (".md",)))
+        self._shipped = {source.path.stem for source in shipped.roles()}
         # Without letter case, which some file systems ignore.
         self._taken: dict[tuple[Kind, str], str] = {}
         self._rules: dict[str, str] = {}
-        for source in self._own.files("agents/**/*", (".md",)):
+        for source in self._own.roles():
             self._taken[Kind.ROLE, read_role(source)[0].name.lower()] = source.shown
         for kind in (Kind.COMMAND, Kind.RULE):
             for name, source in self._own.by_path(kind.folder, (".md", ".mdc"), "-").items():
@@ -91,7 +92,7 @@ class Writer:
         what = f"MCP server {server.name}"
         if server.name in known:
             return Skipped(server.origin, f"{source.shown} already has the {what}")
-        longer = with_server(text, server)
+        longer = _with_server(text, server)
         try:
             fits = set(parse(longer, None).at("mcp_servers").entries) == {*known, server.name}
         except BadInput:
@@ -101,3 +102,23 @@ class Writer:
         source.path.parent.mkdir(parents=True, exist_ok=True)
         source.path.write_bytes(longer.encode())
         return Added(what, source.shown, server.origin, server.lost)
+
+
+def _with_server(text: str, server: Server) -> str:
+    """The settings file with one more entry, and all that it had."""
+    fields = server.settings.model_dump(exclude_defaults=True)
+    name = server.name if re.fullmatch(r"\w[\w.-]*", server.name) else json.dumps(server.name)
+    entry = f"{name}: {json.dumps(fields, ensure_ascii=False)}"
+    end = "\r\n" if "\r\n" in text else "\n"
+    lines = re.findall(r"[^\n]*\n", text if text.endswith("\n") or not text else text + end)
+    top = parse(text, None)
+    table = top.get("mcp_servers")
+    if text[(holder := table or top).start :].startswith("{"):
+        entry = f"{json.dumps(server.name)}{entry.removeprefix(name)}"
+        entry = (entry if table else f'"mcp_servers": {{{entry}}}') + (", " if holder.entries else "")
+        return text[: holder.start + 1] + entry + text[holder.start + 1 :]
+    if table is None:
+        return "".join([*lines, f"mcp_servers:{end}  {entry}{end}"])
+    first = next((lines[node.line - 1] for node in table.entries.values()), "  ")
+    indent = " " * (len(first) - len(first.lstrip(" ")))
+    return "".join([*lines[: table.line], f"{indent}{entry}{end}", *lines[table.line :]])

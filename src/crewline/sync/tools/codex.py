@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import JsonValue
 
 from crewline.sync import abilities, servers, shared
-from crewline.sync.kit import CHANGING, Kit
+from crewline.sync.kit import Kit
 from crewline.sync.outputs import Entries, Loss, Output, Tool, toml
 from crewline.sync.toml_tables import TomlTables
 
@@ -15,14 +15,13 @@ _MOST_BYTES = 32 * 1024
 def _export(kit: Kit) -> Iterator[Output]:
     for agent in kit.agents:
         yield from abilities.unenforced_writes(agent)
-        reads = agent.tools is not None and not any(tool.startswith(CHANGING) for tool in agent.tools)
         if agent.tools is not None:
             yield Loss("lost restriction: it has no list of tools, and may ignore read-only", agent.name)
         values = {
             "name": agent.name,
             "description": agent.description,
             "model": (yield from abilities.model(agent, r"(gpt|codex|o\d).*")),
-            "sandbox_mode": "read-only" if reads else None,
+            "sandbox_mode": "read-only" if agent.only_reads else None,
             "developer_instructions": agent.text,
         }
         yield toml(f".codex/agents/{agent.name}.toml", values, ".codex/agents/**/*.toml")

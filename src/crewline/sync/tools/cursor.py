@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from crewline.model.settings import McpServer
 from crewline.sync import abilities, servers, shared
-from crewline.sync.kit import CHANGING, Kit
+from crewline.sync.kit import Kit
 from crewline.sync.marks import NOTICE
 from crewline.sync.outputs import File, Loss, Output, Tool, page
 
@@ -15,13 +15,13 @@ def _export(kit: Kit) -> Iterator[Output]:
     borrows = "claude" in kit.tools
     for agent in kit.agents:
         yield from abilities.unenforced_writes(agent)
-        reads = agent.tools is not None and not any(tool.startswith(CHANGING) for tool in agent.tools)
         if agent.tools is not None:
             how = "it reads .claude/agents, but not `tools`" if borrows else "it knows only `readonly`"
             yield Loss(f"lost restriction: {how}", agent.name)
         if not borrows:
             yield from abilities.model(agent, None)
-            front = {"name": agent.name, "description": agent.description, "readonly": reads or None}
+            readonly = agent.only_reads or None
+            front = {"name": agent.name, "description": agent.description, "readonly": readonly}
             yield page(f".cursor/agents/{agent.name}.md", front, agent.text, ".cursor/agents/*.md")
     for command in shared.own_commands(kit):
         text = shared.command_text(command, None)
