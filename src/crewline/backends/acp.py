@@ -1,8 +1,6 @@
 """Any agent that speaks the Agent Client Protocol, such as Gemini CLI. `acp_bridge` does the talking."""
 
 import json
-import site
-import sys
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -14,7 +12,7 @@ from crewline.backends.events import Event, EventStream, shown
 from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import grant
 from crewline.backends.instructions import gather_instructions
-from crewline.backends.programs import locate, require
+from crewline.backends.programs import locate, own_program, require
 from crewline.backends.protocol import Launch
 from crewline.backends.results import amount
 from crewline.model.calls import Failure, FailureKind
@@ -67,9 +65,7 @@ class AcpBackend:
             "NO_BROWSER": "true",
             "PWD": str(workspace),
         }
-        # Nothing may be imported from the workspace. -I would also lose a `pip install --user`.
-        isolated = "-EP" if site.getusersitepackages() in sys.path else "-I"
-        command = [sys.executable, isolated, "-m", "crewline.backends.acp_bridge"]
+        command = own_program("acp_bridge")
         if job.watch:  # Standard input is the terminal then.
             (file := out / "order.json").write_text(json.dumps(order), encoding="utf-8")
             command.append(str(file))

@@ -15,7 +15,7 @@ from acp import PROTOCOL_VERSION, RequestError, spawn_stdio_transport
 from acp.connection import Connection, StreamDirection, StreamEvent
 
 from crewline.backends.acp_permissions import CHANGING, allows
-from crewline.backends.events import Event
+from crewline.backends.events import Event, emit
 from crewline.backends.grants import Grant
 
 _LONGEST_LINE = 64_000_000
@@ -24,10 +24,6 @@ _BULKY = ("rawInput", "rawOutput", "content")
 
 class _Unfit(Exception):
     """The agent can't do what the job needs, and another try would not help."""
-
-
-def _emit(kind: str, **fields: object) -> None:
-    print(json.dumps({"type": kind, **fields}), flush=True)
 
 
 class _Client:
@@ -69,7 +65,7 @@ class _Client:
         blocks = [{"type": "text", "text": text} for text in self._order["prompt"]]
         ended = await ask("session/prompt", sessionId=id_, prompt=blocks)
         if not self.overreach.done():
-            _emit("end", stopReason=ended["stopReason"].text, usage=ended["usage"].value)
+            emit("end", stopReason=ended["stopReason"].text, usage=ended["usage"].value)
 
     def observe(self, event: StreamEvent) -> None:
         """Unlike a handler, it sees the updates in order, and all of them before the prompt's answer."""
@@ -85,7 +81,7 @@ class _Client:
                     _Unfit("The agent edits without asking, and this role only reads")
                 )
             update = Event({key: value for key, value in fields.items() if key not in _BULKY})
-        _emit("update", update=update.value)
+        emit("update", update=update.value)
 
     async def answer(self, method: str, params: Any, is_notification: bool) -> Any:
         if is_notification:
@@ -99,7 +95,7 @@ class _Client:
         if "allow_once" in offered and allows(self._grant, call, self._workspace, servers):
             return {"outcome": {"outcome": "selected", "optionId": offered["allow_once"]}}
         self._refused.add(call["toolCallId"].text)
-        _emit("refused", id=call["toolCallId"].text, title=call["title"].text)
+        emit("refused", id=call["toolCallId"].text, title=call["title"].text)
         if "reject_once" in offered:
             return {"outcome": {"outcome": "selected", "optionId": offered["reject_once"]}}
         return {"outcome": {"outcome": "cancelled"}}
@@ -127,9 +123,9 @@ async def _run(order: dict[str, Any]) -> int:
             return 0
         except RequestError as error:
             details = f" {json.dumps(error.data)}" if error.data else ""
-            _emit("error", code=error.code, message=f"{error}{details}")
+            emit("error", code=error.code, message=f"{error}{details}")
         except _Unfit as error:
-            _emit("unfit", message=str(error))
+            emit("unfit", message=str(error))
         except ConnectionError:
             pass  # It has ended, and its standard error says why.
     return process.returncode if process.returncode in (126, 127) else 1

@@ -1,8 +1,6 @@
 """Any hosted or local model, with no CLI. The agent is our own small program, `api_agent`."""
 
 import re
-import site
-import sys
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +11,7 @@ from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
+from crewline.backends.programs import own_program
 from crewline.backends.protocol import Launch
 from crewline.backends.results import amount
 from crewline.model.calls import Failure, FailureKind
@@ -61,9 +60,7 @@ class ApiBackend:
             max_cost_usd=job.max_cost_usd,
         )
         (file := out / "order.json").write_text(order.model_dump_json(), encoding="utf-8")
-        # Nothing may be imported from the workspace. -I would also lose a `pip install --user`.
-        isolated = "-EP" if site.getusersitepackages() in sys.path else "-I"
-        return Launch([sys.executable, isolated, "-m", "crewline.backends.api_agent", str(file)], env, "")
+        return Launch([*own_program("api_agent"), str(file)], env, "")
 
     def stream(self, job: AgentJob, out: Path) -> "ApiStream":
         return ApiStream()

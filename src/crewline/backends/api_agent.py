@@ -1,7 +1,6 @@
 """The `api` backend's agent: a process that carries out one order, and prints a JSON event a line."""
 
 import asyncio
-import json
 import os
 import sys
 import time
@@ -12,6 +11,7 @@ from pydantic_ai import Agent, ModelResponse, UsageLimits, exceptions
 
 from crewline.backends.api_order import Order
 from crewline.backends.api_tools import Tools
+from crewline.backends.events import emit
 from crewline.backends.results import last_object
 from crewline.model.calls import FailureKind
 
@@ -36,10 +36,6 @@ class _Stop(Exception):
         self.kind = kind
 
 
-def _emit(type_: str, **fields: object) -> None:
-    print(json.dumps({"type": type_, **fields}), flush=True)
-
-
 def _model(name: str) -> str:
     # Local servers speak Chat Completions, and few of them the Responses API.
     if name.startswith("openai:") and os.environ.get("OPENAI_BASE_URL"):
@@ -60,12 +56,12 @@ async def _converse(order: Order) -> str:
         async for node in run:
             if Agent.is_model_request_node(node):
                 _check_limits(order, run.usage.requests, float(run.usage.cost or 0))
-                _emit("request")
+                emit("request")
                 async with node.stream(run.ctx) as stream:
                     async for _ in stream:
                         if time.monotonic() > pulse:  # A slow model is not an idle one.
                             pulse = time.monotonic() + _PULSE_S
-                            _emit("pulse")
+                            emit("pulse")
             elif Agent.is_call_tools_node(node):
                 text = _report(node.model_response)
     return text
@@ -81,11 +77,11 @@ def _check_limits(order: Order, turns: int, cost_usd: float) -> None:
 def _report(response: ModelResponse) -> str:
     usage, text = response.usage, response.text or ""
     cost = None if usage.cost is None else float(usage.cost)
-    _emit("reply", text=text, input=usage.input_tokens, output=usage.output_tokens, cost=cost)
+    emit("reply", text=text, input=usage.input_tokens, output=usage.output_tokens, cost=cost)
     if response.finish_reason == "length" and not response.tool_calls:
         raise _Stop(FailureKind.INVALID_RESULT, "The reply was cut off at the model's output limit.")
     for call in response.tool_calls:
-        _emit("tool", name=call.tool_name, arguments=call.args_as_dict())
+        emit("tool", name=call.tool_name, arguments=call.args_as_dict())
     return text
 
 
@@ -95,9 +91,9 @@ def main() -> int:
     try:
         text = asyncio.run(_converse(order))
     except _Stop as stop:
-        _emit("error", kind=stop.kind, message=str(stop))
+        emit("error", kind=stop.kind, message=str(stop))
     except tuple(_KINDS) as error:
-        _emit(
+        emit(
             "error",
             kind=next(kind for cause, kind in _KINDS.items() if isinstance(error, cause)),
             message=str(error),
@@ -105,7 +101,7 @@ def main() -> int:
             retry_after=getattr(error, "retry_after", None),
         )
     else:
-        _emit("end")
+        emit("end")
         return 0 if last_object(text) else 1  # Under --watch, the exit code is all that is read.
     return 1
 

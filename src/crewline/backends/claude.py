@@ -13,7 +13,7 @@ from crewline.backends.failures import is_long, provider_failure
 from crewline.backends.grants import READING, WRITING, Grant, grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
-from crewline.backends.mcp import for_claude
+from crewline.backends.mcp import for_claude, in_tool_names
 from crewline.backends.programs import locate, path_argument, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
@@ -91,7 +91,7 @@ class ClaudeBackend:
 
 
 def _settings(granted: Grant, servers: Iterable[str]) -> JsonValue:
-    theirs = ("mcp__" + re.sub(r"[^A-Za-z0-9_-]", "_", name) for name in servers)
+    theirs = (f"mcp__{in_tool_names(name)}" for name in servers)
     settings: dict[str, JsonValue] = {"permissions": {"allow": [*_rules(granted), *theirs]}}
     if granted.commands is None:
         # No rule covers files such as .pre-commit-config.yaml. It asks about those, and this answers.

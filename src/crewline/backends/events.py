@@ -95,6 +95,11 @@ class EventStream(ABC):
         return crash
 
 
+def emit(type_: str, **fields: object) -> None:
+    """For the agents that are our own programs."""
+    print(json.dumps({"type": type_, **fields}), flush=True)
+
+
 def shown(text: str) -> list[str]:
     lines = text[: _SHOWN_LINES * _SHOWN_WIDTH].splitlines()
     return [line[:_SHOWN_WIDTH] for line in lines if line.strip()][:_SHOWN_LINES]

@@ -15,7 +15,7 @@ from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import READING, WEB, Grant, grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
-from crewline.backends.mcp import for_opencode
+from crewline.backends.mcp import for_opencode, in_tool_names
 from crewline.backends.programs import locate, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
@@ -56,9 +56,9 @@ class OpencodeBackend:
             if _has_plugins(workspace / name):
                 remove(workspace / name)
         config = _users_config(env)
-        # An agent's own rules come last, and the last rule that matches wins.
         agents = config.get("agent")
-        theirs = {re.sub(r"[^A-Za-z0-9_-]", "_", name) + "_*": "allow" for name in job.mcp_servers}
+        # An agent's own rules come last, and the last rule that matches wins.
+        theirs = {f"{in_tool_names(name)}_*": "allow" for name in job.mcp_servers}
         agent: JsonValue = {"mode": "primary", "permission": {**_permissions(granted), **theirs}}
         servers: dict[str, JsonValue] = {name: {"enabled": False} for name in _users_servers(env)}
         if servers := servers | {name: for_opencode(server) for name, server in job.mcp_servers.items()}:

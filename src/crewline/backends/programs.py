@@ -3,6 +3,8 @@
 import os
 import shlex
 import shutil
+import site
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -24,6 +26,12 @@ def require(run: Command, env: Mapping[str, str], remedy: str) -> None:
     in_workspace = Path(program).name != program and not Path(program).is_absolute()
     if not in_workspace and not _which(program, env):
         raise BadInput(f'The agent "{program}" was not found, or can\'t be run. {remedy}')
+
+
+def own_program(module: str) -> list[str]:
+    # Nothing may be imported from the workspace. -I would also lose a `pip install --user`.
+    isolated = "-EP" if site.getusersitepackages() in sys.path else "-I"
+    return [sys.executable, isolated, "-m", f"crewline.backends.{module}"]
 
 
 def path_argument(file: Path, workspace: Path) -> str:

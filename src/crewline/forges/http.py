@@ -55,7 +55,7 @@ class Api:
     def pages(
         self, path: str, params: Params | None = None, *, key: str | None = None, allow: Collection[int] = ()
     ) -> list[Any]:
-        """The items of all pages, each under `key` if given. None, if the first status is in `allow`."""
+        """The items of all pages, each under `key` if given. Empty, if the first status is in `allow`."""
         url = self._url(path, {self._page_size_param: 100, **(params or {})})
         items: list[Any] = []
         for _ in range(_MOST_PAGES):

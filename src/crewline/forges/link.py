@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from crewline.forges.locate import git_url
 from crewline.forges.protocol import Forge
 from crewline.forges.remote import Remote
+from crewline.forges.table import connect
 from crewline.model.forge import ForgeSettings, Target
 from crewline.workspace.repository import Repository
 
@@ -16,9 +18,6 @@ class Link:
 
     @classmethod
     def open(cls, repo: Repository, settings: ForgeSettings, target: Target) -> "Link":
-        from crewline.forges.locate import git_url
-        from crewline.forges.table import connect  # with an HTTP client, which most runs never need
-
         forge = connect(target.place)
         return cls(forge, Remote(repo, target, git_url(repo, settings, target.place), forge.git_header))
 

@@ -101,10 +101,8 @@ def _is_open(link: Link, family: dict[int, Issue], number: int) -> bool:
 def read_reviews(link: Link, number: int) -> Reading:
     """A task for each thread. One that an earlier run dealt with comes back only with a new reply."""
     forge = link.forge
-    pull, ours = (
-        forge.pull(number),
-        [each.body for each in forge.comments(number) if link.trusts(each.author)],
-    )
+    pull = forge.pull(number)
+    ours = [each.body for each in forge.comments(number) if link.trusts(each.author)]
     handled = {
         id_
         for body in ours

@@ -55,13 +55,11 @@ class Remote:
         if branch == self.target.default_branch:
             raise ForgeError(f"crewline never pushes to the default branch, {branch}.")
         options = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--no-signed")
-        done = self._git().run("push", *options, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None)
-        # The answer may be all that was lost, and pushing one commit again changes nothing.
-        if done.returncode and b"[rejected]" not in done.stdout:
+        for _ in range(2):  # The answer may be all that was lost, and pushing again changes nothing.
             done = self._git().run("push", *options, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None)
-        if done.returncode and b"[rejected]" not in done.stdout:
-            raise ForgeError(f"{branch} can't be pushed to the forge: {_said(done.stderr + done.stdout)}")
-        return not done.returncode
+            if not done.returncode or b"[rejected]" in done.stdout:
+                return not done.returncode
+        raise ForgeError(f"{branch} can't be pushed to the forge: {_said(done.stderr + done.stdout)}")
 
 
 def _said(output: bytes) -> str:
