@@ -141,6 +141,13 @@ def test_order_holds_across_tasks_that_are_not_run(tmp_path):
     assert brief(to_run(tasks, True)) == "a< b+<a d<a"
 
 
+@pytest.mark.parametrize(("status", "mark"), [("To Do", " "), ("Done", "x"), ("Won't Do", "x")])
+def test_a_subtask_that_was_set_aside_is_not_an_open_step(tmp_path, status, mark):
+    step = card("task-1.1", f"parent_task_id: task-1\nstatus: {status}")
+    (task,) = read_tasks(written(tmp_path, {"task-1 - A.md": card("task-1"), "task-1.1 - B.md": step}))
+    assert f"## [{mark}] task-1.1" in task.body
+
+
 def test_the_spec_is_bounded_and_follows_no_link(tmp_path):
     files = {"tasks.md": "- [ ] a\n", "design.md": "x" * 99_000, "specs/cart/spec.md": "Delta"}
     folder = written(tmp_path / "changes" / "cart", files)

@@ -88,13 +88,17 @@ def linked(tasks: list[Task]) -> list[Task]:
                 needs.append(owner(by_key[_key(id_)]).id)
             elif not task.done and not _is_settled(id_, Path(task.file or "")):
                 needs.append(id_)
-        texts = [f"## [{'x' if each.done else ' '}] {each.id}: {each.title}\n\n{each.body}" for each in mine]
         change = {
             "depends_on": [id_ for id_ in dict.fromkeys(needs) if id_ != task.id],
-            "body": "\n\n".join([task.body, *texts]),
+            "body": "\n\n".join([task.body, *map(_step, mine)]),
         }
         result.append(task.model_copy(update=change))
     return result
+
+
+def _step(task: Task) -> str:
+    """One that was set aside is ticked too, or the agent would build it."""
+    return f"## [{'x' if task.done or task.skipped else ' '}] {task.id}: {task.title}\n\n{task.body}"
 
 
 def _key(id_: str) -> str:
