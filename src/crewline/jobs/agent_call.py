@@ -48,6 +48,7 @@ class AgentCall:
     async def adopt(self) -> AgentOutcome | None:
         if not self._folder.exists():
             return None
+        await blocking(self._process.await_keeper)
         await blocking(self._pool.recover)
         await blocking(self._pool.await_receipt, self._receipt)
         self._keep_log_ins()

@@ -24,6 +24,7 @@ class EffectRun:
 
     async def adopt(self) -> GateRun | None:
         """After a crash, once nothing of it is left running. None if the command was never started."""
+        await blocking(self._process.await_keeper)
         await blocking(end_strays, str(self._process.folder))
         if not self._process.stdout.exists():
             return None

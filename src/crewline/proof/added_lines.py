@@ -40,8 +40,7 @@ async def added_lines_are_clean(subject: Subject) -> list[Objection]:
 
 def _objections(subject: Subject) -> Iterator[Objection]:
     repo, candidate, trees = subject.repo, subject.candidate, subject.trees
-    sizes = repo.sizes([change.new[1] for change in trees.changes if change.new])
-    huge = [change.path for change in trees.changes if change.new and sizes[change.new[1]] > LARGEST_FILE]
+    huge = [each.path for each in trees.changes if each.new and repo.objects.size(each.new[1]) > LARGEST_FILE]
     added = list(repo.added_lines(candidate.base, candidate.work, without=huge))
 
     def where(pattern: re.Pattern[str]) -> list[tuple[str, int]]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -14,6 +15,7 @@ from crewline.model.text import typed
 from crewline.proof import layout, manifests
 from crewline.proof.scripts import Reach, loaded_by, reach
 from crewline.workspace import commits
+from crewline.workspace.objects import FOLDER
 from crewline.workspace.repository import Change, Repository
 
 _PICKS_TESTS = re.compile(r"::|\s(-k|-t|-run|--filter|--test-name-pattern)\b")
@@ -25,6 +27,28 @@ _DEFINITIONS = ("def {}(", "func {}(", "fn {}(", "function {}(", "void {}(", "('
 # The flags override what a user's settings would add to each line.
 _GREP = ("grep", "-I", "--no-color", "--no-line-number", "--no-column", "--full-name")
 Files = dict[str, tuple[str, str] | None]
+
+
+@dataclass
+class _Tracked(Collection[str]):
+    """A commit's files. Most changes need only a few looked up, and listing a large tree is slow."""
+
+    repo: Repository
+    commit: str
+
+    @cached_property
+    def _all(self) -> list[str]:
+        return [entry.path for entry in self.repo.entries(self.commit)]
+
+    def __contains__(self, path: object) -> bool:
+        entry = self.repo.objects.entry(self.commit, str(path))
+        return entry is not None and entry.mode != FOLDER and str(PurePosixPath(entry.path)) == path
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
 
 
 @dataclass
@@ -47,8 +71,8 @@ class Trees:
         return [change for change in found if change.path in counted]
 
     @cached_property
-    def _tracked(self) -> set[str]:
-        return {entry.path for entry in self.repo.entries(self.candidate.base)}
+    def _tracked(self) -> _Tracked:
+        return _Tracked(self.repo, self.candidate.base)
 
     def text(self, path: str, commit: str | None = None) -> str:
         """At the base, unless another commit is given."""
@@ -86,7 +110,8 @@ class Trees:
     @cached_property
     def _reaches(self) -> dict[str, Reach]:
         reaches = {gate.name: reach(typed(gate.run), self._tracked, self.text) for gate in self.gates}
-        settings = [path for path in self._tracked if _RUNNER_SETTINGS.fullmatch(path)]
+        near = [*self.repo.objects.names(self.candidate.base), "test/conftest.py", "tests/conftest.py"]
+        settings = [path for path in filter(_RUNNER_SETTINGS.fullmatch, near) if path in self._tracked]
         loaded = {file for path in settings for file in loaded_by(path, self.text(path), self._tracked)}
         for gate in self.gates:
             reaches[gate.name].files |= loaded if gate.is_test else set()
@@ -173,7 +198,9 @@ class Trees:
     def _is_altered(self, gate: Gate) -> bool:
         command, reached = typed(gate.run), self._reaches[gate.name]
         named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", command)} & self.put_back.keys()
-        if _PICKS_TESTS.search(command) or named - self._tracked:  # it can't run without the new tests
+        if _PICKS_TESTS.search(command) or any(
+            path not in self._tracked for path in named
+        ):  # it needs the new tests
             return False
         in_manifest = reached.scripts and any(path.endswith(".json") for path in self.harness)
         return bool(named or in_manifest or reached.files & self.put_back.keys())

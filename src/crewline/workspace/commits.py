@@ -1,13 +1,17 @@
 """Making and merging commits, with no work tree."""
 
 import asyncio
+import os
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from crewline.model.errors import Fault
 from crewline.model.secrets import mask
 from crewline.workspace.git import inherited_environment
+from crewline.workspace.objects import FOLDER
 from crewline.workspace.processes import Process
 from crewline.workspace.repository import Repository
 
@@ -30,14 +34,20 @@ def _identity(repo: Repository) -> dict[str, str]:
     }
 
 
-def commit(repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()) -> str:
-    text = mask(message).replace("\0", "").encode(errors="replace")
+@cache
+def _people(repo: Repository) -> list[str]:
+    """The author and the committer, as git would write them, each with a time."""
     git = repo.git.but(cwd=None, **_identity(repo))
-    return git.text("commit-tree", "--no-gpg-sign", *_parents(parent, *others), tree, stdin=text)
+    return [git.text("var", f"GIT_{who}_IDENT") for who in ("AUTHOR", "COMMITTER")]
 
 
-def _parents(*commits: str) -> list[str]:
-    return [word for each in commits for word in ("-p", each)]
+def commit(repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()) -> str:
+    lines = [f"tree {tree}", *(f"parent {each}" for each in (parent, *others))]
+    for who, ident in zip(("author", "committer"), _people(repo), strict=True):
+        now = f"{ident.rsplit(' ', 2)[0]} {int(time.time())} {time.strftime('%z')}"
+        lines.append(f"{who} {ident if os.environ.get(f'GIT_{who.upper()}_DATE') else now}")
+    text = mask(message).replace("\0", "").encode(errors="replace")
+    return repo.objects.write("commit", os.fsencode("\n".join([*lines, "", ""])) + text)
 
 
 def must_sign(repo: Repository) -> bool:
@@ -48,7 +58,8 @@ async def signed_commit(
     repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()
 ) -> str:
     """A signer may wait for a PIN that nobody is there to type, so it runs on a clock."""
-    command = ["git", *repo.git.options, "commit-tree", "-S", *_parents(parent, *others), tree]
+    parents = [word for each in (parent, *others) for word in ("-p", each)]
+    command = ["git", *repo.git.options, "commit-tree", "-S", *parents, tree]
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
         process = Process(Path(folder))
         env = {**inherited_environment(), **_identity(repo)}
@@ -69,6 +80,10 @@ def merge(repo: Repository, ours: str, theirs: str) -> tuple[str, list[str]]:
 
 def edited(repo: Repository, tree: str, files: Mapping[str, tuple[str, str] | None]) -> str:
     """A tree in which each of `files` has the given mode and blob, or is gone."""
+    if len(files) == 1:  # as for a done mark
+        [(path, new)] = files.items()
+        if new and (old := repo.objects.entry(tree, path)) and old.mode != FOLDER:
+            return repo.objects.replaced(repo.objects.tree_of(tree), path, *new)
     gone = ("0", "0" * len(tree))
     lines = "".join(f"{' '.join(entry or gone)}\t{path}\0" for path, entry in files.items())
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
@@ -79,4 +94,4 @@ def edited(repo: Repository, tree: str, files: Mapping[str, tuple[str, str] | No
 
 
 def blob(repo: Repository, data: bytes) -> str:
-    return repo.git.text("hash-object", "-w", "--stdin", stdin=data)
+    return repo.objects.write("blob", data)

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from crewline.model.errors import BadInput, Fault
 from crewline.model.text import last_lines
@@ -28,6 +29,7 @@ _AIMING = frozenset(
 _QUIET = {
     "GIT_OPTIONAL_LOCKS": "0",  # or `git status` rewrites the user's index
     "GIT_TERMINAL_PROMPT": "0",
+    "GIT_FLUSH": "1",  # or an answer that we wait for could stay in its buffer
     "LC_ALL": "C",
 }
 
@@ -49,17 +51,15 @@ class Git:
     def but(self, *options: str, cwd: Path | None = None, **env: str) -> "Git":
         return Git(cwd or self.cwd, (*self.options, *options), {**self.env, **env})
 
-    def run(
-        self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] | None = (0,)
-    ) -> subprocess.CompletedProcess[bytes]:
-        """`ok` lists the exit codes that are no error; None allows any."""
+    def start(self, *args: str, stderr: IO[bytes] | int = subprocess.PIPE) -> subprocess.Popen[bytes]:
         try:
-            done = subprocess.run(
+            return subprocess.Popen(
                 ["git", *self.options, *args],
                 cwd=self.cwd,
                 env={**inherited_environment(), **_QUIET, **self.env},
-                input=stdin,
-                capture_output=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
                 # Out of reach of Ctrl-C and of a kill of our group, git finishes and leaves no lock file.
                 start_new_session=True,
             )
@@ -67,6 +67,14 @@ class Git:
             if error.filename == "git":
                 raise BadInput("git was not found on PATH. Install git 2.38 or later.") from None
             raise
+
+    def run(
+        self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] | None = (0,)
+    ) -> subprocess.CompletedProcess[bytes]:
+        """`ok` lists the exit codes that are no error; None allows any."""
+        with self.start(*args) as process:
+            output, errors = process.communicate(stdin)
+        done = subprocess.CompletedProcess(args, process.returncode, output, errors)
         if ok is not None and done.returncode not in ok:
             raise GitError(f"git {args[0]} failed: {last_lines(done.stderr.decode(errors='replace'), 8)}")
         return done

@@ -1,14 +1,17 @@
-"""The parent of one command, which outlives us just long enough to end that command's whole tree.
+"""The parent of one command at a time, which outlives us just long enough to end that command's whole tree.
 
 Run as a script, so it starts quickly and imports nothing of crewline. Its standard input is a pipe from
-the driver. That closes when the driver wants the command stopped, or has died in any way at all.
+the driver, which sends a command to start, or None to stop it. The pipe closes when the driver has died
+in any way at all. A byte on standard output says that a command's tree has ended.
 """
 
 # Importing pathlib would slow every start.
-# ruff: noqa: PTH110, PTH123
+# ruff: noqa: PTH108, PTH110, PTH123
 
 import contextlib
+import marshal
 import os
+import queue
 import signal
 import subprocess
 import sys
@@ -25,6 +28,7 @@ TAG = "CREWLINE_WORKSPACE"
 _PR_SET_CHILD_SUBREAPER = 36
 _GRACE_S = 1.0
 _CLOSING_S = 2.0
+_GONE, _ENDED = "the driver is gone", "the command has ended"
 
 
 def tagged(tag: str) -> "list[psutil.Process]":
@@ -59,12 +63,12 @@ def end(find: "Callable[[], list[psutil.Process]]") -> None:
         time.sleep(0.01)
 
 
-def _descendants() -> "list[psutil.Process]":
+def _descendants(tag: str | None) -> "list[psutil.Process]":
     import psutil
 
     found = psutil.Process().children(recursive=True)
     # Only Linux hands us the orphans.
-    return found if sys.platform == "linux" or TAG not in os.environ else found + tagged(os.environ[TAG])
+    return found + tagged(tag) if tag and sys.platform != "linux" else found
 
 
 def _childless() -> bool:
@@ -72,52 +76,88 @@ def _childless() -> bool:
     if sys.platform == "linux":
         try:
             for _ in range(40):
-                if not os.waitpid(-1, os.WNOHANG)[0]:
-                    time.sleep(0.001)
+                while os.waitpid(-1, os.WNOHANG)[0]:
+                    pass
+                time.sleep(0.001)
         except ChildProcessError:
             return True
     return False
 
 
-def main(site: str, folder: str, closing: str, shell: str, *command: str) -> None:
-    """The exit code goes to `folder`/exit, but only if the command ended by itself.
-
-    `closing` is a file that the command writes as its last act. Once that exists, it is let finish.
-    """
+def main(site: str) -> None:
     sys.path.append(site)
     if sys.platform == "linux":
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    try:
-        with open(f"{folder}/stdin", "rb") as stdin:
-            # Its own session, so that a `kill 0` in a script does not reach the keeper.
+    news: queue.SimpleQueue[object] = queue.SimpleQueue()
+
+    def listen() -> None:
+        with contextlib.suppress(EOFError, OSError, ValueError):
+            while True:
+                news.put(marshal.load(sys.stdin.buffer))
+        news.put(_GONE)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while (heard := news.get()) != _GONE:
+        if isinstance(heard, dict):
+            _keep(news, **heard)
+            with contextlib.suppress(OSError):
+                os.unlink(f"{heard['folder']}/keeper")
+            with contextlib.suppress(OSError):
+                os.write(1, b".")
+    os._exit(0)
+
+
+def _keep(
+    news: "queue.SimpleQueue[object]",
+    folder: str,
+    command: str | list[str],
+    cwd: str,
+    env: dict[str, str],
+    one_log: bool,
+    closing: str,
+) -> None:
+    """The exit code goes to `folder`/exit, but only if the command ended by itself.
+
+    `closing` is a file that the command writes as its last act. Once that exists, it is let finish.
+    """
+    with (
+        open(f"{folder}/stdin", "rb") as stdin,
+        open(f"{folder}/stdout", "ab") as out,
+        open(f"{folder}/{'stdout' if one_log else 'stderr'}", "ab") as err,
+    ):
+        try:
             child = subprocess.Popen(
-                command[0] if shell else command, shell=bool(shell), stdin=stdin, start_new_session=True
+                command,
+                shell=isinstance(command, str),
+                cwd=cwd,
+                env=env,
+                stdin=stdin,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,  # so that a `kill 0` in a script does not reach the keeper
             )
-    except OSError as error:
-        print(f"{command[0]}: {error.strerror}", file=sys.stderr)
-        _record(folder, 127)
-        return
-    ended, over = threading.Event(), threading.Event()
+        except (OSError, ValueError) as error:
+            err.write(os.fsencode(f"{command[0]}: {getattr(error, 'strerror', error)}\n"))
+            _record(folder, 127)
+            return
 
     def wait() -> None:
         child.wait()
-        ended.set()
-        over.set()
+        news.put((_ENDED, child.pid))
 
-    def watch() -> None:
-        os.read(0, 1)
-        over.set()
-
-    threading.Thread(target=wait, daemon=True).start()
-    threading.Thread(target=watch, daemon=True).start()
-    over.wait()
-    if not ended.is_set():
+    waiter = threading.Thread(target=wait, daemon=True)
+    waiter.start()
+    while (heard := news.get()) not in (None, _GONE, (_ENDED, child.pid)):
+        pass
+    if heard == _GONE:
+        news.put(_GONE)
+    if child.returncode is None:
         _signal(child.pid, "SIGSTOP")  # so that it can't finish between our look and our kill
         if os.path.exists(closing):
             _signal(child.pid, "SIGCONT")
-            ended.wait(_CLOSING_S)
+            waiter.join(_CLOSING_S)
     code = child.returncode
     if code is None:
         _signal(child.pid, "SIGTERM")
@@ -125,8 +165,9 @@ def main(site: str, folder: str, closing: str, shell: str, *command: str) -> Non
         _record(folder, code)
     if code is None or not _childless():
         _signal(child.pid, "SIGCONT")
-        end(_descendants)
-    os._exit(0)
+        end(lambda: _descendants(env.get(TAG)))
+        waiter.join(_GRACE_S)
+        _childless()
 
 
 def _signal(group: int, name: str) -> None:

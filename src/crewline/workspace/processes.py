@@ -2,10 +2,15 @@
 
 import asyncio
 import contextlib
+import marshal
 import os
 import shutil
+import subprocess
 import sys
+import threading
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from concurrent.futures import Future
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +19,11 @@ from crewline.model.base import Command
 from crewline.workspace import keeper
 
 T = TypeVar("T")
+_STRAYS_S = 2.5
+# What Python needs to start. A command can read its parent's variables, so a keeper has no others.
+_KEEPERS_OWN = ("LANG", "LC_", "LD_", "DYLD_", "SYSTEMROOT", "COMSPEC", "PATH")
+_idle_keepers: list[subprocess.Popen[bytes]] = []
+"""Starting one takes longer than many a gate."""
 
 
 async def to_the_end(work: Awaitable[T]) -> T:
@@ -36,16 +46,13 @@ async def blocking(work: Callable[..., T], *args: object) -> T:
 
 
 def end_strays(tag: str) -> None:
-    """End what a dead driver left in a workspace. Its keepers come first: one may be recording an exit."""
-    import psutil
-
-    _, alive = psutil.wait_procs(keeper.tagged(tag), timeout=0)
-    for _ in range(50):
-        if not alive:
+    """End what a dead driver left in a workspace. Its keepers get a moment to do that first."""
+    deadline = time.monotonic() + _STRAYS_S
+    while keeper.tagged(tag):
+        if time.monotonic() > deadline:
+            keeper.end(lambda: keeper.tagged(tag))
             return
-        psutil.wait_procs(alive, timeout=0.05)
-        alive = keeper.tagged(tag)
-    keeper.end(lambda: keeper.tagged(tag))
+        time.sleep(0.05)
 
 
 def tail(file: Path, size: int) -> str:
@@ -57,7 +64,8 @@ def tail(file: Path, size: int) -> str:
 class Process:
     """One command. All that it printed, and how it ended, is in `folder`."""
 
-    _keeper: asyncio.subprocess.Process
+    _keeper: subprocess.Popen[bytes]
+    _ended: asyncio.Future[bytes]
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -71,6 +79,18 @@ class Process:
             return int((self.folder / "exit").read_text())
         except (FileNotFoundError, ValueError):
             return None
+
+    def await_keeper(self) -> None:
+        """That of a dead driver may still be recording how the command ended."""
+        import psutil
+
+        with contextlib.suppress(OSError, ValueError, psutil.Error):
+            note, deadline = self.folder / "keeper", time.monotonic() + 5 * _STRAYS_S
+            while time.monotonic() < deadline:
+                found = psutil.Process(int(note.read_text()))
+                if keeper.__file__ not in found.cmdline():
+                    return
+                time.sleep(0.02)
 
     def errors(self) -> str:
         return tail(self.stderr, 4000)
@@ -99,32 +119,70 @@ class Process:
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / "exit").unlink(missing_ok=True)
         (self.folder / "stdin").write_bytes(stdin.encode(errors="replace"))
-        with self.stdout.open("wb") as out, self.stderr.open("wb") as err:
-            self._keeper = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-I", "-S", keeper.__file__, _site(), self.folder, closing or ""),
-                *(["shell", command] if isinstance(command, str) else ["", *_resolved(command, env)]),
-                cwd=cwd,
-                env=env,
-                stdin=asyncio.subprocess.PIPE,
-                stdout=out,
-                stderr=out if one_log else err,
-                start_new_session=True,
-            )
+        for log in (self.stdout, self.stderr):
+            log.write_bytes(b"")
+        self._keeper = own = _keeper()
+        (self.folder / "keeper").write_text(str(own.pid))
+        order = {
+            "folder": str(self.folder),
+            "command": str(command) if isinstance(command, str) else _resolved(command, env),
+            "cwd": str(cwd),
+            "env": {str(name): str(value) for name, value in env.items()},
+            "one_log": one_log,
+            "closing": closing or "",
+        }
+        _tell(own, order)
+        self._ended = asyncio.wrap_future(_reply(own))
         try:
             yield
         finally:
-            assert self._keeper.stdin
-            self._keeper.stdin.close()
-            await to_the_end(self._keeper.wait())
-            if self._keeper.returncode and keeper.TAG in env:  # someone killed the keeper itself
-                await blocking(end_strays, env[keeper.TAG])
+            if not self._ended.done():
+                _tell(own, None)
+            try:
+                await to_the_end(self._ended)
+            finally:
+                if self._ended.result():
+                    _idle_keepers.append(own)
+                elif keeper.TAG in env:  # someone killed the keeper itself
+                    await blocking(end_strays, env[keeper.TAG])
 
     async def wait(self, seconds: float) -> bool:
         """Whether it has ended."""
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._keeper.wait()
-        return self._keeper.returncode is not None
+        await asyncio.wait([self._ended], timeout=seconds)
+        return self._ended.done()
+
+
+def _keeper() -> subprocess.Popen[bytes]:
+    with contextlib.suppress(IndexError):
+        while (idle := _idle_keepers.pop()).poll() is not None:
+            pass
+        return idle
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}", keeper.__file__, _site()],
+        cwd=Path(sys.executable).anchor,
+        env={name: value for name, value in os.environ.items() if name.startswith(_KEEPERS_OWN)},
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def _tell(own: subprocess.Popen[bytes], order: Mapping[str, object] | None) -> None:
+    assert own.stdin
+    data = marshal.dumps(order)  # type: ignore[arg-type]
+    with contextlib.suppress(BrokenPipeError):
+        while data:
+            data = data[own.stdin.write(data) :]
+
+
+def _reply(own: subprocess.Popen[bytes]) -> Future[bytes]:
+    """Empty if it died. In a thread of its own, since a command may take hours."""
+    assert own.stdout
+    reply, read = Future[bytes](), own.stdout.read
+    threading.Thread(target=lambda: reply.set_result(read(1)), daemon=True).start()
+    return reply
 
 
 def _site() -> str:

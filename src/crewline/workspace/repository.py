@@ -11,6 +11,7 @@ from pathlib import Path
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, Fault
 from crewline.workspace.git import Git
+from crewline.workspace.objects import FOLDER, GITLINK, Entry, Objects
 
 _LEAST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master", "origin/trunk")
@@ -28,13 +29,6 @@ _CHECKOUT_ONLY = (
 class NoRepository(BadInput):
     def __init__(self, folder: Path) -> None:
         super().__init__(f"{folder} is not in a git repository. Run `git init` and commit first.")
-
-
-@dataclass(frozen=True)
-class Entry:
-    mode: str
-    id: str
-    path: str
 
 
 @dataclass(frozen=True)
@@ -77,7 +71,7 @@ class Repository:
         """The folder of the journal and the transcripts."""
         return self.common_dir / "crewline"
 
-    @property
+    @cached_property
     def state(self) -> Path:
         """The folder of this repository's workspaces. Linked worktrees share it."""
         import platformdirs
@@ -90,6 +84,10 @@ class Repository:
         no_hooks = f"core.hooksPath={self.records / 'no-hooks'}"
         git = Git(self.root, ("-c", no_hooks, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"))
         return git.but(f"--git-dir={self.git_dir}", f"--work-tree={self.root}") if self.is_folder else git
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(self.git)
 
     def own_index(self, index: Path) -> Git:
         """Git on an index of ours, free of the settings that suit only the user's checkout."""
@@ -148,19 +146,23 @@ class Repository:
         return self.git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
     def entries(self, commit: str, *paths: str) -> list[Entry]:
+        """The files at or under these paths; with none, all."""
+        found = [entry for path in paths if (entry := self.objects.entry(commit, path))]
+        if paths and all(entry.mode != FOLDER for entry in found):
+            return sorted(found, key=lambda entry: entry.path)
         lines = self.git.but("--literal-pathspecs").fields("ls-tree", "-rz", commit, "--", *paths)
-        split = (re.split("[ \t]", line, maxsplit=3) for line in lines)
+        split = ((*head.split(), path) for head, _, path in (line.partition("\t") for line in lines))
         return [Entry(mode, id_, path) for mode, _, id_, path in split]
 
     def read(self, commit: str, path: str) -> bytes | None:
-        found = self.git.run("cat-file", "blob", f"{commit}:{path}", ok=None)
-        return None if found.returncode else found.stdout
+        entry = self.objects.entry(commit, path)
+        return self.objects.content(entry.id) if entry and entry.mode not in (FOLDER, GITLINK) else None
 
     def changed(self, base: str, commit: str) -> list[str]:
-        return self.git.fields("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, commit)
+        return [change.path for change in self.changes(base, commit)]
 
     def changes(self, base: str, commit: str) -> list[Change]:
-        fields = self.git.fields("diff-tree", "-r", "-z", "--no-renames", base, commit)
+        fields = os.fsdecode(self.objects.diff(base, commit, "-z", "--no-renames")).split("\0")[:-1]
         found = []
         for head, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old, new, status = head[1:].split()
@@ -168,17 +170,13 @@ class Repository:
             found.append(Change(path, *sides))
         return found
 
-    def sizes(self, blobs: list[str]) -> dict[str, int]:
-        """A submodule's commit is not here, and counts as empty."""
-        lines = self.git.text(
-            "cat-file", "--batch-check", stdin="".join(f"{id_}\n" for id_ in blobs).encode()
-        )
-        words = (line.split() for line in lines.splitlines())
-        return {id_: int(size) if size.isdigit() else 0 for id_, *_, size in words}
-
     def added_lines(self, base: str, commit: str, without: list[str]) -> Iterator[tuple[str, int, str]]:
         """Each one's path, number and text. `--text`, or a .gitattributes could hide them."""
-        patch = self.git.text("diff-tree", "-r", "-M", "-U0", "--text", base, commit, "--", *_but(without))
+        options = ("-M", "-U0", "--text")
+        if without:
+            patch = self.git.text("diff-tree", "-r", *options, base, commit, "--", *_but(without))
+        else:
+            patch = os.fsdecode(self.objects.diff(base, commit, *options))
         path, number, in_header = "", 0, False
         for line in patch.split("\n"):
             if line.startswith("diff --git "):
@@ -204,7 +202,7 @@ class Repository:
     def keep(self, folder: str, commit: str) -> str:
         """Put a commit under a ref, so that git never collects it."""
         ref = f"refs/crewline/{folder}/{commit[:12]}"
-        self.git.run("update-ref", ref, commit)
+        self.objects.update_ref(ref, commit)
         return ref
 
     def kept(self, run: str) -> list[str]:
@@ -228,7 +226,7 @@ class Repository:
             raise Fault(
                 f"{branch} is checked out in {checkout}, so we won't move it. Switch to another branch."
             )
-        self.git.run("update-ref", "-m", "crewline", ref, commit, expected or "")
+        self.objects.update_ref(ref, commit, expected or "0" * len(commit))
         return True
 
 

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from crewline.workspace import leftovers
 from crewline.workspace.files import remove
 from crewline.workspace.git import Git
-from crewline.workspace.submodules import GITLINK
+from crewline.workspace.objects import GITLINK
 
 _ABSENT = "000000"
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from crewline.model.errors import Fault
 from crewline.workspace.files import make_room
+from crewline.workspace.objects import GITLINK
 from crewline.workspace.repository import Repository
-
-GITLINK = "160000"
 
 
 def submodules(repo: Repository, commit: str, prefix: str = "") -> Iterator[tuple[str, Repository, str]]:

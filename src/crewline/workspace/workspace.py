@@ -170,7 +170,7 @@ class Workspace:
             return None
         commit = self.snapshot()
         saved = self.repo.git.text("for-each-ref", "--format=%(tree)", "refs/crewline").split()
-        is_saved = self.repo.git.text("rev-parse", f"{commit}^{{tree}}") in saved
+        is_saved = self.repo.objects.tree_of(commit) in saved
         return None if is_saved or commit == self.memory.commit else commit
 
     def unlock_index(self) -> None:
