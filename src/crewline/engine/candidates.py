@@ -1,14 +1,13 @@
 """Merges a scope's work with the branch's head, adds the done mark, and proves that tree."""
 
 from crewline.engine.fixers import fixed
-from crewline.engine.forge.branch import synchronise
 from crewline.engine.proving import proven
 from crewline.engine.scope import Scope
 from crewline.engine.waivers import unwaived
 from crewline.forges.text import defused
 from crewline.model.errors import BadInput
 from crewline.model.jobs import ref_folder
-from crewline.model.proof import Candidate, Objection
+from crewline.model.proof import Candidate, Objection, Proof
 from crewline.model.task import Task
 from crewline.model.text import headline, plain, some
 from crewline.tasklists.formats import mark_done
@@ -19,17 +18,28 @@ from crewline.workspace.repository import Repository
 FINGERPRINT = "Crewline-Task-Digest"
 
 
-async def merge_and_prove(
-    scope: Scope, may_fix: bool = True, is_landing: bool = False
-) -> tuple[Candidate, list[Objection]]:
+async def merge_and_prove(scope: Scope, may_fix: bool = True) -> tuple[Candidate, list[Objection]]:
     run = scope.run
+    candidate = await run.ledger.step(scope.key("merge"), Candidate, lambda: merged(scope, run.head))
+    return await judged(scope, candidate, may_fix)
 
-    async def merge() -> Candidate:
-        if scope.by_pull and is_landing:
-            await synchronise(run)
-        return await blocking(_merge, scope, run.head)
 
-    candidate = await run.ledger.step(scope.key("merge"), Candidate, merge)
+async def merged(scope: Scope, head: str, in_line: bool = False) -> Candidate:
+    candidate = (await blocking(_merge, scope, head)).model_copy(update={"in_line": in_line})
+    if not in_line:  # or it may hold work of others that never lands
+        await keep(scope, candidate)
+    return candidate
+
+
+async def keep(scope: Scope, candidate: Candidate) -> None:
+    if candidate.work != scope.commit:
+        await blocking(scope.run.repo.keep, ref_folder(scope.run.id, scope.task_id), candidate.work)
+
+
+async def judged(
+    scope: Scope, candidate: Candidate, may_fix: bool = True, made: Proof | None = None
+) -> tuple[Candidate, list[Objection]]:
+    """The candidate becomes the scope's work. `made` is its proof, if that has been made already."""
     scope.move(candidate.base, candidate.work)
     if candidate.conflicts:
         text = (
@@ -38,9 +48,9 @@ async def merge_and_prove(
         )
         # Each new head is a new conflict, not a failure to mend the last one.
         return candidate, [Objection(source=f"the merge with {candidate.base[:8]}", text=text)]
-    proof = await proven(scope, candidate)
+    proof = await proven(scope, candidate, made)
     if may_fix and await fixed(scope, proof.objections):
-        return await merge_and_prove(scope, False, is_landing)
+        return await merge_and_prove(scope, may_fix=False)
     return candidate, await unwaived(scope, candidate, proof.objections)
 
 
@@ -62,7 +72,7 @@ def message(scope: Scope) -> str:
 def _merge(scope: Scope, head: str) -> Candidate:
     repo, work, conflicts = scope.run.repo, scope.commit, list[str]()
     if head == scope.base:
-        tree = repo.git.text("rev-parse", f"{work}^{{tree}}")
+        tree = repo.objects.tree_of(work)
     else:
         tree, conflicts = commits.merge(repo, head, work)
         own = scope.task.tracked if scope.task else None
@@ -74,7 +84,6 @@ def _merge(scope: Scope, head: str) -> Candidate:
                 [each for each in conflicts if each != own],
             )
         work = commits.commit(repo, tree, head, "Work in progress")
-        repo.keep(ref_folder(scope.run.id, scope.task_id), work)
     if scope.task:
         tree = _marked(repo, head, tree, scope.task)
     commit = commits.commit(repo, tree, head, message(scope))

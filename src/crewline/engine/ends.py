@@ -41,7 +41,7 @@ async def check_base(scope: Scope) -> None:
                 "If the command itself is wrong, set `setup` in .ai/crewline.yaml and start a new run."
             )
     runner = Recorded(scope, key, run.started.base)
-    await runner.remember(run.started.base, outcome)
+    runner.remember(run.started.base, outcome)
     if run.frozen.hidden_tests:
         check_collected(runner, outcome, await runner.baseline(hidden=True))
     for gate, ran in zip(gates, outcome.runs, strict=True):

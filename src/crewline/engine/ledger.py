@@ -1,6 +1,6 @@
 """One run's part of the journal, held in memory: what has finished, and what was decided."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from pydantic import JsonValue
@@ -50,6 +50,10 @@ class Ledger:
                 self._absorb(event)
             else:
                 self.refresh()
+
+    def record_together(self, together: Sequence[events.Event]) -> None:
+        self.journal.append(self.run, *together)
+        self.refresh()
 
     def warn(self, text: str) -> None:
         self.record(events.Warned(text=text))

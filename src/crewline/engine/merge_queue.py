@@ -1,16 +1,24 @@
-"""The only way onto the run's branch: one at a time, and only a tree that was proven on its head."""
+"""The only way onto the run's branch: in turn, and only to a tree that was proven on its head."""
 
-from crewline.engine.candidates import merge_and_prove, message
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crewline.engine.batches import Batch
+from crewline.engine.candidates import judged, merged, message
 from crewline.engine.forge import pulls
+from crewline.engine.forge.branch import synchronise
+from crewline.engine.line import Place
+from crewline.engine.proving import proven
 from crewline.engine.run import Run
 from crewline.engine.scope import Head, Scope
+from crewline.engine.turns import Turn, await_turn, join
 from crewline.model.base import Record
 from crewline.model.errors import Fault
 from crewline.model.events import Committed, TaskEnded, Warned
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
 from crewline.model.states import TaskState
-from crewline.model.text import headline
+from crewline.model.text import headline, some
 from crewline.workspace import commits
 from crewline.workspace.processes import blocking, to_the_end
 
@@ -22,19 +30,66 @@ class Landing(Record):
 
 async def submit(scope: Scope) -> list[Objection]:
     """Land the work, or say why not."""
-    async with scope.run.queue:
-        while True:
-            candidate, objections = await merge_and_prove(scope, is_landing=True)
-            if objections:
+    while True:
+        key = scope.key("merge")
+        with scope.run.line.place(f"{key}/turn", scope.task) as place:
+            if (objections := await _try(scope, key, place)) is not None:
                 return objections
-            if not scope.by_pull:
-                if await _land(scope, candidate):
-                    return []
-            elif isinstance(landed := await pulls.land(scope, candidate), str):
-                _announce(scope, candidate, landed)
-                return []
-            elif landed:
-                return landed
+
+
+async def _try(scope: Scope, key: str, place: Place) -> list[Objection] | None:
+    """None if the branch went another way than the candidate was merged for."""
+    run, is_new = scope.run, key not in scope.run.ledger.results
+
+    async def merge() -> Candidate:
+        # A signer or a forge gives the commit that lands another id, so nothing can be built on it yet.
+        if not (scope.by_pull or commits.must_sign(run.repo)):
+            return await join(scope, place)
+        await place.first.wait()
+        if scope.by_pull:
+            await synchronise(run)
+        return await merged(scope, run.head)
+
+    async def wait() -> Turn:
+        return await await_turn(scope, place, candidate) if is_new else Turn(holds=False)
+
+    candidate = await run.ledger.step(key, Candidate, merge)
+    turn = await run.ledger.step(place.key, Turn, wait, scope.task_id) if candidate.in_line else None
+    if turn and not turn.holds:
+        return None
+    await place.first.wait()
+    if turn and turn.batch:
+        return [] if await _land_together(scope, place, candidate, turn.batch) else None
+    candidate, objections = await judged(scope, candidate, made=place.proof)
+    if objections:
+        return objections
+    if scope.by_pull:
+        if not isinstance(landed := await pulls.land(scope, candidate), str):
+            return landed or None
+        _announce(scope, candidate, landed)
+    elif not await _land(scope, candidate):
+        return None
+    place.landed = candidate.commit
+    return []
+
+
+async def _land_together(scope: Scope, place: Place, candidate: Candidate, batch: Batch) -> bool:
+    """Whichever of them comes first moves the branch. Until then, each one's work stays its own."""
+
+    async def swap() -> Landing:
+        return Landing(landed=await blocking(_swap, scope.run, batch.tip, batch.base))
+
+    with _work_kept(scope, batch.tip):
+        if not (await to_the_end(scope.run.ledger.step(scope.key("land"), Landing, swap))).landed:
+            return False
+    assert scope.proof
+    place.landed = candidate.commit
+    fact = f"It was proven on an earlier head. The merge was proven once for {some(batch.tasks, 20)}."
+    carried = {"base": candidate.base, "tree": candidate.tree, "facts": [*scope.proof.facts, fact]}
+    scope.move(candidate.base, candidate.work)
+    await proven(scope, candidate, scope.proof.model_copy(update=carried))
+    _announce(scope, candidate, candidate.commit)
+    return True
 
 
 def _announce(scope: Scope, candidate: Candidate, commit: str) -> None:
@@ -73,12 +128,18 @@ async def _land(scope: Scope, candidate: Candidate) -> bool:
             _announce(scope, candidate, commit)
         return Landing(landed=landed)
 
-    try:
+    with _work_kept(scope, candidate.commit):
         commit = (await run.ledger.step(f"{key}/commit", Head, final)).commit
         return (await to_the_end(run.ledger.step(key, Landing, swap))).landed
+
+
+@contextmanager
+def _work_kept(scope: Scope, commit: str) -> Iterator[None]:
+    try:
+        yield
     except (Fault, OSError) as error:
         # It may wait for weeks, and git collects what no ref holds.
-        ref = await blocking(run.repo.keep, ref_folder(run.id, scope.task_id), candidate.commit)
+        ref = scope.run.repo.keep(ref_folder(scope.run.id, scope.task_id), commit)
         raise Fault(
             f"{scope.task_id or scope.step} can't land: {error}\nIts work is kept at {ref}."
         ) from error

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from crewline.engine.ledger import Ledger
+from crewline.engine.line import Line
 from crewline.engine.signals import Failed, Waiting
 from crewline.forges.link import Link
 from crewline.jobs.executor import Executor
@@ -30,7 +31,7 @@ class Run:
     executor: Executor
     head: str = ""
     """The tip of the run's branch."""
-    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    line: Line = field(default_factory=Line)
     paused: dict[str, datetime] = field(default_factory=dict)
     """By backend."""
     measuring: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -95,8 +96,7 @@ class Run:
         if auto and self.started.yes and asked.once not in self.ledger.happened:
             # Together, so that the item is never seen waiting.
             decided = Decided(item=item.id, decision=auto.model_copy(update={"by": "--yes"}))
-            self.ledger.journal.append(self.id, asked, decided)
-            self.ledger.refresh()
+            self.ledger.record_together([asked, decided])
         self.ledger.record(asked)
         if item.id not in self.ledger.decisions:
             self.in_time()

@@ -14,7 +14,7 @@ from crewline.model.base import Record
 from crewline.model.decisions import Choice, Decision, ItemKind, Shown
 from crewline.model.events import WorkKept
 from crewline.model.policy import Autonomy, Policy
-from crewline.model.proof import Objection, Proof
+from crewline.model.proof import Candidate, Objection, Proof
 from crewline.model.settings import Tier
 from crewline.model.task import Task
 from crewline.model.text import headline
@@ -72,6 +72,8 @@ class Scope:
     """The work so far is the diff from `base` to this."""
     tier: Tier | None = None
     proof: Proof | None = None
+    proven: Candidate | None = None
+    """What that proof is of."""
     summary: str = ""
     accounts: list[str] = field(default_factory=list)
     """The summaries of a task's finished steps."""

@@ -53,6 +53,8 @@ class Candidate(Record):
     tree: str
     changed: list[str]
     conflicts: list[str] = []
+    in_line: bool = False
+    """Its base may be a candidate ahead of it in the merge queue, which has yet to land."""
 
 
 class Proof(Record):

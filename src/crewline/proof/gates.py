@@ -29,8 +29,11 @@ async def gates_pass(subject: Subject) -> list[Objection]:
     if not gates:
         subject.facts.append("There is no gate, so nothing was run.")
         return []
-    judged = await judge(subject.runner, subject.settings, subject.candidate.commit, gates, subject.warnings)
-    subject.outcome, red = judged
+    subject.outcome, red = await judge(
+        subject.runner, subject.settings, subject.candidate.commit, gates, subject.warnings, subject.retries
+    )
+    if subject.gates_passed and not red.runs:
+        subject.gates_passed(subject.outcome)
     for gate, run in zip(gates, subject.outcome.runs, strict=False):
         how = "passed on a clean copy" if run.green else "fails only in tests that failed before the change"
         subject.facts.append(f"The gate {gate.name} {how}.")
@@ -38,7 +41,12 @@ async def gates_pass(subject: Subject) -> list[Objection]:
 
 
 async def judge(
-    runner: Runner, settings: Settings, commit: str, gates: list[Gate], warnings: list[str]
+    runner: Runner,
+    settings: Settings,
+    commit: str,
+    gates: list[Gate],
+    warnings: list[str],
+    retries: bool = True,
 ) -> tuple[GateOutcome, GateOutcome]:
     """How the gates ended, and those runs of them that count as red."""
     outcome = await runner.gates("gates", commit, gates)
@@ -47,7 +55,7 @@ async def judge(
     red = [run for run in outcome.red if not await _is_tolerated(runner, settings, run, warnings)]
     tests = {gate.name for gate in gates if gate.is_test}
     # With another gate red, an agent is paid anyway. A time-out is too dear to sit through twice.
-    if red and all(run.name in tests and run.exit_code is not None for run in red):
+    if retries and red and all(run.name in tests and run.exit_code is not None for run in red):
         again = await runner.gates("again", commit, gates)
         if all([await _is_tolerated(runner, settings, run, warnings) for run in again.red]):
             warnings += [_flaky(run, runner.inventory(run)) for run in red]

@@ -23,12 +23,20 @@ CHECKS: tuple[Check, ...] = (
     hidden_tests_pass,
     change_is_noticed,
 )
+OF_A_MERGE: tuple[Check, ...] = (
+    gates_pass,
+    green_is_real,
+    old_tests_pass,
+    no_test_is_lost,
+    hidden_tests_pass,
+)
+"""What can go wrong when changes that are each proven come together."""
 
 
-async def prove(subject: Subject) -> Proof:
+async def prove(subject: Subject, checks: tuple[Check, ...] = CHECKS) -> Proof:
     """What a person could waive stops no later check, so that one decision covers all of it."""
     objections: list[Objection] = []
-    for check in CHECKS:
+    for check in checks:
         objections += await check(subject)
         if any(not each.hold for each in objections):
             break

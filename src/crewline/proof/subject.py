@@ -1,5 +1,6 @@
 """What every check is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -41,6 +42,9 @@ class Subject:
     has_hidden_tests: bool = False
     is_last: bool = True
     """No other task is still to land, so nothing else could make a hidden test pass."""
+    retries: bool = True
+    """A red test gate is tried once more."""
+    gates_passed: Callable[[GateOutcome], None] | None = None
 
     # What checks leave for later ones, and for the proof.
     outcome: GateOutcome | None = None

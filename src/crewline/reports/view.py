@@ -129,6 +129,9 @@ class RunView:
                 job.finished, job.ended = event, job.ended or logged.at
             case events.StepFinished() if event.key.rpartition("/")[2].startswith("proof#"):
                 self.proofs[event.task] = event.value
+            case events.StepFinished() if event.key.endswith("/turn"):  # a proof may have been given up
+                for job in self.tasks[event.task].jobs if event.task else self.jobs.values():
+                    job.ended = job.ended or (logged.at if job.key.startswith(event.key) else None)
             case events.WorkKept():
                 self.proofs.pop(event.task, None)
                 self.work[event.task] = event

@@ -1,4 +1,4 @@
-"""`tasks`: each task starts the moment its dependencies have landed."""
+"""The `tasks` step: each task takes its own way, as soon as those that it needs are done."""
 
 import asyncio
 import heapq
@@ -70,6 +70,15 @@ async def tasks_step(scope: Scope, step: TasksStep, interpret: Interpret) -> Jso
     return {"tasks": [each.model_dump(mode="json") for each in ended if each]}
 
 
+def _chains(needs: dict[int, list[int]]) -> dict[int, int]:
+    """How many tasks, one after another, have to wait for each."""
+    lengths = dict.fromkeys(needs, 0)
+    for number in reversed(list(TopologicalSorter(needs).static_order())):
+        for needed in needs[number]:
+            lengths[needed] = max(lengths[needed], lengths[number] + 1)
+    return lengths
+
+
 class _Schedule:
     def __init__(self, scope: Scope, step: TasksStep, tasks: list[Task], interpret: Interpret) -> None:
         self._scope, self._step, self._interpret = scope, step, interpret
@@ -77,9 +86,11 @@ class _Schedule:
         self._tasks = [task for task in tasks if not task.done]
         number = {task.id: position for position, task in enumerate(self._tasks)}
         needs = {number[t.id]: [number[id_] for id_ in t.depends_on if id_ in number] for t in self._tasks}
+        # One at a time, no order is faster than the list's own.
+        self._chains = _chains(needs) if self._run.settings.parallel > 1 else dict.fromkeys(needs, 0)
         self._graph = TopologicalSorter(needs)
         self._graph.prepare()
-        self._ready: list[int] = []
+        self._ready: list[tuple[int, int]] = []
         self._active: dict[asyncio.Task[str | None], int] = {}
         self._parked: dict[int, str | None] = {}
         """The item that each waiting task waits for."""
@@ -109,9 +120,9 @@ class _Schedule:
         decided = [number for number, item in self._parked.items() if item in self._ledger.decisions]
         for number in (*decided, *self._graph.get_ready()):
             self._parked.pop(number, None)
-            heapq.heappush(self._ready, number)
+            heapq.heappush(self._ready, (-self._chains[number], number))
         while self._ready and len(self._active) < self._run.settings.parallel and not self._run.halted:
-            number = heapq.heappop(self._ready)
+            _, number = heapq.heappop(self._ready)
             self._active[asyncio.create_task(self._attempt(self._tasks[number]))] = number
         return bool(self._active)
 
