@@ -1,9 +1,10 @@
-"""Task files in the checkout: what of them is done at the base, and whether they changed since."""
+"""Task files in the checkout: what of them is done or set aside, and whether they changed since."""
 
 import hashlib
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 
 from crewline.engine.candidates import FINGERPRINT
@@ -11,6 +12,9 @@ from crewline.model.errors import BadInput
 from crewline.model.events import RunStarted
 from crewline.model.frozen import Frozen
 from crewline.model.task import OWN_FORMAT, Task
+from crewline.model.tasklist import listed
+from crewline.model.text import some
+from crewline.model.workflow import TasksStep, Workflow
 from crewline.tasklists.formats import FORMATS
 from crewline.tasklists.markdown import is_done
 from crewline.tasklists.ordering import to_run
@@ -40,6 +44,26 @@ def tasks_at(repo: Repository, base: str, path: Path) -> list[Task]:
     if not (kept := to_run(tasks, FORMATS[tasks[0].format].is_ordered)):
         raise BadInput("no tasks found that are not skipped, cancelled or deferred.", path)
     return kept
+
+
+def set_aside(workflow: Workflow, values: Mapping[str, object], taken: Mapping[str, list[Task]]) -> list[str]:
+    """A warning for each list that has skipped tasks. `taken` is what `tasks_at` gave, by step."""
+    warnings = []
+    for step in workflow.steps:
+        kept = taken.get(step.id, [])
+        # Our own format can't set a task aside, so its files need no second reading.
+        if not isinstance(step, TasksStep) or all(task.format == OWN_FORMAT for task in kept):
+            continue
+        path = str(listed(step, values))
+        every = read_tasks(Path(path))
+        # A task 2 that only heads 2.1 is skipped too, but no work is lost with it.
+        covered = {task.id for task in kept} | {task.id.rpartition(".")[0] for task in every}
+        if names := [task.id for task in every if task.skipped and task.id not in covered]:
+            warnings.append(
+                f"{path} marks tasks as skipped, cancelled or deferred, "
+                f"so they are left out of this run: {some(names, 20)}"
+            )
+    return warnings
 
 
 def _marks_at(repo: Repository, base: str, name: str, task: Task) -> dict[str, bool]:
