@@ -15,7 +15,10 @@ from crewline.model.text import fenced, slug
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 _JINJA.filters |= {"slug": slug, "fenced": fenced, "json": partial(json.dumps, ensure_ascii=False)}
 _JINJA.tests["forge_number"] = lambda text: bool(re.fullmatch(r"\s*#\d+\s*", str(text)))
-_ONE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}).)*)\}\}\s*", re.DOTALL)
+_ONE_EXPRESSION = re.compile(r"\s*\{\{[-+]?((?:(?!\}\}).)*?)-?\}\}\s*", re.DOTALL)
+# A filter or a method that is given the wrong kind of value raises whatever Python does.
+_MISUSE = (TemplateError, TypeError, ValueError, ArithmeticError, AttributeError, LookupError)
+_FALSE = ("", "false", "none", "0", "0.0", "[]", "{}")
 
 
 class BadTemplate(CrewlineError):
@@ -31,7 +34,7 @@ def _compiled(source: str) -> Template:
 def render(source: str, values: Mapping[str, object]) -> str:
     try:
         return _compiled(source).render(values)
-    except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
+    except _MISUSE as error:
         raise BadTemplate(source, error) from None
 
 
@@ -46,15 +49,7 @@ def evaluate(source: str, values: Mapping[str, object]) -> JsonValue:
 
 
 def is_true(source: str, values: Mapping[str, object]) -> bool:
-    return render(as_template(source), values).strip().lower() not in (
-        "",
-        "false",
-        "none",
-        "0",
-        "0.0",
-        "[]",
-        "{}",
-    )
+    return render(as_template(source), values).strip().lower() not in _FALSE
 
 
 def as_template(condition: str) -> str:
