@@ -187,3 +187,11 @@ def test_prove_judges_a_branch_with_no_agent(calc):
     assert held["findings"][0]["about"] == ["test_calc.T.test_scale"]
     calc.says("prove", "--edits-tests", "tests/test_calc.py")
     assert not calc.calls()
+
+
+def test_only_a_file_that_was_not_over_the_size_limit_before_is_held(shop):
+    huge = "é" * 2_600_000  # over the limit in bytes, but not in characters
+    shop.commit({"old.txt": huge, "grown.txt": ""})
+    shop.commit({"old.txt": huge + "more", "grown.txt": huge})
+    held = json.loads(shop.says("prove", "--json", code=1))
+    assert [each["about"] for each in held["findings"]] == [["grown.txt"]]

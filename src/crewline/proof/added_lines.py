@@ -40,7 +40,11 @@ async def added_lines_are_clean(subject: Subject) -> list[Objection]:
 
 def _objections(subject: Subject) -> Iterator[Objection]:
     repo, candidate, trees = subject.repo, subject.candidate, subject.trees
-    huge = [each.path for each in trees.changes if each.new and repo.objects.size(each.new[1]) > LARGEST_FILE]
+
+    def is_huge(entry: tuple[str, str] | None) -> bool:
+        return entry is not None and repo.objects.size(entry[1]) > LARGEST_FILE
+
+    huge = [each.path for each in trees.changes if is_huge(each.new)]
     added = list(repo.added_lines(candidate.base, candidate.work, without=huge))
 
     def where(pattern: re.Pattern[str]) -> list[tuple[str, int]]:
@@ -67,8 +71,7 @@ def _objections(subject: Subject) -> Iterator[Objection]:
             f"what looks like a secret was added, at {_at(secrets)}.\nRead it from the environment instead."
         )
         yield _held("the secret check", text, secrets)
-    was_huge = {change.path for change in trees.changes if change.old and change.path in huge}
-    if huge := [path for path in huge if path not in was_huge or len(trees.text(path)) <= LARGEST_FILE]:
+    if huge := [each.path for each in trees.changes if each.path in huge and not is_huge(each.old)]:
         text = f"files of over {LARGEST_FILE // 1_000_000} MB were added: {some(huge)}."
         yield _held("the size check", text, [(path, 0) for path in huge])
     for text, places in rigging.found_in(subject, added):
