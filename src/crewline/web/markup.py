@@ -30,6 +30,6 @@ def files(patch: str) -> str:
 
 def diff_lines(patch: str) -> tuple[list[tuple[str, str]], int]:
     """Each line with its kind, and how many more there are."""
-    lines = plain(patch).splitlines()
+    lines = plain(patch).removesuffix("\n").split("\n")  # splitlines also breaks at U+2028, and git doesn't
     shown = [(_KINDS.get(line[:1], ""), line[:2000]) for line in lines[:_MOST_DIFF_LINES]]
     return shown, len(lines) - len(shown)
