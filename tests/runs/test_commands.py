@@ -78,6 +78,28 @@ def test_roles_and_tasks_list_what_they_read(shop):
     ]
 
 
+def test_tasks_shows_what_a_run_would_wait_for_and_not_a_skipped_task(shop):
+    shop.write({"TODO.md": "- [ ] T1 One\n- [~] T2 Two\n- [ ] T3 Three\n"})
+    assert [line.split() for line in shop.says("tasks", "TODO.md").splitlines()[1:]] == [
+        ["T1", "todo", "One"],
+        ["T2", "skipped", "Two"],
+        ["T3", "todo", "T1", "Three"],
+    ]
+
+
+def test_bytes_that_are_not_utf8_in_an_input_or_a_key_are_replaced(shop):
+    shop.write({".ai/workflows/w.yaml": "inputs: {a: {}}\nsteps: [{id: ok, approve: '{{ inputs.a }}'}]"})
+    assert shop.run("w", "--set", "a=caf\udce9", "--key", "\udce9").item["text"] == "caf?"
+
+
+def test_a_tasks_log_holds_its_decisions_and_no_other_tasks(shop):
+    shop.tasks(a={"mode": "hitl"}, b={"mode": "hitl"})
+    run = shop.run().run
+    shop.says("reject", run, "a", "--reason", "Not yet")
+    assert "by person: Not yet" in shop.says("log", run, "a")
+    assert "Not yet" not in shop.says("log", run, "b")
+
+
 @pytest.mark.slow
 def test_the_demo_goes_from_interview_to_report_and_catches_a_false_done(shop):
     said = shop.says("demo")

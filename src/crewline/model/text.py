@@ -13,6 +13,11 @@ def plain(text: str) -> str:
     return _CONTROL.sub("", text)
 
 
+def storable(text: str) -> str:
+    """With `?` for each lone surrogate, which is how Python holds a byte that was not UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
 def headline(text: str, width: int = 100) -> str:
     line = plain(text).strip().partition("\n")[0].strip()
     return line if len(line) <= width else f"{line[: width - 1]}…"
@@ -23,11 +28,11 @@ def slug(text: object) -> str:
     return "-".join(re.findall(r"\w+", headline(str(text)))[:6])[:60] or "unnamed"
 
 
-def fenced(value: object) -> str:
+def fenced(value: object, language: str = "") -> str:
     """In a fence that nothing inside can close."""
     text = str(value)
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`{3,}", text))])
-    return f"{fence}\n{text.strip(chr(10))}\n{fence}"
+    return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"
 
 
 def last_lines(text: str, count: int) -> str:

@@ -8,6 +8,7 @@ from crewline.journal.journal import Logged
 from crewline.model import events, secrets
 from crewline.model.jobs import AgentOutcome, GateOutcome
 from crewline.model.states import RunState, TaskState
+from crewline.model.text import storable
 from crewline.reports.own_events import own_events
 
 Value = str | int | float | bool
@@ -107,4 +108,4 @@ def _about_job(job: events.JobStarted, finished: events.StepFinished | None) -> 
 
 def _safe(text: str) -> str:
     """The journal leaves ids unmasked, and protobuf takes only valid UTF-8."""
-    return secrets.mask(text).encode(errors="replace").decode()
+    return storable(secrets.mask(text))

@@ -11,7 +11,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from crewline.model.text import headline, plain
+from crewline.model.text import headline, plain, storable
 from crewline.reports import markdown
 from crewline.reports.advice import branch_of
 from crewline.reports.lines import duration, money
@@ -52,7 +52,7 @@ def _templates() -> Environment:
 def page(name: str, url: Callable[..., str] | None, **values: object) -> str:
     """With no `url`, it has no link to the board and no form."""
     text = _templates().get_template(f"{name}.html").render(values, url=url, policy=content_policy())
-    return text.encode(errors="replace").decode()
+    return storable(text)
 
 
 def shareable(view: RunView) -> str:

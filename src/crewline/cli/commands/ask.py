@@ -12,13 +12,13 @@ def ask(
 ) -> None:
     """Have a role answer a question in a file. It changes nothing."""
     from crewline.cli.driving import drive_and_report
-    from crewline.model.text import plain
+    from crewline.model.text import plain, storable
     from crewline.reports.view import RunView
     from crewline.runs import ask as asking
     from crewline.runs.project import Project
 
     project = Project.at()
-    run, roles = asking.ask(project, question.encode(errors="replace").decode(), role or [])
+    run, roles = asking.ask(project, storable(question), role or [])
     print(plain(f"Asking {', '.join(roles)}.") + ("" if role else " To ask another role, use --role."))
     try:
         drive_and_report(project, RunView(project.journal, run))

@@ -13,6 +13,7 @@ def log(
     """Print what happened in a run, in order."""
     import time
 
+    from crewline.model.events import Decided
     from crewline.reports.lines import line, task_of
     from crewline.reports.view import RunView
     from crewline.runs.project import Project
@@ -25,7 +26,9 @@ def log(
     while True:
         more = follow and project.is_live(view.id)
         for logged in view.refresh():
-            if task in (None, task_of(logged.event)) and (text := line(logged)):
+            event = logged.event
+            about = view.items[event.item].task if isinstance(event, Decided) else task_of(event)
+            if task in (None, about) and (text := line(logged)):
                 print(text, flush=True)
         if not more:
             return

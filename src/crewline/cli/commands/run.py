@@ -37,6 +37,7 @@ def run(
     """Start a run, and drive it until it ends or waits."""
     from crewline.cli.driving import drive_and_report
     from crewline.jobs.terminal import has_terminal
+    from crewline.model.text import storable
     from crewline.reports.view import RunView
     from crewline.runs.project import Project
     from crewline.runs.start import Order, start
@@ -45,9 +46,9 @@ def run(
         raise typer.BadParameter("--set takes NAME=VALUE.")
     if watch and (as_json or detach or sys.platform == "win32" or not has_terminal()):
         raise typer.BadParameter("--watch needs a Unix terminal, and goes with neither --json nor --detach.")
-    given = dict(each.split("=", 1) for each in inputs or ())
+    given = dict(storable(each).split("=", 1) for each in inputs or ())
     project = Project.at()
-    text = text.encode(errors="replace").decode()
+    text, key = storable(text), key and storable(key)
     started = start(
         project, Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch, pull)
     )

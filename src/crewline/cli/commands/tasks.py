@@ -13,6 +13,8 @@ def tasks(
     """Read and check a task list, and run nothing."""
     from crewline.cli import output
     from crewline.model.text import some
+    from crewline.tasklists.formats import FORMATS
+    from crewline.tasklists.ordering import to_run
     from crewline.tasklists.read import read_tasks
 
     found = read_tasks(path)
@@ -20,11 +22,12 @@ def tasks(
         hidden = {"line", "tracked", "covers", "format", "done_status", "parent"}
         output.print_json([task.model_dump(mode="json", exclude=hidden) for task in found])
     else:
+        needs = {t.id: t.depends_on for t in to_run(found, FORMATS[found[0].format].is_ordered)}
         rows = (
             (
                 t.id,
                 output.state("done" if t.done else "skipped" if t.skipped else "todo"),
-                some(t.depends_on, 3),
+                some(needs.get(t.id, []), 3),
                 t.title,
             )
             for t in found
