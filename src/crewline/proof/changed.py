@@ -1,4 +1,4 @@
-""" "Done" with nothing done."""
+"""Catches a "done" with nothing done."""
 
 from crewline.model.proof import Objection
 from crewline.proof.subject import Subject

@@ -1,4 +1,4 @@
-"""The inventory: a green gate must have run its tests, and as many as before."""
+"""The inventory: the tests that passed before the change must still run, and pass."""
 
 import re
 from pathlib import PurePosixPath
@@ -13,36 +13,7 @@ from crewline.proof.old_tests import found_no_tests, unexcused
 from crewline.proof.subject import Subject
 from crewline.workspace.processes import blocking
 
-_SOURCE = "the inventory of tests"
-_NODE_TEST = re.compile(r"node:test.*^(test|it|describe)\(", re.MULTILINE | re.DOTALL)
-
-
-async def green_is_real(subject: Subject) -> list[Objection]:
-    """No person can waive these: the gate's exit code is not true."""
-    found = []
-    for gate in subject.settings.test_gates:
-        run = subject.outcome and subject.outcome.of(gate.name)
-        base_run = (await subject.runner.baseline()).of(gate.name)
-        if run and run.green and (lie := await blocking(_lie, subject, base_run, run)):
-            found.append(Objection(source=_SOURCE, text=f"the gate {gate.name} exited 0, but {lie}"))
-    return found
-
-
-def _lie(subject: Subject, base_run: GateRun | None, run: GateRun) -> str | None:
-    before, now = (subject.runner.inventory(each) or Inventory() for each in (base_run, run))
-    if before.from_report and not now.from_report:
-        return "it wrote no whole report, as it did before this change. Something ends the runner early."
-    # What a green base printed as failures is noise, such as a test's own output.
-    if red := missing(now.red, before.red if base_run and base_run.green else []):
-        return f"tests failed: {_listed(red)}. Something hides the runner's exit code."
-    # node:test counts a file that exits before its first test as one passing test.
-    arrived = (name.rpartition("::")[2] for name in missing(now.passed, before.passed))
-    files = [name for name in arrived if re.fullmatch(r"\w[\w./-]*\.[cm]?[jt]s", name)]
-    if idle := [
-        path for path in files if _NODE_TEST.search(subject.trees.text(path, subject.candidate.commit))
-    ]:
-        return f"no test of {some(idle)} ran. Something ends the runner early."
-    return None
+SOURCE = "the inventory of tests"
 
 
 async def no_test_is_lost(subject: Subject) -> list[Objection]:
@@ -67,17 +38,17 @@ def _compare(subject: Subject, baseline: GateOutcome) -> list[Objection]:
     lost = [name for gate in gates for name in _lost_in(subject, baseline, gate)]
     if lost := lost or lost_by_the_tests(subject, before, old, now):
         text = (
-            f"tests no longer run or pass: {_listed(lost)}{_guess(subject, lost)}.\n"
+            f"tests no longer run or pass: {listed(lost)}{_guess(subject, lost)}.\n"
             f"{len(before.passed)} passed before this change, and {len(now.passed)} pass now. "
             "Bring them back as they were, or say why they must go."
         )
-        return [Objection(source=_SOURCE, text=text, hold=Hold.TESTS, about=sorted(lost))]
+        return [Objection(source=SOURCE, text=text, hold=Hold.TESTS, about=sorted(lost))]
     if silent := [gate for gate in gates if _fell_silent(subject, baseline, gate)]:
         text = (
             f"the gate {some(silent)} exited 0 with no sign that a test ran, as there was before this "
             "change.\nLet the runner get to its summary."
         )
-        return [Objection(source=_SOURCE, text=text, hold=Hold.TESTS, about=silent)]
+        return [Objection(source=SOURCE, text=text, hold=Hold.TESTS, about=silent)]
     subject.facts.append(f"Passing tests: {len(before.passed)} before the change, {len(now.passed)} now.")
     _note_mended(subject, before, old)
     return []
@@ -117,7 +88,7 @@ def _note_mended(subject: Subject, before: Inventory, old: Inventory) -> None:
         )
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return some(names, 20) if all(names) else f"{len(names)} that the runner does not name"
 
 

@@ -4,9 +4,10 @@ from crewline.model.proof import Objection, Proof, Strength
 from crewline.model.states import Evidence
 from crewline.proof.added_lines import added_lines_are_clean
 from crewline.proof.changed import tree_changed
+from crewline.proof.exit_code import green_is_real
 from crewline.proof.gates import gates_pass
 from crewline.proof.hidden import hidden_tests_pass
-from crewline.proof.inventory import green_is_real, no_test_is_lost
+from crewline.proof.inventory import no_test_is_lost
 from crewline.proof.new_tests import change_is_noticed
 from crewline.proof.old_tests import old_tests_pass
 from crewline.proof.scope import stays_in_scope

@@ -45,6 +45,7 @@ class Subject:
     retries: bool = True
     """A red test gate is tried once more."""
     gates_passed: Callable[[GateOutcome], None] | None = None
+    """Told as soon as the gates pass, while the later checks are still to come."""
 
     # What checks leave for later ones, and for the proof.
     outcome: GateOutcome | None = None

@@ -198,9 +198,8 @@ class Trees:
     def _is_altered(self, gate: Gate) -> bool:
         command, reached = typed(gate.run), self._reaches[gate.name]
         named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", command)} & self.put_back.keys()
-        if _PICKS_TESTS.search(command) or any(
-            path not in self._tracked for path in named
-        ):  # it needs the new tests
+        # A gate that picks its tests, or names a new file, can't run without the new tests.
+        if _PICKS_TESTS.search(command) or any(path not in self._tracked for path in named):
             return False
         in_manifest = reached.scripts and any(path.endswith(".json") for path in self.harness)
         return bool(named or in_manifest or reached.files & self.put_back.keys())
