@@ -4,11 +4,11 @@ import contextlib
 import sys
 
 from rich.console import Console
-from rich.syntax import Syntax
 from rich.text import Text
 
 from crewline.cli.deciding import edit, recorded
 from crewline.cli.items import diff_of, print_item
+from crewline.cli.output import print_diff
 from crewline.model.decisions import Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.text import plain
@@ -65,8 +65,7 @@ class Asker:
                 edit(self._project, view, item, self._drafts)
                 return True
             case "diff":
-                patch = diff_of(self._project, view, item, "-p").rstrip()
-                self._out.print(Syntax(patch, "diff", theme="ansi_dark", word_wrap=True))
+                print_diff(self._out, diff_of(self._project, view, item, "-p"))
             case "happened":
                 decision = Decision(choice=Choice.ANSWER, text="It happened.")
             case "approve" | "waive":

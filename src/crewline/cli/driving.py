@@ -39,7 +39,7 @@ def drive_and_report(
             out.print()
         out.print()
     view = project.view(view.id)
-    print_summary(out, view, project, asker.seen if asker else ())
+    print_summary(out, project, view, asker.seen if asker else ())
     if as_json:
         output.print_json(run_document(view))
     if stopped and not view.state.ended:

@@ -48,5 +48,11 @@ def print_table(out: Console, headings: Sequence[str], rows: Iterable[Sequence[s
     out.file.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
+def print_diff(out: Console, patch: str) -> None:
+    from rich.syntax import Syntax
+
+    out.print(Syntax(plain(patch).rstrip(), "diff", theme="ansi_dark", word_wrap=True))
+
+
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))

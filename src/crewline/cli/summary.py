@@ -44,9 +44,7 @@ def row(task: TaskView, state: TaskState, reason: str | None) -> list[str | Text
     return [headline(task.row.id, 32), output.state(state), spent, money(task.cost_usd), detail]
 
 
-def print_summary(
-    out: Console, view: RunView, project: Project | None = None, seen: Container[str] = ()
-) -> None:
+def print_summary(out: Console, project: Project, view: RunView, seen: Container[str] = ()) -> None:
     """The items in `seen` have just been shown in full."""
     out.print(heading(view))
     if view.tasks:
@@ -62,7 +60,6 @@ def print_summary(
         if item.id in seen:
             out.print(f"\nStill waiting ({item.kind} {item.id}): {headline(item.text, 50)}")
         else:
-            project = project or Project.at()
             print_item(out, project, view, item, _ITEM_LINES)
         print_ways(out, view, item)
     if steps := next_steps(view):

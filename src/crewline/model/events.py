@@ -38,6 +38,11 @@ class RunStarted(Event):
     replays: str | None = None
     """The run that it was forked from."""
 
+    @property
+    def is_of_a_snapshot(self) -> bool:
+        """Of a folder that is no repository. Its branch is then in a git directory of ours."""
+        return self.branch.startswith("snapshot/")
+
 
 class DriveStarted(Event):
     """A process took the run over."""

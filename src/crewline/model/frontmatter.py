@@ -13,6 +13,7 @@ _MAX_YAML = 64 * 1024
 _LINE_START = r"(?:^|(?<=[\r\n]))"
 _LINE_END = r"[^\S\r\n]*+(?:\r\n|\r|\n|\Z)"
 _OPENING = rf"(\s*+)(-{{3,}}+|\+\+\+)(?:ya?ml)?{_LINE_END}"
+_KEY = rf"{_LINE_START}([A-Za-z][\w-]*+)[ \t]*+:"
 # Descriptions written for Claude Code often hold a sample dialogue, with no indentation.
 _SPEAKERS = ("user", "assistant")
 _COMMON = ("name", "tools", "model", "color")
@@ -103,10 +104,9 @@ def _entries(
             continue
         at = line + yaml.count("\n", 0, match.start())
         is_prose = fold(key) in map(fold, prose)
+        spaced = re.sub(_INDENT, lambda run: run[0].expandtabs(2), typed)
         try:
-            node = parse(f"key: {re.sub(_INDENT, lambda run: run[0].expandtabs(2), typed)}", file, at).at(
-                "key"
-            )
+            node = parse(f"key: {spaced}", file, at).at("key")
         except BadInput:
             node = None
         if node is None or (is_prose and not isinstance(node.value, str)):
@@ -135,11 +135,10 @@ def ours(head: Node, keys: Collection[str], lookalikes: Mapping[str, str | None]
 
 def _prose_span(yaml: str, keys: Collection[str], prose: str) -> tuple[int, int] | None:
     start = None
-    for match in re.finditer(rf"{_LINE_START}([A-Za-z][\w-]*+)[ \t]*+:", yaml):
-        word = match[1]
+    for match in re.finditer(_KEY, yaml):
         if start is None:
-            start = match.end() if fold(word) == prose else None
-        elif (word[0].islower() and word not in _SPEAKERS) or _resembles(word, keys):
+            start = match.end() if fold(match[1]) == prose else None
+        elif _is_key(match[1], keys):
             return start, match.start()
     if start is None:
         return None
@@ -148,8 +147,7 @@ def _prose_span(yaml: str, keys: Collection[str], prose: str) -> tuple[int, int]
 
 def _without_broken(yaml: str, keys: Collection[str]) -> str:
     """Blanks each other tool's key whose value is not YAML."""
-    found = re.finditer(rf"{_LINE_START}([A-Za-z][\w-]*+)[ \t]*+:", yaml)
-    starts = [m for m in found if (m[1][0].islower() and m[1] not in _SPEAKERS) or _resembles(m[1], keys)]
+    starts = [match for match in re.finditer(_KEY, yaml) if _is_key(match[1], keys)]
     for match, end in zip(starts, [*(each.start() for each in starts[1:]), len(yaml)], strict=False):
         entry = yaml[match.start() : end]
         if _resembles(match[1], keys) or _holds_key(entry, keys):
@@ -159,6 +157,11 @@ def _without_broken(yaml: str, keys: Collection[str]) -> str:
         except BadInput:
             yaml = yaml[: match.start()] + re.sub(r"[^\r\n]", " ", entry) + yaml[end:]
     return yaml
+
+
+def _is_key(word: str, keys: Collection[str]) -> bool:
+    """As against a word that starts a line of prose."""
+    return (word[0].islower() and word not in _SPEAKERS) or _resembles(word, keys)
 
 
 def _resembles(word: str, keys: Collection[str]) -> bool:

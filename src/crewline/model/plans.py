@@ -19,14 +19,12 @@ class _Edited(Form):
 
 
 def plan_fault(tasks: Sequence[TaskSpec], landed: Collection[str] = ()) -> str | None:
-    """A task may depend on one that has landed."""
     if not tasks and not landed:
         return "it has no tasks."
     if not all(task.id.strip() for task in tasks):
         return "a task has an empty id."
-    earlier = [Task(id=id_) for id_ in set(landed) - {task.id for task in tasks}]
     try:
-        check_graph([*earlier, *(Task.model_validate(task.model_dump()) for task in tasks)])
+        check_graph([Task.model_validate(task.model_dump()) for task in tasks], landed)
     except BadInput as error:
         return str(error)
     return None

@@ -1,6 +1,6 @@
 """A task, and the rules that a list of tasks must keep."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 
@@ -69,17 +69,18 @@ class Task(TaskSpec):
         return self.mode is Mode.HITL or self.tier is Tier.CRITICAL
 
 
-def check_graph(tasks: Sequence[Task]) -> None:
-    """Refuse a repeated id, an unknown dependency or a cycle."""
+def check_graph(tasks: Sequence[Task], landed: Collection[str] = ()) -> None:
+    """Refuse a repeated id, an unknown dependency or a cycle. A task may depend on one that has landed."""
     by_id: dict[str, Task] = {}
     for task in tasks:
         if (first := by_id.setdefault(task.id, task)) is not task:
             where = f" by {first.file}" if first.file else ""
             raise BadInput(f'repeated id: "{task.id}" is already used{where}.', task.file, task.line)
+    known = {*by_id, *landed}
     for task in tasks:
         for needed in task.depends_on:
-            if needed not in by_id:
-                message = f'"{task.id}" depends on the unknown id "{needed}".{suggestion(needed, by_id)}'
+            if needed not in known:
+                message = f'"{task.id}" depends on the unknown id "{needed}".{suggestion(needed, known)}'
                 raise BadInput(message, task.file, task.line)
     try:
         TopologicalSorter({task.id: task.depends_on for task in tasks}).prepare()

@@ -45,5 +45,5 @@ def as_tasks(step: str, items: Sequence[object], landed: Collection[str]) -> lis
         spec.model_dump() | {"title": spec.title or headline(spec.body, 72) or spec.id} for spec in specs
     )
     tasks = [Task.model_validate(fields) for fields in titled]
-    check_graph([*(Task(id=id_) for id_ in set(landed) - {task.id for task in tasks}), *tasks])
+    check_graph(tasks, landed)
     return tasks

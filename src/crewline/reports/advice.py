@@ -8,8 +8,8 @@ from crewline.reports.view import RunView
 
 
 def branch_of(view: RunView) -> str | None:
-    """None in a folder that is no repository, where the run's branch is in a git directory of ours."""
-    return None if view.started.branch.startswith("snapshot/") else view.started.branch
+    """None where the person has no such branch."""
+    return None if view.started.is_of_a_snapshot else view.started.branch
 
 
 def settle_with(view: RunView, item: Item) -> list[str]:

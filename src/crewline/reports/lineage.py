@@ -5,6 +5,7 @@ from typing import Any
 
 from crewline.model import events
 from crewline.model.base import digest
+from crewline.reports.own_events import own_events
 from crewline.reports.view import RunView
 
 
@@ -15,11 +16,12 @@ def _is_in(key: str, step: str) -> bool:
 def lineage(view: RunView, name: str | None) -> list[dict[str, Any]]:
     """Of a job by its key, or of the jobs of a task or a workflow's step. With no name, of all."""
     journal = view.journal
-    logged = [each.event for each in journal.read(view.id)]
+    whole = journal.read(view.id)
+    logged = [each.event for each in whole]
     roles = json.loads(journal.get(view.started.frozen))["crew"]["roles"]
     jobs = {event.key: event for event in logged if isinstance(event, events.JobStarted)}
     results = {event.key: event.value for event in logged if isinstance(event, events.StepFinished)}
-    own = _own_keys(logged)
+    own = {each.event.key for each in own_events(whole) if isinstance(each.event, events.JobStarted)}
     source = view.started.replays
     copied = {each["key"]: each for each in lineage(_view(view, source), name)} if source else {}
     found = []
@@ -59,11 +61,6 @@ def records(view: RunView, step: str) -> dict[str, Any]:
                 decision = decided.decision.model_dump(mode="json") if decided else None
                 found[event.key] = {"item": event.item.model_dump(mode="json"), "decision": decision}
     return found
-
-
-def _own_keys(logged: list[events.Event]) -> set[str]:
-    drives = (at for at, event in enumerate(logged) if isinstance(event, events.DriveStarted))
-    return {each.key for each in logged[next(drives, len(logged)) :] if isinstance(each, events.JobStarted)}
 
 
 def _view(view: RunView, run: str) -> RunView:

@@ -14,13 +14,9 @@ def money(usd: float | None) -> str:
 
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
-    return (
-        f"{minutes // 60}h{minutes % 60:02}m"
-        if minutes >= 60
-        else f"{minutes}m{rest:02}s"
-        if minutes
-        else f"{rest}s"
-    )
+    if minutes >= 60:
+        return f"{minutes // 60}h{minutes % 60:02}m"
+    return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
 
 
 def moment(when: datetime) -> str:
@@ -42,7 +38,7 @@ def line(logged: Logged) -> str | None:
 
 def _text(event: events.Event) -> str | None:
     match event:
-        case events.RunStarted() if event.branch.startswith("snapshot/"):
+        case events.RunStarted() if event.is_of_a_snapshot:
             return f"started {event.workflow}, on a snapshot of this folder"
         case events.RunStarted():
             return f"started {event.workflow} from {event.base[:8]}, on the branch {event.branch}"

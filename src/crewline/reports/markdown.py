@@ -1,15 +1,14 @@
 """A run's report, in Markdown. What agents and users wrote stays text in it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from crewline.model.events import Drafted
 from crewline.model.states import TaskState
-from crewline.model.text import headline, plain
+from crewline.model.text import fenced, headline, plain
 from crewline.reports.advice import branch_of
 from crewline.reports.lines import money
-from crewline.reports.view import JobView, RunView, TaskView, total_cost
+from crewline.reports.view import RunView, TaskView, total_cost
 
 _HARMLESS_CODE = r"(?<!`)`[^`|<\[\\]+`(?!`)"
 _MARKUP = re.compile(rf"({_HARMLESS_CODE})|[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
@@ -116,18 +115,12 @@ def _documents(documents: list[Drafted]) -> Iterator[str]:
     if documents:
         yield "## Documents"
     for each in documents:
-        text = plain(each.text).strip()
-        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
         yield f"### {_text(each.step)}"
-        yield f"{fence}markdown\n{text}\n{fence}"
+        yield fenced(plain(each.text).strip(), "markdown")
 
 
 def _cost(view: RunView) -> Iterator[str]:
-    by_role: dict[str, list[JobView]] = defaultdict(list)
-    for job in view.jobs.values():
-        if job.prompt:
-            by_role[job.label].append(job)
-    if not by_role:
+    if not (by_role := view.calls_by_role()):
         return
     groups = [(_text(role), jobs) for role, jobs in by_role.items()]
     groups.append(("**all**", [job for jobs in by_role.values() for job in jobs]))

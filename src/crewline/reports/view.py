@@ -179,6 +179,13 @@ class RunView:
     def cost_usd(self) -> float | None:
         return total_cost(list(self.jobs.values()))
 
+    def calls_by_role(self) -> dict[str, list[JobView]]:
+        calls: dict[str, list[JobView]] = {}
+        for job in self.jobs.values():
+            if job.prompt:
+                calls.setdefault(job.label, []).append(job)
+        return calls
+
     @property
     def cost_is_estimate(self) -> bool:
         return any(

@@ -67,8 +67,5 @@ def timeline(view: RunView) -> dict[str, list[tuple[JobView, float, float]]]:
 
 def costs(view: RunView) -> list[tuple[str, int, float | None]]:
     """Each role with its calls and its cost, the dearest first."""
-    by_role: dict[str, list[JobView]] = defaultdict(list)
-    for job in (job for job in view.jobs.values() if job.prompt):
-        by_role[job.label].append(job)
-    rows = [(role, len(jobs), total_cost(jobs)) for role, jobs in by_role.items()]
+    rows = [(role, len(jobs), total_cost(jobs)) for role, jobs in view.calls_by_role().items()]
     return sorted(rows, key=lambda row: (-(row[2] or 0), -row[1]))

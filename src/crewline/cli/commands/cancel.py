@@ -14,4 +14,4 @@ def cancel(run: LatestRun = None) -> None:
         print(f"Run {view.id} has already ended: {view.state}.")
         return
     cancel_run(project, view.id)
-    print_summary(output.console(), project.view(view.id))
+    print_summary(output.console(), project, project.view(view.id))

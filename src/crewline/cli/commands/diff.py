@@ -17,7 +17,6 @@ def diff(
     import sys
 
     from crewline.cli import output
-    from crewline.model.text import plain
     from crewline.runs.changes import change_of
     from crewline.runs.project import Project
 
@@ -26,8 +25,6 @@ def diff(
     if not text:
         print("There is no change.", file=sys.stderr)
     elif sys.stdout.isatty() and not stat:
-        from rich.syntax import Syntax
-
-        output.console().print(Syntax(plain(text).rstrip(), "diff", theme="ansi_dark", word_wrap=True))
+        output.print_diff(output.console(), text)
     else:
         sys.stdout.write(text)

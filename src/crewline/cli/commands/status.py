@@ -8,8 +8,9 @@ def status(run: LatestRun = None, as_json: Json = False) -> None:
     from crewline.reports.document import run_document
     from crewline.runs.project import Project
 
-    view = Project.at().view(run)
+    project = Project.at()
+    view = project.view(run)
     if as_json:
         output.print_json(run_document(view))
     else:
-        print_summary(output.console(), view)
+        print_summary(output.console(), project, view)
