@@ -91,7 +91,7 @@ def test_a_file_as_people_save_it(load):
         ("backends:\n  a: {run: x}", '2: .*needs a value for "kind"'),
         ("review:\n- code-reviewer\n- spec-reveiwer", '3: .*Did you mean "spec-reviewer"'),
         ("backends:\n  a: {kind: api}", '2: .*needs a "model"'),
-        ("database: x", "1: .*not supported by this version"),
+        ("database: x", "1: .*must start with postgresql"),
         ("backends:\n  a: {kind: acp}", '2: .*needs "run"'),
     ],
 )

@@ -14,7 +14,7 @@ from crewline.model.errors import CrewlineError
 COMMANDS = (
     *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "amend", "cancel"),
     *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
-    *("replay", "stats", "mcp", "serve"),
+    *("replay", "stats", "mcp", "serve", "worker"),
     *("report", "ask", "eject", "eval", "check", "schema", "sync", "import_"),
 )
 

@@ -48,6 +48,11 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
     return crew.model_copy(update=for_runs)
 
 
+def load_settings(root: Path) -> Settings:
+    """Only what the files state."""
+    return merge(read_settings(source).settings for folder in folders(root) if (source := folder.settings()))
+
+
 def load_shared_crew(root: Path) -> Crew:
     """With no workflows, and without the user's own folder, so that it is the same on every machine."""
     layers = folders(root)

@@ -7,10 +7,8 @@ from crewline.crew.checks import check_backend, check_command, check_reviewer
 from crewline.crew.layers import Source
 from crewline.model.forms import fill
 from crewline.model.role import Role
-from crewline.model.settings import BackendKind, Settings
+from crewline.model.settings import DATABASE_SCHEMES, BackendKind, Settings
 from crewline.model.yamltext import Node, parse
-
-_LATER_KEYS = ("database",)
 
 
 @dataclass(frozen=True)
@@ -21,10 +19,9 @@ class SettingsFile:
 
 def read_settings(source: Source) -> SettingsFile:
     node = parse(source.text(), source.shown)
-    for key in _LATER_KEYS:
-        if later := node.get(key):
-            raise later.error(f'"{key}" is not supported by this version of crewline. Remove it.')
     settings = fill(Settings, _with_kinds(node))
+    if settings.database and not settings.database.startswith(DATABASE_SCHEMES):
+        raise node.at("database").error('"database" must start with postgresql://. For SQLite, leave it out.')
     _check_commands(settings, node)
     return SettingsFile(settings, node)
 

@@ -1,7 +1,7 @@
 """One agent call as a recorded step."""
 
 import asyncio
-import os
+import sys
 import time
 from datetime import UTC, datetime
 
@@ -33,35 +33,43 @@ async def make_call(scope: Scope, request: Request, key: str, failed: AgentOutco
     # A call that a crash cut off is read by the backend that made it.
     backend = (key in ledger.jobs and ledger.jobs[key].backend) or breaker.route(run, usual)
     job = await blocking(_job, scope, request, key, failed, backend)
-    adopted = outcome = await run.executor.adopt(job)
+    adopted = outcome = await run.executor.adopt(job) if key in ledger.jobs else None
     if outcome is None:
-        await _out_of_pause(run, backend)
-        run.go_on()
-        within_budget(run)
-        if backend != usual:
-            text = f"the circuit breaker of the backend {usual} was open, so calls went to {backend}."
-            ledger.record(Degraded(key=f"breaker/{usual}/{backend}", task=None, policy="breaker", text=text))
-        given = ledger.journal.put(
-            job.model_dump_json(exclude={"backend": {"env"}, "mcp_servers": {"__all__": {"env"}}})
-        )
-        ledger.record(
-            JobStarted(
-                key=key,
-                task=job.task,
-                label=job.role,
-                prompt=job.prompt,
-                backend=backend,
-                model=job.model,
-                job=given,
-            )
-        )
-        outcome = await (run.executor.call(job) if is_sandboxed(job.recipe) else _watched(run, job))
+        # The executor keeps this limit across runs. Here it lets a call that had to wait see the budget.
+        async with run.calls.setdefault(backend, asyncio.Semaphore(job.backend.parallel or sys.maxsize)):
+            outcome = await _started(run, job, usual)
     falls_over = breaker.note(run, backend, outcome.failure)
     outcome = outcome.model_copy(update={"adopted": adopted is not None, "falls_over": falls_over})
     value = outcome.model_dump(mode="json")
     ledger.record(StepFinished(key=key, value=value, task=job.task, usage=outcome.usage, note=_note(outcome)))
     run.executor.forget(job)
     return outcome
+
+
+async def _started(run: Run, job: AgentJob, usual: str) -> AgentOutcome:
+    ledger, backend = run.ledger, job.backend_name
+    await _out_of_pause(run, backend)
+    run.go_on()
+    within_budget(run)
+    if backend != usual:
+        text = f"the circuit breaker of the backend {usual} was open, so calls went to {backend}."
+        ledger.record(Degraded(key=f"breaker/{usual}/{backend}", task=None, policy="breaker", text=text))
+    given = ledger.journal.put(
+        job.model_dump_json(exclude={"backend": {"env"}, "mcp_servers": {"__all__": {"env"}}})
+    )
+    ledger.record(
+        JobStarted(
+            key=job.key,
+            task=job.task,
+            label=job.role,
+            prompt=job.prompt,
+            backend=backend,
+            model=job.model,
+            job=given,
+        )
+    )
+    is_here = not (ledger.journal.is_shared or is_sandboxed(job.recipe))
+    return await (_watched(run, job) if is_here else run.executor.call(job))
 
 
 async def _watched(run: Run, job: AgentJob) -> AgentOutcome:
@@ -85,7 +93,12 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None, 
         left = run.frozen.deadline - time.time() if run.frozen.deadline else role.timeout_s
         limits = limits.model_copy(update={"timeout_s": max(min(role.timeout_s, left), 0.1)})
     own_model = role.model if role.model and BACKENDS[backend.kind].knows(role.model) else None
-    is_free = settings.sandbox is SandboxMode.NONE or is_sandboxed(run.frozen.recipe)
+    # A worker with no sandbox narrows this itself.
+    is_free = (
+        settings.sandbox is SandboxMode.NONE
+        or run.ledger.journal.is_shared
+        or is_sandboxed(run.frozen.recipe)
+    )
     access = Access.FULL if is_free else Access.EDIT
     prompt = compose(scope, request, failed)
     verify = [scope.task.verify] if scope.task and scope.task.verify else []
@@ -105,15 +118,14 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None, 
         json_schema=run.frozen.crew.contracts.get(request.contract),
         require=request.require,
         mcp_servers={
-            name: settings.mcp_servers[name].filled(os.environ)
-            for name in role.mcp_servers
-            if name in settings.mcp_servers
+            name: settings.mcp_servers[name] for name in role.mcp_servers if name in settings.mcp_servers
         },
         max_cost_usd=role.max_cost_usd and role.max_cost_usd - scope.rounds.spent.get(role.name, 0),
         attempt=scope.attempts[role.name],
         prompt=run.ledger.journal.put(prompt.text),
         attachments=prompt.attachments,
         backend=backend,
+        backend_name=chosen,
         model=own_model or tier_model or backend.model,
         access=access if role.may_write(request.contract) else Access.READ,
         tools=role.tools,

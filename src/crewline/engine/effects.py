@@ -17,7 +17,10 @@ async def once(run: Run, key: str, effect: Effect, command: Command, name: str) 
     if recorded := run.ledger.result(key, GateOutcome):
         return recorded.runs[0]
     job = EffectRun(run.ledger.journal, run.id, key, name)
-    if not (ran := await job.adopt()):
+    ran = await job.adopt()
+    if not ran and key in run.ledger.jobs and run.ledger.journal.is_shared:  # it began on another machine
+        ran = GateRun(name=name, exit_code=None, log=run.ledger.journal.put(""), tail="", interrupted=True)
+    if not ran:
         given = run.ledger.journal.put(effect.model_dump_json())
         run.ledger.record(JobStarted(key=key, task=effect.task, label=name, job=given))
         env = {"CREWLINE_KEY": effect.key, "CREWLINE_RUN": run.id, "CREWLINE_PYTHON": sys.executable}

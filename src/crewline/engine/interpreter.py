@@ -150,7 +150,7 @@ def _retry_faults(run: Run) -> None:
 
 async def _branch(run: Run) -> None:
     async def create() -> Head:
-        await blocking(run.repo.move, run.started.branch, run.started.base, None)
+        await blocking(run.branch.move, run.started.base, None)
         return Head(commit=run.started.base)
 
     await run.ledger.step("_branch", Head, create)

@@ -9,6 +9,7 @@ from crewline.journal.journal import Journal
 from crewline.model import events
 from crewline.model.base import Record
 from crewline.model.decisions import Decision, Item
+from crewline.workspace.processes import blocking
 
 R = TypeVar("R", bound=Record)
 
@@ -34,6 +35,8 @@ class Ledger:
         self.spent = 0.0
         self.cancelled = False
         self.happened: set[str] = set()
+        self.publish: Callable[..., None] | None = None
+        """Sends commits to other machines, so that a driver there finds all that the journal names."""
         self._seq = 0
         self.refresh()
 
@@ -103,5 +106,8 @@ class Ledger:
         """The rule that gives recovery: a step whose result is recorded returns it at once."""
         if (result := self.result(key, kind)) is None:
             result = await work()
-            self.record(events.StepFinished(key=key, value=result.model_dump(mode="json"), task=task))
+            value = result.model_dump(mode="json")
+            if self.publish and (commits := [value[name] for name in ("commit", "work") if value.get(name)]):
+                await blocking(self.publish, *commits)
+            self.record(events.StepFinished(key=key, value=value, task=task))
         return result

@@ -146,7 +146,7 @@ def _work_kept(scope: Scope, commit: str) -> Iterator[None]:
 
 
 def _swap(run: Run, commit: str, expected: str) -> bool:
-    if run.repo.move(run.started.branch, commit, expected):
+    if run.branch.move(commit, expected):
         run.head = commit
         return True
     run.head = tip(run)
@@ -155,7 +155,7 @@ def _swap(run: Run, commit: str, expected: str) -> bool:
 
 def tip(run: Run) -> str:
     branch = run.started.branch
-    if found := run.repo.tip(branch):
+    if found := run.branch.tip():
         return found
     landed = [task.commit for task in run.ledger.ended_tasks.values() if task.commit]
     raise Fault(

@@ -19,6 +19,7 @@ from crewline.model.frozen import Frozen
 from crewline.model.policy import Autonomy
 from crewline.model.settings import Limits, Settings
 from crewline.model.text import plain
+from crewline.workspace.branch import Branch
 from crewline.workspace.repository import Repository
 
 
@@ -29,10 +30,13 @@ class Run:
     repo: Repository
     ledger: Ledger
     executor: Executor
+    branch: Branch
     head: str = ""
     """The tip of the run's branch."""
     line: Line = field(default_factory=Line)
     paused: dict[str, datetime] = field(default_factory=dict)
+    """By backend."""
+    calls: dict[str, asyncio.Semaphore] = field(default_factory=dict)
     """By backend."""
     measuring: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a baseline is made, so that tasks that start together share it."""

@@ -29,7 +29,7 @@ class NoToken(BadInput):
 
 
 def locate(repo: Repository, settings: ForgeSettings) -> Place:
-    remote = _remote_url(repo, settings)
+    remote = repo.remote_url(settings.remote)
     remote_site, remote_repo = _split(remote)
     # An alias such as `gh:team/shop` means nothing until git has applied `insteadOf`.
     if remote and not _kind_of(remote_site):
@@ -54,7 +54,7 @@ def locate(repo: Repository, settings: ForgeSettings) -> Place:
 
 
 def git_url(repo: Repository, settings: ForgeSettings, place: Place) -> str:
-    return _remote_url(repo, settings) or f"{place.url}/{place.repo}.git"
+    return repo.remote_url(settings.remote) or f"{place.url}/{place.repo}.git"
 
 
 def token(place: Place) -> str:
@@ -103,12 +103,6 @@ def _from_gh(host: str) -> str:
     except (OSError, subprocess.TimeoutExpired):
         return ""
     return "" if done.returncode else done.stdout.decode(errors="replace").strip()
-
-
-def _remote_url(repo: Repository, settings: ForgeSettings) -> str:
-    url = repo.config.get(f"remote.{settings.remote}.url", "")
-    learn({"remote": url})
-    return url
 
 
 def _kind_of(site: str) -> ForgeKind | None:

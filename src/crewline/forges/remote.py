@@ -6,9 +6,7 @@ from urllib.parse import urlsplit
 
 from crewline.forges.protocol import ForgeError
 from crewline.model.forge import Target
-from crewline.model.secrets import mask
-from crewline.model.text import last_lines
-from crewline.workspace.git import Git
+from crewline.workspace.git import ONLY_FETCH, ONLY_PUSH, Git, complaint
 from crewline.workspace.repository import Repository
 
 
@@ -34,33 +32,23 @@ class Remote:
     def fetch(self, branch: str, folder: str) -> str | None:
         """Its tip, kept under refs/crewline/. None if there is no such branch."""
         ref = f"refs/crewline/{folder}/remote/{branch}"
-        options = (
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--no-recurse-submodules",
-            "--no-auto-gc",
-            "--no-prune",
-        )
         done = self._git().run(
-            "fetch", "-q", *options, "--", self.url, f"+refs/heads/{branch}:{ref}", ok=None
+            "fetch", "-q", *ONLY_FETCH, "--", self.url, f"+refs/heads/{branch}:{ref}", ok=None
         )
         if b"couldn't find remote ref" in done.stderr:
             return None
         if done.returncode:
-            raise ForgeError(f"{branch} can't be fetched from the forge: {_said(done.stderr)}")
+            raise ForgeError(f"{branch} can't be fetched from the forge: {complaint(done.stderr)}")
         return self.repo.resolve(ref)
 
     def push(self, commit: str, branch: str) -> bool:
         """Never forced. False if the branch holds a commit that this one lacks."""
         if branch == self.target.default_branch:
             raise ForgeError(f"crewline never pushes to the default branch, {branch}.")
-        options = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--no-signed")
         for _ in range(2):  # The answer may be all that was lost, and pushing again changes nothing.
-            done = self._git().run("push", *options, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None)
+            done = self._git().run(
+                "push", *ONLY_PUSH, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None
+            )
             if not done.returncode or b"[rejected]" in done.stdout:
                 return not done.returncode
-        raise ForgeError(f"{branch} can't be pushed to the forge: {_said(done.stderr + done.stdout)}")
-
-
-def _said(output: bytes) -> str:
-    return mask(last_lines(output.decode(errors="replace"), 8))
+        raise ForgeError(f"{branch} can't be pushed to the forge: {complaint(done.stderr + done.stdout)}")

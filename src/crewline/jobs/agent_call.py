@@ -36,7 +36,8 @@ def backend_environment(settings: BackendSettings, env: dict[str, str]) -> dict[
 
 class AgentCall:
     def __init__(self, job: AgentJob, pool: Pool, journal: Journal) -> None:
-        self._job, self._pool, self._journal = job, pool, journal
+        servers = {name: server.filled(os.environ) for name, server in job.mcp_servers.items()}
+        self._job, self._pool, self._journal = job.model_copy(update={"mcp_servers": servers}), pool, journal
         self._backend = BACKENDS[job.backend.kind]
         self._folder = scratch(pool, job)
         self._out = self._folder / "out"
@@ -103,7 +104,6 @@ class AgentCall:
         """Runs it, and keeps its transcript. Gives the reason, if it had to be stopped."""
         job, process = self._job, self._process
         transcript = self._journal.transcript(job.run, job.key)
-        transcript.parent.mkdir(parents=True, exist_ok=True)
         closing = launch.env.get("CREWLINE_RESULT")
         with transcript.open("wb", buffering=0) as log, process.stdout.open("w+b") as output:
 

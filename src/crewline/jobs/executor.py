@@ -6,8 +6,10 @@ from crewline.jobs.agent_call import AgentCall
 from crewline.jobs.gate_run import run_gates
 from crewline.jobs.preparation import scratch
 from crewline.journal.journal import Journal
+from crewline.model.base import digest
 from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, Job
 from crewline.workspace.files import remove
+from crewline.workspace.locks import at_most
 from crewline.workspace.pool import Pool
 from crewline.workspace.repository import Repository
 
@@ -27,15 +29,18 @@ class Executor(Protocol):
 class LocalExecutor:
     """Runs jobs as child processes."""
 
-    def __init__(self, repo: Repository, journal: Journal) -> None:
-        self._pool = Pool(repo)
+    def __init__(self, repo: Repository, journal: Journal, seat: str = "") -> None:
+        self._pool = Pool(repo, seat)
         self._journal = journal
 
     async def adopt(self, job: AgentJob) -> AgentOutcome | None:
         return await AgentCall(job, self._pool, self._journal).adopt()
 
     async def call(self, job: AgentJob) -> AgentOutcome:
-        return await AgentCall(job, self._pool, self._journal).make()
+        async with at_most(
+            job.backend.parallel, self._pool.repo.state / "backends" / digest(job.backend_name)
+        ):
+            return await AgentCall(job, self._pool, self._journal).make()
 
     async def gates(self, job: GateJob) -> GateOutcome:
         return await run_gates(job, self._pool, self._journal)

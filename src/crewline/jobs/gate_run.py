@@ -1,20 +1,20 @@
 """Runs gates on a clean copy of one commit."""
 
 import base64
-import contextlib
 import json
 import shutil
 import sys
 from pathlib import Path
 
 from crewline.jobs.junit import read_reports
-from crewline.jobs.preparation import TAIL_LIMIT, alone, prepare, run_logged, scratch
+from crewline.jobs.preparation import TAIL_LIMIT, prepare, run_logged, scratch
 from crewline.jobs.printed_tests import asking_for_names, read_printed, without_passes
 from crewline.journal.journal import Journal
 from crewline.model.jobs import GateJob, GateOutcome, GateRun, ref_folder
 from crewline.model.settings import Gate
 from crewline.workspace.environment import environment
 from crewline.workspace.files import make_room, remove
+from crewline.workspace.locks import at_most
 from crewline.workspace.pool import Pool, Use
 from crewline.workspace.processes import blocking
 from crewline.workspace.workspace import Workspace
@@ -38,8 +38,7 @@ async def run_gates(job: GateJob, pool: Pool, journal: Journal) -> GateOutcome:
                 if job.hidden:
                     for path, content in json.loads(journal.get(job.hidden)).items():
                         make_room(workspace.path, path).write_bytes(base64.b64decode(content))
-                lock = alone(pool.repo.state / "serial.lock") if gate.serial else contextlib.nullcontext()
-                async with lock:
+                async with at_most(1 if gate.serial else None, pool.repo.state / "serial"):
                     runs.append(await _run(gate, workspace, job, folder / str(number), journal))
         finally:
             if job.hidden:  # with no sandbox, an agent could come across them

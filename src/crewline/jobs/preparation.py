@@ -1,8 +1,6 @@
 """What agent calls and gate runs share: a ready workspace, and a command with a log."""
 
-import asyncio
-import contextlib
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from crewline.backends.homes import furnish
@@ -15,7 +13,6 @@ from crewline.model.settings import BackendKind
 from crewline.model.text import plain
 from crewline.workspace.bubblewrap import start_error
 from crewline.workspace.environment import environment
-from crewline.workspace.locks import try_lock
 from crewline.workspace.pool import Pool
 from crewline.workspace.processes import Process, blocking, tail
 from crewline.workspace.sandbox import Sandbox, is_sandboxed
@@ -30,7 +27,7 @@ _SANDBOX_NOTE = (
 
 def scratch(pool: Pool, job: Job) -> Path:
     """The job's folder outside the work tree. It lasts until the journal has the outcome."""
-    return pool.repo.state / "jobs" / job.run / job.id
+    return pool.repo.state / "jobs" / job.run / f"{job.id}{pool.seat}"
 
 
 async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal) -> GateRun | None:
@@ -93,14 +90,3 @@ async def run_logged(
         log += f"\n[stopped after {job.limits.gate_timeout_s:g} s, the limit gate_timeout_s]\n"
     code = process.exit_code if in_time else None
     return GateRun(name=name, exit_code=code, log=journal.put(log), tail=log[-TAIL_LIMIT:])
-
-
-@contextlib.asynccontextmanager
-async def alone(file: Path) -> AsyncIterator[None]:
-    """One at a time, across runs too."""
-    while not (lock := try_lock(file)):
-        await asyncio.sleep(0.05)
-    try:
-        yield
-    finally:
-        lock.release()

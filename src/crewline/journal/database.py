@@ -1,51 +1,66 @@
-"""Opens the SQLite file, and brings its schema up to date."""
+"""What the journal needs of a database, and the upkeep of its tables."""
 
-import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol, TypeVar
 
-from sqlalchemy import URL, Engine, create_engine, event
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import Connection, inspect, text
 
-from crewline.journal.tables import REVISION
+from crewline.journal.tables import REVISION, metadata
 from crewline.model.errors import CrewlineError
 
-
-def connect(file: Path) -> Engine:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    engine = create_engine(URL.create("sqlite", database=str(file)), connect_args={"timeout": 30})
-
-    @event.listens_for(engine, "connect")
-    def _configure(connection: sqlite3.Connection, _: object) -> None:
-        # With WAL this survives any kill. A power cut may lose the last events, but never the file.
-        connection.execute("PRAGMA synchronous=NORMAL")
-
-    if _revision(engine) != REVISION:
-        _migrate(engine, file)
-    return engine
+T = TypeVar("T")
 
 
-def _revision(engine: Engine) -> str | None:
+class Lock(Protocol):
+    def release(self) -> None: ...
+
+
+class Database(ABC):
+    @abstractmethod
+    def do(self, work: Callable[[Connection], T]) -> T:
+        """In one transaction, which may be tried again. Any error but `IntegrityError` is a `Fault`."""
+
+    @abstractmethod
+    def lock(self, run: str, wait_s: float) -> Lock | None:
+        """The right to drive a run, which ends with its holder. A negative time waits for good."""
+
+    @abstractmethod
+    def is_locked(self, run: str) -> bool: ...
+
+    @abstractmethod
+    def guard(self, connection: Connection, run: str) -> None:
+        """Comes before each append to a run."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def revision(connection: Connection) -> str | None:
     """Asked by hand, since importing Alembic would double the time of `status`."""
-    with engine.connect() as connection:
-        try:
-            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-        except OperationalError:
-            return None
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
-def _migrate(engine: Engine, file: Path) -> None:
+def bring_up_to_date(connection: Connection, name: str) -> None:
+    """The caller keeps other processes out."""
+    if revision(connection):
+        migrate(connection, name)
+        return
+    metadata.create_all(connection)
+    connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+    connection.execute(text("INSERT INTO alembic_version VALUES (:revision)"), {"revision": REVISION})
+
+
+def migrate(connection: Connection, name: str) -> None:
     from alembic import command, config, util
-    from filelock import FileLock
 
-    with FileLock(file.with_suffix(".lock")), engine.connect() as connection:
-        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        connection.exec_driver_sql("BEGIN IMMEDIATE")  # the driver opens no transaction for DDL
-        settings = config.Config(attributes={"connection": connection})
-        settings.set_main_option(
-            "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
-        )
-        try:
-            command.upgrade(settings, "head")
-        except util.CommandError:
-            raise CrewlineError(f"{file} was written by a newer crewline. Upgrade to open it.") from None
-        connection.commit()
+    settings = config.Config(attributes={"connection": connection})
+    folder = Path(__file__).with_name("migrations")
+    settings.set_main_option("script_location", str(folder).replace("%", "%%"))
+    try:
+        command.upgrade(settings, "head")
+    except util.CommandError:
+        raise CrewlineError(f"{name} was written by a newer crewline. Upgrade to open it.") from None

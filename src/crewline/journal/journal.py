@@ -1,23 +1,27 @@
 """The only truth about every run: append-only events, and the blobs that they name."""
 
+import contextlib
 import hashlib
+import itertools
 import json
 import os
 import time
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, BinaryIO
 
-from sqlalchemy import Connection, exists, func, insert, literal, select
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy import Connection, Executable, Row, bindparam, exists, func, insert, literal, select
+from sqlalchemy.exc import IntegrityError
 
-from crewline.journal.database import connect
+from crewline.journal.database import Database, Lock
+from crewline.journal.sqlite import Sqlite
 from crewline.journal.tables import blobs, events, runs, shared
+from crewline.journal.transcripts import Upload, download
 from crewline.model import secrets
 from crewline.model.base import digest
-from crewline.model.errors import BadInput, CrewlineError, Fault, suggestion
+from crewline.model.errors import BadInput, CrewlineError, suggestion
 from crewline.model.events import EVENTS, FORMAT_VERSION, Event
 
 # Names and ids, by which a resumed run finds its way. They are never masked.
@@ -25,6 +29,16 @@ _EXACT = frozenset(
     {"key", "id", "item", "task", "step", "depends_on", "workflow", "branch", "backend", "role", "name"}
     | {"base", "commit", "work", "tree", "read", "changed", "conflicts", "about", "kind", "state"}
 )
+_LONGEST_NAME = 600  # PostgreSQL's indexes take 2,700 bytes
+# Built once, since that costs more than running them.
+_APPEND, _PUT = insert(events), insert(blobs)
+_READ = (
+    select(events)
+    .where(events.c.run == bindparam("run"), events.c.seq > bindparam("after"))
+    .order_by(events.c.seq)
+)
+_HAS = select(blobs.c.id).where(blobs.c.id == bindparam("id"))
+_GET = select(blobs.c.data).where(blobs.c.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -35,53 +49,54 @@ class Logged:
 
 
 class Journal:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, shared_in: Database | None = None) -> None:
+        """By default it is an SQLite file in the folder."""
         secrets.learn(os.environ)
         self._folder = folder
-        self._file = folder / "journal.sqlite"
-        with self._faults():
-            self._engine = connect(self._file)
+        self._database = shared_in or Sqlite(folder)
+        self.is_shared = shared_in is not None
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._database.close()
 
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
-        try:
-            yield
-        except IntegrityError:
-            raise
-        except DBAPIError as error:
-            raise Fault(f"the journal {self._file} can't be used: {error.orig}") from error
+    def _rows(self, query: Executable, **values: object) -> Sequence[Row[Any]]:
+        return self._database.do(lambda connection: connection.execute(query, values).all())
 
-    @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
-        with self._faults(), self._engine.begin() as connection:
-            yield connection
+    def lock(self, run: str, wait_s: float) -> Lock | None:
+        """The right to drive it. A negative time waits for good."""
+        return self._database.lock(run, wait_s)
+
+    def is_live(self, run: str) -> bool:
+        return self._database.is_locked(run)
 
     def create(self, run: str, key: str | None, *first: Event) -> bool:
         """False if the id or the key is taken."""
-        try:
-            with self._transaction() as connection:
-                connection.execute(insert(runs), {"id": run, "key": key})
-                connection.execute(insert(events), [_row(run, event) for event in first])
-        except IntegrityError:
-            return False
-        return True
+        return self._add(run, first, {"id": run, "key": key and _name(key)})
 
     def append(self, run: str, *new: Event) -> bool:
         """All or none. False if one may happen only once, and has."""
+        return self._add(run, new)
+
+    def _add(self, run: str, new: Sequence[Event], new_run: dict[str, str | None] | None = None) -> bool:
+        rows, tries = [_row(run, event) for event in new], itertools.count()
+
+        def add(connection: Connection) -> None:
+            self._database.guard(connection, run)
+            # A try may have been committed just as its connection was lost.
+            if next(tries) and connection.execute(select(events.c.seq).filter_by(**rows[0])).first():
+                return
+            if new_run:
+                connection.execute(insert(runs), new_run)
+            connection.execute(_APPEND, rows)
+
         try:
-            with self._transaction() as connection:
-                connection.execute(insert(events), [_row(run, event) for event in new])
+            self._database.do(add)
         except IntegrityError:
             return False
         return True
 
     def read(self, run: str, after: int = 0) -> list[Logged]:
-        query = select(events).where(events.c.run == run, events.c.seq > after).order_by(events.c.seq)
-        with self._transaction() as connection:
-            rows = connection.execute(query).all()
+        rows = self._rows(_READ, run=run, after=after)
         if any(row.version > FORMAT_VERSION or row.type not in EVENTS for row in rows):
             raise CrewlineError(f"run {run} was written by a newer crewline. Upgrade to open it.")
         return [
@@ -91,8 +106,7 @@ class Journal:
     def runs(self, skip: int = 0, most: int | None = None) -> list[str]:
         """Newest first."""
         query = select(runs.c.id).order_by(runs.c.number.desc()).offset(skip).limit(most)
-        with self._transaction() as connection:
-            return list(connection.scalars(query))
+        return [row.id for row in self._rows(query)]
 
     def undecided(self, skip: int, most: int) -> list[tuple[str, str]]:
         """Each run and item that was asked and not decided, in runs that have not ended. Newest first."""
@@ -104,22 +118,19 @@ class Journal:
         )
         open_runs = select(runs.c.id).where(~is_over)
         query = (
-            select(asked.c.run, item)
+            select(asked.c.run, item.label("item"))
             .where(asked.c.run.in_(open_runs), asked.c.once.between("asked/", "asked0"), ~is_decided)
             .order_by(asked.c.seq.desc())
         )
-        with self._transaction() as connection:
-            return [(run, id_) for run, id_ in connection.execute(query.offset(skip).limit(most))]
+        return [(row.run, row.item) for row in self._rows(query.offset(skip).limit(most))]
 
     def keyed(self, key: str) -> str | None:
-        with self._transaction() as connection:
-            return connection.scalars(select(runs.c.id).where(runs.c.key == key)).first()
+        return next((row.id for row in self._rows(select(runs.c.id).where(runs.c.key == _name(key)))), None)
 
     def find(self, name: str | None) -> str:
         """The run with this id, branch or start of an id; with no name, the latest."""
-        with self._transaction() as connection:
-            if exact := connection.scalars(select(runs.c.id).where(runs.c.id == name)).first():
-                return str(exact)
+        if name and self._rows(select(runs.c.id).where(runs.c.id == _name(name))):
+            return name
         known = self.runs()
         if name is None:
             return known[0]
@@ -136,36 +147,49 @@ class Journal:
         """Known secrets are masked, here as in events."""
         data = secrets.mask_document(text).encode(errors="replace")
         id_ = hashlib.sha256(data).hexdigest()
-        try:
-            with self._transaction() as connection:
-                connection.execute(insert(blobs), {"id": id_, "data": zlib.compress(data, 1)})
-        except IntegrityError:
-            pass
+        row = {"id": id_, "data": zlib.compress(data, 1)}
+        if not self._rows(_HAS, id=id_):
+            with contextlib.suppress(IntegrityError):
+                self._database.do(lambda connection: connection.execute(_PUT, row))
         return id_
 
     def get(self, id_: str) -> str:
-        with self._transaction() as connection:
-            return zlib.decompress(
-                connection.scalars(select(blobs.c.data).where(blobs.c.id == id_)).one()
-            ).decode()
+        [row] = self._rows(_GET, id=id_)
+        return zlib.decompress(row.data).decode()
 
     def share(self, name: str, value: str) -> None:
         """For all runs to read."""
-        with self._transaction() as connection:
-            connection.execute(insert(shared), {"name": name, "at": time.time(), "value": value})
+        row = {"name": _name(name), "at": time.time(), "value": value}
+        self._database.do(lambda connection: connection.execute(insert(shared), row))
 
     def shared(self, name: str, most: int) -> list[tuple[float, str]]:
         """The times and values under this name, newest first."""
-        query = select(shared).where(shared.c.name == name).order_by(shared.c.seq.desc()).limit(most)
-        with self._transaction() as connection:
-            return [(row.at, row.value) for row in connection.execute(query)]
+        query = select(shared).where(shared.c.name == _name(name)).order_by(shared.c.seq.desc()).limit(most)
+        return [(row.at, row.value) for row in self._rows(query)]
 
     def file(self, run: str, name: str) -> Path:
-        """A place for what is streamed or locked, and so can't be a row."""
-        return self._folder / "runs" / run / name
+        """A place on this machine, for what can't be a row."""
+        (folder := self._folder / "runs" / run).mkdir(parents=True, exist_ok=True)
+        return folder / name
 
     def transcript(self, run: str, key: str) -> Path:
+        """Where the machine that makes the call writes it."""
         return self.file(run, f"{digest(key)}.log")
+
+    def upload(self, run: str, key: str) -> Upload:
+        return Upload(self._database, digest(run, key), self.transcript(run, key))
+
+    def open_transcript(self, run: str, key: str) -> BinaryIO | None:
+        if self.is_shared:
+            return download(self._database, digest(run, key))
+        file = self.transcript(run, key)
+        return file.open("rb") if file.exists() else None
+
+
+def _name(text: str) -> str:
+    """In a form that either database can index."""
+    name = text.encode(errors="backslashreplace").decode()
+    return digest(name, length=64) if "\0" in name or len(name) > _LONGEST_NAME else name
 
 
 def _row(run: str, event: Event) -> dict[str, object]:
@@ -173,12 +197,11 @@ def _row(run: str, event: Event) -> dict[str, object]:
     data = json.dumps(event.model_dump(), default=str)
     if secrets.mask(data) != data:
         data = json.dumps(secrets.mask_values(json.loads(data), _EXACT))
-    once = event.once and event.once.encode(errors="backslashreplace").decode()
     return {
         "run": run,
         "at": time.time(),
         "type": event.type,
         "version": FORMAT_VERSION,
-        "once": once,
+        "once": event.once and _name(event.once),
         "data": data,
     }

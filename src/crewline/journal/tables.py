@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, UniqueConstraint
 
-REVISION = "0002"
+REVISION = "0003"
 metadata = MetaData()
 
 runs = Table(
@@ -11,6 +11,7 @@ runs = Table(
     Column("number", Integer, primary_key=True),
     Column("id", Text, nullable=False),
     Column("key", Text),
+    Column("driver", Text),
     UniqueConstraint("id", name="runs_id"),
     UniqueConstraint("key", name="runs_key"),
 )
@@ -22,7 +23,7 @@ events = Table(
     Column("at", Float, nullable=False),
     Column("type", Text, nullable=False),
     Column("version", Integer, nullable=False),
-    Column("once", Text),
+    Column("once", Text().with_variant(Text(collation="C"), "postgresql")),  # searched by range
     Column("data", Text, nullable=False),
     UniqueConstraint("run", "once", name="events_once"),
     Index("events_of_run", "run", "seq"),
@@ -41,4 +42,17 @@ shared = Table(
     Column("at", Float, nullable=False),
     Column("value", Text, nullable=False),
     Index("shared_by_name", "name", "seq"),
+)
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("until", Float, nullable=False),
+)
+transcripts = Table(
+    "transcripts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
 )

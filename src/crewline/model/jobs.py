@@ -60,6 +60,7 @@ class AgentJob(Job):
     attachments: dict[str, str] = {}
     """Blobs by file name, which the agent finds under .git/crewline/ in its workspace."""
     backend: BackendSettings
+    backend_name: str = ""
     model: str | None
     access: Access
     tools: list[str] | None

@@ -5,12 +5,23 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Literal, Self
 
-from pydantic import JsonValue, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from crewline.model.base import Command, Form, Texts
 from crewline.model.forge import ForgeSettings
+from crewline.model.secrets import is_secret_name, mask
 from crewline.model.text import typed
 
+KEPT_OUT = "[kept out of the journal]"
+DATABASE_SCHEMES = ("postgresql://", "postgres://")
 _TEST_NAME = re.compile(r"(\b|_)tests?(\b|_)|^pytest$", re.IGNORECASE)
 _TEST_COMMAND = re.compile(
     r"CREWLINE_JUNIT|(^|[\s/])(pytest|unittest|jest|vitest|mocha|phpunit|pest|node --test"
@@ -51,6 +62,26 @@ class BackendSettings(Form):
     """Variables for the agent. An empty value removes an inherited one."""
     fallback: str | None = None
     """The backend that takes its calls while its circuit breaker is open."""
+    parallel: PositiveInt | None = None
+    """How many calls it may have at once, over all runs and workers."""
+
+    def without_secrets(self) -> Self:
+        env = {
+            name: KEPT_OUT if value and (is_secret_name(name) or mask(value) != value) else value
+            for name, value in self.env.items()
+        }
+        return self.model_copy(update={"env": env})
+
+    def with_secrets_of(self, own: Self | None) -> tuple[Self, list[str]]:
+        """Also gives the names of those that `own` lacks."""
+        known = own.env if own else {}
+        lacking = sorted(name for name, value in self.env.items() if value == KEPT_OUT and name not in known)
+        env = {
+            name: known[name] if value == KEPT_OUT else value
+            for name, value in self.env.items()
+            if name not in lacking
+        }
+        return self.model_copy(update={"env": env}), lacking
 
 
 class McpServer(Form):
@@ -164,6 +195,8 @@ class Settings(Form):
     """How many tasks are worked on at once."""
     forge: ForgeSettings = ForgeSettings()
     """Where issues and pull requests go."""
+    database: str | None = Field(None, exclude=True)  # it may hold a password, so no run stores it
+    """The address of a PostgreSQL database, to share runs between machines."""
     sandbox: SandboxMode = SandboxMode.AUTO
     """Whether agents and gates run in a sandbox."""
     limits: Limits = Limits()

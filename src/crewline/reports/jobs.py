@@ -1,5 +1,6 @@
 """One agent call or gate run, for a person."""
 
+import io
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -29,8 +30,8 @@ def job_details(view: RunView, job: JobView, lineage: dict[str, Any]) -> Iterato
     yield section("input", lineage["input"])
     if job.prompt:
         yield f"==== prompt\n{plain(journal.get(job.prompt))}\n==== transcript\n"
-        if (transcript := journal.transcript(lineage["run"], job.key)).exists():
-            with transcript.open(encoding="utf-8", errors="replace") as lines:
+        if transcript := journal.open_transcript(lineage["run"], job.key):
+            with io.TextIOWrapper(transcript, encoding="utf-8", errors="replace") as lines:
                 yield from lines
     if job.finished and job.prompt:
         outcome = AgentOutcome.model_validate(job.finished.value)

@@ -32,8 +32,8 @@ def transcript_page(view: RunView, job: JobView, start: int | None) -> Part:
 
 
 def _opened(view: RunView, job: JobView) -> BinaryIO:
-    if (file := view.journal.transcript(view.id, job.key)).exists():
-        return file.open("rb")
+    if transcript := view.journal.open_transcript(view.id, job.key):
+        return transcript
     runs = GateOutcome.model_validate(job.finished.value).runs if job.finished and not job.prompt else []
     return io.BytesIO(
         "".join(f"{ran.name} {ran.verdict}\n{view.journal.get(ran.log)}\n" for ran in runs).encode()

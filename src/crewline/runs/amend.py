@@ -9,7 +9,6 @@ from crewline.model.states import TaskState
 from crewline.reports.view import RunView
 from crewline.runs.project import Project
 from crewline.tasklists.outline import criteria_like
-from crewline.workspace.locks import try_lock
 
 
 def spec_of(view: RunView) -> Drafted:
@@ -31,7 +30,7 @@ def amend(project: Project, view: RunView, spec: Drafted, text: str) -> bool:
         return False
     if not text.strip() or not criteria_like(text, spec.text, spec.criteria):
         raise BadInput("the new spec is empty, or has no acceptance criteria.")
-    if not (lock := try_lock(project.lock_file(view.id), 1)):
+    if not (lock := project.journal.lock(view.id, 1)):
         raise BadInput(f"run {view.id} is at work. Stop it with Ctrl-C, or wait until it needs you.")
     try:
         view.refresh()

@@ -4,8 +4,8 @@ from crewline.model.errors import CrewlineError
 from crewline.model.events import CancelRequested, DriveStopped
 from crewline.model.states import RunState
 from crewline.runs.project import Project
+from crewline.runs.sharing import wind_up
 from crewline.runs.tracing import export_trace
-from crewline.workspace.locks import try_lock
 from crewline.workspace.pool import Pool
 
 _PATIENCE_S = 60
@@ -14,12 +14,13 @@ _PATIENCE_S = 60
 def cancel(project: Project, run: str) -> None:
     """Returns once its processes are gone."""
     project.journal.append(run, CancelRequested())
-    lock = try_lock(project.lock_file(run), _PATIENCE_S)
+    lock = project.journal.lock(run, _PATIENCE_S)
     if lock is None:
         raise CrewlineError(f"run {run} was told to stop, and has not yet. See: crewline status {run}")
     try:
         Pool(project.repo).recover()
         project.journal.append(run, DriveStopped(state=RunState.CANCELLED))
+        wind_up(project, run)
         export_trace(project, run)
     finally:
         lock.release()

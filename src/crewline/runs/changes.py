@@ -1,15 +1,20 @@
 """The two commits between which a run's or a task's change lies."""
 
 from crewline.reports.view import RunView
+from crewline.runs.depots import depot_of
 from crewline.runs.project import Project
 
 
 def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, str]:
     """`name` is a task's id or a waiting item's."""
-    base = view.started.base
+    base, fetched = view.started.base, None
+    if project.is_shared:
+        depot, ref = depot_of(project, view.id, view.started)
+        depot.get_all()
+        fetched = depot.tip(ref) if name is None else None
     if name is None:
         landed = [task.end.commit for task in view.tasks.values() if task.end and task.end.commit]
-        tip = project.repo.tip(view.started.branch)
+        tip = fetched or project.repo.tip(view.started.branch)
         # The branch may have been merged and deleted.
         return base, tip or (
             project.repo.git.text("merge-base", "--independent", *landed) if landed else base

@@ -46,4 +46,4 @@ def make_project(backend: str | None) -> Project:
         git.run("config", name, value)
     git.run("add", "-A")
     git.run("commit", "-q", "-m", "Start a tiny shop")
-    return Project.at(root)
+    return Project.at(root).local()

@@ -8,6 +8,7 @@ from enum import StrEnum
 from crewline.crew.load import load_crew
 from crewline.forges.locate import NoToken, locate
 from crewline.forges.table import connect
+from crewline.journal.roster import Roster
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, CrewlineError
 from crewline.model.forge import ForgeSettings
@@ -120,8 +121,21 @@ def _forge(project: Project, crew: Crew) -> Findings:
         yield Health.NOTE, f"issues are turned off in {name}, and the prd workflow needs them."
 
 
+def _database(project: Project, crew: Crew) -> Findings:
+    if project.is_shared:
+        workers = Roster(project.postgres).alive()
+        yield Health.OK, project.postgres.name
+        yield from (
+            (Health.NOTE, each) for each in preflight.check_sharing(project.repo, "HEAD", crew.settings)
+        )
+        if workers:
+            yield Health.OK, f"workers: {some(workers, 20)}"
+        else:
+            yield Health.NOTE, "no worker is running. Start one in a clone: crewline worker"
+
+
 def _live(project: Project, crew: Crew) -> Findings:
-    outcome = try_call(project, crew)
+    outcome = try_call(project.local(), crew)
     if outcome.failure:
         yield Health.PROBLEM, f"{outcome.failure.kind}: {outcome.failure.message}"
     else:
@@ -139,4 +153,5 @@ _CHECKS: dict[str, Callable[[Project, Crew], Findings]] = {
     "sandbox": _sandbox,
     "signing": _signing,
     "forge": _forge,
+    "database": _database,
 }

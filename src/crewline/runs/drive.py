@@ -11,7 +11,6 @@ from crewline.crew.load import load_crew
 from crewline.engine.interpreter import interpret
 from crewline.engine.ledger import Ledger
 from crewline.engine.run import Run
-from crewline.jobs.executor import LocalExecutor
 from crewline.model.decisions import Choice, Decision, ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.events import BudgetSet, Decided, DriveStarted, DriveStopped
@@ -22,9 +21,9 @@ from crewline.runs.notify import Notifier
 from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
 from crewline.runs.secrecy import learn_secrets, thaw
+from crewline.runs.sharing import opened, wind_up
 from crewline.runs.task_sources import edited_since
 from crewline.runs.tracing import export_trace
-from crewline.workspace.locks import try_lock
 from crewline.workspace.pool import Pool
 from crewline.workspace.processes import blocking
 
@@ -34,7 +33,7 @@ _POLL_S = 0.2
 @contextlib.contextmanager
 def driver_lock(project: Project, run: str, wait_s: float = 2) -> Iterator[None]:
     """A negative time waits for good."""
-    lock = try_lock(project.lock_file(run), wait_s)
+    lock = project.journal.lock(run, wait_s)
     if lock is None:
         raise BadInput(f"another process is driving run {run}. Follow it with: crewline log {run} --follow")
     try:
@@ -54,6 +53,7 @@ def set_budget(project: Project, view: RunView, usd: float) -> None:
 def drive(project: Project, run_id: str, wait_s: float = 2) -> None:
     """Until it ends, only waits, or is interrupted."""
     _drive_locked(project, run_id, wait_s)
+    wind_up(project, run_id)
     export_trace(project, run_id)  # outside the lock, so that a slow collector holds up no other driver
 
 
@@ -65,12 +65,15 @@ def _drive_locked(project: Project, run_id: str, wait_s: float) -> None:
             return
         ledger = Ledger(project.journal, run_id)
         frozen = _frozen(project, view, ledger)
-        warnings = check_sandbox(frozen.crew.settings)  # it may be resumed where there is none
-        ledger.record(DriveStarted())
-        for warning in warnings + edited_since(frozen, view.started, run_id):
-            ledger.warn(warning)
-        run = Run(view.started, frozen, project.repo, ledger, LocalExecutor(project.repo, project.journal))
-        asyncio.run(_drive(run, Notifier(project, run_id, frozen.crew.settings, interrupted), interrupted))
+        # It may be resumed where there is none. Workers look for their own.
+        warnings = [] if project.is_shared else check_sandbox(frozen.crew.settings)
+        with opened(project, view.started, frozen, ledger) as run:
+            ledger.record(DriveStarted())
+            for warning in warnings + edited_since(frozen, view.started, run_id):
+                ledger.warn(warning)
+            asyncio.run(
+                _drive(run, Notifier(project, run_id, frozen.crew.settings, interrupted), interrupted)
+            )
 
 
 def is_watched(project: Project, run_id: str) -> bool:

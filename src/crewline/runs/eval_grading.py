@@ -37,7 +37,7 @@ def throwaway(name: str, case: Case) -> Iterator[Project]:
             git.run("config", *setting.split("="))
         git.run("add", "-Af")
         git.run("commit", "-q", "-m", "Start")
-        project = Project.at(root)
+        project = Project.at(root).local()
         cleanup.callback(remove, project.repo.state)
         cleanup.callback(Pool(project.repo).empty)
         cleanup.callback(project.journal.close)

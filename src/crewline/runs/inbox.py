@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crewline.crew.layers import YAML, folders
+from crewline.crew.layers import Folder, folders, layered
 from crewline.model.decisions import Item
 from crewline.model.proof import Proof
 from crewline.reports.view import RunView
@@ -21,7 +21,7 @@ class Card:
 
 def waiting(project: Project, skip: int, most: int) -> tuple[list[Card], bool]:
     """Newest first, and whether there are more."""
-    asked = project.journal.undecided(skip, most + 1) if project.repo.records.exists() else []
+    asked = project.journal.undecided(skip, most + 1) if project.has_journal else []
     views = {run: project.view(run) for run in {run for run, _ in asked[:most]}}
     found = [(views[run], views[run].items[id_]) for run, id_ in asked[:most]]
     return [card(project, view, item) for view, item in found if item in view.waiting], len(asked) > most
@@ -40,14 +40,8 @@ def card(project: Project, view: RunView, item: Item) -> Card:
 
 
 def latest(project: Project, skip: int, most: int) -> list[RunView]:
-    return (
-        [project.view(run) for run in project.journal.runs(skip, most)]
-        if project.repo.records.exists()
-        else []
-    )
+    return [project.view(run) for run in project.journal.runs(skip, most)] if project.has_journal else []
 
 
 def workflows(project: Project) -> list[str]:
-    return sorted(
-        {name for folder in folders(project.repo.root) for name in folder.by_stem("workflows/*", YAML)}
-    )
+    return sorted(layered(folders(project.repo.root), Folder.workflows))

@@ -32,7 +32,7 @@ def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterat
 
 
 def _try(project: Project, detected: Detected, red: set[str]) -> Iterator[str]:
-    outcome = try_gates(project, detected.settings())
+    outcome = try_gates(project.local(), detected.settings())
     tests = {gate.name for gate in detected.gates if gate.is_test}
     for ran in outcome.runs:
         if ran.green:

@@ -5,18 +5,21 @@ import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path, PurePath
+from urllib.parse import urlsplit
 
 from crewline.backends.table import BACKENDS
+from crewline.crew.layers import YAML
 from crewline.jobs.agent_call import backend_environment
 from crewline.model.base import Command
 from crewline.model.casting import cast
 from crewline.model.crew import AGENT_CLIS, Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.jobs import Recipe
-from crewline.model.settings import SandboxMode, Settings, Tier
+from crewline.model.settings import BackendSettings, SandboxMode, Settings, Tier
 from crewline.model.text import some, typed
 from crewline.runs.secrecy import learn_secrets
 from crewline.workspace.bubblewrap import obstacle
+from crewline.workspace.depot import Depot
 from crewline.workspace.git import inherited_environment
 from crewline.workspace.imports import import_roots
 from crewline.workspace.lent import lent_paths
@@ -31,14 +34,20 @@ _ADVICE = (
 )
 
 
-def check_backends(crew: Crew, roles: Iterable[str], tiers: Iterable[Tier | None] = ()) -> list[str]:
+def check_backend(settings: BackendSettings) -> list[str]:
+    return BACKENDS[settings.kind].check(settings, backend_environment(settings, inherited_environment()))
+
+
+def check_backends(
+    crew: Crew, roles: Iterable[str], tiers: Iterable[Tier | None] = (), *, here: bool = True
+) -> list[str]:
+    """`here` is false if workers make the calls."""
     settings, warnings = crew.settings, []
     names = {cast(settings, crew.roles[role], tier)[0] for role in roles for tier in {None, *tiers}}
     for name in sorted(names, key=str):
         chosen = crew.backend(name)
-        backend = BACKENDS[chosen.kind]
-        warnings += backend.check(chosen, backend_environment(chosen, inherited_environment()))
-        if settings.limits.budget_usd is not None and not backend.reports_cost:
+        warnings += check_backend(chosen) if here else []
+        if settings.limits.budget_usd is not None and not BACKENDS[chosen.kind].reports_cost:
             warnings.append(
                 f"the backend {name} reports no cost, so its calls don't count towards the budget."
             )
@@ -60,6 +69,22 @@ def check_repository(repo: Repository, base: str) -> None:
             "this repository stores files with Git LFS, which is not set up here, so workspaces would hold "
             "pointers in place of content. Install git-lfs and run `git lfs install`."
         )
+
+
+def check_sharing(repo: Repository, base: str, settings: Settings) -> list[str]:
+    Depot(repo, settings.forge.remote, "_check").check()
+    if _uses_lfs(repo, base):
+        raise BadInput(
+            "files in Git LFS don't travel between workers. Run this repository with no `database`."
+        )
+    files = (repo.read(base, f".ai/crewline{suffix}") or b"" for suffix in YAML)
+    password = urlsplit(settings.database or "").password
+    if password and any(f":{password}@".encode() in each for each in files):
+        return [
+            "the database's password is committed, so agents can read it and write to the journal. "
+            "Change it, and give it in CREWLINE_DATABASE_URL or ~/.pgpass."
+        ]
+    return []
 
 
 def _uses_lfs(repo: Repository, base: str) -> bool:

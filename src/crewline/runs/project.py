@@ -2,17 +2,25 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crewline.journal.journal import Journal
 from crewline.model.errors import BadInput
 from crewline.reports.view import RunView
+from crewline.runs.location import database_url, schema_of
 from crewline.workspace.repository import NoRepository, Repository
+
+if TYPE_CHECKING:
+    from crewline.journal.postgres import Postgres
 
 
 @dataclass
 class Project:
     repo: Repository
+    is_local: bool = False
+    """Keep to SQLite, whatever is set. For work that is no run of this repository."""
 
     @classmethod
     def at(cls, folder: Path | None = None) -> "Project":
@@ -23,31 +31,50 @@ class Project:
 
             return cls(stand_in(folder or Path.cwd()))
 
+    def local(self) -> "Project":
+        return Project(self.repo, is_local=True)
+
+    @cached_property
+    def _url(self) -> str | None:
+        return None if self.is_local else database_url(self.repo)
+
+    @property
+    def is_shared(self) -> bool:
+        return self._url is not None
+
+    @cached_property
+    def postgres(self) -> "Postgres":
+        assert self._url
+        if not (find_spec("dbos") and find_spec("psycopg")):
+            raise BadInput(
+                "a shared database needs the extra crewline[workers]. Install it: pip install '.[workers]'"
+            )
+        from crewline.journal.postgres import Postgres
+
+        return Postgres(self._url, schema_of(self.repo))
+
     @cached_property
     def journal(self) -> Journal:
-        return Journal(self.repo.records)
+        return Journal(self.repo.records, self.postgres if self.is_shared else None)
+
+    @property
+    def has_journal(self) -> bool:
+        """So that only looking leaves no file."""
+        return self.is_shared or self.repo.records.exists()
 
     def runs(self) -> list[str]:
         """Newest first."""
-        return self.journal.runs() if self.repo.records.exists() else []
+        return self.journal.runs() if self.has_journal else []
 
     def find(self, name: str | None) -> str:
-        if not (self.repo.records.exists() and self.journal.runs(most=1)):
+        if not (self.has_journal and self.journal.runs(most=1)):
             if self.repo.is_folder:
                 raise BadInput(f"{self.repo.root} is not in a git repository, and no run was started in it.")
             raise BadInput("there is no run in this repository yet. Start one with `crewline run`.")
         return self.journal.find(name)
 
-    def lock_file(self, run: str) -> Path:
-        return self.journal.file(run, "driver.lock")
-
     def is_live(self, run: str) -> bool:
-        from crewline.workspace.locks import try_lock
-
-        # Long enough to outlast another reader's probe.
-        if lock := try_lock(self.lock_file(run), wait_s=0.06):
-            lock.release()
-        return lock is None
+        return self.journal.is_live(run)
 
     def view(self, name: str | None) -> RunView:
         view = RunView(self.journal, self.find(name))

@@ -70,7 +70,7 @@ class Direct:
 
 def prove_branch(project: Project, ref: str, base_ref: str | None, edits_tests: Sequence[str]) -> Proof:
     """Of the tree that merging `ref` into the base would give."""
-    repo = project.repo
+    project, repo = project.local(), project.repo
     commit = repo.resolve(ref)
     base = repo.resolve(base_ref) if base_ref else repo.usual_base(commit)
     if not repo.git.text("merge-base", base, commit, ok=(0, 1)):

@@ -13,6 +13,7 @@ from crewline.model.frozen import Frozen
 from crewline.model.workflow import CallStep, TasksStep, walk
 from crewline.reports.view import RunView
 from crewline.runs import preflight
+from crewline.runs.depots import depot_of
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze, learn_secrets, thaw
 from crewline.runs.start import commands_of, deadline_of, needed, new_id
@@ -42,24 +43,37 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
         _check_fit(frozen, crew, name, step)
         tasks = [task for listed in frozen.tasks.values() for task in listed]
         warnings += preflight.check_backends(
-            crew, crew.roles, [task.tier for task in tasks] + [*crew.settings.tiers]
+            crew,
+            crew.roles,
+            [task.tier for task in tasks] + [*crew.settings.tiers],
+            here=not project.is_shared,
         )
         recipe = preflight.recipe_for(repo, source.started.base, crew.settings, commands_of(crew, tasks))
         frozen = frozen.model_copy(update={"crew": crew, "recipe": recipe})
-    preflight.check_sandbox(frozen.crew.settings)
+    if not project.is_shared:
+        preflight.check_sandbox(frozen.crew.settings)
     blob = journal.put(freeze(frozen.model_copy(update={"deadline": deadline_of(frozen.crew)})))
     first = [_copy(event) for event in past[:cut] if not isinstance(event, _NOT_COPIED)]
     warnings += _undone(source, first)
     first += [each for text in dict.fromkeys(warnings) if (each := events.Warned(text=text)) not in first]
     while True:
         run = new_id()
-        branch = f"crewline/{run}"
+        branch = f"snapshot/{run}" if source.started.is_of_a_snapshot else f"crewline/{run}"
         if repo.tip(branch) or run in journal.runs():
             continue
         own = {"branch": branch, "frozen": blob, "version": version("crewline"), "replays": source.id}
-        repo.move(branch, head, None)
-        if journal.create(run, None, source.started.model_copy(update=own), *first):
+        started = source.started.model_copy(update=own)
+        _branch_off(project, source, run, started, head)
+        if journal.create(run, None, started, *first):
             return run
+
+
+def _branch_off(project: Project, source: RunView, run: str, started: events.RunStarted, head: str) -> None:
+    if project.is_shared and (earlier := depot_of(project, source.id, source.started)[0].bundle()):
+        depot, ref = depot_of(project, run, started)
+        depot.send(earlier)
+        depot.move(ref, head, None)
+    project.repo.move(started.branch, head, None)
 
 
 def _root(folder: Path) -> Path:

@@ -5,17 +5,15 @@ from collections.abc import Callable
 from crewline.crew.load import load_crew
 from crewline.model import secrets
 from crewline.model.frozen import Frozen
-from crewline.model.settings import BackendSettings, Settings
+from crewline.model.settings import KEPT_OUT, BackendSettings, Settings
 from crewline.workspace.dotenv import carried_variables
 from crewline.workspace.repository import Repository
-
-_KEPT_OUT = "[kept out of the journal]"
 
 
 def learn_secrets(repo: Repository, settings: Settings) -> None:
     """The journal knows those of the environment by itself."""
     for backend in settings.backends.values():
-        secrets.learn(backend.env, private=True)
+        secrets.learn({name: value for name, value in backend.env.items() if value != KEPT_OUT}, private=True)
     for server in settings.mcp_servers.values():
         secrets.learn(server.env, private=True)
     for name, value in carried_variables(repo.root, settings.carry):
@@ -23,36 +21,25 @@ def learn_secrets(repo: Repository, settings: Settings) -> None:
 
 
 def freeze(frozen: Frozen) -> str:
-    def without_secrets(_: str, backend: BackendSettings) -> BackendSettings:
-        env = {
-            name: _KEPT_OUT
-            if value and (secrets.is_secret_name(name) or secrets.mask(value) != value)
-            else value
-            for name, value in backend.env.items()
-        }
-        return backend.model_copy(update={"env": env})
-
-    return secrets.seal(_with_backends(frozen, without_secrets).model_dump_json())
+    kept = _with_backends(frozen, lambda _, backend: backend.without_secrets())
+    return secrets.seal(kept.model_dump_json())
 
 
 def thaw(repo: Repository, stored: str, workflow: str, warn: Callable[[str], None]) -> Frozen:
     settings = Frozen.model_validate_json(stored).crew.settings
     learn_secrets(repo, settings.model_copy(update={"mcp_servers": {}}))  # theirs are sealed here
     now: dict[str, BackendSettings] = {}
-    has_secrets = any(_KEPT_OUT in backend.env.values() for backend in settings.backends.values())
+    has_secrets = any(KEPT_OUT in backend.env.values() for backend in settings.backends.values())
     if has_secrets or any(server.env for server in settings.mcp_servers.values()):
         current = load_crew(repo.root, workflow).settings
         now = current.backends
         learn_secrets(repo, current.model_copy(update={"carry": []}))
 
     def with_secrets(name: str, backend: BackendSettings) -> BackendSettings:
-        env = {key: value for key, value in backend.env.items() if value != _KEPT_OUT}
-        for key in sorted(backend.env.keys() - env.keys()):
-            if name in now and key in now[name].env:
-                env[key] = now[name].env[key]
-            else:
-                warn(f"the backend {name} no longer has {key} in its `env`, and a run keeps no secret.")
-        return backend.model_copy(update={"env": env})
+        whole, lacking = backend.with_secrets_of(now.get(name))
+        for key in lacking:
+            warn(f"the backend {name} no longer has {key} in its `env`, and a run keeps no secret.")
+        return whole
 
     text, unknown = secrets.unseal(stored)
     for name in unknown:

@@ -10,7 +10,7 @@ from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
-from crewline.crew.layers import Source
+from crewline.crew.layers import read_text
 from crewline.crew.load import load_crew
 from crewline.engine.steps.tasks import rows
 from crewline.model.base import Command
@@ -20,18 +20,18 @@ from crewline.model.events import RunStarted, Warned
 from crewline.model.filetext import with_lf
 from crewline.model.frozen import Frozen
 from crewline.model.inputs import bind
-from crewline.model.role import Layer
 from crewline.model.task import Task, check_graph
 from crewline.model.tasklist import listed, reads
 from crewline.model.templates import BadTemplate, as_template, is_true, names
 from crewline.model.text import plain, some
 from crewline.model.workflow import RunStep, TasksStep, Workflow, walk
 from crewline.runs import preflight
+from crewline.runs.depots import depot_of
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
 from crewline.runs.targets import find_target, uses_forge
-from crewline.runs.task_sources import digest_of, tasks_at
+from crewline.runs.task_sources import digest_of, set_aside, tasks_at
 from crewline.tasklists.specs import specs_of
 from crewline.workspace.folder import snapshot
 from crewline.workspace.repository import NoRepository
@@ -81,7 +81,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     tasks = _known_tasks(project, base, workflow, order, values)
     every = [task for some_tasks in tasks.values() for task in some_tasks]
     warnings = preflight.check_backends(
-        crew, crew.roles, [task.tier for task in every] + [*crew.settings.tiers]
+        crew, crew.roles, [task.tier for task in every] + [*crew.settings.tiers], here=not project.is_shared
     )
     recipe = preflight.recipe_for(repo, base, crew.settings, commands_of(crew, every))
     frozen = Frozen(
@@ -99,7 +99,14 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         date=date.today().isoformat(),
         hidden_tests=freeze_hidden_tests(project, base, crew.settings),
     )
-    warnings += preflight.check_sandbox(crew.settings) + _left_out(project, frozen)
+    if project.is_shared and order.watch:
+        raise BadInput("--watch needs the agent on this machine, and with a shared database workers run it.")
+    warnings += (
+        preflight.check_sharing(repo, base, crew.settings)
+        if project.is_shared
+        else preflight.check_sandbox(crew.settings)
+    )
+    warnings += _left_out(project, frozen) + set_aside(workflow, values, tasks)
     for role in crew.roles.values():
         unknown = set(role.mcp_servers) - crew.settings.mcp_servers.keys()
         warnings += [
@@ -123,6 +130,8 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             yes=order.yes,
             version=version("crewline"),
         )
+        if project.is_shared:
+            depot_of(project, run, started)[0].send(base)
         if not repo.tip(started.branch) and project.journal.create(run, order.key, started, *first):
             return run
         if order.key is not None and (taken := project.journal.keyed(order.key)):
@@ -175,7 +184,7 @@ def _text(workflow: Workflow, order: Order) -> str | None:
     if not workflow.reads_file:
         return None
     if os.path.isfile(order.text):  # noqa: PTH113 (Path raises on a long sentence)
-        text = with_lf(Source(Path(order.text), order.text, Layer.PROJECT).text())
+        text = with_lf(read_text(Path(order.text), order.text))
     elif re.fullmatch(r"\S+\.(md|markdown|txt)", order.text, re.IGNORECASE):
         raise BadInput("there is no such file.", order.text)
     else:

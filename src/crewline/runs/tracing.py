@@ -27,16 +27,14 @@ def export_trace(project: Project, run: str) -> None:
 
 
 def _export_new(project: Project, run: str) -> None:
-    mark = project.journal.file(run, "traced")
-    if (lock := try_lock(mark.with_suffix(".lock"), 2 * _TIMEOUT_S)) is None:
+    mark = f"traced/{run}"
+    if (lock := try_lock(project.journal.file(run, "traced.lock"), 2 * _TIMEOUT_S)) is None:
         raise TimeoutError
     try:
-        sent = int(mark.read_text()) if mark.exists() else 0
+        sent = next((int(seq) for _, seq in project.journal.shared(mark, 1)), 0)
         if new := [span for span in spans(run, project.journal.read(run)) if span.seq > sent]:
             _send(new)
-            draft = mark.with_suffix(".new")
-            draft.write_text(str(new[-1].seq))
-            draft.replace(mark)
+            project.journal.share(mark, str(new[-1].seq))
     finally:
         lock.release()
 

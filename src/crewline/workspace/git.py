@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from crewline.model.errors import BadInput, Fault
+from crewline.model.secrets import mask
 from crewline.model.text import last_lines
 
 # Set when we are called from a hook or an alias. They would aim any git command at the user's repository.
@@ -32,10 +33,17 @@ _QUIET = {
     "GIT_FLUSH": "1",  # or an answer that we wait for could stay in its buffer
     "LC_ALL": "C",
 }
+# Whatever the user's settings add to these commands, we do not want.
+ONLY_FETCH = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--no-prune")
+ONLY_PUSH = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--no-signed")
 
 
 class GitError(Fault):
     pass
+
+
+def complaint(output: bytes) -> str:
+    return mask(last_lines(output.decode(errors="replace"), 8))
 
 
 def inherited_environment() -> dict[str, str]:
@@ -76,7 +84,7 @@ class Git:
             output, errors = process.communicate(stdin)
         done = subprocess.CompletedProcess(args, process.returncode, output, errors)
         if ok is not None and done.returncode not in ok:
-            raise GitError(f"git {args[0]} failed: {last_lines(done.stderr.decode(errors='replace'), 8)}")
+            raise GitError(f"git {args[0]} failed: {complaint(done.stderr)}")
         return done
 
     def text(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] | None = (0,)) -> str:

@@ -1,5 +1,9 @@
 """Locks that the system releases when their holder dies."""
 
+import asyncio
+import contextlib
+import sys
+from collections.abc import AsyncIterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,3 +17,24 @@ def try_lock(file: Path, wait_s: float = 0) -> FileLock | None:
     except Timeout:
         return None
     return lock
+
+
+def first_free(folder: Path, most: int = sys.maxsize) -> tuple[int, FileLock] | None:
+    """One of so many numbered locks."""
+    for number in range(most):
+        if lock := try_lock(folder / f"{number}.lock"):
+            return number, lock
+    return None
+
+
+@contextlib.asynccontextmanager
+async def at_most(most: int | None, folder: Path) -> AsyncIterator[None]:
+    """So many at a time, across processes too."""
+    held = None
+    while most and not (held := first_free(folder, most)):
+        await asyncio.sleep(0.05)
+    try:
+        yield
+    finally:
+        if held:
+            held[1].release()

@@ -25,6 +25,7 @@ _CREDENTIALS = (
     *("$HOME/.git-credential-cache", "$XDG_CACHE_HOME/git/credential", "$HOME/.gcm"),
     *("$XDG_CONFIG_HOME/gh", "$GH_CONFIG_DIR", "$XDG_CONFIG_HOME/hub", "$XDG_CONFIG_HOME/tea", "$HOME/.tea"),
     *("$XDG_CONFIG_HOME/glab-cli", "$GLAB_CONFIG_DIR", "$HOME/.docker", "$DOCKER_CONFIG", "$DOCKER_HOST"),
+    *("$HOME/.pgpass", "$PGPASSFILE", "$HOME/.pg_service.conf", "$HOME/.postgresql"),
     *("$XDG_CONFIG_HOME/crewline/crewline.yaml", "$XDG_CONFIG_HOME/crewline/crewline.yml"),
 )
 # Whoever can reach one of these can start a process outside the sandbox.

@@ -8,8 +8,7 @@ import weakref
 from collections.abc import Callable
 from typing import IO, TypeVar
 
-from crewline.model.text import last_lines
-from crewline.workspace.git import Git, GitError
+from crewline.workspace.git import Git, GitError, complaint
 
 T = TypeVar("T")
 _REQUESTS_PER_PROCESS = 200  # git never frees what it has parsed
@@ -39,7 +38,7 @@ class Plumbing:
             except (EOFError, BrokenPipeError):
                 self._process.wait()
                 self._errors.seek(0)
-                said = last_lines(self._errors.read().decode(errors="replace"), 8)
+                said = complaint(self._errors.read())
                 raise GitError(f"git {self._args[0]} failed: {said}") from None
             self._left = left
             return answer

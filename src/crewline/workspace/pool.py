@@ -39,8 +39,10 @@ class Lease(Record):
 
 
 class Pool:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, seat: str = "") -> None:
         self.repo = repo
+        self.seat = seat
+        """Tells apart the workers of one clone, since two may have the same job."""
         self._folder = repo.state / "workspaces"
 
     @contextlib.asynccontextmanager

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, Fault
+from crewline.model.secrets import learn
 from crewline.workspace.git import Git
 from crewline.workspace.objects import FOLDER, GITLINK, Entry, Objects
 
@@ -105,6 +106,11 @@ class Repository:
     def tags(self) -> str:
         """In the format of packed-refs."""
         return self.git.text("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+
+    def remote_url(self, remote: str) -> str:
+        url = self.config.get(f"remote.{remote}.url", "")
+        learn({"remote": url})
+        return url
 
     def require_recent_git(self) -> str:
         version = self.git.text("version")
@@ -215,10 +221,10 @@ class Repository:
     def tip(self, branch: str) -> str | None:
         return self.git.text("rev-parse", "-q", "--verify", f"refs/heads/{branch}", ok=(0, 1)) or None
 
-    def move(self, branch: str, commit: str, expected: str | None) -> bool:
-        """Compare and swap. False if the branch was somewhere else."""
-        ref = f"refs/heads/{branch}"
-        found = self.git.text("for-each-ref", "--format=%(objectname) %(worktreepath)", ref)
+    def may_move(self, branch: str, expected: str | None) -> bool:
+        found = self.git.text(
+            "for-each-ref", "--format=%(objectname) %(worktreepath)", f"refs/heads/{branch}"
+        )
         tip, _, checkout = found.partition(" ")
         if (tip or None) != expected:
             return False
@@ -226,8 +232,13 @@ class Repository:
             raise Fault(
                 f"{branch} is checked out in {checkout}, so we won't move it. Switch to another branch."
             )
-        self.objects.update_ref(ref, commit, expected or "0" * len(commit))
         return True
+
+    def move(self, branch: str, commit: str, expected: str | None) -> bool:
+        """Compare and swap. False if the branch was somewhere else."""
+        if may := self.may_move(branch, expected):
+            self.objects.update_ref(f"refs/heads/{branch}", commit, expected or "0" * len(commit))
+        return may
 
 
 def _but(paths: Sequence[str]) -> list[str]:

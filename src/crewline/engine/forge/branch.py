@@ -21,7 +21,7 @@ async def take_in(run: Run) -> bool:
     """Bring what the forge's copy has to the local branch. Whether they are now the same."""
     repo, branch = run.repo, run.started.branch
     theirs = await blocking(run.link.remote.fetch, name(run), run.id)
-    run.head = ours = await blocking(repo.tip, branch) or run.head
+    run.head = ours = await blocking(run.branch.tip) or run.head
     if theirs and not await blocking(repo.contains, ours, theirs):
         joined = theirs
         if not await blocking(repo.contains, theirs, ours):
@@ -32,7 +32,7 @@ async def take_in(run: Run) -> bool:
                     f"Merge {theirs[:12]} into {branch} by hand."
                 )
             joined = await commit_for_forge(run, tree, [theirs, ours], f"Merge {branch}\n")
-        if await blocking(repo.move, branch, joined, ours):
+        if await blocking(run.branch.move, joined, ours):
             run.head = joined
     return run.head == theirs
 

@@ -1,0 +1,127 @@
+"""The driver's side of workers: it queues each job, and waits for its answer."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+
+from dbos import WorkflowStatus
+from sqlalchemy import Connection
+
+from crewline.jobs.queues import AGENTS, ANSWERED, GATES, POLL_S, RUNNING, WAITING, Answer, Order, Queues
+from crewline.journal.postgres import Postgres
+from crewline.model.base import digest
+from crewline.model.errors import Fault
+from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, Job, ref_folder
+from crewline.model.secrets import seal
+from crewline.workspace.depot import Depot
+from crewline.workspace.processes import blocking
+
+
+class QueueExecutor:
+    def __init__(self, database: Postgres, queues: Queues, depot: Depot) -> None:
+        self._database, self._queues, self._depot = database, queues, depot
+        self._ids: dict[str, str] = {}
+        """By key."""
+        self._awaited: dict[str, asyncio.Future[WorkflowStatus | None]] = {}
+        self._watcher: asyncio.Task[None] | None = None
+
+    async def adopt(self, job: AgentJob) -> AgentOutcome | None:
+        """A call goes on when its driver dies."""
+        if not (found := await blocking(self._queues.find, _stem(job), WAITING, RUNNING, ANSWERED)):
+            return None
+        self._ids[job.key] = found[0].workflow_id
+        outcome = (await self._answer(job)).outcome
+        return outcome if isinstance(outcome, AgentOutcome) else None
+
+    async def call(self, job: AgentJob) -> AgentOutcome:
+        outcome = await self._run(job.model_copy(update={"backend": job.backend.without_secrets()}))
+        assert isinstance(outcome, AgentOutcome)
+        return outcome
+
+    async def gates(self, job: GateJob) -> GateOutcome:
+        outcome = await self._run(job)
+        assert isinstance(outcome, GateOutcome)
+        return outcome
+
+    def forget(self, job: Job) -> None:
+        if id_ := self._ids.pop(job.key, None):
+            self._queues.delete(id_)
+
+    async def _run(self, job: AgentJob | GateJob) -> AgentOutcome | GateOutcome:
+        await blocking(self._depot.send, job.commit)
+        # With an id of its own, since a worker may still be stopping an earlier try.
+        self._ids[job.key] = f"{_stem(job)}{secrets.token_hex(4)}"
+        answer = await self._answer(job, lambda: self._database.do(lambda each: self._put(each, job)))
+        if answer.outcome is None:
+            raise Fault(answer.fault)
+        return answer.outcome
+
+    def _put(self, connection: Connection, job: AgentJob | GateJob) -> bool:
+        """False while the backend has all the calls that it may have."""
+        backend = job.backend_name if isinstance(job, AgentJob) else ""
+        if isinstance(job, AgentJob) and job.backend.parallel:
+            self._database.exclude(connection, f"backend {backend}")
+            is_put = self._queues.look([self._ids[job.key]])  # by a try whose connection was lost
+            if not is_put and self._queues.calls_to(backend) >= job.backend.parallel:
+                return False
+        queue = AGENTS if isinstance(job, AgentJob) else GATES
+        self._queues.put(self._ids[job.key], queue, seal(Order(job=job).model_dump_json()), backend)
+        return True
+
+    async def _answer(self, job: Job, put: Callable[[], bool] = lambda: True) -> Answer:
+        id_ = self._ids[job.key]
+        try:
+            while not await blocking(put):
+                await asyncio.sleep(5 * POLL_S)
+            ended = await self._ended(id_)
+        except asyncio.CancelledError:
+            await blocking(self._withdraw, job)
+            raise
+        if ended and ended.status == ANSWERED:
+            answer = Answer.model_validate_json(ended.output or "")
+        else:
+            answer = Answer(
+                fault=f"the workers did not finish {job.key}: {ended.status if ended else 'gone'}."
+            )
+        if answer.outcome is None:
+            await blocking(self.forget, job)
+        elif commit := answer.outcome.commit:
+            await blocking(
+                self._depot.get, commit, f"refs/crewline/{ref_folder(job.run, job.task)}/{commit[:12]}"
+            )
+        return answer
+
+    def _withdraw(self, job: Job) -> None:
+        """A call that is under way is paid for, so it finishes, and a later driver adopts it."""
+        id_ = self._ids[job.key]
+        self._database.do(lambda connection: self._database.guard(connection, job.run))
+        if isinstance(job, GateJob) or self._queues.find(id_, WAITING):
+            self.forget(job)
+
+    async def _ended(self, id_: str) -> WorkflowStatus | None:
+        self._awaited[id_] = ended = asyncio.Future[WorkflowStatus | None]()
+        if self._watcher is None or self._watcher.done():
+            self._watcher = asyncio.create_task(self._watch())
+        try:
+            return await ended
+        finally:
+            del self._awaited[id_]
+
+    async def _watch(self) -> None:
+        """One query for all that are awaited."""
+        while awaited := dict(self._awaited):
+            try:
+                found = await blocking(self._queues.look, list(awaited))
+            except Exception as error:
+                for each in awaited.values():
+                    if not each.done():
+                        each.set_exception(error)
+            else:
+                for id_, each in awaited.items():
+                    if not each.done() and (id_ not in found or found[id_].status not in (WAITING, RUNNING)):
+                        each.set_result(found.get(id_))
+            await asyncio.sleep(POLL_S)
+
+
+def _stem(job: Job) -> str:
+    return f"{job.run}/{digest(job.key, job.commit)}/"

@@ -1,0 +1,36 @@
+"""Which workers are alive. Each holds a lease, by the database's clock."""
+
+from sqlalchemy import delete, extract, func, select, update
+from sqlalchemy.dialects.postgresql import insert
+
+from crewline.journal.database import Database
+from crewline.journal.tables import workers
+
+_NOW = extract("epoch", func.now())
+
+
+class Roster:
+    def __init__(self, database: Database) -> None:
+        self._do = database.do
+
+    def join(self, worker: str, lease_s: float) -> None:
+        joining = insert(workers).values(id=worker, until=_NOW + lease_s).on_conflict_do_nothing()
+        self._do(lambda each: each.execute(joining))
+
+    def renew(self, worker: str, lease_s: float) -> bool:
+        """False if it has been struck off."""
+        renewal = update(workers).where(workers.c.id == worker).values(until=_NOW + lease_s)
+        return self._do(lambda each: each.execute(renewal).rowcount > 0)
+
+    def leave(self, worker: str) -> None:
+        self._do(lambda each: each.execute(delete(workers).where(workers.c.id == worker)))
+
+    def strike_off_the_silent(self) -> None:
+        self._do(lambda each: each.execute(delete(workers).where(workers.c.until < _NOW)))
+
+    def listed(self) -> set[str]:
+        return self._do(lambda each: set(each.scalars(select(workers.c.id))))
+
+    def alive(self) -> list[str]:
+        query = select(workers.c.id).where(workers.c.until >= _NOW).order_by(workers.c.id)
+        return self._do(lambda each: list(each.scalars(query)))

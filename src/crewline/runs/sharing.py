@@ -1,0 +1,46 @@
+"""What differs when the journal is shared: where commits and jobs go."""
+
+import contextlib
+from collections.abc import Iterator
+
+from crewline.engine.ledger import Ledger
+from crewline.engine.run import Run
+from crewline.jobs.executor import LocalExecutor
+from crewline.model.errors import Fault
+from crewline.model.events import RunStarted
+from crewline.model.frozen import Frozen
+from crewline.runs.depots import depot_of
+from crewline.runs.project import Project
+from crewline.workspace.branch import Branch, SharedBranch
+
+
+@contextlib.contextmanager
+def opened(project: Project, started: RunStarted, frozen: Frozen, ledger: Ledger) -> Iterator[Run]:
+    repo = project.repo
+    if not project.is_shared:
+        executor = LocalExecutor(repo, project.journal)
+        yield Run(started, frozen, repo, ledger, executor, Branch(repo, started.branch))
+        return
+    from crewline.jobs.queue_executor import QueueExecutor
+    from crewline.jobs.queues import Queues
+    from crewline.journal.roster import Roster
+
+    depot, ref = depot_of(project, ledger.run, started)
+    depot.get_all()
+    ledger.publish = depot.send
+    if not Roster(project.postgres).alive():
+        ledger.warn("no worker was running, so jobs had to wait. Start one in a clone: crewline worker")
+    with contextlib.closing(Queues(project.postgres)) as queues:
+        queued = QueueExecutor(project.postgres, queues, depot)
+        yield Run(started, frozen, repo, ledger, queued, SharedBranch(repo, started.branch, depot, ref))
+
+
+def wind_up(project: Project, run: str) -> None:
+    """For a run that has ended: stop its jobs, and leave one ref for its commits."""
+    if project.is_shared and (view := project.view(run)).state.ended:
+        from crewline.jobs.queues import Queues
+
+        with contextlib.closing(Queues(project.postgres)) as queues:
+            queues.clear(run)
+        with contextlib.suppress(Fault):  # the refs then stay, which does no harm
+            depot_of(project, run, view.started)[0].tidy()

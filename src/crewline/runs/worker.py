@@ -1,0 +1,146 @@
+"""A worker: runs the jobs of any run of this repository, in its own clone and with its own secrets."""
+
+import asyncio
+import os
+import secrets
+import signal
+import socket
+import sys
+import traceback
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NoReturn
+from weakref import WeakValueDictionary
+
+from crewline.crew.load import load_settings
+from crewline.jobs.consumer import Consumer
+from crewline.jobs.executor import LocalExecutor
+from crewline.jobs.queues import Answer, Order
+from crewline.journal.roster import Roster
+from crewline.model.calls import Access
+from crewline.model.errors import CrewlineError, Fault
+from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome
+from crewline.model.secrets import mask, unseal
+from crewline.model.settings import SandboxMode, Settings
+from crewline.model.text import plain
+from crewline.runs import preflight
+from crewline.runs.project import Project
+from crewline.workspace.depot import Depot
+from crewline.workspace.locks import first_free
+from crewline.workspace.pool import Pool
+from crewline.workspace.processes import blocking, to_the_end
+from crewline.workspace.sandbox import is_sandboxed
+
+
+class Worker:
+    def __init__(self, project: Project, settings: Settings, seat: str, say: Callable[[str], None]) -> None:
+        self._project, self._settings, self._seat, self._say = project, settings, seat, say
+        self._lent = preflight.bare_recipe(project.repo, self._settings)
+        self._executor = LocalExecutor(project.repo, project.journal, seat)
+        self._depot = lru_cache(maxsize=64)(partial(Depot, project.repo, self._settings.forge.remote))
+        self._turns = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
+        self.name = f"{socket.gethostname()}-{secrets.token_hex(3)}"
+
+    async def do(self, order: str) -> Answer:
+        try:
+            job = self._opened(order)
+            self._say(plain(f"{job.run} {job.key}"))
+            # An earlier try may still be stopping.
+            async with self._turns.setdefault((job.run, job.key), asyncio.Lock()):
+                return Answer(outcome=await self._outcome(job))
+        except (CrewlineError, OSError) as error:
+            cause = str(error)
+        except Exception as error:
+            self._say(mask(traceback.format_exc()))
+            cause = f"crewline hit a bug: {error!r}"
+        self._say(fault := mask(f"on the worker {self.name}: {cause}"))
+        return Answer(fault=fault)
+
+    def _opened(self, order: str) -> AgentJob | GateJob:
+        """The job as it is on this machine."""
+        text, unknown = unseal(order)
+        job = Order.model_validate_json(text).job
+        lent = {
+            "readable": sorted({*job.recipe.readable, *self._lent.readable}),
+            "unreadable": [*job.recipe.unreadable, *self._lent.unreadable],
+        }
+        own: dict[str, object] = {"recipe": job.recipe.model_copy(update=lent)}
+        if isinstance(job, AgentJob):
+            own["backend"], lacking = job.backend.with_secrets_of(
+                self._settings.backends.get(job.backend_name)
+            )
+            unknown += lacking
+            if job.access is Access.FULL and job.recipe.sandbox is not SandboxMode.NONE:
+                own["access"] = Access.FULL if is_sandboxed(job.recipe) else Access.EDIT
+        if unknown:
+            raise Fault(f"the job needs {', '.join(unknown)}. Secrets don't travel, so set it there too.")
+        return job.model_copy(update=own)
+
+    async def _outcome(self, job: AgentJob | GateJob) -> AgentOutcome | GateOutcome:
+        depot = self._depot(job.run)
+        await blocking(depot.get, job.commit, f"refs/crewline/_fetched{self._seat}")
+        outcome = await (self._call(job) if isinstance(job, AgentJob) else self._executor.gates(job))
+        if outcome.commit:
+            await blocking(depot.send, outcome.commit)
+        await blocking(self._executor.forget, job)
+        return outcome
+
+    async def _call(self, job: AgentJob) -> AgentOutcome:
+        if adopted := await self._executor.adopt(job):
+            return adopted
+        await blocking(preflight.check_backend, job.backend)
+        upload = await blocking(self._project.journal.upload, job.run, job.key)
+        call = asyncio.create_task(self._executor.call(job))
+        try:
+            while not call.done():
+                await asyncio.wait([call], timeout=1)
+                await blocking(upload.catch_up)
+        finally:
+            call.cancel()
+            await to_the_end(asyncio.wait([call]))
+        await blocking(upload.finish)
+        return call.result()
+
+
+def work(project: Project, slots: int, lease_s: float, say: Callable[[str], None]) -> NoReturn:
+    repo, settings = project.repo, load_settings(project.repo.root)
+    preflight.check_repository(repo, head := repo.resolve("HEAD"))
+    for warning in preflight.check_sharing(repo, head, settings) + preflight.check_sandbox(settings):
+        say(f"Warning: {warning}")
+    seat = first_free(repo.state / "seats")
+    assert seat
+    worker = Worker(project, settings, f"-{seat[0]}", say)
+    note = repo.state / "seats" / f"{seat[0]}.name"
+    was_given_up = asyncio.new_event_loop().run_until_complete(
+        _serve(project, worker, note, slots, lease_s, say)
+    )
+    # DBOS's threads wait for answers that must never come, so the process does not wait for them.
+    if was_given_up:
+        say("The others took this worker for dead, and have its jobs. It starts afresh.")
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    os._exit(0)
+
+
+async def _serve(
+    project: Project, worker: Worker, note: Path, slots: int, lease_s: float, say: Callable[[str], None]
+) -> bool:
+    """False if a signal ended it."""
+    roster, consumer = Roster(project.postgres), Consumer(project.postgres, worker.name, lease_s, say)
+    await blocking(Pool(project.repo).recover)
+    if note.exists():  # the last one in this seat is dead, so its jobs need not wait for its lease
+        roster.leave(note.read_text())
+    note.write_text(worker.name)
+    consumer.start(slots, worker.do)
+    serving = asyncio.create_task(consumer.serve())
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: serving.get_loop().call_soon_threadsafe(serving.cancel))
+    say(f"The worker {worker.name} is ready, with {slots} slot{'s' if slots > 1 else ''}.")
+    await asyncio.wait([serving])
+    consumer.stop()
+    await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
+    if serving.cancelled():
+        roster.leave(worker.name)
+        return False
+    serving.result()
+    return True
