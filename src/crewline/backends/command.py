@@ -64,12 +64,14 @@ class CommandStream:
         self._file = result_file
         self._tail: deque[str] = deque(maxlen=_KEPT_LINES)
 
-    def feed(self, line: str) -> list[str]:
-        line = mask(line)[:_KEPT_WIDTH].rstrip()
-        if not line:
-            return []
-        self._tail.append(line)
-        return [line]
+    def feed(self, text: str) -> list[str]:
+        """Only the last lines are looked at one by one, so a flood costs little."""
+        text = mask(text).rstrip()
+        last = (
+            line[:_KEPT_WIDTH].rstrip() for line in text.rsplit("\n", 2 * _KEPT_LINES)[-2 * _KEPT_LINES :]
+        )
+        self._tail.extend(filter(None, last))
+        return [text] if text else []
 
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
         text = "\n".join(self._tail)

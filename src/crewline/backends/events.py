@@ -58,7 +58,10 @@ class EventStream(ABC):
     def read(self, event: Event) -> list[str]:
         """Take in one event, and give what a person would want to read of it."""
 
-    def feed(self, line: str) -> list[str]:
+    def feed(self, text: str) -> list[str]:
+        return [each for line in text.split("\n") for each in self._feed_line(line)]
+
+    def _feed_line(self, line: str) -> list[str]:
         line = mask_document(line)  # before anything is cut short
         if not line.startswith("{"):
             self._stray = (self._stray + line[-2000:].rstrip() + "\n")[-2000:]

@@ -48,8 +48,8 @@ class Stream(Protocol):
     def complete(self) -> bool:
         """Whether the stream itself shows that the call ran to a successful end."""
 
-    def feed(self, line: str) -> list[str]:
-        """Take one line, and give what a person would want to read of it."""
+    def feed(self, text: str) -> list[str]:
+        """Take one or more whole lines, and give what a person would want to read of them."""
 
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
         """`exit_code` is None if we ended the process. `stderr` is only its end."""

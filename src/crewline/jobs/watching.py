@@ -16,7 +16,7 @@ _POLL_S = 0.1
 
 
 class Follower:
-    """Feeds a growing file to a stream, line by line, in bounded memory."""
+    """Feeds a growing file to a stream, in whole lines and in bounded memory."""
 
     def __init__(self, file: BinaryIO, stream: Stream, show: Callable[[list[str]], None]) -> None:
         self._file, self._stream, self._show = file, stream, show
@@ -25,10 +25,10 @@ class Follower:
     def read_some(self) -> bool:
         """False if there was nothing new."""
         chunk = self._file.read(_CHUNK)
-        *lines, rest = chunk.split(b"\n")
-        if lines:
-            lines[0], self._partial = self._partial + lines[0], b""
-            self._feed(lines)
+        lines, is_whole, rest = chunk.rpartition(b"\n")
+        if is_whole:
+            self._feed(self._partial + lines)
+            self._partial = b""
         if len(self._partial) < _LINE_LIMIT:
             self._partial += rest
         return bool(chunk)
@@ -37,10 +37,10 @@ class Follower:
         while self.read_some():
             await asyncio.sleep(0)
         if self._partial:
-            self._feed([self._partial])
+            self._feed(self._partial)
 
-    def _feed(self, lines: list[bytes]) -> None:
-        self._show([shown for line in lines for shown in self._stream.feed(line.decode(errors="replace"))])
+    def _feed(self, lines: bytes) -> None:
+        self._show(self._stream.feed(lines.decode(errors="replace")))
 
 
 async def watch(process: Process, follower: Follower, stream: Stream, limits: Limits) -> Failure | None:

@@ -5,10 +5,13 @@ import hashlib
 import itertools
 import json
 import os
+import threading
 import time
 import zlib
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -54,6 +57,8 @@ class Journal:
         secrets.learn(os.environ)
         self._folder = folder
         self._database = shared_in or Sqlite(folder)
+        self._known: Callable[[str], list[Logged]] = lru_cache(maxsize=4)(lambda _: [])
+        self._reading = threading.Lock()
         self.is_shared = shared_in is not None
 
     def close(self) -> None:
@@ -96,6 +101,13 @@ class Journal:
         return True
 
     def read(self, run: str, after: int = 0) -> list[Logged]:
+        """Events never change, so each is parsed once, however many views follow the run."""
+        with self._reading:
+            known = self._known(run)
+            known += self._read(run, known[-1].seq if known else 0)
+            return known[bisect_right(known, after, key=lambda logged: logged.seq) :]
+
+    def _read(self, run: str, after: int) -> list[Logged]:
         rows = self._rows(_READ, run=run, after=after)
         if any(row.version > FORMAT_VERSION or row.type not in EVENTS for row in rows):
             raise CrewlineError(f"run {run} was written by a newer crewline. Upgrade to open it.")

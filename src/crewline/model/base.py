@@ -1,4 +1,4 @@
-"""The two kinds of model: what crewline records, and what people write."""
+"""The kinds of model: what crewline records, and what people write."""
 
 import hashlib
 from typing import Annotated
@@ -10,10 +10,16 @@ class Record(BaseModel):
     """Made by a program. Unknown fields are ignored."""
 
     # Schemas are built on first use, so that a command pays only for the models that it reads.
-    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Form(Record):
+class Described(Record):
+    """Has a JSON Schema with its fields' docstrings. Reading those is too slow to do for every record."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Form(Described):
     """Typed by a person. An unknown key is most likely a typo, so it is an error."""
 
     model_config = ConfigDict(extra="forbid", populate_by_name=True)

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from crewline.model.base import Record, Texts
+from crewline.model.base import Described, Texts
 from crewline.model.task import TaskSpec
 
 
@@ -17,13 +17,13 @@ class Contract(StrEnum):
     PLAN = "plan"
 
 
-class Work(Record):
+class Work(Described):
     status: Literal["done", "progress", "blocked"]
     summary: str = ""
     question: str | None = None
 
 
-class Finding(Record):
+class Finding(Described):
     severity: Literal["blocker", "major", "minor"]
     message: str
     path: str | None = None
@@ -34,7 +34,7 @@ class Finding(Record):
         return f"{self.severity}: {place + ': ' if place else ''}{self.message}"
 
 
-class Review(Record):
+class Review(Described):
     verdict: Literal["approve", "revise"]
     findings: list[Finding] = []
 
@@ -50,7 +50,7 @@ class Review(Record):
         return [finding for finding in self.findings if finding.severity != "minor"]
 
 
-class Interview(Record):
+class Interview(Described):
     status: Literal["ask", "done"]
     question: str | None = None
     recommendation: str | None = None
@@ -63,7 +63,7 @@ class Interview(Record):
         return self
 
 
-class Draft(Record):
+class Draft(Described):
     """Its author may ask a question in place of finishing it."""
 
     status: str | None = None

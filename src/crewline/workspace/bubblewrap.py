@@ -17,6 +17,7 @@ from crewline.model.text import headline
 _ROOTS_RIGHTS = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETFCAP", "SETGID", "SETUID", "NET_BIND_SERVICE")
 
 
+@cache
 def _isolation() -> list[str]:
     words = [shutil.which("bwrap") or "bwrap", "--unshare-pid", "--unshare-ipc", "--die-with-parent"]
     if os.getuid() == 0:
@@ -73,11 +74,11 @@ class View:
         self._mount(os.path.realpath(path), "--bind", str(by))
 
     def blank(self, folder: Path, keep: Iterable[Path] = ()) -> None:
-        """Writable, but what is written is thrown away. What it should `keep` is there read-only."""
+        """Writable, but what is written is thrown away. The entries to `keep` are there read-only."""
         for top in _existing([folder]):
             self._mount(top, "--tmpfs")
             for path in keep:
-                place = str(Path(top, path.relative_to(folder)))
+                place = f"{top}/{path.name}"
                 if path.is_symlink():
                     self._mount(place, "--symlink", os.path.realpath(path))
                 elif os.access(path, os.R_OK):

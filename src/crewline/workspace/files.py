@@ -2,7 +2,12 @@
 
 import os
 import shutil
+import stat
+from collections.abc import Mapping
 from pathlib import Path
+
+Content = bytes | Mapping[str, "Content"]
+"""A file's, or a folder's by name."""
 
 
 def remove(path: Path) -> None:
@@ -30,6 +35,30 @@ def make_room(root: Path, relative: str) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     remove(target)
     return target
+
+
+def make_exact(place: Path | str, wanted: Content) -> None:
+    """Whatever is there now. What is right already stays, since looking costs less than writing."""
+    try:
+        found = os.lstat(place)
+    except FileNotFoundError:
+        found = None
+    if isinstance(wanted, bytes):
+        is_same_file = found and stat.S_ISREG(found.st_mode) and found.st_size == len(wanted)
+        if found and is_same_file and found.st_mode & 0o600 == 0o600 and Path(place).read_bytes() == wanted:
+            return
+    elif found and stat.S_ISDIR(found.st_mode) and found.st_mode & 0o700 == 0o700:
+        for name in os.listdir(place) - wanted.keys():  # noqa: PTH208
+            remove(Path(place, name))
+        for name, content in wanted.items():
+            make_exact(f"{place}/{name}", content)
+        return
+    remove(path := Path(place))
+    if isinstance(wanted, bytes):
+        path.write_bytes(wanted)
+    else:
+        path.mkdir()
+        make_exact(path, wanted)
 
 
 def write_whole(file: Path, text: str) -> None:

@@ -26,6 +26,7 @@ class Entry:
 class Objects:
     def __init__(self, git: Git) -> None:
         self._plumbing = cache(partial(Plumbing, git))
+        self._trees: dict[str, str] = {}
         self._listing = lru_cache(maxsize=16)(partial(_listing, self._plumbing("cat-file", "--batch")))
 
     def _about(self, name: str) -> list[str]:
@@ -33,10 +34,18 @@ class Objects:
         return self._plumbing("cat-file", "--batch-check").ask(f"{name}\n".encode(), line).decode().split()
 
     def tree_of(self, commit: str) -> str:
+        if known := self._trees.get(commit):
+            return known
         id_, kind, *_ = self._about(f"{commit}^{{tree}}")
         if kind != "tree":
             raise GitError(f"the commit {commit} is not in this repository.")
+        if len(commit) == len(id_) and re.fullmatch("[0-9a-f]+", commit):  # a name may move
+            self._trees[commit] = self._trees[id_] = id_
         return id_
+
+    def id_of(self, ref: str) -> str | None:
+        id_, *rest = self._about(ref)
+        return id_ if rest[-1].isdigit() else None
 
     def size(self, id_: str) -> int:
         """A submodule's commit is not here, and counts as empty."""

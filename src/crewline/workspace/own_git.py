@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from crewline.workspace.files import remove
+from crewline.workspace.files import Content, make_exact
 from crewline.workspace.repository import Repository
 
 _CONFIG = """\
@@ -26,23 +26,23 @@ auto = false
 
 def make_git_dir(repo: Repository, work: Path, commit: str, index: Path, excludes: str) -> None:
     """Plain files are enough for git, and cost no process."""
-    git_dir = work / ".git"
-    remove(git_dir)
-    files = {
-        "HEAD": "ref: refs/heads/work",
-        "config": _CONFIG.format(format="sha1" if len(commit) == 40 else "sha256"),
-        "refs/heads/work": commit,
-        "objects/info/alternates": (repo.common_dir / "objects").as_posix(),
-        "info/exclude": excludes,
+    files: dict[str, Content] = {
+        "HEAD": _line("ref: refs/heads/work"),
+        "config": _line(_CONFIG.format(format="sha1" if len(commit) == 40 else "sha256")),
+        "refs": {"heads": {"work": _line(commit)}},
+        "objects": {"info": {"alternates": _line((repo.common_dir / "objects").as_posix())}},
+        "info": {"exclude": _line(excludes)},
     }
     if repo.tags:  # builds take their version from `git describe`
-        files["packed-refs"] = repo.tags
-    for name, text in files.items():
-        (git_dir / name).parent.mkdir(parents=True, exist_ok=True)
-        (git_dir / name).write_bytes(os.fsencode(f"{text}\n"))
-    shutil.copy2(index, git_dir / "index")
+        files["packed-refs"] = _line(repo.tags)
     if (shallow := repo.common_dir / "shallow").exists():
-        shutil.copy(shallow, git_dir)
+        files["shallow"] = shallow.read_bytes()
+    make_exact(work / ".git", files)
+    shutil.copy2(index, work / ".git" / "index")  # with its time, by which git tells what it must read again
+
+
+def _line(text: str) -> bytes:
+    return os.fsencode(f"{text}\n")
 
 
 def make_global_config(repo: Repository, work: Path, file: Path) -> None:
@@ -56,9 +56,7 @@ def make_global_config(repo: Repository, work: Path, file: Path) -> None:
     # Only where needed, since `pre-commit install` refuses to work with it.
     if "core.hookspath" in repo.config:
         lines.append(f"[core]\nhooksPath = {_quoted(work / '.git' / 'hooks')}\n")
-    remove(file.parent)
-    file.parent.mkdir()
-    file.write_bytes(os.fsencode("".join(lines)))
+    make_exact(file.parent, {file.name: os.fsencode("".join(lines))})
 
 
 def _quoted(path: Path) -> str:

@@ -3,8 +3,9 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 # Each is a path that starts with a variable, which may have a default here.
@@ -29,10 +30,13 @@ _CREDENTIALS = (
     *("$XDG_CONFIG_HOME/crewline/crewline.yaml", "$XDG_CONFIG_HOME/crewline/crewline.yml"),
 )
 # Whoever can reach one of these can start a process outside the sandbox.
-_SOCKETS = (
-    *("/run/docker.sock", "/var/run/docker.sock", "/run/docker", "/run/containerd", "/run/podman"),
-    *("/run/dbus", "/run/systemd/private", "/run/screen", "/run/snapd.socket"),
-)
+_SOCKETS = [
+    Path("/run", name)
+    for name in (
+        *("docker.sock", "../var/run/docker.sock", "docker", "containerd", "podman"),
+        *("dbus", "systemd/private", "screen", "snapd.socket"),
+    )
+]
 
 
 @dataclass(frozen=True)
@@ -86,24 +90,28 @@ _CACHES = (
 def place(path: str, env: Mapping[str, str]) -> Path | None:
     """None if its variable names no place."""
     variable, _, rest = path[1:].partition("/")
-    top = Path(env.get(variable, "").removeprefix("unix://").split(os.pathsep)[0])
-    if top.is_absolute():
-        return top / rest
+    if (value := env.get(variable)) and (found := _under(value, rest)):
+        return found
     return place(f"{_DEFAULTS[variable]}/{rest}", env) if variable in _DEFAULTS else None
 
 
-def credentials(env: Mapping[str, str]) -> Iterator[Path]:
+@lru_cache(maxsize=512)  # every command asks for the same hundred places
+def _under(value: str, rest: str) -> Path | None:
+    top = Path(value.removeprefix("unix://").split(os.pathsep)[0])
+    return top / rest if top.is_absolute() else None
+
+
+def credentials(env: Mapping[str, str]) -> set[Path]:
     """Also where they are by default, in case a variable was set only for us."""
-    yield from map(Path, _SOCKETS)
-    for variables in (env, {"HOME": str(Path.home())}):
-        yield from filter(None, (place(path, variables) for path in _CREDENTIALS))
+    both = (env, {"HOME": str(Path.home())})
+    return {*_SOCKETS, *(found for each in both for path in _CREDENTIALS if (found := place(path, each)))}
 
 
 def caches(
     env: Mapping[str, str], command: str, work: Path, spare: Path
 ) -> tuple[list[Path], dict[str, str]]:
     """The folders to make writable, and variables that lead tools to them, or else into `spare`."""
-    signs = {*re.findall(r"[\w.-]+", command), *(path.name for path in work.iterdir())}
+    signs = {*re.findall(r"[\w.-]+", command), *os.listdir(work)}  # noqa: PTH208
     folders, variables = [], {}
     for cache in _CACHES:
         names = (cache.variable, cache.variable.upper()) if cache.variable else ()
@@ -111,10 +119,10 @@ def caches(
         folder = place(f"${chosen}" if chosen else cache.folder, env)
         if folder and (chosen or signs.intersection(cache.signs.split())):
             make_folder(folder)
-        if folder and os.access(folder, os.W_OK):
+        if (is_open := folder and os.access(folder, os.W_OK)) and folder:
             folders.append(folder)
         if cache.variable and not chosen:  # or a tool's own settings could name a folder that is read-only
-            variables[cache.variable] = str(folder if folder in folders else spare / cache.variable.lower())
+            variables[cache.variable] = str(folder) if is_open else f"{spare}/{cache.variable.lower()}"
     return folders, variables
 
 

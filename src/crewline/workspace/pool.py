@@ -70,6 +70,7 @@ class Pool:
             locks.callback(lock.release)
             if use is Use.FRESH:
                 remove(home)
+                workspace = Workspace(self.repo, home)
             home.mkdir(exist_ok=True)
             self.lease(workspace, Lease())
             return workspace

@@ -42,7 +42,7 @@ async def to_the_end(work: Awaitable[T]) -> T:
 
 
 async def blocking(work: Callable[..., T], *args: object) -> T:
-    return await to_the_end(asyncio.to_thread(work, *args))
+    return await to_the_end(asyncio.get_running_loop().run_in_executor(None, work, *args))
 
 
 def end_strays(tag: str) -> None:

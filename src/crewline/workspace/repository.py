@@ -222,17 +222,20 @@ class Repository:
         return self.git.text("rev-parse", "-q", "--verify", f"refs/heads/{branch}", ok=(0, 1)) or None
 
     def may_move(self, branch: str, expected: str | None) -> bool:
-        found = self.git.text(
-            "for-each-ref", "--format=%(objectname) %(worktreepath)", f"refs/heads/{branch}"
-        )
-        tip, _, checkout = found.partition(" ")
-        if (tip or None) != expected:
+        if self.objects.id_of(f"refs/heads/{branch}") != expected:
             return False
-        if checkout:
+        if checkout := self._checkout_of(f"refs/heads/{branch}"):
             raise Fault(
                 f"{branch} is checked out in {checkout}, so we won't move it. Switch to another branch."
             )
         return True
+
+    def _checkout_of(self, ref: str) -> str:
+        # With one work tree and refs in files, its HEAD tells without a process.
+        is_plain = not any((self.common_dir / name).exists() for name in ("worktrees", "reftable"))
+        if is_plain and ref.encode() not in (self.common_dir / "HEAD").read_bytes():
+            return ""
+        return self.git.text("for-each-ref", "--format=%(worktreepath)", ref)
 
     def move(self, branch: str, commit: str, expected: str | None) -> bool:
         """Compare and swap. False if the branch was somewhere else."""

@@ -59,9 +59,7 @@ class Sandbox:
     def _open_temporary_folders(self) -> None:
         command, view = typed(self._command), self.view
         named = re.findall(r"/tmp/([^/\s:'\"]+)", " ".join([command, *self.env.values()]))
-        view.blank(
-            _TMP, keep=[*_others_in_tmp(), *(_TMP / name for name in named if name not in (".", ".."))]
-        )
+        view.blank(_TMP, keep=[*_others_in_tmp(), *(_TMP / name for name in set(named) - {".", ".."})])
         # On disk, and under a name that is short enough for a socket's path.
         tmp = _TMP / f"crewline-{digest(str(self._folder), length=8)}"
         view.replace(tmp, self._folder / "tmp")
@@ -83,12 +81,11 @@ class Sandbox:
         )
 
     def _hide_credentials(self) -> None:
-        on_path = [Path(each) for each in self.env.get("PATH", "").split(os.pathsep)]
         for runtime in {os.environ.get("XDG_RUNTIME_DIR"), f"/run/user/{os.getuid()}"} - {None, "", "/tmp"}:
             # Version managers such as fnm keep links there.
             top = Path(str(runtime))
-            tools = {top / path.relative_to(top).parts[0] for path in on_path if top in path.parents}
-            self.view.blank(top, keep=tools)
+            tools = re.findall(rf"(?:^|:){re.escape(str(top))}/+([^/:]+)", self.env.get("PATH", ""))
+            self.view.blank(top, keep={top / name for name in tools})
         self.view.hide(*places.credentials(os.environ))
 
     def _hide_the_checkout(self) -> None:

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -11,39 +10,33 @@ from crewline.workspace import leftovers
 from crewline.workspace.files import remove
 from crewline.workspace.git import Git
 from crewline.workspace.objects import GITLINK
-
-_ABSENT = "000000"
-
-
-@dataclass(frozen=True)
-class _Change:
-    path: str
-    old_mode: str
-    new_mode: str
-    old_id: str
+from crewline.workspace.repository import Change, Repository
 
 
-def stage(git: Git, start: str, made: Collection[str], never: Collection[str]) -> bool:
-    """Whether anything differs from `start`. Nothing new counts under `made`, and nothing under `never`.
+def stage(repo: Repository, git: Git, start: str, made: Collection[str], never: Collection[str]) -> str:
+    """Gives the tree. Nothing new counts under `made`, and nothing at all under `never`.
 
     Paths are chosen by name, since a .gitignore could overrule any ignore pattern of ours.
     """
-    git.run("add", "--update")
-    if new := _new_files(git, {*made, *never}):
-        git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=_listed(new))
-    fields = git.fields("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules=none", start)
-    changes = [
-        _Change(path, *head[1:].split()[:3]) for head, path in zip(fields[::2], fields[1::2], strict=True)
-    ]
-    undone = [each for each in changes if _within(each.path, never) or _is_noise(git, each)]
-    if undone:
-        entries = (f"{each.old_mode} {each.old_id}\t{each.path}" for each in undone)
-        git.run("update-index", "-z", "--index-info", stdin=_listed(entries))
-    return len(undone) < len(changes)
+    if touched := _touched(git, {*made, *never}):
+        git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=_listed(touched))
+    tree = git.text("write-tree")
+    undone = [each for each in repo.changes(start, tree) if _within(each.path, never) or _is_noise(git, each)]
+    if not undone:
+        return tree
+    entries = (f"{' '.join(each.old or ('0', '0' * len(tree)))}\t{each.path}" for each in undone)
+    git.run("update-index", "-z", "--index-info", stdin=_listed(entries))
+    return git.text("write-tree")
 
 
-def _new_files(git: Git, left_out: Collection[str]) -> list[str]:
-    listing = git.fields("ls-files", "-zt", "--cached", "--others", "--exclude-standard")
+def _touched(git: Git, left_out: Collection[str]) -> list[str]:
+    """The files to take in. What is gone, or is no plain file any more, leaves the index here."""
+    listed = ("ls-files", "-zt", "--cached", "--others", "--exclude-standard")
+    listing = git.fields(*listed, "--modified")
+    edited = [line[2:] for line in listing if line[0] == "C"]
+    if not all((file := git.cwd / path).is_file() and file.resolve() == file for path in edited):
+        git.run("add", "--update")
+        listing, edited = git.fields(*listed), []
     tracked = {line[2:] for line in listing if line[0] != "?"}
     folders = _folders(tracked)
     is_tool_folder = cache(lambda folder: leftovers.is_tool_folder(git.cwd, PurePosixPath(folder)))
@@ -53,7 +46,7 @@ def _new_files(git: Git, left_out: Collection[str]) -> list[str]:
     if nested := [path for path in new if path.endswith("/")]:
         for folder in nested:
             remove(git.cwd / folder / ".git")
-        return _new_files(git, left_out)
+        return _touched(git, left_out)
     # Git never cleans these away, and the next agent's git would find them.
     for folder in folders:
         if os.path.lexists(f"{git.cwd}/{folder}/.git"):
@@ -62,22 +55,22 @@ def _new_files(git: Git, left_out: Collection[str]) -> list[str]:
     if locks:  # they are not ignored, so a pattern that matches one is a `!` that asks for it
         asked = git.text("check-ignore", "-vz", "--stdin", stdin=_listed(locks), ok=(0, 1))
         locks -= set(asked.split("\0")[3::4])
-    return [path for path in new if path not in locks]
+    return edited + [path for path in new if path not in locks]
 
 
-def _is_noise(git: Git, change: _Change) -> bool:
-    if change.new_mode == _ABSENT:
+def _is_noise(git: Git, change: Change) -> bool:
+    if not change.new:
         return False
     # A submodule's new commit would exist only in this workspace.
-    if change.new_mode == GITLINK or leftovers.is_own_metadata(git.cwd, PurePosixPath(change.path)):
+    if change.new[0] == GITLINK or leftovers.is_own_metadata(git.cwd, PurePosixPath(change.path)):
         return True
     file = git.cwd / change.path
-    if change.old_mode != change.new_mode or file.is_symlink():
+    if not change.old or change.old[0] != change.new[0] or file.is_symlink():
         return False
     # Git "changes" an untouched file that was committed against its attributes, as with CRLF under `text`.
-    blob = hashlib.new("sha1" if len(change.old_id) == 40 else "sha256", b"blob %d\0" % file.stat().st_size)
+    blob = hashlib.new("sha1" if len(change.old[1]) == 40 else "sha256", b"blob %d\0" % file.stat().st_size)
     with file.open("rb") as content:
-        return hashlib.file_digest(content, lambda: blob).hexdigest() == change.old_id
+        return hashlib.file_digest(content, lambda: blob).hexdigest() == change.old[1]
 
 
 def _folders(paths: Iterable[str]) -> set[str]:

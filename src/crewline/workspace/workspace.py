@@ -8,12 +8,13 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from crewline.model.base import Record, digest
 from crewline.model.jobs import Recipe
 from crewline.workspace import commits
-from crewline.workspace.files import make_room, write_whole
+from crewline.workspace.files import make_exact, make_room, write_whole
 from crewline.workspace.git import Git
 from crewline.workspace.keeper import TAG
 from crewline.workspace.leftovers import CACHES
@@ -56,13 +57,14 @@ class Workspace:
         self._excludes = home / "exclude"
         self._memory_file = home / "memory.json"
 
-    @property
+    @cached_property
     def memory(self) -> Memory:
         file = self._memory_file
         return Memory.model_validate_json(file.read_bytes()) if file.exists() else Memory()
 
     def _remember(self, **changes: object) -> None:
-        write_whole(self._memory_file, self.memory.model_copy(update=changes).model_dump_json())
+        self.memory = self.memory.model_copy(update=changes)
+        write_whole(self._memory_file, self.memory.model_dump_json())
 
     def _git(self) -> Git:
         if self.path.is_symlink() or not self.path.is_dir():
@@ -113,7 +115,7 @@ class Workspace:
         ).expanduser()
         lines = [os.fsdecode(theirs.read_bytes())] if theirs.is_file() else []
         excludes = "\n".join([*lines, *CACHES, *_patterns([*memory.filled, *memory.carried])])
-        self._excludes.write_bytes(os.fsencode(excludes))
+        make_exact(self._excludes, os.fsencode(excludes))
         make_git_dir(self.repo, self.path, memory.commit, self._index, excludes)
         make_global_config(self.repo, self.path, self.global_config)
 
@@ -160,9 +162,10 @@ class Workspace:
         if litter:
             self._remember(litter=list(litter))
         memory, git = self.memory, self._git()
-        if not stage(git, memory.commit, memory.filled, {*memory.litter, *memory.carried}):
+        tree = stage(self.repo, git, memory.commit, memory.filled, {*memory.litter, *memory.carried})
+        if tree == self.repo.objects.tree_of(memory.commit):
             return memory.commit
-        return commits.commit(self.repo, git.text("write-tree"), memory.commit, "Work in progress")
+        return commits.commit(self.repo, tree, memory.commit, "Work in progress")
 
     def unsaved_edits(self) -> str | None:
         """A commit of the files, unless they are the ones that we entered or a ref already holds them."""
