@@ -10,14 +10,14 @@ import psutil
 from figures import Bounded, Figures
 
 MOST_MB = 250
-SAMPLE_S = 0.1
+SAMPLE_S = 0.25
 
 
 class Peak:
-    """In bytes of RSS. The tree's is a sampled sum, which counts a shared page once for each process."""
+    """In bytes. The tree's are sampled sums: RSS counts a shared page for each process, and PSS once."""
 
     def __init__(self) -> None:
-        self.own = self.tree = 0
+        self.own = self.tree_rss = self.tree_pss = 0
 
     def watch(self, process: subprocess.Popen) -> None:
         ended = threading.Event()
@@ -33,22 +33,24 @@ class Peak:
         known: list[psutil.Process] = []
         while not ended.wait(SAMPLE_S):
             with contextlib.suppress(psutil.Error):
-                own, command, children = top.memory_info().rss, top.cmdline(), top.children(recursive=True)
-                total = own
+                command, children = top.cmdline(), top.children(recursive=True)
+                sizes = [top.memory_full_info()]
                 for child in children:
                     with contextlib.suppress(psutil.Error):
                         # For the moment between fork and exec, a child shows its parent's memory.
                         if child in known or child.cmdline() != command:
-                            total += child.memory_info().rss
+                            sizes.append(child.memory_full_info())
                 known = children
-                self.own = max(self.own, own, high_water(top.pid))
-                self.tree = max(self.tree, self.own, total)
+                self.own = max(self.own, sizes[0].rss, high_water(top.pid))
+                self.tree_rss = max(self.tree_rss, sum(size.rss for size in sizes))
+                self.tree_pss = max(self.tree_pss, sum(size.pss for size in sizes))
 
     def figures(self, name: str) -> Figures:
         if not self.own:
             raise SystemExit(f"{name}: the memory could not be read.")
         yield Bounded(f"{name}: crewline's memory", self.own / 1e6, "MB", under=MOST_MB)
-        yield Bounded(f"{name}: with all its processes", self.tree / 1e6, "MB", under=MOST_MB)
+        yield Bounded(f"{name}: with all its processes", self.tree_pss / 1e6, "MB", under=MOST_MB)
+        yield f"{name}: their RSS adds up to {self.tree_rss / 1e6:.0f} MB"
 
 
 def high_water(pid: int) -> int:

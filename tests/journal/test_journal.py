@@ -6,8 +6,9 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
 
-from crewline.journal.database import connect
+from crewline.journal.database import migrate
 from crewline.journal.journal import Journal
 from crewline.journal.tables import metadata
 from crewline.model.errors import CrewlineError
@@ -21,8 +22,9 @@ def journal(tmp_path):
         yield opened
 
 
-def test_the_migrations_give_the_tables_of_today(tmp_path):
-    with connect(tmp_path / "journal.sqlite").connect() as connection:
+def test_the_migrations_give_the_tables_of_today():
+    with create_engine("sqlite://").connect() as connection:
+        migrate(connection, "the journal")
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
