@@ -95,3 +95,14 @@ def test_a_kill_while_the_queue_is_full_lands_each_task_once(shop, seed):
     run = shop.resume()
     assert (run.state, sorted(shop.landed(run))) == ("done", [f"Build {name}" for name in NAMES])
     assert len(shop.calls()) == 10
+
+
+@pytest.mark.slow
+def test_a_run_that_is_stopped_as_a_batch_lands_knows_what_landed(shop):
+    queue_up(shop, "true")
+    with shop.driving() as driver:
+        until(shop.calls)
+        branch = f"crewline/{shop.calls()[0]['run']}"
+        until(lambda: "e.txt" in shop.files(branch))
+        driver.terminate()
+    assert set(shop.status().states.values()) == {"done"}

@@ -5,7 +5,7 @@ import signal
 
 import psycopg
 import pytest
-from harness import until
+from harness import Outcome, until
 
 pytestmark = pytest.mark.slow
 KEY = "sk-4f9a1c77e02b4d58a3c6"
@@ -50,6 +50,8 @@ def test_a_run_begins_on_one_machine_and_is_decided_and_finished_on_another(shop
         each for each in json.loads(late.says("show", run.run, "a", "--json"))["jobs"] if each["prompt"]
     ]
     assert "thinking aloud" in late.says("show", run.run, call["key"])
+    again = Outcome(late.crewline("replay", run.run, "--from", "build", "--json"))
+    assert again.states == run.states and site.tip(again.branch) == late.git("rev-parse", again.branch)
     worker.terminate()
     assert (worker.wait(30), worker.machine.checkout()) == (0, before)
 
@@ -121,28 +123,30 @@ def test_a_worker_uses_its_own_secrets_and_none_is_stored(shop, site):
     agent = json.loads((shop.root / ".ai/crewline.yaml").read_text())["backends"]["scripted"]
     shop.tasks(a=[])
     shop.settings(backends={"scripted": agent | {"env": {"MODEL_API_KEY": KEY}}})
-    seen = f'echo "$MODEL_API_KEY $CREWLINE_DATABASE_URL" > {shop.stage}/seen; {held(shop, "go")}'
+    seen = f'echo "$MODEL_API_KEY $REGION$CREWLINE_DATABASE_URL" > {shop.stage}/seen; {held(shop, "go")}'
     shop.script("developer", a=[{"write": {"a.txt": ""}, "sh": seen}])
     worker = site.worker()
     run = shop.run()
     assert run.state == "waiting" and "needs MODEL_API_KEY" in run.item["text"]
     worker.terminate()
     worker.wait()
-    worker.machine.settings(backends={"scripted": agent | {"env": {"MODEL_API_KEY": "its-own-key-123"}}})
+    worker.machine.settings(
+        backends={"scripted": agent | {"env": {"MODEL_API_KEY": "its-own-key-123", "REGION": "north"}}}
+    )
     site.worker(machine=worker.machine)
     with shop.driving("resume") as driver:
         until((shop.stage / "seen").exists)
         url = shop.env["CREWLINE_DATABASE_URL"]
         stored = all_rows(url)
         (shop.stage / "go").touch()
-    assert (driver.returncode, (shop.stage / "seen").read_text()) == (0, "its-own-key-123 \n")
+    assert (driver.returncode, (shop.stage / "seen").read_text()) == (0, "its-own-key-123 north\n")
     assert "kept out of the journal" in stored
     assert KEY not in stored and psycopg.conninfo.conninfo_to_dict(url)["password"] not in stored
 
 
 def test_an_effect_that_began_on_a_lost_machine_is_not_made_again(shop, site):
     effect = f"echo sent >> {shop.stage}/log; sleep 60"
-    flow = {"steps": [{"id": "send", "effect": effect, "reversible": True}]}
+    flow = {"steps": [{"id": "send", "effect": effect, "check": "false", "reversible": True}]}
     shop.write({".ai/workflows/w.yaml": json.dumps(flow)})
     with shop.driving("run", "w") as driver:
         until((shop.stage / "log").exists)
@@ -150,6 +154,18 @@ def test_an_effect_that_began_on_a_lost_machine_is_not_made_again(shop, site):
     run = site.machine().resume()
     assert (run.state, (shop.stage / "log").read_text()) == ("waiting", "sent\n")
     assert "no worker was running" in run.warnings[0]
+
+
+def test_queued_jobs_do_not_start_past_the_budget_or_the_deadline(shop, site):
+    shop.write({".ai/workflows/w.yaml": json.dumps({"deadline_s": 3, "steps": [{"id": "s", "run": "true"}]})})
+    late = shop.run("w")
+    assert (late.state, late.reason) == ("failed", "the workflow's deadline has passed.")
+    shop.settings(parallel=6, limits={"budget_usd": 1}, gates=[])
+    shop.tasks(**{name: [] for name in "abcdef"})
+    paid = {"sh": "sleep 3; touch $CREWLINE_TASK.txt", "result": {"status": "done", "cost_usd": 1}}
+    shop.script("developer", {"*": [paid]})
+    site.worker("--slots", "1")
+    assert shop.run().item["kind"] == "budget" and len(shop.calls()) <= 2
 
 
 def test_what_is_missing_is_named(shop, site):

@@ -11,7 +11,6 @@ from crewline.model import secrets
 
 VALUES = {
     "GH_TOKEN": "forge-dummy-0001",
-    "CREWLINE_DATABASE_URL": "postgresql://ada:database-dummy-2@localhost/crew",
     "OPENAI_API_KEY": "model-dummy-0003",
     "SHOP_PASSWORD": 'shop"dummy\\0004',
 }

@@ -103,3 +103,29 @@ def test_line_endings_follow_the_attributes_and_untouched_files_stay(shop, autoc
     branch = fix(shop, r"touch legacy.txt; printf 'two\r\n' | tee -a run.bat > new.txt")
     assert changed(shop, branch) == {"run.bat", "new.txt"}
     assert [shop.git("cat-file", "-s", f"{branch}:{name}") for name in ("run.bat", "new.txt")] == ["8", "4"]
+
+
+def test_a_link_in_place_of_a_folder_is_not_followed(shop):
+    theirs = shop.folder / "theirs"
+    (theirs / ".git").mkdir(parents=True)
+    (theirs / "x.py").write_text("x\n")
+    shop.commit({"vendor/x.py": "x\n"})
+    shop.tasks(a=[])
+    shop.script("developer", a=[{"sh": f"rm -r vendor; ln -s {theirs} vendor"}])
+    run = shop.run()
+    assert (theirs / ".git").exists()
+    assert shop.git("ls-tree", run.branch, "vendor").startswith("120000")
+
+
+def test_a_commit_in_a_submodule_is_left_out_even_if_git_is_told_to_ignore_it(shop):
+    shop.git("clone", "-q", str(shop.root), str(shop.folder / "lib"))
+    shop.git("-c", "protocol.file.allow=always", "submodule", "add", str(shop.folder / "lib"), "sub")
+    shop.git("config", "-f", ".gitmodules", "submodule.sub.ignore", "all")
+    shop.tasks(a=[])
+    inside = "cd sub; git init -q; git commit -q --allow-empty -m Mine"
+    shop.script("developer", a=[{"write": {"a.txt": ""}, "sh": inside}])
+    run = shop.run()
+    assert (run.state, shop.git("rev-parse", f"{run.branch}:sub")) == (
+        "done",
+        shop.git("rev-parse", "HEAD:sub"),
+    )

@@ -137,7 +137,7 @@ class Tools:
                 ending = f"[exit code {process.wait(self._order.command_timeout_s)}]"
             except psutil.TimeoutExpired:
                 ending = f"[stopped after {self._order.command_timeout_s:g} s]"
-                for each in [*process.children(recursive=True), process]:
+                for each in [process, *process.children(recursive=True)]:  # or the shell says "Killed"
                     with suppress(psutil.NoSuchProcess):
                         each.kill()
             size, half = log.seek(0, os.SEEK_END), MAX_OUTPUT // 2

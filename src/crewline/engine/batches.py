@@ -6,8 +6,10 @@ from crewline.engine.line import Place
 from crewline.engine.proving import Recorded
 from crewline.engine.scope import Scope
 from crewline.model.base import Record
+from crewline.model.events import TaskEnded
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate
+from crewline.model.text import some
 from crewline.proof.prove import OF_A_MERGE, prove
 from crewline.proof.subject import Subject
 
@@ -17,7 +19,8 @@ class Batch(Record):
 
     base: str
     tip: str
-    tasks: list[str]
+    ends: list[TaskEnded]
+    """Recorded together, so that no stop leaves a landed task open."""
 
 
 def may_share(scope: Scope, candidate: Candidate) -> bool:
@@ -33,7 +36,7 @@ def may_share(scope: Scope, candidate: Candidate) -> bool:
 
 async def green_batch(scope: Scope, first: Place) -> tuple[Batch, list[Place]] | None:
     """The longest that halving finds at the front of the line. None leaves the first to go alone."""
-    members = list(takewhile(lambda place: place.may_share and place.offer, scope.run.line.places))
+    members = list(takewhile(lambda place: place.ending and place.offer, scope.run.line.places))
     while len(members) > 1:
         if batch := await _proven(scope, f"{first.key}/batch-of-{len(members)}", members):
             return batch, members
@@ -65,4 +68,12 @@ async def _proven(scope: Scope, key: str, members: list[Place]) -> Batch | None:
     if proof.objections:
         return None
     runner.settle(whole.commit, proof)
-    return Batch(base=whole.base, tip=whole.commit, tasks=[task.id for task in tasks])
+    fact = (
+        f"It was proven on an earlier head. The merge was proven once for {some([t.id for t in tasks], 20)}."
+    )
+    ends = [each.ending for each in members if each.ending]
+    return Batch(
+        base=whole.base,
+        tip=whole.commit,
+        ends=[end.model_copy(update={"facts": [*end.facts, fact]}) for end in ends],
+    )

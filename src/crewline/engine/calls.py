@@ -1,22 +1,24 @@
 """One agent call as a recorded step."""
 
 import asyncio
+import contextlib
 import sys
 import time
 from datetime import UTC, datetime
 
 from crewline.backends.table import BACKENDS
 from crewline.engine import breaker
-from crewline.engine.budget import within_budget
+from crewline.engine.budget import spent_budget, within_budget
 from crewline.engine.prompts import Request, compose
 from crewline.engine.run import Run
 from crewline.engine.scope import Scope
+from crewline.jobs.executor import Withheld
 from crewline.jobs.terminal import has_terminal
 from crewline.model.calls import Access
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.events import Degraded, JobStarted, StepFinished
-from crewline.model.jobs import AgentJob, AgentOutcome
+from crewline.model.jobs import AgentJob, AgentOutcome, Job
 from crewline.model.settings import BackendKind, SandboxMode
 from crewline.model.text import headline, plain, some
 from crewline.workspace.checkout import changed_since, glance
@@ -34,16 +36,26 @@ async def make_call(scope: Scope, request: Request, key: str, failed: AgentOutco
     backend = (key in ledger.jobs and ledger.jobs[key].backend) or breaker.route(run, usual)
     job = await blocking(_job, scope, request, key, failed, backend)
     adopted = outcome = await run.executor.adopt(job) if key in ledger.jobs else None
-    if outcome is None:
+    while outcome is None:
         # The executor keeps this limit across runs. Here it lets a call that had to wait see the budget.
         async with run.calls.setdefault(backend, asyncio.Semaphore(job.backend.parallel or sys.maxsize)):
-            outcome = await _started(run, job, usual)
+            with contextlib.suppress(Withheld):
+                outcome = await _started(run, job, usual)
     falls_over = breaker.note(run, backend, outcome.failure)
     outcome = outcome.model_copy(update={"adopted": adopted is not None, "falls_over": falls_over})
     value = outcome.model_dump(mode="json")
     ledger.record(StepFinished(key=key, value=value, task=job.task, usage=outcome.usage, note=_note(outcome)))
     run.executor.forget(job)
     return outcome
+
+
+def may_start(run: Run, job: Job) -> bool:
+    """What was checked before the job was queued may have changed while it waits for a worker."""
+    if run.halted or run.is_late:
+        return False
+    return not isinstance(job, AgentJob) or (
+        spent_budget(run) is None and _pause_s(run, job.backend_name) <= 0
+    )
 
 
 async def _started(run: Run, job: AgentJob, usual: str) -> AgentOutcome:
@@ -113,6 +125,7 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None, 
         commit=scope.commit,
         recipe=run.frozen.recipe,
         limits=limits,
+        deadline=run.frozen.deadline,
         role=role.name,
         contract=request.contract,
         json_schema=run.frozen.crew.contracts.get(request.contract),
@@ -134,9 +147,13 @@ def _job(scope: Scope, request: Request, key: str, failed: AgentOutcome | None, 
     )
 
 
+def _pause_s(run: Run, backend: str) -> float:
+    return (run.paused[backend] - datetime.now(UTC)).total_seconds() if backend in run.paused else 0
+
+
 async def _out_of_pause(run: Run, backend: str) -> None:
     # In short sleeps by the wall clock, which goes on while a laptop is suspended.
-    while backend in run.paused and (left := (run.paused[backend] - datetime.now(UTC)).total_seconds()) > 0:
+    while (left := _pause_s(run, backend)) > 0:
         run.go_on()
         await asyncio.sleep(min(left, 1))
 

@@ -6,8 +6,10 @@ from crewline.engine.scope import Scope
 from crewline.engine.waivers import unwaived
 from crewline.forges.text import defused
 from crewline.model.errors import BadInput
+from crewline.model.events import TaskEnded
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection, Proof
+from crewline.model.states import TaskState
 from crewline.model.task import Task
 from crewline.model.text import headline, plain, some
 from crewline.tasklists.formats import mark_done
@@ -52,6 +54,19 @@ async def judged(
     if may_fix and await fixed(scope, proof.objections):
         return await merge_and_prove(scope, may_fix=False)
     return candidate, await unwaived(scope, candidate, proof.objections)
+
+
+def ending(scope: Scope, candidate: Candidate, commit: str) -> TaskEnded:
+    assert scope.task and scope.proof
+    return TaskEnded(
+        task=scope.task.id,
+        state=TaskState.DONE,
+        commit=commit,
+        evidence=scope.proof.evidence,
+        summary=scope.summary,
+        files=candidate.changed[:200],
+        facts=scope.proof.facts,
+    )
 
 
 def message(scope: Scope) -> str:

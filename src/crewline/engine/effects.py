@@ -19,7 +19,14 @@ async def once(run: Run, key: str, effect: Effect, command: Command, name: str) 
     job = EffectRun(run.ledger.journal, run.id, key, name)
     ran = await job.adopt()
     if not ran and key in run.ledger.jobs and run.ledger.journal.is_shared:  # it began on another machine
-        ran = GateRun(name=name, exit_code=None, log=run.ledger.journal.put(""), tail="", interrupted=True)
+        ran = GateRun(
+            name=name,
+            exit_code=None,
+            log=run.ledger.journal.put(""),
+            tail="",
+            interrupted=True,
+            may_go_on=True,
+        )
     if not ran:
         given = run.ledger.journal.put(effect.model_dump_json())
         run.ledger.record(JobStarted(key=key, task=effect.task, label=name, job=given))
@@ -71,6 +78,8 @@ async def _undo(run: Run, done: Effected, command: Command) -> str | None:
         if ran.exit_code is not None:
             return None if ran.green else f"its undo {ran.verdict}. {headline(last_lines(ran.tail, 1), 200)}"
         remains = await has_happened(run, f"{key}/check", done.effect)
+        if remains is None or (remains and ran.may_go_on):
+            return "its undo was cut short, and nothing can tell how far it got."
         if not remains:
-            return "its undo was cut short, and nothing can tell how far it got." if remains is None else None
+            return None
     return "its undo was cut short three times."

@@ -1,6 +1,7 @@
 """Gate runs as recorded steps."""
 
 from crewline.engine.run import Run
+from crewline.jobs.executor import Withheld
 from crewline.model.events import JobStarted, StepFinished
 from crewline.model.jobs import GateJob, GateOutcome
 from crewline.model.settings import Gate
@@ -35,6 +36,7 @@ async def run_gates(
         commit=commit,
         recipe=run.frozen.recipe,
         limits=run.limits,
+        deadline=run.frozen.deadline,
         gates=gates,
         stdin=stdin,
         fresh=fresh,
@@ -46,7 +48,11 @@ async def run_gates(
     run.ledger.record(
         JobStarted(key=key, task=task, label=label + why, job=run.ledger.journal.put(job.model_dump_json()))
     )
-    outcome = await run.executor.gates(job)
+    try:
+        outcome = await run.executor.gates(job)
+    except Withheld:
+        run.go_on()  # it raises the reason
+        raise
     note = (", ".join(f"{each.name} {each.verdict}" for each in outcome.runs) or "setup passed") + why
     run.ledger.record(StepFinished(key=key, value=outcome.model_dump(mode="json"), task=task, note=note))
     run.executor.forget(job)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from crewline.model.events import TaskEnded
 from crewline.model.proof import Candidate, Proof
 from crewline.model.task import Task
 
@@ -16,8 +17,8 @@ class Place:
     task: Task | None
     offer: Candidate | None = None
     """What it expects to land."""
-    may_share: bool = False
-    """It has passed a proof of its own, so only the merge is left to prove."""
+    ending: TaskEnded | None = None
+    """Set if it may land in a batch: it has passed its own proof, and only the merge is left to prove."""
     proof: Proof | None = None
     """Made while it waited."""
     landed: str | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from crewline.engine.batches import Batch
-from crewline.engine.candidates import judged, merged, message
+from crewline.engine.candidates import ending, judged, merged, message
 from crewline.engine.forge import pulls
 from crewline.engine.forge.branch import synchronise
 from crewline.engine.line import Place
@@ -14,11 +14,10 @@ from crewline.engine.scope import Head, Scope
 from crewline.engine.turns import Turn, await_turn, join
 from crewline.model.base import Record
 from crewline.model.errors import Fault
-from crewline.model.events import Committed, TaskEnded, Warned
+from crewline.model.events import Committed, Warned
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
-from crewline.model.states import TaskState
-from crewline.model.text import headline, some
+from crewline.model.text import headline
 from crewline.workspace import commits
 from crewline.workspace.processes import blocking, to_the_end
 
@@ -74,21 +73,28 @@ async def _try(scope: Scope, key: str, place: Place) -> list[Objection] | None:
 
 
 async def _land_together(scope: Scope, place: Place, candidate: Candidate, batch: Batch) -> bool:
-    """Whichever of them comes first moves the branch. Until then, each one's work stays its own."""
+    """Whichever of them comes first moves the branch, and records all as done."""
+    ledger = scope.run.ledger
 
-    async def swap() -> Landing:
-        return Landing(landed=await blocking(_swap, scope.run, batch.tip, batch.base))
+    async def landing() -> Landing:
+        if scope.task_id not in ledger.ended_tasks and await blocking(
+            _swap, scope.run, batch.tip, batch.base
+        ):
+            ledger.record_together(batch.ends)
+        return Landing(landed=scope.task_id in ledger.ended_tasks)
 
     with _work_kept(scope, batch.tip):
-        if not (await to_the_end(scope.run.ledger.step(scope.key("land"), Landing, swap))).landed:
+        if not (await to_the_end(ledger.step(scope.key("land"), Landing, landing))).landed:
             return False
-    assert scope.proof
+    assert scope.proof and scope.task
     place.landed = candidate.commit
-    fact = f"It was proven on an earlier head. The merge was proven once for {some(batch.tasks, 20)}."
-    carried = {"base": candidate.base, "tree": candidate.tree, "facts": [*scope.proof.facts, fact]}
+    carried = {
+        "base": candidate.base,
+        "tree": candidate.tree,
+        "facts": ledger.ended_tasks[scope.task.id].facts,
+    }
     scope.move(candidate.base, candidate.work)
     await proven(scope, candidate, scope.proof.model_copy(update=carried))
-    _announce(scope, candidate, candidate.commit)
     return True
 
 
@@ -99,17 +105,7 @@ def _announce(scope: Scope, candidate: Candidate, commit: str) -> None:
     if not scope.task:
         ledger.record(Committed(commit=commit, subject=headline(message(scope))))
     elif scope.proof:
-        ledger.record(
-            TaskEnded(
-                task=scope.task.id,
-                state=TaskState.DONE,
-                commit=commit,
-                evidence=scope.proof.evidence,
-                summary=scope.summary,
-                files=candidate.changed[:200],
-                facts=scope.proof.facts,
-            )
-        )
+        ledger.record(ending(scope, candidate, commit))
 
 
 async def _land(scope: Scope, candidate: Candidate) -> bool:

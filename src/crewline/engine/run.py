@@ -122,16 +122,15 @@ class Run:
     @property
     def limits(self) -> Limits:
         """For a job that starts now, and must not outlast the deadline."""
-        limits = self.settings.limits
-        if self.frozen.deadline is None:
-            return limits
-        left = max(self.frozen.deadline - time.time(), 0.1)
-        return limits.model_copy(
-            update={name: min(getattr(limits, name), left) for name in ("timeout_s", "gate_timeout_s")}
-        )
+        limits, deadline = self.settings.limits, self.frozen.deadline
+        return limits if deadline is None else limits.within(deadline - time.time())
+
+    @property
+    def is_late(self) -> bool:
+        return self.frozen.deadline is not None and time.time() > self.frozen.deadline
 
     def in_time(self) -> None:
-        if self.frozen.deadline is not None and time.time() > self.frozen.deadline:
+        if self.is_late:
             raise Failed("the workflow's deadline has passed.")
 
     def go_on(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 
 from crewline.engine.batches import Batch, green_batch, may_share
-from crewline.engine.candidates import keep, merged
+from crewline.engine.candidates import ending, keep, merged
 from crewline.engine.line import Place
 from crewline.engine.proving import is_proven, make_proof
 from crewline.engine.scope import Scope
@@ -25,13 +25,15 @@ async def join(scope: Scope, place: Place) -> Candidate:
         offers = [each.offer.commit for each in run.line.ahead(place) if each.offer]
         candidate = await merged(scope, [run.head, *offers][-1], in_line=True)
         if not (candidate.conflicts or place.is_void):
-            place.offer, place.may_share = candidate, may_share(scope, candidate)
+            place.offer = candidate
     return candidate
 
 
 async def await_turn(scope: Scope, place: Place, candidate: Candidate) -> Turn:
     run = scope.run
-    is_due = place.offer and not place.may_share and not is_proven(scope, candidate)
+    if place.offer and may_share(scope, candidate):
+        place.ending = ending(scope, candidate, candidate.commit)
+    is_due = place.offer and not place.ending and not is_proven(scope, candidate)
     proving = [asyncio.create_task(_prove(scope, place, candidate))] if is_due else []
     try:
         await place.called.wait()
@@ -44,7 +46,7 @@ async def await_turn(scope: Scope, place: Place, candidate: Candidate) -> Turn:
         for each in proving:
             each.cancel()
         await to_the_end(asyncio.gather(*proving, return_exceptions=True))
-    if place.may_share and (found := await green_batch(scope, place)):
+    if place.ending and (found := await green_batch(scope, place)):
         turn = Turn(holds=True, batch=found[0])
         # All at once: a task that did not know that it had landed would be built a second time.
         run.ledger.record_together(

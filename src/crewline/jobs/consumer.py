@@ -13,7 +13,6 @@ from crewline.jobs.queues import RUNNING, VERSION, WORKFLOW, Answer, Queues, add
 from crewline.journal.postgres import FROZEN_S, Postgres
 from crewline.journal.roster import Roster
 from crewline.model.errors import Fault
-from crewline.workspace.processes import blocking
 
 MOST_SLOTS = 256
 _MOST_TAKEOVERS = 20  # or a job that kills its worker would go round for ever
@@ -63,21 +62,21 @@ class Consumer:
         self._queues.register(MOST_SLOTS)
         DBOS.launch()
 
-    async def serve(self) -> None:
-        """Returns if the others have given this worker up for dead."""
+    def serve(self) -> None:
+        """In a thread of its own, which no job can hold up. Returns if the others gave it up for dead."""
         heard = steady_since = time.monotonic()
         while True:
             try:
-                if not await blocking(self._roster.renew, self._name, self._lease_s):
+                if not self._roster.renew(self._name, self._lease_s):
                     return
                 # If the database was away, the others could not renew either, and get a whole lease to do so.
                 if (now := time.monotonic()) - heard > self._lease_s / 2:
                     steady_since = now
                 heard = now
-                await blocking(self._tend, now - steady_since > self._lease_s)
+                self._tend(now - steady_since > self._lease_s)
             except Fault as fault:
                 self._say(str(fault))
-            await asyncio.sleep(min(self._lease_s / 5, 1))
+            time.sleep(min(self._lease_s / 5, 1))
 
     def _tend(self, may_judge: bool) -> None:
         if may_judge:

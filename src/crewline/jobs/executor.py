@@ -14,6 +14,10 @@ from crewline.workspace.pool import Pool
 from crewline.workspace.repository import Repository
 
 
+class Withheld(Exception):
+    """The job was taken out of its queue before it began, since the run may start no such job now."""
+
+
 class Executor(Protocol):
     async def adopt(self, job: AgentJob) -> AgentOutcome | None:
         """The outcome of this call, if it finished before a crash could record it."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dbos import WorkflowStatus
 from sqlalchemy import Connection
 
+from crewline.jobs.executor import Withheld
 from crewline.jobs.queues import AGENTS, ANSWERED, GATES, POLL_S, RUNNING, WAITING, Answer, Order, Queues
 from crewline.journal.postgres import Postgres
 from crewline.model.base import digest
@@ -18,11 +19,14 @@ from crewline.workspace.processes import blocking
 
 
 class QueueExecutor:
-    def __init__(self, database: Postgres, queues: Queues, depot: Depot) -> None:
+    def __init__(
+        self, database: Postgres, queues: Queues, depot: Depot, may_start: Callable[[Job], bool]
+    ) -> None:
+        self._may_start = may_start
         self._database, self._queues, self._depot = database, queues, depot
         self._ids: dict[str, str] = {}
         """By key."""
-        self._awaited: dict[str, asyncio.Future[WorkflowStatus | None]] = {}
+        self._awaited: dict[str, tuple[Job, asyncio.Future[WorkflowStatus | None]]] = {}
         self._watcher: asyncio.Task[None] | None = None
 
     async def adopt(self, job: AgentJob) -> AgentOutcome | None:
@@ -30,7 +34,10 @@ class QueueExecutor:
         if not (found := await blocking(self._queues.find, _stem(job), WAITING, RUNNING, ANSWERED)):
             return None
         self._ids[job.key] = found[0].workflow_id
-        outcome = (await self._answer(job)).outcome
+        try:
+            outcome = (await self._answer(job)).outcome
+        except Withheld:
+            return None
         return outcome if isinstance(outcome, AgentOutcome) else None
 
     async def call(self, job: AgentJob) -> AgentOutcome:
@@ -73,7 +80,12 @@ class QueueExecutor:
         try:
             while not await blocking(put):
                 await asyncio.sleep(5 * POLL_S)
-            ended = await self._ended(id_)
+                if not self._may_start(job):
+                    raise Withheld
+            ended = await self._ended(id_, job)
+            if ended and ended.status == WAITING:
+                await blocking(self.forget, job)
+                raise Withheld
         except asyncio.CancelledError:
             await blocking(self._withdraw, job)
             raise
@@ -98,8 +110,10 @@ class QueueExecutor:
         if isinstance(job, GateJob) or self._queues.find(id_, WAITING):
             self.forget(job)
 
-    async def _ended(self, id_: str) -> WorkflowStatus | None:
-        self._awaited[id_] = ended = asyncio.Future[WorkflowStatus | None]()
+    async def _ended(self, id_: str, job: Job) -> WorkflowStatus | None:
+        """Or still waiting, if it may start no longer."""
+        ended = asyncio.Future[WorkflowStatus | None]()
+        self._awaited[id_] = job, ended
         if self._watcher is None or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())
         try:
@@ -113,12 +127,13 @@ class QueueExecutor:
             try:
                 found = await blocking(self._queues.look, list(awaited))
             except Exception as error:
-                for each in awaited.values():
+                for _, each in awaited.values():
                     if not each.done():
                         each.set_exception(error)
             else:
-                for id_, each in awaited.items():
-                    if not each.done() and (id_ not in found or found[id_].status not in (WAITING, RUNNING)):
+                for id_, (job, each) in awaited.items():
+                    state = found[id_].status if id_ in found else None
+                    if not (each.done() or state == RUNNING or (state == WAITING and self._may_start(job))):
                         each.set_result(found.get(id_))
             await asyncio.sleep(POLL_S)
 

@@ -39,6 +39,8 @@ class Job(Record):
     commit: str
     recipe: Recipe
     limits: Limits
+    deadline: float | None = None
+    """The run's, as a time of the clock, since a job may wait in a queue."""
 
     @property
     def id(self) -> str:
@@ -115,6 +117,8 @@ class GateRun(Record):
     """The tests that it ran, as a blob."""
     interrupted: bool = False
     """It has no exit code because its driver died."""
+    may_go_on: bool = False
+    """Its driver was on another machine, where it may still be running."""
 
     @property
     def green(self) -> bool:

@@ -153,6 +153,13 @@ class Limits(Form):
     breaker_s: PositiveFloat = 300
     """How long it then stays open."""
 
+    def within(self, seconds: float) -> Self:
+        """For a job that has so long until the run's deadline."""
+        left = max(seconds, 0.1)
+        return self.model_copy(
+            update={name: min(getattr(self, name), left) for name in ("timeout_s", "gate_timeout_s")}
+        )
+
 
 class Settings(Form):
     version: Literal[1] = 1

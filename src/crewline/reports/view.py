@@ -119,6 +119,8 @@ class RunView:
             case events.TaskEnded():
                 self.tasks[event.task].end = event
             case events.JobStarted():
+                if earlier := self.jobs.get(event.key):  # it was taken out of a queue
+                    earlier.ended = earlier.ended or logged.at
                 job = self.jobs[event.key] = JobView(
                     event.key, event.task, event.label, logged.at, event.prompt
                 )

@@ -6,6 +6,7 @@ import json
 import signal
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from crewline.crew.load import load_crew
 from crewline.engine.interpreter import interpret
@@ -85,6 +86,8 @@ async def _drive(run: Run, notifier: Notifier, interrupted: threading.Event) -> 
     async def work() -> None:
         run.ledger.record(await _supervise(run, interrupted))
 
+    # Every open task may be waiting for git at the same time.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * run.settings.parallel + 4))
     driving = asyncio.create_task(work())
     try:
         await notifier.follow(driving)
@@ -93,7 +96,7 @@ async def _drive(run: Run, notifier: Notifier, interrupted: threading.Event) -> 
 
 
 def _frozen(project: Project, view: RunView, ledger: Ledger) -> Frozen:
-    frozen = thaw(project.repo, project.journal.get(view.started.frozen), view.started.workflow, ledger.warn)
+    frozen = thaw(project, project.journal.get(view.started.frozen), view.started.workflow, ledger.warn)
     if not any(item.fault for item in view.items.values()):
         return frozen
     # The mend for a fault may be in how a backend is reached, so that much is read again.

@@ -33,10 +33,11 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     """The new run's id. Nothing is recorded if the fork is refused."""
     journal, repo, name = project.journal, project.repo, source.started.workflow
     warnings: list[str] = []
-    frozen = thaw(repo, journal.get(source.started.frozen), name, warnings.append)
+    frozen = thaw(project, journal.get(source.started.frozen), name, warnings.append)
     _check_step(frozen.crew, name, step)
     past = [logged.event for logged in journal.read(source.id)]
     cut, head = _start_of(step, past, source.id)
+    earlier = depot_of(project, source.id, source.started)[0].bundle() if project.is_shared else None
     if crew_folder is not None:
         crew = needed(load_crew(_root(crew_folder), name))
         learn_secrets(repo, crew.settings)
@@ -63,17 +64,13 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
             continue
         own = {"branch": branch, "frozen": blob, "version": version("crewline"), "replays": source.id}
         started = source.started.model_copy(update=own)
-        _branch_off(project, source, run, started, head)
+        if earlier:
+            depot, ref = depot_of(project, run, started)
+            depot.send(earlier)
+            depot.move(ref, head, None)
+        repo.move(branch, head, None)
         if journal.create(run, None, started, *first):
             return run
-
-
-def _branch_off(project: Project, source: RunView, run: str, started: events.RunStarted, head: str) -> None:
-    if project.is_shared and (earlier := depot_of(project, source.id, source.started)[0].bundle()):
-        depot, ref = depot_of(project, run, started)
-        depot.send(earlier)
-        depot.move(ref, head, None)
-    project.repo.move(started.branch, head, None)
 
 
 def _root(folder: Path) -> Path:

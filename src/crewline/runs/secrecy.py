@@ -6,6 +6,7 @@ from crewline.crew.load import load_crew
 from crewline.model import secrets
 from crewline.model.frozen import Frozen
 from crewline.model.settings import KEPT_OUT, BackendSettings, Settings
+from crewline.runs.project import Project
 from crewline.workspace.dotenv import carried_variables
 from crewline.workspace.repository import Repository
 
@@ -25,7 +26,8 @@ def freeze(frozen: Frozen) -> str:
     return secrets.seal(kept.model_dump_json())
 
 
-def thaw(repo: Repository, stored: str, workflow: str, warn: Callable[[str], None]) -> Frozen:
+def thaw(project: Project, stored: str, workflow: str, warn: Callable[[str], None]) -> Frozen:
+    repo = project.repo
     settings = Frozen.model_validate_json(stored).crew.settings
     learn_secrets(repo, settings.model_copy(update={"mcp_servers": {}}))  # theirs are sealed here
     now: dict[str, BackendSettings] = {}
@@ -47,7 +49,8 @@ def thaw(repo: Repository, stored: str, workflow: str, warn: Callable[[str], Non
             f"this run's settings or tasks held the value of {name}, which has changed or is unset. "
             "They now hold a placeholder. Set it as it was and resume, or start a new run."
         )
-    return _with_backends(Frozen.model_validate_json(text), with_secrets)
+    frozen = Frozen.model_validate_json(text)
+    return frozen if project.is_shared else _with_backends(frozen, with_secrets)  # workers have their own
 
 
 def _with_backends(frozen: Frozen, change: Callable[[str, BackendSettings], BackendSettings]) -> Frozen:

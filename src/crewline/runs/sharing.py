@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
+from crewline.engine.calls import may_start
 from crewline.engine.ledger import Ledger
 from crewline.engine.run import Run
 from crewline.jobs.executor import LocalExecutor
@@ -31,8 +32,9 @@ def opened(project: Project, started: RunStarted, frozen: Frozen, ledger: Ledger
     if not Roster(project.postgres).alive():
         ledger.warn("no worker was running, so jobs had to wait. Start one in a clone: crewline worker")
     with contextlib.closing(Queues(project.postgres)) as queues:
-        queued = QueueExecutor(project.postgres, queues, depot)
-        yield Run(started, frozen, repo, ledger, queued, SharedBranch(repo, started.branch, depot, ref))
+        queued = QueueExecutor(project.postgres, queues, depot, lambda job: may_start(run, job))
+        run: Run = Run(started, frozen, repo, ledger, queued, SharedBranch(repo, started.branch, depot, ref))
+        yield run
 
 
 def wind_up(project: Project, run: str) -> None:

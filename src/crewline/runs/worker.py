@@ -6,10 +6,12 @@ import secrets
 import signal
 import socket
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import NoReturn
 from weakref import WeakValueDictionary
 
@@ -31,6 +33,8 @@ from crewline.workspace.locks import first_free
 from crewline.workspace.pool import Pool
 from crewline.workspace.processes import blocking, to_the_end
 from crewline.workspace.sandbox import is_sandboxed
+
+_LEAVING_S = 10
 
 
 class Worker:
@@ -66,10 +70,12 @@ class Worker:
             "unreadable": [*job.recipe.unreadable, *self._lent.unreadable],
         }
         own: dict[str, object] = {"recipe": job.recipe.model_copy(update=lent)}
+        if job.deadline is not None:
+            own["limits"] = job.limits.within(job.deadline - time.time())
         if isinstance(job, AgentJob):
-            own["backend"], lacking = job.backend.with_secrets_of(
-                self._settings.backends.get(job.backend_name)
-            )
+            ours = self._settings.backends.get(job.backend_name)
+            backend, lacking = job.backend.with_secrets_of(ours)
+            own["backend"] = backend.model_copy(update={"env": backend.env | (ours.env if ours else {})})
             unknown += lacking
             if job.access is Access.FULL and job.recipe.sandbox is not SandboxMode.NONE:
                 own["access"] = Access.FULL if is_sandboxed(job.recipe) else Access.EDIT
@@ -112,35 +118,43 @@ def work(project: Project, slots: int, lease_s: float, say: Callable[[str], None
     assert seat
     worker = Worker(project, settings, f"-{seat[0]}", say)
     note = repo.state / "seats" / f"{seat[0]}.name"
-    was_given_up = asyncio.new_event_loop().run_until_complete(
-        _serve(project, worker, note, slots, lease_s, say)
-    )
-    # DBOS's threads wait for answers that must never come, so the process does not wait for them.
-    if was_given_up:
-        say("The others took this worker for dead, and have its jobs. It starts afresh.")
-        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
-    os._exit(0)
-
-
-async def _serve(
-    project: Project, worker: Worker, note: Path, slots: int, lease_s: float, say: Callable[[str], None]
-) -> bool:
-    """False if a signal ended it."""
-    roster, consumer = Roster(project.postgres), Consumer(project.postgres, worker.name, lease_s, say)
-    await blocking(Pool(project.repo).recover)
+    consumer = Consumer(project.postgres, worker.name, lease_s, say)
+    Pool(repo).recover()
+    roster = Roster(project.postgres)
     if note.exists():  # the last one in this seat is dead, so its jobs need not wait for its lease
         roster.leave(note.read_text())
     note.write_text(worker.name)
+    # DBOS's threads wait for answers that must never come, so no way out of here waits for threads.
+    try:
+        if asyncio.new_event_loop().run_until_complete(_serve(worker, consumer, slots, say)):
+            say("The others took this worker for dead, and have its jobs. It starts afresh.")
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+        roster.leave(worker.name)
+        os._exit(0)
+    except BaseException as error:
+        say(mask(str(error) if isinstance(error, CrewlineError) else traceback.format_exc()))
+    finally:
+        os._exit(1)
+
+
+async def _serve(worker: Worker, consumer: Consumer, slots: int, say: Callable[[str], None]) -> bool:
+    """False if a signal ended it."""
+    loop, stopped = asyncio.get_running_loop(), asyncio.Event()
+    loop.set_default_executor(ThreadPoolExecutor(4 * slots + 2))
+
+    def stop(*_: object) -> None:
+        loop.call_soon_threadsafe(stopped.set)
+        threading.Timer(_LEAVING_S, os._exit, [1]).start()  # the database may be away
+
     consumer.start(slots, worker.do)
-    serving = asyncio.create_task(consumer.serve())
+    serving = loop.run_in_executor(ThreadPoolExecutor(1), consumer.serve)
+    serving.add_done_callback(lambda _: stopped.set())
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: serving.get_loop().call_soon_threadsafe(serving.cancel))
+        signal.signal(number, stop)
     say(f"The worker {worker.name} is ready, with {slots} slot{'s' if slots > 1 else ''}.")
-    await asyncio.wait([serving])
+    await stopped.wait()
     consumer.stop()
     await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()}, return_exceptions=True)
-    if serving.cancelled():
-        roster.leave(worker.name)
-        return False
-    serving.result()
-    return True
+    if serving.done():
+        serving.result()
+    return serving.done()

@@ -168,7 +168,9 @@ class Repository:
         return [change.path for change in self.changes(base, commit)]
 
     def changes(self, base: str, commit: str) -> list[Change]:
-        fields = os.fsdecode(self.objects.diff(base, commit, "-z", "--no-renames")).split("\0")[:-1]
+        fields = os.fsdecode(
+            self.objects.diff(base, commit, "-z", "--no-renames", "--ignore-submodules=none")
+        ).split("\0")[:-1]
         found = []
         for head, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old, new, status = head[1:].split()

@@ -49,8 +49,9 @@ def _touched(git: Git, left_out: Collection[str]) -> list[str]:
         return _touched(git, left_out)
     # Git never cleans these away, and the next agent's git would find them.
     for folder in folders:
-        if os.path.lexists(f"{git.cwd}/{folder}/.git"):
-            remove(git.cwd / folder / ".git")
+        # A link may have taken the folder's place, and lead anywhere.
+        if os.path.lexists(f"{git.cwd}/{folder}/.git") and (inner := git.cwd / folder).resolve() == inner:
+            remove(inner / ".git")
     locks = {path for path in new if leftovers.is_unwanted_lock(PurePosixPath(path), tracked)}
     if locks:  # they are not ignored, so a pattern that matches one is a `!` that asks for it
         asked = git.text("check-ignore", "-vz", "--stdin", stdin=_listed(locks), ok=(0, 1))

@@ -74,7 +74,8 @@ async def _perform(scope: Scope, step: EffectStep, key: str, effect: Effect) -> 
         if ran.exit_code not in (None, TRANSIENT):
             raise GaveUp(cause)
         happened = await has_happened(run, f"{try_key}/check", effect)
-        if happened is None and (ran.exit_code is None or effect.check):
+        is_unknown = happened is None and (ran.exit_code is None or effect.check)
+        if is_unknown or (ran.may_go_on and not happened):
             happened = _person_knows(scope, effect)
         if happened:
             note(run, key, effect, EffectState.FOUND)
