@@ -76,7 +76,7 @@ def chaos(options: Options) -> Figures:
 
 
 def speed_up(options: Options) -> Figures:
-    tasks, seconds = options.count(24, least=WORKERS * SLOTS), f"{10 * options.scale:g}"
+    tasks, seconds = options.count(48, least=WORKERS * SLOTS), f"{10 * options.scale:g}"
 
     def run(workers: int) -> float:
         project = Project(options.folder, tasks, f"sleep {seconds}", parallel=PARALLEL)

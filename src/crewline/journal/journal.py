@@ -1,6 +1,5 @@
 """The only truth about every run: append-only events, and the blobs that they name."""
 
-import contextlib
 import hashlib
 import itertools
 import json
@@ -16,6 +15,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from sqlalchemy import Connection, Executable, Row, bindparam, exists, func, insert, literal, select
+from sqlalchemy import text as sql
 from sqlalchemy.exc import IntegrityError
 
 from crewline.journal.database import Database, Lock
@@ -34,13 +34,13 @@ _EXACT = frozenset(
 )
 _LONGEST_NAME = 600  # PostgreSQL's indexes take 2,700 bytes
 # Built once, since that costs more than running them.
-_APPEND, _PUT = insert(events), insert(blobs)
+_APPEND = insert(events).inline()
+_PUT = sql("INSERT INTO blobs (id, data) VALUES (:id, :data) ON CONFLICT DO NOTHING")
 _READ = (
     select(events)
     .where(events.c.run == bindparam("run"), events.c.seq > bindparam("after"))
     .order_by(events.c.seq)
 )
-_HAS = select(blobs.c.id).where(blobs.c.id == bindparam("id"))
 _GET = select(blobs.c.data).where(blobs.c.id == bindparam("id"))
 
 
@@ -160,9 +160,7 @@ class Journal:
         data = secrets.mask_document(text).encode(errors="replace")
         id_ = hashlib.sha256(data).hexdigest()
         row = {"id": id_, "data": zlib.compress(data, 1)}
-        if not self._rows(_HAS, id=id_):
-            with contextlib.suppress(IntegrityError):
-                self._database.do(lambda connection: connection.execute(_PUT, row))
+        self._database.do(lambda connection: connection.execute(_PUT, row))
         return id_
 
     def get(self, id_: str) -> str:

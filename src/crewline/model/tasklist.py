@@ -13,7 +13,7 @@ from crewline.model.workflow import TasksStep
 _TEMPLATED = ("id", "title", "body")
 
 
-def reads(step: TasksStep) -> set[str]:
+def reads(step: TasksStep) -> frozenset[str]:
     """The template names that its list depends on."""
     if isinstance(step.tasks, str):
         return names(step.tasks)

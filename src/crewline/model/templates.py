@@ -57,9 +57,10 @@ def as_template(condition: str) -> str:
     return condition if "{{" in condition or "{%" in condition else f"{{{{ {condition} }}}}"
 
 
-def names(source: str) -> set[str]:
+@cache
+def names(source: str) -> frozenset[str]:
     """The top-level names that a template reads."""
     try:
-        return meta.find_undeclared_variables(_JINJA.parse(source))
+        return frozenset(meta.find_undeclared_variables(_JINJA.parse(source)))
     except TemplateError as error:
         raise BadTemplate(source, error) from None

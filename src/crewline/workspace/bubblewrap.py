@@ -114,7 +114,19 @@ class View:
 
 def _existing(paths: Iterable[Path]) -> list[str]:
     """With links resolved, since a mount on a link would land somewhere else."""
-    return [os.path.realpath(path) for path in paths if os.access(path, os.F_OK)]
+    return [place for path in paths if os.access(path, os.F_OK) and (place := _real(path))]
+
+
+def _real(path: Path) -> str | None:
+    """The kernel knows at once what `realpath` finds out part by part."""
+    try:
+        handle = os.open(path, os.O_PATH)
+    except OSError:
+        return None
+    try:
+        return os.readlink(f"/proc/self/fd/{handle}")  # noqa: PTH115
+    finally:
+        os.close(handle)
 
 
 def start_error(exit_code: int | None, output: Path) -> str | None:

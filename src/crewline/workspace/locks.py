@@ -10,7 +10,6 @@ from filelock import FileLock, Timeout
 
 
 def try_lock(file: Path, wait_s: float = 0) -> FileLock | None:
-    file.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(file, thread_local=False)
     try:
         lock.acquire(timeout=wait_s)

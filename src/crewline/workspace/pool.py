@@ -44,6 +44,8 @@ class Pool:
         self.seat = seat
         """Tells apart the workers of one clone, since two may have the same job."""
         self._folder = repo.state / "workspaces"
+        self._taken: set[str] = set()
+        """By us, so their locks need not be tried."""
 
     @contextlib.asynccontextmanager
     async def workspace(self, use: Use) -> AsyncIterator[Workspace]:
@@ -58,8 +60,9 @@ class Pool:
 
     def _take(self, use: Use, locks: contextlib.ExitStack) -> Workspace:
         for number in itertools.count(1):
-            home = self._folder / f"{use}-{number}"
-            if not (lock := self._lock(home)):
+            if (name := f"{use}-{number}") in self._taken or not (
+                lock := self._lock(home := self._folder / name)
+            ):
                 continue
             workspace = Workspace(self.repo, home)
             try:
@@ -67,7 +70,9 @@ class Pool:
             except Fault:  # its files can't be saved yet, so they must stay
                 lock.release()
                 continue
+            self._taken.add(name)
             locks.callback(lock.release)
+            locks.callback(self._taken.discard, name)
             if use is Use.FRESH:
                 remove(home)
                 workspace = Workspace(self.repo, home)
