@@ -17,7 +17,7 @@ def reads(step: TasksStep) -> frozenset[str]:
     """The template names that its list depends on."""
     if isinstance(step.tasks, str):
         return names(step.tasks)
-    return {name for task in step.tasks for key in _TEMPLATED for name in names(str(task.get(key, "")))}
+    return frozenset().union(*(names(str(task.get(key, ""))) for task in step.tasks for key in _TEMPLATED))
 
 
 def listed(step: TasksStep, values: Mapping[str, object], landed: Collection[str] = ()) -> str | list[Task]:
