@@ -9,6 +9,10 @@ def shop(tmp_path):
     made.close()
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest first, or one worker is still at them when the others have finished."""
+    for item in items:
+        if "shop" in item.fixturenames and not item.get_closest_marker("quick"):  # a run takes seconds
+            item.add_marker("slow")
+    # The longest first, or one worker is still at them when the others have finished.
     items.sort(key=lambda item: item.path.name != "test_real_project.py")

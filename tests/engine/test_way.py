@@ -11,6 +11,7 @@ def revise(severity, message):
     return {"result": {"verdict": "revise", "findings": [{"severity": severity, "message": message}]}}
 
 
+@pytest.mark.quick
 def test_tasks_land_in_dependency_order_with_one_commit_each_and_only_once(shop):
     shop.tasks(a=["b"], b=["c"], c=[])
     run = shop.run()

@@ -16,8 +16,9 @@ from crewline.reports import markdown
 from crewline.reports.document import run_document
 from crewline.runs.decide import decide, find_item
 from crewline.runs.detach import detach
+from crewline.runs.order import Order
 from crewline.runs.project import Project
-from crewline.runs.start import Order, start
+from crewline.runs.start import start
 
 _MOST_FINDINGS = 50
 

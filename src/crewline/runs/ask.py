@@ -13,8 +13,9 @@ from crewline.model.role import Role
 from crewline.model.text import plain, slug
 from crewline.model.workflow import AgentStep, ParallelStep, Step, walk
 from crewline.reports.view import RunView
+from crewline.runs.order import Order
 from crewline.runs.project import Project
-from crewline.runs.start import Order, start
+from crewline.runs.start import start
 
 _WORKFLOW, _FALLBACK = "ask", "researcher"
 _FILLER = frozenset(

@@ -17,7 +17,8 @@ from crewline.runs import preflight
 from crewline.runs.drive import drive
 from crewline.runs.eval_grading import calibrate, for_case, passes, throwaway
 from crewline.runs.eval_suite import Case, read_cases
-from crewline.runs.start import Order, start
+from crewline.runs.order import Order
+from crewline.runs.start import start
 
 
 @dataclass(frozen=True)

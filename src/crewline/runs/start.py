@@ -4,8 +4,6 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -20,39 +18,23 @@ from crewline.model.events import RunStarted, Warned
 from crewline.model.filetext import with_lf
 from crewline.model.frozen import Frozen
 from crewline.model.inputs import bind
-from crewline.model.task import Task, check_graph
-from crewline.model.tasklist import listed, reads
-from crewline.model.templates import BadTemplate, as_template, is_true, names
+from crewline.model.task import Task
 from crewline.model.text import plain, some
-from crewline.model.workflow import RunStep, TasksStep, Workflow, walk
+from crewline.model.workflow import RunStep, Workflow, walk
 from crewline.runs import preflight
 from crewline.runs.depots import depot_of
 from crewline.runs.hidden_tests import freeze_hidden_tests
+from crewline.runs.known_tasks import known_tasks
+from crewline.runs.order import Order
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
 from crewline.runs.targets import find_target, uses_forge
-from crewline.runs.task_sources import digest_of, set_aside, tasks_at
+from crewline.runs.task_sources import digest_of, set_aside
 from crewline.tasklists.specs import specs_of
 from crewline.workspace.folder import snapshot
 from crewline.workspace.repository import NoRepository
 
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
-
-
-@dataclass(frozen=True)
-class Order:
-    workflow: str
-    text: str = ""
-    base: str = "HEAD"
-    yes: bool = False
-    key: str | None = None
-    edits_tests: Sequence[str] = ()
-    inputs: Mapping[str, str] = field(default_factory=dict)
-    once: bool = False
-    watch: bool = False
-    pull: bool = False
-    unreadable: Sequence[str] = ()
-    """More folders that the sandbox hides."""
 
 
 def start(project: Project, order: Order, crew: Crew | None = None) -> str:
@@ -78,7 +60,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     if order.pull or uses_forge(crew):
         target, pull_head = find_target(repo, crew, workflow, values, order.pull)
         base = pull_head or base
-    tasks = _known_tasks(project, base, workflow, order, values)
+    tasks = known_tasks(repo, base, workflow, order, values)
     every = [task for some_tasks in tasks.values() for task in some_tasks]
     warnings = preflight.check_backends(
         crew, crew.roles, [task.tier for task in every] + [*crew.settings.tiers], here=not project.is_shared
@@ -194,40 +176,6 @@ def _text(workflow: Workflow, order: Order) -> str | None:
             f"the workflow {order.workflow} needs TEXT, or a file that holds it. {workflow.description}"
         )
     return text
-
-
-def _known_tasks(
-    project: Project, base: str, workflow: Workflow, order: Order, values: Mapping[str, object]
-) -> dict[str, list[Task]]:
-    known: dict[str, list[Task]] = {}
-    for step in workflow.steps:
-        if not isinstance(step, TasksStep) or not reads(step) <= values.keys():
-            continue
-        if "input" in reads(step) and not order.text.strip():
-            raise BadInput(f"the workflow {order.workflow} needs TEXT. {workflow.description}")
-        try:
-            if step.condition is not None and not _may_hold(step.condition, values):
-                continue
-            found = listed(step, values)
-        except BadTemplate as error:
-            raise BadInput(str(error)) from None
-        known[step.id] = tasks_at(project.repo, base, Path(found)) if isinstance(found, str) else found
-    check_graph([task for tasks in known.values() for task in tasks])
-    if order.once and not known:
-        raise BadInput(
-            f"--once takes the next task of a ready list, and the workflow {order.workflow} has none."
-        )
-    return {step: _next_only(tasks) if order.once else tasks for step, tasks in known.items()}
-
-
-def _may_hold(condition: str, values: Mapping[str, object]) -> bool:
-    return not names(as_template(condition)) <= values.keys() or is_true(condition, values)
-
-
-def _next_only(tasks: list[Task]) -> list[Task]:
-    done = {task.id for task in tasks if task.done}
-    first = next((task for task in tasks if not task.done and set(task.depends_on) <= done), None)
-    return [task for task in tasks if task.done or task is first]
 
 
 def _left_out(project: Project, frozen: Frozen) -> list[str]:

@@ -18,8 +18,9 @@ from crewline.runs.cancel import cancel
 from crewline.runs.decide import decide
 from crewline.runs.detach import detach
 from crewline.runs.drive import set_budget
+from crewline.runs.order import Order
 from crewline.runs.project import Project
-from crewline.runs.start import Order, start
+from crewline.runs.start import start
 from crewline.web.pages import content_policy, page
 
 Fields = Mapping[str, str]

@@ -14,7 +14,8 @@ def demo(
     from crewline.cli.driving import drive_and_report
     from crewline.reports.markdown import report
     from crewline.runs.demo import idea, make_project
-    from crewline.runs.start import Order, start
+    from crewline.runs.order import Order
+    from crewline.runs.start import start
 
     project = make_project(backend)
     root = project.repo.root

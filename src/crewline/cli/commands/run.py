@@ -39,8 +39,9 @@ def run(
     from crewline.jobs.terminal import has_terminal
     from crewline.model.text import storable
     from crewline.reports.view import RunView
+    from crewline.runs.order import Order
     from crewline.runs.project import Project
-    from crewline.runs.start import Order, start
+    from crewline.runs.start import start
 
     if any("=" not in each for each in inputs or ()):
         raise typer.BadParameter("--set takes NAME=VALUE.")

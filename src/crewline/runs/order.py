@@ -1,0 +1,20 @@
+"""What a person asks for when they start a run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Order:
+    workflow: str
+    text: str = ""
+    base: str = "HEAD"
+    yes: bool = False
+    key: str | None = None
+    edits_tests: Sequence[str] = ()
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    once: bool = False
+    watch: bool = False
+    pull: bool = False
+    unreadable: Sequence[str] = ()
+    """More folders that the sandbox hides."""
