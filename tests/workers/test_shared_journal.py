@@ -6,7 +6,8 @@ from sqlalchemy import event
 
 from crewline.journal.journal import Journal
 from crewline.journal.postgres import Postgres
-from crewline.model.events import CancelRequested, DriveStarted, StepFinished
+from crewline.model.decisions import Decision, Item
+from crewline.model.events import Asked, CancelRequested, Decided, DriveStarted, StepFinished
 
 pytestmark = pytest.mark.slow
 
@@ -60,3 +61,10 @@ def test_a_transcript_is_read_from_any_place(journal):
         for start in (0, 9, 256_005, 599_999, len(text)):
             stream.seek(start)
             assert stream.read(300_000) == text[start : start + 300_000]
+
+
+def test_the_inbox_lists_what_is_undecided(journal):
+    for id_ in ("a1", "b2"):
+        journal.append("r", Asked(key=id_, item=Item(id=id_, kind="question", text="Which?")))
+    journal.append("r", Decided(item="b2", decision=Decision(choice="answer", text="That")))
+    assert journal.undecided(0, 10) == [("r", "a1")]

@@ -131,7 +131,7 @@ class Journal:
         open_runs = select(runs.c.id).where(~is_over)
         query = (
             select(asked.c.run, item.label("item"))
-            .where(asked.c.run.in_(open_runs), asked.c.once.between("asked/", "asked0"), ~is_decided)
+            .where(asked.c.run.in_(open_runs), asked.c.once > "asked/", asked.c.once < "asked0", ~is_decided)
             .order_by(asked.c.seq.desc())
         )
         return [(row.run, row.item) for row in self._rows(query.offset(skip).limit(most))]
