@@ -28,10 +28,8 @@ def may_share(scope: Scope, candidate: Candidate) -> bool:
     task, proof, proven = scope.task, scope.proof, scope.proven
     if not (task and proof and proven) or task.edits_tests or proof.objections or candidate.conflicts:
         return False
-    return (proven.work, proven.changed) == (
-        scope.commit,
-        candidate.changed,
-    ) and proven.base != candidate.base
+    is_same_work = proven.work == scope.commit and proven.changed == candidate.changed
+    return is_same_work and proven.base != candidate.base
 
 
 async def green_batch(scope: Scope, first: Place) -> tuple[Batch, list[Place]] | None:

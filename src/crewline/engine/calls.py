@@ -80,8 +80,8 @@ async def _started(run: Run, job: AgentJob, usual: str) -> AgentOutcome:
             job=given,
         )
     )
-    is_here = not (ledger.journal.is_shared or is_sandboxed(job.recipe))
-    return await (_watched(run, job) if is_here else run.executor.call(job))
+    can_reach_checkout = not (ledger.journal.is_shared or is_sandboxed(job.recipe))
+    return await (_watched(run, job) if can_reach_checkout else run.executor.call(job))
 
 
 async def _watched(run: Run, job: AgentJob) -> AgentOutcome:

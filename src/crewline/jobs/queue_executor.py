@@ -16,6 +16,7 @@ from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, Jo
 from crewline.model.secrets import seal
 from crewline.workspace.depot import Depot
 from crewline.workspace.processes import blocking
+from crewline.workspace.repository import kept_ref
 
 
 class QueueExecutor:
@@ -98,9 +99,7 @@ class QueueExecutor:
         if answer.outcome is None:
             await blocking(self.forget, job)
         elif commit := answer.outcome.commit:
-            await blocking(
-                self._depot.get, commit, f"refs/crewline/{ref_folder(job.run, job.task)}/{commit[:12]}"
-            )
+            await blocking(self._depot.get, commit, kept_ref(ref_folder(job.run, job.task), commit))
         return answer
 
     def _withdraw(self, job: Job) -> None:

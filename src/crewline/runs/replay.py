@@ -16,7 +16,7 @@ from crewline.runs import preflight
 from crewline.runs.depots import depot_of
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze, learn_secrets, thaw
-from crewline.runs.start import commands_of, deadline_of, needed, new_id
+from crewline.runs.start import branch_name, commands_of, deadline_of, needed, new_id
 
 # They tell of the processes that drove the source, not of its work.
 _NOT_COPIED = (
@@ -59,7 +59,7 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     first += [each for text in dict.fromkeys(warnings) if (each := events.Warned(text=text)) not in first]
     while True:
         run = new_id()
-        branch = f"snapshot/{run}" if source.started.is_of_a_snapshot else f"crewline/{run}"
+        branch = branch_name(run, source.started.is_of_a_snapshot)
         if repo.tip(branch) or run in journal.runs():
             continue
         own = {"branch": branch, "frozen": blob, "version": version("crewline"), "replays": source.id}

@@ -107,7 +107,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             workflow=order.workflow,
             input=order.text,
             base=base,
-            branch=f"snapshot/{run}" if repo.is_folder else f"crewline/{run}",
+            branch=branch_name(run, repo.is_folder),
             frozen=blob,
             yes=order.yes,
             version=version("crewline"),
@@ -122,6 +122,10 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
 
 def new_id() -> str:
     return "".join(secrets.choice(_ID_LETTERS) for _ in range(5))
+
+
+def branch_name(run: str, is_of_a_snapshot: bool) -> str:
+    return f"snapshot/{run}" if is_of_a_snapshot else f"crewline/{run}"
 
 
 def deadline_of(crew: Crew) -> float | None:

@@ -31,10 +31,10 @@ _CREDENTIALS = (
 )
 # Whoever can reach one of these can start a process outside the sandbox.
 _SOCKETS = [
-    Path("/run", name)
-    for name in (
-        *("docker.sock", "../var/run/docker.sock", "docker", "containerd", "podman"),
-        *("dbus", "systemd/private", "screen", "snapd.socket"),
+    Path(path)
+    for path in (
+        *("/run/docker.sock", "/var/run/docker.sock", "/run/docker", "/run/containerd", "/run/podman"),
+        *("/run/dbus", "/run/systemd/private", "/run/screen", "/run/snapd.socket"),
     )
 ]
 
@@ -119,10 +119,11 @@ def caches(
         folder = place(f"${chosen}" if chosen else cache.folder, env)
         if folder and (chosen or signs.intersection(cache.signs.split())):
             make_folder(folder)
-        if (is_open := folder and os.access(folder, os.W_OK)) and folder:
-            folders.append(folder)
+        writable = folder if folder and os.access(folder, os.W_OK) else None
+        if writable:
+            folders.append(writable)
         if cache.variable and not chosen:  # or a tool's own settings could name a folder that is read-only
-            variables[cache.variable] = str(folder) if is_open else f"{spare}/{cache.variable.lower()}"
+            variables[cache.variable] = str(writable or f"{spare}/{cache.variable.lower()}")
     return folders, variables
 
 

@@ -60,9 +60,8 @@ class Pool:
 
     def _take(self, use: Use, locks: contextlib.ExitStack) -> Workspace:
         for number in itertools.count(1):
-            if (name := f"{use}-{number}") in self._taken or not (
-                lock := self._lock(home := self._folder / name)
-            ):
+            home = self._folder / f"{use}-{number}"
+            if home.name in self._taken or not (lock := self._lock(home)):
                 continue
             workspace = Workspace(self.repo, home)
             try:
@@ -70,9 +69,9 @@ class Pool:
             except Fault:  # its files can't be saved yet, so they must stay
                 lock.release()
                 continue
-            self._taken.add(name)
+            self._taken.add(home.name)
             locks.callback(lock.release)
-            locks.callback(self._taken.discard, name)
+            locks.callback(self._taken.discard, home.name)
             if use is Use.FRESH:
                 remove(home)
                 workspace = Workspace(self.repo, home)

@@ -209,7 +209,7 @@ class Repository:
 
     def keep(self, folder: str, commit: str) -> str:
         """Put a commit under a ref, so that git never collects it."""
-        ref = f"refs/crewline/{folder}/{commit[:12]}"
+        ref = kept_ref(folder, commit)
         self.objects.update_ref(ref, commit)
         return ref
 
@@ -244,6 +244,10 @@ class Repository:
         if may := self.may_move(branch, expected):
             self.objects.update_ref(f"refs/heads/{branch}", commit, expected or "0" * len(commit))
         return may
+
+
+def kept_ref(folder: str, commit: str) -> str:
+    return f"refs/crewline/{folder}/{commit[:12]}"
 
 
 def _but(paths: Sequence[str]) -> list[str]:
