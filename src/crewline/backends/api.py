@@ -19,6 +19,7 @@ from crewline.model.errors import BadInput
 from crewline.model.jobs import AgentJob
 from crewline.model.secrets import is_secret_name
 from crewline.model.settings import BackendSettings
+from crewline.model.text import storable
 from crewline.workspace.environment import is_withheld
 
 _MODEL = re.compile(r"[a-z][\w-]*:\S+")
@@ -48,7 +49,7 @@ class ApiBackend:
         notes = gather_instructions(workspace, out)
         order = Order(
             model=job.model or job.backend.model or "",
-            prompt=prompt.encode(errors="replace").decode(),
+            prompt=storable(prompt),
             instructions=notes.read_text(encoding="utf-8") if notes else None,
             grant=grant(job),
             withheld=[

@@ -4,6 +4,7 @@ import json
 import tomllib
 
 from crewline.model.errors import BadInput
+from crewline.model.text import storable
 from crewline.model.yamltext import Node, parse
 from crewline.sync.jsonc import plain_json
 
@@ -29,5 +30,5 @@ def _node(value: object, file: str) -> Node:
     if isinstance(value, list):
         return Node([_node(each, file) for each in value], file, 1)
     if isinstance(value, str):  # JSON can spell half a character, which no file can hold
-        return Node(value.encode(errors="replace").decode().replace("\0", ""), file, 1)
+        return Node(storable(value).replace("\0", ""), file, 1)
     return Node(json.dumps(value, default=str), file, 1, plain=True)
