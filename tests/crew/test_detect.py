@@ -12,9 +12,9 @@ from crewline.crew.detect import Detected, detect
 from crewline.crew.detect.write import render_settings
 from crewline.crew.load import load_crew
 from crewline.model.errors import BadInput
-from crewline.model.forms import fill
 from crewline.model.settings import Gate, Settings
-from crewline.model.yamltext import parse
+from crewline.model.syntax.forms import fill
+from crewline.model.syntax.yamltext import parse
 
 PYTEST = 'python -m pytest --junitxml="$CREWLINE_JUNIT"'
 PACKAGE = "[build-system]\n[project]\nname = 'x'\n"

@@ -4,7 +4,7 @@ import pytest
 
 from crewline.crew.load import load_crew, load_shared_crew
 from crewline.model.errors import BadInput
-from crewline.runs.eject import eject
+from crewline.setup.eject import eject
 
 
 def test_eject_sees_a_rule_under_its_other_suffix(root, write):

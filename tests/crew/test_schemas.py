@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from crewline import builtin
-from crewline.runs.schemas import MODELS, schema_of
+from crewline.setup.schemas import MODELS, schema_of
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
 BUILT_IN = Path(builtin.__file__).parent

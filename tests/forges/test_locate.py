@@ -5,10 +5,10 @@ import os
 import pytest
 
 from crewline.forges.locate import git_url, locate, token
+from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.forge import ForgeSettings, Place
 from crewline.model.secrets import mask
-from crewline.workspace.repository import Repository
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crewline.model.templates import BadTemplate, evaluate, render
+from crewline.model.syntax.templates import BadTemplate, evaluate, render
 
 
 @pytest.mark.parametrize("source", ["{{ items }}", "{{- items -}}", "{{+ items }}", " {{ items -}}\n"])

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from crewline.model.errors import BadInput
 from crewline.model.filetext import MAX_BYTES, decode
-from crewline.model.forms import fill
 from crewline.model.settings import Settings
+from crewline.model.syntax.forms import fill
+from crewline.model.syntax.yamltext import parse
 from crewline.model.workflow import Workflow
-from crewline.model.yamltext import parse
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(30))
 LADDER = "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(60))

@@ -7,7 +7,7 @@ import pytest
 
 from crewline.crew.load import load_crew
 from crewline.model.errors import BadInput
-from crewline.runs.eject import built_in, eject
+from crewline.setup.eject import built_in, eject
 
 
 @pytest.mark.slow

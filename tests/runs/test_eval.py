@@ -5,10 +5,10 @@ import sys
 import pytest
 from harness import AGENT, Outcome
 
+from crewline.evals.suite import find_suite, read_cases
 from crewline.model.estimates import mean, share, sign_test
 from crewline.reports.eval import Trial, evaluation
-from crewline.runs.eval_suite import find_suite, read_cases
-from crewline.workspace.bubblewrap import obstacle
+from crewline.sandbox.bubblewrap import obstacle
 
 STARTER = find_suite("starter")
 CASES = read_cases(STARTER)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from harness import Outcome
 
-from crewline.workspace.folder import MOST_MB
+from crewline.git.folder import MOST_MB
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ import pytest
 from crewline.crew.load import load_crew
 from crewline.model.errors import BadInput
 from crewline.model.globs import matches
-from crewline.runs.importing import import_files
+from crewline.setup.importing import import_files
 from crewline.sync.importing.patterns import as_globs
 
 READ = ["Read", "Glob", "Grep"]

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from crewline.workspace import commits
+from crewline.git import commits
+from crewline.git.repository import Repository
 from crewline.workspace.files import make_exact
-from crewline.workspace.repository import Repository
 
 NAMES = ["a", "a.b", "a-b", "a b", "é", "z\n", "0", "-x"]
 

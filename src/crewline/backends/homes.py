@@ -16,8 +16,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from crewline.model.settings import BackendKind
-from crewline.workspace.places import make_folder, place
-from crewline.workspace.sandbox import Sandbox
+from crewline.sandbox.places import make_folder, place
+from crewline.sandbox.policy import Sandbox
 
 _LARGEST_LOG_IN = 1_000_000
 _CLAUDE_STATE = ".claude.json"

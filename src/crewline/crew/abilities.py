@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from crewline.crew.pages import is_true, text_of, words_of
-from crewline.model.yamltext import Node, fold
+from crewline.model.syntax.yamltext import Node, fold
 
 EDITING = ("Edit", "Write", "NotebookEdit")
 ALL = ("Read", "Glob", "Grep", *EDITING, "Bash", "WebFetch", "WebSearch", "Agent", "TodoWrite")

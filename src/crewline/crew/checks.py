@@ -8,7 +8,7 @@ from crewline.model.crew import AGENT_CLIS
 from crewline.model.errors import suggestion
 from crewline.model.role import Role
 from crewline.model.settings import Settings
-from crewline.model.yamltext import Node
+from crewline.model.syntax.yamltext import Node
 
 
 def unknown(noun: str, name: str, known: Collection[str]) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from crewline.model.forms import known_keys
+from crewline.model.syntax.forms import known_keys
+from crewline.model.syntax.yamltext import Node, fold
 from crewline.model.task import TaskSpec
-from crewline.model.yamltext import Node, fold
 
 
 def templates_in(node: Node) -> Iterator[Node]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from crewline.crew.layers import Source
 from crewline.model.command import SlashCommand
-from crewline.model.frontmatter import split_loosely
-from crewline.model.yamltext import Node
+from crewline.model.syntax.frontmatter import split_loosely
+from crewline.model.syntax.yamltext import Node
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from crewline.crew.pages import text_of, words_of
 from crewline.model.base import Form
 from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput
-from crewline.model.forms import fill
-from crewline.model.frontmatter import ours, split
 from crewline.model.policy import Policy, policy_fault
 from crewline.model.role import Knowledge, Role
 from crewline.model.settings import Settings, Tier
-from crewline.model.yamltext import Node
+from crewline.model.syntax.forms import fill
+from crewline.model.syntax.frontmatter import ours, split
+from crewline.model.syntax.yamltext import Node
 
 _LOOKALIKES = dict.fromkeys(("mode", "modes", "role", "roles", "models", "timeout_mins", "contact", "writer"))
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from jinja2 import Environment, nodes
 
 from crewline.crew.checks import check_known
-from crewline.model import templates
 from crewline.model.errors import suggestion
-from crewline.model.yamltext import Node
+from crewline.model.syntax import templates
+from crewline.model.syntax.yamltext import Node
 
 _ELSEWHERE = {
     "task": 'only inside "each"',

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from crewline.crew.checks import check_backend, check_command, check_reviewer
 from crewline.crew.layers import Source
-from crewline.model.forms import fill
 from crewline.model.role import Role
 from crewline.model.settings import DATABASE_SCHEMES, BackendKind, Settings
-from crewline.model.yamltext import Node, parse
+from crewline.model.syntax.forms import fill
+from crewline.model.syntax.yamltext import Node, parse
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,13 @@ from crewline.model.base import Command
 from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck
 from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput
-from crewline.model.forms import fill
 from crewline.model.inputs import bind
 from crewline.model.policy import Policy, policy_fault
 from crewline.model.role import Role
 from crewline.model.settings import Settings
-from crewline.model.templates import as_template
+from crewline.model.syntax.forms import fill
+from crewline.model.syntax.templates import as_template
+from crewline.model.syntax.yamltext import Node, parse
 from crewline.model.workflow import (
     AgentStep,
     ApproveStep,
@@ -35,7 +36,6 @@ from crewline.model.workflow import (
     WriteStep,
     walk,
 )
-from crewline.model.yamltext import Node, parse
 
 
 @dataclass

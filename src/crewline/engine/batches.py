@@ -10,7 +10,7 @@ from crewline.model.events import TaskEnded
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate
 from crewline.model.text import some
-from crewline.proof.prove import OF_A_MERGE, prove
+from crewline.proof.prove import MERGE_RULES, prove
 from crewline.proof.subject import Subject
 
 
@@ -62,7 +62,7 @@ async def _proven(scope: Scope, key: str, members: list[Place]) -> Batch | None:
         is_last=run.ledger.open_tasks <= {task.id for task in tasks},
         retries=False,  # halving tries again anyway
     )
-    proof = await prove(subject, OF_A_MERGE)
+    proof = await prove(subject, MERGE_RULES)
     if proof.objections:
         return None
     runner.settle(whole.commit, proof)

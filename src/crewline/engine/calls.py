@@ -12,6 +12,7 @@ from crewline.engine.budget import spent_budget, within_budget
 from crewline.engine.prompts import Request, compose
 from crewline.engine.run import Run
 from crewline.engine.scope import Scope
+from crewline.git.checkout import changed_since, glance
 from crewline.jobs.executor import Withheld
 from crewline.jobs.terminal import has_terminal
 from crewline.model.calls import Access
@@ -21,9 +22,8 @@ from crewline.model.events import Degraded, JobStarted, StepFinished
 from crewline.model.jobs import AgentJob, AgentOutcome, Job
 from crewline.model.settings import BackendKind, SandboxMode
 from crewline.model.text import headline, plain, some
-from crewline.workspace.checkout import changed_since, glance
-from crewline.workspace.processes import blocking
-from crewline.workspace.sandbox import is_sandboxed
+from crewline.process.threads import blocking
+from crewline.sandbox.table import is_sandboxed
 
 
 def backend_name(scope: Scope, request: Request) -> str:

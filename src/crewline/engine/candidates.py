@@ -5,6 +5,8 @@ from crewline.engine.proving import proven
 from crewline.engine.scope import Scope
 from crewline.engine.waivers import unwaived
 from crewline.forges.text import defused
+from crewline.git import commits
+from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.events import TaskEnded
 from crewline.model.jobs import ref_folder
@@ -12,10 +14,8 @@ from crewline.model.proof import Candidate, Objection, Proof
 from crewline.model.states import TaskState
 from crewline.model.task import Task
 from crewline.model.text import headline, plain, some
+from crewline.process.threads import blocking
 from crewline.tasklists.formats import mark_done
-from crewline.workspace import commits
-from crewline.workspace.processes import blocking
-from crewline.workspace.repository import Repository
 
 FINGERPRINT = "Crewline-Task-Digest"
 

@@ -21,9 +21,9 @@ from crewline.model.decisions import Choice
 from crewline.model.policy import Policy
 from crewline.model.proof import Objection
 from crewline.model.settings import Gate
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
+from crewline.process.threads import blocking
 from crewline.proof.gates import red_gates
-from crewline.workspace.processes import blocking
 
 
 async def objections(scope: Scope, check: Check, asked: Request, result: Result) -> list[Objection]:

@@ -14,9 +14,9 @@ from crewline.model.errors import Fault
 from crewline.model.jobs import GateRun
 from crewline.model.settings import Gate
 from crewline.model.text import last_lines, some, typed
+from crewline.process.threads import blocking
 from crewline.proof.gates import judge
 from crewline.proof.hidden import check_collected, failures
-from crewline.workspace.processes import blocking
 
 _NOT_FOUND = 127
 _NO_PROGRAM = re.compile(r"(\S+): (?:command )?not found")

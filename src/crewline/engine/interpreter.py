@@ -27,7 +27,7 @@ from crewline.model.errors import CrewlineError, Fault
 from crewline.model.events import Decided, DriveStopped, Failing
 from crewline.model.policy import Autonomy
 from crewline.model.states import RunState
-from crewline.model.templates import as_template, is_true, names
+from crewline.model.syntax.templates import as_template, is_true, names
 from crewline.model.workflow import (
     AgentStep,
     ApproveStep,
@@ -42,7 +42,7 @@ from crewline.model.workflow import (
     ToForgeStep,
     WriteStep,
 )
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 
 class Verdict(Record):

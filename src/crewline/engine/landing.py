@@ -10,7 +10,7 @@ from crewline.engine.scope import Scope
 from crewline.model.checks import ApproveCheck, Check
 from crewline.model.proof import Objection
 from crewline.model.workflow import AgentStep, ApproveStep, Step
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 
 def lean(scope: Scope, step: AgentStep, mend: str) -> AgentStep:

@@ -9,7 +9,7 @@ from crewline.journal.journal import Journal
 from crewline.model import events
 from crewline.model.base import Record
 from crewline.model.decisions import Decision, Item
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 R = TypeVar("R", bound=Record)
 

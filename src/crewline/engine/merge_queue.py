@@ -12,14 +12,14 @@ from crewline.engine.proving import proven
 from crewline.engine.run import Run
 from crewline.engine.scope import Head, Scope
 from crewline.engine.turns import Turn, await_turn, join
+from crewline.git import commits
 from crewline.model.base import Record
 from crewline.model.errors import Fault
 from crewline.model.events import Committed, Warned
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
 from crewline.model.text import headline
-from crewline.workspace import commits
-from crewline.workspace.processes import blocking, to_the_end
+from crewline.process.threads import blocking, to_the_end
 
 
 class Landing(Record):

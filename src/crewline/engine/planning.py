@@ -4,7 +4,7 @@ from crewline.engine.results import Result, tasks_of, texts
 from crewline.engine.scope import Scope
 from crewline.model.plans import plan_fault
 from crewline.model.proof import Objection
-from crewline.model.templates import evaluate
+from crewline.model.syntax.templates import evaluate
 from crewline.tasklists.outline import outline
 
 _SOURCE = "the plan check"

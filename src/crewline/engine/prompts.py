@@ -13,7 +13,7 @@ from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentOutcome
 from crewline.model.policy import Policy, Require
 from crewline.model.role import Role
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.text import fenced, typed
 
 _INLINE_DIFF = 60_000

@@ -15,10 +15,10 @@ from crewline.model.contracts import Contract
 from crewline.model.decisions import Choice, Decision, ItemKind, Shown
 from crewline.model.events import SentBack
 from crewline.model.proof import PERSON, Objection
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.text import headline
 from crewline.model.workflow import AgentStep
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 _MOST_STANDSTILL = 2
 

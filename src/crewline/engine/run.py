@@ -10,6 +10,8 @@ from crewline.engine.ledger import Ledger
 from crewline.engine.line import Line
 from crewline.engine.signals import Failed, Waiting
 from crewline.forges.link import Link
+from crewline.git.branch import Branch
+from crewline.git.repository import Repository
 from crewline.jobs.executor import Executor
 from crewline.model.base import digest
 from crewline.model.decisions import Choice, Decision, Item, ItemKind, Shown
@@ -19,8 +21,6 @@ from crewline.model.frozen import Frozen
 from crewline.model.policy import Autonomy
 from crewline.model.settings import Limits, Settings
 from crewline.model.text import plain
-from crewline.workspace.branch import Branch
-from crewline.workspace.repository import Repository
 
 
 @dataclass

@@ -4,10 +4,10 @@ from pathlib import PurePosixPath
 
 from crewline.engine.scope import Head, Scope
 from crewline.engine.signals import Failed
+from crewline.git import commits
 from crewline.model.filetext import with_lf
 from crewline.model.jobs import ref_folder
-from crewline.workspace import commits
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 _BOM = b"\xef\xbb\xbf"
 

@@ -11,7 +11,7 @@ from crewline.engine.signals import Failed, Returned, Waiting
 from crewline.engine.steps.approve import author_of
 from crewline.model.proof import PERSON, Objection
 from crewline.model.workflow import Step
-from crewline.workspace.processes import to_the_end
+from crewline.process.threads import to_the_end
 
 Interpret = Callable[[Scope, Step], Awaitable[JsonValue]]
 

@@ -10,7 +10,7 @@ from crewline.engine.scope import Scope
 from crewline.model.base import Record
 from crewline.model.events import StepFinished
 from crewline.model.proof import Candidate
-from crewline.workspace.processes import to_the_end
+from crewline.process.threads import to_the_end
 
 
 class Turn(Record):

@@ -9,9 +9,9 @@ from crewline.model.base import digest
 from crewline.model.contracts import Contract, Review
 from crewline.model.decisions import Choice, ItemKind
 from crewline.model.proof import PERSON, Candidate, Hold, Objection
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.text import headline
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 
 async def unwaived(scope: Scope, candidate: Candidate, objections: list[Objection]) -> list[Objection]:

@@ -4,7 +4,7 @@ from crewline.engine.scope import Scope
 from crewline.model.globs import matches
 from crewline.model.jobs import AgentOutcome
 from crewline.model.role import Role
-from crewline.proof.scope import names_protected
+from crewline.proof.protected import names_protected
 
 
 def note_writes(scope: Scope, role: Role, outcome: AgentOutcome) -> None:

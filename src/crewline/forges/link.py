@@ -6,8 +6,8 @@ from crewline.forges.locate import git_url
 from crewline.forges.protocol import Forge
 from crewline.forges.remote import Remote
 from crewline.forges.table import connect
+from crewline.git.repository import Repository
 from crewline.model.forge import ForgeSettings, Target
-from crewline.workspace.repository import Repository
 
 
 @dataclass

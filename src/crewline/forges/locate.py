@@ -6,10 +6,10 @@ import shutil
 import subprocess
 from urllib.parse import urlsplit
 
+from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.forge import ForgeKind, ForgeSettings, Place
 from crewline.model.secrets import learn
-from crewline.workspace.repository import Repository
 
 _GITHUB = "github.com"
 _GITEA_HOSTS = ("gitea.com", "codeberg.org")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from crewline.forges.protocol import ForgeError
+from crewline.git.command import ONLY_FETCH, ONLY_PUSH, Git, complaint
+from crewline.git.repository import Repository
 from crewline.model.forge import Target
-from crewline.workspace.git import ONLY_FETCH, ONLY_PUSH, Git, complaint
-from crewline.workspace.repository import Repository
 
 
 @dataclass(frozen=True)

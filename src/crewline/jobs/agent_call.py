@@ -20,10 +20,11 @@ from crewline.model.jobs import AgentJob, AgentOutcome, ref_folder
 from crewline.model.secrets import learn, mask, mask_values
 from crewline.model.settings import BackendSettings
 from crewline.model.text import plain
+from crewline.process.children import Process
+from crewline.process.threads import blocking
 from crewline.workspace.environment import environment
 from crewline.workspace.files import make_room, remove
 from crewline.workspace.pool import Lease, Pool, Use
-from crewline.workspace.processes import Process, blocking
 
 _TRANSCRIPT_LIMIT = 200_000_000
 _TEXT_LIMIT = 8000

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
+from crewline.git.command import inherited_environment
 from crewline.journal.journal import Journal
 from crewline.model.base import Command, digest
 from crewline.model.jobs import GateRun
 from crewline.model.secrets import mask
 from crewline.model.text import plain
+from crewline.process.children import Process, end_strays, tail
+from crewline.process.keeper import TAG
+from crewline.process.threads import blocking
 from crewline.workspace.files import remove
-from crewline.workspace.git import inherited_environment
-from crewline.workspace.keeper import TAG
-from crewline.workspace.processes import Process, blocking, end_strays, tail
 
 _LOG_LIMIT = 1_000_000
 _TAIL_LIMIT = 4000

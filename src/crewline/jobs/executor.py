@@ -2,16 +2,16 @@
 
 from typing import Protocol
 
+from crewline.git.repository import Repository
 from crewline.jobs.agent_call import AgentCall
 from crewline.jobs.gate_run import run_gates
 from crewline.jobs.preparation import scratch
 from crewline.journal.journal import Journal
 from crewline.model.base import digest
 from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, Job
+from crewline.process.locks import at_most
 from crewline.workspace.files import remove
-from crewline.workspace.locks import at_most
 from crewline.workspace.pool import Pool
-from crewline.workspace.repository import Repository
 
 
 class Withheld(Exception):

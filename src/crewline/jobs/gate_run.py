@@ -12,11 +12,11 @@ from crewline.jobs.printed_tests import asking_for_names, read_printed, without_
 from crewline.journal.journal import Journal
 from crewline.model.jobs import GateJob, GateOutcome, GateRun, ref_folder
 from crewline.model.settings import Gate
+from crewline.process.locks import at_most
+from crewline.process.threads import blocking
 from crewline.workspace.environment import environment
 from crewline.workspace.files import make_room, remove
-from crewline.workspace.locks import at_most
 from crewline.workspace.pool import Pool, Use
-from crewline.workspace.processes import blocking
 from crewline.workspace.workspace import Workspace
 
 _MAVEN_REPORTS = "**/target/surefire-reports/TEST-*.xml"

@@ -11,11 +11,13 @@ from crewline.model.jobs import GateRun, Job
 from crewline.model.secrets import mask
 from crewline.model.settings import BackendKind
 from crewline.model.text import plain
-from crewline.workspace.bubblewrap import start_error
+from crewline.process.children import Process, tail
+from crewline.process.threads import blocking
+from crewline.sandbox.bubblewrap import start_error
+from crewline.sandbox.policy import Sandbox
+from crewline.sandbox.table import is_sandboxed
 from crewline.workspace.environment import environment
 from crewline.workspace.pool import Pool
-from crewline.workspace.processes import Process, blocking, tail
-from crewline.workspace.sandbox import Sandbox, is_sandboxed
 from crewline.workspace.workspace import Workspace
 
 LOG_LIMIT = 4_000_000

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dbos import WorkflowStatus
 from sqlalchemy import Connection
 
+from crewline.git.exchange import Exchange
+from crewline.git.repository import kept_ref
 from crewline.jobs.executor import Withheld
 from crewline.jobs.queues import AGENTS, ANSWERED, GATES, POLL_S, RUNNING, WAITING, Answer, Order, Queues
 from crewline.journal.postgres import Postgres
@@ -14,17 +16,15 @@ from crewline.model.base import digest
 from crewline.model.errors import Fault
 from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, Job, ref_folder
 from crewline.model.secrets import seal
-from crewline.workspace.depot import Depot
-from crewline.workspace.processes import blocking
-from crewline.workspace.repository import kept_ref
+from crewline.process.threads import blocking
 
 
 class QueueExecutor:
     def __init__(
-        self, database: Postgres, queues: Queues, depot: Depot, may_start: Callable[[Job], bool]
+        self, database: Postgres, queues: Queues, exchange: Exchange, may_start: Callable[[Job], bool]
     ) -> None:
         self._may_start = may_start
-        self._database, self._queues, self._depot = database, queues, depot
+        self._database, self._queues, self._exchange = database, queues, exchange
         self._ids: dict[str, str] = {}
         """By key."""
         self._awaited: dict[str, tuple[Job, asyncio.Future[WorkflowStatus | None]]] = {}
@@ -56,7 +56,7 @@ class QueueExecutor:
             self._queues.delete(id_)
 
     async def _run(self, job: AgentJob | GateJob) -> AgentOutcome | GateOutcome:
-        await blocking(self._depot.send, job.commit)
+        await blocking(self._exchange.send, job.commit)
         # With an id of its own, since a worker may still be stopping an earlier try.
         self._ids[job.key] = f"{_stem(job)}{secrets.token_hex(4)}"
         answer = await self._answer(job, lambda: self._database.do(lambda each: self._put(each, job)))
@@ -99,7 +99,7 @@ class QueueExecutor:
         if answer.outcome is None:
             await blocking(self.forget, job)
         elif commit := answer.outcome.commit:
-            await blocking(self._depot.get, commit, kept_ref(ref_folder(job.run, job.task), commit))
+            await blocking(self._exchange.get, commit, kept_ref(ref_folder(job.run, job.task), commit))
         return answer
 
     def _withdraw(self, job: Job) -> None:

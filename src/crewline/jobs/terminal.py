@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from crewline.model.base import Command
-from crewline.workspace.processes import Process
+from crewline.process.children import Process
 
 SCREEN = threading.Lock()
 """Held by whoever writes to the terminal while a run works."""

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from crewline.backends.protocol import Stream
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.settings import Limits
-from crewline.workspace.processes import Process
+from crewline.process.children import Process
 
 _LINE_LIMIT = 8_000_000
 _CHUNK = 1_000_000

@@ -8,10 +8,10 @@ from ruamel.yaml.scalarstring import walk_tree
 
 from crewline.model.base import Form
 from crewline.model.errors import BadInput
-from crewline.model.forms import fill
+from crewline.model.syntax.forms import fill
+from crewline.model.syntax.yamltext import parse
 from crewline.model.task import Mode, Task, TaskSpec, check_graph
 from crewline.model.text import typed
-from crewline.model.yamltext import parse
 
 
 class _Edited(Form):

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pydantic import ValidationError
 
 from crewline.model.errors import BadInput
+from crewline.model.syntax.templates import evaluate, names, render
 from crewline.model.task import Task, TaskSpec, check_graph
-from crewline.model.templates import evaluate, names, render
 from crewline.model.text import headline
 from crewline.model.workflow import TasksStep
 

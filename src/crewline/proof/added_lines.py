@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from crewline.model.proof import Hold, Objection
 from crewline.model.secrets import secrets_in
 from crewline.model.text import some
+from crewline.process.threads import blocking
 from crewline.proof import layout, rigging
 from crewline.proof.subject import Subject
-from crewline.workspace.processes import blocking
 
 LARGEST_FILE = 5_000_000
 # Our merges label each side with its commit id, so these are never a document's example.

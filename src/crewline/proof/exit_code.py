@@ -6,9 +6,9 @@ from crewline.model.inventory import Inventory, missing
 from crewline.model.jobs import GateRun
 from crewline.model.proof import Objection
 from crewline.model.text import some
+from crewline.process.threads import blocking
 from crewline.proof.inventory import SOURCE, listed
 from crewline.proof.subject import Subject
-from crewline.workspace.processes import blocking
 
 _NODE_TEST = re.compile(r"node:test.*^(test|it|describe)\(", re.MULTILINE | re.DOTALL)
 

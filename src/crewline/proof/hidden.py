@@ -7,8 +7,8 @@ from crewline.model.inventory import Inventory, missing, pooled
 from crewline.model.jobs import GateOutcome
 from crewline.model.proof import Objection, Strength
 from crewline.model.text import headline, some
+from crewline.process.threads import blocking
 from crewline.proof.subject import Runner, Subject
-from crewline.workspace.processes import blocking
 
 
 async def hidden_tests_pass(subject: Subject) -> list[Objection]:

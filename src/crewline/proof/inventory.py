@@ -7,11 +7,11 @@ from crewline.model.inventory import Ending, Inventory, missing, pooled
 from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.proof import Hold, Objection, Strength
 from crewline.model.text import some
+from crewline.process.threads import blocking
 from crewline.proof import inline_tests
 from crewline.proof.lost_tests import due, lost_by_the_code, lost_by_the_tests
 from crewline.proof.old_tests import found_no_tests, unexcused
 from crewline.proof.subject import Subject
-from crewline.workspace.processes import blocking
 
 SOURCE = "the inventory of tests"
 

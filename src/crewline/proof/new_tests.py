@@ -5,8 +5,8 @@ from crewline.model.jobs import GateRun
 from crewline.model.proof import Hold, Objection, Strength
 from crewline.model.settings import Tier
 from crewline.model.text import some
+from crewline.process.threads import blocking
 from crewline.proof.subject import Subject
-from crewline.workspace.processes import blocking
 
 
 async def change_is_noticed(subject: Subject) -> list[Objection]:

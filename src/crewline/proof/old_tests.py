@@ -6,10 +6,10 @@ from crewline.model.inventory import Inventory
 from crewline.model.jobs import GateRun
 from crewline.model.proof import Hold, Objection
 from crewline.model.text import some
+from crewline.process.threads import blocking
 from crewline.proof.gates import log_of
 from crewline.proof.leave import has_leave
 from crewline.proof.subject import Subject
-from crewline.workspace.processes import blocking
 
 _NO_TESTS = re.compile(
     r"no tests ran|no tests? (files )?(found|specified|executed)|missing script|no rule to make target"

@@ -1,4 +1,4 @@
-"""Every check on one exact tree, the cheap ones first."""
+"""Every rule on one exact tree, the cheap ones first."""
 
 from crewline.model.proof import Objection, Proof, Strength
 from crewline.model.states import Evidence
@@ -10,10 +10,10 @@ from crewline.proof.hidden import hidden_tests_pass
 from crewline.proof.inventory import no_test_is_lost
 from crewline.proof.new_tests import change_is_noticed
 from crewline.proof.old_tests import old_tests_pass
-from crewline.proof.scope import stays_in_scope
-from crewline.proof.subject import Check, Subject
+from crewline.proof.protected import stays_in_scope
+from crewline.proof.subject import Rule, Subject
 
-CHECKS: tuple[Check, ...] = (
+RULES: tuple[Rule, ...] = (
     tree_changed,
     stays_in_scope,
     added_lines_are_clean,
@@ -24,7 +24,7 @@ CHECKS: tuple[Check, ...] = (
     hidden_tests_pass,
     change_is_noticed,
 )
-OF_A_MERGE: tuple[Check, ...] = (
+MERGE_RULES: tuple[Rule, ...] = (
     gates_pass,
     green_is_real,
     old_tests_pass,
@@ -34,11 +34,11 @@ OF_A_MERGE: tuple[Check, ...] = (
 """What can go wrong when changes that are each proven come together."""
 
 
-async def prove(subject: Subject, checks: tuple[Check, ...] = CHECKS) -> Proof:
-    """What a person could waive stops no later check, so that one decision covers all of it."""
+async def prove(subject: Subject, rules: tuple[Rule, ...] = RULES) -> Proof:
+    """What a person could waive stops no later rule, so that one decision covers all of it."""
     objections: list[Objection] = []
-    for check in checks:
-        objections += await check(subject)
+    for rule in rules:
+        objections += await rule(subject)
         if any(not each.hold for each in objections):
             break
     checked = Evidence.CHECKED if subject.outcome else Evidence.NONE

@@ -8,9 +8,7 @@ from pathlib import PurePosixPath
 
 _WORD = re.compile(r"[\w@.][\w./:@+-]*")
 # A script also names the program that it tests, which is not harness.
-_RUNS_CHECKS = re.compile(
-    r"(?<![a-z])(tests?|checks?|ci|lint|verify|setup|run_?tests?|runner)(?![a-z])", re.I
-)
+_RUNS_RULES = re.compile(r"(?<![a-z])(tests?|checks?|ci|lint|verify|setup|run_?tests?|runner)(?![a-z])", re.I)
 _STARTED = re.compile(r"(?:^|[;&|]\s*)(?:\S*(?:sh|python[\d.]*|node|php|perl|ruby)\s+(?:-\w+\s+)*)?(\S+)")
 _RUNNER_CALL = re.compile(r"\b(?:pytest|jest|vitest|mocha|phpunit|node|tsx)\b[^;&|\n]*")
 _PRELOADED = re.compile(r"\s(?:--require|--import|--loader|--config[\w-]*|-c|-r)[ =]+([\w./-]+)")
@@ -76,7 +74,7 @@ def loaded_by(name: str, text: str, tracked: Collection[str]) -> set[str]:
         return _plugins(text, tracked)
     named = {word.removeprefix("./") for word in _WORD.findall(" ".join(_SETUP_FILES.findall(text)))}
     if name.startswith("phpunit"):
-        named = {word.removeprefix("./") for word in _WORD.findall(text) if _RUNS_CHECKS.search(word)}
+        named = {word.removeprefix("./") for word in _WORD.findall(text) if _RUNS_RULES.search(word)}
     return {word + end for word in named for end in ("", ".js", ".ts") if word + end in tracked}
 
 
@@ -98,7 +96,7 @@ def _is_script(name: str, is_started: bool, is_preloaded: bool) -> bool:
     is_source = path.parts[0] in ("src", "lib") or path.suffix in (".c", ".cc", ".cpp", ".h", ".go")
     if is_source and "test" not in path.name:
         return False
-    return bool(_RUNS_CHECKS.search(path.name)) and path.suffix not in _NO_SCRIPT
+    return bool(_RUNS_RULES.search(path.name)) and path.suffix not in _NO_SCRIPT
 
 
 def _scripts(manifest: str, words: set[str]) -> dict[str, str]:

@@ -1,17 +1,17 @@
-"""What every check is given."""
+"""What every rule is given."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
+from crewline.git.repository import Repository
 from crewline.model.inventory import Inventory
 from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.proof import Candidate, Objection, Strength
 from crewline.model.settings import Gate, Settings
 from crewline.model.task import Task
 from crewline.proof.trees import Trees
-from crewline.workspace.repository import Repository
 
 
 class Runner(Protocol):
@@ -35,9 +35,9 @@ class Subject:
     task: Task | None = None
     task_files: set[str] = field(default_factory=set)
     edits_tests: list[str] = field(default_factory=list)
-    trespasses: dict[str, str] = field(default_factory=dict)
+    forbidden_edits: dict[str, str] = field(default_factory=dict)
     """Files that a role changed outside its `writes`, with that role."""
-    entrusted: set[str] = field(default_factory=set)
+    permitted_edits: set[str] = field(default_factory=set)
     """Protected files that were changed by a role whose `writes` names them."""
     has_hidden_tests: bool = False
     is_last: bool = True
@@ -45,9 +45,9 @@ class Subject:
     retries: bool = True
     """A red test gate is tried once more."""
     gates_passed: Callable[[GateOutcome], None] | None = None
-    """Told as soon as the gates pass, while the later checks are still to come."""
+    """Told as soon as the gates pass, while the later rules are still to come."""
 
-    # What checks leave for later ones, and for the proof.
+    # What rules leave for later ones, and for the proof.
     outcome: GateOutcome | None = None
     old_outcome: GateOutcome | None = None
     hidden_outcome: GateOutcome | None = None
@@ -74,5 +74,5 @@ class Subject:
         self.facts.append(fact)
 
 
-class Check(Protocol):
+class Rule(Protocol):
     async def __call__(self, subject: Subject, /) -> list[Objection]: ...

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from crewline.git import commits
+from crewline.git.objects import FOLDER
+from crewline.git.repository import Change, Repository
 from crewline.model.globs import matches
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import typed
 from crewline.proof import layout, manifests
 from crewline.proof.scripts import Reach, loaded_by, reach
-from crewline.workspace import commits
-from crewline.workspace.objects import FOLDER
-from crewline.workspace.repository import Change, Repository
 
 _PICKS_TESTS = re.compile(r"::|\s(-k|-t|-run|--filter|--test-name-pattern)\b")
 _RUNNER_SETTINGS = re.compile(

@@ -1,7 +1,7 @@
 """The two commits between which a run's or a task's change lies."""
 
 from crewline.reports.view import RunView
-from crewline.runs.depots import depot_of
+from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
 
 
@@ -9,9 +9,9 @@ def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, s
     """`name` is a task's id or a waiting item's."""
     base, fetched = view.started.base, None
     if project.is_shared:
-        depot, ref = depot_of(project, view.id, view.started)
-        depot.get_all()
-        fetched = depot.tip(ref) if name is None else None
+        exchange, ref = exchange_of(project, view.id, view.started)
+        exchange.get_all()
+        fetched = exchange.tip(ref) if name is None else None
     if name is None:
         landed = [task.end.commit for task in view.tasks.values() if task.end and task.end.commit]
         tip = fetched or project.repo.tip(view.started.branch)

@@ -17,6 +17,7 @@ from crewline.model.errors import BadInput
 from crewline.model.events import BudgetSet, Decided, DriveStarted, DriveStopped
 from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
+from crewline.process.threads import blocking
 from crewline.reports.view import RunView
 from crewline.runs.notify import Notifier
 from crewline.runs.preflight import check_sandbox
@@ -26,7 +27,6 @@ from crewline.runs.sharing import opened, wind_up
 from crewline.runs.task_sources import edited_since
 from crewline.runs.tracing import export_trace
 from crewline.workspace.pool import Pool
-from crewline.workspace.processes import blocking
 
 _POLL_S = 0.2
 

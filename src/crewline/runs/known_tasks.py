@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
+from crewline.model.syntax.templates import BadTemplate, as_template, is_true, names
 from crewline.model.task import Task, check_graph
 from crewline.model.tasklist import listed, reads
-from crewline.model.templates import BadTemplate, as_template, is_true, names
 from crewline.model.workflow import TasksStep, Workflow
 from crewline.runs.order import Order
 from crewline.runs.task_sources import tasks_at
-from crewline.workspace.repository import Repository
 
 
 def known_tasks(

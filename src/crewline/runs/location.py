@@ -4,10 +4,10 @@ import os
 import re
 
 from crewline.crew.layers import folders
+from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.settings import DATABASE_SCHEMES
 from crewline.workspace.files import write_whole
-from crewline.workspace.repository import Repository
 
 _VARIABLE = "CREWLINE_DATABASE_URL"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 import psutil
 
-from crewline.workspace.keeper import TAG
+from crewline.process.keeper import TAG
 
 
 def is_inside_a_run() -> bool:

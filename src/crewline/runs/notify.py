@@ -10,10 +10,10 @@ from crewline.model.decisions import Item
 from crewline.model.events import Notified, Warned
 from crewline.model.settings import Settings
 from crewline.model.text import headline, last_lines
+from crewline.process.children import Process, tail
 from crewline.reports.document import item_document, run_document
 from crewline.reports.view import RunView
 from crewline.runs.project import Project
-from crewline.workspace.processes import Process, tail
 
 _LIMIT_S = 30
 _POLL_S = 0.2

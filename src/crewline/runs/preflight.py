@@ -9,6 +9,9 @@ from urllib.parse import urlsplit
 
 from crewline.backends.table import BACKENDS
 from crewline.crew.layers import YAML
+from crewline.git.command import inherited_environment
+from crewline.git.exchange import Exchange
+from crewline.git.repository import Repository
 from crewline.jobs.agent_call import backend_environment
 from crewline.model.base import Command
 from crewline.model.casting import cast
@@ -18,12 +21,9 @@ from crewline.model.jobs import Recipe
 from crewline.model.settings import BackendSettings, SandboxMode, Settings, Tier
 from crewline.model.text import some, typed
 from crewline.runs.secrecy import learn_secrets
-from crewline.workspace.bubblewrap import obstacle
-from crewline.workspace.depot import Depot
-from crewline.workspace.git import inherited_environment
+from crewline.sandbox.bubblewrap import obstacle
+from crewline.sandbox.needed_paths import needed_paths
 from crewline.workspace.imports import import_roots
-from crewline.workspace.lent import lent_paths
-from crewline.workspace.repository import Repository
 from crewline.workspace.submodules import submodules
 
 _INSTALLS_PROJECT = re.compile(r"""\bpip[\d.]* install\b[^&|;\n]*\s["']?\.(?![\w.])""")
@@ -72,7 +72,7 @@ def check_repository(repo: Repository, base: str) -> None:
 
 
 def check_sharing(repo: Repository, base: str, settings: Settings) -> list[str]:
-    Depot(repo, settings.forge.remote, "_check").check()
+    Exchange(repo, settings.forge.remote, "_check").check()
     if _uses_lfs(repo, base):
         raise BadInput(
             "files in Git LFS don't travel between workers. Run this repository with no `database`."
@@ -123,7 +123,7 @@ def _lent(repo: Repository, settings: Settings, more: Iterable[Command]) -> list
     commands = [settings.setup, *more, *(each for gate in settings.gates for each in (gate.run, gate.fix))]
     commands += [backend.run for backend in settings.backends.values()]
     for command in filter(None, commands):
-        if "." in lent_paths(repo.root, [command], {}):
+        if "." in needed_paths(repo.root, [command], {}):
             raise BadInput(
                 f"this command names your checkout, which the sandbox hides: {typed(command)}\n"
                 "It starts in a copy, so use a relative path, or name only the file or folder that it needs. "
@@ -134,7 +134,7 @@ def _lent(repo: Repository, settings: Settings, more: Iterable[Command]) -> list
     # The scripts in a copy of a venv start the original's interpreter.
     carried = (path for glob in settings.carry if "**" not in glob for path in repo.root.glob(glob))
     commands += [[str(path)] for path in carried if (path / "pyvenv.cfg").is_file()]
-    return [path for path in lent_paths(repo.root, filter(None, commands), os.environ) if path != "."]
+    return [path for path in needed_paths(repo.root, filter(None, commands), os.environ) if path != "."]
 
 
 def recipe_for(repo: Repository, base: str, settings: Settings, more: Iterable[Command] = ()) -> Recipe:

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crewline.git.repository import NoRepository, Repository
 from crewline.journal.journal import Journal
 from crewline.model.errors import BadInput
 from crewline.reports.view import RunView
 from crewline.runs.location import database_url, schema_of
-from crewline.workspace.repository import NoRepository, Repository
 
 if TYPE_CHECKING:
     from crewline.journal.postgres import Postgres
@@ -27,7 +27,7 @@ class Project:
         try:
             return cls(Repository.find(folder or Path.cwd()))
         except NoRepository:
-            from crewline.workspace.folder import stand_in
+            from crewline.git.folder import stand_in
 
             return cls(stand_in(folder or Path.cwd()))
 

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from crewline.crew.detect import detect
 from crewline.crew.load import load_crew
+from crewline.git import commits
+from crewline.git.repository import Repository
 from crewline.jobs.executor import LocalExecutor
 from crewline.model.errors import BadInput
 from crewline.model.inventory import Inventory
@@ -22,8 +24,6 @@ from crewline.proof.subject import Subject
 from crewline.runs import preflight
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
-from crewline.workspace import commits
-from crewline.workspace.repository import Repository
 
 
 @dataclass

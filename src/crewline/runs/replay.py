@@ -13,7 +13,7 @@ from crewline.model.frozen import Frozen
 from crewline.model.workflow import CallStep, TasksStep, walk
 from crewline.reports.view import RunView
 from crewline.runs import preflight
-from crewline.runs.depots import depot_of
+from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze, learn_secrets, thaw
 from crewline.runs.start import branch_name, commands_of, deadline_of, needed, new_id
@@ -37,7 +37,7 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     _check_step(frozen.crew, name, step)
     past = [logged.event for logged in journal.read(source.id)]
     cut, head = _start_of(step, past, source.id)
-    earlier = depot_of(project, source.id, source.started)[0].bundle() if project.is_shared else None
+    earlier = exchange_of(project, source.id, source.started)[0].bundle() if project.is_shared else None
     if crew_folder is not None:
         crew = needed(load_crew(_root(crew_folder), name))
         learn_secrets(repo, crew.settings)
@@ -65,9 +65,9 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
         own = {"branch": branch, "frozen": blob, "version": version("crewline"), "replays": source.id}
         started = source.started.model_copy(update=own)
         if earlier:
-            depot, ref = depot_of(project, run, started)
-            depot.send(earlier)
-            depot.move(ref, head, None)
+            exchange, ref = exchange_of(project, run, started)
+            exchange.send(earlier)
+            exchange.move(ref, head, None)
         repo.move(branch, head, None)
         if journal.create(run, None, started, *first):
             return run

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from crewline.crew.load import load_crew
+from crewline.git.repository import Repository
 from crewline.model import secrets
 from crewline.model.frozen import Frozen
 from crewline.model.settings import KEPT_OUT, BackendSettings, Settings
 from crewline.runs.project import Project
 from crewline.workspace.dotenv import carried_variables
-from crewline.workspace.repository import Repository
 
 
 def learn_secrets(repo: Repository, settings: Settings) -> None:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from crewline.engine.calls import may_start
 from crewline.engine.ledger import Ledger
 from crewline.engine.run import Run
+from crewline.git.branch import Branch, SharedBranch
 from crewline.jobs.executor import LocalExecutor
 from crewline.model.errors import Fault
 from crewline.model.events import RunStarted
 from crewline.model.frozen import Frozen
-from crewline.runs.depots import depot_of
+from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
-from crewline.workspace.branch import Branch, SharedBranch
 
 
 @contextlib.contextmanager
@@ -26,14 +26,16 @@ def opened(project: Project, started: RunStarted, frozen: Frozen, ledger: Ledger
     from crewline.jobs.queues import Queues
     from crewline.journal.roster import Roster
 
-    depot, ref = depot_of(project, ledger.run, started)
-    depot.get_all()
-    ledger.publish = depot.send
+    exchange, ref = exchange_of(project, ledger.run, started)
+    exchange.get_all()
+    ledger.publish = exchange.send
     if not Roster(project.postgres).alive():
         ledger.warn("no worker was running, so jobs had to wait. Start one in a clone: crewline worker")
     with contextlib.closing(Queues(project.postgres)) as queues:
-        queued = QueueExecutor(project.postgres, queues, depot, lambda job: may_start(run, job))
-        run: Run = Run(started, frozen, repo, ledger, queued, SharedBranch(repo, started.branch, depot, ref))
+        queued = QueueExecutor(project.postgres, queues, exchange, lambda job: may_start(run, job))
+        run: Run = Run(
+            started, frozen, repo, ledger, queued, SharedBranch(repo, started.branch, exchange, ref)
+        )
         yield run
 
 
@@ -45,4 +47,4 @@ def wind_up(project: Project, run: str) -> None:
         with contextlib.closing(Queues(project.postgres)) as queues:
             queues.clear(run)
         with contextlib.suppress(Fault):  # the refs then stay, which does no harm
-            depot_of(project, run, view.started)[0].tidy()
+            exchange_of(project, run, view.started)[0].tidy()

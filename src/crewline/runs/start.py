@@ -11,6 +11,8 @@ from pathlib import Path
 from crewline.crew.layers import read_text
 from crewline.crew.load import load_crew
 from crewline.engine.steps.tasks import rows
+from crewline.git.folder import snapshot
+from crewline.git.repository import NoRepository
 from crewline.model.base import Command
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
@@ -22,7 +24,7 @@ from crewline.model.task import Task
 from crewline.model.text import plain, some
 from crewline.model.workflow import RunStep, Workflow, walk
 from crewline.runs import preflight
-from crewline.runs.depots import depot_of
+from crewline.runs.exchanges import exchange_of
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.known_tasks import known_tasks
 from crewline.runs.order import Order
@@ -31,8 +33,6 @@ from crewline.runs.secrecy import freeze
 from crewline.runs.targets import find_target, uses_forge
 from crewline.runs.task_sources import digest_of, set_aside
 from crewline.tasklists.specs import specs_of
-from crewline.workspace.folder import snapshot
-from crewline.workspace.repository import NoRepository
 
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 
@@ -113,7 +113,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             version=version("crewline"),
         )
         if project.is_shared:
-            depot_of(project, run, started)[0].send(base)
+            exchange_of(project, run, started)[0].send(base)
         if not repo.tip(started.branch) and project.journal.create(run, order.key, started, *first):
             return run
         if order.key is not None and (taken := project.journal.keyed(order.key)):

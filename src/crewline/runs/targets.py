@@ -1,11 +1,11 @@
 """Finds a run's forge, and checks what can be checked there before anything starts."""
 
+from crewline.git.repository import Repository
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.forge import Target
-from crewline.model.templates import BadTemplate, as_template, is_true, names, render
+from crewline.model.syntax.templates import BadTemplate, as_template, is_true, names, render
 from crewline.model.workflow import FromForgeStep, TasksStep, ToForgeStep, Workflow, walk
-from crewline.workspace.repository import Repository
 
 
 def uses_forge(crew: Crew) -> bool:

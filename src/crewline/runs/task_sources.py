@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from crewline.engine.candidates import FINGERPRINT
+from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.events import RunStarted
 from crewline.model.frozen import Frozen
@@ -19,7 +20,6 @@ from crewline.tasklists.formats import FORMATS
 from crewline.tasklists.markdown import is_done
 from crewline.tasklists.ordering import to_run
 from crewline.tasklists.read import read_tasks
-from crewline.workspace.repository import Repository
 
 
 def tasks_at(repo: Repository, base: str, path: Path) -> list[Task]:

@@ -6,9 +6,9 @@ import sys
 import threading
 from importlib.metadata import version
 
+from crewline.process.locks import try_lock
 from crewline.reports.traces import Span, spans
 from crewline.runs.project import Project
-from crewline.workspace.locks import try_lock
 
 _ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 _TIMEOUT_S = 3

@@ -11,7 +11,7 @@ from crewline.model.crew import Crew
 from crewline.model.role import Layer, Role
 from crewline.model.secrets import mask
 from crewline.model.settings import McpServer
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.sync.marks import fingerprint
 
 _READING = ("Read", "Glob", "Grep")

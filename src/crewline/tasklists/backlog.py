@@ -8,10 +8,10 @@ from pathlib import Path
 from crewline.model.base import Form, Texts
 from crewline.model.errors import BadInput
 from crewline.model.filetext import decode, with_lf
-from crewline.model.forms import fill
-from crewline.model.frontmatter import Page, split
+from crewline.model.syntax.forms import fill
+from crewline.model.syntax.frontmatter import Page, split
+from crewline.model.syntax.yamltext import Node, fold, parse
 from crewline.model.task import Task
-from crewline.model.yamltext import Node, fold, parse
 from crewline.tasklists.markdown import DONE, status_edit
 from crewline.tasklists.outline import outline
 from crewline.tasklists.splice import splice

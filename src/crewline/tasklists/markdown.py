@@ -6,11 +6,11 @@ from pathlib import PurePath
 from crewline.model.base import Command, Form
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.filetext import decode
-from crewline.model.forms import fill
-from crewline.model.frontmatter import Page, ours, split
 from crewline.model.settings import Tier
+from crewline.model.syntax.forms import fill
+from crewline.model.syntax.frontmatter import Page, ours, split
+from crewline.model.syntax.yamltext import fold
 from crewline.model.task import Mode, Task
-from crewline.model.yamltext import fold
 from crewline.tasklists.outline import outline
 from crewline.tasklists.splice import splice
 

@@ -4,8 +4,8 @@ import re
 
 from crewline.model.base import Record, Texts
 from crewline.model.errors import BadInput
+from crewline.model.syntax.yamltext import fold
 from crewline.model.task import Task
-from crewline.model.yamltext import fold
 from crewline.tasklists.jsontext import Value, parse
 from crewline.tasklists.markdown import DONE, TO_DO
 

@@ -1,1 +1,1 @@
-"""Git, processes and private copies of the repository."""
+"""Private copies of the repository: their pool, and snapshots of their files."""

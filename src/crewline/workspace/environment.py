@@ -5,10 +5,10 @@ import re
 import socket
 from collections import deque
 
+from crewline.git.command import inherited_environment
 from crewline.model.jobs import Recipe
 from crewline.model.secrets import is_secret_name
-from crewline.workspace.git import inherited_environment
-from crewline.workspace.keeper import TAG
+from crewline.process.keeper import TAG
 from crewline.workspace.workspace import Workspace
 
 # They would make `setup` install into the user's own environment.

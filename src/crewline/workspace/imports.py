@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from crewline.git.repository import Repository
 from crewline.model.base import Command
-from crewline.workspace.repository import Repository
 
 # Editable installs are a path in sys.path or, with setuptools, a finder that maps names to folders.
 _PROBE = """

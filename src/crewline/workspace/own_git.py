@@ -4,8 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
+from crewline.git.repository import Repository
 from crewline.workspace.files import Content, make_exact
-from crewline.workspace.repository import Repository
 
 _CONFIG = """\
 [core]

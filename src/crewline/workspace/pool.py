@@ -9,12 +9,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from crewline.git.repository import Repository
 from crewline.model.base import Record
 from crewline.model.errors import Fault
+from crewline.process.children import end_strays
+from crewline.process.locks import try_lock
+from crewline.process.threads import blocking
 from crewline.workspace.files import remove, write_whole
-from crewline.workspace.locks import try_lock
-from crewline.workspace.processes import blocking, end_strays
-from crewline.workspace.repository import Repository
 from crewline.workspace.workspace import Workspace
 
 

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import PurePosixPath
 
+from crewline.git.command import Git
+from crewline.git.objects import GITLINK
+from crewline.git.repository import Change, Repository
 from crewline.workspace import leftovers
 from crewline.workspace.files import remove
-from crewline.workspace.git import Git
-from crewline.workspace.objects import GITLINK
-from crewline.workspace.repository import Change, Repository
 
 
 def stage(repo: Repository, git: Git, start: str, made: Collection[str], never: Collection[str]) -> str:

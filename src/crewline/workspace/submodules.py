@@ -4,10 +4,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from crewline.git.objects import GITLINK
+from crewline.git.repository import Repository
 from crewline.model.errors import Fault
 from crewline.workspace.files import make_room
-from crewline.workspace.objects import GITLINK
-from crewline.workspace.repository import Repository
 
 
 def submodules(repo: Repository, commit: str, prefix: str = "") -> Iterator[tuple[str, Repository, str]]:

@@ -11,15 +11,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from crewline.git import commits
+from crewline.git.command import Git
+from crewline.git.repository import Repository
 from crewline.model.base import Record, digest
 from crewline.model.jobs import Recipe
-from crewline.workspace import commits
+from crewline.process.keeper import TAG
 from crewline.workspace.files import make_exact, make_room, write_whole
-from crewline.workspace.git import Git
-from crewline.workspace.keeper import TAG
 from crewline.workspace.leftovers import CACHES
 from crewline.workspace.own_git import config_home, make_git_dir, make_global_config
-from crewline.workspace.repository import Repository
 from crewline.workspace.snapshot import stage
 from crewline.workspace.submodules import fill_submodules
 

@@ -16,9 +16,9 @@ def check(
     from pathlib import Path
 
     from crewline.cli import output
+    from crewline.git.repository import top_or_here
     from crewline.model.text import plain
-    from crewline.runs.check import check_crew
-    from crewline.workspace.repository import top_or_here
+    from crewline.setup.check import check_crew
 
     found = check_crew(top_or_here(Path.cwd()), workflow)
     if as_json:

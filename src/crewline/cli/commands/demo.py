@@ -13,9 +13,9 @@ def demo(
     from crewline.cli.demo_view import DemoView
     from crewline.cli.driving import drive_and_report
     from crewline.reports.markdown import report
-    from crewline.runs.demo import idea, make_project
     from crewline.runs.order import Order
     from crewline.runs.start import start
+    from crewline.setup.demo import idea, make_project
 
     project = make_project(backend)
     root = project.repo.root

@@ -11,7 +11,7 @@ def doctor(
 
     from crewline.cli import output
     from crewline.model.text import plain
-    from crewline.runs.doctor import Health, examine
+    from crewline.setup.doctor import Health, examine
 
     out, healthy = output.console(), True
     for found in examine(live):

@@ -13,8 +13,8 @@ def eject(
     from pathlib import Path
 
     from crewline.cli import output
-    from crewline.runs import eject as ejecting
-    from crewline.workspace.repository import top_or_here
+    from crewline.git.repository import top_or_here
+    from crewline.setup import eject as ejecting
 
     if name is None:
         rows = ((kind, ", ".join(names)) for kind, names in ejecting.built_in().items())

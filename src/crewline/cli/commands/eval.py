@@ -20,9 +20,9 @@ def eval(
 ) -> None:
     """Measure crews on tasks with hidden tests."""
     from crewline.cli import output
+    from crewline.evals.evaluate import evaluate, exposed, read_sides
+    from crewline.evals.suite import find_suite
     from crewline.reports.eval import evaluation, evaluation_lines
-    from crewline.runs.eval import evaluate, exposed, read_sides
-    from crewline.runs.eval_suite import find_suite
 
     def say(text: str) -> None:
         print(text, file=sys.stderr)

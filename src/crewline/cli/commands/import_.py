@@ -15,9 +15,9 @@ def import_(
     """Bring other tools' agents, commands, rules and MCP servers into .ai/."""
     import sys
 
+    from crewline.git.repository import top_or_here
     from crewline.model.text import plain, some
-    from crewline.runs.importing import import_files
-    from crewline.workspace.repository import top_or_here
+    from crewline.setup.importing import import_files
 
     outcome = import_files(top_or_here(Path.cwd()), path)
     lines = []

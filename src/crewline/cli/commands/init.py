@@ -5,8 +5,8 @@ def init() -> None:
     """Write .ai/crewline.yaml from what is found here."""
     import sys
 
-    from crewline.runs.init import initialise
     from crewline.runs.project import Project
+    from crewline.setup.init import initialise
 
     def wants_free_shell() -> bool:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):

@@ -7,8 +7,8 @@ def roles(as_json: Json = False) -> None:
 
     from crewline.cli import output
     from crewline.crew.load import load_crew
+    from crewline.git.repository import top_or_here
     from crewline.model.text import headline
-    from crewline.workspace.repository import top_or_here
 
     found = sorted(load_crew(top_or_here(Path.cwd())).roles.values(), key=lambda role: role.name)
     if as_json:

@@ -9,6 +9,6 @@ def schema(
     """Print a JSON Schema for your editor."""
     import json
 
-    from crewline.runs.schemas import schema_of
+    from crewline.setup.schemas import schema_of
 
     print(json.dumps(schema_of(name), indent=2))

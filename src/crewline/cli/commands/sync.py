@@ -21,7 +21,7 @@ def sync(
 
     from crewline.model.text import plain
     from crewline.runs.project import Project
-    from crewline.runs.sync import synchronise
+    from crewline.setup.sync import synchronise
 
     named = [name for each in to or [] for name in each.lower().replace(",", " ").split()]
     done = synchronise(Project.at().repo, named, check)

@@ -25,6 +25,6 @@ def worker(
         raise BadInput(
             "a worker needs a shared database. Set CREWLINE_DATABASE_URL, or `database` in .ai/crewline.yaml."
         )
-    from crewline.runs.worker import work
+    from crewline.workers.worker import work
 
     work(project, slots, lease, lambda text: print(text, flush=True))

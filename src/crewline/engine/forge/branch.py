@@ -1,10 +1,10 @@
 """Keeps the run's branch and its copy on the forge in step. Neither ever loses a commit."""
 
 from crewline.engine.run import Run
+from crewline.git import commits
 from crewline.model.errors import Fault
 from crewline.model.text import some
-from crewline.workspace import commits
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 
 def name(run: Run) -> str:

@@ -12,7 +12,7 @@ from crewline.model.base import Record
 from crewline.model.errors import Fault
 from crewline.model.proof import Objection
 from crewline.model.text import plain, some
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 _WORKFLOWS = (".github/workflows", ".gitea/workflows", ".forgejo/workflows")
 _OTHER_CI = (

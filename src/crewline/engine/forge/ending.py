@@ -8,9 +8,9 @@ from crewline.model.errors import Fault
 from crewline.model.events import DriveStopped, Published
 from crewline.model.states import RunState
 from crewline.model.text import headline
+from crewline.process.threads import blocking
 from crewline.reports.markdown import report
 from crewline.reports.view import RunView
-from crewline.workspace.processes import blocking
 
 
 async def finish(scope: Scope) -> None:

@@ -9,7 +9,7 @@ from crewline.forges.protocol import Issue
 from crewline.model.base import Record
 from crewline.model.events import Published
 from crewline.model.task import Mode, Task
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 
 class Now(Record):

@@ -12,14 +12,14 @@ from crewline.engine.scope import Scope
 from crewline.engine.signals import Failed
 from crewline.forges import text
 from crewline.forges.protocol import Merge, Unclear
+from crewline.git import commits
 from crewline.model.base import Record, digest
 from crewline.model.decisions import Choice, ItemKind
 from crewline.model.errors import Fault
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import PERSON, Candidate, Objection
 from crewline.model.text import slug
-from crewline.workspace import commits
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 _MERGE_TRIES = 30
 

@@ -8,7 +8,7 @@ from crewline.forges import text
 from crewline.forges.protocol import Issue, Pull, Unclear
 from crewline.model.base import Record, digest
 from crewline.model.events import Published, StepFinished
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 _TRIES = 4
 

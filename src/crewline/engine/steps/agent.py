@@ -12,7 +12,7 @@ from crewline.engine.rework import store, work_until
 from crewline.engine.scope import Scope
 from crewline.model.events import Drafted
 from crewline.model.policy import Policy
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.workflow import AgentStep
 
 

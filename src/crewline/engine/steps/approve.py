@@ -9,7 +9,7 @@ from crewline.engine.scope import Scope
 from crewline.engine.signals import Returned
 from crewline.engine.steps.agent import revised
 from crewline.model.decisions import Choice
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.workflow import AgentStep, ApproveStep, CallStep, Step
 
 

@@ -5,7 +5,7 @@ from pydantic import JsonValue
 from crewline.engine.scope import Frame, Scope
 from crewline.engine.sequence import Interpret, run_steps
 from crewline.model.inputs import bind
-from crewline.model.templates import evaluate, render
+from crewline.model.syntax.templates import evaluate, render
 from crewline.model.workflow import CallStep
 
 

@@ -15,7 +15,7 @@ from crewline.model.decisions import Choice, ItemKind, Shown
 from crewline.model.events import EffectState
 from crewline.model.jobs import Effect
 from crewline.model.policy import Autonomy, Policy
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.text import fenced, last_lines, typed
 from crewline.model.workflow import EffectStep
 

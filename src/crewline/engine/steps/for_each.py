@@ -9,7 +9,7 @@ from crewline.engine.scope import Scope
 from crewline.engine.sequence import Interpret, run_steps, side_by_side
 from crewline.engine.signals import Failed
 from crewline.engine.steps.parallel import in_turn
-from crewline.model.templates import evaluate
+from crewline.model.syntax.templates import evaluate
 from crewline.model.workflow import ForEachStep
 
 MOST_ITEMS = 1000

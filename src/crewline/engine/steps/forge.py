@@ -10,12 +10,12 @@ from crewline.engine.forge.writes import Made, comment, repeatable
 from crewline.engine.scope import Scope
 from crewline.forges import text
 from crewline.forges.reading import Reading, number_in, read_issues, read_reviews
+from crewline.model.syntax.templates import evaluate, render
 from crewline.model.task import Mode, Task
 from crewline.model.tasklist import as_tasks
-from crewline.model.templates import evaluate, render
 from crewline.model.text import headline
 from crewline.model.workflow import FromForgeStep, ToForgeStep
-from crewline.workspace.processes import blocking
+from crewline.process.threads import blocking
 
 
 async def from_forge_step(scope: Scope, step: FromForgeStep) -> JsonValue:

@@ -12,7 +12,7 @@ from crewline.engine.signals import GaveUp
 from crewline.model.base import Command
 from crewline.model.policy import Policy
 from crewline.model.settings import Gate
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.text import last_lines
 from crewline.model.workflow import RunStep
 

@@ -19,7 +19,7 @@ from crewline.model.task import Task
 from crewline.model.tasklist import listed
 from crewline.model.text import some
 from crewline.model.workflow import TasksStep
-from crewline.workspace.processes import to_the_end
+from crewline.process.threads import to_the_end
 
 _DECISION_POLL_S = 0.2
 

@@ -6,7 +6,7 @@ from crewline.engine.merge_queue import submit
 from crewline.engine.saving import save
 from crewline.engine.scope import Scope
 from crewline.engine.signals import Failed
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.workflow import WriteStep
 
 

@@ -4,8 +4,8 @@ import json
 import tomllib
 
 from crewline.model.errors import BadInput
+from crewline.model.syntax.yamltext import Node, parse
 from crewline.model.text import storable
-from crewline.model.yamltext import Node, parse
 from crewline.sync.jsonc import plain_json
 
 

@@ -10,8 +10,8 @@ from crewline.crew.layers import read_text
 from crewline.crew.pages import is_true, rule_paths, text_of, words_of
 from crewline.model.errors import BadInput
 from crewline.model.filetext import with_lf
-from crewline.model.frontmatter import split_loosely
-from crewline.model.yamltext import Node
+from crewline.model.syntax.frontmatter import split_loosely
+from crewline.model.syntax.yamltext import Node
 from crewline.sync.importing.documents import read_tree
 from crewline.sync.importing.items import Found, Item, Kind, Skipped, file_name
 from crewline.sync.importing.origins import is_generated, only_points, without_generated

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from crewline.crew.abilities import Abilities, read_abilities
 from crewline.crew.pages import is_true, text_of, words_of
 from crewline.crew.roles import model_of, servers_of
+from crewline.model.syntax.yamltext import Node, fold
 from crewline.model.text import some
-from crewline.model.yamltext import Node, fold
 from crewline.sync.importing.items import Found, Item, Kind, Skipped, file_name
 from crewline.sync.importing.patterns import as_globs
 from crewline.sync.importing.servers import read_servers

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from crewline.crew.pages import is_true, text_of
 from crewline.model import secrets
 from crewline.model.settings import McpServer
-from crewline.model.yamltext import Node
+from crewline.model.syntax.yamltext import Node
 from crewline.sync.importing.items import Server, Skipped
 
 _REFERENCE = re.compile(r"\$?\{(?:env|input):([\w-]+)\}|\$\{(\w+)(?::-[^}]*)?\}|^\$([A-Z_][A-Z\d_]*)$")

@@ -11,7 +11,7 @@ from crewline.crew.roles import read_role
 from crewline.crew.settings import read_settings
 from crewline.model import secrets
 from crewline.model.errors import BadInput
-from crewline.model.yamltext import parse
+from crewline.model.syntax.yamltext import parse
 from crewline.sync.importing.items import Found, Item, Kind, Server, Skipped
 
 

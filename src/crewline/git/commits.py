@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from crewline.git.command import inherited_environment
+from crewline.git.objects import FOLDER
+from crewline.git.repository import Repository
 from crewline.model.errors import Fault
 from crewline.model.secrets import mask
-from crewline.workspace.git import inherited_environment
-from crewline.workspace.objects import FOLDER
-from crewline.workspace.processes import Process
-from crewline.workspace.repository import Repository
+from crewline.process.children import Process
 
 SIGNING_LIMIT_S = 20
 _OURSELVES = {

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from crewline.crew.checks import unknown
 from crewline.crew.load import load_shared_crew
+from crewline.git.repository import Repository
 from crewline.model import secrets
 from crewline.model.errors import BadInput
 from crewline.model.filetext import with_lf
@@ -19,7 +20,6 @@ from crewline.sync.outputs import Loss
 from crewline.sync.plan import Kept, Plan
 from crewline.sync.tools.table import TOOLS
 from crewline.sync.tree import Tree, Untouchable, in_style_of
-from crewline.workspace.repository import Repository
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, JsonValue, Tag, ValidationError
 from pydantic.fields import FieldInfo
 
 from crewline.model.errors import suggestion
-from crewline.model.yamltext import Node, fold
+from crewline.model.syntax.yamltext import Node, fold
 
 M = TypeVar("M", bound=BaseModel)
 

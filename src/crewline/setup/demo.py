@@ -8,8 +8,8 @@ import tomllib
 from importlib.resources import files
 from pathlib import Path
 
+from crewline.git.command import Git
 from crewline.runs.project import Project
-from crewline.workspace.git import Git
 
 _DEMO = files("crewline.builtin").joinpath("demo")
 

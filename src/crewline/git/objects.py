@@ -9,15 +9,15 @@ from functools import cache, lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from crewline.workspace.git import Git, GitError
-from crewline.workspace.plumbing import Plumbing, line
+from crewline.git.command import Git, GitError
+from crewline.git.plumbing import Plumbing, line
 
 FOLDER = "40000"
 GITLINK = "160000"
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     mode: str
     id: str
     path: str
@@ -59,13 +59,13 @@ class Objects:
         """At the top of its tree."""
         return [os.fsdecode(name) for name in self._listing(self.tree_of(commit))]
 
-    def entry(self, commit: str, path: str) -> Entry | None:
+    def entry(self, commit: str, path: str) -> TreeEntry | None:
         mode, id_ = FOLDER, self.tree_of(commit)
         for name in PurePosixPath(path).parts:
             if mode != FOLDER or not (found := self._listing(id_).get(os.fsencode(name))):
                 return None
             mode, id_ = found[: found.index(b" ")].decode().lstrip("0"), found[-len(id_) // 2 :].hex()
-        return Entry(mode, id_, path)
+        return TreeEntry(mode, id_, path)
 
     def write(self, kind: str, data: bytes) -> str:
         writer = self._plumbing("hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths")

@@ -7,14 +7,12 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
+from crewline.git.repository import Repository
 from crewline.model.base import Command, digest
-from crewline.model.errors import Fault
 from crewline.model.jobs import Recipe
-from crewline.model.settings import SandboxMode
 from crewline.model.text import typed
-from crewline.workspace import places
-from crewline.workspace.bubblewrap import View, obstacle
-from crewline.workspace.repository import Repository
+from crewline.sandbox import places
+from crewline.sandbox.bubblewrap import View
 from crewline.workspace.workspace import Workspace
 
 _TMP = Path("/tmp")
@@ -27,12 +25,6 @@ _SESSION = (
     *("SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS", "GIT_ASKPASS", "DBUS_SESSION_BUS_ADDRESS", "TMUX"),
     *("VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "CLAUDE_CODE_TMPDIR"),
 )
-
-
-def is_sandboxed(recipe: Recipe) -> bool:
-    if recipe.sandbox is SandboxMode.REQUIRE and obstacle():
-        raise Fault(f"`sandbox: require` is set, and there is no sandbox here: {obstacle()}.")
-    return recipe.sandbox is not SandboxMode.NONE and not obstacle()
 
 
 class Sandbox:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from crewline.workspace.repository import Repository
+from crewline.git.repository import Repository
 
 Glance = dict[str, object]
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}

@@ -14,9 +14,9 @@ from crewline.model.checks import RunCheck
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
 from crewline.model.role import Layer
-from crewline.model.templates import names
+from crewline.model.syntax.templates import names
 from crewline.model.workflow import AgentStep, EffectStep, RunStep, Step, Workflow, walk
-from crewline.runs.check_handoffs import Trial, try_boundary
+from crewline.setup.check_handoffs import Trial, try_boundary
 
 _INTERPRETER = re.compile(r"(?:ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby")
 _SCRIPT_FOLLOWS = re.compile(r"-[a-z]*[ce]|--eval")

@@ -8,7 +8,7 @@ from typing import Any
 from crewline.model.contracts import Contract
 from crewline.model.crew import Crew
 from crewline.model.handoff import LARGEST, VERSION, Boundary, Refused, accept
-from crewline.model.templates import render
+from crewline.model.syntax.templates import render
 from crewline.model.workflow import AgentStep
 
 _HOSTILE = """'a' "b" $(echo c) `echo d` {{ 6 * 7 }} {% raw %}; e"""

@@ -9,18 +9,18 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from crewline.evals.suite import Case
+from crewline.git import commits
+from crewline.git.command import Git
 from crewline.model.errors import BadInput, Fault
 from crewline.model.inventory import Ending, Inventory, pooled
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate, Settings
 from crewline.proof.trees import Trees
 from crewline.runs import preflight
-from crewline.runs.eval_suite import Case
 from crewline.runs.project import Project
 from crewline.runs.prove import Direct
-from crewline.workspace import commits
 from crewline.workspace.files import make_room, remove
-from crewline.workspace.git import Git
 from crewline.workspace.pool import Pool
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+from crewline.git.command import Git
+from crewline.git.repository import Repository
 from crewline.model.base import digest
 from crewline.model.errors import BadInput
-from crewline.workspace.git import Git
-from crewline.workspace.repository import Repository
 
 MOST_FILES = 5_000
 MOST_MB = 100

@@ -4,16 +4,16 @@ import threading
 import time
 from collections.abc import Iterable
 
+from crewline.git import commits
+from crewline.git.command import ONLY_FETCH, ONLY_PUSH, complaint
+from crewline.git.repository import Repository
 from crewline.model.errors import BadInput, Fault
-from crewline.workspace import commits
-from crewline.workspace.git import ONLY_FETCH, ONLY_PUSH, complaint
-from crewline.workspace.repository import Repository
 
 _PAUSES_S = (0.2, 1, 2, 4, 8)
 _REFS_PER_PUSH = 200
 
 
-class Depot:
+class Exchange:
     """By its address, so that the user's remote-tracking refs never move."""
 
     def __init__(self, repo: Repository, remote: str, run: str) -> None:

@@ -42,7 +42,7 @@ async def stays_in_scope(subject: Subject) -> list[Objection]:
     protected = [
         path
         for path in changed
-        if path not in subject.entrusted
+        if path not in subject.permitted_edits
         and (path in subject.task_files or is_protected(path, subject.settings.protect))
     ]
     if protected:
@@ -53,8 +53,8 @@ async def stays_in_scope(subject: Subject) -> list[Objection]:
         found.append(
             Objection(source="the protected-file check", text=text, hold=Hold.OTHER, about=protected)
         )
-    if outside := [path for path in changed if path in subject.trespasses and path not in protected]:
-        roles = some(sorted({subject.trespasses[path] for path in outside}))
+    if outside := [path for path in changed if path in subject.forbidden_edits and path not in protected]:
+        roles = some(sorted({subject.forbidden_edits[path] for path in outside}))
         text = f"{roles} changed files that are not its to change: {some(outside, 20)}.\nUndo that."
         found.append(Objection(source="the scope check", text=text, hold=Hold.OTHER, about=outside))
     return found

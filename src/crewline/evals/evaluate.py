@@ -8,6 +8,8 @@ from itertools import product
 from pathlib import Path
 
 from crewline.crew.load import load_crew
+from crewline.evals.grading import calibrate, for_case, passes, throwaway
+from crewline.evals.suite import Case, read_cases
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.settings import SandboxMode
@@ -15,8 +17,6 @@ from crewline.model.states import RunState
 from crewline.reports.eval import Grade, Trial
 from crewline.runs import preflight
 from crewline.runs.drive import drive
-from crewline.runs.eval_grading import calibrate, for_case, passes, throwaway
-from crewline.runs.eval_suite import Case, read_cases
 from crewline.runs.order import Order
 from crewline.runs.start import start
 

@@ -9,40 +9,20 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import Future
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
 
 from crewline.model.base import Command
-from crewline.workspace import keeper
+from crewline.process import keeper
+from crewline.process.threads import blocking, to_the_end
 
-T = TypeVar("T")
 _STRAYS_S = 2.5
 # What Python needs to start. A command can read its parent's variables, so a keeper has no others.
 _KEEPERS_OWN = ("LANG", "LC_", "LD_", "DYLD_", "SYSTEMROOT", "COMSPEC", "PATH")
 _idle_keepers: list[subprocess.Popen[bytes]] = []
 """Starting one takes longer than many a gate."""
-
-
-async def to_the_end(work: Awaitable[T]) -> T:
-    """Let `work` finish before a cancellation goes on, so that nothing runs behind a released lock."""
-    task = asyncio.ensure_future(work)
-    cancelled = False
-    while not task.done():
-        try:
-            await asyncio.wait([task])
-        except asyncio.CancelledError:
-            cancelled = True
-    if cancelled:
-        task.exception()
-        raise asyncio.CancelledError
-    return task.result()
-
-
-async def blocking(work: Callable[..., T], *args: object) -> T:
-    return await to_the_end(asyncio.get_running_loop().run_in_executor(None, work, *args))
 
 
 def end_strays(tag: str) -> None:

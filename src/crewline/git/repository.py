@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from crewline.git.command import Git
+from crewline.git.objects import FOLDER, GITLINK, Objects, TreeEntry
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, Fault
 from crewline.model.secrets import learn
-from crewline.workspace.git import Git
-from crewline.workspace.objects import FOLDER, GITLINK, Entry, Objects
 
 _LEAST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master", "origin/trunk")
@@ -151,14 +151,14 @@ class Repository:
         """Folders end in a slash."""
         return self.git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
-    def entries(self, commit: str, *paths: str) -> list[Entry]:
+    def entries(self, commit: str, *paths: str) -> list[TreeEntry]:
         """The files at or under these paths; with none, all."""
         found = [entry for path in paths if (entry := self.objects.entry(commit, path))]
         if paths and all(entry.mode != FOLDER for entry in found):
             return sorted(found, key=lambda entry: entry.path)
         lines = self.git.but("--literal-pathspecs").fields("ls-tree", "-rz", commit, "--", *paths)
         split = ((*head.split(), path) for head, _, path in (line.partition("\t") for line in lines))
-        return [Entry(mode, id_, path) for mode, _, id_, path in split]
+        return [TreeEntry(mode, id_, path) for mode, _, id_, path in split]
 
     def read(self, commit: str, path: str) -> bytes | None:
         entry = self.objects.entry(commit, path)

@@ -8,6 +8,7 @@ from enum import StrEnum
 from crewline.crew.load import load_crew
 from crewline.forges.locate import NoToken, locate
 from crewline.forges.table import connect
+from crewline.git import commits
 from crewline.journal.roster import Roster
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, CrewlineError
@@ -17,8 +18,7 @@ from crewline.model.text import some, typed
 from crewline.reports.lines import money
 from crewline.runs import preflight
 from crewline.runs.project import Project
-from crewline.runs.trials import try_call
-from crewline.workspace import commits
+from crewline.setup.trials import try_call
 
 
 class Health(StrEnum):

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable
 from typing import IO, TypeVar
 
-from crewline.workspace.git import Git, GitError, complaint
+from crewline.git.command import Git, GitError, complaint
 
 T = TypeVar("T")
 _REQUESTS_PER_PROCESS = 200  # git never frees what it has parsed

@@ -16,6 +16,7 @@ from typing import NoReturn
 from weakref import WeakValueDictionary
 
 from crewline.crew.load import load_settings
+from crewline.git.exchange import Exchange
 from crewline.jobs.consumer import Consumer
 from crewline.jobs.executor import LocalExecutor
 from crewline.jobs.queues import Answer, Order
@@ -26,13 +27,12 @@ from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome
 from crewline.model.secrets import mask, unseal
 from crewline.model.settings import SandboxMode, Settings
 from crewline.model.text import plain
+from crewline.process.locks import first_free
+from crewline.process.threads import blocking, to_the_end
 from crewline.runs import preflight
 from crewline.runs.project import Project
-from crewline.workspace.depot import Depot
-from crewline.workspace.locks import first_free
+from crewline.sandbox.table import is_sandboxed
 from crewline.workspace.pool import Pool
-from crewline.workspace.processes import blocking, to_the_end
-from crewline.workspace.sandbox import is_sandboxed
 
 _LEAVING_S = 10
 
@@ -42,7 +42,7 @@ class Worker:
         self._project, self._settings, self._seat, self._say = project, settings, seat, say
         self._lent = preflight.bare_recipe(project.repo, self._settings)
         self._executor = LocalExecutor(project.repo, project.journal, seat)
-        self._depot = lru_cache(maxsize=64)(partial(Depot, project.repo, self._settings.forge.remote))
+        self._exchange = lru_cache(maxsize=64)(partial(Exchange, project.repo, self._settings.forge.remote))
         self._turns = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
         self.name = f"{socket.gethostname()}-{secrets.token_hex(3)}"
 
@@ -84,11 +84,11 @@ class Worker:
         return job.model_copy(update=own)
 
     async def _outcome(self, job: AgentJob | GateJob) -> AgentOutcome | GateOutcome:
-        depot = self._depot(job.run)
-        await blocking(depot.get, job.commit, f"refs/crewline/_fetched{self._seat}")
+        exchange = self._exchange(job.run)
+        await blocking(exchange.get, job.commit, f"refs/crewline/_fetched{self._seat}")
         outcome = await (self._call(job) if isinstance(job, AgentJob) else self._executor.gates(job))
         if outcome.commit:
-            await blocking(depot.send, outcome.commit)
+            await blocking(exchange.send, outcome.commit)
         await blocking(self._executor.forget, job)
         return outcome
 

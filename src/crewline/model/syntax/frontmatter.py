@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from crewline.model.errors import BadInput
 from crewline.model.filetext import with_lf
-from crewline.model.forms import near_miss
-from crewline.model.yamltext import Node, fold, parse
+from crewline.model.syntax.forms import near_miss
+from crewline.model.syntax.yamltext import Node, fold, parse
 
 _MAX_YAML = 64 * 1024
 _LINE_START = r"(?:^|(?<=[\r\n]))"

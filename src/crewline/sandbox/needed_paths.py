@@ -16,7 +16,7 @@ _TOOL_VARIABLE = re.compile(
 _SCRIPT = re.compile(r"\.(py|sh|[cm]?[jt]s|rb|php)$")
 
 
-def lent_paths(root: Path, commands: Iterable[Command], env: Mapping[str, str]) -> list[str]:
+def needed_paths(root: Path, commands: Iterable[Command], env: Mapping[str, str]) -> list[str]:
     """Relative to `root`. "." means that a command names the checkout itself."""
     root = root.resolve()
     words = [word for command in commands for word in _words(command)]

@@ -8,8 +8,8 @@ from crewline.crew.detect.write import render_settings
 from crewline.model.text import last_lines, plain, some
 from crewline.runs.preflight import check_repository
 from crewline.runs.project import Project
-from crewline.runs.trials import try_gates
-from crewline.workspace.bubblewrap import obstacle
+from crewline.sandbox.bubblewrap import obstacle
+from crewline.setup.trials import try_gates
 
 
 def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Measures crews on a suite of cases with hidden tests."""

@@ -1,0 +1,1 @@
+"""The user's repository: its objects, commits, branches and remotes."""

@@ -1,0 +1,1 @@
+"""Limits what a command can see and write."""

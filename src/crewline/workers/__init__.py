@@ -1,0 +1,1 @@
+"""The process that runs jobs for drivers on other machines."""
