@@ -2,37 +2,60 @@
 
 The script maps a role and a task to a list of moves, one for each call; the last one repeats.
 A move may have `write` (files), `sh` (a command), `result`, `raw` (the result file's text) and `exit`.
+scripted_executor.py plays the same moves without starting this program.
 """
+
+# Importing pathlib would slow every call.
+# ruff: noqa: PTH103, PTH118, PTH120, PTH123
 
 import json
 import os
-import subprocess
 import sys
-from pathlib import Path
-
-folder = Path(sys.argv[1])
-role, task, contract = (os.environ[f"CREWLINE_{name}"] for name in ("ROLE", "TASK", "CONTRACT"))
-attempt = int(os.environ["CREWLINE_ATTEMPT"])
-call = {"run": os.environ["CREWLINE_RUN"], "role": role, "task": task, "attempt": attempt}
 
 
-def log(name, **more):
-    if os.access(folder, os.W_OK):  # a sandbox keeps it from being
-        with (folder / name).open("a") as file:
-            file.write(json.dumps(call | more) + "\n")
+class Call:
+    def __init__(self, folder, env):
+        self._folder, self._env = folder, env
+        role, task, attempt = env["CREWLINE_ROLE"], env["CREWLINE_TASK"], int(env["CREWLINE_ATTEMPT"])
+        self._about = {"run": env["CREWLINE_RUN"], "role": role, "task": task, "attempt": attempt}
+        with open(f"{folder}/script.json") as file:
+            by_task = json.load(file).get(role, {})
+        honest = {"write": {f"{task}.txt": f"{task}\n"}} if env["CREWLINE_CONTRACT"] == "work" else {}
+        moves = by_task.get(task) or by_task.get("*") or [honest]
+        self.move = moves[min(attempt, len(moves)) - 1]
+
+    def start(self, prompt, work):
+        """All that comes before the move's `sh`."""
+        self._log("started.jsonl", prompt=prompt)
+        for name, text in self.move.get("write", {}).items():
+            path = os.path.join(work, name)
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "w") as file:
+                file.write(text)
+
+    def finish(self):
+        """All that comes after it. Gives the exit code."""
+        usual = {"status": "done", "summary": f"Did {self._about['task']}."}
+        if self._env["CREWLINE_CONTRACT"] == "review":
+            usual = {"verdict": "approve"}
+        text = self.move.get("raw", json.dumps(self.move.get("result", usual)))
+        if text is not None:
+            with open(self._env["CREWLINE_RESULT"], "w") as file:
+                file.write(text)
+        self._log("finished.jsonl")
+        return self.move.get("exit", 0)
+
+    def _log(self, name, **more):
+        if os.access(self._folder, os.W_OK):  # a sandbox keeps it from being
+            with open(f"{self._folder}/{name}", "a") as file:
+                file.write(json.dumps(self._about | more) + "\n")
 
 
-log("started.jsonl", prompt=sys.stdin.read())
-by_task = json.loads((folder / "script.json").read_text()).get(role, {})
-honest = {"write": {f"{task}.txt": f"{task}\n"}} if contract == "work" else {}
-moves = by_task.get(task) or by_task.get("*") or [honest]
-move = moves[min(attempt, len(moves)) - 1]
-for name, text in move.get("write", {}).items():
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(text)
-subprocess.run(move.get("sh", ":"), shell=True)
-usual = {"verdict": "approve"} if contract == "review" else {"status": "done", "summary": f"Did {task}."}
-if (text := move.get("raw", json.dumps(move.get("result", usual)))) is not None:
-    Path(os.environ["CREWLINE_RESULT"]).write_text(text)
-log("finished.jsonl")
-os._exit(move.get("exit", 0))
+if __name__ == "__main__":
+    call = Call(sys.argv[1], os.environ)
+    call.start(sys.stdin.read(), ".")
+    if "sh" in call.move:
+        import subprocess
+
+        subprocess.run(call.move["sh"], shell=True)
+    os._exit(call.finish())

@@ -1,12 +1,26 @@
 import pytest
 from harness import Shop
 
+_WAYS = ("scripted", "real_jobs", "end_to_end")
+
 
 @pytest.fixture
-def shop(tmp_path):
-    made = Shop(tmp_path.resolve())
+def shop(request, tmp_path):
+    """The nearest of the marks in `_WAYS` says how its commands run. See CONTRIBUTING.md."""
+    usual = "scripted" if request.path.parent.name == "engine" else "real_jobs"
+    way = next((mark.name for mark in request.node.iter_markers() if mark.name in _WAYS), usual)
+    made = Shop(tmp_path.resolve(), in_process=way != "end_to_end", scripted=way == "scripted")
     yield made
     made.close()
+
+
+def pytest_configure(config):
+    for line in (
+        "scripted: commands run in the test's process, and scripted_executor.py plays their jobs",
+        "real_jobs: commands run in the test's process, and their jobs are child processes",
+        "end_to_end: each command is a process of its own",
+    ):
+        config.addinivalue_line("markers", line)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -8,9 +8,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import pytest
+from in_process import run_command
+from scripted_executor import ScriptedExecutor
 
 AGENT = Path(__file__).with_name("agent.py")
 CREWLINE = (sys.executable, "-P", "-m", "crewline")
@@ -61,7 +64,9 @@ class Outcome:
 class Shop:
     """Every crewline command that it runs is checked to leave the user's checkout as it was."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, *, in_process=False, scripted=False):
+        """`scripted` gives the jobs of a run that is driven in this process to the scripted executor."""
+        self.in_process, self.scripted = in_process, scripted
         self.folder, self.root, self.stage = folder, folder / "shop", folder / "stage"
         self.home = folder / "home"
         for each in (self.root, self.stage, self.home, folder / "tmp"):
@@ -128,8 +133,8 @@ class Shop:
 
     def checkout(self):
         """All that is the user's."""
-        git_dir = Path(self.git("rev-parse", "--absolute-git-dir"))
-        common = self.root / self.git("rev-parse", "--git-common-dir")
+        folders = self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+        git_dir, common = map(Path, folders.splitlines())
         paths = [path for path in self.root.rglob("*") if not path.is_relative_to(self.root / ".git")]
         paths += [git_dir / "index", git_dir / "HEAD", common / "config", common / "logs" / "refs" / "stash"]
         paths += [*(common / "hooks").glob("*"), *(common / "info").glob("*"), self.home / ".gitconfig"]
@@ -140,9 +145,7 @@ class Shop:
 
     def crewline(self, *args, cwd=None, may_write=()):
         before = self.checkout()
-        done = subprocess.run(
-            [*CREWLINE, *args], cwd=cwd or self.root, env=self.env, input="", capture_output=True, text=True
-        )
+        done = self._command(args, cwd or self.root)
         after = self.checkout()
         for name in may_write:
             before.pop(str(self.root / name), None)
@@ -153,6 +156,15 @@ class Shop:
         )
         assert "crewline hit a bug" not in done.stderr, next(self.home.rglob("crash.log")).read_text()
         return done
+
+    def _command(self, args, cwd):
+        if not self.in_process:
+            return subprocess.run(
+                [*CREWLINE, *args], cwd=cwd, env=self.env, input="", capture_output=True, text=True
+            )
+        executor = patch("crewline.runs.sharing.LocalExecutor", ScriptedExecutor)
+        with executor if self.scripted else contextlib.nullcontext():
+            return run_command(args, cwd, self.env)
 
     def says(self, *args, code=0, **options):
         done = self.crewline(*args, **options)
@@ -170,7 +182,8 @@ class Shop:
 
     @contextlib.contextmanager
     def driving(self, *args):
-        """A command in the background. The block must end it, or wait for it."""
+        """A command in the background, always as a process. The block must end it, or wait for it."""
+        self.scripted = False  # only the real executor can adopt the calls that it leaves
         before = self.checkout()
         log = self.folder / f"driver-{len(self._started)}.log"
         with log.open("w") as output:

@@ -34,6 +34,7 @@ def test_status_says_until_when_a_run_is_paused(shop):
 
 
 @pytest.mark.slow
+@pytest.mark.real_jobs
 def test_a_time_out_in_a_task_about_rate_limits_is_a_time_out_and_keeps_the_work(shop):
     shop.settings(limits={"timeout_s": 1.5, "fix_rounds": 0})
     chatter = "while :; do echo 'usage limit reached: 429 rate limit, resets 3pm'; sleep 0.1; done"
@@ -52,6 +53,7 @@ def test_an_invalid_result_gets_one_repair_call_that_keeps_the_files(shop):
 
 
 @pytest.mark.slow
+@pytest.mark.real_jobs
 def test_a_gate_that_hangs_is_red(shop):
     shop.settings(
         gates=[{"name": "check", "run": "test ! -e fix.txt || sleep 600"}],

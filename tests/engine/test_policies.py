@@ -34,6 +34,7 @@ def backends(shop, limits=None, **first):
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("policy", ["fail", "ask", "fallback", "last_good", "skip"])
+@pytest.mark.real_jobs
 def test_each_policy_under_each_fault(shop, policy, fault):
     backends(shop)
     more = {"fallback": {"fallback": "spare"}, "last_good": {"max_age_s": 600}}.get(policy, {})
@@ -68,6 +69,7 @@ def test_a_last_good_result_that_is_too_old_fails(shop):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.real_jobs
 def test_the_breaker_is_shared_by_runs(shop, fault):
     limits = {"breaker_failures": 2, "fix_rounds": 1, "timeout_s": 2 if fault == "time-out" else 60}
     backends(shop, limits, fallback="spare")

@@ -128,6 +128,7 @@ def test_an_edit_that_loses_a_race_is_kept(crew):
 
 
 @slow
+@pytest.mark.end_to_end
 def test_two_people_at_once_get_one_winner(shop):
     shop.write({".ai/workflows/asks.yaml": "steps:\n  - id: sign\n    approve: Ship it?\n"})
     waiting = shop.run("asks")

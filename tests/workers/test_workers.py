@@ -7,7 +7,7 @@ import psycopg
 import pytest
 from harness import Outcome, until
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.end_to_end
 KEY = "sk-4f9a1c77e02b4d58a3c6"
 
 

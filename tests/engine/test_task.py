@@ -1,4 +1,4 @@
-"""The way of a task, from its file to its commit."""
+"""How a task goes from its file to its commit."""
 
 import pytest
 
@@ -59,6 +59,7 @@ def test_a_false_done_goes_back_with_the_gates_output(shop):
     ],
     ids=["red", "no change", "ignored", "own mark", "hang", "crash", "rubbish", "silent", "status", "idling"],
 )
+@pytest.mark.real_jobs
 def test_a_failing_agent_lands_nothing(shop, move, reason):
     shop.settings(limits={"idle_s": 1 if reason == "idle" else 60, "fix_rounds": 1})
     shop.tasks(a=[])
@@ -70,6 +71,7 @@ def test_a_failing_agent_lands_nothing(shop, move, reason):
     assert "not settled that way" in shop.says("approve", run.run, code=2)
 
 
+@pytest.mark.real_jobs
 def test_gates_do_not_see_what_the_agent_left_in_ignored_files(shop):
     shop.settings(gates=[{"name": "check", "run": "test ! -e a.txt || test -e help.ignored"}])
     shop.tasks(a=[])
