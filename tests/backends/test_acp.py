@@ -11,7 +11,7 @@ from harness import need
 
 from crewline.backends.acp import AcpBackend
 from crewline.backends.acp_permissions import allows
-from crewline.backends.events import Event
+from crewline.backends.events import LooseJson
 from crewline.backends.grants import grant
 from crewline.model.calls import Access, FailureKind
 from crewline.model.errors import BadInput
@@ -142,4 +142,4 @@ def execute(command):
 def test_a_request_is_answered_by_the_grant(call, allowed, make_job, tmp_path):
     for access in (Access.READ, Access.EDIT, Access.FULL):
         granted = grant(make_job("acp", access=access, commands=[GATE]))
-        assert allows(granted, Event(call), tmp_path, ["words"]) == (access in allowed.split()), access
+        assert allows(granted, LooseJson(call), tmp_path, ["words"]) == (access in allowed.split()), access

@@ -11,7 +11,7 @@ import pytest
 from harness import CREWLINE, need, until
 from rich.console import Console
 
-from crewline.cli.documents import Document
+from crewline.cli.documents import SafeMarkdown
 
 SPEC = "# Till\n\nIt is **small**.\n\n## Acceptance criteria\n1. It sells\n2. It counts\n"
 slow = pytest.mark.slow
@@ -146,6 +146,6 @@ def test_two_people_at_once_get_one_winner(shop):
 def test_a_document_neither_acts_nor_hides():
     parts = ["[here](https://example.com)", "<!-- unseen -->", "[x]: unseen", "&#13;", "[red]x[/red]"]
     out = Console(file=io.StringIO(), force_terminal=True)
-    out.print(Document("\n\n".join([*parts, "\x1b]0;title\x07"])))
+    out.print(SafeMarkdown("\n\n".join([*parts, "\x1b]0;title\x07"])))
     shown = out.file.getvalue()
     assert all(part in shown for part in parts) and "\x1b]" not in shown

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from crewline.backends.events import Event, EventStream, shown
+from crewline.backends.events import EventStream, LooseJson, shown
 from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import grant
 from crewline.backends.instructions import gather_instructions
@@ -105,7 +105,7 @@ class AcpStream(EventStream):
     def tool_open(self) -> bool:
         return bool(self._open)
 
-    def read(self, event: Event) -> list[str]:
+    def read(self, event: LooseJson) -> list[str]:
         match event["type"].text:
             case "update":
                 return self._update(event["update"])
@@ -121,7 +121,7 @@ class AcpStream(EventStream):
                 self.error = misconfigured(event["message"].text, "Check the backend's settings.")
         return []
 
-    def _update(self, update: Event) -> list[str]:
+    def _update(self, update: LooseJson) -> list[str]:
         match update["sessionUpdate"].text:
             case "agent_message_chunk":
                 self.text = self.text[-_LONGEST_TEXT:] + update["content"]["text"].text
@@ -135,13 +135,13 @@ class AcpStream(EventStream):
                 self.spend(0, 0, (amount(update["cost"]["amount"].value) or 0) - (self.usage.cost_usd or 0))
         return []
 
-    def _track(self, call: Event) -> None:
+    def _track(self, call: LooseJson) -> None:
         if call["status"].text in ("completed", "failed"):
             self._open.discard(call["toolCallId"].text)
         elif call["status"].text or call["sessionUpdate"].text == "tool_call":
             self._open.add(call["toolCallId"].text)
 
-    def _end(self, reason: str, usage: Event) -> None:
+    def _end(self, reason: str, usage: LooseJson) -> None:
         self.spend(usage["inputTokens"].count, usage["outputTokens"].count + usage["thoughtTokens"].count)
         self.complete = reason == "end_turn"
         if not self.complete:

@@ -15,7 +15,7 @@ from acp import PROTOCOL_VERSION, RequestError, spawn_stdio_transport
 from acp.connection import Connection, StreamDirection, StreamEvent
 
 from crewline.backends.acp_permissions import CHANGING, allows
-from crewline.backends.events import Event, emit
+from crewline.backends.events import LooseJson, emit
 from crewline.backends.grants import Grant
 
 _LONGEST_LINE = 64_000_000
@@ -36,8 +36,8 @@ class _Client:
         self.overreach: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def converse(self, agent: Connection) -> None:
-        async def ask(method: str, **params: object) -> Event:
-            return Event(await agent.send_request(method, params))
+        async def ask(method: str, **params: object) -> LooseJson:
+            return LooseJson(await agent.send_request(method, params))
 
         hello = await ask("initialize", protocolVersion=PROTOCOL_VERSION, clientCapabilities={})
         if hello["protocolVersion"].value != PROTOCOL_VERSION:
@@ -71,7 +71,7 @@ class _Client:
         """Unlike a handler, it sees the updates in order, and all of them before the prompt's answer."""
         if event.direction is not StreamDirection.INCOMING or event.message.get("method") != "session/update":
             return
-        update = Event(event.message)["params"]["update"]
+        update = LooseJson(event.message)["params"]["update"]
         if isinstance(fields := update.value, dict) and update["toolCallId"].text:
             call = self._merged(update)
             changed = call["kind"].text in CHANGING and call["status"].text == "completed"
@@ -80,7 +80,7 @@ class _Client:
                 self.overreach.set_exception(
                     _Unfit("The agent edits without asking, and this role only reads")
                 )
-            update = Event({key: value for key, value in fields.items() if key not in _BULKY})
+            update = LooseJson({key: value for key, value in fields.items() if key not in _BULKY})
         emit("update", update=update.value)
 
     async def answer(self, method: str, params: Any, is_notification: bool) -> Any:
@@ -88,9 +88,9 @@ class _Client:
             return None
         if method != "session/request_permission":
             raise RequestError.method_not_found(method)
-        call = self._merged(Event(params)["toolCall"])
+        call = self._merged(LooseJson(params)["toolCall"])
         servers = [server["name"] for server in self._order["servers"]]
-        offered = {each["kind"].text: each["optionId"].text for each in Event(params)["options"].items}
+        offered = {each["kind"].text: each["optionId"].text for each in LooseJson(params)["options"].items}
         # Never "always": the agent would stop asking, and might save that in the user's settings.
         if "allow_once" in offered and allows(self._grant, call, self._workspace, servers):
             return {"outcome": {"outcome": "selected", "optionId": offered["allow_once"]}}
@@ -100,12 +100,12 @@ class _Client:
             return {"outcome": {"outcome": "selected", "optionId": offered["reject_once"]}}
         return {"outcome": {"outcome": "cancelled"}}
 
-    def _merged(self, news: Event) -> Event:
+    def _merged(self, news: LooseJson) -> LooseJson:
         """A message about a tool call need hold only what has changed."""
         call = self._calls.setdefault(news["toolCallId"].text, {})
         if isinstance(news.value, dict):
             call |= {key: value for key, value in news.value.items() if value is not None}
-        return Event(call)
+        return LooseJson(call)
 
 
 async def _run(order: dict[str, Any]) -> int:

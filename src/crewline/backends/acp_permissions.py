@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection
 from pathlib import Path
 
-from crewline.backends.events import Event
+from crewline.backends.events import LooseJson
 from crewline.backends.grants import WEB, Grant
 
 CHANGING = ("edit", "delete", "move")
@@ -14,7 +14,7 @@ _JOINT = re.compile(r"&&|\|\||[;|\n]")
 _UNSAFE = re.compile(r"[`$<>&()\\]")
 
 
-def allows(granted: Grant, call: Event, workspace: Path, servers: Collection[str]) -> bool:
+def allows(granted: Grant, call: LooseJson, workspace: Path, servers: Collection[str]) -> bool:
     if server := _server(call):
         return server in servers
     kind = call["kind"].text
@@ -38,7 +38,7 @@ def allows(granted: Grant, call: Event, workspace: Path, servers: Collection[str
     return kind != "switch_mode" and granted.writes and not confined
 
 
-def _server(call: Event) -> str:
+def _server(call: LooseJson) -> str:
     """The protocol has no field for it. These are Gemini CLI's, and Claude Code's way to name the tool."""
     if named := call["_meta"]["gemini-cli"]["mcp"]["server_name"].text:
         return named
@@ -46,7 +46,7 @@ def _server(call: Event) -> str:
     return titled[1] if titled else ""
 
 
-def _command(call: Event) -> str:
+def _command(call: LooseJson) -> str:
     given = call["rawInput"]["command"]
     return (given.text or shlex.join(word.text for word in given.items) or call["title"].text).strip()
 

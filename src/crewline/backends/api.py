@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from crewline.backends.api_order import Order
-from crewline.backends.events import Event, EventStream, shown, shown_call
+from crewline.backends.api_order import ApiOrder
+from crewline.backends.events import EventStream, LooseJson, shown, shown_call
 from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import grant
 from crewline.backends.instructions import gather_instructions
@@ -47,7 +47,7 @@ class ApiBackend:
         self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
     ) -> Launch:
         notes = gather_instructions(workspace, out)
-        order = Order(
+        order = ApiOrder(
             model=job.model or job.backend.model or "",
             prompt=storable(prompt),
             instructions=notes.read_text(encoding="utf-8") if notes else None,
@@ -75,7 +75,7 @@ class ApiStream(EventStream):
         super().__init__()
         self.tool_open = False
 
-    def read(self, event: Event) -> list[str]:
+    def read(self, event: LooseJson) -> list[str]:
         match event["type"].text:
             case "reply":
                 self.spend(event["input"].count, event["output"].count, amount(event["cost"].value))
@@ -93,7 +93,7 @@ class ApiStream(EventStream):
                 return shown(self.error.message)
         return []
 
-    def _failure(self, event: Event) -> Failure:
+    def _failure(self, event: LooseJson) -> Failure:
         kind, message = event["kind"].text, event["message"].text[:2000]
         if kind == FailureKind.CONFIGURATION:
             return misconfigured(message, "Check the backend's `model` and `env` in .ai/crewline.yaml.")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pydantic_ai
 from pydantic_ai import Agent, ModelResponse, UsageLimits, exceptions
 
-from crewline.backends.api_order import Order
+from crewline.backends.api_order import ApiOrder
 from crewline.backends.api_tools import Tools
 from crewline.backends.events import emit
 from crewline.backends.results import last_object
@@ -43,7 +43,7 @@ def _model(name: str) -> str:
     return name
 
 
-async def _converse(order: Order) -> str:
+async def _converse(order: ApiOrder) -> str:
     agent = Agent(
         _model(order.model),
         instructions=order.instructions,
@@ -67,7 +67,7 @@ async def _converse(order: Order) -> str:
     return text
 
 
-def _check_limits(order: Order, turns: int, cost_usd: float) -> None:
+def _check_limits(order: ApiOrder, turns: int, cost_usd: float) -> None:
     if order.max_cost_usd is not None and cost_usd >= order.max_cost_usd:
         raise _Stop(FailureKind.COST_LIMIT, "The agent stopped at the role's cost limit, max_cost_usd.")
     if turns >= MAX_TURNS:
@@ -87,7 +87,7 @@ def _report(response: ModelResponse) -> str:
 
 def main() -> int:
     pydantic_ai.BANNER_ENABLED = False
-    order = Order.model_validate_json(Path(sys.argv[1]).read_bytes())
+    order = ApiOrder.model_validate_json(Path(sys.argv[1]).read_bytes())
     try:
         text = asyncio.run(_converse(order))
     except _Stop as stop:

@@ -4,7 +4,7 @@ from crewline.backends.grants import Grant
 from crewline.model.base import Record
 
 
-class Order(Record):
+class ApiOrder(Record):
     model: str
     prompt: str
     instructions: str | None

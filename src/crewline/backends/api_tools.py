@@ -15,7 +15,7 @@ import psutil
 from pydantic_ai import Tool
 from pydantic_ai.exceptions import ToolFailed
 
-from crewline.backends.api_order import Order
+from crewline.backends.api_order import ApiOrder
 from crewline.model.base import Command
 
 MAX_OUTPUT = 30_000
@@ -26,7 +26,7 @@ _GIT = ("git", "-c", "core.quotePath=false", "-c", "color.ui=false")
 
 
 class Tools:
-    def __init__(self, order: Order, workspace: Path) -> None:
+    def __init__(self, order: ApiOrder, workspace: Path) -> None:
         self._order, self._root = order, workspace.resolve()
         self._env = {name: value for name, value in os.environ.items() if name not in order.withheld}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from crewline.backends.events import Event, EventStream, shown, shown_call
+from crewline.backends.events import EventStream, LooseJson, shown, shown_call
 from crewline.backends.failures import is_long, provider_failure
 from crewline.backends.grants import READING, WRITING, Grant, grant
 from crewline.backends.instructions import gather_instructions
@@ -129,7 +129,7 @@ def _has_subscription(env: Mapping[str, str]) -> bool:
 
 def _has_key(file: Path, key: str) -> bool:
     try:
-        return bool(Event(json.loads(file.read_bytes()))[key].value)
+        return bool(LooseJson(json.loads(file.read_bytes()))[key].value)
     except (OSError, ValueError):
         return False
 
@@ -149,7 +149,7 @@ class ClaudeStream(EventStream):
     def tool_open(self) -> bool:
         return self._open_calls > 0
 
-    def read(self, event: Event) -> list[str]:
+    def read(self, event: LooseJson) -> list[str]:
         match event["type"].text, event["subtype"].text:
             case "system", "init":
                 self._subscription = event["apiKeySource"].text == "none"
@@ -172,7 +172,7 @@ class ClaudeStream(EventStream):
         self.usage = self.usage.model_copy(update={"estimated": self._subscription})
         return super().reply(exit_code, stderr)
 
-    def _message(self, message: Event) -> list[str]:
+    def _message(self, message: LooseJson) -> list[str]:
         # Each block of a message is an event of its own, with the same usage.
         if message["id"].text != self._message_id:
             self._message_id = message["id"].text
@@ -187,7 +187,7 @@ class ClaudeStream(EventStream):
                 lines += shown_call(block["name"].text, block["input"])
         return lines
 
-    def _retry(self, event: Event) -> list[str]:
+    def _retry(self, event: LooseJson) -> list[str]:
         status = event["error_status"].count or None
         message = f"The API answered {status}" if status else "The API could not be reached"
         message += f" ({event['error'].text})."
@@ -197,12 +197,12 @@ class ClaudeStream(EventStream):
             self.fatal = provider_failure(message, self.log_in, status, retry_at)
         return [f"{message} Trying again."]
 
-    def _limit(self, limit: Event) -> None:
+    def _limit(self, limit: LooseJson) -> None:
         resets = limit["resetsAt"].count
         refused = limit["status"].text == "rejected" and limit["isUsingOverage"].value is not True
         self._limit_resets = datetime.fromtimestamp(resets, UTC) if refused and 0 < resets < 2**32 else None
 
-    def _result(self, event: Event) -> None:
+    def _result(self, event: LooseJson) -> None:
         self._open_calls = 0
         input_tokens, output_tokens = _tokens(event["usage"])
         cost = amount(event["total_cost_usd"].value)
@@ -225,6 +225,6 @@ class ClaudeStream(EventStream):
             self.error = provider_failure(message, self.log_in, status)
 
 
-def _tokens(usage: Event) -> tuple[int, int]:
+def _tokens(usage: LooseJson) -> tuple[int, int]:
     inputs = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
     return sum(usage[key].count for key in inputs), usage["output_tokens"].count

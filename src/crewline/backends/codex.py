@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from crewline.backends.events import Event, EventStream, shown, shown_call
+from crewline.backends.events import EventStream, LooseJson, shown, shown_call
 from crewline.backends.failures import provider_failure
 from crewline.backends.grants import grant
 from crewline.backends.mcp import codex_options
@@ -75,7 +75,7 @@ class CodexStream(EventStream):
     def tool_open(self) -> bool:
         return self._open_call is not None
 
-    def read(self, event: Event) -> list[str]:
+    def read(self, event: LooseJson) -> list[str]:
         item = event["item"]
         match event["type"].text:
             case "item.started" if item["type"].text in _TOOL_ITEMS:
@@ -93,7 +93,7 @@ class CodexStream(EventStream):
                 self.error = provider_failure(event["error"]["message"].text, self.log_in)
         return []
 
-    def _item(self, item: Event) -> list[str]:
+    def _item(self, item: LooseJson) -> list[str]:
         if item["id"].text == self._open_call:
             self._open_call = None
         if item["type"].text == "agent_message":

@@ -16,7 +16,7 @@ _SHOWN_LINES = 20
 _SHOWN_WIDTH = 500
 
 
-class Event:
+class LooseJson:
     """JSON in which a missing or mistyped field reads as empty, since formats change between releases."""
 
     __slots__ = ("value",)
@@ -24,8 +24,8 @@ class Event:
     def __init__(self, value: JsonValue) -> None:
         self.value = value
 
-    def __getitem__(self, key: str) -> "Event":
-        return Event(self.value.get(key) if isinstance(self.value, dict) else None)
+    def __getitem__(self, key: str) -> "LooseJson":
+        return LooseJson(self.value.get(key) if isinstance(self.value, dict) else None)
 
     @property
     def text(self) -> str:
@@ -36,8 +36,8 @@ class Event:
         return int(amount(self.value) or 0)
 
     @property
-    def items(self) -> list["Event"]:
-        return [Event(item) for item in self.value] if isinstance(self.value, list) else []
+    def items(self) -> list["LooseJson"]:
+        return [LooseJson(item) for item in self.value] if isinstance(self.value, list) else []
 
 
 class EventStream(ABC):
@@ -55,7 +55,7 @@ class EventStream(ABC):
         self._stray = ""
 
     @abstractmethod
-    def read(self, event: Event) -> list[str]:
+    def read(self, event: LooseJson) -> list[str]:
         """Take in one event, and give what a person would want to read of it."""
 
     def feed(self, text: str) -> list[str]:
@@ -67,7 +67,7 @@ class EventStream(ABC):
             self._stray = (self._stray + line[-2000:].rstrip() + "\n")[-2000:]
             return shown(line)
         try:
-            event = Event(json.loads(line))
+            event = LooseJson(json.loads(line))
         except (ValueError, RecursionError):  # A line that was cut, which is a tool's huge output.
             return []
         self._started = True
@@ -108,7 +108,7 @@ def shown(text: str) -> list[str]:
     return [line[:_SHOWN_WIDTH] for line in lines if line.strip()][:_SHOWN_LINES]
 
 
-def shown_call(tool: str, arguments: Event) -> list[str]:
+def shown_call(tool: str, arguments: LooseJson) -> list[str]:
     keys = ("command", "file_path", "filePath", "pattern", "url", "query")
     subject = next((text for key in keys if (text := arguments[key].text)), "")
     return shown(f"> {tool} {subject}".rstrip())[:1]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from crewline.backends.events import Event, EventStream, shown, shown_call
+from crewline.backends.events import EventStream, LooseJson, shown, shown_call
 from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import READING, WEB, Grant, grant
 from crewline.backends.instructions import gather_instructions
@@ -66,7 +66,7 @@ class OpencodeBackend:
         config["agent"] = {**(agents if isinstance(agents, dict) else {}), _AGENT: agent}
         config["snapshot"] = False  # We take our own.
         if instructions := gather_instructions(workspace, out):
-            listed = [item.value for item in Event(config)["instructions"].items]
+            listed = [item.value for item in LooseJson(config)["instructions"].items]
             config["instructions"] = [*listed, str(instructions)]
         command = locate(job.backend.run or "opencode", env)
         if job.watch:
@@ -157,7 +157,7 @@ class OpencodeStream(EventStream):
         super().__init__()
         self._broken_steps = 0
 
-    def read(self, event: Event) -> list[str]:
+    def read(self, event: LooseJson) -> list[str]:
         part = event["part"]
         match event["type"].text:
             case "step_start":
@@ -180,7 +180,7 @@ class OpencodeStream(EventStream):
             self.error = misconfigured("opencode does not know the model", "See `opencode models`.")
         return super().reply(exit_code, stderr)
 
-    def _step(self, part: Event) -> None:
+    def _step(self, part: LooseJson) -> None:
         tokens, reason = part["tokens"], part["reason"].text
         self.spend(
             tokens["input"].count + tokens["cache"]["read"].count + tokens["cache"]["write"].count,
@@ -194,7 +194,7 @@ class OpencodeStream(EventStream):
         if self._broken_steps >= _MAX_BROKEN_STEPS:  # It would go on for ever, with no pause.
             self.fatal = Failure(kind=FailureKind.TRANSIENT, message="The model's replies keep breaking off.")
 
-    def _failure(self, error: Event) -> Failure:
+    def _failure(self, error: LooseJson) -> Failure:
         name, data = error["name"].text, error["data"]
         message = data["message"].text or name
         if name == "ContextOverflowError":

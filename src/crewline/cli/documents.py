@@ -15,7 +15,7 @@ class _LeftHeading(Heading):
         yield self.text
 
 
-class Document(Markdown):
+class SafeMarkdown(Markdown):
     elements = Markdown.elements | {"heading_open": _LeftHeading}
 
     def __init__(self, text: str, *, has_commands: bool = False) -> None:

@@ -86,9 +86,9 @@ def _print_text(out: Console, title: Text, item: Item, lines: list[str]) -> None
     else:
         out.print(title)
     if item.editable is not None and out.is_terminal:
-        from crewline.cli.documents import Document
+        from crewline.cli.documents import SafeMarkdown
 
-        out.print(Padding(Document("\n".join(lines), has_commands=item.is_plan), (1, 0, 1, 4)))
+        out.print(Padding(SafeMarkdown("\n".join(lines), has_commands=item.is_plan), (1, 0, 1, 4)))
     elif lines:
         out.print(indent("\n".join(lines), "    "))
 

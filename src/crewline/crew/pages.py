@@ -10,7 +10,7 @@ from crewline.model.syntax.yamltext import Node
 
 
 @dataclass(frozen=True)
-class Rule:
+class RulePage:
     text: str
     paths: list[str]
 
@@ -27,9 +27,9 @@ def read_command(name: str, source: Source) -> SlashCommand:
     )
 
 
-def read_rule(source: Source) -> Rule:
+def read_rule(source: Source) -> RulePage:
     page = split_loosely(source.text(), source.shown)
-    return Rule(page.body.strip(), rule_paths(page.head))
+    return RulePage(page.body.strip(), rule_paths(page.head))
 
 
 def rule_paths(head: Node) -> list[str]:

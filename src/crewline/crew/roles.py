@@ -21,7 +21,7 @@ from crewline.model.syntax.yamltext import Node
 _LOOKALIKES = dict.fromkeys(("mode", "modes", "role", "roles", "models", "timeout_mins", "contact", "writer"))
 
 
-class FrontMatter(Form):
+class RoleFrontMatter(Form):
     name: str | None = None
     description: str | None = None
     contract: str | None = None
@@ -70,8 +70,8 @@ def read_roles(
 
 
 def read_role(source: Source) -> tuple[Role, Node]:
-    page = split(source.text(), source.shown, FrontMatter.model_fields, prose="description", shared=True)
-    front = fill(FrontMatter, ours(page.head, FrontMatter.model_fields, _LOOKALIKES))
+    page = split(source.text(), source.shown, RoleFrontMatter.model_fields, prose="description", shared=True)
+    front = fill(RoleFrontMatter, ours(page.head, RoleFrontMatter.model_fields, _LOOKALIKES))
     if not page.body.strip():
         raise BadInput("the role has no prompt. Write its instructions as the file's body.", source.shown)
     abilities = read_abilities(page.head)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from crewline.crew.checks import check_command, check_known, check_reviewer, check_stand_in
 from crewline.crew.layers import Source
 from crewline.crew.listed_tasks import templates_in, with_task_text
-from crewline.crew.scope import Scope
+from crewline.crew.template_scope import TemplateScope
 from crewline.model.base import Command
 from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck
 from crewline.model.contracts import Contract
@@ -58,14 +58,16 @@ class WorkflowReader:
                         bind(name, {key: wanted}, {})
             members = {"vars": {*workflow.vars}, "inputs": {*workflow.inputs}, "templates": self.templates}
             self._reading.append(name)
-            scope = self._steps(workflow.steps, node.at("steps"), Scope(members))
+            scope = self._steps(workflow.steps, node.at("steps"), TemplateScope(members))
             self._reading.pop()
             for key, template in workflow.output.items():
                 scope.check(template, node.at("output", key))
             self.workflows[name] = workflow
         return self.workflows[name]
 
-    def _steps(self, steps: Sequence[Step], parent: Node, scope: Scope, *, in_order: bool = True) -> Scope:
+    def _steps(
+        self, steps: Sequence[Step], parent: Node, scope: TemplateScope, *, in_order: bool = True
+    ) -> TemplateScope:
         """Gives what is in view after them."""
         if not steps:
             raise parent.error("there must be at least one step here.")
@@ -86,7 +88,7 @@ class WorkflowReader:
             self._step(step, node, before)
         return after
 
-    def _step(self, step: Step, node: Node, scope: Scope) -> None:
+    def _step(self, step: Step, node: Node, scope: TemplateScope) -> None:
         if isinstance(step, WorkingStep):
             self._failing(step, node)
         match step:
@@ -149,7 +151,7 @@ class WorkflowReader:
         if fault := policy_fault(step.on_failure, bool(step.fallback), step.max_age_s):
             raise node.at("on_failure").error(f"{fault}.")
 
-    def _agent(self, step: AgentStep, node: Node, scope: Scope) -> None:
+    def _agent(self, step: AgentStep, node: Node, scope: TemplateScope) -> None:
         contract = self.roles[step.agent].contract or Contract.WORK
         scope.check(step.prompt, node.at("prompt"))
         scope.check(step.save, node.at("save"))
@@ -162,7 +164,7 @@ class WorkflowReader:
                 raise node.at("until", index).error(f'"covers" checks a plan, and "{step.agent}" makes none.')
             self._check(check, node.at("until", index), scope)
 
-    def _call(self, step: CallStep, node: Node, scope: Scope) -> None:
+    def _call(self, step: CallStep, node: Node, scope: TemplateScope) -> None:
         check_known("workflow", step.workflow, self.sources, node.at("workflow"))
         if step.workflow in self._reading:
             raise node.at("workflow").error(
@@ -187,7 +189,7 @@ class WorkflowReader:
         own = any(isinstance(step, TasksStep) for step in walk(workflow.steps))
         return own or any(self._has_tasks(self.workflows[name]) for name in workflow.calls)
 
-    def _check(self, check: Check, node: Node, scope: Scope) -> None:
+    def _check(self, check: Check, node: Node, scope: TemplateScope) -> None:
         match check:
             case GateCheck() if not check.is_pattern:
                 check_known("gate", check.gate, [gate.name for gate in self.settings.gates], node.at("gate"))
@@ -213,7 +215,7 @@ def _pointing_at(node: Node) -> Iterator[None]:
         raise node.error(str(error)) from None
 
 
-def _command(command: Command | None, node: Node, scope: Scope, key: str = "run") -> None:
+def _command(command: Command | None, node: Node, scope: TemplateScope, key: str = "run") -> None:
     check_command(command, key, node)
     if isinstance(command, list):
         for index, word in enumerate(command):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from crewline.crew.load import load_crew
 from crewline.evals.grading import calibrate, for_case, passes, throwaway
-from crewline.evals.suite import Case, read_cases
+from crewline.evals.suite import EvalCase, read_cases
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.settings import SandboxMode
@@ -91,7 +91,7 @@ def evaluate(suite: Path, sides: Sequence[Side], repeat: int, say: Callable[[str
         yield trial
 
 
-def _trial(side: Side, name: str, case: Case, expected: int, unreadable: list[Path]) -> Trial:
+def _trial(side: Side, name: str, case: EvalCase, expected: int, unreadable: list[Path]) -> Trial:
     settings = for_case(side.crew.settings, case)
     crew = side.crew.model_copy(update={"settings": settings, "gates_detected": False})
     with throwaway(name, case) as project:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from crewline.evals.suite import Case
+from crewline.evals.suite import EvalCase
 from crewline.git import commits
 from crewline.git.command import Git
 from crewline.model.errors import BadInput, Fault
@@ -25,7 +25,7 @@ from crewline.workspace.pool import Pool
 
 
 @contextlib.contextmanager
-def throwaway(name: str, case: Case) -> Iterator[Project]:
+def throwaway(name: str, case: EvalCase) -> Iterator[Project]:
     root = Path(tempfile.mkdtemp(prefix="crewline-eval-")).resolve()
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(remove, root)
@@ -44,13 +44,13 @@ def throwaway(name: str, case: Case) -> Iterator[Project]:
         yield project
 
 
-def for_case(settings: Settings, case: Case) -> Settings:
+def for_case(settings: Settings, case: EvalCase) -> Settings:
     """Without what belongs to the crew's own project."""
     own = {"gates": [Gate(name="test", run=case.gate, tests=True)], "setup": case.setup}
     return settings.model_copy(update=own | {"carry": [], "hidden_tests": None, "notify": None})
 
 
-def calibrate(name: str, case: Case, settings: Settings) -> int:
+def calibrate(name: str, case: EvalCase, settings: Settings) -> int:
     """Refuses a case that can't tell good work from none. Gives how many tests good work passes."""
     with throwaway(name, case) as project:
         repo, base = project.repo, project.repo.resolve("HEAD")
@@ -67,13 +67,15 @@ def calibrate(name: str, case: Case, settings: Settings) -> int:
         return len(ran.passed)
 
 
-def passes(project: Project, case: Case, settings: Settings, branch: str, expected: int) -> bool:
+def passes(project: Project, case: EvalCase, settings: Settings, branch: str, expected: int) -> bool:
     """Tests are counted too, since code that ends the runner early leaves a gate green."""
     green, ran, _ = _run_hidden(project, case, settings, project.repo.resolve(branch))
     return green and len(ran.passed) >= expected
 
 
-def _run_hidden(project: Project, case: Case, settings: Settings, commit: str) -> tuple[bool, Inventory, str]:
+def _run_hidden(
+    project: Project, case: EvalCase, settings: Settings, commit: str
+) -> tuple[bool, Inventory, str]:
     """On the commit's code, under the base's tests and harness."""
     repo, base = project.repo, project.repo.resolve("HEAD")
     tree = repo.git.text("rev-parse", f"{commit}^{{tree}}")

@@ -12,7 +12,7 @@ from crewline.model.base import Command, Record
 from crewline.model.errors import BadInput
 
 
-class Case(Record):
+class EvalCase(Record):
     model_config = ConfigDict(extra="forbid")
 
     task: str = Field(min_length=1)
@@ -40,15 +40,15 @@ def find_suite(name: str) -> Path:
     raise BadInput("no folder with cases (*.toml). The built-in suite is called starter.", name)
 
 
-def read_cases(folder: Path) -> dict[str, Case]:
+def read_cases(folder: Path) -> dict[str, EvalCase]:
     return {file.stem: _read(file) for file in sorted(folder.glob("*.toml"))}
 
 
-def _read(file: Path) -> Case:
+def _read(file: Path) -> EvalCase:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", file.stem):
         raise BadInput("name a case with small letters, digits, - and _.", file)
     try:
-        return Case.model_validate(tomllib.loads(read_text(file, str(file))))
+        return EvalCase.model_validate(tomllib.loads(read_text(file, str(file))))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(str(error), file) from None
     except ValidationError as error:

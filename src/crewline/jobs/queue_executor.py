@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from crewline.git.exchange import Exchange
 from crewline.git.repository import kept_ref
 from crewline.jobs.executor import Withheld
-from crewline.jobs.queues import AGENTS, ANSWERED, GATES, POLL_S, RUNNING, WAITING, Answer, Order, Queues
+from crewline.jobs.queues import AGENTS, ANSWERED, GATES, POLL_S, RUNNING, WAITING, Answer, QueuedJob, Queues
 from crewline.journal.postgres import Postgres
 from crewline.model.base import digest
 from crewline.model.errors import Fault
@@ -73,7 +73,7 @@ class QueueExecutor:
             if not is_put and self._queues.calls_to(backend) >= job.backend.parallel:
                 return False
         queue = AGENTS if isinstance(job, AgentJob) else GATES
-        self._queues.put(self._ids[job.key], queue, seal(Order(job=job).model_dump_json()), backend)
+        self._queues.put(self._ids[job.key], queue, seal(QueuedJob(job=job).model_dump_json()), backend)
         return True
 
     async def _answer(self, job: Job, put: Callable[[], bool] = lambda: True) -> Answer:

@@ -18,7 +18,7 @@ POLL_S = 0.05
 WAITING, RUNNING, ANSWERED = "ENQUEUED", "PENDING", "SUCCESS"
 
 
-class Order(Record):
+class QueuedJob(Record):
     job: AgentJob | GateJob
 
 

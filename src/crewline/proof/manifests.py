@@ -31,7 +31,7 @@ _REPLACED_GO_ASSERTIONS = re.compile(
     r"^.*\b(testify|gomega|ginkgo|go-cmp|gotest\.tools)\b.*=>.*\n?", re.MULTILINE
 )
 
-Document = MutableMapping[str, Any]
+Parsed = MutableMapping[str, Any]
 
 
 def restored(name: str, old: str, new: str, scripts: Collection[str]) -> str:
@@ -46,7 +46,7 @@ def is_manifest(name: str) -> bool:
     return name in _RESTORERS
 
 
-def _put_back(old: Document, new: Document, keys: Sequence[str]) -> bool:
+def _put_back(old: Parsed, new: Parsed, keys: Sequence[str]) -> bool:
     """Whether there was a difference."""
     key, *deeper = keys
     if not deeper:

@@ -16,7 +16,7 @@ from crewline.model.errors import BadInput
 from crewline.model.role import Layer
 from crewline.model.syntax.templates import names
 from crewline.model.workflow import AgentStep, EffectStep, RunStep, Step, Workflow, walk
-from crewline.setup.check_handoffs import Trial, try_boundary
+from crewline.setup.check_handoffs import HandoffTrial, try_boundary
 
 _INTERPRETER = re.compile(r"(?:ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby")
 _SCRIPT_FOLLOWS = re.compile(r"-[a-z]*[ce]|--eval")
@@ -24,7 +24,7 @@ _OUTSIDE_TEXT = {"steps", "result", "changed", "item", "task", "input", "inputs"
 
 
 @dataclass(frozen=True)
-class Finding:
+class Flaw:
     kind: str
     where: str
     text: str
@@ -33,11 +33,11 @@ class Finding:
 @dataclass
 class Readiness:
     workflows: list[str]
-    problems: list[Finding] = field(default_factory=list)
-    notes: list[Finding] = field(default_factory=list)
-    handoffs: list[Trial] = field(default_factory=list)
+    problems: list[Flaw] = field(default_factory=list)
+    notes: list[Flaw] = field(default_factory=list)
+    handoffs: list[HandoffTrial] = field(default_factory=list)
 
-    def add(self, finding: Finding, *, is_note: bool = False) -> None:
+    def add(self, finding: Flaw, *, is_note: bool = False) -> None:
         if finding not in (*self.problems, *(self.notes if is_note else ())):
             (self.notes if is_note else self.problems).append(finding)
 
@@ -53,7 +53,7 @@ def check_crew(root: Path, only: str | None) -> Readiness:
         try:
             crew = load_crew(root, name)  # one at a time, so that a slip in one hides none in the next
         except BadInput as error:
-            found.add(Finding("reference", "", str(error)))
+            found.add(Flaw("reference", "", str(error)))
             continue
         for gap in _card_gaps(crew, name):
             found.add(gap, is_note=name not in own)
@@ -63,7 +63,7 @@ def check_crew(root: Path, only: str | None) -> Readiness:
     return found
 
 
-def _card_gaps(crew: Crew, name: str) -> Iterator[Finding]:
+def _card_gaps(crew: Crew, name: str) -> Iterator[Flaw]:
     workflow, limits = crew.workflows[name], crew.settings.limits
     roles = sorted({role for each in crew.workflows.values() for role in each.roles(crew.settings.review)})
     missing = [key for key in ("owner", "purpose", "success", "deadline_s") if not getattr(workflow, key)]
@@ -71,12 +71,12 @@ def _card_gaps(crew: Crew, name: str) -> Iterator[Finding]:
     if roles and not has_budget:
         missing.append("budget_usd")
     if missing:
-        yield Finding("missing", f"workflow {name}", f"it states no {', '.join(missing)}.")
+        yield Flaw("missing", f"workflow {name}", f"it states no {', '.join(missing)}.")
     for role in (crew.roles[each] for each in roles):
         if role.timeout_s is None and "timeout_s" not in limits.model_fields_set:
-            yield Finding("missing", f"role {role.name}", "no timeout_s, here or in the settings' limits.")
+            yield Flaw("missing", f"role {role.name}", "no timeout_s, here or in the settings' limits.")
         if role.max_cost_usd is None and not has_budget:
-            yield Finding("missing", f"role {role.name}", "no max_cost_usd, and no budget_usd covers it.")
+            yield Flaw("missing", f"role {role.name}", "no max_cost_usd, and no budget_usd covers it.")
 
 
 def _check_steps(found: Readiness, crew: Crew, name: str, root: Path, *, is_own: bool) -> None:
@@ -87,28 +87,28 @@ def _check_steps(found: Readiness, crew: Crew, name: str, root: Path, *, is_own:
         where = f"workflow {name}, step {step.id}"
         for script in filter(None, map(_templated_script, _commands(step))):
             text = f"outside text becomes code in {script!r:.80}. Pass it as an argument, or on stdin."
-            found.add(Finding("injection", where, text))
+            found.add(Flaw("injection", where, text))
         if isinstance(step, EffectStep):
             for program in filter(None, (_lost_program(each, root) for each in _commands(step))):
-                found.add(Finding("reference", where, f'the program "{program}" was not found.'))
+                found.add(Flaw("reference", where, f'the program "{program}" was not found.'))
             if step.check is None:
                 text = "no check, so after a crash a person must say whether the effect happened."
-                found.add(Finding("missing", where, text), is_note=not is_own)
+                found.add(Flaw("missing", where, text), is_note=not is_own)
             if step.undo is None:
                 text = "no undo, so the effect stays if the run fails later."
-                found.add(Finding("missing", where, text), is_note=not is_own or step.reversible)
+                found.add(Flaw("missing", where, text), is_note=not is_own or step.reversible)
         if isinstance(step, AgentStep):
             for trial in try_boundary(crew, name, step):
                 found.handoffs.append(trial)
                 if not trial.held:
-                    found.add(Finding("handoff", where, trial.detail))
+                    found.add(Flaw("handoff", where, trial.detail))
 
 
-def _lost_servers(crew: Crew, workflow: Workflow) -> Iterator[Finding]:
+def _lost_servers(crew: Crew, workflow: Workflow) -> Iterator[Flaw]:
     for role in sorted(workflow.roles(crew.settings.review)):
         for server in crew.roles[role].mcp_servers:
             if server not in (known := crew.settings.mcp_servers):
-                yield Finding("reference", f"role {role}", unknown("MCP server", server, known))
+                yield Flaw("reference", f"role {role}", unknown("MCP server", server, known))
 
 
 def _commands(step: Step) -> list[Command]:

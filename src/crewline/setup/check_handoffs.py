@@ -27,7 +27,7 @@ _BUILT_IN: dict[str, tuple[_Result, _Result]] = {
 
 
 @dataclass(frozen=True)
-class Trial:
+class HandoffTrial:
     workflow: str
     step: str
     handoff: str
@@ -35,7 +35,7 @@ class Trial:
     detail: str
 
 
-def try_boundary(crew: Crew, workflow: str, step: AgentStep) -> Iterator[Trial]:
+def try_boundary(crew: Crew, workflow: str, step: AgentStep) -> Iterator[HandoffTrial]:
     contract = crew.roles[step.agent].contract or Contract.WORK
     schema: Any = crew.contracts.get(contract)
     boundary = Boundary(contract, schema, step.require, run="check", commit="a" * 40)
@@ -65,10 +65,12 @@ def try_boundary(crew: Crew, workflow: str, step: AgentStep) -> Iterator[Trial]:
         try:
             accept(given | backing, boundary)
         except Refused as refusal:
-            yield Trial(workflow, step.id, kind, True, f"refused: {refusal}")
+            yield HandoffTrial(workflow, step.id, kind, True, f"refused: {refusal}")
         else:
-            yield Trial(workflow, step.id, kind, False, f'the contract "{contract}" lets {what} through.')
-    yield Trial(workflow, step.id, "hostile", *_stays_text(sound | backing, boundary))
+            yield HandoffTrial(
+                workflow, step.id, kind, False, f'the contract "{contract}" lets {what} through.'
+            )
+    yield HandoffTrial(workflow, step.id, "hostile", *_stays_text(sound | backing, boundary))
 
 
 def _stays_text(given: _Result, boundary: Boundary) -> tuple[bool, str]:

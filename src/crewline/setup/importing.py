@@ -8,10 +8,10 @@ from crewline.sync import manifest
 from crewline.sync.importing.items import Found, Server, Skipped
 from crewline.sync.importing.places import find
 from crewline.sync.importing.reading import GENERATED, Reader
-from crewline.sync.importing.writing import Outcome, Writer
+from crewline.sync.importing.writing import Imported, Writer
 
 
-def import_files(root: Path, given: Path | None) -> Outcome:
+def import_files(root: Path, given: Path | None) -> Imported:
     path = Path(os.path.abspath(given or root))  # noqa: PTH100 (a link keeps the name that says what it is)
     if not path.exists():
         raise BadInput("no such file or folder.", given)

@@ -16,8 +16,8 @@ from crewline.tasklists import markdown
 MODELS: dict[str, type[BaseModel]] = {
     "settings": Settings,
     "workflow": Workflow,
-    "role": roles.FrontMatter,
-    "task": markdown.FrontMatter,
+    "role": roles.RoleFrontMatter,
+    "task": markdown.TaskFrontMatter,
 }
 
 

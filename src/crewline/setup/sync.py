@@ -17,7 +17,7 @@ from crewline.runs.secrecy import learn_secrets
 from crewline.sync import manifest
 from crewline.sync.kit import pack
 from crewline.sync.outputs import Loss
-from crewline.sync.plan import Kept, Plan
+from crewline.sync.plan import KeptFile, SyncPlan
 from crewline.sync.tools.table import TOOLS
 from crewline.sync.tree import Tree, Untouchable, in_style_of
 
@@ -27,7 +27,7 @@ class Synced:
     tools: list[str]
     written: list[str]
     removed: list[str]
-    kept: list[Kept]
+    kept: list[KeptFile]
     losses: dict[str, dict[str, list[str]]]
     """The names of what is affected, by what is lost and then by tool."""
 
@@ -49,7 +49,7 @@ def synchronise(repo: Repository, named: Collection[str], check: bool) -> Synced
         raise BadInput(
             f"sync can't keep its record here, since {reason}.", reason.culprit or manifest.PATH
         ) from None
-    plan = Plan(tree, manifest.Manifest.parse(recorded))
+    plan = SyncPlan(tree, manifest.Manifest.parse(recorded))
     chosen = set(named) or _usual(tree.root, plan.manifest.tools)
     every = chosen.union(plan.manifest.tools)
     chosen |= {other for name in chosen for other in TOOLS[name].reads if other in every}

@@ -54,7 +54,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Rule:
+class NamedRule:
     name: str
     text: str
     paths: list[str]
@@ -67,7 +67,7 @@ class Kit:
     """All that the project is synced to."""
     agents: list[Agent]
     commands: list[Command]
-    rules: list[Rule]
+    rules: list[NamedRule]
     servers: Mapping[str, McpServer]
 
 
@@ -86,7 +86,7 @@ def pack(crew: Crew, root: Path, tools: Collection[str]) -> Kit:
         commands.append(Command(slug, _line(command.description or name), command.argument_hint, text))
     own = [name for name, text in crew.rules.items() if text and name not in crew.starter_rules]
     rules = [
-        Rule(slug, mask(crew.rules[name]), crew.rule_paths.get(name, []))
+        NamedRule(slug, mask(crew.rules[name]), crew.rule_paths.get(name, []))
         for name, slug in _slugs(own).items()
     ]
     return Kit(root, tools, agents, commands, rules, crew.settings.mcp_servers)

@@ -19,7 +19,7 @@ _EDITED = "was edited after it was generated. Move the edit into .ai/, delete th
 
 
 @dataclass(frozen=True)
-class Kept:
+class KeptFile:
     path: str
     why: str
     drift: bool = False
@@ -27,12 +27,12 @@ class Kept:
 
 
 @dataclass
-class Plan:
+class SyncPlan:
     tree: Tree
     manifest: Manifest
     changes: dict[str, str | None] = field(default_factory=dict)
     """The new text of each path, or None to remove it."""
-    kept: list[Kept] = field(default_factory=list)
+    kept: list[KeptFile] = field(default_factory=list)
     _names: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def add(self, output: File | Block | Entries) -> None:
@@ -48,7 +48,7 @@ class Plan:
                 case Entries():
                     new = self._entries(output, old or "")
         except Untouchable as reason:
-            self.kept.append(Kept(reason.culprit or output.path, str(reason)))
+            self.kept.append(KeptFile(reason.culprit or output.path, str(reason)))
         else:
             if new != old:
                 self.changes[output.path] = new
@@ -61,17 +61,17 @@ class Plan:
                 self.changes[path] = None
             else:
                 why = "it is no longer generated, but was edited. Delete it, or its marker line"
-                self.kept.append(Kept(path, why, drift=True))
+                self.kept.append(KeptFile(path, why, drift=True))
 
     def _file(self, file: File, old: str | None) -> str | None:
         if old is not None and not marks.is_marked(old):
             raise Untouchable("it was written by hand")
         if old is not None and not marks.is_unedited(old, file.path):
-            self.kept.append(Kept(file.path, f"it {_EDITED}", drift=True))
+            self.kept.append(KeptFile(file.path, f"it {_EDITED}", drift=True))
             return old
         for pattern in file.rivals:
             if rival := self._by_hand(pattern).get(_stem(file.path)):
-                self.kept.append(Kept(rival, f"it was written by hand, and stands for {file.path}"))
+                self.kept.append(KeptFile(rival, f"it was written by hand, and stands for {file.path}"))
                 return None
         new = marks.signed(file.text, file.path)
         return old if with_lf(old or "") == new else in_style_of(old, new)
@@ -90,7 +90,7 @@ class Plan:
         text = old or ""
         found = marks.BLOCK.search(text)
         if marks.is_marked(text) and not (found and marks.is_unedited(found[0], "")):
-            self.kept.append(Kept(block.path, f"our part of it {_EDITED}", drift=True))
+            self.kept.append(KeptFile(block.path, f"our part of it {_EDITED}", drift=True))
             return old
         before, after = (text[: found.start()], text[found.end() :]) if found else (text, "")
         if not block.text or (block.needless and re.search(block.needless, before + after)):
@@ -114,7 +114,7 @@ class Plan:
                     changes[name] = wanted.get(name)
                 else:
                     why = _EDITED if name in ours else "was written by hand"
-                    self.kept.append(Kept(path, f'its entry "{name}" {why}', drift=name in ours))
+                    self.kept.append(KeptFile(path, f'its entry "{name}" {why}', drift=name in ours))
                     continue
                 if name not in wanted:
                     del ours[name]
@@ -125,7 +125,7 @@ class Plan:
             if changes and _digest(entries.syntax.read(new)) != _digest(expected):
                 raise ValueError("its layout is too unusual")
         except (ValueError, RecursionError) as error:
-            self.kept.append(Kept(path, f"it can't be changed safely: {error}", drift=True))
+            self.kept.append(KeptFile(path, f"it can't be changed safely: {error}", drift=True))
             return self.tree.read(path)
         self.manifest.entries[path] = ours
         return new

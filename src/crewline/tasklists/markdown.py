@@ -22,7 +22,7 @@ _LOOKALIKES = {"model": None, "modes": None, "dependents": None, "statuses": Non
 )
 
 
-class FrontMatter(Form):
+class TaskFrontMatter(Form):
     id: str = ""
     title: str | None = None
     depends_on: list[str] = []
@@ -39,7 +39,7 @@ def read(data: bytes, file: str) -> list[Task]:
     if not text.strip():
         raise BadInput("the task file is empty. Describe the task in it, or remove it.", file)
     page = _split(text, file)
-    front = fill(FrontMatter, ours(page.head, FrontMatter.model_fields, _LOOKALIKES))
+    front = fill(TaskFrontMatter, ours(page.head, TaskFrontMatter.model_fields, _LOOKALIKES))
     task_id = front.id.strip() or PurePath(file).stem
     if not task_id.isprintable():
         raise page.head.at("id").error(f"an id must be one line of printable text, not {task_id!r}.")
@@ -104,7 +104,7 @@ def status_edit(text: str, page: Page, word: str) -> tuple[int, int, str]:
 
 
 def _split(text: str, file: str | None) -> Page:
-    return split(text, file, FrontMatter.model_fields, prose="title")
+    return split(text, file, TaskFrontMatter.model_fields, prose="title")
 
 
 def _says_done(page: Page) -> bool:

@@ -13,7 +13,7 @@ INPUT_TOKENS = 1000
 OUTPUT_TOKENS = 100
 
 
-class Api(Protocol):
+class ModelApi(Protocol):
     def request(self, body: Json) -> Request: ...
 
     def events(self, action: ToolUse | Say, request: Request) -> Iterator[Json]:

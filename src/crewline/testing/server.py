@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Self
 
 from crewline.testing import _chat, _gemini, _messages, _responses
-from crewline.testing._api import Api, Json, ToolUse
+from crewline.testing._api import Json, ModelApi, ToolUse
 from crewline.testing._clis import environment
 from crewline.testing.script import Action, Finish, HttpError, Request, Say, Stall
 
 _Answer = ToolUse | Say | HttpError | Stall
 
-_APIS: dict[str, Api] = {
+_APIS: dict[str, ModelApi] = {
     "/v1/messages": _messages,
     "/v1/responses": _responses,
     "/v1/chat/completions": _chat,
@@ -117,7 +117,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._stream(waiting)
         return self._act(self.server.ask(request), api, request)
 
-    def _act(self, action: _Answer, api: Api, request: Request) -> None:
+    def _act(self, action: _Answer, api: ModelApi, request: Request) -> None:
         if isinstance(action, HttpError):
             self._refuse(action)
         elif isinstance(action, Stall):

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 _LARGEST_FORM = 4_000_000
 
 
-class Guard:
+class TokenGuard:
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app, self._token = app, token.encode()
         self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}

@@ -9,7 +9,7 @@ import uvicorn
 from crewline.model.errors import BadInput
 from crewline.runs.project import Project
 from crewline.web.board import Board
-from crewline.web.guard import Guard
+from crewline.web.guard import TokenGuard
 
 
 def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
@@ -21,6 +21,6 @@ def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a page waits 40 ms for an ACK
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
     board = Board(project, token)
-    app = Guard(board.application(), token, port)
+    app = TokenGuard(board.application(), token, port)
     announce(f"http://127.0.0.1:{port}{board.url('/')}")
     uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")).run([listener])

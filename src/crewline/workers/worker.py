@@ -19,7 +19,7 @@ from crewline.crew.load import load_settings
 from crewline.git.exchange import Exchange
 from crewline.jobs.consumer import Consumer
 from crewline.jobs.executor import LocalExecutor
-from crewline.jobs.queues import Answer, Order
+from crewline.jobs.queues import Answer, QueuedJob
 from crewline.journal.roster import Roster
 from crewline.model.calls import Access
 from crewline.model.errors import CrewlineError, Fault
@@ -64,7 +64,7 @@ class Worker:
     def _opened(self, order: str) -> AgentJob | GateJob:
         """The job as it is on this machine."""
         text, unknown = unseal(order)
-        job = Order.model_validate_json(text).job
+        job = QueuedJob.model_validate_json(text).job
         lent = {
             "readable": sorted({*job.recipe.readable, *self._lent.readable}),
             "unreadable": [*job.recipe.unreadable, *self._lent.unreadable],

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crewline.crew.detect import go, make, maven, node, php, precommit, python, rust
-from crewline.crew.detect.project import Found, Project
+from crewline.crew.detect.project import Found, ProjectFiles
 from crewline.model.crew import AGENT_CLIS
 from crewline.model.settings import Gate, Settings
 
-ECOSYSTEMS: dict[str, Callable[[Project], Found | None]] = {
+ECOSYSTEMS: dict[str, Callable[[ProjectFiles], Found | None]] = {
     "python": python.detect,
     "node": node.detect,
     "go": go.detect,
@@ -46,7 +46,7 @@ def agent_clis() -> list[str]:
 
 
 def detect(root: Path) -> Detected:
-    project, agents = Project(root), agent_clis()
+    project, agents = ProjectFiles(root), agent_clis()
     notes = [_agent_note(agents)]
     setup: list[str] = []
     gates: dict[str, Gate] = {}

@@ -1,9 +1,9 @@
 """Go modules."""
 
-from crewline.crew.detect.project import Found, Project
+from crewline.crew.detect.project import Found, ProjectFiles
 
 
-def detect(project: Project) -> Found | None:
+def detect(project: ProjectFiles) -> Found | None:
     if not project.first("go.mod"):
         return None
     found = Found("go.mod")

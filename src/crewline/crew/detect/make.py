@@ -2,10 +2,10 @@
 
 import re
 
-from crewline.crew.detect.project import Found, Project
+from crewline.crew.detect.project import Found, ProjectFiles
 
 
-def detect(project: Project) -> Found | None:
+def detect(project: ProjectFiles) -> Found | None:
     makefile = project.first("GNUmakefile", "Makefile", "makefile")
     if makefile is None:
         return None

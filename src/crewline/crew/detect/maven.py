@@ -1,9 +1,9 @@
 """Maven."""
 
-from crewline.crew.detect.project import Found, Project
+from crewline.crew.detect.project import Found, ProjectFiles
 
 
-def detect(project: Project) -> Found | None:
+def detect(project: ProjectFiles) -> Found | None:
     if not project.first("pom.xml"):
         return None
     pom = project.text("pom.xml")

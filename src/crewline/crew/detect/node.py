@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from crewline.crew.detect.project import JUNIT, Found, Project, Table
+from crewline.crew.detect.project import JUNIT, Found, ProjectFiles, Table
 
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -24,7 +24,7 @@ _NODE_REPORTERS = (
 )
 
 
-def detect(project: Project) -> Found | None:
+def detect(project: ProjectFiles) -> Found | None:
     if not project.first("package.json"):
         return None
     manifest = project.json("package.json")
@@ -50,7 +50,7 @@ def detect(project: Project) -> Found | None:
     return found
 
 
-def _install(project: Project, manager: str, version: str, lock: str | None) -> str:
+def _install(project: ProjectFiles, manager: str, version: str, lock: str | None) -> str:
     """Never one that writes a lock file, which would end up in a task's commit."""
     if manager == "npm":
         return f"{'ci' if lock else 'install --no-package-lock'} --no-audit --no-fund"

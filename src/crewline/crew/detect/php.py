@@ -1,6 +1,6 @@
 """Composer."""
 
-from crewline.crew.detect.project import JUNIT, Found, Project
+from crewline.crew.detect.project import JUNIT, Found, ProjectFiles
 
 _LINTERS = (
     # gate, package, its settings files, command, fix
@@ -29,7 +29,7 @@ _LINTERS = (
 )
 
 
-def detect(project: Project) -> Found | None:
+def detect(project: ProjectFiles) -> Found | None:
     if not project.first("composer.json"):
         return None
     manifest = project.json("composer.json")

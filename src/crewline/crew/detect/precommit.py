@@ -2,12 +2,12 @@
 
 import shutil
 
-from crewline.crew.detect.project import Found, Project
+from crewline.crew.detect.project import Found, ProjectFiles
 
 _OWN_ENVIRONMENT = ".venv/pre-commit"
 
 
-def detect(project: Project) -> Found | None:
+def detect(project: ProjectFiles) -> Found | None:
     config = project.first(".pre-commit-config.yaml")
     if config is None:
         return None

@@ -41,7 +41,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Project:
+class ProjectFiles:
     root: Path
 
     def first(self, *names: str) -> str | None:

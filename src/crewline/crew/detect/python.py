@@ -4,14 +4,14 @@ import re
 import shlex
 from pathlib import Path
 
-from crewline.crew.detect.project import JUNIT, Found, Project
+from crewline.crew.detect.project import JUNIT, Found, ProjectFiles
 from crewline.crew.detect.python_setup import MANIFESTS, add_setup
 
 _TEST_FOLDERS = ("tests", "test", "testing")
 _INI_FILES = ("pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg")
 
 
-def detect(project: Project) -> Found | None:
+def detect(project: ProjectFiles) -> Found | None:
     manifest = project.first(*MANIFESTS)
     tests = _test_files(project.root, deep=manifest is not None)
     if manifest is None and not tests:
@@ -59,7 +59,7 @@ def _named(tests: list[str]) -> str:
     return f" {tests[0]}" if lone else ""
 
 
-def _only_unittest(project: Project, tests: list[str]) -> bool:
+def _only_unittest(project: ProjectFiles, tests: list[str]) -> bool:
     """Whether unittest would find every test. If so, nothing needs installing."""
     one_folder = len({Path(test).parent for test in tests}) == 1
     return one_folder and all(
@@ -70,21 +70,21 @@ def _only_unittest(project: Project, tests: list[str]) -> bool:
     )
 
 
-def _unittest(project: Project, test: str) -> str:
+def _unittest(project: ProjectFiles, test: str) -> str:
     folder = Path(test).parent.as_posix()
     start = "" if folder == "." else f" -s {shlex.quote(folder)}"
     top = " -t ." if start and project.first(f"{folder}/__init__.py") else ""
     return f"{_import_path(project)}python3 -m unittest discover -v{start}{top}"
 
 
-def _import_path(project: Project) -> str:
+def _import_path(project: ProjectFiles) -> str:
     """A src/ folder that nothing installs."""
     installed = project.first("setup.py") or project.toml("pyproject.toml").at("build-system")
     installed = installed or project.toml("pyproject.toml").at("project")
     return "PYTHONPATH=src " if not installed and any(project.root.glob("src/**/*.py")) else ""
 
 
-def _configured(project: Project, tool: str, ini_files: tuple[str, ...] = ()) -> str | None:
+def _configured(project: ProjectFiles, tool: str, ini_files: tuple[str, ...] = ()) -> str | None:
     """The file that holds this tool's settings."""
     if project.toml("pyproject.toml").at("tool", tool):
         return "pyproject.toml"
@@ -92,7 +92,7 @@ def _configured(project: Project, tool: str, ini_files: tuple[str, ...] = ()) ->
     return next((name for name in ini_files if re.search(section, project.text(name))), None)
 
 
-def _add_linters(project: Project, found: Found) -> list[str]:
+def _add_linters(project: ProjectFiles, found: Found) -> list[str]:
     """Returns the packages that they need."""
     tools = []
     own_file = project.first("ruff.toml", ".ruff.toml")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-from crewline.crew.detect.project import Project, Table
+from crewline.crew.detect.project import ProjectFiles, Table
 
 _FOR_TESTS = ("test", "tests", "testing")
 _FOR_DEVELOPERS = ("dev", "develop", "development")
@@ -47,7 +47,7 @@ def name_of(requirement: str) -> str:
     return re.split(r"[^\w.-]", requirement.strip(), maxsplit=1)[0].lower().replace("_", "-")
 
 
-def declared(project: Project) -> Needs:
+def declared(project: ProjectFiles) -> Needs:
     pyproject = project.toml("pyproject.toml")
     poetry = pyproject.at("tool", "poetry")
     extras = _setup_extras(project) | _sets(pyproject.at("project", "optional-dependencies"))
@@ -94,7 +94,7 @@ def declared(project: Project) -> Needs:
     )
 
 
-def _is_application(project: Project, pyproject: Table) -> bool:
+def _is_application(project: ProjectFiles, pyproject: Table) -> bool:
     """It lists dependencies, but is not meant to be built, and a build would fail or guess."""
     switches = (pyproject.at("tool", "uv", "package"), pyproject.at("tool", "poetry", "package-mode"))
     if any(switch.value is False for switch in switches):
@@ -107,7 +107,7 @@ def _sets(table: Table) -> dict[str, list[str]]:
     return {name: table.at(name).texts for name in table.names}
 
 
-def _listed(project: Project, name: str) -> list[str]:
+def _listed(project: ProjectFiles, name: str) -> list[str]:
     return [file for pattern in _FILES if (file := project.first(pattern.format(name)))]
 
 
@@ -125,7 +125,7 @@ def _poetry(table: Table) -> list[str]:
     return found
 
 
-def _setup_extras(project: Project) -> dict[str, list[str]]:
+def _setup_extras(project: ProjectFiles) -> dict[str, list[str]]:
     """From setup.cfg, and from setup.py where they are written out. setup.py is never run."""
     extras = {
         name: _plain(text.splitlines())
@@ -155,7 +155,7 @@ def _setup_extras(project: Project) -> dict[str, list[str]]:
     return extras
 
 
-def _from_runners(project: Project, pyproject: Table) -> list[str]:
+def _from_runners(project: ProjectFiles, pyproject: Table) -> list[str]:
     """What tox or Hatch would install."""
     hatch = pyproject.at("tool", "hatch", "envs")
     listed = _ini(project, "tox.ini", "testenv").get("deps", "").splitlines()
@@ -171,7 +171,7 @@ def _plain(lines: Iterable[str]) -> list[str]:
     return [line for line in bare if re.fullmatch(r"[A-Za-z0-9][^:{}]*", line)]
 
 
-def _ini(project: Project, file: str, section: str) -> dict[str, str]:
+def _ini(project: ProjectFiles, file: str, section: str) -> dict[str, str]:
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
         parser.read_string(project.text(file))

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crewline.crew.detect.project import Found, Project
+from crewline.crew.detect.project import Found, ProjectFiles
 from crewline.crew.detect.python_needs import Needs, declared, name_of
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt")
@@ -16,7 +16,7 @@ _PIP = ".venv/bin/python -m pip install -q"
 
 @dataclass(frozen=True)
 class _Plan:
-    project: Project
+    project: ProjectFiles
     needs: Needs
     tools: list[str]
 
@@ -27,7 +27,7 @@ class _Plan:
         return [stated.get(tool, tool) for tool in self.tools if tool not in present]
 
 
-def add_setup(project: Project, found: Found, tools: list[str]) -> None:
+def add_setup(project: ProjectFiles, found: Found, tools: list[str]) -> None:
     plan = _Plan(project, declared(project), tools)
     for program, steps in (("uv", _uv), ("poetry", _poetry)):
         if lock := project.first(f"{program}.lock"):
@@ -75,7 +75,7 @@ def _pip(plan: _Plan) -> list[str]:
     return steps
 
 
-def _version(project: Project) -> str:
+def _version(project: ProjectFiles) -> str:
     """An unpacked source package has no tags to take its version from."""
     from_git = re.search(
         r"setuptools.scm|hatch.vcs", project.text("pyproject.toml") + project.text("setup.py")

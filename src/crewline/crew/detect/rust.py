@@ -1,9 +1,9 @@
 """Cargo."""
 
-from crewline.crew.detect.project import Found, Project
+from crewline.crew.detect.project import Found, ProjectFiles
 
 
-def detect(project: Project) -> Found | None:
+def detect(project: ProjectFiles) -> Found | None:
     if not project.first("Cargo.toml"):
         return None
     manifest = project.toml("Cargo.toml")

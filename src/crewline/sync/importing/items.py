@@ -21,7 +21,7 @@ class Kind(StrEnum):
 
 
 @dataclass
-class Item:
+class Definition:
     kind: Kind
     name: str
     origin: str
@@ -53,7 +53,7 @@ class Skipped:
     reason: str
 
 
-Found = Item | Server | Skipped
+Found = Definition | Server | Skipped
 
 
 def file_name(name: str) -> str:

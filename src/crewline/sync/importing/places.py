@@ -21,7 +21,7 @@ class Holds(Enum):
 
 
 @dataclass(frozen=True)
-class Place:
+class ToolPath:
     path: Path
     holds: Holds
     name: str
@@ -56,7 +56,7 @@ _SUFFIXES = {
 _NEVER = (".git", ".ai", ".venv", "node_modules", "worktrees")
 
 
-def find(path: Path, root: Path) -> list[Place]:
+def find(path: Path, root: Path) -> list[ToolPath]:
     """In a project, only the tools' own places count. Any other folder is searched whole."""
     if not path.is_dir():
         return [_place(path, path.parent, root) or _by_suffix(path)]
@@ -75,13 +75,13 @@ def _walk(folder: Path) -> Iterator[Path]:
                 yield skill
 
 
-def _by_suffix(file: Path) -> Place:
+def _by_suffix(file: Path) -> ToolPath:
     """For a file that was named, and so is wanted, under a name that no tool gives it."""
     is_page = file.suffix.lower() in (".md", ".toml") and file.name != "config.toml"
-    return Place(file, Holds.ROLE if is_page else Holds.SETTINGS, file.stem, "")
+    return ToolPath(file, Holds.ROLE if is_page else Holds.SETTINGS, file.stem, "")
 
 
-def _place(file: Path, start: Path, root: Path) -> Place | None:
+def _place(file: Path, start: Path, root: Path) -> ToolPath | None:
     # The path that was given may lie inside a tool's folder, but a project inside one is just a project.
     above = start.relative_to(root).parts if start.is_relative_to(root) else start.parts[-3:]
     folders = [*above, *file.parent.relative_to(start).parts]
@@ -95,25 +95,25 @@ def _place(file: Path, start: Path, root: Path) -> Place | None:
     holds = Holds.COMMAND if (tool, folder) == (".kilocode", "workflows") else _FOLDERS.get(folder)
 
     if file.name == "SKILL.md":
-        return Place(file, Holds.SKILL, file.parent.name, tool)
+        return ToolPath(file, Holds.SKILL, file.parent.name, tool)
     if holds is Holds.SKILL or stem.lower() == "readme" or (tool == ".gemini" and stem.startswith("_")):
         return None
     if tool and folder.startswith("rules-"):
-        return Place(file, Holds.MODE_RULE, folder.removeprefix("rules-"), tool)
+        return ToolPath(file, Holds.MODE_RULE, folder.removeprefix("rules-"), tool)
     if re.search(r"(roo|kilocode|codeassistant)modes$", file.name) or file.name in _MODES:
-        return Place(file, Holds.MODES, stem, tool)
+        return ToolPath(file, Holds.MODES, stem, tool)
     if not (tool and folders):
         if file.name in _RULES and not holds:
-            return Place(file, Holds.RULE, stem.lstrip(".").lower(), tool)
+            return ToolPath(file, Holds.RULE, stem.lstrip(".").lower(), tool)
         if file.name in _SETTINGS or file.name == _OWN_SETTINGS.get(tool):
-            return Place(file, Holds.SETTINGS, stem, tool)
+            return ToolPath(file, Holds.SETTINGS, stem, tool)
     if tool and not holds:
         return None
     holds = _SUFFIXES.get(suffix) or holds or Holds.PERHAPS_ROLE
     if file.suffix.lower() not in ((".md", ".mdc", ".txt") if holds is Holds.RULE else (".md", ".toml")):
         return None
     tool = tool or (".github" if suffix in _SUFFIXES else "")
-    return Place(
+    return ToolPath(
         file, holds, "-".join([*inner, stem]) if holds in (Holds.COMMAND, Holds.RULE) else stem, tool
     )
 

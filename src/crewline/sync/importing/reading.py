@@ -13,9 +13,9 @@ from crewline.model.filetext import with_lf
 from crewline.model.syntax.frontmatter import split_loosely
 from crewline.model.syntax.yamltext import Node
 from crewline.sync.importing.documents import read_tree
-from crewline.sync.importing.items import Found, Item, Kind, Skipped, file_name
+from crewline.sync.importing.items import Definition, Found, Kind, Skipped, file_name
 from crewline.sync.importing.origins import is_generated, only_points, without_generated
-from crewline.sync.importing.places import Holds, Place
+from crewline.sync.importing.places import Holds, ToolPath
 from crewline.sync.importing.roles import from_agent, from_mode, keys_among
 from crewline.sync.importing.servers import read_servers
 from crewline.sync.marks import WORDS
@@ -34,7 +34,7 @@ class Reader:
     failures: list[str] = field(default_factory=list)
     _modes: set[str] = field(default_factory=set)
 
-    def read(self, places: list[Place]) -> Iterator[Found]:
+    def read(self, places: list[ToolPath]) -> Iterator[Found]:
         for place in sorted(places, key=lambda place: place.holds is Holds.MODE_RULE):
             origin = self._shown(place.path)
             try:
@@ -55,7 +55,7 @@ class Reader:
             raise BadInput("a link that leads out of the project. Import its target.", self._shown(path))
         return with_lf(read_text(path, self._shown(path)))
 
-    def _file(self, place: Place, origin: str) -> Iterator[Found]:
+    def _file(self, place: ToolPath, origin: str) -> Iterator[Found]:
         if place.holds is Holds.MODE_RULE:
             if place.name not in self._modes:
                 yield Skipped(origin, f"no imported mode is named {place.name}")
@@ -76,7 +76,7 @@ class Reader:
         else:
             yield from _page(place, text, origin)
 
-    def _settings(self, tree: Node, place: Place, origin: str) -> Iterator[Found]:
+    def _settings(self, tree: Node, place: ToolPath, origin: str) -> Iterator[Found]:
         if place.holds is Holds.MODES and not tree.get("customModes") and not tree.null:
             raise BadInput('it has no "customModes".', origin)
         for mode in tree.at("customModes").items:
@@ -117,7 +117,7 @@ class Reader:
         return [text for text in dict.fromkeys(texts) if not is_generated(text)]
 
 
-def _page(place: Place, text: str, origin: str) -> Iterator[Found]:
+def _page(place: ToolPath, text: str, origin: str) -> Iterator[Found]:
     page = split_loosely(text, origin, prose=("description", "argument-hint"))
     head, body = page.head, page.body.strip()
     if place.holds is Holds.RULE:
@@ -125,7 +125,7 @@ def _page(place: Place, text: str, origin: str) -> Iterator[Found]:
         paths = rule_paths(head)
         on_request = head.get("alwaysApply") and not is_true(head, "alwaysApply") and not paths
         lost = ["being used only on request (every role now gets it)"] if on_request else []
-        yield Item(Kind.RULE, file_name(place.name), origin, body, {"paths": paths or None}, lost)
+        yield Definition(Kind.RULE, file_name(place.name), origin, body, {"paths": paths or None}, lost)
     elif place.holds in (Holds.COMMAND, Holds.SKILL):
         command = _command(place.name, head, body, origin)
         if place.holds is Holds.SKILL and any(each != place.path for each in place.path.parent.iterdir()):
@@ -141,7 +141,7 @@ def _page(place: Place, text: str, origin: str) -> Iterator[Found]:
         yield Skipped(origin, "nothing marks it as a role; name the file to import it as one")
 
 
-def _command(name: str, head: Node, body: str, origin: str) -> Item:
+def _command(name: str, head: Node, body: str, origin: str) -> Definition:
     body = body.replace("{{args}}", "$ARGUMENTS")
     inputs = re.compile(r"\$\{input:([^:}]+)[^}]*\}")
     if len(set(inputs.findall(body))) == 1:
@@ -149,13 +149,13 @@ def _command(name: str, head: Node, body: str, origin: str) -> Item:
     lost = keys_among(head, _COMMAND_KEYS)
     if own := re.search(r"\$[1-9]\b|\$\{input:|[!@]\{", body):
         lost.append(f"the meaning of {own[0]}, which differs between tools")
-    item = Item(Kind.COMMAND, file_name(name), origin, body.strip(), lost=lost)
+    item = Definition(Kind.COMMAND, file_name(name), origin, body.strip(), lost=lost)
     item.head = {key: text_of(head, key) for key in ("description", "argument-hint")}
     return item
 
 
 def _checked(found: Found) -> Found:
-    if not isinstance(found, Item):
+    if not isinstance(found, Definition):
         return found
     if not found.body:
         return Skipped(found.origin, f"{found.name} has no text of its own")

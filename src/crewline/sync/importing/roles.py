@@ -8,7 +8,7 @@ from crewline.crew.pages import is_true, text_of, words_of
 from crewline.crew.roles import model_of, servers_of
 from crewline.model.syntax.yamltext import Node, fold
 from crewline.model.text import some
-from crewline.sync.importing.items import Found, Item, Kind, Skipped, file_name
+from crewline.sync.importing.items import Definition, Found, Kind, Skipped, file_name
 from crewline.sync.importing.patterns import as_globs
 from crewline.sync.importing.servers import read_servers
 
@@ -68,8 +68,8 @@ def keys_among(head: Node, keys: Collection[str]) -> list[str]:
     return [f"`{key}`" for key in stated if fold(key) in folded]
 
 
-def _role(name: str, description: str, body: str, abilities: Abilities, origin: str) -> Item:
+def _role(name: str, description: str, body: str, abilities: Abilities, origin: str) -> Definition:
     name = file_name(name)
     unknown = [f"the tools {some(abilities.unknown)}"] if abilities.unknown else []
     head = {"name": name, "description": description, "tools": abilities.tools, "writes": abilities.writes}
-    return Item(Kind.ROLE, name, origin, body.strip(), head, unknown + abilities.lost)
+    return Definition(Kind.ROLE, name, origin, body.strip(), head, unknown + abilities.lost)

@@ -12,7 +12,7 @@ from crewline.crew.settings import read_settings
 from crewline.model import secrets
 from crewline.model.errors import BadInput
 from crewline.model.syntax.yamltext import parse
-from crewline.sync.importing.items import Found, Item, Kind, Server, Skipped
+from crewline.sync.importing.items import Definition, Found, Kind, Server, Skipped
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Added:
 
 
 @dataclass
-class Outcome:
+class Imported:
     added: list[Added] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
@@ -49,10 +49,10 @@ class Writer:
         if settings := self._own.settings():
             read_settings(settings)
 
-    def add(self, found: Iterable[Found]) -> Outcome:
-        outcome = Outcome()
+    def add(self, found: Iterable[Found]) -> Imported:
+        outcome = Imported()
         for each in found:
-            done = self._item(each) if isinstance(each, Item) else each
+            done = self._item(each) if isinstance(each, Definition) else each
             done = self._server(done) if isinstance(done, Server) else done
             if isinstance(done, Added):
                 outcome.added.append(done)
@@ -60,7 +60,7 @@ class Writer:
                 outcome.skipped.append(done)
         return outcome
 
-    def _item(self, item: Item) -> Added | Skipped:
+    def _item(self, item: Definition) -> Added | Skipped:
         inner = f"{item.kind.folder}/{item.name}.md"
         path, shown, text = self._own.path / inner, f".ai/{inner}", item.text()
         lost = list(item.lost)

@@ -18,16 +18,16 @@ _ELSEWHERE = {
 
 
 @dataclass(frozen=True)
-class Scope:
+class TemplateScope:
     members: Mapping[str, Collection[str]]
     """Those of `vars`, `inputs` and `templates`."""
     names: frozenset[str] = frozenset({"input", "inputs", "vars", "templates", "steps", "run"})
     steps: frozenset[str] = frozenset()
 
-    def adding(self, *names: str) -> "Scope":
+    def adding(self, *names: str) -> "TemplateScope":
         return replace(self, names=self.names | {*names})
 
-    def after(self, step: str) -> "Scope":
+    def after(self, step: str) -> "TemplateScope":
         return replace(self, steps=self.steps | {step})
 
     def check(self, template: str, node: Node) -> None:
