@@ -8,7 +8,7 @@ from harness import AGENT, Outcome
 from crewline.evals.suite import find_suite, read_cases
 from crewline.model.estimates import mean, share, sign_test
 from crewline.reports.eval import Trial, evaluation
-from crewline.sandbox.bubblewrap import obstacle
+from crewline.sandbox.table import obstacle
 
 STARTER = find_suite("starter")
 CASES = read_cases(STARTER)

@@ -16,8 +16,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from crewline.model.settings import BackendKind
+from crewline.sandbox.confinement import Confinement
 from crewline.sandbox.places import make_folder, place
-from crewline.sandbox.policy import Sandbox
 
 _LARGEST_LOG_IN = 1_000_000
 _CLAUDE_STATE = ".claude.json"
@@ -72,60 +72,62 @@ _HOMES = {
 }
 
 
-def furnish(sandbox: Sandbox, kind: BackendKind | None, folder: Path) -> None:
+def furnish(confinement: Confinement, kind: BackendKind | None, folder: Path) -> None:
     """Opens that backend's folders, and hides the others' log-ins. A gate has no `kind`."""
     # A program of the user's may start any of the CLIs, and so may an adapter for ACP.
     any_cli = kind in (BackendKind.COMMAND, BackendKind.ACP)
     if kind in (BackendKind.ACP, BackendKind.API):  # They start our own code, maybe from the hidden checkout.
-        sandbox.view.readable(Path(sys.prefix), Path(__file__).parent.parent)
+        confinement.view.readable(Path(sys.prefix), Path(__file__).parent.parent)
     for each, home in _HOMES.items():
-        _hide(sandbox, each, home, os.environ)
-        real = home.real(sandbox.env)
+        _hide(confinement, each, home, os.environ)
+        real = home.real(confinement.env)
         if real and (kind is each or (any_cli and real.is_dir())):
-            _stand_in(sandbox, each, home, real, folder / each)
-    state = [path for each in _OPENCODE_STATE if (path := place(each, sandbox.env))]
-    settings = [path for each in _OPENCODE_SETTINGS if (path := place(each, sandbox.env))]
+            _stand_in(confinement, each, home, real, folder / each)
+    state = [path for each in _OPENCODE_STATE if (path := place(each, confinement.env))]
+    settings = [path for each in _OPENCODE_SETTINGS if (path := place(each, confinement.env))]
     if kind is BackendKind.OPENCODE:
         for path in state + settings[:1]:
             make_folder(path)
     if kind is BackendKind.OPENCODE or any_cli:
-        sandbox.view.writable(*state)
+        confinement.view.writable(*state)
         for path in settings:  # it stops if it can't make this file
-            sandbox.view.pretend(path / ".gitignore")
+            confinement.view.pretend_exists(path / ".gitignore")
     else:
-        sandbox.view.hide(*state[:1], *settings[:1])
+        confinement.view.hide(*state[:1], *settings[:1])
 
 
 def _state_file(env: Mapping[str, str]) -> Path | None:
     return place(f"${'CLAUDE_CONFIG_DIR' if env.get('CLAUDE_CONFIG_DIR') else 'HOME'}/{_CLAUDE_STATE}", env)
 
 
-def _hide(sandbox: Sandbox, kind: BackendKind, home: _Home, env: Mapping[str, str]) -> None:
+def _hide(confinement: Confinement, kind: BackendKind, home: _Home, env: Mapping[str, str]) -> None:
     if real := home.real(env):
         records = ("projects", "backups", "file-history", "shell-snapshots", "sessions", "shell_snapshots")
-        sandbox.view.hide(*(real / name for name in (home.log_in, home.settings, *home.secrets, *records)))
+        confinement.view.hide(
+            *(real / name for name in (home.log_in, home.settings, *home.secrets, *records))
+        )
     if kind is BackendKind.CLAUDE and (state := _state_file(env)):
-        sandbox.view.hide(state)
+        confinement.view.hide(state)
 
 
-def _stand_in(sandbox: Sandbox, kind: BackendKind, home: _Home, real: Path, folder: Path) -> None:
+def _stand_in(confinement: Confinement, kind: BackendKind, home: _Home, real: Path, folder: Path) -> None:
     own = folder / "home" / home.inside  # one level down, since claude takes a lock beside it
     own.mkdir(parents=True)
-    sandbox.view.readable(real)
+    confinement.view.readable(real)
     for path in real.iterdir() if real.is_dir() else []:
         if not any(fnmatch(path.name, pattern) for pattern in home.state):
             (own / path.name).symlink_to(path)
         elif path.is_dir() and not path.name.endswith("lock"):
             (own / path.name).mkdir()
-            sandbox.view.replace(path, own / path.name)
+            confinement.view.replace(path, own / path.name)
     # A copy, since it can name MCP servers.
-    if kind is BackendKind.CLAUDE and (state := _state_file(sandbox.env)) and state.is_file():
-        sandbox.view.replace(state, Path(shutil.copy(state, own)))
-    sandbox.view.readable(
+    if kind is BackendKind.CLAUDE and (state := _state_file(confinement.env)) and state.is_file():
+        confinement.view.replace(state, Path(shutil.copy(state, own)))
+    confinement.view.readable(
         real / home.settings, *(real / name for name in home.secrets if name not in home.state)
     )
-    sandbox.view.writable(folder, real / home.log_in)
-    sandbox.env[home.variable] = str(folder / "home")
+    confinement.view.writable(folder, real / home.log_in)
+    confinement.env[home.variable] = str(folder / "home")
 
 
 def keep_log_ins(env: Mapping[str, str], folder: Path) -> None:

@@ -13,9 +13,8 @@ from crewline.model.settings import BackendKind
 from crewline.model.text import plain
 from crewline.process.children import Process, tail
 from crewline.process.threads import blocking
-from crewline.sandbox.bubblewrap import start_error
-from crewline.sandbox.policy import Sandbox
-from crewline.sandbox.table import is_sandboxed
+from crewline.sandbox.confinement import Confinement
+from crewline.sandbox.table import is_sandboxed, system_sandbox
 from crewline.workspace.environment import environment
 from crewline.workspace.pool import Pool
 from crewline.workspace.workspace import Workspace
@@ -57,14 +56,14 @@ def enclosed(
     """The command and its variables in the sandbox, if there is one."""
     if not is_sandboxed(job.recipe):
         return command, env
-    sandbox = Sandbox(workspace, job.recipe, folder, command, env)
-    furnish(sandbox, agent, folder)
-    return sandbox.argv(), sandbox.env
+    confinement = Confinement(workspace, job.recipe, folder, command, env)
+    furnish(confinement, agent, folder)
+    return confinement.command_in(system_sandbox()), confinement.env
 
 
 def check_started(job: Job, exit_code: int | None, errors: Path) -> None:
     """A sandbox that failed must not pass for a red gate or a crashed agent."""
-    if is_sandboxed(job.recipe) and (error := start_error(exit_code, errors)):
+    if is_sandboxed(job.recipe) and (error := system_sandbox().start_error(exit_code, errors)):
         raise Fault(f"the sandbox could not start: {error}\nResume to try again, or set `sandbox: none`.")
 
 

@@ -21,8 +21,8 @@ from crewline.model.jobs import Recipe
 from crewline.model.settings import BackendSettings, SandboxMode, Settings, Tier
 from crewline.model.text import some, typed
 from crewline.runs.secrecy import learn_secrets
-from crewline.sandbox.bubblewrap import obstacle
 from crewline.sandbox.needed_paths import needed_paths
+from crewline.sandbox.table import obstacle
 from crewline.workspace.imports import import_roots
 from crewline.workspace.submodules import submodules
 

@@ -17,13 +17,18 @@ _SCRIPT = re.compile(r"\.(py|sh|[cm]?[jt]s|rb|php)$")
 
 
 def needed_paths(root: Path, commands: Iterable[Command], env: Mapping[str, str]) -> list[str]:
-    """Relative to `root`. "." means that a command names the checkout itself."""
+    """The paths in the checkout `root` that the commands or their variables name.
+
+    They are relative to `root`, so "." means that a command names the checkout itself.
+    """
     root = root.resolve()
     words = [word for command in commands for word in _words(command)]
     programs = [found for word in words if re.fullmatch(r"[\w.+-]+", word) and (found := shutil.which(word))]
-    named = {_whole(root, path) for word in words + programs for path in _inside(root, word)}
+    named = {_with_surroundings(root, path) for word in words + programs for path in _inside(root, word)}
     values = (value for name, value in env.items() if _TOOL_VARIABLE.search(name))
-    implied = {_whole(root, path) for value in values for path in _inside(root, value) if path.parts}
+    implied = {
+        _with_surroundings(root, path) for value in values for path in _inside(root, value) if path.parts
+    }
     return sorted(path.as_posix() for path in named | implied if path.parts[:1] != (".git",))
 
 
@@ -39,7 +44,7 @@ def _words(command: Command) -> list[str]:
 
 
 def _inside(root: Path, word: str) -> Iterator[PurePosixPath]:
-    """A link counts where it is, and where it leads."""
+    """The paths under `root` that a word names. For a link, both the link and its target."""
     for part in re.split(r"[=:]", word):
         path = Path(os.path.expandvars(re.sub(r"^~(?=/)", "$HOME", part)).replace("\0", ""))
         if path.is_absolute() and os.access(path, os.F_OK):
@@ -48,8 +53,8 @@ def _inside(root: Path, word: str) -> Iterator[PurePosixPath]:
                     yield PurePosixPath(real.relative_to(root))
 
 
-def _whole(root: Path, path: PurePosixPath) -> PurePosixPath:
-    """A program needs the rest of its environment, and a script the modules beside it."""
+def _with_surroundings(root: Path, path: PurePosixPath) -> PurePosixPath:
+    """What must be visible for `path` to work: a program's whole environment, or a script's folder."""
     for folder in [*path.parents][-2::-1]:
         if is_tool_folder(root, folder) or (root / folder / "conda-meta").is_dir():
             return folder

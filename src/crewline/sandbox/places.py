@@ -88,7 +88,7 @@ _CACHES = (
 
 
 def place(path: str, env: Mapping[str, str]) -> Path | None:
-    """None if its variable names no place."""
+    """Expand a path that starts with a variable. None if that has no absolute value and no default."""
     variable, _, rest = path[1:].partition("/")
     if (value := env.get(variable)) and (found := _under(value, rest)):
         return found
@@ -102,7 +102,10 @@ def _under(value: str, rest: str) -> Path | None:
 
 
 def credentials(env: Mapping[str, str]) -> set[Path]:
-    """Also where they are by default, in case a variable was set only for us."""
+    """The credentials and sockets to hide.
+
+    Their default places are included, in case a variable was set only for crewline.
+    """
     both = (env, {"HOME": str(Path.home())})
     return {*_SOCKETS, *(found for each in both for path in _CREDENTIALS if (found := place(path, each)))}
 
@@ -128,6 +131,6 @@ def caches(
 
 
 def make_folder(folder: Path) -> None:
-    """A home that is read-only is no error of ours."""
+    """Make the folder if that is possible. The home folder may be read-only."""
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,9 +1,27 @@
-"""Whether commands run in a sandbox here."""
+"""The sandbox of each system, and whether commands run in one here."""
+
+import sys
 
 from crewline.model.errors import Fault
 from crewline.model.jobs import Recipe
 from crewline.model.settings import SandboxMode
-from crewline.sandbox.bubblewrap import obstacle
+from crewline.sandbox.bubblewrap import Bubblewrap
+from crewline.sandbox.protocol import Sandbox
+
+SANDBOXES: dict[str, Sandbox] = {"linux": Bubblewrap()}
+"""By `sys.platform`."""
+
+
+def system_sandbox() -> Sandbox:
+    """This system's sandbox. Call it only if there is no `obstacle`."""
+    return SANDBOXES[sys.platform]
+
+
+def obstacle() -> str | None:
+    """Why there is no sandbox on this machine, or None if there is one."""
+    if sys.platform not in SANDBOXES:
+        return f"it needs {' or '.join(system.capitalize() for system in SANDBOXES)}"
+    return system_sandbox().obstacle()
 
 
 def is_sandboxed(recipe: Recipe) -> bool:

@@ -18,6 +18,7 @@ from crewline.model.text import some, typed
 from crewline.reports.lines import money
 from crewline.runs import preflight
 from crewline.runs.project import Project
+from crewline.sandbox.table import system_sandbox
 from crewline.setup.trials import try_call
 
 
@@ -87,7 +88,7 @@ def _sandbox(_: Project, crew: Crew) -> Findings:
     elif crew.settings.sandbox is SandboxMode.NONE:
         yield Health.NOTE, "none, as set: agents and gates run with your rights."
     else:
-        yield Health.OK, "agents and gates run inside bubblewrap"
+        yield Health.OK, f"agents and gates run inside {system_sandbox().name}"
 
 
 def _signing(project: Project, _: Crew) -> Findings:

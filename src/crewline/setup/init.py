@@ -8,7 +8,7 @@ from crewline.crew.detect.write import render_settings
 from crewline.model.text import last_lines, plain, some
 from crewline.runs.preflight import check_repository
 from crewline.runs.project import Project
-from crewline.sandbox.bubblewrap import obstacle
+from crewline.sandbox.table import obstacle
 from crewline.setup.trials import try_gates
 
 

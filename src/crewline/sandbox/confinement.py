@@ -12,46 +12,56 @@ from crewline.model.base import Command, digest
 from crewline.model.jobs import Recipe
 from crewline.model.text import typed
 from crewline.sandbox import places
-from crewline.sandbox.bubblewrap import View
+from crewline.sandbox.protocol import Sandbox
+from crewline.sandbox.view import View
 from crewline.workspace.workspace import Workspace
 
 _TMP = Path("/tmp")
-_MOST_UNNAMED = 64  # each mount costs time
+_MOST_KEPT_IN_TMP = 64  # each mount costs time
 # Sockets and tickets of the user's sessions, and folders that the CLIs need to make for themselves.
 _PRIVATE_IN_TMP = re.compile(
     r"(ssh|tmux|dbus|vscode|claude|codex|crewline)-|opencode$|krb5cc|\.(X11|ICE)-unix"
 )
-_SESSION = (
-    *("SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS", "GIT_ASKPASS", "DBUS_SESSION_BUS_ADDRESS", "TMUX"),
+_SESSION_VARIABLES = (
+    *(
+        "SSH_AUTH_SOCK",
+        "SSH_AGENT_PID",
+        "SSH_ASKPASS",
+        "GIT_ASKPASS",
+        "DBUS_SESSION_VARIABLES_BUS_ADDRESS",
+        "TMUX",
+    ),
     *("VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "CLAUDE_CODE_TMPDIR"),
 )
 
 
-class Sandbox:
-    """For the command whose files are in `folder`. Of those it can write only `out` and `tmp`."""
+class Confinement:
+    """The view of the file system, and the variables, that one command gets.
+
+    `folder` holds the command's own files. The command can write only `out` and `tmp` there.
+    """
 
     def __init__(
         self, workspace: Workspace, recipe: Recipe, folder: Path, command: Command, env: Mapping[str, str]
     ) -> None:
         self._workspace, self._recipe, self._command, self._folder = workspace, recipe, command, folder
-        self.env = {name: value for name, value in env.items() if name not in _SESSION}
+        self.env = {name: value for name, value in env.items() if name not in _SESSION_VARIABLES}
         (folder / "tmp").mkdir(parents=True, exist_ok=True)
-        (folder / "empty").touch()
-        self.view = View(folder / "empty")
+        self.view = View()
         self._open_temporary_folders()
         self._hide_the_checkout()
         self._open_caches()
         self._hide_credentials()
         self.view.writable(workspace.path, workspace.global_config.parent, folder / "out")
 
-    def argv(self) -> list[str]:
+    def command_in(self, sandbox: Sandbox) -> list[str]:
         self.view.hide(*map(Path, self._recipe.unreadable))  # last, so that nothing overrules it
-        return self.view.command(self._command, self._workspace.path)
+        return sandbox.command(self._command, self._workspace.path, self.view, self._folder)
 
     def _open_temporary_folders(self) -> None:
         command, view = typed(self._command), self.view
         named = re.findall(r"/tmp/([^/\s:'\"]+)", " ".join([command, *self.env.values()]))
-        view.blank(_TMP, keep=[*_others_in_tmp(), *(_TMP / name for name in set(named) - {".", ".."})])
+        view.throwaway(_TMP, keep=[*_others_in_tmp(), *(_TMP / name for name in set(named) - {".", ".."})])
         # On disk, and under a name that is short enough for a socket's path.
         tmp = _TMP / f"crewline-{digest(str(self._folder), length=8)}"
         view.replace(tmp, self._folder / "tmp")
@@ -63,7 +73,7 @@ class Sandbox:
         self.env |= variables
         # Tools that we don't know of keep caches there too.
         if (cache_home := places.place("$XDG_CACHE_HOME", self.env)) and cache_home.is_dir():
-            view.blank(cache_home, keep=cache_home.iterdir())
+            view.throwaway(cache_home, keep=cache_home.iterdir())
         else:
             self.env["XDG_CACHE_HOME"] = str(tmp / "cache")
         # A variable may name a folder that holds far more than a cache.
@@ -77,7 +87,7 @@ class Sandbox:
             # Version managers such as fnm keep links there.
             top = Path(str(runtime))
             tools = re.findall(rf"(?:^|:){re.escape(str(top))}/+([^/:]+)", self.env.get("PATH", ""))
-            self.view.blank(top, keep={top / name for name in tools})
+            self.view.throwaway(top, keep={top / name for name in tools})
         self.view.hide(*places.credentials(os.environ))
 
     def _hide_the_checkout(self) -> None:
@@ -91,16 +101,20 @@ class Sandbox:
 
 @cache
 def _others_in_tmp() -> list[Path]:
-    """An agent's script may have its data there. Listed once: one that vanishes mid-start stops bwrap."""
+    """The newest entries of /tmp, where an agent's script may have its data.
+
+    They are listed only once, since an entry that vanishes while a sandbox starts makes it fail.
+    """
     ages = {}
     for path in _TMP.iterdir():
         if not _PRIVATE_IN_TMP.match(path.name):
             with contextlib.suppress(OSError):
                 ages[path] = -path.lstat().st_mtime
-    return sorted(ages, key=ages.__getitem__)[:_MOST_UNNAMED]
+    return sorted(ages, key=ages.__getitem__)[:_MOST_KEPT_IN_TMP]
 
 
 def _checkouts(repo: Repository) -> Iterator[Path]:
+    """The main checkout and every linked worktree."""
     yield repo.root
     if repo.common_dir.name == ".git":
         yield repo.common_dir.parent
@@ -110,7 +124,7 @@ def _checkouts(repo: Repository) -> Iterator[Path]:
 
 
 def _object_stores(objects: Path, depth: int = 5) -> Iterator[Path]:
-    """Git follows alternates just that deep."""
+    """An object folder and its alternates, to the depth that git follows."""
     yield objects
     if depth and (alternates := objects / "info" / "alternates").is_file():
         for line in os.fsdecode(alternates.read_bytes()).splitlines():

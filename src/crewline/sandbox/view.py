@@ -1,0 +1,90 @@
+"""The file system as a sandboxed command sees it, in terms that no one sandbox owns."""
+
+import os
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+
+class Appearance(Enum):
+    """What a command finds at a path."""
+
+    READ_ONLY = auto()
+    """The real file or folder."""
+    WRITABLE = auto()
+    """The file or folder at `source`, which writes reach."""
+    THROWAWAY_FOLDER = auto()
+    """A folder that starts empty. What is written there is thrown away."""
+    EMPTY_FOLDER = auto()
+    """A read-only folder, with only what the view puts inside."""
+    EMPTY_FILE = auto()
+    """A read-only file with no content."""
+    LINK = auto()
+    """A symbolic link to `source`."""
+
+
+@dataclass(frozen=True)
+class Mount:
+    appearance: Appearance
+    source: str = ""
+
+
+@dataclass
+class View:
+    """The exceptions to a file system that is otherwise visible and read-only.
+
+    A deeper path overrules the folder that holds it. For one path, the last call counts.
+    A path that does not exist is ignored.
+    """
+
+    mounts: dict[str, Mount] = field(default_factory=dict)
+    """By absolute path."""
+
+    def readable(self, *paths: Path) -> None:
+        for path in _existing(paths):
+            self.mounts[path] = Mount(Appearance.READ_ONLY)
+
+    def writable(self, *paths: Path) -> None:
+        for path in _existing(paths):
+            self.mounts[path] = Mount(Appearance.WRITABLE, path)
+
+    def replace(self, path: Path, by: Path) -> None:
+        """Show `by` at `path`, writable. `path` must exist, or lie in a throwaway folder."""
+        self.mounts[os.path.realpath(path)] = Mount(Appearance.WRITABLE, str(by))
+
+    def throwaway(self, folder: Path, keep: Iterable[Path] = ()) -> None:
+        """Let the command write to `folder`, but throw that away. Entries in `keep` stay, read-only."""
+        for path in _existing([folder]):
+            self.mounts[path] = Mount(Appearance.THROWAWAY_FOLDER)
+            self._keep(path, keep)
+
+    def pretend_exists(self, file: Path) -> None:
+        """Show a missing file as an empty one, in a folder that stays read-only."""
+        if os.path.lexists(file):
+            return
+        for folder in _existing([file.parent]):
+            self.mounts[folder] = Mount(Appearance.EMPTY_FOLDER)
+            self._keep(folder, file.parent.iterdir())
+            self.mounts[f"{folder}/{file.name}"] = Mount(Appearance.EMPTY_FILE)
+
+    def hide(self, *paths: Path) -> None:
+        for path in _existing(paths):
+            if stat.S_ISDIR(Path(path).stat().st_mode):
+                self.mounts[path] = Mount(Appearance.EMPTY_FOLDER)
+            elif not path.startswith("/dev/"):  # as with NETRC=/dev/null
+                self.mounts[path] = Mount(Appearance.EMPTY_FILE)
+
+    def _keep(self, folder: str, entries: Iterable[Path]) -> None:
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            if entry.is_symlink():
+                self.mounts[path] = Mount(Appearance.LINK, os.path.realpath(entry))
+            elif os.access(entry, os.R_OK):
+                self.mounts[path] = Mount(Appearance.READ_ONLY)
+
+
+def _existing(paths: Iterable[Path]) -> list[str]:
+    """The paths that exist, with links resolved, since a mount on a link would land somewhere else."""
+    return [os.path.realpath(path) for path in paths if os.access(path, os.F_OK)]
