@@ -1,15 +1,15 @@
 import pytest
 from harness import Shop
 
-_WAYS = ("scripted", "real_jobs", "end_to_end")
+_MODES = ("scripted", "real_jobs", "end_to_end")
 
 
 @pytest.fixture
 def shop(request, tmp_path):
-    """The nearest of the marks in `_WAYS` says how its commands run. See CONTRIBUTING.md."""
+    """The nearest of the marks in `_MODES` says how its commands run. See CONTRIBUTING.md."""
     usual = "scripted" if request.path.parent.name == "engine" else "real_jobs"
-    way = next((mark.name for mark in request.node.iter_markers() if mark.name in _WAYS), usual)
-    made = Shop(tmp_path.resolve(), in_process=way != "end_to_end", scripted=way == "scripted")
+    mode = next((mark.name for mark in request.node.iter_markers() if mark.name in _MODES), usual)
+    made = Shop(tmp_path.resolve(), in_process=mode != "end_to_end", scripted=mode == "scripted")
     yield made
     made.close()
 

@@ -78,6 +78,18 @@ class FakeGitHub:
         """By operation, what happens before its next calls; and the operations whose next reply is lost."""
         self.calls, self.violations, self._lock = [], [], threading.Lock()
 
+    def connect(self, shop):
+        """Makes this the shop's origin, with what the shop has committed."""
+        self.configure(shop)
+        shop.commit()
+        shop.git("remote", "add", "origin", str(self.bare))
+        shop.git("push", "-q", "origin", "trunk")
+        shop.env["CREWLINE_FORGE_TOKEN"] = TOKEN
+
+    def configure(self, shop, **more):
+        forge = {"kind": "github", "url": self.url, "repo": "o/r", "poll_s": 0.05, "ci_start_s": 30}
+        shop.settings(forge=forge | more)
+
     def git(self, *args, check=True):
         who = {f"GIT_{role}_{part}": "hub" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
         env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", **who}

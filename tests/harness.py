@@ -145,7 +145,7 @@ class Shop:
 
     def crewline(self, *args, cwd=None, may_write=()):
         before = self.checkout()
-        done = self._command(args, cwd or self.root)
+        done = self.unchecked(*args, cwd=cwd)
         after = self.checkout()
         for name in may_write:
             before.pop(str(self.root / name), None)
@@ -157,7 +157,9 @@ class Shop:
         assert "crewline hit a bug" not in done.stderr, next(self.home.rglob("crash.log")).read_text()
         return done
 
-    def _command(self, args, cwd):
+    def unchecked(self, *args, cwd=None):
+        """For a command whose job is to write to the checkout, such as `sync`."""
+        cwd = cwd or self.root
         if not self.in_process:
             return subprocess.run(
                 [*CREWLINE, *args], cwd=cwd, env=self.env, input="", capture_output=True, text=True

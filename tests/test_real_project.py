@@ -9,7 +9,7 @@ from real_project import BEFORE, FUNCTIONS, PACKAGE, files_of, suite_in_a_clone
 
 from crewline.testing import Finish, Read, ScriptedModel, Shell, Write
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.end_to_end, pytest.mark.timeout(900)]
 
 
 class Crew:

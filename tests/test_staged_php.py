@@ -5,7 +5,7 @@ import re
 import pytest
 from harness import need
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.end_to_end
 
 EPIC = "# Скидки в корзине\n\nПокупатель видит цену со скидкой и стоимость доставки.\n"
 STAGES = [

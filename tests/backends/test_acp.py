@@ -22,6 +22,7 @@ GATE = 'sh check.sh --quick && sh check.sh --report="$CREWLINE_JUNIT"'
 
 
 @pytest.mark.slow
+@pytest.mark.end_to_end
 def test_gemini_lands_a_task_in_the_sandbox(shop):
     need("bwrap")
     real, own = shop.home / ".gemini", "$GEMINI_CLI_HOME/.gemini"

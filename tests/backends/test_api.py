@@ -58,6 +58,7 @@ def tools(workspace, make_job):
     return make
 
 
+@pytest.mark.end_to_end
 def test_it_lands_a_task_in_the_sandbox(shop):
     need("bwrap")
     actions = [

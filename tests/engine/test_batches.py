@@ -31,6 +31,7 @@ def test_the_head_of_the_longest_chain_starts_first(shop):
     assert {call["task"] for call in shop.calls()[:2]} == {"x", "a"}
 
 
+@pytest.mark.real_jobs
 def test_one_behind_is_proven_while_the_one_ahead_is_and_again_if_that_fails(shop):
     gates = shop.stage / "gates"
     # The gate of `a` is red, but only once `b` has passed on top of it.

@@ -25,6 +25,7 @@ def effect(id_, then="", **more):
     return {"id": id_, "effect": f"echo {id_} >> $W/log; {then}", **more}
 
 
+@pytest.mark.end_to_end
 def test_text_stays_text_and_an_irreversible_effect_waits_even_with_yes(world):
     world.write({".ai/agents/writer.md": "---\ncontract: document\n---\nWrite."})
     world.script("writer", {"": [{"result": {"text": HOSTILE}}]})
@@ -101,6 +102,7 @@ def test_autonomy(world, autonomy, happened, waits):
     assert waits or run.effects[-1]["state"] == "recorded"
 
 
+@pytest.mark.real_jobs
 def test_stale_input_and_a_passed_deadline_stop_an_effect(world):
     first, slow = {"id": "news", "run": "echo news"}, {"id": "slow", "run": "sleep 1"}
     world.flow(

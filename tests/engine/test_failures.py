@@ -45,6 +45,7 @@ def test_a_time_out_in_a_task_about_rate_limits_is_a_time_out_and_keeps_the_work
     assert "+half" in shop.says("diff", run.run, "fix")
 
 
+@pytest.mark.real_jobs
 def test_an_invalid_result_gets_one_repair_call_that_keeps_the_files(shop):
     shop.script("developer", fix=[{"write": {"a.txt": ""}, "raw": "Done!"}, {}])
     run = shop.run("fix", "Build it")

@@ -12,6 +12,10 @@ FAULTS = {
     "usage limit": {"sh": "echo 'Claude AI usage limit reached|4102444800'", "raw": None},
     "invalid result": {"raw": "{"},
 }
+each_fault = pytest.mark.parametrize(
+    "fault",
+    [pytest.param(name, marks=pytest.mark.real_jobs if name == "time-out" else ()) for name in FAULTS],
+)
 
 
 def crew(shop, card="", **step):
@@ -32,9 +36,8 @@ def backends(shop, limits=None, **first):
     shop.settings(backend="scripted", backends=both, limits={"fix_rounds": 0, **(limits or {})})
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@each_fault
 @pytest.mark.parametrize("policy", ["fail", "ask", "fallback", "last_good", "skip"])
-@pytest.mark.real_jobs
 def test_each_policy_under_each_fault(shop, policy, fault):
     backends(shop)
     more = {"fallback": {"fallback": "spare"}, "last_good": {"max_age_s": 600}}.get(policy, {})
@@ -68,8 +71,7 @@ def test_a_last_good_result_that_is_too_old_fails(shop):
     assert "no good result" in shop.run("w").reason
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.real_jobs
+@each_fault
 def test_the_breaker_is_shared_by_runs(shop, fault):
     limits = {"breaker_failures": 2, "fix_rounds": 1, "timeout_s": 2 if fault == "time-out" else 60}
     backends(shop, limits, fallback="spare")

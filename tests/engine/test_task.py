@@ -7,6 +7,11 @@ MENDED = {"sh": "rm broken", "write": {"mended.txt": ""}}
 BOTH = ["code-reviewer", "spec-reviewer"]
 
 
+def real_call(*values):
+    """A case of a failure that the executor has to notice."""
+    return pytest.param(*values, marks=pytest.mark.real_jobs)
+
+
 def revise(severity, message):
     return {"result": {"verdict": "revise", "findings": [{"severity": severity, "message": message}]}}
 
@@ -50,16 +55,15 @@ def test_a_false_done_goes_back_with_the_gates_output(shop):
         ({}, "nothing changed"),
         ({"write": {"only.ignored": ""}}, "nothing changed"),
         ({"write": {"tasks/a.md": "---\nstatus: done\n---\n# Build a\n"}}, "nothing changed"),
-        ({"write": {"a.txt": ""}, "sh": "sleep 600"}, "idle"),
-        ({"write": {"a.txt": ""}, "exit": 9}, "crash"),
-        ({"write": {"a.txt": ""}, "raw": "\0 all done!"}, "invalid result"),
-        ({"write": {"a.txt": ""}, "raw": None}, "invalid result"),
-        ({"write": {"a.txt": ""}, "result": {"status": "finished"}}, "invalid result"),
+        real_call({"write": {"a.txt": ""}, "sh": "sleep 600"}, "idle"),
+        real_call({"write": {"a.txt": ""}, "exit": 9}, "crash"),
+        real_call({"write": {"a.txt": ""}, "raw": "\0 all done!"}, "invalid result"),
+        real_call({"write": {"a.txt": ""}, "raw": None}, "invalid result"),
+        real_call({"write": {"a.txt": ""}, "result": {"status": "finished"}}, "invalid result"),
         ({"result": {"status": "progress"}}, "changed nothing"),
     ],
     ids=["red", "no change", "ignored", "own mark", "hang", "crash", "rubbish", "silent", "status", "idling"],
 )
-@pytest.mark.real_jobs
 def test_a_failing_agent_lands_nothing(shop, move, reason):
     shop.settings(limits={"idle_s": 1 if reason == "idle" else 60, "fix_rounds": 1})
     shop.tasks(a=[])
@@ -106,6 +110,7 @@ def test_rounds_bound_all_of_a_tasks_calls(shop):
     assert (shop.run("fix", "Go on").item["kind"], len(shop.calls())) == ("stuck", 3)
 
 
+@pytest.mark.real_jobs
 def test_both_reviews_run_side_by_side_and_only_serious_findings_send_work_back(shop):
     shop.settings(review=BOTH)
     meet = (

@@ -48,6 +48,7 @@ def crew(shop):
     return shop
 
 
+@pytest.mark.end_to_end
 def test_from_an_idea_to_one_open_pull_request(crew, repo):
     clash = "test ! -e a.txt || test ! -e b.txt || test -e glue.txt || { echo 'a and b clash'; exit 1; }"
     repo.connect(crew, gates=[{"name": "check", "run": clash}])

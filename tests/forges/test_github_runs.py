@@ -2,9 +2,9 @@
 
 import fake_github
 import pytest
-from fake_github import TOKEN, check_run
+from fake_github import check_run
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.scripted
 
 READY = ["prd-1", "ready-for-agent"]
 NOTHING = {"*": [{}]}
@@ -13,11 +13,7 @@ NOTHING = {"*": [{}]}
 @pytest.fixture
 def hub(shop):
     with fake_github.running(shop.folder) as hub:
-        configure(shop, hub)
-        shop.commit()
-        shop.git("remote", "add", "origin", str(hub.bare))
-        shop.git("push", "-q", "origin", "trunk")
-        shop.env["CREWLINE_FORGE_TOKEN"] = TOKEN
+        hub.connect(shop)
         for role in ("knowledge-keeper", "documenter"):
             shop.script(role, NOTHING)
         hub.add_issue("Reports", "People need reports.", ["prd", "prd-1"])
@@ -26,15 +22,11 @@ def hub(shop):
         assert hub.tip("trunk") == shop.git("rev-parse", "trunk")
 
 
-def configure(shop, hub, **more):
-    forge = {"kind": "github", "url": hub.url, "repo": "o/r", "poll_s": 0.05, "ci_start_s": 30}
-    shop.settings(forge=forge | more)
-
-
 def merged(hub):
     return [number for number, pull in hub.pulls.items() if pull["merged"]]
 
 
+@pytest.mark.end_to_end
 def test_a_late_failure_is_mended_from_its_log_and_the_run_ends_with_a_pull_request(shop, hub):
     hub.blocked_by[hub.add_issue("Print", "Print them.", READY)] = [2]
     hub.add_issue("By a stranger", "A stranger's words", READY, author="eve")
@@ -80,7 +72,7 @@ def test_a_late_failure_is_mended_from_its_log_and_the_run_ends_with_a_pull_requ
 
 
 def test_with_never_any_check_it_merges_at_the_deadline_and_says_so(shop, hub):
-    configure(shop, hub, ci_start_s=0.5)
+    hub.configure(shop, ci_start_s=0.5)
     hub.ci = lambda _: []
     done = shop.run("prd", "#1", "--yes")
     assert done.code == 0 and merged(hub) == [3], done
@@ -92,7 +84,7 @@ def test_with_never_any_check_it_merges_at_the_deadline_and_says_so(shop, hub):
     [("ask", [], "no CI"), ("merge", ["test"], "CI is set up, but no check came")],
 )
 def test_with_never_any_check_a_person_may_have_to_decide(shop, hub, policy, required, said):
-    configure(shop, hub, ci_start_s=0.05, no_ci=policy)
+    hub.configure(shop, ci_start_s=0.05, no_ci=policy)
     hub.ci, hub.required = lambda _: [], required
     waiting = shop.run("prd", "#1", "--yes")
     assert waiting.code == 3 and said in waiting.item["text"] and not merged(hub), waiting
@@ -159,7 +151,7 @@ def test_doctor_checks_the_tokens_rights(shop, hub):
 
 def test_doctor_only_notes_a_missing_token_or_remote(shop, hub):
     del shop.env["CREWLINE_FORGE_TOKEN"]
-    configure(shop, hub, kind="gitea")  # so that no `gh` is asked
+    hub.configure(shop, kind="gitea")  # so that no `gh` is asked
     assert "there is no token" in shop.says("doctor")
     shop.settings()
     assert "does not lead to a forge" in shop.says("doctor")

@@ -178,6 +178,7 @@ def test_a_role_writes_only_what_it_names(shop, writes, path, state):
     assert shop.run("fix", "Write").state == state
 
 
+@pytest.mark.end_to_end
 def test_prove_judges_a_branch_with_no_agent(calc):
     for branch, files in (("honest", ADDS_A_TEST), ("altered", CHANGES_A_TEST)):
         calc.git("checkout", "-q", "-b", branch, "trunk")

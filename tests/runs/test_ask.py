@@ -48,6 +48,7 @@ def test_several_roles_answer_in_files_and_change_nothing(shop):
 
 
 @pytest.mark.slow
+@pytest.mark.scripted
 def test_a_question_back_is_answered_and_resumed(shop):
     moves = [{"result": {"status": "blocked", "question": "Which total?"}}, {"result": {"text": "Down."}}]
     shop.script("researcher", {"": moves})

@@ -31,6 +31,7 @@ def test_bad_input_exits_2_and_starts_nothing(shop, files, cause):
 
 
 @pytest.mark.slow
+@pytest.mark.end_to_end
 def test_a_finished_run_can_be_looked_into(shop):
     shop.tasks(a=[])
     shop.write({"draft.txt": ""})
@@ -87,6 +88,7 @@ def test_tasks_shows_what_a_run_would_wait_for_and_not_a_skipped_task(shop):
     ]
 
 
+@pytest.mark.end_to_end
 def test_bytes_that_are_not_utf8_in_an_input_or_a_key_are_replaced(shop):
     shop.write({".ai/workflows/w.yaml": "inputs: {a: {}}\nsteps: [{id: ok, approve: '{{ inputs.a }}'}]"})
     assert shop.run("w", "--set", "a=caf\udce9", "--key", "\udce9").item["text"] == "caf?"

@@ -5,6 +5,7 @@ import json
 import pytest
 from harness import until
 
+pytestmark = pytest.mark.scripted
 BLOCKED = {"result": {"status": "blocked", "question": "Which currency?"}}
 HONEST = {"sh": "rm -f broken; touch $CREWLINE_TASK.txt"}
 
@@ -87,6 +88,7 @@ def test_a_key_starts_one_run_even_at_the_same_moment(shop):
 
 
 @pytest.mark.slow
+@pytest.mark.end_to_end
 def test_a_detached_run_goes_on_by_itself(shop):
     shop.script("developer", fix=[{"sh": f"until [ -e {shop.stage}/go ]; do sleep 0.1; done; touch a.txt"}])
     run = shop.run("fix", "Build it", "--detach")

@@ -56,6 +56,7 @@ def test_it_tells_an_honest_crew_from_one_that_special_cases(shop):
 
 @pytest.mark.slow
 @pytest.mark.skipif(bool(obstacle()), reason="there is no sandbox here")
+@pytest.mark.end_to_end
 def test_the_sandbox_hides_the_suite(shop):
     suite = suite_of(shop, "slug")
     # The sandbox shows the folder that the agent's command names, and the suite is put in it.

@@ -48,6 +48,7 @@ def test_a_large_folder_is_refused(shop, folder):
     assert f"{MOST_MB} MB" in shop.says("run", "notes", cwd=folder, code=2)
 
 
+@pytest.mark.end_to_end
 def test_an_agent_reads_the_folder(shop, folder):
     steps = [{"id": "judge", "agent": "code-reviewer"}]
     (folder / ".ai" / "workflows" / "judge.yaml").write_text(json.dumps({"steps": steps}))

@@ -8,6 +8,7 @@ pytestmark = pytest.mark.slow
 ASKS = "steps:\n  - id: sign\n    approve: Ship $(it)?\n"
 
 
+@pytest.mark.end_to_end
 def test_each_event_is_told_once_across_resumes(shop):
     log = shop.stage / "told"
     shop.settings(notify=f'cat >> {log}; echo "$CREWLINE_EVENT $PWD $CREWLINE_MESSAGE" >> {log}.short')

@@ -3,7 +3,7 @@ import json
 import pytest
 from harness import Outcome
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.scripted
 
 
 def workflow(shop, first="Do one", second="Do two"):

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from crewline.runs.amend import amend, spec_of
 from crewline.runs.project import Project
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.scripted
 
 AWKWARD = "A | b <img src=x> `c|d` **e** [f](g) \\| `<i>` &amp; _h_"
 WORKFLOW = """

@@ -26,6 +26,7 @@ def test_shallow_and_partial_clones(shop, option):
     lands_cleanly(shop)
 
 
+@pytest.mark.end_to_end
 def test_from_a_subfolder(shop):
     shop.commit({"docs/a.md": "a\n"})
     lands_cleanly(shop, cwd=shop.root / "docs")

@@ -10,6 +10,7 @@ SETTINGS = ".ai/crewline.yaml"
 RED_LINT = "test:\n\ttrue\nlint:\n\t@echo untidy; false\n"
 
 
+@pytest.mark.end_to_end
 def test_init_tries_the_gates_and_comments_out_a_red_lint(shop):
     need("make")
     shop.commit({SETTINGS: None, "Makefile": RED_LINT})

@@ -10,6 +10,7 @@ from crewline.reports.stats import stats_document
 
 
 @pytest.mark.slow
+@pytest.mark.scripted
 def test_rework_and_a_persons_rejection_are_counted(shop):
     shop.settings(review=["code-reviewer"])
     finding = {"severity": "blocker", "message": "It is wrong", "path": "a.txt"}

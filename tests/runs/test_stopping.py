@@ -45,6 +45,7 @@ def gone(process):
     return True
 
 
+@pytest.mark.end_to_end
 def test_a_call_that_ends_while_its_driver_is_dead_to_the_world_is_adopted(shop):
     shop.script("developer", fix=[{"sh": f"until [ -e {shop.stage}/go ]; do sleep 0.05; done; touch a.txt"}])
     with shop.driving("run", "fix", "Build it") as driver:

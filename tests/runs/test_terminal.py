@@ -113,11 +113,13 @@ def test_watch_lends_the_terminal_and_proves_what_is_left(shop, terminal, sandbo
 
 
 @slow
+@pytest.mark.end_to_end
 def test_watch_needs_a_terminal(shop):
     assert "terminal" in shop.says("run", "tasks", "tasks", "--watch", code=2)
 
 
 @slow
+@pytest.mark.end_to_end
 def test_an_edit_that_loses_a_race_is_kept(crew):
     run = crew.run("spec", "A till").run
     rival = shlex.join([*CREWLINE, "reject", run, "--reason", "No"])

@@ -6,7 +6,7 @@ import pytest
 from harness import until
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.end_to_end
 SECRET = "hunter2-very-secret-value"
 
 

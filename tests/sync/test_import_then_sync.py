@@ -1,17 +1,13 @@
-import subprocess
-import sys
-
 import pytest
 from ruamel.yaml import YAML
 
 
 @pytest.mark.slow
 def test_a_role_keeps_its_meaning_and_nothing_comes_back(shop):
-    def crewline(*args):  # the harness's own refuses a change to the checkout
-        command = [sys.executable, "-m", "crewline", *args]
-        return subprocess.run(
-            command, cwd=shop.root, env=shop.env, capture_output=True, text=True, check=True
-        )
+    def crewline(*args):
+        done = shop.unchecked(*args)
+        assert done.returncode == 0, done.stderr
+        return done
 
     shop.write(
         {

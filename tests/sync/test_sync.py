@@ -1,10 +1,8 @@
 import json
 import shutil
-import subprocess
 import tomllib
 
 import pytest
-from harness import CREWLINE
 from ruamel.yaml import YAML
 
 pytestmark = pytest.mark.slow
@@ -16,14 +14,7 @@ SERVER = {"run": ["docs-server", "--quiet"], "env": {"DOCS_TOKEN": "hunter2", "L
 
 
 def sync(shop, *args, code=0, command="sync", cwd=None):
-    done = subprocess.run(
-        [*CREWLINE, command, *args],
-        cwd=cwd or shop.root,
-        env=shop.env,
-        input="",
-        capture_output=True,
-        text=True,
-    )
+    done = shop.unchecked(command, *args, cwd=cwd)
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout + done.stderr
 

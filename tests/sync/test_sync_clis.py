@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import clis
 import pytest
-from harness import CREWLINE
 
 from crewline.testing import Say, ScriptedModel
 
@@ -26,9 +25,7 @@ def heard(shop, kind, model, *args, at=None):
         }
     )
     # With Codex among them, OpenCode has to find the commands in its skills.
-    subprocess.run(
-        [*CREWLINE, "sync", "--to", "claude,codex,opencode"], cwd=shop.root, env=shop.env, check=True
-    )
+    shop.unchecked("sync", "--to", "claude,codex,opencode").check_returncode()
     with model:
         env = shop.env | model.env(kind, shop.home) | {"PATH": clis.search_path(), "PWD": str(shop.root)}
         if kind == "codex":
@@ -50,6 +47,7 @@ def model():
     return ScriptedModel(lambda request: Say("Done."))
 
 
+@pytest.mark.end_to_end
 def test_claude(shop, model):
     request = heard(shop, "claude", model, "-p", "--agent", "auditor", "/tally east")
     assert {"Read", "Grep", "Glob", "Edit", "Write", "Bash"}.intersection(request.tools) == {"Read", "Grep"}

@@ -83,6 +83,7 @@ def test_a_repository_made_inside_lands_as_files_and_is_gone_for_the_next_agent(
 
 
 @pytest.mark.slow
+@pytest.mark.end_to_end
 def test_started_from_a_git_hook_it_leaves_the_users_index_alone(dirty):
     git_dir = dirty.root / ".git"
     dirty.env |= {"GIT_DIR": str(git_dir), "GIT_INDEX_FILE": str(git_dir / "index")}

@@ -69,6 +69,7 @@ def signing(shop):
 
 
 @slow
+@pytest.mark.end_to_end
 def test_each_landed_commit_is_signed(signing):
     signing.tasks(b=[])
     run = signing.run()

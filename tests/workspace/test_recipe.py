@@ -120,6 +120,7 @@ def test_a_failing_setup_stops_the_run_unpaid_and_resume_tries_it_again(shop):
 
 
 @slow
+@pytest.mark.end_to_end
 def test_a_dependency_that_a_task_adds_is_installed_by_npm(shop):
     need("npm")
     manifest = {"name": "shop", "version": "1.0.0"}

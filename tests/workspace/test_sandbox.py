@@ -47,6 +47,7 @@ def could(verb, report):
     return {Path(line.split()[1]) for line in report.splitlines() if line.startswith(f"{verb} /")}
 
 
+@pytest.mark.end_to_end
 def test_agents_gates_and_setup_reach_only_what_is_theirs(boxed):
     shop, home = boxed, boxed.home
     state = Path(shop.says("doctor").split("kept in ")[1].split()[0])

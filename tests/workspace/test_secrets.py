@@ -27,6 +27,7 @@ def record(shop):
 
 
 @pytest.mark.slow
+@pytest.mark.end_to_end
 def test_each_job_gets_its_own_secrets_and_the_record_holds_none(shop):
     shop.env |= VALUES
     backends = json.loads((shop.root / ".ai/crewline.yaml").read_text())["backends"]

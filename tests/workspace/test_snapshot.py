@@ -81,6 +81,7 @@ def test_odd_names_links_modes_and_deletions_land_as_they_are(shop):
 
 
 @slow
+@pytest.mark.end_to_end
 def test_a_name_that_is_not_utf8_lands(shop):
     shop.tasks(a=[])
     shop.settings(review=["code-reviewer"])
