@@ -221,10 +221,10 @@ class Repository:
         return refs.splitlines()
 
     def tip(self, branch: str) -> str | None:
-        return self.git.text("rev-parse", "-q", "--verify", f"refs/heads/{branch}", ok=(0, 1)) or None
+        return self.objects.id_of(f"refs/heads/{branch}")
 
     def may_move(self, branch: str, expected: str | None) -> bool:
-        if self.objects.id_of(f"refs/heads/{branch}") != expected:
+        if self.tip(branch) != expected:
             return False
         if checkout := self._checkout_of(f"refs/heads/{branch}"):
             raise Fault(

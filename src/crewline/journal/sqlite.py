@@ -49,16 +49,11 @@ class Sqlite(Database):
             return work(self._connection)
 
     def lock(self, run: str, wait_s: float) -> Lock | None:
-        from filelock import FileLock, Timeout
+        from crewline.process.locks import try_lock
 
         folder = self._file.parent / "runs" / run
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / "driver.lock", thread_local=False)
-        try:
-            lock.acquire(timeout=wait_s)
-        except Timeout:
-            return None
-        return lock
+        return try_lock(folder / "driver.lock", wait_s)
 
     def is_locked(self, run: str) -> bool:
         if lock := self.lock(run, 0.06):  # long enough to outlast another reader's probe

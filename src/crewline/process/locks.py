@@ -1,6 +1,5 @@
 """Locks that the system releases when their holder dies."""
 
-import asyncio
 import contextlib
 import sys
 from collections.abc import AsyncIterator
@@ -19,7 +18,7 @@ def try_lock(file: Path, wait_s: float = 0) -> FileLock | None:
 
 
 def first_free(folder: Path, most: int = sys.maxsize) -> tuple[int, FileLock] | None:
-    """One of so many numbered locks."""
+    """Take the first free one of `most` numbered locks. Gives its number and the lock, or None."""
     for number in range(most):
         if lock := try_lock(folder / f"{number}.lock"):
             return number, lock
@@ -28,7 +27,9 @@ def first_free(folder: Path, most: int = sys.maxsize) -> tuple[int, FileLock] | 
 
 @contextlib.asynccontextmanager
 async def at_most(most: int | None, folder: Path) -> AsyncIterator[None]:
-    """So many at a time, across processes too."""
+    """Wait until fewer than `most` holders are inside, across processes too. None sets no limit."""
+    import asyncio  # here, since commands that only read the journal take locks too
+
     held = None
     while most and not (held := first_free(folder, most)):
         await asyncio.sleep(0.05)
