@@ -15,7 +15,7 @@ from crewline.model.policy import Policy, policy_fault
 from crewline.model.role import Knowledge, Role
 from crewline.model.settings import Settings, Tier
 from crewline.model.syntax.forms import fill
-from crewline.model.syntax.frontmatter import ours, split
+from crewline.model.syntax.frontmatter import own_keys, split
 from crewline.model.syntax.yamltext import Node
 
 _LOOKALIKES = dict.fromkeys(("mode", "modes", "role", "roles", "models", "timeout_mins", "contact", "writer"))
@@ -71,7 +71,7 @@ def read_roles(
 
 def read_role(source: Source) -> tuple[Role, Node]:
     page = split(source.text(), source.shown, RoleFrontMatter.model_fields, prose="description", shared=True)
-    front = fill(RoleFrontMatter, ours(page.head, RoleFrontMatter.model_fields, _LOOKALIKES))
+    front = fill(RoleFrontMatter, own_keys(page.head, RoleFrontMatter.model_fields, _LOOKALIKES))
     if not page.body.strip():
         raise BadInput("the role has no prompt. Write its instructions as the file's body.", source.shown)
     abilities = read_abilities(page.head)

@@ -23,14 +23,16 @@ from crewline.runs.start import start
 
 @dataclass(frozen=True)
 class Side:
+    """One crew on one backend, as compared with the others."""
+
     name: str
     folder: Path
-    """Its .ai folder."""
+    """The crew's .ai folder."""
     crew: Crew
 
 
 def read_sides(crews: Sequence[Path], backends: Sequence[str]) -> list[Side]:
-    """Each crew with each backend."""
+    """A side for each crew with each backend."""
     for root in crews:
         if not (root / ".ai").is_dir():
             raise BadInput("--crew takes a folder that has an .ai folder in it.", root)
@@ -52,7 +54,7 @@ def _current_project() -> Path:
 
 
 def _with_backend(crew: Crew, backend: str) -> Crew:
-    """A tier's model was meant for the backend that this one replaces."""
+    """The crew on another backend. Tiers whose model was meant for the old backend are dropped."""
     settings = crew.settings
     tiers = {
         tier: each for tier, each in settings.tiers.items() if each.backend or backend == settings.backend
@@ -62,6 +64,7 @@ def _with_backend(crew: Crew, backend: str) -> Crew:
 
 
 def exposed(sides: Sequence[Side]) -> list[str]:
+    """A warning for each side whose agents could read the hidden tests."""
     return [
         f"{side.name} runs with no sandbox, so its agents could read the hidden tests."
         for side in sides
@@ -70,7 +73,10 @@ def exposed(sides: Sequence[Side]) -> list[str]:
 
 
 def evaluate(suite: Path, sides: Sequence[Side], repeat: int, say: Callable[[str], None]) -> Iterator[Trial]:
-    """Sides take turns, so that a slow hour hits all of them. A fault ends its side."""
+    """Run each case on each side, `repeat` times.
+
+    The sides alternate, so that a slow hour affects all of them. A side that has a fault runs no more.
+    """
     cases = read_cases(suite)
     say("Checking the cases.")
     settings = sides[0].crew.settings

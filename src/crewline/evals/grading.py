@@ -45,7 +45,7 @@ def throwaway(name: str, case: EvalCase) -> Iterator[Project]:
 
 
 def for_case(settings: Settings, case: EvalCase) -> Settings:
-    """Without what belongs to the crew's own project."""
+    """The settings with the case's gate and setup, and without what belongs to the crew's own project."""
     own = {"gates": [Gate(name="test", run=case.gate, tests=True)], "setup": case.setup}
     return settings.model_copy(update=own | {"carry": [], "hidden_tests": None, "notify": None})
 
@@ -68,7 +68,10 @@ def calibrate(name: str, case: EvalCase, settings: Settings) -> int:
 
 
 def passes(project: Project, case: EvalCase, settings: Settings, branch: str, expected: int) -> bool:
-    """Tests are counted too, since code that ends the runner early leaves a gate green."""
+    """Whether the branch passes the hidden tests.
+
+    The passed tests are counted too, since code that ends the runner early leaves a gate green.
+    """
     green, ran, _ = _run_hidden(project, case, settings, project.repo.resolve(branch))
     return green and len(ran.passed) >= expected
 
@@ -76,7 +79,10 @@ def passes(project: Project, case: EvalCase, settings: Settings, branch: str, ex
 def _run_hidden(
     project: Project, case: EvalCase, settings: Settings, commit: str
 ) -> tuple[bool, Inventory, str]:
-    """On the commit's code, under the base's tests and harness."""
+    """Run the hidden tests on the commit's code, under the base's tests and harness.
+
+    Gives whether the gate was green, the tests that ran, and the end of the log.
+    """
     repo, base = project.repo, project.repo.resolve("HEAD")
     tree = repo.git.text("rev-parse", f"{commit}^{{tree}}")
     candidate = Candidate(

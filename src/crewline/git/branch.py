@@ -13,34 +13,37 @@ class Branch:
         return self._repo.tip(self.name)
 
     def move(self, commit: str, expected: str | None) -> bool:
-        """Compare and swap. False if the branch was somewhere else."""
+        """Move the branch to `commit` if it is at `expected`. False if it was somewhere else."""
         return self._repo.move(self.name, commit, expected)
 
 
 class SharedBranch(Branch):
-    """The remote moves first, so a driver on any machine finds all that has landed."""
+    """A branch with a copy on the remote.
+
+    The remote's copy moves first, so a driver on any machine finds all that has landed.
+    """
 
     def __init__(self, repo: Repository, name: str, exchange: Exchange, ref: str) -> None:
         super().__init__(repo, name)
         self._exchange, self._ref = exchange, ref
 
     def tip(self) -> str | None:
-        """Whichever of the two is behind catches up."""
+        """The branch's commit, after the copy that is behind has caught up with the other."""
         for _ in range(10):
-            ours, theirs = super().tip(), self._exchange.tip(self._ref)
-            if ours == theirs:
-                return ours
-            if theirs and (not ours or self._repo.contains(theirs, ours)):
-                self._repo.move(self.name, theirs, ours)
-            elif ours and (not theirs or self._repo.contains(ours, theirs)):
-                self._exchange.move(self._ref, ours, theirs)
+            local, remote = super().tip(), self._exchange.tip(self._ref)
+            if local == remote:
+                return local
+            if remote and (not local or self._repo.contains(remote, local)):
+                self._repo.move(self.name, remote, local)
+            elif local and (not remote or self._repo.contains(local, remote)):
+                self._exchange.move(self._ref, local, remote)
             else:
-                raise Fault(f"{self.name} has other commits here than on the remote. Merge {theirs} into it.")
+                raise Fault(f"{self.name} has other commits here than on the remote. Merge {remote} into it.")
         raise Fault(f"{self.name} keeps moving on the remote.")
 
     def move(self, commit: str, expected: str | None) -> bool:
-        if not (
-            self._repo.may_move(self.name, expected) and self._exchange.move(self._ref, commit, expected)
-        ):
+        if not self._repo.may_move(self.name, expected):
+            return False
+        if not self._exchange.move(self._ref, commit, expected):
             return False
         return super().move(commit, expected)

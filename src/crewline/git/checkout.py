@@ -10,7 +10,10 @@ _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
 def glance(repo: Repository) -> Glance:
-    """One `git status`. A file that was dirty already shows its next edit by its time and size."""
+    """The state of HEAD and of each dirty file, from one `git status`.
+
+    A dirty file's time and size are included, so that a further edit to it shows.
+    """
     options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
     seen: Glance = {}
     for line in repo.git.fields("status", *options, ok=None):

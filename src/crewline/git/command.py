@@ -12,7 +12,7 @@ from crewline.model.secrets import mask
 from crewline.model.text import last_lines
 
 # Set when we are called from a hook or an alias. They would aim any git command at the user's repository.
-_AIMING = frozenset(
+_REPOSITORY_VARIABLES = frozenset(
     {
         "GIT_ALTERNATE_OBJECT_DIRECTORIES",
         "GIT_COMMON_DIR",
@@ -30,10 +30,10 @@ _AIMING = frozenset(
 _QUIET = {
     "GIT_OPTIONAL_LOCKS": "0",  # or `git status` rewrites the user's index
     "GIT_TERMINAL_PROMPT": "0",
-    "GIT_FLUSH": "1",  # or an answer that we wait for could stay in its buffer
+    "GIT_FLUSH": "1",  # or an answer that we wait for could stay in git's buffer
     "LC_ALL": "C",
 }
-# Whatever the user's settings add to these commands, we do not want.
+# These turn off the extra work that the user's settings may add to a fetch or a push.
 ONLY_FETCH = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--no-prune")
 ONLY_PUSH = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--no-signed")
 
@@ -43,20 +43,25 @@ class GitError(Fault):
 
 
 def complaint(output: bytes) -> str:
+    """The end of git's error output, with secrets masked, for a message."""
     return mask(last_lines(output.decode(errors="replace"), 8))
 
 
 def inherited_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _AIMING}
+    """Our variables, less those that would point git at one repository."""
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
 @dataclass(frozen=True)
 class Git:
+    """Runs git in one folder, with fixed global options and variables."""
+
     cwd: Path
     options: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
 
     def but(self, *options: str, cwd: Path | None = None, **env: str) -> "Git":
+        """A copy with more options and variables, or another folder."""
         return Git(cwd or self.cwd, (*self.options, *options), {**self.env, **env})
 
     def start(self, *args: str, stderr: IO[bytes] | int = subprocess.PIPE) -> subprocess.Popen[bytes]:
@@ -79,7 +84,7 @@ class Git:
     def run(
         self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] | None = (0,)
     ) -> subprocess.CompletedProcess[bytes]:
-        """`ok` lists the exit codes that are no error; None allows any."""
+        """Run a command to its end. `ok` lists the exit codes that are no error; None allows any."""
         with self.start(*args) as process:
             output, errors = process.communicate(stdin)
         done = subprocess.CompletedProcess(args, process.returncode, output, errors)

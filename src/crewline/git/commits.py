@@ -16,34 +16,35 @@ from crewline.model.secrets import mask
 from crewline.process.children import Process
 
 SIGNING_LIMIT_S = 20
-_OURSELVES = {
+_DEFAULT_IDENTITY = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")
     for what, value in (("NAME", "crewline"), ("EMAIL", "crewline@localhost"))
 }
 
 
-def _identity(repo: Repository) -> dict[str, str]:
-    """The user's own, with ours for whatever git has no value for."""
+def _missing_identity(repo: Repository) -> dict[str, str]:
+    """Variables that give crewline's name or address wherever the user has set none."""
     env = inherited_environment()
     return {
         name: ours
-        for name, ours in _OURSELVES.items()
+        for name, ours in _DEFAULT_IDENTITY.items()
         for _, who, what in [name.lower().split("_")]
         if not (env.get(name) or repo.config.get(f"user.{what}") or repo.config.get(f"{who}.{what}"))
     }
 
 
 @cache
-def _people(repo: Repository) -> list[str]:
+def _author_and_committer(repo: Repository) -> list[str]:
     """The author and the committer, as git would write them, each with a time."""
-    git = repo.git.but(cwd=None, **_identity(repo))
+    git = repo.git.but(cwd=None, **_missing_identity(repo))
     return [git.text("var", f"GIT_{who}_IDENT") for who in ("AUTHOR", "COMMITTER")]
 
 
 def commit(repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()) -> str:
+    """Make an unsigned commit. `others` are its further parents."""
     lines = [f"tree {tree}", *(f"parent {each}" for each in (parent, *others))]
-    for who, ident in zip(("author", "committer"), _people(repo), strict=True):
+    for who, ident in zip(("author", "committer"), _author_and_committer(repo), strict=True):
         now = f"{ident.rsplit(' ', 2)[0]} {int(time.time())} {time.strftime('%z')}"
         lines.append(f"{who} {ident if os.environ.get(f'GIT_{who.upper()}_DATE') else now}")
     text = mask(message).replace("\0", "").encode(errors="replace")
@@ -57,12 +58,12 @@ def must_sign(repo: Repository) -> bool:
 async def signed_commit(
     repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()
 ) -> str:
-    """A signer may wait for a PIN that nobody is there to type, so it runs on a clock."""
+    """Make a signed commit. There is a time limit, since a signer may wait for a PIN that nobody types."""
     parents = [word for each in (parent, *others) for word in ("-p", each)]
     command = ["git", *repo.git.options, "commit-tree", "-S", *parents, tree]
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
         process = Process(Path(folder))
-        env = {**inherited_environment(), **_identity(repo)}
+        env = {**inherited_environment(), **_missing_identity(repo)}
         async with process.running(command, repo.root, env, stdin=mask(message).replace("\0", "")):
             await process.wait(SIGNING_LIMIT_S)
         if process.exit_code == 0:

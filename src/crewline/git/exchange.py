@@ -14,7 +14,10 @@ _REFS_PER_PUSH = 200
 
 
 class Exchange:
-    """By its address, so that the user's remote-tracking refs never move."""
+    """Sends and fetches one run's commits.
+
+    The remote is reached by its URL, so that the user's remote-tracking refs never move.
+    """
 
     def __init__(self, repo: Repository, remote: str, run: str) -> None:
         self._repo, self._remote, self._url = repo, remote, repo.remote_url(remote)
@@ -22,27 +25,28 @@ class Exchange:
             raise BadInput(f'with a shared database, commits travel through the remote "{remote}". Add it.')
         self._git = repo.git.but("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120")
         self._fetching = threading.Lock()
-        self._in_both: set[str] = set()
+        self._on_both_sides: set[str] = set()
         self.folder = f"refs/crewline/{run}/_shared"
 
     def send(self, *wanted: str) -> None:
-        if new := sorted(set(wanted) - self._in_both):
+        if new := sorted(set(wanted) - self._on_both_sides):
             self._push(f"{commit}:{self.folder}/{commit}" for commit in new)
-            self._in_both.update(new)
+            self._on_both_sides.update(new)
 
     def get(self, commit: str, ref: str) -> None:
-        """One that was sent. The local ref also tells the next fetch what it can leave out."""
-        if commit not in self._in_both:
+        """Fetch a commit that was sent, to the local `ref`. That ref also lets later fetches leave it out."""
+        if commit not in self._on_both_sides:
             if not self._fetch(f"+{self.folder}/{commit}:{ref}"):
                 raise Fault(
                     f'the remote "{self._remote}" lacks {commit[:12]}. Do all clones have the same one?'
                 )
-            self._in_both.add(commit)
+            self._on_both_sides.add(commit)
 
     def get_all(self) -> None:
         self._fetch(f"+{self.folder}/*:{self.folder}/*")
 
     def check(self) -> None:
+        """Raise `BadInput` if the remote can't be reached."""
         if (done := self._git.run("ls-remote", "--", self._url, "HEAD", ok=None)).returncode:
             raise BadInput(f'the remote "{self._remote}" can\'t be reached: {complaint(done.stderr)}')
 
@@ -51,11 +55,11 @@ class Exchange:
         return self._repo.resolve(copy) if self._fetch(f"+{ref}:{copy}") else None
 
     def move(self, ref: str, commit: str, expected: str | None) -> bool:
-        """Compare and swap. True also if it is there already."""
+        """Move the remote's `ref` to `commit` if it is at `expected`. True also if it has moved already."""
         return self._push([f"{commit}:{ref}"], f"--force-with-lease={ref}:{expected or ''}")
 
     def bundle(self) -> str | None:
-        """One commit that holds all that were sent."""
+        """One commit from which every sent commit can be reached. None if nothing was sent."""
         self.get_all()
         sent = list(dict.fromkeys(self._refs().values()))
         if len(sent) < 2:
@@ -64,7 +68,7 @@ class Exchange:
         return commits.commit(self._repo, tree, sent[0], "Keep the commits of a run\n", sent[1:])
 
     def tidy(self) -> None:
-        """Once nothing more is sent, one ref is enough."""
+        """Replace the ref of each sent commit by one ref for all. For a run that will send no more."""
         if bundle := self.bundle():
             self.send(bundle)
             self._repo.objects.update_ref(f"{self.folder}/{bundle}", bundle)
@@ -79,18 +83,24 @@ class Exchange:
 
     def _fetch(self, spec: str) -> bool:
         with self._fetching:
-            return self._reach(
-                "fetch", "-q", *ONLY_FETCH, "--", self._url, spec, no=b"couldn't find remote ref"
+            return self._with_retries(
+                "fetch", "-q", *ONLY_FETCH, "--", self._url, spec, refusal=b"couldn't find remote ref"
             )
 
     def _push(self, specs: Iterable[str], *options: str) -> bool:
-        return self._reach("push", *ONLY_PUSH, *options, "--", self._url, *specs, no=b"[rejected]")
+        return self._with_retries(
+            "push", *ONLY_PUSH, *options, "--", self._url, *specs, refusal=b"[rejected]"
+        )
 
-    def _reach(self, *args: str, no: bytes) -> bool:
-        """False if the remote said `no`. Each of these is safe to repeat."""
+    def _with_retries(self, *args: str, refusal: bytes) -> bool:
+        """Run a git command that is safe to repeat, and retry it if it fails.
+
+        False if its output holds `refusal`, which is an answer and no failure.
+        """
         for pause in (0, *_PAUSES_S):
             time.sleep(pause)
             done = self._git.run(*args, ok=None)
-            if not done.returncode or no in (said := done.stderr + done.stdout):
+            output = done.stderr + done.stdout
+            if not done.returncode or refusal in output:
                 return not done.returncode
-        raise Fault(f'git {args[0]} failed with the remote "{self._remote}": {complaint(said)}')
+        raise Fault(f'git {args[0]} failed with the remote "{self._remote}": {complaint(output)}')

@@ -18,15 +18,15 @@ MOST_MB = 100
 _NOBODY = ("-c", "user.name=crewline", "-c", "user.email=crewline@localhost")
 
 
-def stand_in(folder: Path) -> Repository:
-    """Nothing is made until the first snapshot."""
+def folder_repository(folder: Path) -> Repository:
+    """A repository for a plain folder. Its git directory is not made until the first snapshot."""
     root = folder.resolve()
     git_dir = _state() / "folders" / digest(str(root), length=12)
     return Repository(root, git_dir, git_dir, is_folder=True)
 
 
 def snapshot(repo: Repository) -> str:
-    """A commit of the files. HEAD stays unborn, so whatever needs a real repository still refuses."""
+    """Commit the folder's files. HEAD stays unborn, so whatever needs a real repository still refuses."""
     listed = b"".join(os.fsencode(path) + b"\0" for path in _within_limits(repo.root))
     repo.git_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(repo.git_dir / "snapshot.lock"), tempfile.TemporaryDirectory(dir=repo.git_dir) as scratch:

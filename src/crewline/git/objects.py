@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from crewline.git.command import Git, GitError
-from crewline.git.plumbing import Plumbing, line
+from crewline.git.plumbing import Plumbing, read_line
 
 FOLDER = "40000"
 GITLINK = "160000"
@@ -29,34 +29,36 @@ class Objects:
         self._trees: dict[str, str] = {}
         self._listing = lru_cache(maxsize=16)(partial(_listing, self._plumbing("cat-file", "--batch")))
 
-    def _about(self, name: str) -> list[str]:
-        """Its id, type and size; or its name and `missing`."""
-        return self._plumbing("cat-file", "--batch-check").ask(f"{name}\n".encode(), line).decode().split()
+    def _describe(self, name: str) -> list[str]:
+        """An object's id, type and size; or the name and `missing`."""
+        reader = self._plumbing("cat-file", "--batch-check")
+        return reader.ask(f"{name}\n".encode(), read_line).decode().split()
 
     def tree_of(self, commit: str) -> str:
         if known := self._trees.get(commit):
             return known
-        id_, kind, *_ = self._about(f"{commit}^{{tree}}")
+        id_, kind, *_ = self._describe(f"{commit}^{{tree}}")
         if kind != "tree":
             raise GitError(f"the commit {commit} is not in this repository.")
-        if len(commit) == len(id_) and re.fullmatch("[0-9a-f]+", commit):  # a name may move
+        # Only a full id always means the same tree.
+        if len(commit) == len(id_) and re.fullmatch("[0-9a-f]+", commit):
             self._trees[commit] = self._trees[id_] = id_
         return id_
 
     def id_of(self, ref: str) -> str | None:
-        id_, *rest = self._about(ref)
+        id_, *rest = self._describe(ref)
         return id_ if rest[-1].isdigit() else None
 
     def size(self, id_: str) -> int:
-        """A submodule's commit is not here, and counts as empty."""
-        size = self._about(id_)[-1]
+        """An object's size in bytes. A submodule's commit is not in this repository, and counts as empty."""
+        size = self._describe(id_)[-1]
         return int(size) if size.isdigit() else 0
 
     def content(self, id_: str) -> bytes:
         return self._plumbing("cat-file", "--batch").ask(f"{id_}\n".encode(), _content)
 
     def names(self, commit: str) -> list[str]:
-        """At the top of its tree."""
+        """The names at the top of a commit's tree."""
         return [os.fsdecode(name) for name in self._listing(self.tree_of(commit))]
 
     def entry(self, commit: str, path: str) -> TreeEntry | None:
@@ -73,12 +75,12 @@ class Objects:
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(data)
-            return writer.ask(os.fsencode(f"{name}\n"), line).decode()
+            return writer.ask(os.fsencode(f"{name}\n"), read_line).decode()
         finally:
             Path(name).unlink()
 
     def replaced(self, tree: str, path: str, mode: str, id_: str) -> str:
-        """The tree with another mode and blob for a file that it holds."""
+        """Write a copy of `tree` in which the existing file `path` has another mode and blob."""
         first, _, rest = path.partition("/")
         name, entries = os.fsencode(first), self._listing(tree)
         if rest:
@@ -90,31 +92,32 @@ class Objects:
         end = f"-{secrets.token_hex(16)}\n".encode()  # git repeats a line that names no object
 
         def read(stream: IO[bytes]) -> bytes:
-            line(stream)
-            parts = [line(stream) + b"\n"]
+            read_line(stream)
+            parts = [read_line(stream) + b"\n"]
             while not parts[-1].endswith(end):
-                parts.append(line(stream) + b"\n")
+                parts.append(read_line(stream) + b"\n")
             return b"".join(parts).removesuffix(end)
 
         trees = f"{self.tree_of(base)} {self.tree_of(commit)}\n".encode()
         return self._plumbing("diff-tree", "--stdin", "-r", *options).ask(trees + end, read)
 
     def update_ref(self, ref: str, commit: str, expected: str = "") -> None:
+        """Point `ref` at `commit`. If `expected` is given, fail unless the ref is there now."""
         request = f"start\nupdate {ref} {commit} {expected}".rstrip() + "\ncommit\n"
         updater = self._plumbing("update-ref", "-m", "crewline", "--stdin")
-        updater.ask(os.fsencode(request), lambda stream: (line(stream), line(stream)))
+        updater.ask(os.fsencode(request), lambda stream: (read_line(stream), read_line(stream)))
 
 
 def _content(stream: IO[bytes]) -> bytes:
-    id_, *_, size = line(stream).decode().split()
+    id_, *_, size = read_line(stream).decode().split()
     if not size.isdigit():
         raise GitError(f"the object {id_} is not in this repository.")
     data = stream.read(int(size))
-    line(stream)
+    read_line(stream)
     return data
 
 
 def _listing(reader: Plumbing, tree: str) -> dict[bytes, bytes]:
-    """Each entry as git stores it, by name and in git's order."""
+    """A tree's entries as git stores them, by name and in git's order."""
     data = reader.ask(f"{tree}\n".encode(), _content)
     return {name: entry for entry, name in re.findall(rb"(?s)(\d+ ([^\0]+)\0.{%d})" % (len(tree) // 2), data)}

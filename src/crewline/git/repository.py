@@ -34,7 +34,7 @@ class NoRepository(BadInput):
 
 @dataclass(frozen=True)
 class Change:
-    """Each side is a mode and a blob, or None where the file does not exist."""
+    """One changed file. Each side is a mode and a blob, or None where the file does not exist."""
 
     path: str
     old: tuple[str, str] | None
@@ -63,7 +63,7 @@ class Repository:
 
     @property
     def name(self) -> str:
-        """The same from each linked worktree, since they share workspaces."""
+        """The project's name. Linked worktrees give the same one, since they share workspaces."""
         folder = self.root / ".git" if self.is_folder else self.common_dir
         return (folder.parent.name if folder.name.startswith(".") else folder.stem) or "project"
 
@@ -104,7 +104,7 @@ class Repository:
 
     @cached_property
     def tags(self) -> str:
-        """In the format of packed-refs."""
+        """The tags, in the format of packed-refs."""
         return self.git.text("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
 
     def remote_url(self, remote: str) -> str:
@@ -131,7 +131,10 @@ class Repository:
         raise BadInput(f'"{ref}" is no commit of this repository.')
 
     def usual_base(self, commit: str) -> str:
-        """The checkout, for another branch; else the default branch; on that, the last commit."""
+        """The commit to compare `commit` with, when the user names none.
+
+        That is HEAD if `commit` is on another branch, else the default branch, else the commit's parent.
+        """
         if not self.contains(head := self.resolve("HEAD"), commit):
             return head
         for name in _USUAL_BASES:
@@ -148,11 +151,11 @@ class Repository:
         return [line[3:] for line in self.git.fields("status", "--porcelain", "-z", "--no-renames")]
 
     def ignored(self) -> list[str]:
-        """Folders end in a slash."""
+        """The checkout's ignored paths. Folders end in a slash."""
         return self.git.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
     def entries(self, commit: str, *paths: str) -> list[TreeEntry]:
-        """The files at or under these paths; with none, all."""
+        """The files at or under `paths`. With no paths, all files."""
         found = [entry for path in paths if (entry := self.objects.entry(commit, path))]
         if paths and all(entry.mode != FOLDER for entry in found):
             return sorted(found, key=lambda entry: entry.path)
@@ -179,10 +182,10 @@ class Repository:
         return found
 
     def added_lines(self, base: str, commit: str, without: list[str]) -> Iterator[tuple[str, int, str]]:
-        """Each one's path, number and text. `--text`, or a .gitattributes could hide them."""
-        options = ("-M", "-U0", "--text")
+        """The path, number and text of each added line, less those of the files in `without`."""
+        options = ("-M", "-U0", "--text")  # without --text, a .gitattributes could hide lines
         if without:
-            patch = self.git.text("diff-tree", "-r", *options, base, commit, "--", *_but(without))
+            patch = self.git.text("diff-tree", "-r", *options, base, commit, "--", *_excluding(without))
         else:
             patch = os.fsdecode(self.objects.diff(base, commit, *options))
         path, number, in_header = "", 0, False
@@ -198,9 +201,9 @@ class Repository:
                 number += 1
 
     def diff(self, base: str, commit: str, *options: str, without: Sequence[str] = ()) -> str:
-        """Plumbing, so that the user's diff settings and drivers have no say."""
+        """A diff as text. It comes from `diff-tree`, which ignores the user's diff settings and drivers."""
         found = self.git.run(
-            "diff-tree", "-r", "-M", *(options or ["-p"]), base, commit, "--", *_but(without)
+            "diff-tree", "-r", "-M", *(options or ["-p"]), base, commit, "--", *_excluding(without)
         )
         return found.stdout.decode(errors="replace")
 
@@ -224,6 +227,7 @@ class Repository:
         return self.objects.id_of(f"refs/heads/{branch}")
 
     def may_move(self, branch: str, expected: str | None) -> bool:
+        """Whether the branch is at `expected`. A branch that is checked out is a fault."""
         if self.tip(branch) != expected:
             return False
         if checkout := self._checkout_of(f"refs/heads/{branch}"):
@@ -233,27 +237,29 @@ class Repository:
         return True
 
     def _checkout_of(self, ref: str) -> str:
-        # With one work tree and refs in files, its HEAD tells without a process.
+        """The work tree that has `ref` checked out, or "" if none has."""
+        # With one work tree and refs in files, reading HEAD saves starting git.
         is_plain = not any((self.common_dir / name).exists() for name in ("worktrees", "reftable"))
         if is_plain and ref.encode() not in (self.common_dir / "HEAD").read_bytes():
             return ""
         return self.git.text("for-each-ref", "--format=%(worktreepath)", ref)
 
     def move(self, branch: str, commit: str, expected: str | None) -> bool:
-        """Compare and swap. False if the branch was somewhere else."""
-        if may := self.may_move(branch, expected):
-            self.objects.update_ref(f"refs/heads/{branch}", commit, expected or "0" * len(commit))
-        return may
+        """Move the branch to `commit` if it is at `expected`. False if it was somewhere else."""
+        if not self.may_move(branch, expected):
+            return False
+        self.objects.update_ref(f"refs/heads/{branch}", commit, expected or "0" * len(commit))
+        return True
 
 
 def kept_ref(folder: str, commit: str) -> str:
     return f"refs/crewline/{folder}/{commit[:12]}"
 
 
-def _but(paths: Sequence[str]) -> list[str]:
+def _excluding(paths: Sequence[str]) -> list[str]:
     return [f":(exclude,literal){path}" for path in paths]
 
 
 def top_or_here(folder: Path) -> Path:
-    """The top of the repository, for commands that also work outside one."""
+    """The top of the repository that holds `folder`. Outside a repository, `folder` itself."""
     return Path(Git(folder).text("rev-parse", "--show-toplevel", ok=None) or folder)

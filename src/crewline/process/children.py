@@ -20,13 +20,13 @@ from crewline.process.threads import blocking, to_the_end
 
 _STRAYS_S = 2.5
 # What Python needs to start. A command can read its parent's variables, so a keeper has no others.
-_KEEPERS_OWN = ("LANG", "LC_", "LD_", "DYLD_", "SYSTEMROOT", "COMSPEC", "PATH")
+_KEEPER_VARIABLES = ("LANG", "LC_", "LD_", "DYLD_", "SYSTEMROOT", "COMSPEC", "PATH")
 _idle_keepers: list[subprocess.Popen[bytes]] = []
-"""Starting one takes longer than many a gate."""
+"""Keepers are reused, since starting one takes longer than many a gate."""
 
 
 def end_strays(tag: str) -> None:
-    """End what a dead driver left in a workspace. Its keepers get a moment to do that first."""
+    """End the processes that a dead driver left in a workspace. Its keepers get a moment to do that first."""
     deadline = time.monotonic() + _STRAYS_S
     while keeper.tagged(tag):
         if time.monotonic() > deadline:
@@ -42,7 +42,7 @@ def tail(file: Path, size: int) -> str:
 
 
 class Process:
-    """One command. All that it printed, and how it ended, is in `folder`."""
+    """One command. Its output and its exit code are files in `folder`."""
 
     _keeper: subprocess.Popen[bytes]
     _ended: asyncio.Future[bytes]
@@ -54,14 +54,14 @@ class Process:
 
     @property
     def exit_code(self) -> int | None:
-        """None unless it ended by itself."""
+        """The exit code, or None unless the command ended by itself."""
         try:
             return int((self.folder / "exit").read_text())
         except (FileNotFoundError, ValueError):
             return None
 
     def await_keeper(self) -> None:
-        """That of a dead driver may still be recording how the command ended."""
+        """Wait for a dead driver's keeper, which may still be recording how the command ended."""
         import psutil
 
         with contextlib.suppress(OSError, ValueError, psutil.Error):
@@ -76,7 +76,7 @@ class Process:
         return tail(self.stderr, 4000)
 
     def youngest(self) -> float:
-        """When the newest process of its tree started."""
+        """The time at which the newest process of the command's tree started."""
         import psutil
 
         with contextlib.suppress(psutil.Error):
@@ -95,15 +95,19 @@ class Process:
         one_log: bool = False,
         closing: str | None = None,
     ) -> AsyncIterator[None]:
-        """When the block ends, so has every process that the command started."""
+        """Start the command. When the block ends, so has every process that the command started.
+
+        `one_log` sends standard error to the `stdout` file.
+        `closing` is a file that the command writes last. Once that file exists, the command may finish.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / "exit").unlink(missing_ok=True)
         (self.folder / "stdin").write_bytes(stdin.encode(errors="replace"))
         for log in (self.stdout, self.stderr):
             log.write_bytes(b"")
-        self._keeper = own = _keeper()
-        (self.folder / "keeper").write_text(str(own.pid))
-        order = {
+        self._keeper = parent = _take_keeper()
+        (self.folder / "keeper").write_text(str(parent.pid))
+        request = {
             "folder": str(self.folder),
             "command": str(command) if isinstance(command, str) else _resolved(command, env),
             "cwd": str(cwd),
@@ -111,28 +115,28 @@ class Process:
             "one_log": one_log,
             "closing": closing or "",
         }
-        _tell(own, order)
-        self._ended = asyncio.wrap_future(_reply(own))
+        _send(parent, request)
+        self._ended = asyncio.wrap_future(_reply(parent))
         try:
             yield
         finally:
             if not self._ended.done():
-                _tell(own, None)
+                _send(parent, None)
             try:
                 await to_the_end(self._ended)
             finally:
                 if self._ended.result():
-                    _idle_keepers.append(own)
+                    _idle_keepers.append(parent)
                 elif keeper.TAG in env:  # someone killed the keeper itself
                     await blocking(end_strays, env[keeper.TAG])
 
     async def wait(self, seconds: float) -> bool:
-        """Whether it has ended."""
+        """Wait for at most `seconds`. Gives whether the command has ended."""
         await asyncio.wait([self._ended], timeout=seconds)
         return self._ended.done()
 
 
-def _keeper() -> subprocess.Popen[bytes]:
+def _take_keeper() -> subprocess.Popen[bytes]:
     with contextlib.suppress(IndexError):
         while (idle := _idle_keepers.pop()).poll() is not None:
             pass
@@ -140,7 +144,7 @@ def _keeper() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}", keeper.__file__, _site()],
         cwd=Path(sys.executable).anchor,
-        env={name: value for name, value in os.environ.items() if name.startswith(_KEEPERS_OWN)},
+        env={name: value for name, value in os.environ.items() if name.startswith(_KEEPER_VARIABLES)},
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -149,23 +153,27 @@ def _keeper() -> subprocess.Popen[bytes]:
     )
 
 
-def _tell(own: subprocess.Popen[bytes], order: Mapping[str, object] | None) -> None:
-    assert own.stdin
-    data = marshal.dumps(order)  # type: ignore[arg-type]
+def _send(parent: subprocess.Popen[bytes], request: Mapping[str, object] | None) -> None:
+    assert parent.stdin
+    data = marshal.dumps(request)  # type: ignore[arg-type]
     with contextlib.suppress(BrokenPipeError):
         while data:
-            data = data[own.stdin.write(data) :]
+            data = data[parent.stdin.write(data) :]
 
 
-def _reply(own: subprocess.Popen[bytes]) -> Future[bytes]:
-    """Empty if it died. In a thread of its own, since a command may take hours."""
-    assert own.stdout
-    reply, read = Future[bytes](), own.stdout.read
+def _reply(parent: subprocess.Popen[bytes]) -> Future[bytes]:
+    """The byte with which a keeper says that its command has ended. Empty if the keeper died.
+
+    It is read in a thread of its own, since a command may take hours.
+    """
+    assert parent.stdout
+    reply, read = Future[bytes](), parent.stdout.read
     threading.Thread(target=lambda: reply.set_result(read(1)), daemon=True).start()
     return reply
 
 
 def _site() -> str:
+    """The folder from which a keeper imports psutil."""
     spec = find_spec("psutil")
     assert spec and spec.origin
     return str(Path(spec.origin).parent.parent)

@@ -1,4 +1,4 @@
-"""The parent of one command at a time, which outlives us just long enough to end that command's whole tree.
+"""The parent of one command at a time. If the driver dies, the keeper ends the command's whole tree.
 
 Run as a script, so it starts quickly and imports nothing of crewline. Its standard input is a pipe from
 the driver, which sends a command to start, or None to stop it. The pipe closes when the driver has died
@@ -32,6 +32,7 @@ _GONE, _ENDED = "the driver is gone", "the command has ended"
 
 
 def tagged(tag: str) -> "list[psutil.Process]":
+    """The other processes whose `TAG` variable is `tag`."""
     import psutil
 
     found = psutil.process_iter(["environ"])
@@ -41,7 +42,10 @@ def tagged(tag: str) -> "list[psutil.Process]":
 
 
 def end(find: "Callable[[], list[psutil.Process]]") -> None:
-    """Ask, then kill; and look again each time, since a dying process may fork."""
+    """Terminate the processes that `find` gives, and kill those that stay.
+
+    `find` is called again and again, since a dying process may fork.
+    """
     import psutil
 
     asked: set[int] = set()
@@ -72,7 +76,10 @@ def _descendants(tag: str | None) -> "list[psutil.Process]":
 
 
 def _childless() -> bool:
-    """It waits a moment, since a sandbox's first process ends just after the command."""
+    """Reap our children, and say whether none is left.
+
+    This waits a moment, since a sandbox's first process ends just after the command.
+    """
     if sys.platform == "linux":
         try:
             for _ in range(40):
@@ -90,27 +97,27 @@ def main(site: str) -> None:
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    news: queue.SimpleQueue[object] = queue.SimpleQueue()
+    inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
 
     def listen() -> None:
         with contextlib.suppress(EOFError, OSError, ValueError):
             while True:
-                news.put(marshal.load(sys.stdin.buffer))
-        news.put(_GONE)
+                inbox.put(marshal.load(sys.stdin.buffer))
+        inbox.put(_GONE)
 
     threading.Thread(target=listen, daemon=True).start()
-    while (heard := news.get()) != _GONE:
-        if isinstance(heard, dict):
-            _keep(news, **heard)
+    while (message := inbox.get()) != _GONE:
+        if isinstance(message, dict):
+            _run_command(inbox, **message)
             with contextlib.suppress(OSError):
-                os.unlink(f"{heard['folder']}/keeper")
+                os.unlink(f"{message['folder']}/keeper")
             with contextlib.suppress(OSError):
                 os.write(1, b".")
     os._exit(0)
 
 
-def _keep(
-    news: "queue.SimpleQueue[object]",
+def _run_command(
+    inbox: "queue.SimpleQueue[object]",
     folder: str,
     command: str | list[str],
     cwd: str,
@@ -118,9 +125,10 @@ def _keep(
     one_log: bool,
     closing: str,
 ) -> None:
-    """The exit code goes to `folder`/exit, but only if the command ended by itself.
+    """Run one command, then end whatever it started.
 
-    `closing` is a file that the command writes as its last act. Once that exists, it is let finish.
+    The exit code goes to `folder`/exit, but only if the command ended by itself.
+    `closing` is a file that the command writes last. Once that file exists, the command may finish.
     """
     with (
         open(f"{folder}/stdin", "rb") as stdin,
@@ -140,19 +148,19 @@ def _keep(
             )
         except (OSError, ValueError) as error:
             err.write(os.fsencode(f"{command[0]}: {getattr(error, 'strerror', error)}\n"))
-            _record(folder, 127)
+            _record_exit(folder, 127)
             return
 
     def wait() -> None:
         child.wait()
-        news.put((_ENDED, child.pid))
+        inbox.put((_ENDED, child.pid))
 
     waiter = threading.Thread(target=wait, daemon=True)
     waiter.start()
-    while (heard := news.get()) not in (None, _GONE, (_ENDED, child.pid)):
+    while (message := inbox.get()) not in (None, _GONE, (_ENDED, child.pid)):
         pass
-    if heard == _GONE:
-        news.put(_GONE)
+    if message == _GONE:
+        inbox.put(_GONE)
     if child.returncode is None:
         _signal(child.pid, "SIGSTOP")  # so that it can't finish between our look and our kill
         if os.path.exists(closing):
@@ -162,7 +170,7 @@ def _keep(
     if code is None:
         _signal(child.pid, "SIGTERM")
     else:
-        _record(folder, code)
+        _record_exit(folder, code)
     if code is None or not _childless():
         _signal(child.pid, "SIGCONT")
         end(lambda: _descendants(env.get(TAG)))
@@ -176,7 +184,7 @@ def _signal(group: int, name: str) -> None:
             os.killpg(group, getattr(signal, name))
 
 
-def _record(folder: str, code: int) -> None:
+def _record_exit(folder: str, code: int) -> None:
     with open(f"{folder}/exit", "w") as record:
         record.write(str(code))
 

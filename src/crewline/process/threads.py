@@ -23,4 +23,5 @@ async def to_the_end(work: Awaitable[T]) -> T:
 
 
 async def blocking(work: Callable[..., T], *args: object) -> T:
+    """Call `work` in a thread. A cancellation waits until the call has returned."""
     return await to_the_end(asyncio.get_running_loop().run_in_executor(None, work, *args))

@@ -1,1 +1,1 @@
-"""The checks on one exact tree."""
+"""The rules that one exact tree must pass."""

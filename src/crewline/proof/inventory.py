@@ -63,7 +63,7 @@ def _old_run(subject: Subject, gate: str) -> GateRun | None:
 def _lost_in(subject: Subject, baseline: GateOutcome, gate: str) -> list[str]:
     before, run = subject.inventory(baseline, gate), _old_run(subject, gate)
     old = subject.runner.inventory(run) or Inventory()
-    # A red run that nothing excuses is the finding of the old-tests check.
+    # A red run that nothing excuses is an objection of the old-tests rule.
     is_reported = run and not run.green and not found_no_tests(run) and not old.cases
     if not before or is_reported or unexcused(subject, before, old):
         return []

@@ -1,4 +1,4 @@
-"""Scope: an agent must not edit its own rules, its reviewer's, or what is not its job."""
+"""An agent must not edit its own instructions, its reviewer's, or files outside its `writes`."""
 
 import re
 
@@ -28,7 +28,10 @@ def is_protected(path: str, protect: list[str]) -> bool:
 
 
 def names_protected(writes: list[str], path: str, protect: list[str]) -> bool:
-    """`**` and `*.md` cover a protected file, but don't name it."""
+    """Whether a glob in `writes` matches `path` and is aimed at protected files.
+
+    `**` and `*.md` cover a protected file, but don't name it.
+    """
     naming = [
         glob
         for glob in writes

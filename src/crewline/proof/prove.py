@@ -31,11 +31,14 @@ MERGE_RULES: tuple[Rule, ...] = (
     no_test_is_lost,
     hidden_tests_pass,
 )
-"""What can go wrong when changes that are each proven come together."""
+"""The rules that can fail when changes that are each proven come together."""
 
 
 async def prove(subject: Subject, rules: tuple[Rule, ...] = RULES) -> Proof:
-    """What a person could waive stops no later rule, so that one decision covers all of it."""
+    """Apply the rules in order, and stop at the first objection that nobody can waive.
+
+    A waivable objection stops no later rule, so that one decision by a person covers all of them.
+    """
     objections: list[Objection] = []
     for rule in rules:
         objections += await rule(subject)

@@ -15,7 +15,7 @@ from crewline.proof.trees import Trees
 
 
 class Runner(Protocol):
-    """Runs gates for one proof: as recorded steps in a run, or directly."""
+    """Runs gates for one proof: as checkpoints of a run, or directly."""
 
     async def gates(self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False) -> GateOutcome:
         """`name` tells this run from the others of the same proof."""
@@ -45,7 +45,7 @@ class Subject:
     retries: bool = True
     """A red test gate is tried once more."""
     gates_passed: Callable[[GateOutcome], None] | None = None
-    """Told as soon as the gates pass, while the later rules are still to come."""
+    """Called as soon as the gates pass, while the later rules are still to come."""
 
     # What rules leave for later ones, and for the proof.
     outcome: GateOutcome | None = None

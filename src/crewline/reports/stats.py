@@ -28,6 +28,7 @@ class Tally:
     duplicates_stopped: int = 0
     waiting_seconds: float = 0
     judged: int = 0
+    """Approvals that a person decided."""
     rewritten: int = 0
     changed_outcome: int = 0
 

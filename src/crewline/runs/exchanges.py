@@ -8,7 +8,7 @@ from crewline.runs.project import Project
 
 
 def exchange_of(project: Project, run: str, started: RunStarted) -> tuple[Exchange, str]:
-    """Also gives the remote's ref for the run's branch."""
+    """The run's exchange, and the remote's ref for the run's branch."""
     frozen = json.loads(project.journal.get(started.frozen))
     exchange = Exchange(project.repo, frozen["crew"]["settings"]["forge"]["remote"], run)
     # A forge's copy of the branch gets only a head that has passed, and may hold commits of others.

@@ -27,9 +27,9 @@ class Project:
         try:
             return cls(Repository.find(folder or Path.cwd()))
         except NoRepository:
-            from crewline.git.folder import stand_in
+            from crewline.git.folder import folder_repository
 
-            return cls(stand_in(folder or Path.cwd()))
+            return cls(folder_repository(folder or Path.cwd()))
 
     def local(self) -> "Project":
         return Project(self.repo, is_local=True)

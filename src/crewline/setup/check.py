@@ -37,9 +37,9 @@ class Readiness:
     notes: list[Flaw] = field(default_factory=list)
     handoffs: list[HandoffTrial] = field(default_factory=list)
 
-    def add(self, finding: Flaw, *, is_note: bool = False) -> None:
-        if finding not in (*self.problems, *(self.notes if is_note else ())):
-            (self.notes if is_note else self.problems).append(finding)
+    def add(self, flaw: Flaw, *, is_note: bool = False) -> None:
+        if flaw not in (*self.problems, *(self.notes if is_note else ())):
+            (self.notes if is_note else self.problems).append(flaw)
 
 
 def check_crew(root: Path, only: str | None) -> Readiness:
@@ -51,11 +51,11 @@ def check_crew(root: Path, only: str | None) -> Readiness:
     seen: set[str] = set()
     for name in found.workflows:
         try:
-            crew = load_crew(root, name)  # one at a time, so that a slip in one hides none in the next
+            crew = load_crew(root, name)  # one at a time, so that an error in one hides none in the next
         except BadInput as error:
             found.add(Flaw("reference", "", str(error)))
             continue
-        for gap in _card_gaps(crew, name):
+        for gap in _missing_statements(crew, name):
             found.add(gap, is_note=name not in own)
         for reached in sorted(crew.workflows.keys() - seen):
             seen.add(reached)
@@ -63,7 +63,8 @@ def check_crew(root: Path, only: str | None) -> Readiness:
     return found
 
 
-def _card_gaps(crew: Crew, name: str) -> Iterator[Flaw]:
+def _missing_statements(crew: Crew, name: str) -> Iterator[Flaw]:
+    """What a workflow and its roles fail to state: an owner, a purpose, limits."""
     workflow, limits = crew.workflows[name], crew.settings.limits
     roles = sorted({role for each in crew.workflows.values() for role in each.roles(crew.settings.review)})
     missing = [key for key in ("owner", "purpose", "success", "deadline_s") if not getattr(workflow, key)]
@@ -81,15 +82,15 @@ def _card_gaps(crew: Crew, name: str) -> Iterator[Flaw]:
 
 def _check_steps(found: Readiness, crew: Crew, name: str, root: Path, *, is_own: bool) -> None:
     workflow = crew.workflows[name]
-    for finding in _lost_servers(crew, workflow):
-        found.add(finding)
+    for flaw in _unknown_servers(crew, workflow):
+        found.add(flaw)
     for step in walk(workflow.steps):
         where = f"workflow {name}, step {step.id}"
         for script in filter(None, map(_templated_script, _commands(step))):
             text = f"outside text becomes code in {script!r:.80}. Pass it as an argument, or on stdin."
             found.add(Flaw("injection", where, text))
         if isinstance(step, EffectStep):
-            for program in filter(None, (_lost_program(each, root) for each in _commands(step))):
+            for program in filter(None, (_missing_program(each, root) for each in _commands(step))):
                 found.add(Flaw("reference", where, f'the program "{program}" was not found.'))
             if step.check is None:
                 text = "no check, so after a crash a person must say whether the effect happened."
@@ -104,7 +105,7 @@ def _check_steps(found: Readiness, crew: Crew, name: str, root: Path, *, is_own:
                     found.add(Flaw("handoff", where, trial.detail))
 
 
-def _lost_servers(crew: Crew, workflow: Workflow) -> Iterator[Flaw]:
+def _unknown_servers(crew: Crew, workflow: Workflow) -> Iterator[Flaw]:
     for role in sorted(workflow.roles(crew.settings.review)):
         for server in crew.roles[role].mcp_servers:
             if server not in (known := crew.settings.mcp_servers):
@@ -123,6 +124,7 @@ def _commands(step: Step) -> list[Command]:
 
 
 def _templated_script(command: Command) -> str | None:
+    """The script that a command gives an interpreter, if a template puts outside text into it."""
     words = [] if isinstance(command, str) else command
     for index, word in enumerate(words):
         if _INTERPRETER.fullmatch(PurePath(word).name):
@@ -134,8 +136,11 @@ def _templated_script(command: Command) -> str | None:
     return None
 
 
-def _lost_program(command: Command, root: Path) -> str | None:
-    """Text for the shell may begin with one of the shell's own words, so only lists are judged."""
+def _missing_program(command: Command, root: Path) -> str | None:
+    """The command's program, if it can't be found.
+
+    Only lists are examined, since text for the shell may begin with one of the shell's own words.
+    """
     if isinstance(command, str) or "{" in (program := command[0]):
         return None
     return None if shutil.which(root / program if "/" in program else program) else program

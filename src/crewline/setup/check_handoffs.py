@@ -28,6 +28,8 @@ _BUILT_IN: dict[str, tuple[_Result, _Result]] = {
 
 @dataclass(frozen=True)
 class HandoffTrial:
+    """One bad result that was tried on a step. `held` is true if it was refused or did no harm."""
+
     workflow: str
     step: str
     handoff: str
@@ -74,6 +76,7 @@ def try_boundary(crew: Crew, workflow: str, step: AgentStep) -> Iterator[Handoff
 
 
 def _stays_text(given: _Result, boundary: Boundary) -> tuple[bool, str]:
+    """Whether hostile text in a result reaches templates unchanged, and a detail for the report."""
     try:
         result = accept(given, boundary)
     except Refused as refusal:
@@ -95,7 +98,7 @@ def _hostile_paths(value: object, path: str) -> Iterator[str]:
 
 
 def _fields_read(templates: str, step: str) -> set[str]:
-    """Less those that some template is ready to do without."""
+    """The fields of a step's result that templates read, less those that some template can do without."""
     start = rf"\bsteps\.{re.escape(step)}\.(\w+)"
     optional = re.findall(rf"{start}\s*(?:\|\s*d(?:efault)?\b|is (?:not |un)?defined)", templates)
     return set(re.findall(start, templates)) - set(optional)

@@ -23,7 +23,7 @@ def _script() -> str:
 
 
 def make_project(backend: str | None) -> Project:
-    """With no backend, the crew is the script beside the project's files."""
+    """Make the project in a temporary folder. With no `backend`, a script plays the crew."""
     root = Path(tempfile.mkdtemp(prefix="crewline-demo-")).resolve()
     settings = {
         "backend": backend or "scripted",

@@ -48,23 +48,23 @@ def examine(live: bool) -> Iterator[Diagnosis]:
     except CrewlineError as error:
         yield Diagnosis(Health.PROBLEM, topic, str(error))
         return
-    for topic, check in (_CHECKS | ({"live call": _live} if live else {})).items():
+    for topic, observe in (_TOPICS | ({"live call": _live} if live else {})).items():
         try:
-            yield from (Diagnosis(health, topic, text) for health, text in check(project, crew))
+            yield from (Diagnosis(health, topic, text) for health, text in observe(project, crew))
         except CrewlineError as error:
             yield Diagnosis(Health.PROBLEM, topic, str(error))
 
 
-Findings = Iterator[tuple[Health, str]]
+_Observations = Iterator[tuple[Health, str]]
 
 
-def _backends(_: Project, crew: Crew) -> Findings:
+def _backends(_: Project, crew: Crew) -> _Observations:
     warnings = preflight.check_backends(crew, crew.roles, crew.settings.tiers)
     yield Health.OK, f"{crew.settings.backend} is installed"
     yield from ((Health.NOTE, warning) for warning in warnings)
 
 
-def _workspaces(project: Project, crew: Crew) -> Findings:
+def _workspaces(project: Project, crew: Crew) -> _Observations:
     recipe = preflight.recipe_for(project.repo, "HEAD", crew.settings)
     yield Health.OK, f"kept in {project.repo.state}"
     if recipe.setup:
@@ -76,13 +76,13 @@ def _workspaces(project: Project, crew: Crew) -> Findings:
             yield Health.NOTE, f'carry: "{glob}" matches no file in your checkout.'
 
 
-def _gates(_: Project, crew: Crew) -> Findings:
+def _gates(_: Project, crew: Crew) -> _Observations:
     yield from ((Health.OK, f"{gate.name}: {typed(gate.run)}") for gate in crew.settings.gates)
     if not crew.settings.gates:
         yield Health.NOTE, "none, so no test checks the work. Add `gates` to .ai/crewline.yaml."
 
 
-def _sandbox(_: Project, crew: Crew) -> Findings:
+def _sandbox(_: Project, crew: Crew) -> _Observations:
     if warnings := preflight.check_sandbox(crew.settings):
         yield from ((Health.NOTE, warning) for warning in warnings)
     elif crew.settings.sandbox is SandboxMode.NONE:
@@ -91,13 +91,13 @@ def _sandbox(_: Project, crew: Crew) -> Findings:
         yield Health.OK, f"agents and gates run inside {system_sandbox().name}"
 
 
-def _signing(project: Project, _: Crew) -> Findings:
+def _signing(project: Project, _: Crew) -> _Observations:
     if commits.must_sign(project.repo):
         asyncio.run(commits.signed_commit(project.repo, "HEAD^{tree}", "HEAD", "A test of signing"))
         yield Health.OK, "a test commit was signed"
 
 
-def _forge(project: Project, crew: Crew) -> Findings:
+def _forge(project: Project, crew: Crew) -> _Observations:
     settings = crew.settings.forge
     try:
         place = locate(project.repo, settings)
@@ -122,7 +122,7 @@ def _forge(project: Project, crew: Crew) -> Findings:
         yield Health.NOTE, f"issues are turned off in {name}, and the prd workflow needs them."
 
 
-def _database(project: Project, crew: Crew) -> Findings:
+def _database(project: Project, crew: Crew) -> _Observations:
     if project.is_shared:
         workers = Roster(project.postgres).alive()
         yield Health.OK, project.postgres.name
@@ -135,7 +135,7 @@ def _database(project: Project, crew: Crew) -> Findings:
             yield Health.NOTE, "no worker is running. Start one in a clone: crewline worker"
 
 
-def _live(project: Project, crew: Crew) -> Findings:
+def _live(project: Project, crew: Crew) -> _Observations:
     outcome = try_call(project.local(), crew)
     if outcome.failure:
         yield Health.PROBLEM, f"{outcome.failure.kind}: {outcome.failure.message}"
@@ -147,7 +147,7 @@ def _live(project: Project, crew: Crew) -> Findings:
         )
 
 
-_CHECKS: dict[str, Callable[[Project, Crew], Findings]] = {
+_TOPICS: dict[str, Callable[[Project, Crew], _Observations]] = {
     "backend": _backends,
     "workspaces": _workspaces,
     "gates": _gates,

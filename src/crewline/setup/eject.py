@@ -10,14 +10,14 @@ _KINDS = {"workflow": Folder.workflows, "rule": Folder.rules, "template": Folder
 
 
 def built_in() -> dict[str, dict[str, Source]]:
-    """By kind, then by name."""
+    """The built-in files by kind, then by name."""
     shipped = folders(None)[0]
     roles = {source.path.stem: source for source in shipped.roles()}
     return {"role": roles} | {kind: files(shipped) for kind, files in _KINDS.items()}
 
 
 def eject(root: Path, name: str) -> Path:
-    """Gives the new file."""
+    """Copy the built-in file `name` into the project. Gives the new file."""
     kind, source = _find(name)
     shipped, *_, project = folders(root)
     if own := _own(project, kind, source.path.stem):
@@ -43,7 +43,10 @@ def _find(name: str) -> tuple[str, Source]:
 
 
 def _own(project: Folder, kind: str, stem: str) -> Source | None:
-    """It may have another suffix; a role may also be deeper, or have the name in its front matter."""
+    """The project's own file of this kind and name, if it has one.
+
+    Its suffix may differ. A role may also be in a subfolder, or have the name in its front matter.
+    """
     if kind != "role":
         return _KINDS[kind](project).get(stem)
     named = (each for each in project.roles() if each.path.stem == stem or read_role(each)[0].name == stem)

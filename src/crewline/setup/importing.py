@@ -21,18 +21,18 @@ def import_files(root: Path, given: Path | None) -> Imported:
     if not found and given is not None:
         nothing = f"{given}: no agent, mode, command, skill, rule or MCP server was found there."
         raise BadInput("\n".join(reader.failures) or nothing)
-    outcome = writer.add(_less_synced(found, root))
+    outcome = writer.add(_skip_synced(found, root))
     outcome.failures = reader.failures
     return outcome
 
 
-def _less_synced(found: list[Found], root: Path) -> list[Found]:
-    """An entry of a JSON file bears no mark."""
+def _skip_synced(found: list[Found], root: Path) -> list[Found]:
+    """Skip the MCP servers that `sync` wrote. Only its manifest knows them, since JSON can't bear a mark."""
     file = root / manifest.PATH
-    ours = manifest.Manifest.parse(file.read_text("utf-8", "replace") if file.is_file() else None).entries
+    synced = manifest.Manifest.parse(file.read_text("utf-8", "replace") if file.is_file() else None).entries
     return [
         Skipped(each.origin, GENERATED)
-        if isinstance(each, Server) and each.name in ours.get(each.origin, ())
+        if isinstance(each, Server) and each.name in synced.get(each.origin, ())
         else each
         for each in found
     ]

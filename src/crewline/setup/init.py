@@ -13,11 +13,11 @@ from crewline.setup.trials import try_gates
 
 
 def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterator[str]:
-    """Gives what to tell the user, as it goes."""
+    """Detect, try and write the settings. Yields the lines to show the user."""
     root = project.repo.root
     check_repository(project.repo, project.repo.resolve("HEAD"))
-    if there := next((root / ".ai").glob("crewline.y*ml"), None):
-        yield f".ai/{there.name} is already there, and was left as it is. Check it with: crewline doctor"
+    if existing := next((root / ".ai").glob("crewline.y*ml"), None):
+        yield f".ai/{existing.name} is already there, and was left as it is. Check it with: crewline doctor"
         return
     detected, red = detect(root), set[str]()
     yield from detected.notes
@@ -32,6 +32,7 @@ def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterat
 
 
 def _try(project: Project, detected: Detected, red: set[str]) -> Iterator[str]:
+    """Run the detected commands, and add to `red` the failed gates that are to be commented out."""
     outcome = try_gates(project.local(), detected.settings())
     tests = {gate.name for gate in detected.gates if gate.is_test}
     for ran in outcome.runs:
@@ -39,13 +40,13 @@ def _try(project: Project, detected: Detected, red: set[str]) -> Iterator[str]:
             yield f"{ran.name} passed"
             continue
         if outcome.setup_failed:
-            upshot = "Mend `setup` before you start a run"
+            consequence = "Mend `setup` before you start a run"
         elif ran.name in tests:
-            upshot = "It stays, so no task lands until it passes"
+            consequence = "It stays, so no task lands until it passes"
         else:
-            upshot = "It is commented out"
+            consequence = "It is commented out"
             red.add(ran.name)
-        yield f"{ran.name} {ran.verdict}. {upshot}.\n{indent(last_lines(ran.tail, 10), '    ')}"
+        yield f"{ran.name} {ran.verdict}. {consequence}.\n{indent(last_lines(ran.tail, 10), '    ')}"
     # Detection reads the checkout, so it may have chosen by a file that the workspace lacked.
     if outcome.red and (left_out := project.repo.uncommitted()):
         yield f"These are not committed, so the workspace lacked them: {plain(some(left_out))}"

@@ -22,7 +22,7 @@ MODELS: dict[str, type[BaseModel]] = {
 
 
 class _AsTyped(GenerateJsonSchema):
-    """The loader is more lenient than the models that it fills."""
+    """Describes what people may type. The loader is more lenient than the models that it fills."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -37,8 +37,8 @@ class _AsTyped(GenerateJsonSchema):
     def default_schema(self, schema: Any) -> dict[str, Any]:
         """A key with a default may be left empty."""
         stated = self.generate_inner(schema["schema"])
-        ways = stated["anyOf"] if stated.keys() == {"anyOf"} else [stated]
-        return {"anyOf": ways if {"type": "null"} in ways else [*ways, {"type": "null"}]}
+        options = stated["anyOf"] if stated.keys() == {"anyOf"} else [stated]
+        return {"anyOf": options if {"type": "null"} in options else [*options, {"type": "null"}]}
 
 
 def schema_of(name: str) -> dict[str, Any]:
@@ -57,6 +57,7 @@ def schema_of(name: str) -> dict[str, Any]:
 
 
 def _let_names_give_kinds(schema: dict[str, Any]) -> None:
+    """A backend that is named after its kind, such as `claude`, needs no `kind`."""
     backend = {"$ref": "#/$defs/BackendSettings"}
     schema["$defs"]["BackendSettings"].pop("required")
     schema["properties"]["backends"]["anyOf"][0] |= {

@@ -50,7 +50,7 @@ def synchronise(repo: Repository, named: Collection[str], check: bool) -> Synced
             f"sync can't keep its record here, since {reason}.", reason.culprit or manifest.PATH
         ) from None
     plan = SyncPlan(tree, manifest.Manifest.parse(recorded))
-    chosen = set(named) or _usual(tree.root, plan.manifest.tools)
+    chosen = set(named) or _default_tools(tree.root, plan.manifest.tools)
     every = chosen.union(plan.manifest.tools)
     chosen |= {other for name in chosen for other in TOOLS[name].reads if other in every}
 
@@ -83,7 +83,8 @@ def synchronise(repo: Repository, named: Collection[str], check: bool) -> Synced
     return Synced(tools, written, [path for path in plan.changes if path not in written], plan.kept, losses)
 
 
-def _usual(root: Path, before: Collection[str]) -> set[str]:
+def _default_tools(root: Path, before: Collection[str]) -> set[str]:
+    """The tools to sync when none is named: those in use here, else those installed, else AGENTS.md."""
     seen = {name for name, tool in TOOLS.items() if any((root / sign).exists() for sign in tool.signs)}
     installed = {name for name, tool in TOOLS.items() if tool.program and shutil.which(tool.program)}
     return seen.union(TOOLS.keys() & set(before)) or installed or {"agents"}

@@ -8,7 +8,7 @@ from crewline.model.errors import BadInput, suggestion
 from crewline.model.filetext import decode
 from crewline.model.settings import Tier
 from crewline.model.syntax.forms import fill
-from crewline.model.syntax.frontmatter import Page, ours, split
+from crewline.model.syntax.frontmatter import Page, own_keys, split
 from crewline.model.syntax.yamltext import fold
 from crewline.model.task import Mode, Task
 from crewline.tasklists.outline import outline
@@ -39,7 +39,7 @@ def read(data: bytes, file: str) -> list[Task]:
     if not text.strip():
         raise BadInput("the task file is empty. Describe the task in it, or remove it.", file)
     page = _split(text, file)
-    front = fill(TaskFrontMatter, ours(page.head, TaskFrontMatter.model_fields, _LOOKALIKES))
+    front = fill(TaskFrontMatter, own_keys(page.head, TaskFrontMatter.model_fields, _LOOKALIKES))
     task_id = front.id.strip() or PurePath(file).stem
     if not task_id.isprintable():
         raise page.head.at("id").error(f"an id must be one line of printable text, not {task_id!r}.")

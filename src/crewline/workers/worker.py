@@ -34,24 +34,26 @@ from crewline.runs.project import Project
 from crewline.sandbox.table import is_sandboxed
 from crewline.workspace.pool import Pool
 
-_LEAVING_S = 10
+_SHUTDOWN_LIMIT_S = 10
 
 
 class Worker:
+    """Runs queued jobs. Its `seat` tells its files from those of other workers in the same clone."""
+
     def __init__(self, project: Project, settings: Settings, seat: str, say: Callable[[str], None]) -> None:
         self._project, self._settings, self._seat, self._say = project, settings, seat, say
-        self._lent = preflight.bare_recipe(project.repo, self._settings)
+        self._local_recipe = preflight.bare_recipe(project.repo, self._settings)
         self._executor = LocalExecutor(project.repo, project.journal, seat)
         self._exchange = lru_cache(maxsize=64)(partial(Exchange, project.repo, self._settings.forge.remote))
-        self._turns = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
+        self._job_locks = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
         self.name = f"{socket.gethostname()}-{secrets.token_hex(3)}"
 
-    async def do(self, order: str) -> Answer:
+    async def do(self, queued: str) -> Answer:
         try:
-            job = self._opened(order)
+            job = self._local_job(queued)
             self._say(plain(f"{job.run} {job.key}"))
             # An earlier try may still be stopping.
-            async with self._turns.setdefault((job.run, job.key), asyncio.Lock()):
+            async with self._job_locks.setdefault((job.run, job.key), asyncio.Lock()):
                 return Answer(outcome=await self._outcome(job))
         except (CrewlineError, OSError) as error:
             cause = str(error)
@@ -61,27 +63,28 @@ class Worker:
         self._say(fault := mask(f"on the worker {self.name}: {cause}"))
         return Answer(fault=fault)
 
-    def _opened(self, order: str) -> AgentJob | GateJob:
-        """The job as it is on this machine."""
-        text, unknown = unseal(order)
+    def _local_job(self, queued: str) -> AgentJob | GateJob:
+        """The queued job, with this machine's paths, secrets and access filled in."""
+        text, unknown = unseal(queued)
         job = QueuedJob.model_validate_json(text).job
-        lent = {
-            "readable": sorted({*job.recipe.readable, *self._lent.readable}),
-            "unreadable": [*job.recipe.unreadable, *self._lent.unreadable],
+        paths = {
+            "readable": sorted({*job.recipe.readable, *self._local_recipe.readable}),
+            "unreadable": [*job.recipe.unreadable, *self._local_recipe.unreadable],
         }
-        own: dict[str, object] = {"recipe": job.recipe.model_copy(update=lent)}
+        changes: dict[str, object] = {"recipe": job.recipe.model_copy(update=paths)}
         if job.deadline is not None:
-            own["limits"] = job.limits.within(job.deadline - time.time())
+            changes["limits"] = job.limits.within(job.deadline - time.time())
         if isinstance(job, AgentJob):
-            ours = self._settings.backends.get(job.backend_name)
-            backend, lacking = job.backend.with_secrets_of(ours)
-            own["backend"] = backend.model_copy(update={"env": backend.env | (ours.env if ours else {})})
+            local = self._settings.backends.get(job.backend_name)
+            backend, lacking = job.backend.with_secrets_of(local)
+            env = backend.env | (local.env if local else {})
+            changes["backend"] = backend.model_copy(update={"env": env})
             unknown += lacking
             if job.access is Access.FULL and job.recipe.sandbox is not SandboxMode.NONE:
-                own["access"] = Access.FULL if is_sandboxed(job.recipe) else Access.EDIT
+                changes["access"] = Access.FULL if is_sandboxed(job.recipe) else Access.EDIT
         if unknown:
             raise Fault(f"the job needs {', '.join(unknown)}. Secrets don't travel, so set it there too.")
-        return job.model_copy(update=own)
+        return job.model_copy(update=changes)
 
     async def _outcome(self, job: AgentJob | GateJob) -> AgentOutcome | GateOutcome:
         exchange = self._exchange(job.run)
@@ -138,13 +141,13 @@ def work(project: Project, slots: int, lease_s: float, say: Callable[[str], None
 
 
 async def _serve(worker: Worker, consumer: Consumer, slots: int, say: Callable[[str], None]) -> bool:
-    """False if a signal ended it."""
+    """Take jobs until stopped. True if the others took this worker for dead, False after a signal."""
     loop, stopped = asyncio.get_running_loop(), asyncio.Event()
     loop.set_default_executor(ThreadPoolExecutor(4 * slots + 2))
 
     def stop(*_: object) -> None:
         loop.call_soon_threadsafe(stopped.set)
-        threading.Timer(_LEAVING_S, os._exit, [1]).start()  # the database may be away
+        threading.Timer(_SHUTDOWN_LIMIT_S, os._exit, [1]).start()  # the database may be away
 
     consumer.start(slots, worker.do)
     serving = loop.run_in_executor(ThreadPoolExecutor(1), consumer.serve)

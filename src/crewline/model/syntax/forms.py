@@ -26,7 +26,7 @@ _NOUNS: dict[object, str] = {
 
 
 def fill(model: type[M], node: Node, what: str = "the file") -> M:
-    """`model_fields_set` of the result holds the keys that were typed."""
+    """Make a `model` from a mapping. The result's `model_fields_set` holds the keys that were typed."""
     fields = _fields(model)
     typed = known_keys(node, fields, what)
     values = {key: _value(child, fields[key].annotation, key) for key, child in typed.items()}
@@ -43,7 +43,7 @@ def fill(model: type[M], node: Node, what: str = "the file") -> M:
 
 
 def _fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
-    """By the key that a person types, which may be a word that Python reserves."""
+    """A model's fields by the key that a person types, which may be a word that Python reserves."""
     return {field.alias or name: field for name, field in model.model_fields.items()}
 
 
@@ -65,7 +65,10 @@ def known_keys(node: Node, known: Collection[str], what: str) -> dict[str, Node]
 
 
 def near_miss(word: str, known: Collection[str]) -> str | None:
-    """The known word that this one is a slip of. Stricter than a suggestion, since it makes an error."""
+    """The known word of which `word` is a misspelling, if any.
+
+    This is stricter than a suggestion, since it causes an error.
+    """
     spelling = {fold(key): key for key in known}
     folded = fold(word)
     if not 4 <= len(folded) <= 40:
@@ -75,14 +78,14 @@ def near_miss(word: str, known: Collection[str]) -> str | None:
     return spelling[close[0]] if close else None
 
 
-def _options(annotation: object, tag: str = "") -> Iterator[tuple[str, object]]:
+def _union_members(annotation: object, tag: str = "") -> Iterator[tuple[str, object]]:
     """The members of a union, each with the key that selects it, if it has one."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        yield from _options(arguments[0], next((a.tag for a in arguments if isinstance(a, Tag)), tag))
+        yield from _union_members(arguments[0], next((a.tag for a in arguments if isinstance(a, Tag)), tag))
     elif origin in (Union, UnionType):
         for member in arguments:
-            yield from _options(member, tag)
+            yield from _union_members(member, tag)
     else:
         yield tag, annotation
 
@@ -90,7 +93,7 @@ def _options(annotation: object, tag: str = "") -> Iterator[tuple[str, object]]:
 def _value(node: Node, annotation: object, key: str) -> object:
     if annotation is JsonValue:
         return _untyped(node)
-    options = list(_options(annotation))
+    options = list(_union_members(annotation))
     kinds = {get_origin(option) or option: option for _, option in options}
     models = {tag: kind for tag, kind in options if isinstance(kind, type) and issubclass(kind, BaseModel)}
 
@@ -98,17 +101,17 @@ def _value(node: Node, annotation: object, key: str) -> object:
         if NoneType in kinds:
             return None
         if str not in kinds or not node.value:  # where only text will do, "null" is text
-            return _nothing(node, kinds, models, key)
+            return _empty_value(node, kinds, models, key)
     if isinstance(node.value, dict):
         if models:
-            return fill(_chosen(node, models, key), node, f'this entry of "{key}"')
+            return fill(_chosen_model(node, models, key), node, f'this entry of "{key}"')
         if dict in kinds:
             return _mapping(node, kinds[dict], key)
     elif isinstance(node.value, list):
         if list in kinds:
             return _list(node.value, kinds[list], key)
-    elif words := _words(kinds):
-        return _word(node, node.value, words, key)
+    elif words := _choices(kinds):
+        return _choice(node, node.value, words, key)
     elif kinds.keys() & {str, int, float, bool}:
         return node.value  # pydantic reads numbers and booleans from text
     elif list in kinds and get_args(kinds[list]) == (str,):
@@ -119,7 +122,7 @@ def _value(node: Node, annotation: object, key: str) -> object:
     raise node.error(f'"{key}" takes {" or ".join(wanted)} here, not {_shown(node)}.{hint}')
 
 
-def _nothing(
+def _empty_value(
     node: Node, kinds: Mapping[object, object], models: Mapping[str, type[BaseModel]], key: str
 ) -> object:
     """What a key with no value means."""
@@ -137,12 +140,13 @@ def _list(items: list[Node], annotation: object, key: str) -> list[object]:
 
 def _mapping(node: Node, annotation: object, key: str) -> dict[str, object]:
     names, member = get_args(annotation)
-    words = _words({names: names})
+    words = _choices({names: names})
     entries = known_keys(node, words, f'"{key}"') if words else node.entries
     return {name: _value(child, member, name) for name, child in entries.items()}
 
 
-def _chosen(node: Node, models: Mapping[str, type[BaseModel]], key: str) -> type[BaseModel]:
+def _chosen_model(node: Node, models: Mapping[str, type[BaseModel]], key: str) -> type[BaseModel]:
+    """The member of a union that a mapping's keys select."""
     if "" in models:
         return models[""]
     present = [tag for tag in models if node.get(tag)]
@@ -154,7 +158,7 @@ def _chosen(node: Node, models: Mapping[str, type[BaseModel]], key: str) -> type
     raise node.error(f'each entry of "{key}" needs exactly one of: {", ".join(models)}.{found}')
 
 
-def _words(kinds: Mapping[object, object]) -> dict[str, object]:
+def _choices(kinds: Mapping[object, object]) -> dict[str, object]:
     """The values of an enum or a literal, by their text."""
     for kind, option in kinds.items():
         if kind is Literal:
@@ -164,7 +168,7 @@ def _words(kinds: Mapping[object, object]) -> dict[str, object]:
     return {}
 
 
-def _word(node: Node, typed: str, words: Mapping[str, object], key: str) -> object:
+def _choice(node: Node, typed: str, words: Mapping[str, object], key: str) -> object:
     for word, value in words.items():
         if fold(word) == fold(typed):
             return value
@@ -172,6 +176,7 @@ def _word(node: Node, typed: str, words: Mapping[str, object], key: str) -> obje
 
 
 def _untyped(node: Node) -> JsonValue:
+    """The JSON value of a node whose field has no particular type."""
     if isinstance(node.value, dict):
         return {key: _untyped(child) for key, child in node.value.items()}
     if isinstance(node.value, list):
@@ -192,7 +197,7 @@ def _untyped(node: Node) -> JsonValue:
 
 def _noun(option: object) -> str:
     kind = get_origin(option) or option
-    return " or ".join(_words({kind: option})) or _NOUNS.get(kind, '"key: value" lines')
+    return " or ".join(_choices({kind: option})) or _NOUNS.get(kind, '"key: value" lines')
 
 
 def _shown(node: Node) -> str:

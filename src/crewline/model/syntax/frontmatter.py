@@ -32,8 +32,11 @@ class Page:
 
 
 def split(text: str, file: str | None, keys: Collection[str], prose: str, *, shared: bool = False) -> Page:
-    """`prose` is the one of `keys` whose value people write as a sentence, with no thought of YAML.
-    In a file that is `shared` with other tools, their keys need not be YAML either."""
+    """Split a file into its front matter and its body.
+
+    `prose` is the one of `keys` whose value people write as a sentence, with no thought of YAML.
+    In a file that is `shared` with other tools, the values of their keys need not be YAML either.
+    """
     opening = re.match(_OPENING, text)
     if opening is None:
         return Page(Node("", file, 1, plain=True), None, with_lf(text), 1)
@@ -65,8 +68,12 @@ def split(text: str, file: str | None, keys: Collection[str], prose: str, *, sha
 
 
 def split_loosely(text: str, file: str | None, prose: Collection[str] = ("description",)) -> Page:
-    """For other tools' files, which nothing ever checked. A value that is not YAML is taken as typed,
-    the last of a repeated key counts, and a `---` with no keys under it is part of the body."""
+    """Split another tool's file, whose front matter may be invalid.
+
+    A value that is not YAML is taken as typed.
+    Of a repeated key, the last counts.
+    A `---` with no keys under it is part of the body.
+    """
     text = with_lf(text)
     whole = Page(Node("", file, 1, plain=True), None, text, 1)
     opening = re.match(_OPENING, text)
@@ -117,10 +124,10 @@ def _entries(
     return entries
 
 
-def ours(head: Node, keys: Collection[str], lookalikes: Mapping[str, str | None]) -> Node:
-    """The front matter without other tools' keys. A slip of one of `keys` is an error.
+def own_keys(head: Node, keys: Collection[str], lookalikes: Mapping[str, str | None]) -> Node:
+    """The front matter without other tools' keys. A misspelling of one of `keys` is an error.
 
-    `lookalikes` settles what spelling can't: the key that a word stands for, or None for another tool's.
+    `lookalikes` maps a word to the key that was meant, or to None if the word is another tool's key.
     """
     folded = {fold(key) for key in keys}
     settled = {fold(word): key for word, key in lookalikes.items()}
@@ -128,12 +135,15 @@ def ours(head: Node, keys: Collection[str], lookalikes: Mapping[str, str | None]
     for typed, node in head.entries.items():
         if fold(typed) in folded:
             kept[typed] = node
-        elif meant := settled[fold(typed)] if fold(typed) in settled else near_miss(typed, keys):
+            continue
+        meant = settled[fold(typed)] if fold(typed) in settled else near_miss(typed, keys)
+        if meant:
             raise node.error(f'unknown key "{typed}". Did you mean "{meant}"?')
     return replace(head, value=kept, plain=False)
 
 
 def _prose_span(yaml: str, keys: Collection[str], prose: str) -> tuple[int, int] | None:
+    """Where the value of the key `prose` lies in the YAML."""
     start = None
     for match in re.finditer(_KEY, yaml):
         if start is None:
@@ -160,7 +170,7 @@ def _without_broken(yaml: str, keys: Collection[str]) -> str:
 
 
 def _is_key(word: str, keys: Collection[str]) -> bool:
-    """As against a word that starts a line of prose."""
+    """Whether a word at the start of a line is a key, rather than prose."""
     return (word[0].islower() and word not in _SPEAKERS) or _resembles(word, keys)
 
 
@@ -169,12 +179,15 @@ def _resembles(word: str, keys: Collection[str]) -> bool:
 
 
 def _holds_key(prose: str, keys: Collection[str]) -> bool:
-    """A key with a stray indent or no colon must not vanish into the prose above it."""
+    """Whether prose holds one of `keys` with a stray indent or no colon, which must not be lost in it."""
     return any(_resembles(word, keys) for word in re.findall(r"[\r\n][ \t]*+([\w-]++)[ \t]*+[:=\[]", prose))
 
 
 def _parse_around(yaml: str, span: tuple[int, int], prose: str, file: str | None, line: int) -> Node:
-    """Take the prose as typed. It is blanked, not cut, so that every other line and offset stays true."""
+    """Parse the YAML round the prose at `span`, and take the prose as typed.
+
+    The prose is blanked, not cut, so that every other line and offset stays true.
+    """
     start, end = span
     head = parse(yaml[:start] + re.sub(r"[^\r\n]", " ", yaml[start:end]) + yaml[end:], file, line)
     text = with_lf(yaml[start:end]).strip()

@@ -53,7 +53,7 @@ def is_true(source: str, values: Mapping[str, object]) -> bool:
 
 
 def as_template(condition: str) -> str:
-    """A condition may be typed without its braces."""
+    """A condition as a template. People may type a condition without its braces."""
     return condition if "{{" in condition or "{%" in condition else f"{{{{ {condition} }}}}"
 
 

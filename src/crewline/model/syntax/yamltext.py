@@ -20,7 +20,7 @@ _QUOTE = "Put the value in quotes."
 
 
 def fold(word: str) -> str:
-    """What is left of a key when letter case and the choice of separator don't count."""
+    """A key without its letter case and separators, for comparing spellings."""
     return "".join(word.lower().split()).replace("_", "").replace("-", "")
 
 
@@ -34,7 +34,7 @@ class Node:
     """A scalar with no quotes, which may therefore mean null, a number or a boolean."""
     start: int = 0
     end: int = 0
-    """With `start`, where it lies in the parsed text."""
+    """`start` and `end` are the node's offsets in the parsed text."""
 
     @property
     def null(self) -> bool:
@@ -109,7 +109,7 @@ class _Builder:
         self._first_line = first_line
         self._events: Iterator[events.Event] = YAML(typ="safe", pure=True).parse(text)
         self._anchors: dict[str, tuple[Node, int, int]] = {}
-        """Each with the number of values and the depth that an alias of it adds."""
+        """Each anchor's node, with the number of values and the depth that an alias of it adds."""
         self._values = 0
         self._deepest = 0
 
