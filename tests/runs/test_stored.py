@@ -2,20 +2,19 @@
 
 import contextlib
 import sqlite3
-import subprocess
 from pathlib import Path
 
 import pytest
+from stored import fixture
 
 STORED = Path(__file__).parents[1] / "stored"
+RUNS = sorted(file.parent for file in STORED.glob("*/*/run.json"))
 
 
 @pytest.mark.slow
 def test_a_waiting_run_of_the_first_format_resumes(shop):
-    shop.root = shop.folder / "stored"
-    shop.git("init", "-q", "-b", "trunk", str(shop.root), cwd=shop.folder)
-    history = (STORED / "format-1" / "repository.txt").read_bytes()
-    subprocess.run(["git", "fast-import", "--quiet"], input=history, cwd=shop.root, env=shop.env, check=True)
+    fixture.enter(shop)
+    fixture.import_history(shop, shop.root, STORED / "format-1" / "repository.txt")
     shop.git("reset", "-q", "--hard")
     (shop.root / ".git" / "crewline").mkdir()
     with contextlib.closing(sqlite3.connect(shop.root / ".git" / "crewline" / "journal.sqlite")) as journal:
@@ -36,3 +35,33 @@ def test_a_waiting_run_of_the_first_format_resumes(shop):
         "2",
         "1",
     ]
+
+
+def holds(now, stored):
+    """Whether JSON has all that it had. It may have gained fields."""
+    if isinstance(stored, dict):
+        return all(key in now and holds(now[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(now) == len(stored) and all(map(holds, now, stored))
+    return now == stored
+
+
+@pytest.mark.scripted
+@pytest.mark.parametrize("folder", RUNS, ids=lambda folder: f"{folder.parent.name}/{folder.name}")
+def test_a_stored_run_opens_and_ends_as_it_would_have_in_its_own_release(shop, folder):
+    with fixture.restored(shop, folder) as (about, hub):
+        status, stored = shop.status(), about["status"]
+        assert status.state == ("interrupted" if "killed" in folder.name else "waiting")
+        assert holds(status.document, stored), (status.document, stored)
+        text, log, report = (shop.says(command) for command in ("status", "log", "report"))
+        assert status.run in report and all(task["title"] in report for task in stored["tasks"])
+        assert all(job["label"] in log for job in fixture.events(shop, "job_started") if job["prompt"])
+        assert all(item["text"].split()[0].lstrip("#") in text for item in stored["waiting"])
+        finished = {event["key"] for event in fixture.events(shop, "step_finished")}
+        earlier_jobs = len(fixture.events(shop, "job_started"))
+
+        ending = fixture.finish(shop, hub)
+
+        assert not finished & {job["key"] for job in fixture.events(shop, "job_started")[earlier_jobs:]}
+        assert ending == about["ending"]
+        assert len(set(ending["effects"])) == len(ending["effects"])
