@@ -9,10 +9,10 @@ from rich.text import Text
 from crewline.cli.deciding import edit, recorded
 from crewline.cli.items import diff_of, print_item
 from crewline.cli.output import print_diff
+from crewline.journal.state import RunView
 from crewline.model.decisions import Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.text import plain
-from crewline.reports.view import RunView
 from crewline.runs.decide import decide
 from crewline.runs.project import Project
 
@@ -70,6 +70,8 @@ class Asker:
                 decision = Decision(choice=Choice.ANSWER, text="It happened.")
             case "approve" | "waive":
                 decision = Decision(choice=Choice.APPROVE)
+            case "fail":
+                decision = Decision(choice=Choice.REJECT)
             case "reject":
                 if reason := plain(input("What should change? (Enter goes back) ")).strip():
                     decision = Decision(choice=Choice.REJECT, text=reason)
@@ -93,8 +95,9 @@ def _words(item: Item, *, has_diff: bool) -> dict[str, str]:
         first = ["waive"]
     else:
         first = ["approve", *(["edit"] if item.editable is not None else [])]
-    words = [*first, *(["happened"] if item.in_doubt else []), "reject", *diff, "later"]
-    return {word: word for word in words} | {word[0]: word for word in words if word != "waive"}
+    refusal = "fail" if item.no_author else "reject"
+    words = [*first, *(["happened"] if item.in_doubt else []), refusal, *diff, "later"]
+    return {word: word for word in words} | {word[0]: word for word in words if word not in ("waive", "fail")}
 
 
 def _hint(item: Item, words: dict[str, str]) -> str:

@@ -1,8 +1,8 @@
 """What `approve`, `answer` and `reject` share."""
 
+from crewline.journal.state import RunView
 from crewline.model.decisions import Choice, Decision, Item
 from crewline.model.text import plain
-from crewline.reports.view import RunView
 from crewline.runs.decide import decide, editable, find_item
 from crewline.runs.project import Project
 

@@ -5,9 +5,9 @@ from rich.panel import Panel
 from rich.text import Text
 
 from crewline.journal.journal import Journal, Logged
+from crewline.journal.state import RunView
 from crewline.model.events import Asked
 from crewline.model.text import plain
-from crewline.reports.view import RunView
 
 _WIDTH = 100
 

@@ -7,9 +7,9 @@ from crewline.cli.asking import Asker
 from crewline.cli.progress import showing
 from crewline.cli.summary import print_summary
 from crewline.jobs.terminal import has_terminal
+from crewline.journal.state import RunView
 from crewline.model.states import RunState
 from crewline.reports.document import run_document
-from crewline.reports.view import RunView
 from crewline.runs.detach import detach
 from crewline.runs.drive import drive, is_watched
 from crewline.runs.project import Project

@@ -7,11 +7,11 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from crewline.journal.state import RunView
 from crewline.model.decisions import Choice, Item
 from crewline.model.text import headline, plain
 from crewline.reports.advice import settle_with
 from crewline.reports.lines import moment, money
-from crewline.reports.view import RunView
 from crewline.runs.changes import change_of
 from crewline.runs.project import Project
 

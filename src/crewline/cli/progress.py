@@ -11,10 +11,10 @@ from rich.text import Text
 
 from crewline.cli import output, summary
 from crewline.jobs.terminal import SCREEN
+from crewline.journal.state import RunView
 from crewline.model import events
 from crewline.model.states import TaskState
 from crewline.reports.lines import duration, line
-from crewline.reports.view import RunView
 
 _EVERY_S = 0.25
 _NOTABLE = (events.RunStarted, events.Warned, events.SentBack, events.TaskEnded, events.Asked, events.Paused)

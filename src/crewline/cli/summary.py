@@ -8,11 +8,11 @@ from rich.text import Text
 
 from crewline.cli import output
 from crewline.cli.items import print_item, print_ways
+from crewline.journal.state import RunView, TaskView
 from crewline.model.states import TaskState
 from crewline.model.text import headline, plain
 from crewline.reports.advice import branch_of, next_steps
 from crewline.reports.lines import duration, moment, money
-from crewline.reports.view import RunView, TaskView
 from crewline.runs.project import Project
 
 HEADINGS = ("task", "state", "time", "cost", "")

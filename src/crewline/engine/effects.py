@@ -2,33 +2,31 @@
 
 import sys
 
-from crewline.engine.run import Run
+from crewline.engine.context import Run
 from crewline.jobs.effect_run import EffectRun
+from crewline.model import keys
 from crewline.model.base import Command
 from crewline.model.events import Degraded, Effected, EffectState, JobStarted, StepFinished
 from crewline.model.jobs import Effect, GateOutcome, GateRun
 from crewline.model.text import headline, last_lines
 
 _CANT_RUN = (None, 126, 127)
+_TRIES = (1, 2, 3)
 
 
-async def once(run: Run, key: str, effect: Effect, command: Command, name: str) -> GateRun:
+async def run_once(run: Run, key: str, effect: Effect, command: Command, name: str) -> GateRun:
     """The command starts at most once under this key, whatever is killed when."""
     if recorded := run.ledger.result(key, GateOutcome):
         return recorded.runs[0]
-    job = EffectRun(run.ledger.journal, run.id, key, name)
+    journal = run.state.journal
+    job = EffectRun(journal, run.id, key, name)
     ran = await job.adopt()
-    if not ran and key in run.ledger.jobs and run.ledger.journal.is_shared:  # it began on another machine
+    if not ran and key in run.state.jobs and journal.is_shared:  # it began on another machine
         ran = GateRun(
-            name=name,
-            exit_code=None,
-            log=run.ledger.journal.put(""),
-            tail="",
-            interrupted=True,
-            may_go_on=True,
+            name=name, exit_code=None, log=journal.put(""), tail="", interrupted=True, may_go_on=True
         )
     if not ran:
-        given = run.ledger.journal.put(effect.model_dump_json())
+        given = journal.put(effect.model_dump_json())
         run.ledger.record(JobStarted(key=key, task=effect.task, label=name, job=given))
         env = {"CREWLINE_KEY": effect.key, "CREWLINE_RUN": run.id, "CREWLINE_PYTHON": sys.executable}
         ran = await job.make(command, run.repo.root, env, effect.stdin, effect.timeout_s)
@@ -40,16 +38,19 @@ async def once(run: Run, key: str, effect: Effect, command: Command, name: str) 
 
 
 async def has_happened(run: Run, key: str, effect: Effect) -> bool | None:
-    """None if there is no telling. Looking is safe to repeat, and may itself be cut short."""
-    for number in range(1, 4) if effect.check else ():
-        assert effect.check
-        ran = await once(run, f"{key}#{number}", effect, effect.check, f"the check of {effect.step}")
+    """What the effect's `check` says, or None if it can't tell. It may itself be cut short."""
+    if not effect.check:
+        return None
+    for number in _TRIES:
+        ran = await run_once(
+            run, keys.counted(key, number), effect, effect.check, f"the check of {effect.step}"
+        )
         if ran.exit_code is not None:
             return None if ran.exit_code in _CANT_RUN else ran.green
     return None
 
 
-def note(run: Run, key: str, effect: Effect, state: EffectState) -> None:
+def record_effect(run: Run, key: str, effect: Effect, state: EffectState) -> None:
     undo = effect.undo if state in (EffectState.DONE, EffectState.FOUND) else None
     run.ledger.record(
         Effected(key=key, step=effect.step, task=effect.task, state=state, effect=effect, undo=undo)
@@ -57,12 +58,13 @@ def note(run: Run, key: str, effect: Effect, state: EffectState) -> None:
 
 
 async def undo_all(run: Run) -> str:
-    """Newest first, and one that fails doesn't stop the rest. Gives what to put before the run's reason."""
+    """Undo the effects, newest first. Gives a line for each undo that failed."""
     failed = []
-    for done in run.ledger.effects[::-1]:
+    for done in run.state.effects[::-1]:
         if done.undo:
-            key, problem = f"{done.key}/undo", await _undo(run, done, done.undo)
-            note(run, key, done.effect, EffectState.UNDO_FAILED if problem else EffectState.UNDONE)
+            key = keys.under(done.key, "undo")
+            problem = await _undo(run, key, done.effect, done.undo)
+            record_effect(run, key, done.effect, EffectState.UNDO_FAILED if problem else EffectState.UNDONE)
             if problem:
                 text = f"UNDO FAILED: {done.step} may still be in effect (key {done.effect.key}): {problem}"
                 run.ledger.record(Degraded(key=key, task=done.task, policy="undo", text=text))
@@ -71,13 +73,14 @@ async def undo_all(run: Run) -> str:
     return "".join(failed)
 
 
-async def _undo(run: Run, done: Effected, command: Command) -> str | None:
-    for number in range(1, 4):
-        key = f"{done.key}/undo#{number}"
-        ran = await once(run, key, done.effect, command, f"the undo of {done.step}")
+async def _undo(run: Run, key: str, effect: Effect, command: Command) -> str | None:
+    """Gives what went wrong, if anything."""
+    for number in _TRIES:
+        try_key = keys.counted(key, number)
+        ran = await run_once(run, try_key, effect, command, f"the undo of {effect.step}")
         if ran.exit_code is not None:
             return None if ran.green else f"its undo {ran.verdict}. {headline(last_lines(ran.tail, 1), 200)}"
-        remains = await has_happened(run, f"{key}/check", done.effect)
+        remains = await has_happened(run, keys.under(try_key, "check"), effect)
         if remains is None or (remains and ran.may_go_on):
             return "its undo was cut short, and nothing can tell how far it got."
         if not remains:

@@ -1,54 +1,112 @@
-"""Runs steps in order, or side by side."""
+"""Runs steps in order, going back to an author when a person rejects its work; or side by side."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import replace
 
 from pydantic import JsonValue
 
-from crewline.engine.rework import send_back
-from crewline.engine.scope import Scope
+from crewline.engine.context import Cursor, Work
+from crewline.engine.rework.rounds import send_back
 from crewline.engine.signals import Failed, Returned, Waiting
-from crewline.engine.steps.approve import author_of
-from crewline.model.proof import PERSON, Objection
-from crewline.model.workflow import Step
+from crewline.model.base import Record
+from crewline.model.proof import Objection
+from crewline.model.syntax.templates import as_template, is_true, names
+from crewline.model.workflow import AgentStep, CallStep, Step
 from crewline.process.threads import to_the_end
 
-Interpret = Callable[[Scope, Step], Awaitable[JsonValue]]
+Interpret = Callable[[Cursor, Work, Step], Awaitable[JsonValue]]
 
 
-async def run_steps(scope: Scope, steps: Sequence[Step], interpret: Interpret) -> JsonValue:
-    """Gives the last one's result."""
-    position = 0
+class Condition(Record):
+    holds: bool
+
+
+async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret: Interpret) -> JsonValue:
+    """Gives the last step's result."""
+    ran: dict[int, Step] = {}
+    rejections: dict[int, str] = {}
+    position, results = 0, outer.frame.results
     while position < len(steps):
         step = steps[position]
-        scope.step, scope.steps = step.id, steps[:position]
+        authors = {index: each for index, each in ran.items() if outer.run.crew.has_author([each])}
+        at = replace(
+            outer,
+            step=step.id,
+            earlier_steps=[*ran.values()],
+            has_author=outer.has_author or bool(authors),
+            rejection=rejections.pop(position, outer.rejection),
+        )
         try:
-            scope.results[step.id] = await interpret(scope, step)
+            if await _condition_holds(at, step.condition):
+                results[step.id], ran[position] = await interpret(at, work, step), step
+            else:
+                results[step.id] = {}
             position += 1
         except Returned as returned:
-            if (author := author_of(steps[:position], step)) is None:
-                raise Failed(f"rejected: {returned}") from None
-            position = author
-            send_back(scope, [Objection(source=PERSON, text=f"a person rejected it: {returned}")])
-    return scope.results[steps[-1].id]
+            if not authors:  # an outer list may have one
+                raise returned if outer.has_author else Failed(f"rejected: {returned}") from None
+            addressed = _addressed(authors, step, position)
+            rejections |= dict.fromkeys(addressed, str(returned))
+            position = addressed.start
+            ran = {index: each for index, each in ran.items() if index < position}
+            send_back(at, work, [Objection.rejection(str(returned))])
+    return results[steps[-1].id]
 
 
-async def side_by_side(works: Iterable[Callable[[], Awaitable[JsonValue]]], most: int) -> list[JsonValue]:
-    """Each goes as far as it can, so that one that waits or fails does not waste the others' calls."""
+def shows(approval: Step, step: Step) -> bool:
+    """Whether the approval's templates read the result of this agent or subworkflow."""
+    spellings = (f"steps.{step.id}.", f"steps['{step.id}']", f'steps[\\"{step.id}\\"]')
+    templates = approval.model_dump_json()
+    return isinstance(step, AgentStep | CallStep) and any(each in templates for each in spellings)
+
+
+def _addressed(authors: dict[int, Step], rejected: Step, position: int) -> range:
+    """The positions of the steps that a rejection is meant for. All run again from the first of them."""
+    if shown := [index for index, step in authors.items() if shows(rejected, step)]:
+        return range(shown[-1], shown[-1] + 1)
+    direct = [index for index, step in authors.items() if isinstance(step, AgentStep | CallStep)]
+    return range(max(direct or authors), position + 1)
+
+
+async def _condition_holds(at: Cursor, condition: str | None) -> bool:
+    if condition is None:
+        return True
+
+    def evaluate() -> Condition:
+        return Condition(holds=is_true(condition, at.values()))
+
+    # Of what templates read, only `run` can differ between two interpretations.
+    if "run" not in names(as_template(condition)):
+        return evaluate().holds
+    return (await at.run.ledger.checkpoint(at.key("if"), Condition, evaluate)).holds
+
+
+async def side_by_side(
+    at: Cursor,
+    work: Work,
+    path: str,
+    arms: Iterable[Callable[[Cursor, Work], Awaitable[JsonValue]]],
+    most: int,
+) -> list[JsonValue]:
+    """Each arm goes as far as it can, so that one that waits or fails does not waste the others' calls."""
     slots = asyncio.Semaphore(most)
 
-    async def limited(work: Callable[[], Awaitable[JsonValue]]) -> JsonValue:
+    async def run_arm(arm: Callable[[Cursor, Work], Awaitable[JsonValue]]) -> JsonValue:
         async with slots:
-            return await work()
+            return await arm(at.arm(path), Work(work.base, work.commit, work.tier, passed=work.passed))
 
-    tasks = [asyncio.create_task(limited(work)) for work in works]
+    running = [asyncio.create_task(run_arm(arm)) for arm in arms]
     try:
-        await asyncio.wait(tasks)
+        await asyncio.wait(running)
     finally:
-        for task in tasks:
-            task.cancel()
-        await to_the_end(asyncio.gather(*tasks, return_exceptions=True))
-    errors = [error for task in tasks if (error := task.exception())]
-    if errors:
-        raise min(errors, key=lambda error: isinstance(error, Waiting))
-    return [task.result() for task in tasks]
+        for each in running:
+            each.cancel()
+        await to_the_end(asyncio.gather(*running, return_exceptions=True))
+    errors = [error for each in running if (error := each.exception())]
+    if errors and all(isinstance(error, Returned) for error in errors):
+        raise Returned("\n\n".join(map(str, errors)))
+    if errors:  # a rejection goes back only once no arm waits, or that arm's item would lead nowhere
+        raise min(errors, key=lambda error: (isinstance(error, Returned), isinstance(error, Waiting)))
+    at.history.objections = []
+    return [each.result() for each in running]

@@ -9,7 +9,7 @@ class Waiting(Exception):
 
 
 class Failed(Exception):
-    """The task, or outside a task the run, ends here. The argument is the reason."""
+    """The task ends here, or outside a task the run. The argument is the reason."""
 
 
 class Withdrawn(Exception):
@@ -21,4 +21,4 @@ class GaveUp(Failed):
 
 
 class Returned(Exception):
-    """A person rejected a step. The argument is the reason, which goes back to the author."""
+    """A person rejected the work. The argument is their reason, which goes back to its author."""

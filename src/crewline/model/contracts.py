@@ -17,7 +17,7 @@ class Contract(StrEnum):
     PLAN = "plan"
 
 
-class Work(Described):
+class WorkResult(Described):
     status: Literal["done", "progress", "blocked"]
     summary: str = ""
     question: str | None = None
@@ -91,10 +91,10 @@ class Plan(Draft):
     tasks: list[TaskSpec]
 
 
-Result = Work | Review | Interview | Document | Plan
+ContractResult = WorkResult | Review | Interview | Document | Plan
 
-RESULTS: dict[str, type[Result]] = {
-    Contract.WORK: Work,
+RESULTS: dict[str, type[ContractResult]] = {
+    Contract.WORK: WorkResult,
     Contract.REVIEW: Review,
     Contract.INTERVIEW: Interview,
     Contract.DOCUMENT: Document,

@@ -64,6 +64,14 @@ class Crew(Record):
             for step in walk(steps)
         )
 
+    def has_author(self, steps: Sequence[Step]) -> bool:
+        """Whether a role works in them, to whom a rejection could go back."""
+        return any(
+            isinstance(step, AgentStep | TasksStep)
+            or (isinstance(step, CallStep) and self.has_author(self.workflows[step.workflow].steps))
+            for step in walk(steps)
+        )
+
     def backend(self, name: str | None) -> BackendSettings:
         known = {kind.value: BackendSettings(kind=kind) for kind in AGENT_CLIS} | self.settings.backends
         if name is None:

@@ -23,6 +23,8 @@ class Shown(Record):
     """Then that text is YAML, and must hold valid tasks."""
     in_doubt: bool = False
     """Whether an effect happened is unknown. An answer says that it did."""
+    no_author: bool = False
+    """No step before it could take the work back, so a rejection can only fail the task or the run."""
     recommendation: str | None = None
     base: str | None = None
     commit: str | None = None

@@ -1,8 +1,9 @@
 """The journal's events. They are stored for good: add fields with defaults, and never rename one."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import JsonValue
 
@@ -11,6 +12,9 @@ from crewline.model.calls import Usage
 from crewline.model.decisions import Decision, Item
 from crewline.model.jobs import Effect
 from crewline.model.states import Evidence, RunState, TaskState
+
+if TYPE_CHECKING:
+    from crewline.model.task import Task
 
 FORMAT_VERSION = 1
 
@@ -107,6 +111,13 @@ class TasksListed(Event):
     type = "tasks_listed"
     step: str
     tasks: list[TaskRow]
+
+    @classmethod
+    def of(cls, step: str, tasks: "Sequence[Task]") -> "TasksListed":
+        rows = [
+            TaskRow.model_validate(task.model_dump() | {"fingerprint": task.fingerprint}) for task in tasks
+        ]
+        return cls(step=step, tasks=rows)
 
     @property
     def once(self) -> str:
@@ -207,7 +218,7 @@ class JobStarted(Event):
 
 
 class StepFinished(Event):
-    """The step's result, which every later interpretation gets at once."""
+    """A checkpoint: a keyed result, which every later interpretation gets at once."""
 
     type = "step_finished"
     key: str

@@ -36,6 +36,10 @@ class Frozen(Record):
     def task_files(self) -> set[str]:
         return {task.tracked for tasks in self.tasks.values() for task in tasks if task.tracked}
 
+    def with_settings(self, **changes: object) -> "Frozen":
+        settings = self.crew.settings.model_copy(update=changes)
+        return self.model_copy(update={"crew": self.crew.model_copy(update={"settings": settings})})
+
     def lands_code(self, workflow: str) -> bool:
         """Whether a run of it can change the branch."""
         steps = self.crew.workflows[workflow].steps

@@ -6,8 +6,15 @@ from crewline.model.base import Record
 from crewline.model.jobs import GateOutcome
 from crewline.model.states import Evidence
 
-PERSON = "a person"
-"""The source of an objection that uses no round."""
+
+class Cause(StrEnum):
+    """Why work was sent back."""
+
+    CHECK = "check"
+    PERSON = "person"
+    """It uses no round, and moves the task up no tier."""
+    CONFLICT = "conflict"
+    """It is no fault of the author's, so it moves the task up no tier."""
 
 
 class Hold(StrEnum):
@@ -27,7 +34,7 @@ class Strength(IntEnum):
 
 
 class Objection(Record):
-    """One check's "no"."""
+    """One reason why work is sent back."""
 
     source: str
     """The check, as people are told of it. Rework is bounded for each source."""
@@ -40,6 +47,15 @@ class Objection(Record):
     hold: Hold | None = None
     about: list[str] = []
     """The tests or files that a waiver would cover."""
+    cause: Cause = Cause.CHECK
+
+    @classmethod
+    def of_person(cls, text: str) -> "Objection":
+        return cls(source="a person", text=text, cause=Cause.PERSON)
+
+    @classmethod
+    def rejection(cls, reason: str) -> "Objection":
+        return cls.of_person(f"a person rejected it: {reason}")
 
 
 class Candidate(Record):

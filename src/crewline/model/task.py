@@ -65,6 +65,11 @@ class Task(TaskSpec):
         return digest(self.id, self.title, self.body)
 
     @property
+    def content(self) -> str:
+        """A digest of what it asks for."""
+        return digest(self.title, self.body, *self.criteria)
+
+    @property
     def needs_person(self) -> bool:
         return self.mode is Mode.HITL or self.tier is Tier.CRITICAL
 

@@ -13,6 +13,12 @@ def plain(text: str) -> str:
     return _CONTROL.sub("", text)
 
 
+def texts(value: object) -> list[str]:
+    """A list, one value or nothing, as a list of plain texts."""
+    items = value if isinstance(value, list) else [value] if value else []
+    return [plain(str(item)) for item in items]
+
+
 def storable(text: str) -> str:
     """With `?` for each lone surrogate, which is how Python holds a byte that was not UTF-8."""
     return text.encode(errors="replace").decode()

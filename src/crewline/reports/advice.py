@@ -2,9 +2,9 @@
 
 import shlex
 
+from crewline.journal.state import RunView
 from crewline.model.decisions import Item, ItemKind
 from crewline.model.states import RunState
-from crewline.reports.view import RunView
 
 
 def branch_of(view: RunView) -> str | None:

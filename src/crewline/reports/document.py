@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from pydantic import JsonValue
 
+from crewline.journal.state import RunView
 from crewline.model.decisions import Item
 from crewline.reports.advice import branch_of
-from crewline.reports.view import RunView
 
 
 def item_document(item: Item) -> dict[str, JsonValue]:

@@ -5,10 +5,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from crewline.journal.state import JobView, RunView
 from crewline.model.jobs import AgentOutcome, GateOutcome
 from crewline.model.text import plain
 from crewline.reports.lines import duration, money
-from crewline.reports.view import JobView, RunView
 
 
 def job_row(job: JobView) -> list[str]:

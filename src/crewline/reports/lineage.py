@@ -3,14 +3,10 @@
 import json
 from typing import Any
 
-from crewline.model import events
+from crewline.journal.state import RunView
+from crewline.model import events, keys
 from crewline.model.base import digest
 from crewline.reports.own_events import own_events
-from crewline.reports.view import RunView
-
-
-def _is_in(key: str, step: str) -> bool:
-    return key == step or f"/{step}/" in f"/{key}"
 
 
 def lineage(view: RunView, name: str | None) -> list[dict[str, Any]]:
@@ -20,13 +16,12 @@ def lineage(view: RunView, name: str | None) -> list[dict[str, Any]]:
     logged = [each.event for each in whole]
     roles = json.loads(journal.get(view.started.frozen))["crew"]["roles"]
     jobs = {event.key: event for event in logged if isinstance(event, events.JobStarted)}
-    results = {event.key: event.value for event in logged if isinstance(event, events.StepFinished)}
     own = {each.event.key for each in own_events(whole) if isinstance(each.event, events.JobStarted)}
     source = view.started.replays
     copied = {each["key"]: each for each in lineage(_view(view, source), name)} if source else {}
     found = []
     for key, job in jobs.items():
-        if not (name is None or name == job.task or _is_in(key, name)):
+        if not (name is None or name == job.task or keys.is_in(key, name)):
             continue
         if key not in own and key in copied:
             found.append(copied[key])
@@ -43,7 +38,7 @@ def lineage(view: RunView, name: str | None) -> list[dict[str, Any]]:
         }
         prompt = journal.get(job.prompt) if job.prompt else None
         about = {"run": view.id, "key": key, "task": job.task, "versions": versions}
-        found.append(about | {"input": given, "prompt": prompt, "output": results.get(key)})
+        found.append(about | {"input": given, "prompt": prompt, "output": view.checkpoints.get(key)})
     return found
 
 
@@ -52,11 +47,11 @@ def records(view: RunView, step: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for logged in view.journal.read(view.id):
         match event := logged.event:
-            case events.StepFinished() if _is_in(event.key, step):
+            case events.StepFinished() if keys.is_in(event.key, step):
                 found[event.key] = event.value
-            case events.Effected() if _is_in(event.key, step):
+            case events.Effected() if keys.is_in(event.key, step):
                 found[event.key] = event.model_dump(mode="json", include={"state", "effect"})
-            case events.Asked() if _is_in(event.key, step):
+            case events.Asked() if keys.is_in(event.key, step):
                 decided = view.decided.get(event.item.id)
                 decision = decided.decision.model_dump(mode="json") if decided else None
                 found[event.key] = {"item": event.item.model_dump(mode="json"), "decision": decision}

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from crewline.journal.state import RunView, TaskView, total_cost
+from crewline.model import keys
 from crewline.model.events import Drafted
 from crewline.model.states import TaskState
 from crewline.model.text import fenced, headline, plain
 from crewline.reports.advice import branch_of
 from crewline.reports.lines import money
-from crewline.reports.view import RunView, TaskView, total_cost
 
 _HARMLESS_CODE = r"(?<!`)`[^`|<\[\\]+`(?!`)"
 _MARKUP = re.compile(rf"({_HARMLESS_CODE})|[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
-_VERSION = re.compile(r"^v\d+/|~\d+(?=/)|#\d+$")
 
 
 def report(view: RunView) -> str:
@@ -56,7 +56,7 @@ def _listed(heading: str, items: Sequence[str]) -> Iterator[str]:
 
 def _latest_documents(view: RunView) -> list[Drafted]:
     """A step that ran again, after an amendment or a rejection, differs only in its key's counters."""
-    return list({_VERSION.sub("", each.key): each for each in view.documents}.values())
+    return list({keys.first_version(each.key): each for each in view.documents}.values())
 
 
 def _pending_amendments(view: RunView, documents: list[Drafted]) -> list[str]:

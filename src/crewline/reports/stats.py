@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from crewline.journal.journal import Journal, Logged
-from crewline.model import events
+from crewline.model import events, keys
 from crewline.model.decisions import Choice, ItemKind
 from crewline.model.jobs import AgentOutcome
 from crewline.model.states import RunState
@@ -107,8 +107,8 @@ class _Fold:
                 if event.source in self.calls.values():
                     self.roles[event.source].changed_outcome += 1
             case events.Degraded() if event.policy != "undo":
-                step = _step(event.key)
-                role = next((r for key, r in reversed(self.calls.items()) if _step(key) == step), None)
+                step = keys.step_of(event.key)
+                role = next((r for key, r in reversed(self.calls.items()) if keys.step_of(key) == step), None)
                 for tally in self._both(role):
                     tally.fallbacks += 1
             case events.Effected() if event.state is events.EffectState.FOUND:
@@ -122,7 +122,7 @@ class _Fold:
     def _call(self, event: events.StepFinished, at: float) -> None:
         since, started = self.jobs[event.key]
         outcome = AgentOutcome.model_validate(event.value)
-        role, place = self.roles[outcome.role], (_step(event.key), outcome.role)
+        role, place = self.roles[outcome.role], (keys.step_of(event.key), outcome.role)
         self.calls[event.key] = outcome.role
         role.count += 1
         role.ended += 1
@@ -155,7 +155,3 @@ class _Fold:
             for tally in self._both(role):
                 tally.judged += 1
                 tally.rewritten += decision.choice is Choice.EDIT or sent_back
-
-
-def _step(key: str) -> str:
-    return key.rpartition("/")[0]

@@ -4,8 +4,8 @@ import io
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from crewline.journal.state import JobView, RunView
 from crewline.model.jobs import GateOutcome
-from crewline.reports.view import JobView, RunView
 
 PAGE = 50_000
 

@@ -2,11 +2,11 @@
 
 import difflib
 
+from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
 from crewline.model.events import Amended, Drafted
 from crewline.model.filetext import with_lf
 from crewline.model.states import TaskState
-from crewline.reports.view import RunView
 from crewline.runs.project import Project
 from crewline.tasklists.outline import criteria_like
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from crewline.crew.checks import unknown
 from crewline.crew.load import load_crew
+from crewline.journal.state import RunView
+from crewline.model import keys
 from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput
 from crewline.model.role import Role
 from crewline.model.text import plain, slug
 from crewline.model.workflow import AgentStep, ParallelStep, Step, walk
-from crewline.reports.view import RunView
 from crewline.runs.order import Order
 from crewline.runs.project import Project
 from crewline.runs.start import start
@@ -85,7 +86,7 @@ def write_reports(view: RunView) -> list[Path]:
 
 def _sources(view: RunView, step: str) -> str:
     """What the role said beside its text."""
-    ends = [job.finished.value for key, job in view.jobs.items() if job.finished and step in key.split("/")]
+    ends = [job.finished.value for key, job in view.jobs.items() if job.finished and keys.is_in(key, step)]
     result = ends[-1].get("result") if ends and isinstance(ends[-1], dict) else None
     text = ""
     for name in ("warnings", "sources", "confidence"):

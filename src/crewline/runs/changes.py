@@ -1,6 +1,6 @@
 """The two commits between which a run's or a task's change lies."""
 
-from crewline.reports.view import RunView
+from crewline.journal.state import RunView
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
 
@@ -13,7 +13,7 @@ def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, s
         exchange.get_all()
         fetched = exchange.tip(ref) if name is None else None
     if name is None:
-        landed = [task.end.commit for task in view.tasks.values() if task.end and task.end.commit]
+        landed = view.landed_commits
         tip = fetched or project.repo.tip(view.started.branch)
         # The branch may have been merged and deleted.
         return base, tip or (

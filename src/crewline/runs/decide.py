@@ -2,13 +2,13 @@
 
 import time
 
+from crewline.journal.state import RunView
 from crewline.model.decisions import Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.events import Decided
 from crewline.model.filetext import with_lf
 from crewline.model.text import headline, plain
 from crewline.reports.advice import settle_with
-from crewline.reports.view import RunView
 from crewline.runs.project import Project
 
 _SETTLES = {
@@ -30,6 +30,12 @@ def decide(
     if not settles or is_waiver != waive:
         ways = "   |   ".join(settle_with(view, item))
         raise BadInput(f"{item.id} ({item.kind}) is not settled that way. Use: {ways}")
+    if item.no_author and decision.choice is Choice.REJECT and decision.text:
+        ends = f"the task {item.task}" if item.task else "the run"
+        raise BadInput(
+            f"no step before {item.id} can take it back, so nothing was recorded. "
+            f"Leave it waiting, or reject it with no reason, which fails {ends}."
+        )
     if decision.choice is Choice.EDIT:
         decision = _edit(view, item, decision)
     if item.expires_at and item.expires_at < time.time():
@@ -44,7 +50,8 @@ def decide(
 
 def editable(item: Item) -> str:
     if item.editable is None or item.kind is not ItemKind.APPROVAL:
-        raise BadInput(f"{item.id} has no document to edit. To have it changed, reject it with --reason.")
+        advice = "" if item.no_author else " To have it changed, reject it with --reason."
+        raise BadInput(f"{item.id} has no document to edit.{advice}")
     return item.editable
 
 

@@ -9,16 +9,15 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from crewline.crew.load import load_crew
+from crewline.engine.context import Ledger, Run
 from crewline.engine.interpreter import interpret
-from crewline.engine.ledger import Ledger
-from crewline.engine.run import Run
+from crewline.journal.state import RunView
 from crewline.model.decisions import Choice, Decision, ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.events import BudgetSet, Decided, DriveStarted, DriveStopped
 from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
 from crewline.process.threads import blocking
-from crewline.reports.view import RunView
 from crewline.runs.notify import Notifier
 from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
@@ -29,18 +28,7 @@ from crewline.runs.tracing import export_trace
 from crewline.workspace.pool import Pool
 
 _POLL_S = 0.2
-
-
-@contextlib.contextmanager
-def driver_lock(project: Project, run: str, wait_s: float = 2) -> Iterator[None]:
-    """A negative time waits for good."""
-    lock = project.journal.lock(run, wait_s)
-    if lock is None:
-        raise BadInput(f"another process is driving run {run}. Follow it with: crewline log {run} --follow")
-    try:
-        yield
-    finally:
-        lock.release()
+_LOCK_WAIT_S = 2
 
 
 def set_budget(project: Project, view: RunView, usd: float) -> None:
@@ -51,30 +39,40 @@ def set_budget(project: Project, view: RunView, usd: float) -> None:
             project.journal.append(view.id, Decided(item=item.id, decision=Decision(choice=Choice.RETRY)))
 
 
-def drive(project: Project, run_id: str, wait_s: float = 2) -> None:
-    """Until it ends, only waits, or is interrupted."""
-    _drive_locked(project, run_id, wait_s)
+def drive(project: Project, run_id: str, wait_s: float = _LOCK_WAIT_S) -> None:
+    """Drive a run until it ends, only waits, or is interrupted. A negative `wait_s` sets no limit."""
+    lock = project.journal.lock(run_id, wait_s)
+    if lock is None:
+        raise BadInput(
+            f"another process is driving run {run_id}. Follow it with: crewline log {run_id} --follow"
+        )
+    while lock:
+        ledger = Ledger(RunView(project.journal, run_id))
+        try:
+            with _interruption() as interrupted:
+                _drive_locked(project, ledger, interrupted)
+        finally:
+            lock.release()
+        # Whoever decided while the lock was held has left the decision to us, so look only after letting go.
+        is_due = ledger.has_new_decisions() and ledger.state.state is RunState.WAITING
+        lock = project.journal.lock(run_id, _LOCK_WAIT_S) if is_due and not interrupted.is_set() else None
     wind_up(project, run_id)
     export_trace(project, run_id)  # outside the lock, so that a slow collector holds up no other driver
 
 
-def _drive_locked(project: Project, run_id: str, wait_s: float) -> None:
-    with driver_lock(project, run_id, wait_s), _interruption() as interrupted:
-        view = RunView(project.journal, run_id)
-        view.refresh()
-        if view.state.ended:
-            return
-        ledger = Ledger(project.journal, run_id)
-        frozen = _frozen(project, view, ledger)
-        # It may be resumed where there is none. Workers look for their own.
-        warnings = [] if project.is_shared else check_sandbox(frozen.crew.settings)
-        with opened(project, view.started, frozen, ledger) as run:
-            ledger.record(DriveStarted())
-            for warning in warnings + edited_since(frozen, view.started, run_id):
-                ledger.warn(warning)
-            asyncio.run(
-                _drive(run, Notifier(project, run_id, frozen.crew.settings, interrupted), interrupted)
-            )
+def _drive_locked(project: Project, ledger: Ledger, interrupted: threading.Event) -> None:
+    view = ledger.state
+    view.refresh()
+    if view.state.ended:
+        return
+    frozen = _frozen(project, view, ledger)
+    # It may be resumed where there is no sandbox. Workers look for their own.
+    warnings = [] if project.is_shared else check_sandbox(frozen.crew.settings)
+    with opened(project, frozen, ledger) as run:
+        ledger.record(DriveStarted())
+        for warning in warnings + edited_since(frozen, view.started, view.id):
+            ledger.warn(warning)
+        asyncio.run(_drive(run, Notifier(project, view.id, frozen.crew.settings, interrupted), interrupted))
 
 
 def is_watched(project: Project, run_id: str) -> bool:
@@ -102,21 +100,19 @@ def _frozen(project: Project, view: RunView, ledger: Ledger) -> Frozen:
     # The mend for a fault may be in how a backend is reached, so that much is read again.
     now = load_crew(project.repo.root, view.started.workflow).settings
     learn_secrets(project.repo, now.model_copy(update={"carry": []}))
-    backends = frozen.crew.settings.backends | now.backends
-    settings = frozen.crew.settings.model_copy(update={"backends": backends})
-    return frozen.model_copy(update={"crew": frozen.crew.model_copy(update={"settings": settings})})
+    return frozen.with_settings(backends=frozen.crew.settings.backends | now.backends)
 
 
 async def _supervise(run: Run, interrupted: threading.Event) -> DriveStopped:
-    """Interprets it, while watching for a signal and for what other processes record."""
+    """Interprets the run, while watching for a signal and for what other processes record."""
     await blocking(Pool(run.repo).recover)
     work = asyncio.create_task(interpret(run))
-    while not (work.done() or interrupted.is_set() or run.ledger.cancelled):
+    while not (work.done() or interrupted.is_set() or run.state.is_cancelled):
         await asyncio.wait([work], timeout=_POLL_S)
-        run.ledger.refresh()
+        run.state.refresh()
     work.cancel()
     await asyncio.wait([work])
-    if run.ledger.cancelled and (work.cancelled() or not work.result().state.ended):
+    if run.state.is_cancelled and (work.cancelled() or not work.result().state.ended):
         return DriveStopped(state=RunState.CANCELLED)
     return DriveStopped(state=RunState.INTERRUPTED) if work.cancelled() else work.result()
 

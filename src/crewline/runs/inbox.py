@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from crewline.crew.layers import Folder, folders, layered
+from crewline.journal.state import RunView
 from crewline.model.decisions import Item
 from crewline.model.proof import Proof
-from crewline.reports.view import RunView
 from crewline.runs.changes import change_of
 from crewline.runs.project import Project
 

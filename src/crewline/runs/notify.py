@@ -6,13 +6,13 @@ import os
 import threading
 import time
 
+from crewline.journal.state import RunView
 from crewline.model.decisions import Item
 from crewline.model.events import Notified, Warned
 from crewline.model.settings import Settings
 from crewline.model.text import headline, last_lines
 from crewline.process.children import Process, tail
 from crewline.reports.document import item_document, run_document
-from crewline.reports.view import RunView
 from crewline.runs.project import Project
 
 _LIMIT_S = 30

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from crewline.git.repository import NoRepository, Repository
 from crewline.journal.journal import Journal
+from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
-from crewline.reports.view import RunView
 from crewline.runs.location import database_url, schema_of
 
 if TYPE_CHECKING:

@@ -1,17 +1,16 @@
 """Forks a run at a step. The fork's journal starts as a copy, so driving it is only a resume."""
 
-import re
 from importlib.metadata import version
 from pathlib import Path
 
 from crewline.crew.load import load_crew
-from crewline.engine.scope import Head
-from crewline.model import events
+from crewline.engine.context import Commit
+from crewline.journal.state import RunView
+from crewline.model import events, keys
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.frozen import Frozen
 from crewline.model.workflow import CallStep, TasksStep, walk
-from crewline.reports.view import RunView
 from crewline.runs import preflight
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
@@ -38,6 +37,7 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     past = [logged.event for logged in journal.read(source.id)]
     cut, head = _start_of(step, past, source.id)
     earlier = exchange_of(project, source.id, source.started)[0].bundle() if project.is_shared else None
+    kept = [event for event in past[:cut] if not isinstance(event, _NOT_COPIED)]
     if crew_folder is not None:
         crew = needed(load_crew(_root(crew_folder), name))
         learn_secrets(repo, crew.settings)
@@ -50,11 +50,13 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
             here=not project.is_shared,
         )
         recipe = preflight.recipe_for(repo, source.started.base, crew.settings, commands_of(crew, tasks))
+        if (crew.settings.gates, recipe) != (frozen.crew.settings.gates, frozen.recipe):
+            kept = [event for event in kept if not _is_baseline(event)]
         frozen = frozen.model_copy(update={"crew": crew, "recipe": recipe})
     if not project.is_shared:
         preflight.check_sandbox(frozen.crew.settings)
     blob = journal.put(freeze(frozen.model_copy(update={"deadline": deadline_of(frozen.crew)})))
-    first = [_copy(event) for event in past[:cut] if not isinstance(event, _NOT_COPIED)]
+    first = [_copy(event) for event in kept]
     warnings += _undone(source, first)
     first += [each for text in dict.fromkeys(warnings) if (each := events.Warned(text=text)) not in first]
     while True:
@@ -91,22 +93,23 @@ def _check_step(crew: Crew, workflow: str, step: str) -> None:
         if step.startswith(f"{outer.id}/") or step in (each.id for each in walk(called)):
             raise BadInput(
                 f'"{step}" is inside the step {outer.id}. A replay can\'t start inside a task, '
-                f"a parallel branch or a called workflow. Use --from {outer.id}."
+                f"an arm of `parallel` or a subworkflow. Use --from {outer.id}."
             )
     raise BadInput(f'the workflow {workflow} has no step "{step}".{suggestion(step, ids)}')
 
 
 def _start_of(step: str, past: list[events.Event], run: str) -> tuple[int, str]:
     """How many events came before the step, and the head of the branch at that time."""
-    cuts: dict[str | None, int] = {}
-    starts: dict[str | None, tuple[int, str]] = {}
+    cuts: dict[str, int] = {}
+    starts: dict[str, tuple[int, str]] = {}
     for position, event in enumerate(past):
         if not isinstance(event, events.StepFinished):
             continue
-        if match := re.fullmatch(rf"(v\d+/)?{re.escape(step)}/(if|head)#\d+", event.key):
-            cut = cuts.setdefault(match[1], position)
-            if match[2] == "head":
-                starts.setdefault(match[1], (cut, Head.model_validate(event.value).commit))
+        name, epoch = keys.name_in(event.key, step), keys.epoch_of(event.key)
+        if name in ("if", "head"):
+            cuts.setdefault(epoch, position)
+        if name == "head":
+            starts.setdefault(epoch, (cuts[epoch], Commit.model_validate(event.value).commit))
     if starts:
         return max(starts.values())  # under the latest amendment of the spec
     raise BadInput(f"run {run} never started the step {step}. Replay from an earlier one.")
@@ -137,6 +140,11 @@ def _same(workflows: list[str], old: Crew, new: Crew) -> bool:
     return True
 
 
+def _is_baseline(event: events.Event) -> bool:
+    """Whether it belongs to a gate run that later work is measured against."""
+    return isinstance(event, events.JobStarted | events.StepFinished) and keys.is_baseline(event.key)
+
+
 def _copy(event: events.Event) -> events.Event:
     """The source paid for the calls, and owns the effects."""
     if isinstance(event, events.StepFinished):
@@ -147,9 +155,9 @@ def _copy(event: events.Event) -> events.Event:
 
 
 def _undone(source: RunView, kept: list[events.Event]) -> list[str]:
-    keys = {event.effect.key for event in kept if isinstance(event, events.Effected)}
+    made = {event.effect.key for event in kept if isinstance(event, events.Effected)}
     return [
         f"run {source.id} undid the effect {each.step}, and this replay does not make it again."
         for each in source.effects
-        if each.state is events.EffectState.UNDONE and each.effect.key in keys
+        if each.state is events.EffectState.UNDONE and each.effect.key in made
     ]

@@ -3,39 +3,35 @@
 import contextlib
 from collections.abc import Iterator
 
-from crewline.engine.calls import may_start
-from crewline.engine.ledger import Ledger
-from crewline.engine.run import Run
+from crewline.engine.calls.making import may_start
+from crewline.engine.context import Ledger, Run
 from crewline.git.branch import Branch, SharedBranch
 from crewline.jobs.executor import LocalExecutor
 from crewline.model.errors import Fault
-from crewline.model.events import RunStarted
 from crewline.model.frozen import Frozen
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
 
 
 @contextlib.contextmanager
-def opened(project: Project, started: RunStarted, frozen: Frozen, ledger: Ledger) -> Iterator[Run]:
-    repo = project.repo
+def opened(project: Project, frozen: Frozen, ledger: Ledger) -> Iterator[Run]:
+    repo, started = project.repo, ledger.state.started
     if not project.is_shared:
         executor = LocalExecutor(repo, project.journal)
-        yield Run(started, frozen, repo, ledger, executor, Branch(repo, started.branch))
+        yield Run(frozen, repo, ledger, executor, Branch(repo, started.branch))
         return
     from crewline.jobs.queue_executor import QueueExecutor
     from crewline.jobs.queues import Queues
     from crewline.journal.roster import Roster
 
-    exchange, ref = exchange_of(project, ledger.run, started)
+    exchange, ref = exchange_of(project, ledger.state.id, started)
     exchange.get_all()
     ledger.publish = exchange.send
     if not Roster(project.postgres).alive():
         ledger.warn("no worker was running, so jobs had to wait. Start one in a clone: crewline worker")
     with contextlib.closing(Queues(project.postgres)) as queues:
         queued = QueueExecutor(project.postgres, queues, exchange, lambda job: may_start(run, job))
-        run: Run = Run(
-            started, frozen, repo, ledger, queued, SharedBranch(repo, started.branch, exchange, ref)
-        )
+        run: Run = Run(frozen, repo, ledger, queued, SharedBranch(repo, started.branch, exchange, ref))
         yield run
 
 

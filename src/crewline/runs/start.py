@@ -10,13 +10,12 @@ from pathlib import Path
 
 from crewline.crew.layers import read_text
 from crewline.crew.load import load_crew
-from crewline.engine.steps.tasks import rows
 from crewline.git.folder import snapshot
 from crewline.git.repository import NoRepository
 from crewline.model.base import Command
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
-from crewline.model.events import RunStarted, Warned
+from crewline.model.events import RunStarted, TasksListed, Warned
 from crewline.model.filetext import with_lf
 from crewline.model.frozen import Frozen
 from crewline.model.inputs import bind
@@ -98,7 +97,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         warnings.append("there is no gate, so no test checks the work. Add `gates` to .ai/crewline.yaml.")
     blob = project.journal.put(freeze(frozen))
     first = [
-        *(rows(step, each) for step, each in tasks.items()),
+        *(TasksListed.of(step, each) for step, each in tasks.items()),
         *(Warned(text=w) for w in dict.fromkeys(warnings)),
     ]
     while True:

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from crewline.engine.candidates import FINGERPRINT
+from crewline.engine.proving.candidates import FINGERPRINT
 from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.events import RunStarted

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
-from crewline.reports.view import JobView, RunView, total_cost
+from crewline.journal.state import JobView, RunView, total_cost
 
 MOST_NODES = 40
 MOST_LANES = 30

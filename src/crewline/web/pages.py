@@ -11,11 +11,11 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from crewline.journal.state import RunView
 from crewline.model.text import headline, plain, storable
 from crewline.reports import markdown
 from crewline.reports.advice import branch_of
 from crewline.reports.lines import duration, money
-from crewline.reports.view import RunView
 from crewline.web import charts, markup
 
 

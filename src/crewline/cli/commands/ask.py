@@ -12,8 +12,8 @@ def ask(
 ) -> None:
     """Have a role answer a question in a file. It changes nothing."""
     from crewline.cli.driving import drive_and_report
+    from crewline.journal.state import RunView
     from crewline.model.text import plain, storable
-    from crewline.reports.view import RunView
     from crewline.runs import ask as asking
     from crewline.runs.project import Project
 

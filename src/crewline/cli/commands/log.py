@@ -13,9 +13,9 @@ def log(
     """Print what happened in a run, in order."""
     import time
 
+    from crewline.journal.state import RunView
     from crewline.model.events import Decided
     from crewline.reports.lines import line, task_of
-    from crewline.reports.view import RunView
     from crewline.runs.project import Project
 
     project = Project.at()

@@ -37,8 +37,8 @@ def run(
     """Start a run, and drive it until it ends or waits."""
     from crewline.cli.driving import drive_and_report
     from crewline.jobs.terminal import has_terminal
+    from crewline.journal.state import RunView
     from crewline.model.text import storable
-    from crewline.reports.view import RunView
     from crewline.runs.order import Order
     from crewline.runs.project import Project
     from crewline.runs.start import start

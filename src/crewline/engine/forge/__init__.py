@@ -1,1 +1,1 @@
-"""A run's dealings with the forge, as recorded steps."""
+"""What a run does on a forge, as checkpoints."""

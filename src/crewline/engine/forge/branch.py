@@ -1,6 +1,6 @@
 """Keeps the run's branch and its copy on the forge in step. Neither ever loses a commit."""
 
-from crewline.engine.run import Run
+from crewline.engine.context import Run
 from crewline.git import commits
 from crewline.model.errors import Fault
 from crewline.model.text import some
@@ -8,7 +8,7 @@ from crewline.process.threads import blocking
 
 
 def name(run: Run) -> str:
-    return (run.frozen.target and run.frozen.target.branch) or run.started.branch
+    return (run.frozen.target and run.frozen.target.branch) or run.branch.name
 
 
 async def commit_for_forge(run: Run, tree: str, parents: list[str], message: str) -> str:
@@ -19,9 +19,9 @@ async def commit_for_forge(run: Run, tree: str, parents: list[str], message: str
 
 async def take_in(run: Run) -> bool:
     """Bring what the forge's copy has to the local branch. Whether they are now the same."""
-    repo, branch = run.repo, run.started.branch
+    repo, branch = run.repo, run.branch.name
     theirs = await blocking(run.link.remote.fetch, name(run), run.id)
-    run.head = ours = await blocking(run.branch.tip) or run.head
+    run.queue.head = ours = await blocking(run.branch.tip) or run.queue.head
     if theirs and not await blocking(repo.contains, ours, theirs):
         joined = theirs
         if not await blocking(repo.contains, theirs, ours):
@@ -33,12 +33,12 @@ async def take_in(run: Run) -> bool:
                 )
             joined = await commit_for_forge(run, tree, [theirs, ours], f"Merge {branch}\n")
         if await blocking(run.branch.move, joined, ours):
-            run.head = joined
-    return run.head == theirs
+            run.queue.head = joined
+    return run.queue.head == theirs
 
 
 async def synchronise(run: Run) -> None:
     for _ in range(10):
-        if await take_in(run) or await blocking(run.link.remote.push, run.head, name(run)):
+        if await take_in(run) or await blocking(run.link.remote.push, run.queue.head, name(run)):
             return
     raise Fault(f"{name(run)} keeps moving on the forge.")

@@ -6,7 +6,7 @@ import time
 from enum import StrEnum
 from fnmatch import fnmatchcase
 
-from crewline.engine.run import Run
+from crewline.engine.context import Run
 from crewline.forges.protocol import CheckRun, CheckState, Pull
 from crewline.model.base import Record
 from crewline.model.errors import Fault
@@ -40,45 +40,41 @@ class Ci(StrEnum):
     """Someone pushed to the pull request, merged it or closed it."""
 
 
-class Report(Record):
+class CiReport(Record):
     ci: Ci
     names: list[str] = []
     objection: Objection | None = None
 
 
-async def watch(run: Run, number: int, commit: str) -> Report:
+async def watch(run: Run, number: int, commit: str) -> CiReport:
     forge, settings, started = run.link.forge, run.settings.forge, time.monotonic()
     pull = await blocking(forge.pull, number)
     required = await blocking(forge.required_checks, pull.base_branch)
-    is_set_up = bool(required or run.checks_seen) or await blocking(_has_ci, run, commit)
+    is_set_up = bool(required or run.state.ci_checks) or await blocking(_has_ci, run, commit)
+    patience_s = min(settings.ci_start_s * (_PATIENCE if is_set_up else 1), settings.ci_timeout_s)
     pause_s, last = settings.poll_s, list[str]()
     while not await blocking(_is_overtaken, run, pull, commit):
         checks, waited = await blocking(forge.checks, commit), time.monotonic() - started
         names = sorted(check.name for check in checks)
         if failed := [check for check in checks if check.state is CheckState.FAILED]:
-            return Report(ci=Ci.RED, names=names, objection=await blocking(_objection, run, failed))
+            return CiReport(ci=Ci.RED, names=names, objection=await blocking(_objection, run, failed))
         awaited = [check.name for check in checks if check.state is CheckState.PENDING]
         awaited += [each for each in required if not any(each == n or fnmatchcase(n, each) for n in names)]
         # A quick check can be green before a slow one has shown itself.
-        is_whole = names == last and (run.checks_seen <= set(names) or waited > settings.ci_start_s)
+        is_whole = names == last and (run.state.ci_checks <= set(names) or waited > settings.ci_start_s)
         if checks and not awaited and is_whole:
-            return Report(ci=Ci.GREEN, names=names)
-        if not checks and waited > min(
-            settings.ci_start_s * (_PATIENCE if is_set_up else 1), settings.ci_timeout_s
-        ):
-            return Report(ci=Ci.SILENT if is_set_up else Ci.ABSENT)
+            return CiReport(ci=Ci.GREEN, names=names)
+        if not checks and waited > patience_s:
+            return CiReport(ci=Ci.SILENT if is_set_up else Ci.ABSENT)
         if waited > settings.ci_timeout_s:
             raise Fault(
                 f"after {settings.ci_timeout_s:g} s, CI has not finished {some(awaited)} on {pull.url}."
             )
         await asyncio.sleep(settings.poll_s if checks and not awaited else pause_s)
-        run.go_on()
-        pause_s, last, pull = (
-            min(pause_s * 1.3, settings.poll_s * 15),
-            names,
-            await blocking(forge.pull, number),
-        )
-    return Report(ci=Ci.OVERTAKEN)
+        run.check_may_go_on()
+        pause_s, last = min(pause_s * 1.3, settings.poll_s * 15), names
+        pull = await blocking(forge.pull, number)
+    return CiReport(ci=Ci.OVERTAKEN)
 
 
 def _is_overtaken(run: Run, pull: Pull, commit: str) -> bool:
@@ -87,7 +83,7 @@ def _is_overtaken(run: Run, pull: Pull, commit: str) -> bool:
 
 
 def _has_ci(run: Run, commit: str) -> bool:
-    """A workflow that only releases, or runs by the clock, is none."""
+    """Whether the commit sets CI up. A workflow that only releases, or runs by the clock, doesn't count."""
     files = [entry.path for entry in run.repo.entries(commit, *_WORKFLOWS, *_OTHER_CI)]
     return any(
         not path.startswith(_WORKFLOWS)
@@ -102,9 +98,8 @@ def _objection(run: Run, failed: list[CheckRun]) -> Objection:
         log = re.sub(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ", "", plain(run.link.forge.log(check)))
         # After the last error there is only the job's clean-up.
         end = log.find("\n", log.rfind("##[error]")) if "##[error]" in log else -1
-        parts.append(
-            f"{check.name}: {check.summary[:_SHOWN]}\n{(log[:end] if end > 0 else log)[-_SHOWN:]}".strip()
-        )
+        shown = (log[:end] if end > 0 else log)[-_SHOWN:]
+        parts.append(f"{check.name}: {check.summary[:_SHOWN]}\n{shown}".strip())
         if log:
-            logs[f"ci-{number}.log"] = run.ledger.journal.put(log)
+            logs[f"ci-{number}.log"] = run.state.journal.put(log)
     return Objection(source="CI", text=plain("\n\n".join(parts)), logs=logs)

@@ -1,48 +1,51 @@
 """The last pull request, which carries the run's report and is a person's to merge."""
 
-from crewline.engine.ends import check_head
+from crewline.engine.context import Cursor
 from crewline.engine.forge import branch
 from crewline.engine.forge.writes import comment, pull_request
-from crewline.engine.scope import Scope
+from crewline.engine.proving.head import check_head
+from crewline.journal.state import RunView
+from crewline.model import keys
 from crewline.model.errors import Fault
 from crewline.model.events import DriveStopped, Published
 from crewline.model.states import RunState
 from crewline.model.text import headline
 from crewline.process.threads import blocking
 from crewline.reports.markdown import report
-from crewline.reports.view import RunView
 
 
-async def finish(scope: Scope) -> None:
+async def finish_on_forge(at: Cursor) -> None:
     """Only a head that has passed the gates is pushed."""
-    run, target = scope.run, scope.run.frozen.target
+    run, target, key = at.run, at.run.frozen.target, keys.under(keys.FORGE, "end")
     assert target
     for _ in range(10):
         await branch.take_in(run)
-        await check_head(scope)
-        if run.head == run.started.base:
+        await check_head(at)
+        if run.queue.head == run.state.started.base:
             run.ledger.warn("nothing changed, so nothing was pushed.")
             return
-        if await blocking(run.link.remote.push, run.head, branch.name(run)):
+        if await blocking(run.link.remote.push, run.queue.head, branch.name(run)):
             break
     else:
         raise Fault(f"{branch.name(run)} keeps moving on the forge.")
-    view = RunView(run.ledger.journal, run.id)
-    view.refresh()
-    view.stopped = DriveStopped(state=RunState.DONE)
+    as_done = RunView(run.state.journal, run.id)
+    as_done.refresh()
+    as_done.stopped = DriveStopped(state=RunState.DONE)
+    landed = [task.row for task in as_done.tasks.values() if task.end and task.end.commit]
     if target.revises:
-        handled = " ".join(id_ for id_, task in view.tasks.items() if task.end and task.end.commit)
-        await comment(run, "_forge/end", target.revises, f"<!-- crewline-handled:{handled} -->", report(view))
+        handled = f"<!-- crewline-handled:{' '.join(row.id for row in landed)} -->"
+        await comment(run, key, target.revises, handled, report(as_done))
         url = (await blocking(run.link.forge.pull, target.revises)).url
         run.ledger.record(Published(what="pull request", number=target.revises, url=url, task=None))
     elif target.ends_with_pull:
-        branches, link = (branch.name(run), target.default_branch), f"For #{run.spec[0]}." if run.spec else ""
-        await pull_request(run, "_forge/end", None, branches, _title(scope, view), link, report(view))
+        link = f"For #{run.progress.spec_issue[0]}." if run.progress.spec_issue else ""
+        branches, title = (branch.name(run), target.default_branch), _title(at, [row.title for row in landed])
+        await pull_request(run, key, None, branches, title, link, report(as_done))
 
 
-def _title(scope: Scope, view: RunView) -> str:
-    specs = [each.text for each in view.documents if each.criteria]
-    tasks = [task.row.title for task in view.tasks.values() if task.end and task.end.commit]
+def _title(at: Cursor, tasks: list[str]) -> str:
+    """From the spec's issue, or else the spec, the tasks or the run's input."""
+    issue, specs = at.run.progress.spec_issue, [each.text for each in at.run.state.documents if each.criteria]
     more = f", and {len(tasks) - 1} more" if len(tasks) > 1 else ""
-    about = scope.run.spec[1] if scope.run.spec else specs[-1] if specs else tasks[0] + more if tasks else ""
-    return headline(about or scope.frame.input).lstrip("# ") or f"Run {scope.run.id}"
+    about = issue[1] if issue else specs[-1] if specs else tasks[0] + more if tasks else ""
+    return headline(about or at.frame.input).lstrip("# ") or f"Run {at.run.id}"

@@ -1,86 +1,84 @@
 """A run's spec and tasks as issues."""
 
-from crewline.engine.forge.writes import Made, comment, key_of, once, repeatable
-from crewline.engine.run import Run
-from crewline.engine.scope import Scope
+from dataclasses import replace
+
+from crewline.engine.context import Cursor, Run
+from crewline.engine.forge.writes import Written, comment, mark_of, write_once, write_repeatable
 from crewline.engine.signals import Withdrawn
 from crewline.forges import reading, text
 from crewline.forges.protocol import Issue
+from crewline.model import keys
 from crewline.model.base import Record
 from crewline.model.events import Published
 from crewline.model.task import Mode, Task
 from crewline.process.threads import blocking
 
 
-class Now(Record):
+class PresentTask(Record):
     task: Task | None
     """None if its issue was closed."""
 
 
-async def create(run: Run, key: str, title: str, ours: str, theirs: str, labels: list[str]) -> Made:
-    forge, mark = run.link.forge, key_of(run, key)
+async def create(run: Run, key: str, title: str, ours: str, theirs: str, labels: list[str]) -> Written:
+    forge, mark = run.link.forge, mark_of(run, key)
 
-    def made(issue: Issue) -> Made:
-        return Made(number=issue.number, url=issue.url, digest=reading.digest_of(issue))
+    def written(issue: Issue) -> Written:
+        return Written(number=issue.number, url=issue.url, digest=reading.digest_of(issue))
 
-    def find() -> Made | None:
-        return next(
-            (made(each) for each in forge.issues(labels[0]) if each.body.startswith(text.marker(mark))), None
-        )
+    def find() -> Written | None:
+        marked = (each for each in forge.issues(labels[0]) if each.body.startswith(text.marker(mark)))
+        return next(map(written, marked), None)
+
+    def write() -> Written:
+        return written(forge.create_issue(text.title(title), text.body(mark, ours, theirs), labels))
 
     for label in labels:
         await ensure_label(run, label)
-    issue = await once(
-        run,
-        key,
-        find,
-        lambda: made(forge.create_issue(text.title(title), text.body(mark, ours, theirs), labels)),
-    )
+    issue = await write_once(run, key, find, write)
     run.ledger.record(Published(what="issue", number=issue.number, url=issue.url, task=None))
     return issue
 
 
 async def ensure_label(run: Run, name: str) -> None:
-    await repeatable(run, f"_forge/label/{name}", lambda: run.link.forge.ensure_label(name))
+    await write_repeatable(
+        run, keys.under(keys.FORGE, "label", name), lambda: run.link.forge.ensure_label(name)
+    )
 
 
 async def close(run: Run, number: int, why: str) -> None:
-    """By ourselves, since closing words act only on the default branch."""
+    """Close an issue ourselves, since words such as "Closes #1" act only on the default branch."""
+    forge, key, blockers = run.link.forge, keys.under(keys.FORGE, "close", number), list[int]()
 
     def write() -> None:
-        forge = run.link.forge
         if forge.issue(number).is_open:
-            if blockers := [each for each in forge.blockers(number) if forge.issue(each).is_open]:
-                refusals.append(f"#{number} stays open, since #{blockers[0]} still blocks it on the forge.")
-            else:
+            blockers[:] = [each for each in forge.blockers(number) if forge.issue(each).is_open]
+            if not blockers:
                 forge.close_issue(number)
 
-    refusals: list[str] = []
-    await comment(run, f"_forge/close/{number}/comment", number, why)
-    await repeatable(run, f"_forge/close/{number}", write)
-    for refusal in refusals:
-        run.ledger.warn(refusal)
+    await comment(run, keys.under(key, "comment"), number, why)
+    await write_repeatable(run, key, write)
+    if blockers:
+        run.ledger.warn(f"#{number} stays open, since #{blockers[0]} still blocks it on the forge.")
 
 
-async def refresh(scope: Scope, task: Task) -> None:
-    """People may have edited or closed the task's issue since it was planned."""
-    run = scope.run
-    if not (task.issue and task.issue in run.issues):
-        return
-    number = task.issue
+async def with_present_issue(at: Cursor, planned: Task) -> Cursor:
+    """The cursor with the task as its issue now reads. People may have edited or closed it."""
+    run, number = at.run, planned.issue
+    if not (number and number in run.progress.issues):
+        return at
 
-    def look() -> Now:
+    def look() -> PresentTask:
         issue = run.link.forge.issue(number)
         if not issue.is_open:
-            return Now(task=None)
-        changes: dict[str, object] = {"body": task.body}
-        if reading.digest_of(issue) != run.issues[number]:
+            return PresentTask(task=None)
+        changes: dict[str, object] = {"body": planned.body}
+        if reading.digest_of(issue) != run.progress.issues[number]:
             changes = reading.as_task(issue).model_dump(include={"title", "body", "criteria"})
         changes["body"] = f"{changes['body']}{reading.remarks(run.link, number)}"
-        return Now(
-            task=task.model_copy(update=changes | ({} if text.READY in issue.labels else {"mode": Mode.HITL}))
-        )
+        changes["mode"] = planned.mode if text.READY in issue.labels else Mode.HITL
+        return PresentTask(task=planned.model_copy(update=changes))
 
-    scope.task = (await run.ledger.step(scope.key("issue"), Now, lambda: blocking(look))).task
-    if scope.task is None:
+    present = await run.ledger.checkpoint(at.key("issue"), PresentTask, lambda: blocking(look))
+    if present.task is None:
         raise Withdrawn(f"its issue, #{number}, was closed on the forge")
+    return replace(at, task=present.task)

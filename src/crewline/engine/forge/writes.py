@@ -1,11 +1,12 @@
-"""Each write happens once: its intent is recorded first, and its key can be found again on the forge."""
+"""Each write happens once: its intent is recorded first, and its mark can be found again on the forge."""
 
 import asyncio
 from collections.abc import Callable
 
-from crewline.engine.run import Run
+from crewline.engine.context import Run
 from crewline.forges import text
-from crewline.forges.protocol import Issue, Pull, Unclear
+from crewline.forges.protocol import Unclear
+from crewline.model import keys
 from crewline.model.base import Record, digest
 from crewline.model.events import Published, StepFinished
 from crewline.process.threads import blocking
@@ -13,22 +14,28 @@ from crewline.process.threads import blocking
 _TRIES = 4
 
 
-class Made(Record):
+class Written(Record):
+    """An issue, a pull request or a comment on the forge."""
+
     number: int = 0
     url: str = ""
     digest: str = ""
     is_ours: bool = True
 
 
-def key_of(run: Run, step_key: str) -> str:
-    return digest(run.started.workflow, run.id, run.started.frozen, step_key, length=24)
+def mark_of(run: Run, key: str) -> str:
+    """What a write's text holds, so that it can be found again."""
+    return digest(run.state.started.workflow, run.id, run.state.started.frozen, key, length=24)
 
 
-async def once(run: Run, key: str, find: Callable[[], Made | None], make: Callable[[], Made | None]) -> Made:
-    async def work() -> Made:
-        run.go_on()
-        in_doubt = f"{key}/intent" in run.ledger.results
-        run.ledger.record(StepFinished(key=f"{key}/intent", value=None))
+async def write_once(
+    run: Run, key: str, find: Callable[[], Written | None], write: Callable[[], Written | None]
+) -> Written:
+    async def find_or_write() -> Written:
+        run.check_may_go_on()
+        intent = keys.under(key, "intent")
+        in_doubt = run.ledger.has(intent)
+        run.ledger.record(StepFinished(key=intent, value=None))
         for _ in range(_TRIES):
             # Twice, since a list can lag behind a write, and a dead driver's request may still be under way.
             for pause_s in (0, run.settings.forge.poll_s) if in_doubt else ():
@@ -36,54 +43,49 @@ async def once(run: Run, key: str, find: Callable[[], Made | None], make: Callab
                 if found := await blocking(find):
                     return found
             try:
-                return await blocking(make) or Made()
+                return await blocking(write) or Written()
             except Unclear as error:
                 in_doubt, last = True, error
         raise last
 
-    return await run.ledger.step(key, Made, work)
+    return await run.ledger.checkpoint(key, Written, find_or_write)
 
 
-async def repeatable(run: Run, key: str, write: Callable[[], None]) -> None:
+async def write_repeatable(run: Run, key: str, write: Callable[[], None]) -> None:
     """For a write that changes nothing the second time."""
-    await once(run, key, lambda: None, write)
-
-
-def made(thing: Issue | Pull) -> Made:
-    return Made(number=thing.number, url=thing.url)
+    await write_once(run, key, lambda: None, write)
 
 
 async def comment(run: Run, key: str, number: int, ours: str, theirs: str = "") -> None:
-    forge, mark = run.link.forge, key_of(run, key)
+    """`ours` is crewline's own text, and `theirs` an agent's."""
+    forge, mark = run.link.forge, mark_of(run, key)
 
-    def find() -> Made | None:
-        return (
-            Made()
-            if any(each.body.startswith(text.marker(mark)) for each in forge.comments(number))
-            else None
-        )
+    def find() -> Written | None:
+        is_there = any(each.body.startswith(text.marker(mark)) for each in forge.comments(number))
+        return Written() if is_there else None
 
-    await once(run, key, find, lambda: forge.comment(number, text.body(mark, ours, theirs)))
+    await write_once(run, key, find, lambda: forge.comment(number, text.body(mark, ours, theirs)))
 
 
 async def pull_request(
     run: Run, key: str, task: str | None, branches: tuple[str, str], title: str, ours: str, theirs: str
-) -> Made:
-    """From the first branch into the second."""
-    forge, (branch, base) = run.link.forge, branches
+) -> Written:
+    """Open a pull request from the first branch into the second."""
+    forge, (branch, base), mark = run.link.forge, branches, mark_of(run, key)
 
-    def find() -> Made | None:
+    def find() -> Written | None:
         for pull in (each for each in forge.pulls(branch) if each.base_branch == base):
-            if (is_ours := pull.body.startswith(text.marker(key_of(run, key)))) or pull.is_open:
-                return Made(number=pull.number, url=pull.url, is_ours=is_ours)
+            is_ours = pull.body.startswith(text.marker(mark))
+            if is_ours or pull.is_open:
+                return Written(number=pull.number, url=pull.url, is_ours=is_ours)
         return None
 
-    def make() -> Made:
-        body = text.body(key_of(run, key), ours, theirs)
-        return find() or made(forge.create_pull(branch, base, text.title(title), body))
+    def create() -> Written:
+        pull = forge.create_pull(branch, base, text.title(title), text.body(mark, ours, theirs))
+        return Written(number=pull.number, url=pull.url)
 
-    pull = await once(run, key, find, make)
+    pull = await write_once(run, key, find, lambda: find() or create())
     if not pull.is_ours:  # a person opened it first
-        await comment(run, f"{key}/comment", pull.number, ours, theirs)
+        await comment(run, keys.under(key, "comment"), pull.number, ours, theirs)
     run.ledger.record(Published(what="pull request", number=pull.number, url=pull.url, task=task))
     return pull

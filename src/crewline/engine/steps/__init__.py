@@ -1,1 +1,1 @@
-"""A file per kind of step."""
+"""A file per kind of step, and what several kinds share."""

@@ -1,72 +1,83 @@
 """`agent`: a role works until its checks pass."""
 
+from dataclasses import replace
 from functools import partial
 
 from pydantic import JsonValue
 
-from crewline.engine.freshness import check_fresh
-from crewline.engine.landing import land_step
-from crewline.engine.policies import Guard, guarded
-from crewline.engine.results import Result, edited, texts
-from crewline.engine.rework import store, work_until
-from crewline.engine.scope import Scope
+from crewline.engine.context import Assignment, Cursor, Result, Work
+from crewline.engine.landing.branch import BranchLander
+from crewline.engine.landing.submitting import submit
+from crewline.engine.rework.checks import changed_files
+from crewline.engine.rework.loop import take_edit, work_until
+from crewline.engine.rework.rounds import send_back
+from crewline.engine.steps.freshness import check_fresh
+from crewline.engine.steps.policies import OnFailure, with_policy
+from crewline.model.contracts import Contract
 from crewline.model.events import Drafted
 from crewline.model.policy import Policy
-from crewline.model.syntax.templates import render
 from crewline.model.workflow import AgentStep
 
 
-async def agent_step(scope: Scope, step: AgentStep) -> JsonValue:
-    role = scope.run.frozen.crew.roles[step.agent]
-    own_policy = step.on_failure or (Policy.FALLBACK if step.fallback else None)
-    stand_in, policy = step.fallback or role.fallback, own_policy or role.policy
+async def agent_step(at: Cursor, work: Work, step: AgentStep) -> JsonValue:
+    roles = at.run.crew.roles
+    role, step_policy = roles[step.agent], step.on_failure or (Policy.FALLBACK if step.fallback else None)
+    policy, fallback = step_policy or role.policy, None
 
-    async def by(name: str, for_calls: Policy, for_checks: Policy) -> JsonValue:
-        taken, scope.policy = step.model_copy(update={"agent": name, "on_failure": for_calls}), for_checks
-        try:
-            await check_fresh(scope, step)
-            result = await work_until(scope, taken)
-            # A task lands when all its steps are through. Outside one, each step's change lands by itself.
-            return (
-                result
-                if scope.task
-                else await _amended(scope, taken, await land_step(scope, taken) or result)
-            )
-        finally:
-            scope.policy = Policy.ASK
+    async def done_by(name: str, for_calls: Policy, for_checks: Policy) -> JsonValue:
+        await check_fresh(at, step)
+        cast = step.model_copy(update={"agent": name, "on_failure": for_calls})
+        return (await _do(replace(at, on_stuck=for_checks), work, cast)).fields
 
+    if stand_in := step.fallback or role.fallback:
+        last_resort = Policy.FAIL if roles[stand_in].on_failure is Policy.FAIL else Policy.ASK
+        fallback = partial(done_by, stand_in, last_resort, last_resort)
+    question = at.render(step.prompt) if policy is Policy.LAST_GOOD else ""
+    on_failure = OnFailure(policy, step.max_age_s or role.max_age_s, fallback, question, has_author=True)
     # A role's policy is about its calls. Only the step's own also covers checks that keep saying no.
-    subject = render(step.prompt, scope.values()) if policy is Policy.LAST_GOOD else ""
-    last_resort = (
-        Policy.FAIL
-        if stand_in and scope.run.frozen.crew.roles[stand_in].on_failure is Policy.FAIL
-        else Policy.ASK
+    return await with_policy(
+        at, work, on_failure, partial(done_by, step.agent, policy, step_policy or Policy.ASK)
     )
-    fallback = partial(by, stand_in, last_resort, last_resort) if stand_in else None
-    guard = Guard(policy, step.max_age_s or role.max_age_s, fallback, subject)
-    return await guarded(scope, guard, partial(by, step.agent, policy, own_policy or Policy.ASK))
 
 
-async def revised(scope: Scope, step: AgentStep, result: Result, text: str) -> Result:
-    """A person's own version of a finished step's result."""
-    result = edited(result, text, scope.landed)
-    if scope.task is None:
-        await scope.start_afresh()
-    await store(scope, step, result)
-    if scope.task is None:
-        result = await land_step(scope, step) or result
+async def edit_result(at: Cursor, work: Work, step: AgentStep, result: Result, text: str) -> Result:
+    """Take a person's own version of a finished step's result."""
+    result.edit(text, at.run.progress.landed)
+    work, assignment = work if at.task else Work.on(await at.head()), Assignment.of(at, step)
+    await take_edit(at, work, assignment, result)
+    return result if at.task else await _land(at, work, assignment, result)
+
+
+async def _do(at: Cursor, work: Work, step: AgentStep) -> Result:
+    assignment = Assignment.of(at, step)
+    result = await work_until(at, work, assignment)
+    if at.task is None:
+        return await _with_amendments(at, work, step, await _land(at, work, assignment, result))
+    if assignment.brief.contract == Contract.WORK:  # other roles' checks are of a document, not of the tree
+        work.passed.assignments.append(assignment)
     return result
 
 
-async def _amended(scope: Scope, step: AgentStep, result: Result) -> Result:
-    """After an amendment, all later steps have new keys, and so run afresh."""
-    run = scope.run
-    while isinstance(text := result.get("text"), str):
-        key, criteria = scope.key("draft"), texts(result.get("criteria"))
-        is_spec = bool(criteria) and not scope.is_branch
-        run.ledger.record(Drafted(key=key, step=step.id, text=text, criteria=criteria, amendable=is_spec))
-        if not (amendment := run.ledger.amendments.get(key)):
+async def _land(at: Cursor, work: Work, assignment: Assignment, result: Result) -> Result:
+    """Outside a task, each step's change lands by itself. Gives a new result if it had to be mended."""
+    while await changed_files(at, work) and (objections := await submit(at, work, BranchLander())):
+        send_back(at, work, objections)
+        result = await work_until(at, work, assignment)
+    at.run.progress.saved_files |= work.files.saved
+    return result
+
+
+async def _with_amendments(at: Cursor, work: Work, step: AgentStep, result: Result) -> Result:
+    """Record a document, and take a person's later changes to it. The steps after one run afresh."""
+    run = at.run
+    while result.text is not None:
+        key, is_spec = at.key("draft"), bool(result.criteria) and not at.in_arm
+        run.ledger.record(
+            Drafted(key=key, step=step.id, text=result.text, criteria=result.criteria, amendable=is_spec)
+        )
+        amendment = next((each for each in run.state.amendments if each.key == key), None)
+        if amendment is None:
             break
-        run.amendment, run.epoch = amendment, f"v{amendment.number + 1}/"
-        result = await revised(scope, step, result, amendment.text)
+        run.progress.amendment = amendment
+        result = await edit_result(at, work, step, result, amendment.text)
     return result

@@ -1,42 +1,25 @@
 """`approve`: a person says whether to go on."""
 
-from collections.abc import Sequence
-
 from pydantic import JsonValue
 
-from crewline.engine.approvals import ask_approval
-from crewline.engine.scope import Scope
+from crewline.engine.asking import Answered, Approved, Rejected, ask_approval
+from crewline.engine.context import Cursor, Result, Work
+from crewline.engine.sequence import shows
 from crewline.engine.signals import Returned
-from crewline.engine.steps.agent import revised
-from crewline.model.decisions import Choice
-from crewline.model.syntax.templates import render
-from crewline.model.workflow import AgentStep, ApproveStep, CallStep, Step
+from crewline.engine.steps.agent import edit_result
+from crewline.model.workflow import AgentStep, ApproveStep
 
 
-async def approve_step(scope: Scope, step: ApproveStep) -> JsonValue:
-    text = render(step.approve, scope.values())
-    author = next((each for each in scope.steps[::-1] if shows(step, each)), None)
-    result = scope.results.get(author.id) if author else None
-    can_edit = isinstance(author, AgentStep) and isinstance(result, dict)
-    decision = ask_approval(scope, text, result if can_edit else None, step.expires_s)
-    if decision.choice is Choice.EDIT:
-        assert isinstance(author, AgentStep) and isinstance(result, dict)
-        # Later steps read the author's result, so that is where the edit has to go.
-        scope.results[author.id] = await revised(scope, author, result, decision.text)
-        text = render(step.approve, scope.values())
-    elif decision.choice is not Choice.APPROVE:
-        raise Returned(decision.text)
-    return {"text": text}
-
-
-def shows(approval: Step, step: Step) -> bool:
-    spellings = (f"steps.{step.id}.", f"steps['{step.id}']", f'steps[\\"{step.id}\\"]')
-    return isinstance(step, AgentStep | CallStep) and any(
-        each in approval.model_dump_json() for each in spellings
-    )
-
-
-def author_of(earlier: Sequence[Step], approval: Step) -> int | None:
-    """The position of the last author that the approval shows; failing that, of the last of all."""
-    authors = [at for at, step in enumerate(earlier) if isinstance(step, AgentStep | CallStep)]
-    return max(authors, key=lambda at: (shows(approval, earlier[at]), at), default=None)
+async def approve_step(at: Cursor, work: Work, step: ApproveStep) -> JsonValue:
+    author = next((each for each in at.earlier_steps[::-1] if shows(step, each)), None)
+    fields = at.frame.results[author.id] if isinstance(author, AgentStep) else None
+    result = Result(dict(fields)) if isinstance(fields, dict) else Result()
+    shown = result.shown().model_copy(update={"expires_s": step.expires_s, "no_author": not at.has_author})
+    match ask_approval(at, work, at.render(step.approve), shown):
+        case Approved(edit):
+            if edit is not None and isinstance(author, AgentStep):
+                # Later steps read the author's result, so that is where the edit has to go.
+                at.frame.results[author.id] = (await edit_result(at, work, author, result, edit)).fields
+            return {"text": at.render(step.approve)}
+        case Rejected(reason) | Answered(reason):
+            raise Returned(reason)

@@ -5,31 +5,31 @@ from functools import partial
 
 from pydantic import JsonValue
 
-from crewline.engine.scope import Scope
+from crewline.engine.context import Cursor, Work
 from crewline.engine.sequence import Interpret, run_steps, side_by_side
 from crewline.model.workflow import ParallelStep, Step
 
 
-async def parallel_step(scope: Scope, step: ParallelStep, interpret: Interpret) -> JsonValue:
-    place = scope.place()
-    if in_turn(scope, step.parallel):
-        with scope.inside(place, scope.frame, scope.results):
-            await run_steps(scope, step.parallel, interpret)
+async def parallel_step(at: Cursor, work: Work, step: ParallelStep, interpret: Interpret) -> JsonValue:
+    path, results, before = at.inner_path(), at.frame.results, dict(at.frame.results)
+    new: dict[str, JsonValue] = {}
+
+    async def run_arm(inner: Step, arm: Cursor, own_work: Work) -> JsonValue:
+        result = await run_steps(arm, own_work, [inner], interpret)
+        # An arm may be a `parallel` itself, and so give more results than its own.
+        new.update({id_: each for id_, each in arm.frame.results.items() if before.get(id_, arm) is not each})
+        return result
+
+    if share_a_tree(at, step.parallel):
+        await run_steps(at.inside(path, at.frame), work, step.parallel, interpret)
     else:
-        forks = [scope.fork(place, scope.frame) for _ in step.parallel]
-        works = (
-            partial(run_steps, fork, [each], interpret)
-            for fork, each in zip(forks, step.parallel, strict=True)
+        await side_by_side(
+            at, work, path, [partial(run_arm, each) for each in step.parallel], len(step.parallel)
         )
-        await side_by_side(works, len(forks))
-        before = dict(scope.results)
-        for fork in forks:
-            scope.results |= {
-                id_: each for id_, each in fork.results.items() if before.get(id_, fork) is not each
-            }
-    return {each.id: scope.results[each.id] for each in step.parallel}
+        results.update(new)
+    return {each.id: results[each.id] for each in step.parallel}
 
 
-def in_turn(scope: Scope, steps: Sequence[Step]) -> bool:
-    """A task has one tree. Outside one, each step has its own, and the merge queue joins them."""
-    return bool(scope.task) and scope.run.frozen.crew.writes(steps)
+def share_a_tree(at: Cursor, steps: Sequence[Step]) -> bool:
+    """A task has one tree. Outside a task, each step has its own, and the merge queue joins them."""
+    return bool(at.task) and at.run.crew.writes(steps)

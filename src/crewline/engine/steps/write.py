@@ -2,19 +2,19 @@
 
 from pydantic import JsonValue
 
-from crewline.engine.merge_queue import submit
-from crewline.engine.saving import save
-from crewline.engine.scope import Scope
+from crewline.engine.context import Cursor, Work
+from crewline.engine.landing.branch import BranchLander
+from crewline.engine.landing.submitting import submit
+from crewline.engine.rework.saving import save_file
 from crewline.engine.signals import Failed
-from crewline.model.syntax.templates import render
 from crewline.model.workflow import WriteStep
 
 
-async def write_step(scope: Scope, step: WriteStep) -> JsonValue:
-    text = render(step.text, scope.values())
-    path = await save(scope, render(step.write, scope.values()), text)
-    if scope.task is None and scope.commit != scope.base:
-        scope.summary = f"Write {path}"
-        if found := await submit(scope):  # there is no author to send it back to
-            raise Failed(f"{path} can't land: {found[0].text}")
+async def write_step(at: Cursor, work: Work, step: WriteStep) -> JsonValue:
+    text = at.render(step.text)
+    path = await save_file(at, work, at.render(step.write), text)
+    if at.task is None and work.commit != work.base:
+        work.summary = f"Write {path}"
+        if objections := await submit(at, work, BranchLander()):  # there is no author to send it back to
+            raise Failed(f"{path} can't land: {objections[0].text}")
     return {"path": path, "text": text}

@@ -1,0 +1,1 @@
+"""Agent calls: their prompts, their jobs, and what follows when one fails."""

@@ -1,0 +1,65 @@
+"""Describes one agent call as a job."""
+
+import time
+
+from crewline.backends.table import BACKENDS
+from crewline.engine.calls.prompts import Prompt
+from crewline.engine.context import Brief, Cursor, Run, Work
+from crewline.jobs.terminal import has_terminal
+from crewline.model.calls import Access
+from crewline.model.casting import cast
+from crewline.model.contracts import Contract
+from crewline.model.jobs import AgentJob
+from crewline.model.settings import BackendKind, SandboxMode
+from crewline.sandbox.table import is_sandboxed
+
+
+def casting(run: Run, work: Work, brief: Brief) -> tuple[str, str | None]:
+    """The backend's name and the tier's model. A task's tier is for its authors, not its reviewers."""
+    backend, model = cast(run.settings, brief.role, None if brief.reviewing else work.tier)
+    return backend or "", model
+
+
+def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str, prompt: Prompt) -> AgentJob:
+    run, role, settings = at.run, brief.role, at.run.settings
+    backend, (usual_backend, tier_model) = run.crew.backend(backend_name or None), casting(run, work, brief)
+    own_model = role.model if role.model and BACKENDS[backend.kind].knows(role.model) else None
+    limits = run.job_limits
+    if role.timeout_s:  # it may be longer than the settings', but not than the deadline
+        left = run.frozen.deadline - time.time() if run.frozen.deadline else role.timeout_s
+        limits = limits.model_copy(update={"timeout_s": max(min(role.timeout_s, left), 0.1)})
+    verify = [at.task.verify] if at.task and at.task.verify else []
+    attempt = at.history.attempts[role.name]
+    is_first_work = at.task is not None and attempt == 1 and brief.contract == Contract.WORK
+    has_screen = backend.kind not in (BackendKind.API, BackendKind.ACP)
+    return AgentJob(
+        run=run.id,
+        key=key,
+        task=at.task_id,
+        commit=work.commit,
+        recipe=run.frozen.recipe,
+        limits=limits,
+        deadline=run.frozen.deadline,
+        role=role.name,
+        contract=brief.contract,
+        json_schema=run.crew.contracts.get(brief.contract),
+        require=brief.require,
+        mcp_servers={name: each for name, each in settings.mcp_servers.items() if name in role.mcp_servers},
+        max_cost_usd=role.max_cost_usd and role.max_cost_usd - work.rounds.cost_usd.get(role.name, 0),
+        attempt=attempt,
+        prompt=run.state.journal.put(prompt.text),
+        attachments=prompt.attachments,
+        backend=backend,
+        backend_name=backend_name,
+        model=own_model or (tier_model if backend_name == usual_backend else None) or backend.model,
+        access=_writer_access(run) if role.may_write(brief.contract) else Access.READ,
+        tools=role.tools,
+        commands=[command for gate in settings.gates for command in (gate.run, gate.fix) if command] + verify,
+        watch=run.frozen.watch and is_first_work and has_screen and has_terminal(),
+    )
+
+
+def _writer_access(run: Run) -> Access:
+    """A free shell needs a sandbox, or the user's word. A worker with no sandbox narrows this itself."""
+    is_free = run.settings.sandbox is SandboxMode.NONE or run.state.journal.is_shared
+    return Access.FULL if is_free or is_sandboxed(run.frozen.recipe) else Access.EDIT

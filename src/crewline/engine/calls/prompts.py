@@ -1,0 +1,85 @@
+"""Puts a call's prompt together. The words are in builtin/prompts/."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from crewline.engine.calls.knowledge import knowledge
+from crewline.engine.context import Brief, Cursor, Result, Run, Work
+from crewline.model.contracts import Contract
+from crewline.model.jobs import AgentOutcome
+from crewline.model.syntax.templates import render
+from crewline.model.text import fenced, typed
+
+_INLINE_DIFF = 60_000
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    attachments: dict[str, str]
+
+
+@cache
+def template(name: str) -> str:
+    return files("crewline.builtin").joinpath("prompts", f"{name}.md").read_text(encoding="utf-8")
+
+
+def as_document(contract: str, result: Result | None) -> str:
+    """A result as something to read. A developer's is left out, since its work is the diff."""
+    if not (result and result.fields) or contract == Contract.WORK:
+        return ""
+    return result.text or json.dumps(result.fields, indent=1, ensure_ascii=False)
+
+
+def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -> Prompt:
+    """`failed` is the call just before this one, if it gave no result."""
+    run, role, task, ended = at.run, brief.role, at.task, at.run.state.ended_tasks
+    attachments = {name: blob for each in at.history.objections for name, blob in each.logs.items()}
+    values: dict[str, object] = {
+        "fenced": fenced,
+        "role": role,
+        "rules": run.crew.rules_of(role),
+        "knowledge": knowledge(run, work.base, role.knowledge),
+        "amendment": None if task else run.progress.amendment,
+        "task": task,
+        "specs": run.frozen.specs.get(task.file or "", []) if task else [],
+        "edits_tests": at.edits_tests,
+        "delivered": [ended[id_] for id_ in (task.depends_on if task else []) if id_ in ended],
+        "request": brief,
+        "guidance": [said for said in (at.rejection, *at.guidance) if said],
+        "failed": failed,
+        "schema": json.dumps(run.crew.contracts.get(brief.contract), indent=1, ensure_ascii=False),
+    }
+    if brief.reviewing:
+        diff = _diff(run, work, brief.since)
+        attachments = {"change.diff": run.state.journal.put(diff)}
+        values |= {
+            "diff": diff[:_INLINE_DIFF],
+            "diff_is_cut": len(diff) > _INLINE_DIFF,
+            "facts": [*work.facts, *filter(None, [work.waivers.in_use])],
+            "earlier": work.findings.get(role.name),
+        }
+    else:
+        commands = [gate.run for gate in run.settings.gates] + ([task.verify] if task and task.verify else [])
+        values |= {
+            "gates": [typed(command) for command in commands] if role.may_write(brief.contract) else [],
+            "base": work.base if work.base != work.commit else None,
+            "summary": work.summary,
+            "previous": as_document(brief.contract, at.history.drafts.get((at.first_pass, role.name))),
+            "objections": at.history.objections,
+        }
+    result_form = "result-own" if brief.contract in run.crew.contracts else f"result-{brief.contract}"
+    parts = ("context", "reviewing" if brief.reviewing else "working", "failed", result_form, "required")
+    text = "\n\n".join(filter(None, (render(template(part), values).strip() for part in parts)))
+    return Prompt(f"{text}\n", attachments)
+
+
+def _diff(run: Run, work: Work, since: str | None) -> str:
+    """The change to review. Documents that code saved are left out: a reviewer gets one as itself."""
+    repo, base = run.repo, work.base
+    if since is not None:
+        start = repo.resolve(since) if since else repo.usual_base(run.state.started.base)
+        base = repo.git.text("merge-base", start, work.commit)
+    return repo.diff(base, work.commit, without=sorted(work.files.saved))

@@ -1,0 +1,96 @@
+"""One tree on its way to the branch. To start afresh is to make a new `Work`."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from crewline.engine.context.assignment import Assignment
+from crewline.engine.context.cursor import Cursor
+from crewline.model.events import WorkKept
+from crewline.model.proof import Candidate, Proof
+from crewline.model.settings import Tier
+
+
+@dataclass
+class Rounds:
+    """What counts towards the bounds on rework. A person's words start it afresh."""
+
+    calls: Counter[str] = field(default_factory=Counter)
+    """By role."""
+    cost_usd: dict[str, float] = field(default_factory=dict)
+    """By role."""
+    sent_back: Counter[str] = field(default_factory=Counter)
+    """By the objection's source."""
+    without_progress: int = 0
+
+
+@dataclass
+class Waivers:
+    warned_checks: set[str] = field(default_factory=set)
+    """Checks that have already sent this work back. A second objection goes to a person."""
+    granted: dict[str, str] = field(default_factory=dict)
+    """What to report of each waiver, by a digest of the change and the objections that it covers."""
+    in_use: str | None = None
+    """The one that the last proof rests on."""
+
+
+@dataclass
+class Files:
+    """Files with rules of their own."""
+
+    saved: set[str] = field(default_factory=set)
+    """Documents that code wrote."""
+    pinned: set[str] = field(default_factory=set)
+    """Tests that were written first, and that no later role may change."""
+    permitted: set[str] = field(default_factory=set)
+    """Protected files that were last changed by code, or by a role whose `writes` names them."""
+    forbidden: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Files that a role changed against these rules: that role, and the commit before it did."""
+
+
+@dataclass
+class Passed:
+    """What the work has been through. A mend must go through it again."""
+
+    assignments: list[Assignment] = field(default_factory=list)
+    approval: bool = False
+
+
+@dataclass(frozen=True)
+class Proven:
+    candidate: Candidate
+    proof: Proof
+
+
+@dataclass
+class Work:
+    base: str
+    commit: str
+    """The work so far is the diff from `base` to this."""
+    tier: Tier | None = None
+    summary: str = ""
+    step_summaries: list[str] = field(default_factory=list)
+    """Those of a task's finished steps, for its commit message."""
+    findings: dict[str, str] = field(default_factory=dict)
+    """Each reviewer's last serious findings."""
+    proven: Proven | None = None
+    """The last proof, green or not."""
+    passed: Passed = field(default_factory=Passed)
+    waivers: Waivers = field(default_factory=Waivers)
+    files: Files = field(default_factory=Files)
+    rounds: Rounds = field(default_factory=Rounds)
+
+    @classmethod
+    def on(cls, head: str, tier: Tier | None = None) -> "Work":
+        """New work, with no change yet."""
+        return cls(head, head, tier)
+
+    @property
+    def facts(self) -> list[str]:
+        """What the last proof checked."""
+        return self.proven.proof.facts if self.proven else []
+
+    def move(self, at: Cursor, commit: str, base: str | None = None) -> None:
+        base = base or self.base
+        if (base, commit) != (self.base, self.commit):
+            self.base, self.commit = base, commit
+            at.run.ledger.record(WorkKept(key=at.key("work"), task=at.task_id, base=base, commit=commit))

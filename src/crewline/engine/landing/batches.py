@@ -1,0 +1,96 @@
+"""Proves and lands waiting tasks together, if each has passed a proof of its own. A red batch is halved."""
+
+from itertools import takewhile
+
+from crewline.engine.context import Cursor, Entry, Work
+from crewline.engine.landing.branch import move_branch, work_kept
+from crewline.engine.proving.proofs import proof_of
+from crewline.engine.proving.runner import RecordingRunner
+from crewline.model import keys
+from crewline.model.base import Record
+from crewline.model.events import TaskEnded
+from crewline.model.proof import Candidate
+from crewline.model.settings import Gate
+from crewline.model.task import Task
+from crewline.model.text import some
+from crewline.proof.prove import MERGE_RULES, prove
+from crewline.proof.subject import Subject
+
+
+class Batch(Record):
+    """The branch goes from `base` to `tip` in one move, so that it never stops at a tree in between."""
+
+    base: str
+    tip: str
+    ends: list[TaskEnded]
+    """Recorded together, so that no stop leaves a landed task open."""
+
+
+def may_join_batch(task: Task, work: Work, candidate: Candidate) -> bool:
+    """Whether only the task's merge is left to prove.
+
+    A task with a waiver, or that may edit tests, is proven alone. In a batch, its permission would hide a
+    test that another task broke.
+    """
+    if not work.proven or task.edits_tests or work.proven.proof.objections or candidate.conflicts:
+        return False
+    earlier = work.proven.candidate
+    return (
+        earlier.work == work.commit
+        and earlier.changed == candidate.changed
+        and earlier.base != candidate.base
+    )
+
+
+async def green_batch(at: Cursor, first: Entry) -> tuple[Batch, list[Entry]] | None:
+    """The longest batch that halving finds at the front of the queue. None leaves the first to go alone."""
+    members = list(takewhile(lambda entry: entry.batch_ending and entry.offer, at.run.queue.entries))
+    while len(members) > 1:
+        if batch := await _prove_batch(at, keys.batch(first.key, len(members)), members):
+            return batch, members
+        members = members[: len(members) // 2]
+    return None
+
+
+async def land_batch(at: Cursor, work: Work, candidate: Candidate, batch: Batch) -> None:
+    """The member that comes first moves the branch, and records all the members as done."""
+    assert at.task and work.proven
+    run, key = at.run, at.key("land")
+    if at.task.id not in run.state.ended_tasks:
+        with work_kept(at, batch.tip):
+            await move_branch(run, key, batch.base, batch.tip, lambda: run.ledger.record_together(batch.ends))
+    shared = {
+        "base": candidate.base,
+        "tree": candidate.tree,
+        "facts": run.state.ended_tasks[at.task.id].facts,
+    }
+    work.move(at, candidate.work, base=candidate.base)
+    await proof_of(at, work, candidate, made=work.proven.proof.model_copy(update=shared))
+
+
+async def _prove_batch(at: Cursor, key: str, members: list[Entry]) -> Batch | None:
+    run = at.run
+    offers = [each.offer for each in members if each.offer]
+    tasks = [each.task for each in members if each.task]
+    changed = sorted({path for offer in offers for path in offer.changed})
+    whole = offers[-1].model_copy(update={"base": offers[0].base, "changed": changed})
+    verify = [Gate(name=f"verify {task.id}", run=task.verify, tests=False) for task in tasks if task.verify]
+    runner, ids = RecordingRunner(run, at.task_id, key, whole.base), [task.id for task in tasks]
+    subject = Subject(
+        run.repo,
+        run.settings.model_copy(update={"gates": [*run.settings.gates, *verify]}),
+        whole,
+        runner,
+        edits_tests=run.frozen.edits_tests,
+        has_hidden_tests=bool(run.frozen.hidden_tests),
+        is_last=run.state.open_tasks <= set(ids),
+        retries=False,  # halving tries again anyway
+    )
+    proof = await prove(subject, MERGE_RULES)
+    if proof.objections:
+        return None
+    runner.keep_proof(whole.commit, proof)
+    fact = f"It was proven on an earlier head. The merge was proven once for {some(ids, 20)}."
+    endings = [each.batch_ending for each in members if each.batch_ending]
+    endings = [each.model_copy(update={"facts": [*each.facts, fact]}) for each in endings]
+    return Batch(base=whole.base, tip=whole.commit, ends=endings)

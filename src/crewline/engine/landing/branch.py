@@ -1,0 +1,84 @@
+"""Lands work by moving the run's branch."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from crewline.engine.context import Commit, Cursor, Entry, Run, Work
+from crewline.engine.landing.protocol import Overtaken, record_landing
+from crewline.engine.proving.candidates import commit_message, merge, merge_with_head
+from crewline.git import commits
+from crewline.model import keys
+from crewline.model.base import Record
+from crewline.model.errors import Fault
+from crewline.model.jobs import ref_folder
+from crewline.model.proof import Candidate, Objection
+from crewline.process.threads import blocking, to_the_end
+
+
+class BranchMove(Record):
+    landed: bool
+    """False if the branch had moved."""
+
+
+class BranchLander:
+    async def merge(self, at: Cursor, work: Work, entry: Entry) -> Candidate:
+        queue = at.run.queue
+        if commits.must_sign(
+            at.run.repo
+        ):  # signing gives a commit another id, so nothing can build on it yet
+            await entry.is_first.wait()
+            return await merge_with_head(at, work)
+        async with queue.merging:
+            offers = [each.offer.commit for each in queue.ahead(entry) if each.offer]
+            candidate = await blocking(merge, at, work, [queue.head, *offers][-1])
+            candidate = candidate.model_copy(update={"in_line": True})
+            if not (candidate.conflicts or entry.is_void):
+                entry.offer = candidate
+        return candidate
+
+    async def land(self, at: Cursor, work: Work, candidate: Candidate) -> list[Objection]:
+        run, key = at.run, at.key("land")
+
+        async def final_commit() -> Commit:
+            run.check_may_go_on()
+            if not commits.must_sign(run.repo):
+                return Commit(commit=candidate.commit)
+            message = commit_message(at, work)
+            return Commit(
+                commit=await commits.signed_commit(run.repo, candidate.tree, candidate.base, message)
+            )
+
+        with work_kept(at, candidate.commit):
+            commit = (await run.ledger.checkpoint(keys.under(key, "commit"), Commit, final_commit)).commit
+            await move_branch(
+                run, key, candidate.base, commit, lambda: record_landing(at, work, candidate, commit)
+            )
+        return []
+
+
+async def move_branch(run: Run, key: str, base: str, commit: str, record: Callable[[], None]) -> None:
+    """Compare and swap. No interruption comes between the move and `record`."""
+
+    def swap() -> bool:
+        if run.branch.move(commit, base):
+            run.queue.head = commit
+            return True
+        return run.repo.contains(run.read_head(), commit)  # it may have landed just before a crash
+
+    async def move() -> BranchMove:
+        if landed := await blocking(swap):
+            record()
+        return BranchMove(landed=landed)
+
+    if not (await to_the_end(run.ledger.checkpoint(key, BranchMove, move))).landed:
+        raise Overtaken
+
+
+@contextmanager
+def work_kept(at: Cursor, commit: str) -> Iterator[None]:
+    """On a fault, hold the commit under a ref. It may wait for weeks, and git collects what no ref holds."""
+    try:
+        yield
+    except (Fault, OSError) as error:
+        ref = at.run.repo.keep(ref_folder(at.run.id, at.task_id), commit)
+        raise Fault(f"{at.task_id or at.step} can't land: {error}\nIts work is kept at {ref}.") from error

@@ -1,0 +1,1 @@
+"""The gates at the base and at the head, and the proof of a candidate."""

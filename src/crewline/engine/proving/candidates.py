@@ -1,0 +1,70 @@
+"""Makes a candidate: the work, merged with a head of the branch, with its done mark and commit message."""
+
+from crewline.engine.context import Cursor, Work
+from crewline.forges.text import defused
+from crewline.git import commits
+from crewline.git.repository import Repository
+from crewline.model.errors import BadInput
+from crewline.model.jobs import ref_folder
+from crewline.model.proof import Candidate
+from crewline.model.task import Task
+from crewline.model.text import headline, plain
+from crewline.process.threads import blocking
+from crewline.tasklists.formats import mark_done
+
+FINGERPRINT = "Crewline-Task-Digest"
+
+
+async def merge_with_head(at: Cursor, work: Work) -> Candidate:
+    candidate = await blocking(merge, at, work, at.run.queue.head)
+    await keep(at, work, candidate)
+    return candidate
+
+
+async def keep(at: Cursor, work: Work, candidate: Candidate) -> None:
+    """Hold the merged work under a ref, so that git never collects it."""
+    if candidate.work != work.commit:
+        await blocking(at.run.repo.keep, ref_folder(at.run.id, at.task_id), candidate.work)
+
+
+def commit_message(at: Cursor, work: Work) -> str:
+    task, trailers = at.task, [f"Crewline-Run: {at.run.id}"]
+    if task:
+        trailers.append(f"Crewline-Task: {headline(task.id, 200)}")
+        if task.file and not task.tracked:  # it can't be marked done, so history has to say so
+            trailers.append(f"{FINGERPRINT}: {task.fingerprint}")
+    summary = plain("\n\n".join(dict.fromkeys([*work.step_summaries, work.summary]))).strip()[:4000]
+    subject = headline(task.title if task else summary or at.step)
+    parts = [subject, summary if summary != subject else "", "\n".join(trailers)]
+    message = "\n\n".join(filter(None, parts)) + "\n"
+    return defused(message) if at.run.frozen.target else message
+
+
+def merge(at: Cursor, work: Work, head: str) -> Candidate:
+    repo, merged, conflicts = at.run.repo, work.commit, list[str]()
+    task_file = at.task.tracked if at.task else None
+    if head == work.base:
+        tree = repo.objects.tree_of(merged)
+    else:
+        tree, conflicts = commits.merge(repo, head, merged)
+        if task_file and task_file in conflicts and (entries := repo.entries(head, task_file)):
+            # The agent's tick is dropped anyway, so it can't conflict with a neighbour's mark.
+            tree = commits.edited(repo, tree, {task_file: (entries[0].mode, entries[0].id)})
+            conflicts.remove(task_file)
+        merged = commits.commit(repo, tree, head, "Work in progress")
+    if at.task:
+        tree = _with_done_mark(repo, head, tree, at.task)
+    commit = commits.commit(repo, tree, head, commit_message(at, work))
+    changed = [path for path in repo.changed(head, merged) if path != task_file]
+    return Candidate(base=head, work=merged, commit=commit, tree=tree, changed=changed, conflicts=conflicts)
+
+
+def _with_done_mark(repo: Repository, head: str, tree: str, task: Task) -> str:
+    """The mark goes on the branch's copy, so whatever the agent did to its own task file is dropped."""
+    if not task.tracked or not (entries := repo.entries(head, task.tracked)):
+        return tree
+    try:
+        marked = mark_done(repo.read(head, task.tracked) or b"", task)
+    except BadInput:  # the committed copy is broken, and the run read the mended one in the checkout
+        return tree
+    return commits.edited(repo, tree, {task.tracked: (entries[0].mode, commits.blob(repo, marked))})

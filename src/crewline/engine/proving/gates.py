@@ -1,0 +1,53 @@
+"""Gate runs as checkpoints."""
+
+from crewline.engine.context import Run
+from crewline.jobs.executor import Withheld
+from crewline.model.events import JobStarted, StepFinished
+from crewline.model.jobs import GateJob, GateOutcome
+from crewline.model.settings import Gate
+
+
+async def run_gates(
+    run: Run,
+    key: str,
+    task: str | None,
+    commit: str,
+    gates: list[Gate],
+    *,
+    purpose: str = "",
+    stdin: str = "",
+    fresh: bool = False,
+    hidden: bool = False,
+    keep: bool = False,
+) -> GateOutcome:
+    """`purpose` is for the log. The other options are those of `GateJob`."""
+    if outcome := run.ledger.result(key, GateOutcome):
+        return outcome
+    run.check_may_go_on()
+    job = GateJob(
+        run=run.id,
+        key=key,
+        task=task,
+        commit=commit,
+        recipe=run.frozen.recipe,
+        limits=run.job_limits,
+        deadline=run.frozen.deadline,
+        gates=gates,
+        stdin=stdin,
+        fresh=fresh,
+        hidden=run.frozen.hidden_tests if hidden else None,
+        keep=keep,
+    )
+    why = f" ({purpose})" if purpose else ""
+    label = (", ".join(gate.name for gate in gates) or "setup") + why
+    given = run.state.journal.put(job.model_dump_json())
+    run.ledger.record(JobStarted(key=key, task=task, label=label, job=given))
+    try:
+        outcome = await run.executor.gates(job)
+    except Withheld:
+        run.check_may_go_on()  # it raises the reason
+        raise
+    note = (", ".join(f"{each.name} {each.verdict}" for each in outcome.runs) or "setup passed") + why
+    run.ledger.record(StepFinished(key=key, value=outcome.model_dump(mode="json"), task=task, note=note))
+    run.executor.forget(job)
+    return outcome

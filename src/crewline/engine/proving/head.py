@@ -1,0 +1,41 @@
+"""Runs the gates on the branch's final head, in a new workspace where nothing left behind can help."""
+
+from crewline.engine.asking import hold_run
+from crewline.engine.context import Cursor, Run
+from crewline.engine.proving.runner import RecordingRunner
+from crewline.model import keys
+from crewline.model.decisions import ItemKind
+from crewline.model.text import last_lines, some
+from crewline.process.threads import blocking
+from crewline.proof.gates import judge
+from crewline.proof.hidden import failures
+
+
+async def check_head(at: Cursor) -> None:
+    run, branch = at.run, at.run.branch.name
+    head = await blocking(run.read_head)
+    for task in [each for each in run.state.ended_tasks.values() if each.commit][-1:]:
+        if not await blocking(run.repo.contains, head, task.commit):
+            run.ledger.warn(f"{branch} was rewritten by hand: it lacks the commit of {task.task}.")
+    while run.settings.gates and head != run.state.started.base:
+        commit, key = await at.head(), at.key("gates")
+        if red := await _what_is_red(run, key, commit):
+            text = f"{red}\nAnswer to try again, after committing a mend to {branch} if it needs one."
+            hold_run(run, keys.under(key, "stuck"), ItemKind.STUCK, text, failure=red.partition("\n")[0])
+        elif commit == head:
+            return
+
+
+async def _what_is_red(run: Run, key: str, commit: str) -> str | None:
+    runner, warnings = RecordingRunner(run, None, key, run.state.started.base, fresh=True), list[str]()
+    outcome, red = await judge(runner, run.settings, commit, run.settings.gates, warnings)
+    for warning in warnings:
+        run.ledger.warn(warning)
+    for ran in red.red[:1]:
+        said = f"in a fresh workspace, {ran.name} {ran.verdict} on the branch's head."
+        return f"{said}\n{last_lines(ran.tail, 15)}"
+    if run.frozen.hidden_tests:
+        hidden = await RecordingRunner(run, None, key, commit).baseline(hidden=True)
+        if names := failures(runner, hidden, outcome):
+            return f"hidden tests fail on the branch's head: {some(names)}."
+    return None

@@ -1,0 +1,71 @@
+"""The proof of a candidate."""
+
+from crewline.engine.context import Cursor, Entry, Proven, Run, Work
+from crewline.engine.proving.runner import RecordingRunner
+from crewline.model.jobs import GateOutcome
+from crewline.model.proof import Candidate, Proof
+from crewline.proof.prove import prove
+from crewline.proof.subject import Subject
+
+
+def is_proven(work: Work, candidate: Candidate) -> bool:
+    """Whether the last proof serves again: it is of the same tree, and was not red."""
+    last = work.proven and work.proven.proof
+    if not last or (last.base, last.tree) != (candidate.base, candidate.tree):
+        return False
+    return all(each.hold for each in last.objections)
+
+
+async def proof_of(at: Cursor, work: Work, candidate: Candidate, made: Proof | None = None) -> Proof:
+    """The candidate's proof, as a checkpoint. `made` is one that was made during a wait in the queue."""
+    key = at.key("proof")
+    if work.proven and is_proven(work, candidate):
+        proof = work.proven.proof
+    else:
+        proof = await at.run.ledger.checkpoint(
+            key, Proof, lambda: made or make_proof(at, work, candidate, key), at.task_id
+        )
+    work.proven = Proven(candidate, proof)
+    return proof
+
+
+async def make_proof(
+    at: Cursor, work: Work, candidate: Candidate, key: str, entry: Entry | None = None
+) -> Proof:
+    """With an `entry`, the candidate still waits in the queue, on top of the entries ahead."""
+    run = at.run
+    ahead = run.queue.ahead(entry) if entry else []
+    base_gates_known = ahead[-1].gates_known if ahead else None
+    runner = RecordingRunner(run, at.task_id, key, candidate.base, base_gates_known=base_gates_known)
+    landing = {at.task_id, *(each.task.id for each in ahead if each.task)}
+
+    def gates_passed(outcome: GateOutcome) -> None:
+        runner.keep_baseline(candidate.commit, outcome)
+        if entry:
+            entry.gates_known.set()
+
+    documents = run.progress.saved_files | work.files.saved if at.task else set()
+    subject = Subject(
+        run.repo,
+        run.settings,
+        candidate,
+        runner,
+        task=at.task,
+        task_files=run.frozen.task_files | documents,
+        edits_tests=at.edits_tests,
+        forbidden_edits=_forbidden_edits(run, work),
+        permitted_edits=work.files.permitted,
+        has_hidden_tests=bool(run.frozen.hidden_tests),
+        is_last=bool(at.task) and run.state.open_tasks <= landing,
+        gates_passed=gates_passed,
+    )
+    proof = await prove(subject)
+    runner.keep_proof(candidate.commit, proof)
+    return proof
+
+
+def _forbidden_edits(run: Run, work: Work) -> dict[str, str]:
+    """The files whose forbidden edits were not undone, each with the role that made them."""
+    forbidden = work.files.forbidden
+    differing = {commit: run.repo.changed(commit, work.commit) for _, commit in set(forbidden.values())}
+    return {path: role for path, (role, commit) in forbidden.items() if path in differing[commit]}

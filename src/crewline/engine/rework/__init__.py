@@ -1,0 +1,1 @@
+"""A role works until its checks pass."""

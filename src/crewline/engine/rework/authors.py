@@ -1,0 +1,46 @@
+"""Calls an author until it says that it has finished, passing its questions on to a person."""
+
+from crewline.engine.asking import Answered, Approved, Rejected, ask, ask_for_rounds
+from crewline.engine.calls.retrying import call_role
+from crewline.engine.context import Brief, Cursor, Result, Work
+from crewline.engine.rework.rounds import MOST_WITHOUT_PROGRESS
+from crewline.model.contracts import RESULTS, Draft, Interview, WorkResult
+from crewline.model.decisions import Choice, Decision, ItemKind, Shown
+
+
+async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
+    role, idle_calls, said_before = brief.role.name, 0, len(at.guidance)
+    model = RESULTS.get(brief.contract)  # None for a contract of the user's own, which has no statuses
+    while True:
+        outcome = await call_role(at, work, brief)
+        reply = model.model_validate(outcome.result) if model else None
+        summary = reply.summary if isinstance(reply, WorkResult) else ""
+        work.summary = summary or work.summary
+        match reply:
+            case Interview(status="ask"):
+                _ask_question(at, work, reply.question or "", reply.recommendation)
+            case WorkResult(status="blocked") | Draft(status="blocked" | "ask"):
+                _ask_question(at, work, reply.question or summary or "It gave no reason.")
+            case WorkResult(status="progress") | Draft(status="progress"):
+                idle_calls = idle_calls + 1 if outcome.commit == outcome.read else 0
+                if idle_calls >= MOST_WITHOUT_PROGRESS:
+                    ask_for_rounds(
+                        at, work, f"{role} reported progress twice, and changed nothing.\n{summary}"
+                    )
+                    idle_calls = 0
+            case _:
+                result = Result.of(reply, outcome.result or {}, at.guidance[said_before:])
+                at.history.drafts[at.first_pass, role] = result
+                return result
+
+
+def _ask_question(at: Cursor, work: Work, question: str, advice: str | None = None) -> None:
+    text = f"{question}\nRecommended: {advice}" if advice else question
+    with_yes = Decision(choice=Choice.ANSWER, text=advice) if advice else None
+    match ask(at, work, ItemKind.QUESTION, text, Shown(recommendation=advice or None), with_yes):
+        case Answered(said):
+            at.guidance.append(f"Q: {text}\nA: {said}")
+        case Rejected(reason):
+            at.guidance.append(f"Q: {text}\nA: No. {reason}")
+        case Approved():
+            pass

@@ -1,0 +1,89 @@
+"""The checks of an `until`."""
+
+from crewline.engine.asking import Answered, Approved, Rejected, ask_approval
+from crewline.engine.context import Brief, Cursor, Result, Work
+from crewline.engine.proving.gates import run_gates
+from crewline.engine.rework.fixers import run_fix_commands
+from crewline.engine.rework.planning import check_covers, check_criteria
+from crewline.engine.rework.proof_check import check_proof
+from crewline.engine.rework.reviews import check_reviews
+from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck, SizeCheck
+from crewline.model.proof import Objection
+from crewline.model.settings import Gate
+from crewline.process.threads import blocking
+from crewline.proof.gates import red_gates
+
+
+async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: Result) -> list[Objection]:
+    """A person's edit, and what `covers` adds, go into `result`."""
+    match check:
+        case "proof":
+            return await check_proof(at, work)
+        case "reviews":
+            return await check_reviews(at, work, at.run.settings.review, asked, result)
+        case "criteria":
+            return check_criteria(result)
+        case "red":
+            return await _check_red(at, work)
+        case CoversCheck():
+            return check_covers(at, check.covers, result)
+        case SizeCheck():
+            return await blocking(_check_size, at, work, check.max_lines)
+        case AgentCheck():
+            since = check.since and at.render(check.since)
+            return await check_reviews(at, work, [check.agent], asked, result, since)
+        case GateCheck():
+            return await _check_gates(at, work, [g for g in at.run.settings.gates if check.takes(g.name)])
+        case RunCheck():
+            gate = Gate(name=f"{at.step}-check", run=at.fill(check.run))
+            stdin = at.render(check.stdin, result=result.fields, changed=await changed_files(at, work))
+            return await _check_gates(at, work, [gate], stdin)
+        case ApproveCheck():
+            changed = await changed_files(at, work)
+            text = at.render(check.approve, result=result.fields, changed=changed)
+            return check_approval(at, work, text, result, check.expires_s) if text.strip() or changed else []
+
+
+async def changed_files(at: Cursor, work: Work) -> list[str]:
+    return await blocking(at.run.repo.changed, work.base, work.commit)
+
+
+def check_approval(
+    at: Cursor, work: Work, text: str, result: Result, expires_s: float | None = None
+) -> list[Objection]:
+    match ask_approval(at, work, text, result.shown().model_copy(update={"expires_s": expires_s})):
+        case Approved(edit):
+            if edit is not None:
+                result.edit(edit, at.run.progress.landed)
+            return []
+        case Rejected(reason) | Answered(reason):
+            at.guidance.append(reason)
+            return [Objection.rejection(reason)]
+
+
+async def _check_gates(at: Cursor, work: Work, gates: list[Gate], stdin: str = "") -> list[Objection]:
+    async def red() -> list[Objection]:
+        outcome = await run_gates(at.run, at.key("gates"), at.task_id, work.commit, gates, stdin=stdin)
+        return red_gates(outcome, gates)
+
+    objections = await red() if gates else []
+    return await red() if await run_fix_commands(at, work, objections) else objections
+
+
+async def _check_red(at: Cursor, work: Work) -> list[Objection]:
+    """Tests that come first must fail. They are then pinned, so that the code is made to fit them."""
+    gates, written = at.run.settings.test_gates, await changed_files(at, work)
+    outcome = await run_gates(at.run, at.key("red"), at.task_id, work.commit, gates)
+    if outcome.setup_failed:
+        return red_gates(outcome, gates)
+    if not written or (gates and not outcome.red):
+        text = "no new test fails. Write tests of what is asked, which fail until it has been built."
+        return [Objection(source="the tests-first check", text=text)]
+    work.files.pinned.update(written)
+    return []
+
+
+def _check_size(at: Cursor, work: Work, most: int) -> list[Objection]:
+    added = sum(1 for _ in at.run.repo.added_lines(work.base, work.commit, [*work.files.saved]))
+    text = f"it adds {added} lines, and the most is {most}. Keep only what will still matter in a year."
+    return [Objection(source="the size check", text=text)] if added > most else []

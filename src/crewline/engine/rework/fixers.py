@@ -1,0 +1,46 @@
+"""Narrow mends for a red gate: its own `fix` command, and a role that takes one file at a time."""
+
+import re
+
+from crewline.engine.context import Cursor, Work
+from crewline.engine.proving.gates import run_gates
+from crewline.model.proof import Objection
+from crewline.model.settings import Gate
+
+
+async def run_fix_commands(at: Cursor, work: Work, objections: list[Objection]) -> bool:
+    """Whether they changed the work. Many exit 1 when they did, so only the gate can judge them."""
+    red = {each.gate for each in objections}
+    fixers = [
+        Gate(name=f"{gate.name} fix", run=gate.fix, tests=False, serial=gate.serial)
+        for gate in at.run.settings.gates
+        if gate.fix and gate.name in red
+    ]
+    if not fixers:
+        return False
+    before = work.commit
+    outcome = await run_gates(at.run, at.key("fix"), at.task_id, before, fixers, keep=True)
+    work.move(at, outcome.commit or before)
+    return work.commit != before
+
+
+def files_named(output: str, paths: list[str]) -> list[str]:
+    """Those of the paths that a tool's output names."""
+    named = set[str]()
+    for name in {path.rpartition("/")[2] for path in paths}:
+        namesakes = [path for path in paths if f"/{path}".endswith(f"/{name}")]
+        for found in re.finditer(rf"{re.escape(name)}(?![\w/-]|\.\w)", output):
+            line = output[output.rfind("\n", 0, found.start()) + 1 : found.end()]
+            named.update(_meant(line, name, namesakes))
+    return [path for path in paths if path in named]
+
+
+def _meant(line: str, name: str, paths: list[str]) -> list[str]:
+    """The paths that the end of a line, which is a file's name, can stand for."""
+    # Whole: by itself, after `./`, or as the end of an absolute path.
+    whole = [path for path in paths if re.search(rf"(?<![\w./-])(\./|/\S*/)?{re.escape(path)}$", line)]
+    if whole:
+        return [max(whole, key=len)]
+    # Tools also print a path from a subfolder, or cut its start off and put dots there.
+    dots, end = re.findall(rf"(\.{{3}}|…)?((?:(?!\.{{3}})[\w./-])*{re.escape(name)})$", line)[0]
+    return [path for path in paths if path.endswith(end if dots else f"/{end.removeprefix('./')}")]

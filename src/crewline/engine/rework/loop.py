@@ -1,0 +1,84 @@
+"""The one loop of the language: a role works until its checks pass."""
+
+from dataclasses import replace
+
+from crewline.engine.context import Assignment, Brief, Cursor, Result, Work
+from crewline.engine.rework.authors import finished_result
+from crewline.engine.rework.checks import changed_files, run_check
+from crewline.engine.rework.fixers import files_named
+from crewline.engine.rework.planning import check_covers, check_plan
+from crewline.engine.rework.rounds import send_back
+from crewline.engine.rework.saving import save_result
+from crewline.model.checks import AgentCheck, Check, CheckBase, CoversCheck, GateCheck
+from crewline.model.contracts import Contract
+from crewline.model.proof import Objection
+
+
+async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
+    own, result = assignment.brief, Result()
+    briefs = [] if assignment.check_first and not at.history.objections else [own]
+    while True:
+        before, is_rework = _content(work, own, result), bool(at.history.objections)
+        for brief in briefs:
+            latest = await finished_result(at, work, brief)
+            if brief is own:
+                result = latest
+                await save_result(at, work, assignment.save, result)
+            else:  # a mender's summary of one file is not that of the change
+                work.summary = result.summary or work.summary
+        stood_still = is_rework and _content(work, own, result) == before
+        work.rounds.without_progress = work.rounds.without_progress + 1 if stood_still else 0
+        check, objections = await _first_objections(at, work, assignment, result)
+        if not objections:
+            break
+        send_back(at, work, objections)
+        briefs = await _menders(at, work, check, own)
+    for check, _ in assignment.checks:  # the next step's document is another matter for the same reviewer
+        if isinstance(check, AgentCheck):
+            work.rounds.sent_back.pop(check.agent, None)
+    at.history.objections, work.findings = [], {}
+    if at.task and own.contract == Contract.WORK and result.fields:
+        work.step_summaries.append(work.summary)
+    return result
+
+
+def _content(work: Work, brief: Brief, result: Result) -> tuple[str, object]:
+    """What a round must change to count as progress. A developer's new summary is none."""
+    if brief.contract == Contract.WORK:
+        return work.commit, None
+    return work.commit, dict(result.fields) if result.text is None else result.text
+
+
+async def _first_objections(
+    at: Cursor, work: Work, assignment: Assignment, result: Result
+) -> tuple[Check | None, list[Objection]]:
+    """The first check that says no, and why."""
+    is_plan = assignment.brief.contract == Contract.PLAN and result.fields
+    if is_plan and (objections := check_plan(result, at.run.progress.landed)):
+        return None, objections
+    for check, check_at in assignment.checks:
+        text = result.text
+        if objections := await run_check(check_at, work, check, assignment.brief, result):
+            return check, objections
+        if result.text != text:
+            await take_edit(at, work, assignment, result)
+    return None, []
+
+
+async def take_edit(at: Cursor, work: Work, assignment: Assignment, result: Result) -> None:
+    """Save a result that a person has edited. They may drop a criterion, so that only gets a warning."""
+    await save_result(at, work, assignment.save, result)
+    for check, _ in assignment.checks:
+        for gap in check_covers(at, check.covers, result) if isinstance(check, CoversCheck) else []:
+            at.run.ledger.warn(f"in the plan as a person edited it, {gap.text}")
+
+
+async def _menders(at: Cursor, work: Work, check: Check | None, own: Brief) -> list[Brief]:
+    """The calls that are to deal with this check's objections."""
+    mender = check.mend if isinstance(check, CheckBase) else None
+    brief = Brief.for_author(at.run.crew.roles[mender]) if mender and mender != own.role.name else own
+    if not (isinstance(check, GateCheck) and check.per_file):
+        return [brief]
+    logs = [at.run.state.journal.get(log) for each in at.history.objections for log in each.logs.values()]
+    files = files_named("\n".join(logs), await changed_files(at, work))
+    return [replace(brief, only_file=path) for path in files] or [brief]

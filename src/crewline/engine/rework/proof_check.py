@@ -1,0 +1,32 @@
+"""The `proof` check, which the merge queue makes too: merge, prove, try the fix commands, seek a waiver."""
+
+from crewline.engine.context import Cursor, Work
+from crewline.engine.proving.candidates import merge_with_head
+from crewline.engine.proving.proofs import proof_of
+from crewline.engine.rework.fixers import run_fix_commands
+from crewline.engine.rework.waivers import unwaived
+from crewline.model.proof import Candidate, Cause, Objection, Proof
+from crewline.model.text import some
+
+
+async def check_proof(at: Cursor, work: Work, may_fix: bool = True) -> list[Objection]:
+    candidate = await at.run.ledger.checkpoint(at.key("merge"), Candidate, lambda: merge_with_head(at, work))
+    return await check_candidate(at, work, candidate, may_fix=may_fix)
+
+
+async def check_candidate(
+    at: Cursor, work: Work, candidate: Candidate, made: Proof | None = None, may_fix: bool = True
+) -> list[Objection]:
+    """The candidate becomes the work. With no objection, `work.proven` holds what may land."""
+    work.move(at, candidate.work, base=candidate.base)
+    if candidate.conflicts:
+        text = (
+            f"the work conflicts with what landed meanwhile, in {some(candidate.conflicts, 50)}.\n"
+            "The branch is merged in. Between conflict markers, the first side is the branch's."
+        )
+        # Each new head is a new source, since its conflict is no failure to mend the last one.
+        return [Objection(source=f"the merge with {candidate.base[:8]}", text=text, cause=Cause.CONFLICT)]
+    proof = await proof_of(at, work, candidate, made)
+    if may_fix and await run_fix_commands(at, work, proof.objections):
+        return await check_proof(at, work, may_fix=False)
+    return await unwaived(at, work, proof.objections)

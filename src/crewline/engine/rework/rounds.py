@@ -1,0 +1,25 @@
+"""Sends work back to its author, within the bounds on rounds."""
+
+from crewline.engine.asking import ask_for_rounds
+from crewline.engine.context import Cursor, Work
+from crewline.model.casting import promoted
+from crewline.model.events import SentBack
+from crewline.model.proof import Cause, Objection
+
+MOST_WITHOUT_PROGRESS = 2
+
+
+def send_back(at: Cursor, work: Work, objections: list[Objection]) -> None:
+    """Returns if the author may try again."""
+    at.history.objections, rounds, most = objections, work.rounds, at.run.settings.limits.fix_rounds
+    for each in objections:
+        key = at.key(f"back/{each.source}")
+        at.run.ledger.record(SentBack(key=key, task=at.task_id, source=each.source, text=each.text))
+        rounds.sent_back[each.source] += each.cause is not Cause.PERSON
+    if at.task and any(each.cause is Cause.CHECK for each in objections):
+        work.tier = promoted(work.tier)
+    if spent := [each.text for each in objections if rounds.sent_back[each.source] > most]:
+        ask_for_rounds(at, work, "\n\n".join([*spent, f"It is out of rounds (fix_rounds: {most})."]))
+    elif rounds.without_progress >= MOST_WITHOUT_PROGRESS:
+        texts = [each.text for each in objections]
+        ask_for_rounds(at, work, "\n\n".join([*texts, "The last two rounds made no progress."]))

@@ -1,0 +1,35 @@
+"""`require.fresh_s`: a step refuses earlier results that have grown stale, as during a long wait."""
+
+import re
+import time
+
+from crewline.engine.context import Cursor
+from crewline.engine.signals import GaveUp
+from crewline.model.base import Record
+from crewline.model.workflow import WorkingStep
+
+
+class Moment(Record):
+    at: float
+
+
+async def stamp(at: Cursor) -> None:
+    """Note when the present step's result was made."""
+    if at.run.crew.minds_freshness:
+        at.history.made_at[at.step] = await _now(at, "made") - at.history.reused_age_s
+    at.history.reused_age_s = 0
+
+
+async def check_fresh(at: Cursor, step: WorkingStep) -> None:
+    if (most := step.require.fresh_s) is None:
+        return
+    now, templates = await _now(at, "read"), step.model_dump_json()
+    for id_, made in at.history.made_at.items():
+        if now - made > most and re.search(rf"steps(\.|\[\W+){re.escape(id_)}\b", templates):
+            raise GaveUp(
+                f"the result of {id_} is stale: {now - made:.0f} s old, and {step.id} allows {most:g} s."
+            )
+
+
+async def _now(at: Cursor, name: str) -> float:
+    return (await at.run.ledger.checkpoint(at.key(name), Moment, lambda: Moment(at=time.time()))).at

@@ -1,0 +1,85 @@
+"""What becomes of a step that gave up: the five failure policies."""
+
+import json
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from crewline.engine.asking import ask_for_rounds, ask_to_go_on
+from crewline.engine.context import Cursor, Rounds, Work
+from crewline.engine.signals import Failed, GaveUp
+from crewline.journal.journal import Journal
+from crewline.model.base import Record, digest
+from crewline.model.policy import Policy
+
+Attempt = Callable[[], Awaitable[JsonValue]]
+
+
+class LastGood(Record):
+    result: JsonValue = None
+    age_s: float | None = None
+    """None if there was none."""
+
+
+@dataclass(frozen=True)
+class OnFailure:
+    policy: Policy
+    max_age_s: float | None = None
+    fallback: Attempt | None = None
+    question: str = ""
+    """What the step was asked. A last good result serves only the same question."""
+    has_author: bool = False
+    """A role does the step, and so can take up a rejection."""
+
+
+async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: Attempt) -> JsonValue:
+    base, commit, summary, journal = work.base, work.commit, work.summary, at.run.state.journal
+    name = f"result/{digest(at.frame.workflow, at.step, at.task_id or '', on_failure.question, length=32)}"
+    while True:
+        try:
+            result = await attempt()
+            break
+        except GaveUp as gave_up:
+            if on_failure.policy is not Policy.ASK:
+                work.move(at, commit, base)  # half-done work must not land
+                work.summary, work.rounds, at.history.objections = summary, Rounds(), []
+                return await _instead(at, on_failure, name, str(gave_up))
+            ask = ask_for_rounds if on_failure.has_author else ask_to_go_on
+            ask(at, work, f"{gave_up}\nAnswer to try again.")
+    if on_failure.policy is Policy.LAST_GOOD:
+        # As a checkpoint, or each resume would make an old result look new.
+        await at.run.ledger.checkpoint(at.key("good"), LastGood, lambda: _share(journal, name, result))
+    return result
+
+
+async def _instead(at: Cursor, on_failure: OnFailure, name: str, cause: str) -> JsonValue:
+    policy, journal = on_failure.policy, at.run.state.journal
+    if policy is Policy.SKIP:
+        at.degrade(policy, "it was skipped", cause)
+        return {}
+    if policy is Policy.FALLBACK and on_failure.fallback:
+        at.degrade(policy, "its fallback was used", cause)
+        return await on_failure.fallback()
+    if policy is Policy.LAST_GOOD:
+        last = await at.run.ledger.checkpoint(
+            at.key("last-good"), LastGood, lambda: _last_good(journal, name)
+        )
+        if last.age_s is None or last.age_s > (on_failure.max_age_s or 0):
+            raise Failed(f"{cause}\nThere is no good result from the last {on_failure.max_age_s:g} s to use.")
+        at.degrade(policy, f"a result from {last.age_s:.0f} s earlier was used", cause)
+        at.history.reused_age_s = last.age_s
+        return last.result
+    raise Failed(cause)
+
+
+def _share(journal: Journal, name: str, result: JsonValue) -> LastGood:
+    journal.share(name, journal.put(json.dumps(result)))
+    return LastGood()
+
+
+def _last_good(journal: Journal, name: str) -> LastGood:
+    for made_at, blob in journal.shared(name, 1):
+        return LastGood(result=json.loads(journal.get(blob)), age_s=time.time() - made_at)
+    return LastGood()

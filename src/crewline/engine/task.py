@@ -1,0 +1,72 @@
+"""The way of one task, from ready to landed."""
+
+from dataclasses import replace
+
+from crewline.engine.asking import Answered, Approved, Rejected, ask
+from crewline.engine.calls.budget import check_budget
+from crewline.engine.context import Cursor, Result, Work
+from crewline.engine.forge.issues import with_present_issue
+from crewline.engine.landing.branch import BranchLander
+from crewline.engine.landing.mending import mend_assignment, without_last_proof
+from crewline.engine.landing.protocol import Lander
+from crewline.engine.landing.pull_request import PullRequestLander
+from crewline.engine.landing.submitting import submit
+from crewline.engine.rework.checks import check_approval
+from crewline.engine.rework.loop import work_until
+from crewline.engine.rework.rounds import send_back
+from crewline.engine.sequence import Interpret, run_steps
+from crewline.model import keys
+from crewline.model.decisions import ItemKind
+from crewline.model.proof import Objection
+from crewline.model.task import Task
+from crewline.model.workflow import AgentStep, Step, TasksStep
+
+
+async def run_task(outer: Cursor, step: TasksStep, task: Task, interpret: Interpret) -> None:
+    """Returns once the task has landed. Anything else is a signal: it waits, failed or was withdrawn."""
+    # Ready. People may have changed its issue, and may want to be asked first.
+    at = await with_present_issue(outer.of_task(task), task)
+    if at.needs_person:
+        _ask_to_start(at)
+        at = await with_present_issue(at, task)  # that may have taken days
+
+    # Its steps share one tree. By default a developer works until the proof and the reviews pass.
+    work = Work.on(await at.head(before=check_budget), task.tier)
+    await run_steps(at, work, _steps(at, step), interpret)
+
+    # The merge queue lands it, or sends it back to be mended and to pass all its checks again.
+    at = replace(at, step=keys.LAND)
+    by_pull = step.land == "pull_request" and at.run.writes_to_forge
+    lander: Lander = PullRequestLander() if by_pull else BranchLander()
+    approval_is_outdated = False
+    while objections := _ask_to_land(at, work, approval_is_outdated) or await submit(at, work, lander):
+        send_back(at, work, objections)
+        await work_until(at, work, mend_assignment(at, work, step.mend))
+        approval_is_outdated = work.passed.approval
+
+
+def _ask_to_start(at: Cursor) -> None:
+    """Nobody can take a rejection back before the start, so the task waits, and the reason is shown."""
+    assert at.task
+    while True:
+        said = "".join(f"\nIt was held back: {reason}" for reason in at.guidance[-1:])
+        match ask(at, None, ItemKind.APPROVAL, f"Start {at.task.id}: {at.task.title}?{said}\n{at.task.body}"):
+            case Approved():
+                return
+            case Rejected(reason) | Answered(reason):
+                at.guidance.append(reason)
+
+
+def _steps(at: Cursor, step: TasksStep) -> list[Step]:
+    *first, last = step.each
+    if isinstance(last, AgentStep) and last.agent == step.mend:  # the queue sends it back to the same role
+        last = last.model_copy(update={"until": without_last_proof(at, last.until)})
+    return [*first, last]
+
+
+def _ask_to_land(at: Cursor, work: Work, approval_is_outdated: bool) -> list[Objection]:
+    assert at.task
+    if not (at.needs_person or approval_is_outdated):
+        return []
+    why = " It has changed since it was approved." if approval_is_outdated else ""
+    return check_approval(at, work, f"Land {at.task.id}: {at.task.title}?{why}\n\n{work.summary}", Result())
