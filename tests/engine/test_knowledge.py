@@ -1,6 +1,6 @@
 import pytest
 
-from crewline.engine.calls.knowledge import LIMIT
+from crewline.crew.knowledge import LIMIT
 from crewline.tasklists.outline import criteria_like
 
 

@@ -11,7 +11,6 @@ from crewline.model.jobs import Effect, GateOutcome, GateRun
 from crewline.model.text import headline, last_lines
 
 _CANT_RUN = (None, 126, 127)
-_TRIES = (1, 2, 3)
 
 
 async def run_once(run: Run, key: str, effect: Effect, command: Command, name: str) -> GateRun:
@@ -22,17 +21,15 @@ async def run_once(run: Run, key: str, effect: Effect, command: Command, name: s
     job = EffectRun(journal, run.id, key, name)
     ran = await job.adopt()
     if not ran and key in run.state.jobs and journal.is_shared:  # it began on another machine
-        ran = GateRun(
-            name=name, exit_code=None, log=journal.put(""), tail="", interrupted=True, may_go_on=True
-        )
+        no_log = journal.put("")
+        ran = GateRun(name=name, exit_code=None, log=no_log, tail="", interrupted=True, may_go_on=True)
     if not ran:
         given = journal.put(effect.model_dump_json())
         run.ledger.record(JobStarted(key=key, task=effect.task, label=name, job=given))
         env = {"CREWLINE_KEY": effect.key, "CREWLINE_RUN": run.id, "CREWLINE_PYTHON": sys.executable}
         ran = await job.make(command, run.repo.root, env, effect.stdin, effect.timeout_s)
     note = f"{name} {'was cut short' if ran.exit_code is None else ran.verdict}"
-    value = GateOutcome(runs=[ran]).model_dump(mode="json")
-    run.ledger.record(StepFinished(key=key, value=value, task=effect.task, note=note))
+    run.ledger.record(StepFinished.of(key, GateOutcome(runs=[ran]), effect.task, note))
     job.forget()
     return ran
 
@@ -41,10 +38,8 @@ async def has_happened(run: Run, key: str, effect: Effect) -> bool | None:
     """What the effect's `check` says, or None if it can't tell. It may itself be cut short."""
     if not effect.check:
         return None
-    for number in _TRIES:
-        ran = await run_once(
-            run, keys.counted(key, number), effect, effect.check, f"the check of {effect.step}"
-        )
+    for try_key in _tries(key):
+        ran = await run_once(run, try_key, effect, effect.check, f"the check of {effect.step}")
         if ran.exit_code is not None:
             return None if ran.exit_code in _CANT_RUN else ran.green
     return None
@@ -52,9 +47,8 @@ async def has_happened(run: Run, key: str, effect: Effect) -> bool | None:
 
 def record_effect(run: Run, key: str, effect: Effect, state: EffectState) -> None:
     undo = effect.undo if state in (EffectState.DONE, EffectState.FOUND) else None
-    run.ledger.record(
-        Effected(key=key, step=effect.step, task=effect.task, state=state, effect=effect, undo=undo)
-    )
+    event = Effected(key=key, step=effect.step, task=effect.task, state=state, effect=effect, undo=undo)
+    run.ledger.record(event)
 
 
 async def undo_all(run: Run) -> str:
@@ -73,10 +67,13 @@ async def undo_all(run: Run) -> str:
     return "".join(failed)
 
 
+def _tries(key: str) -> list[str]:
+    return [keys.counted(key, number) for number in (1, 2, 3)]
+
+
 async def _undo(run: Run, key: str, effect: Effect, command: Command) -> str | None:
     """Gives what went wrong, if anything."""
-    for number in _TRIES:
-        try_key = keys.counted(key, number)
+    for try_key in _tries(key):
         ran = await run_once(run, try_key, effect, command, f"the undo of {effect.step}")
         if ran.exit_code is not None:
             return None if ran.green else f"its undo {ran.verdict}. {headline(last_lines(ran.tail, 1), 200)}"

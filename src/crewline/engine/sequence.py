@@ -16,6 +16,7 @@ from crewline.model.workflow import AgentStep, CallStep, Step
 from crewline.process.threads import to_the_end
 
 Interpret = Callable[[Cursor, Work, Step], Awaitable[JsonValue]]
+Arm = Callable[[Cursor, Work], Awaitable[JsonValue]]
 
 
 class Condition(Record):
@@ -82,17 +83,11 @@ async def _condition_holds(at: Cursor, condition: str | None) -> bool:
     return (await at.run.ledger.checkpoint(at.key("if"), Condition, evaluate)).holds
 
 
-async def side_by_side(
-    at: Cursor,
-    work: Work,
-    path: str,
-    arms: Iterable[Callable[[Cursor, Work], Awaitable[JsonValue]]],
-    most: int,
-) -> list[JsonValue]:
+async def side_by_side(at: Cursor, work: Work, path: str, arms: Iterable[Arm], most: int) -> list[JsonValue]:
     """Each arm goes as far as it can, so that one that waits or fails does not waste the others' calls."""
     slots = asyncio.Semaphore(most)
 
-    async def run_arm(arm: Callable[[Cursor, Work], Awaitable[JsonValue]]) -> JsonValue:
+    async def run_arm(arm: Arm) -> JsonValue:
         async with slots:
             return await arm(at.arm(path), Work(work.base, work.commit, work.tier, passed=work.passed))
 

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from crewline.model.base import Command, Record, digest
 from crewline.model.calls import Usage
 from crewline.model.decisions import Decision, Item
-from crewline.model.jobs import Effect
+from crewline.model.jobs import AgentJob, AgentOutcome, Effect
 from crewline.model.states import Evidence, RunState, TaskState
 
 if TYPE_CHECKING:
@@ -216,6 +216,11 @@ class JobStarted(Event):
     job: str | None = None
     """Its exact input, as a blob of JSON."""
 
+    @classmethod
+    def of_call(cls, job: AgentJob, blob: str) -> "JobStarted":
+        agent = {"prompt": job.prompt, "backend": job.backend_name, "model": job.model}
+        return cls(key=job.key, task=job.task, label=job.role, job=blob, **agent)
+
 
 class StepFinished(Event):
     """A checkpoint: a keyed result, which every later interpretation gets at once."""
@@ -228,6 +233,11 @@ class StepFinished(Event):
     usage: Usage | None = None
     note: str | None = None
     """One line for a person; none for bookkeeping."""
+
+    @classmethod
+    def of(cls, key: str, result: Record, task: str | None = None, note: str | None = None) -> "StepFinished":
+        usage = result.usage if isinstance(result, AgentOutcome) else None
+        return cls(key=key, value=result.model_dump(mode="json"), task=task, usage=usage, note=note)
 
     @property
     def once(self) -> str:

@@ -1,4 +1,4 @@
-"""What checks find."""
+"""What checks and the proof's rules find."""
 
 from enum import IntEnum, StrEnum
 
@@ -26,7 +26,7 @@ class Hold(StrEnum):
 
 
 class Strength(IntEnum):
-    """How a check failed without the change."""
+    """How a test failed without the change."""
 
     NONE = 0
     LOADING = 1

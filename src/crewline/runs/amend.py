@@ -8,6 +8,7 @@ from crewline.model.events import Amended, Drafted
 from crewline.model.filetext import with_lf
 from crewline.model.states import TaskState
 from crewline.runs.project import Project
+from crewline.runs.unrecorded import check_landings_recorded
 from crewline.tasklists.outline import criteria_like
 
 
@@ -36,6 +37,7 @@ def amend(project: Project, view: RunView, spec: Drafted, text: str) -> bool:
         view.refresh()
         if spec_of(view) != spec:
             raise BadInput("the run has moved on to another spec meanwhile.")
+        check_landings_recorded(project, view)
         landed = [task.row for task in view.tasks.values() if task.end and task.end.state is TaskState.DONE]
         unmet = {each for task in view.tasks.values() if task.row not in landed for each in task.row.serves}
         lines = difflib.unified_diff(

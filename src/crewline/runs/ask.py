@@ -86,8 +86,8 @@ def write_reports(view: RunView) -> list[Path]:
 
 def _sources(view: RunView, step: str) -> str:
     """What the role said beside its text."""
-    ends = [job.finished.value for key, job in view.jobs.items() if job.finished and keys.is_in(key, step)]
-    result = ends[-1].get("result") if ends and isinstance(ends[-1], dict) else None
+    values = [job.finished.value for key, job in view.jobs.items() if job.finished and keys.is_in(key, step)]
+    result = values[-1].get("result") if values and isinstance(values[-1], dict) else None
     text = ""
     for name in ("warnings", "sources", "confidence"):
         if isinstance(result, dict) and (said := result.get(name)) not in (None, "", []):

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import sys
 
-from crewline.engine.calls import breaker
+from crewline.backends.breaker import Breakers
 from crewline.engine.calls.budget import check_budget, spent_budget
 from crewline.engine.context import Run
 from crewline.git.checkout import changed_since, glance
@@ -26,10 +26,9 @@ async def make_call(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome
         async with slot:
             with contextlib.suppress(Withheld):
                 outcome = await _start(run, job, usual_backend)
-    falls_over = breaker.record_call(run, backend, outcome.failure)
+    falls_over = Breakers(run.crew, run.state.journal).record_call(backend, outcome.failure)
     outcome = outcome.model_copy(update={"adopted": adopted is not None, "falls_over": falls_over})
-    value, note = outcome.model_dump(mode="json"), _note(outcome)
-    run.ledger.record(StepFinished(key=job.key, value=value, task=job.task, usage=outcome.usage, note=note))
+    run.ledger.record(StepFinished.of(job.key, outcome, job.task, _note(outcome)))
     run.executor.forget(job)
     return outcome
 
@@ -55,19 +54,8 @@ async def _start(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome:
         text = f"the circuit breaker of the backend {usual_backend} was open, so calls went to {backend}."
         key = keys.under("breaker", usual_backend, backend)
         run.ledger.record(Degraded(key=key, task=None, policy="breaker", text=text))
-    given = journal.put(
-        job.model_dump_json(exclude={"backend": {"env"}, "mcp_servers": {"__all__": {"env"}}})
-    )
-    started = JobStarted(
-        key=job.key,
-        task=job.task,
-        label=job.role,
-        prompt=job.prompt,
-        backend=backend,
-        model=job.model,
-        job=given,
-    )
-    run.ledger.record(started)
+    without_secrets = job.model_dump_json(exclude={"backend": {"env"}, "mcp_servers": {"__all__": {"env"}}})
+    run.ledger.record(JobStarted.of_call(job, journal.put(without_secrets)))
     can_reach_checkout = not (journal.is_shared or is_sandboxed(job.recipe))
     return await (_watching_checkout(run, job) if can_reach_checkout else run.executor.call(job))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from crewline.engine.calls.knowledge import knowledge
+from crewline.crew.knowledge import knowledge
 from crewline.engine.context import Brief, Cursor, Result, Run, Work
 from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentOutcome
@@ -41,7 +41,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "fenced": fenced,
         "role": role,
         "rules": run.crew.rules_of(role),
-        "knowledge": knowledge(run, work.base, role.knowledge),
+        "knowledge": knowledge(run.repo, work.base, run.crew.memory, role.knowledge),
         "amendment": None if task else run.progress.amendment,
         "task": task,
         "specs": run.frozen.specs.get(task.file or "", []) if task else [],

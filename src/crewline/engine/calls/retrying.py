@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+from crewline.backends.breaker import Breakers
 from crewline.engine.asking import Rejected, ask_for_rounds
-from crewline.engine.calls import breaker
 from crewline.engine.calls.job import agent_job, casting
 from crewline.engine.calls.making import make_call
 from crewline.engine.calls.prompts import compose
@@ -33,7 +33,7 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
         key = at.key(role)
         at.history.attempts[role] += 1
         recorded = at.run.ledger.result(key, AgentOutcome)
-        outcome = recorded or await _new_call(at, work, brief, key, failed)
+        outcome = recorded or await _call(at, work, brief, key, failed)
         work.move(at, outcome.commit)
         _note_edits(at.run, work.files, brief.role, outcome)
         rounds, failure = work.rounds, outcome.failure
@@ -50,12 +50,10 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
         failed = outcome
 
 
-async def _new_call(
-    at: Cursor, work: Work, brief: Brief, key: str, failed: AgentOutcome | None
-) -> AgentOutcome:
+async def _call(at: Cursor, work: Work, brief: Brief, key: str, failed: AgentOutcome | None) -> AgentOutcome:
     run, usual = at.run, casting(at.run, work, brief)[0]
     cut_off = run.state.jobs.get(key)  # only the backend that began a call can read its output
-    backend = (cut_off and cut_off.backend) or breaker.route(run, usual)
+    backend = (cut_off and cut_off.backend) or Breakers(run.crew, run.state.journal).route(usual)
     job = await blocking(lambda: agent_job(at, work, brief, key, backend, compose(at, work, brief, failed)))
     return await make_call(run, job, usual)
 

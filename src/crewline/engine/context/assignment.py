@@ -1,6 +1,6 @@
 """What a role is asked to do, and the checks that its work must pass."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from crewline.engine.context.cursor import Cursor
 from crewline.model.checks import Check
@@ -42,7 +42,6 @@ class Assignment:
 
     @classmethod
     def of(cls, at: Cursor, step: AgentStep) -> "Assignment":
-        role = at.run.crew.roles[step.agent]
-        contract, prompt = role.contract or Contract.WORK, at.render(step.prompt)
-        brief = Brief(role, contract, prompt, require=step.require, policy=step.on_failure)
+        brief = Brief.for_author(at.run.crew.roles[step.agent], at.render(step.prompt))
+        brief = replace(brief, require=step.require, policy=step.on_failure)
         return cls(brief, [(check, at) for check in step.until], step.save, step.check_first)

@@ -56,11 +56,10 @@ class Ledger:
             return recorded
         started = compute()
         result: R = await started if isinstance(started, Awaitable) else started
-        value = result.model_dump(mode="json")
-        commits = [value[name] for name in ("commit", "work") if value.get(name)]
+        commits = [commit for name in ("commit", "work") if (commit := getattr(result, name, None))]
         if self.publish and commits:
             await blocking(self.publish, *commits)
-        self.record(StepFinished(key=key, value=value, task=task))
+        self.record(StepFinished.of(key, result, task))
         return result
 
     def has_new_decisions(self) -> bool:

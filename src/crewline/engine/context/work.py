@@ -81,7 +81,6 @@ class Work:
 
     @classmethod
     def on(cls, head: str, tier: Tier | None = None) -> "Work":
-        """New work, with no change yet."""
         return cls(head, head, tier)
 
     @property

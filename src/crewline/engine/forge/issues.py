@@ -40,9 +40,8 @@ async def create(run: Run, key: str, title: str, ours: str, theirs: str, labels:
 
 
 async def ensure_label(run: Run, name: str) -> None:
-    await write_repeatable(
-        run, keys.under(keys.FORGE, "label", name), lambda: run.link.forge.ensure_label(name)
-    )
+    key = keys.under(keys.FORGE, "label", name)
+    await write_repeatable(run, key, lambda: run.link.forge.ensure_label(name))
 
 
 async def close(run: Run, number: int, why: str) -> None:

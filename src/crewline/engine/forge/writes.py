@@ -23,14 +23,15 @@ class Written(Record):
     is_ours: bool = True
 
 
+ForgeCall = Callable[[], Written | None]
+
+
 def mark_of(run: Run, key: str) -> str:
     """What a write's text holds, so that it can be found again."""
     return digest(run.state.started.workflow, run.id, run.state.started.frozen, key, length=24)
 
 
-async def write_once(
-    run: Run, key: str, find: Callable[[], Written | None], write: Callable[[], Written | None]
-) -> Written:
+async def write_once(run: Run, key: str, find: ForgeCall, write: ForgeCall) -> Written:
     async def find_or_write() -> Written:
         run.check_may_go_on()
         intent = keys.under(key, "intent")

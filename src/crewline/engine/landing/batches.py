@@ -35,11 +35,8 @@ def may_join_batch(task: Task, work: Work, candidate: Candidate) -> bool:
     if not work.proven or task.edits_tests or work.proven.proof.objections or candidate.conflicts:
         return False
     earlier = work.proven.candidate
-    return (
-        earlier.work == work.commit
-        and earlier.changed == candidate.changed
-        and earlier.base != candidate.base
-    )
+    is_same_work = earlier.work == work.commit and earlier.changed == candidate.changed
+    return is_same_work and earlier.base != candidate.base
 
 
 async def green_batch(at: Cursor, first: Entry) -> tuple[Batch, list[Entry]] | None:
@@ -59,11 +56,8 @@ async def land_batch(at: Cursor, work: Work, candidate: Candidate, batch: Batch)
     if at.task.id not in run.state.ended_tasks:
         with work_kept(at, batch.tip):
             await move_branch(run, key, batch.base, batch.tip, lambda: run.ledger.record_together(batch.ends))
-    shared = {
-        "base": candidate.base,
-        "tree": candidate.tree,
-        "facts": run.state.ended_tasks[at.task.id].facts,
-    }
+    facts = run.state.ended_tasks[at.task.id].facts
+    shared = {"base": candidate.base, "tree": candidate.tree, "facts": facts}
     work.move(at, candidate.work, base=candidate.base)
     await proof_of(at, work, candidate, made=work.proven.proof.model_copy(update=shared))
 

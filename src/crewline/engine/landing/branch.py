@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from crewline.engine.context import Commit, Cursor, Entry, Run, Work
 from crewline.engine.landing.protocol import Overtaken, record_landing
@@ -23,9 +24,7 @@ class BranchMove(Record):
 class BranchLander:
     async def merge(self, at: Cursor, work: Work, entry: Entry) -> Candidate:
         queue = at.run.queue
-        if commits.must_sign(
-            at.run.repo
-        ):  # signing gives a commit another id, so nothing can build on it yet
+        if commits.must_sign(at.run.repo):  # a signed commit has another id, so nothing can build on it yet
             await entry.is_first.wait()
             return await merge_with_head(at, work)
         async with queue.merging:
@@ -44,15 +43,13 @@ class BranchLander:
             if not commits.must_sign(run.repo):
                 return Commit(commit=candidate.commit)
             message = commit_message(at, work)
-            return Commit(
-                commit=await commits.signed_commit(run.repo, candidate.tree, candidate.base, message)
-            )
+            signed = await commits.signed_commit(run.repo, candidate.tree, candidate.base, message)
+            return Commit(commit=signed)
 
         with work_kept(at, candidate.commit):
             commit = (await run.ledger.checkpoint(keys.under(key, "commit"), Commit, final_commit)).commit
-            await move_branch(
-                run, key, candidate.base, commit, lambda: record_landing(at, work, candidate, commit)
-            )
+            record = partial(record_landing, at, work, candidate, commit)
+            await move_branch(run, key, candidate.base, commit, record)
         return []
 
 

@@ -3,17 +3,18 @@
 import asyncio
 import contextlib
 from dataclasses import dataclass
+from functools import partial
 
 from crewline.engine.asking import Answered, Approved, Rejected, ask, ask_to_go_on
 from crewline.engine.context import Cursor, Entry, Run, Work
 from crewline.engine.forge import branch, issues
-from crewline.engine.forge.ci import Ci, CiReport, watch
-from crewline.engine.forge.writes import pull_request
+from crewline.engine.forge.writes import Written, pull_request
 from crewline.engine.landing.protocol import Overtaken, record_landing
 from crewline.engine.proving.candidates import commit_message, merge_with_head
 from crewline.engine.proving.gates import run_gates
 from crewline.engine.signals import Failed
 from crewline.forges import text
+from crewline.forges.ci import Ci, CiReport, CiWatcher
 from crewline.forges.protocol import Merge, Unclear
 from crewline.git import commits
 from crewline.model import keys
@@ -26,6 +27,7 @@ from crewline.model.text import slug
 from crewline.process.threads import blocking
 
 _MERGE_TRIES = 30
+_NO_CI = "no CI: the forge showed no check, so pull requests merge on the local proof alone."
 
 
 class Tip(Record):
@@ -62,20 +64,13 @@ class PullRequestLander:
         facts = "\n".join(f"- {fact}" for fact in work.facts)
         about = "\n\n".join(filter(None, [work.waivers.in_use, work.summary, facts]))
         branches, link = (name, branch.name(run)), f"For #{issue}." if issue else ""
-        pull = await pull_request(
-            run, keys.task_pull(epoch, at.path), task.id, branches, task.title, link, about
-        )
-        report = await run.ledger.checkpoint(
-            keys.ci_report(key), CiReport, lambda: watch(run, pull.number, head)
-        )
+        pull_key = keys.task_pull(epoch, at.path)
+        pull = await pull_request(run, pull_key, task.id, branches, task.title, link, about)
+        report = await run.ledger.checkpoint(keys.ci_report(key), CiReport, lambda: _watch(run, pull, head))
         if objections := _ci_objections(at, work, report, pull.url):
             return objections
-        may_merge = report.ci is not Ci.OVERTAKEN
-        merged = await run.ledger.checkpoint(
-            keys.under(key, "merge"),
-            Tip,
-            lambda: self._merge_pull(at, work, candidate, pull.number, may_merge),
-        )
+        squash = partial(self._squash, at, work, candidate, pull.number, report.ci)
+        merged = await run.ledger.checkpoint(keys.under(key, "merge"), Tip, squash)
         if not merged.commit:
             raise Overtaken
         await _check_merged_tree(at, work, candidate, merged.commit, pull.url)
@@ -86,10 +81,8 @@ class PullRequestLander:
 
     async def _push(self, at: Cursor, work: Work, candidate: Candidate, key: str, name: str) -> str:
         """Put the candidate on the task's own branch, and give that branch's tip."""
-        run = at.run
-        pushing = await run.ledger.checkpoint(
-            keys.under(key, "commit"), Pushing, lambda: self._next_commit(at, work, candidate, name)
-        )
+        run, next_commit = at.run, partial(self._next_commit, at, work, candidate, name)
+        pushing = await run.ledger.checkpoint(keys.under(key, "commit"), Pushing, next_commit)
         if pushing.theirs:
             self.pushed = pushing.theirs
             work.move(at, pushing.commit, base=candidate.base)
@@ -121,16 +114,12 @@ class PullRequestLander:
         await blocking(repo.keep, ref_folder(run.id, at.task_id), made.commit)
         return made
 
-    async def _merge_pull(
-        self, at: Cursor, work: Work, candidate: Candidate, number: int, may_merge: bool
-    ) -> Tip:
-        """It looks before each try, so it is safe after a crash or a lost answer."""
+    async def _squash(self, at: Cursor, work: Work, candidate: Candidate, number: int, ci: Ci) -> Tip:
+        """Merge the pull request. It looks before each try, so it is safe after a crash or a lost answer."""
         run, forge, answer = at.run, at.run.link.forge, None
         assert at.task and self.pushed
-        title, body = (
-            f"{text.title(at.task.title)} (#{number})",
-            commit_message(at, work).partition("\n\n")[2],
-        )
+        title = f"{text.title(at.task.title)} (#{number})"
+        body = commit_message(at, work).partition("\n\n")[2]
         for _ in range(_MERGE_TRIES):
             # In this order: a base that our own merge has moved shows as a merged pull request.
             await branch.take_in(run)
@@ -145,7 +134,7 @@ class PullRequestLander:
             # Until the API catches up with a merge that has happened, there is nothing to do.
             if not (pull.is_merged or answer is Merge.MERGED or git_shows_merge):
                 tip = await blocking(run.link.remote.fetch, pull.branch, run.id)
-                if not may_merge or has_moved or tip not in (self.pushed, None):
+                if ci is Ci.OVERTAKEN or has_moved or tip not in (self.pushed, None):
                     return Tip(commit=None)
                 with contextlib.suppress(Unclear):
                     answer = await blocking(forge.merge, number, self.pushed, title, body)
@@ -156,13 +145,17 @@ class PullRequestLander:
         raise Fault(f"the forge {cause}, though its head contains the base's tip: {pull.url}")
 
 
+async def _watch(run: Run, pull: Written, commit: str) -> CiReport:
+    journal, settings, earlier = run.state.journal, run.settings.forge, run.state.ci_checks
+    watcher = CiWatcher(run.link, run.repo, journal, settings, run.id, earlier, run.check_may_go_on)
+    return await watcher.watch(pull.number, commit)
+
+
 def _ci_objections(at: Cursor, work: Work, report: CiReport, url: str) -> list[Objection]:
     if report.ci not in (Ci.ABSENT, Ci.SILENT):
         return [report.objection] if report.objection else []
     if report.ci is Ci.ABSENT and at.run.settings.forge.no_ci == "merge":
-        at.run.ledger.warn(
-            "no CI: the forge showed no check, so pull requests merge on the local proof alone."
-        )
+        at.run.ledger.warn(_NO_CI)
         return []
     why = "CI is set up, but no check came" if report.ci is Ci.SILENT else "no CI: no check came"
     match ask(at, work, ItemKind.APPROVAL, f"{why} for {url}\nMerge it on the local proof alone?"):

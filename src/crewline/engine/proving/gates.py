@@ -48,6 +48,6 @@ async def run_gates(
         run.check_may_go_on()  # it raises the reason
         raise
     note = (", ".join(f"{each.name} {each.verdict}" for each in outcome.runs) or "setup passed") + why
-    run.ledger.record(StepFinished(key=key, value=outcome.model_dump(mode="json"), task=task, note=note))
+    run.ledger.record(StepFinished.of(key, outcome, task, note))
     run.executor.forget(job)
     return outcome

@@ -55,10 +55,8 @@ class RecordingRunner:
     def keep_baseline(self, commit: str, outcome: GateOutcome | None, *, hidden: bool = False) -> None:
         tests = {gate.name for gate in self.run.settings.test_gates}
         if outcome and tests:
-            value = GateOutcome(runs=[ran for ran in outcome.runs if ran.name in tests]).model_dump(
-                mode="json"
-            )
-            self.run.ledger.record(StepFinished(key=self._baseline_key(commit, hidden), value=value))
+            baseline = GateOutcome(runs=[ran for ran in outcome.runs if ran.name in tests])
+            self.run.ledger.record(StepFinished.of(self._baseline_key(commit, hidden), baseline))
 
     def keep_proof(self, commit: str, proof: Proof) -> None:
         """Record its warnings; and its gate runs as baselines, if the commit may yet land."""

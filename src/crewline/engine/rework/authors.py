@@ -24,9 +24,8 @@ async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
             case WorkResult(status="progress") | Draft(status="progress"):
                 idle_calls = idle_calls + 1 if outcome.commit == outcome.read else 0
                 if idle_calls >= MOST_WITHOUT_PROGRESS:
-                    ask_for_rounds(
-                        at, work, f"{role} reported progress twice, and changed nothing.\n{summary}"
-                    )
+                    text = f"{role} reported progress twice, and changed nothing.\n{summary}"
+                    ask_for_rounds(at, work, text)
                     idle_calls = 0
             case _:
                 result = Result.of(reply, outcome.result or {}, at.guidance[said_before:])

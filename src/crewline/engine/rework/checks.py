@@ -3,9 +3,8 @@
 from crewline.engine.asking import Answered, Approved, Rejected, ask_approval
 from crewline.engine.context import Brief, Cursor, Result, Work
 from crewline.engine.proving.gates import run_gates
-from crewline.engine.rework.fixers import run_fix_commands
 from crewline.engine.rework.planning import check_covers, check_criteria
-from crewline.engine.rework.proof_check import check_proof
+from crewline.engine.rework.proof_check import check_proof, run_fix_commands
 from crewline.engine.rework.reviews import check_reviews
 from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck, SizeCheck
 from crewline.model.proof import Objection

@@ -5,12 +5,12 @@ from dataclasses import replace
 from crewline.engine.context import Assignment, Brief, Cursor, Result, Work
 from crewline.engine.rework.authors import finished_result
 from crewline.engine.rework.checks import changed_files, run_check
-from crewline.engine.rework.fixers import files_named
 from crewline.engine.rework.planning import check_covers, check_plan
 from crewline.engine.rework.rounds import send_back
 from crewline.engine.rework.saving import save_result
 from crewline.model.checks import AgentCheck, Check, CheckBase, CoversCheck, GateCheck
 from crewline.model.contracts import Contract
+from crewline.model.mentions import files_named
 from crewline.model.proof import Objection
 
 

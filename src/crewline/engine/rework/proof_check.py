@@ -2,10 +2,11 @@
 
 from crewline.engine.context import Cursor, Work
 from crewline.engine.proving.candidates import merge_with_head
+from crewline.engine.proving.gates import run_gates
 from crewline.engine.proving.proofs import proof_of
-from crewline.engine.rework.fixers import run_fix_commands
 from crewline.engine.rework.waivers import unwaived
 from crewline.model.proof import Candidate, Cause, Objection, Proof
+from crewline.model.settings import Gate
 from crewline.model.text import some
 
 
@@ -30,3 +31,19 @@ async def check_candidate(
     if may_fix and await run_fix_commands(at, work, proof.objections):
         return await check_proof(at, work, may_fix=False)
     return await unwaived(at, work, proof.objections)
+
+
+async def run_fix_commands(at: Cursor, work: Work, objections: list[Objection]) -> bool:
+    """Run the red gates' `fix` commands, which cost nothing. Gives whether they changed the work."""
+    red = {each.gate for each in objections}
+    fixers = [
+        Gate(name=f"{gate.name} fix", run=gate.fix, tests=False, serial=gate.serial)
+        for gate in at.run.settings.gates
+        if gate.fix and gate.name in red
+    ]
+    if not fixers:
+        return False
+    before = work.commit
+    outcome = await run_gates(at.run, at.key("fix"), at.task_id, before, fixers, keep=True)
+    work.move(at, outcome.commit or before)  # many exit 1 when they fix something, so only the gate can judge
+    return work.commit != before

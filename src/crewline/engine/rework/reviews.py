@@ -19,9 +19,8 @@ async def check_reviews(
     document = as_document(asked.contract, result)
     if not (document or at.task) and since is None and work.commit == work.base:  # nothing to see
         return []
-    briefs = [
-        Brief(at.run.crew.roles[name], Contract.REVIEW, asked.prompt, True, document, since) for name in names
-    ]
+    roles = [at.run.crew.roles[name] for name in names]
+    briefs = [Brief(role, Contract.REVIEW, asked.prompt, True, document, since) for role in roles]
     # Each is awaited to its end, so that one that needs a person does not waste the other's call.
     reviews = await asyncio.gather(*(_by_policy(at, work, brief) for brief in briefs), return_exceptions=True)
     objections = []
@@ -52,6 +51,5 @@ async def _by_policy(at: Cursor, work: Work, brief: Brief) -> list[Finding]:
         if not role.fallback:
             raise
         at.degrade(role.policy, f"{role.fallback} reviewed in place of {role.name}", str(gave_up), role.name)
-    return await serious_findings(
-        at, work, replace(brief, role=at.run.crew.roles[role.fallback], policy=Policy.ASK)
-    )
+    stand_in = replace(brief, role=at.run.crew.roles[role.fallback], policy=Policy.ASK)
+    return await serious_findings(at, work, stand_in)

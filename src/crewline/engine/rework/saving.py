@@ -26,9 +26,8 @@ async def save_file(at: Cursor, work: Work, typed_path: str, text: str) -> str:
     """Gives the path as git spells it."""
     place = PurePosixPath(typed_path.strip())
     if place.is_absolute() or not place.name or {"..", ".git"} & {part.lower() for part in place.parts}:
-        raise Failed(
-            f'the step "{at.step}" can\'t save to "{typed_path}", which is no file inside the repository.'
-        )
+        why = "which is no file inside the repository"
+        raise Failed(f'the step "{at.step}" can\'t save to "{typed_path}", {why}.')
     key, path = at.key("save"), str(place)
     saved = await at.run.ledger.checkpoint(key, Commit, lambda: blocking(_write, at, work.commit, path, text))
     work.move(at, saved.commit)

@@ -23,11 +23,8 @@ async def unwaived(at: Cursor, work: Work, objections: list[Objection]) -> list[
     waivers.in_use = None
     unheard = {each.source for each in objections if each.hold} - waivers.warned_checks
     waivers.warned_checks |= unheard
-    if (
-        not objections
-        or not all(each.hold for each in objections)
-        or (unheard and settings.limits.fix_rounds)
-    ):
+    can_be_waived = objections and all(each.hold for each in objections)
+    if not can_be_waived or (unheard and settings.limits.fix_rounds):
         return objections
     covered = await blocking(_covered, at.run.repo, work, objections)
     if covered not in waivers.granted:

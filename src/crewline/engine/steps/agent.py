@@ -35,9 +35,8 @@ async def agent_step(at: Cursor, work: Work, step: AgentStep) -> JsonValue:
     question = at.render(step.prompt) if policy is Policy.LAST_GOOD else ""
     on_failure = OnFailure(policy, step.max_age_s or role.max_age_s, fallback, question, has_author=True)
     # A role's policy is about its calls. Only the step's own also covers checks that keep saying no.
-    return await with_policy(
-        at, work, on_failure, partial(done_by, step.agent, policy, step_policy or Policy.ASK)
-    )
+    attempt = partial(done_by, step.agent, policy, step_policy or Policy.ASK)
+    return await with_policy(at, work, on_failure, attempt)
 
 
 async def edit_result(at: Cursor, work: Work, step: AgentStep, result: Result, text: str) -> Result:
@@ -72,9 +71,8 @@ async def _with_amendments(at: Cursor, work: Work, step: AgentStep, result: Resu
     run = at.run
     while result.text is not None:
         key, is_spec = at.key("draft"), bool(result.criteria) and not at.in_arm
-        run.ledger.record(
-            Drafted(key=key, step=step.id, text=result.text, criteria=result.criteria, amendable=is_spec)
-        )
+        draft = Drafted(key=key, step=step.id, text=result.text, criteria=result.criteria, amendable=is_spec)
+        run.ledger.record(draft)
         amendment = next((each for each in run.state.amendments if each.key == key), None)
         if amendment is None:
             break

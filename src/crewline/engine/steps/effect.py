@@ -98,9 +98,8 @@ def _ask_if_happened(at: Cursor, work: Work, effect: Effect) -> bool:
         case Approved():
             return False
         case Rejected(reason):
-            raise GaveUp(
-                f"the outcome of {effect.step} is unknown, and a person rejected another try: {reason}"
-            )
+            unknown = f"the outcome of {effect.step} is unknown"
+            raise GaveUp(f"{unknown}, and a person rejected another try: {reason}")
 
 
 def _shown(effect: Effect) -> str:

@@ -34,11 +34,10 @@ async def from_forge_step(at: Cursor, step: FromForgeStep) -> JsonValue:
 async def to_forge_step(at: Cursor, step: ToForgeStep) -> JsonValue:
     run, landed, spec = at.run, at.run.progress.landed, at.render(step.spec)
     given = evaluate(step.to_forge, at.values())
-    tasks = {
-        task.id: task for task in as_tasks(step.id, given if isinstance(given, list) else [given], landed)
-    }
+    listed = as_tasks(step.id, given if isinstance(given, list) else [given], landed)
+    tasks = {task.id: task for task in listed}
     if not run.writes_to_forge:
-        return {"number": 0, "text": spec, "tasks": [task.model_dump(mode="json") for task in tasks.values()]}
+        return {"number": 0, "text": spec, "tasks": [task.model_dump(mode="json") for task in listed]}
     parent, numbers = await _file_spec(at, spec), dict[str, int]()
     order = TopologicalSorter({id_: task.depends_on for id_, task in tasks.items()}).static_order()
     for task in [tasks[id_] for id_ in order if id_ in tasks]:

@@ -25,10 +25,9 @@ async def check_fresh(at: Cursor, step: WorkingStep) -> None:
         return
     now, templates = await _now(at, "read"), step.model_dump_json()
     for id_, made in at.history.made_at.items():
-        if now - made > most and re.search(rf"steps(\.|\[\W+){re.escape(id_)}\b", templates):
-            raise GaveUp(
-                f"the result of {id_} is stale: {now - made:.0f} s old, and {step.id} allows {most:g} s."
-            )
+        age = now - made
+        if age > most and re.search(rf"steps(\.|\[\W+){re.escape(id_)}\b", templates):
+            raise GaveUp(f"the result of {id_} is stale: {age:.0f} s old, and {step.id} allows {most:g} s.")
 
 
 async def _now(at: Cursor, name: str) -> float:

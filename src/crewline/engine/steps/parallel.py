@@ -23,9 +23,8 @@ async def parallel_step(at: Cursor, work: Work, step: ParallelStep, interpret: I
     if share_a_tree(at, step.parallel):
         await run_steps(at.inside(path, at.frame), work, step.parallel, interpret)
     else:
-        await side_by_side(
-            at, work, path, [partial(run_arm, each) for each in step.parallel], len(step.parallel)
-        )
+        arms = [partial(run_arm, each) for each in step.parallel]
+        await side_by_side(at, work, path, arms, len(arms))
         results.update(new)
     return {each.id: results[each.id] for each in step.parallel}
 

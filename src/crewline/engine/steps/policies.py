@@ -55,7 +55,7 @@ async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: At
 
 
 async def _instead(at: Cursor, on_failure: OnFailure, name: str, cause: str) -> JsonValue:
-    policy, journal = on_failure.policy, at.run.state.journal
+    policy, ledger, journal = on_failure.policy, at.run.ledger, at.run.state.journal
     if policy is Policy.SKIP:
         at.degrade(policy, "it was skipped", cause)
         return {}
@@ -63,9 +63,7 @@ async def _instead(at: Cursor, on_failure: OnFailure, name: str, cause: str) -> 
         at.degrade(policy, "its fallback was used", cause)
         return await on_failure.fallback()
     if policy is Policy.LAST_GOOD:
-        last = await at.run.ledger.checkpoint(
-            at.key("last-good"), LastGood, lambda: _last_good(journal, name)
-        )
+        last = await ledger.checkpoint(at.key("last-good"), LastGood, lambda: _last_good(journal, name))
         if last.age_s is None or last.age_s > (on_failure.max_age_s or 0):
             raise Failed(f"{cause}\nThere is no good result from the last {on_failure.max_age_s:g} s to use.")
         at.degrade(policy, f"a result from {last.age_s:.0f} s earlier was used", cause)

@@ -38,10 +38,8 @@ class Schedule:
         """Returns when every task has ended, waits, or needs one that waits."""
         try:
             while self._start_what_can():
-                timeout = _DECISION_POLL_S if self._parked else None
-                over, _ = await asyncio.wait(
-                    self._active, timeout=timeout, return_when=asyncio.FIRST_COMPLETED
-                )
+                poll = _DECISION_POLL_S if self._parked else None
+                over, _ = await asyncio.wait(self._active, timeout=poll, return_when=asyncio.FIRST_COMPLETED)
                 for attempt in over:
                     number, item = self._active.pop(attempt), attempt.result()
                     if self._tasks[number].id in self._run.state.ended_tasks:

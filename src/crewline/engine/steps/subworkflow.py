@@ -11,9 +11,7 @@ from crewline.model.workflow import CallStep
 
 async def subworkflow_step(at: Cursor, work: Work, step: CallStep, interpret: Interpret) -> JsonValue:
     workflow, values = at.run.crew.workflows[step.workflow], at.values()
-    given = {
-        name: evaluate(each, values) if isinstance(each, str) else each for name, each in step.given.items()
-    }
+    given = step.given | {name: evaluate(v, values) for name, v in step.given.items() if isinstance(v, str)}
     inputs, autonomy = bind(step.workflow, workflow.inputs, given), at.frame.autonomy | {workflow.autonomy}
     inner = at.inside(at.inner_path(), Frame(step.workflow, at.render(step.input), inputs, autonomy))
     last = await run_steps(inner, work, workflow.steps, interpret)

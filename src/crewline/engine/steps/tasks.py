@@ -34,10 +34,8 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
     if built and not tasks and at.rejection:
         tasks = [_rework_task(at, built)]
     if built or not known:  # the ids of a list that was known at the start are in the journal already
-        listing = await run.ledger.checkpoint(
-            keys.under(name, "_list"), Listing, partial(_listing, at, name, tasks)
-        )
-        tasks = listing.tasks
+        listing = partial(_listing, at, name, tasks)
+        tasks = (await run.ledger.checkpoint(keys.under(name, "_list"), Listing, listing)).tasks
     run.ledger.record(TasksListed.of(name, tasks))
     await Schedule(run, tasks, lambda task: run_task(at, step, task, interpret)).work_through()
     if any(task.id in run.state.open_tasks for task in tasks):
@@ -62,9 +60,7 @@ def _new_tasks(at: Cursor, name: str, given: list[Task]) -> list[Task]:
     before, now = at.run.progress.planned.get(name, {}), {task.id: task for task in given}
     at.run.progress.planned[name] = before | now
     if gone := [id_ for id_ in before if id_ not in now]:
-        at.run.ledger.warn(
-            f"the revised plan leaves out {some(gone)}, but what has landed stays on the branch."
-        )
+        at.run.ledger.warn(f"the revised plan leaves out {some(gone)}, but what has landed stays.")
     return [task for task in given if task.id not in before or before[task.id].content != task.content]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cache, partial
 
 from jinja2 import StrictUndefined, Template, TemplateError, meta
+from jinja2.environment import TemplateExpression
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import JsonValue
 
@@ -31,6 +32,11 @@ def _compiled(source: str) -> Template:
     return _JINJA.from_string(source)
 
 
+@cache
+def _expression(source: str) -> TemplateExpression:
+    return _JINJA.compile_expression(source)
+
+
 def render(source: str, values: Mapping[str, object]) -> str:
     try:
         return _compiled(source).render(values)
@@ -42,7 +48,7 @@ def evaluate(source: str, values: Mapping[str, object]) -> JsonValue:
     """Like `render`, but a template that is one expression may give a list or a mapping."""
     text = render(source, values)
     if whole := _ONE_EXPRESSION.fullmatch(source):
-        value = _JINJA.compile_expression(whole[1])(**values)
+        value = _expression(whole[1])(**values)
         if isinstance(value, list | dict):
             return value
     return text

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from crewline.engine.context import Run
+from crewline.git.repository import Repository
 from crewline.model.filetext import with_lf
 from crewline.model.role import Knowledge
 from crewline.model.text import headline
@@ -14,11 +14,10 @@ _MOST_FILES = 200
 _GLOSSARY, _MAP, _DECISIONS = "CONTEXT.md", "CONTEXT-MAP.md", "docs/adr"
 
 
-def knowledge(run: Run, base: str, wanted: Collection[Knowledge]) -> dict[str, str]:
+def knowledge(repo: Repository, base: str, memory: str, wanted: Collection[Knowledge]) -> dict[str, str]:
     """Texts by heading. They come from the base, so that work can't rewrite what its reviewer is told."""
     if not wanted:
         return {}
-    repo = run.repo
     paths = [entry.path for entry in repo.entries(base, _GLOSSARY, _MAP, _DECISIONS)]
 
     def read(path: str) -> str:
@@ -36,7 +35,7 @@ def knowledge(run: Run, base: str, wanted: Collection[Knowledge]) -> dict[str, s
         )
         found["Decisions"] = _fitted({path: read(path) for path in newest[:_MOST_FILES]})
     if Knowledge.MEMORY in wanted:
-        found["Lessons from earlier runs"] = _fitted({".ai/memory.md": run.crew.memory})
+        found["Lessons from earlier runs"] = _fitted({".ai/memory.md": memory})
     return {heading: text for heading, text in found.items() if text}
 
 

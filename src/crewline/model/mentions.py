@@ -1,27 +1,6 @@
-"""Narrow mends for a red gate: its own `fix` command, and a role that takes one file at a time."""
+"""Finds the files that a tool's output is about."""
 
 import re
-
-from crewline.engine.context import Cursor, Work
-from crewline.engine.proving.gates import run_gates
-from crewline.model.proof import Objection
-from crewline.model.settings import Gate
-
-
-async def run_fix_commands(at: Cursor, work: Work, objections: list[Objection]) -> bool:
-    """Whether they changed the work. Many exit 1 when they did, so only the gate can judge them."""
-    red = {each.gate for each in objections}
-    fixers = [
-        Gate(name=f"{gate.name} fix", run=gate.fix, tests=False, serial=gate.serial)
-        for gate in at.run.settings.gates
-        if gate.fix and gate.name in red
-    ]
-    if not fixers:
-        return False
-    before = work.commit
-    outcome = await run_gates(at.run, at.key("fix"), at.task_id, before, fixers, keep=True)
-    work.move(at, outcome.commit or before)
-    return work.commit != before
 
 
 def files_named(output: str, paths: list[str]) -> list[str]:

@@ -1,0 +1,18 @@
+"""Notices a landing that a kill kept out of the journal."""
+
+from crewline.journal.state import RunView
+from crewline.model.errors import BadInput
+from crewline.model.text import headline, some
+from crewline.runs.project import Project
+
+
+def check_landings_recorded(project: Project, view: RunView) -> None:
+    """Refuse to change a run whose branch holds a task that its journal counts as open."""
+    if not (tip := project.repo.tip(view.started.branch)):
+        return
+    trailers = "--format=%(trailers:key=Crewline-Task,valueonly)"
+    landed = project.repo.git.text("log", trailers, f"{view.started.base}..{tip}").splitlines()
+    if unrecorded := [id_ for id_ in view.tasks if id_ in view.open_tasks and headline(id_, 200) in landed]:
+        raise BadInput(
+            f"{some(unrecorded)} landed just as the run was killed. First: crewline resume {view.id}"
+        )

@@ -1,0 +1,34 @@
+"""Guesses why a gate that passes in the user's checkout is red in a clean workspace."""
+
+import re
+from fnmatch import fnmatch
+
+from crewline.git.repository import Repository
+from crewline.model.jobs import GateRun
+from crewline.model.settings import Gate, Settings
+from crewline.model.text import typed
+
+_NOT_FOUND = 127
+_NO_PROGRAM = re.compile(r"(\S+): (?:command )?not found")
+_CACHES = re.compile(r"cache|\.log$|^\.coverage$|^\.DS_Store$|\.egg-info$")
+
+
+def lacking(repo: Repository, base: str, settings: Settings, gate: Gate, ran: GateRun) -> list[str]:
+    """What only the checkout has, among the names that the gate or its output mention."""
+    command = typed(gate.run)
+    scripts = (repo.read(base, word) for word in re.findall(r"[\w./-]+\.\w+", command)[:5])
+    evidence = "\n".join([command, ran.tail, *(each.decode(errors="replace") for each in scripts if each)])
+    evidence = re.sub(r"Cannot find (module|package) '(?![./])", "node_modules ", evidence)
+    programs = (_NO_PROGRAM.findall(ran.tail) or command.split())[:1] if ran.exit_code == _NOT_FOUND else []
+    found = [f"the program {name}" for name in programs if "/" not in name]
+    for path in repo.ignored():
+        name = path.rstrip("/")
+        if _CACHES.search(name) or any(fnmatch(name, glob.rstrip("/")) for glob in settings.carry):
+            continue
+        if path.endswith("/") and settings.setup:  # `setup` may well have made its own
+            continue
+        # A plain word, such as "build", counts only where it is used as a folder.
+        spelled = re.escape(name if re.search(r"[._/]", name) else path)
+        if re.search(rf"(?<![\w/.])(\./)?{spelled}((?<=/)|(?!\w))", evidence):
+            found.append(name)
+    return found
