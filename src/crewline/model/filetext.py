@@ -20,5 +20,10 @@ def decode(data: bytes, file: str | None) -> str:
     return text
 
 
+def as_typed(text: str) -> str:
+    """Text from an editor, without the byte order mark and the line endings that the editor chose."""
+    return with_lf(text.removeprefix("\ufeff"))
+
+
 def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -5,7 +5,7 @@ import difflib
 from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
 from crewline.model.events import Amended, Drafted
-from crewline.model.filetext import with_lf
+from crewline.model.filetext import as_typed
 from crewline.model.states import TaskState
 from crewline.runs.project import Project
 from crewline.runs.unrecorded import check_landings_recorded
@@ -26,7 +26,7 @@ def spec_of(view: RunView) -> Drafted:
 
 def amend(project: Project, view: RunView, spec: Drafted, text: str) -> bool:
     """False if the text is the same."""
-    text = with_lf(text.removeprefix("\ufeff"))
+    text = as_typed(text)
     if text.strip() == spec.text.strip():
         return False
     if not text.strip() or not criteria_like(text, spec.text, spec.criteria):

@@ -6,7 +6,7 @@ from crewline.journal.state import RunView
 from crewline.model.decisions import Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.events import Decided
-from crewline.model.filetext import with_lf
+from crewline.model.filetext import as_typed
 from crewline.model.text import headline, plain
 from crewline.reports.advice import settle_with
 from crewline.runs.project import Project
@@ -56,7 +56,7 @@ def editable(item: Item) -> str:
 
 
 def _edit(view: RunView, item: Item, decision: Decision) -> Decision:
-    text = plain(with_lf(decision.text.removeprefix("\ufeff")))
+    text = plain(as_typed(decision.text))
     if text.strip() == plain(editable(item)).strip():
         return Decision(choice=Choice.APPROVE)
     if item.is_plan:

@@ -13,6 +13,5 @@ def check_landings_recorded(project: Project, view: RunView) -> None:
     trailers = "--format=%(trailers:key=Crewline-Task,valueonly)"
     landed = project.repo.git.text("log", trailers, f"{view.started.base}..{tip}").splitlines()
     if unrecorded := [id_ for id_ in view.tasks if id_ in view.open_tasks and headline(id_, 200) in landed]:
-        raise BadInput(
-            f"{some(unrecorded)} landed just as the run was killed. First: crewline resume {view.id}"
-        )
+        what = f"{some(unrecorded)} landed just as the run was killed, and that is not recorded yet."
+        raise BadInput(f"{what} First: crewline resume {view.id}")

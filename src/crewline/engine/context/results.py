@@ -8,7 +8,7 @@ from pydantic import JsonValue, ValidationError
 from crewline.model import plans
 from crewline.model.contracts import ContractResult, Document, Interview, Plan
 from crewline.model.decisions import Shown
-from crewline.model.filetext import with_lf
+from crewline.model.filetext import as_typed
 from crewline.model.task import TaskSpec
 from crewline.model.text import texts
 from crewline.tasklists.outline import criteria_like, outline
@@ -24,7 +24,7 @@ class Result:
         """The reply, with what code adds to it. `said` is what people have said in this step."""
         added: dict[str, JsonValue] = {}
         if isinstance(reply, Document):
-            text = _clean(reply.text)
+            text = as_typed(reply.text)
             added = {"text": text, "criteria": [*(reply.criteria or outline(text).criteria)]}
         elif isinstance(reply, Plan):
             added = {"text": plans.as_markdown(reply.tasks)}
@@ -67,7 +67,7 @@ class Result:
 
     def edit(self, text: str, landed: list[str]) -> None:
         """Put a person's own version in its place."""
-        text = _clean(text)
+        text = as_typed(text)
         if self.tasks is None:
             self.fields["criteria"] = [*criteria_like(text, self.text or "", self.criteria)]
         else:
@@ -75,7 +75,3 @@ class Result:
             self.set_tasks(tasks)
             text = plans.as_markdown(tasks)
         self.fields["text"] = text
-
-
-def _clean(text: str) -> str:
-    return with_lf(text.removeprefix("\ufeff"))

@@ -28,12 +28,12 @@ class Listing(Record):
 async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonValue:
     run, progress = at.run, at.run.progress
     name = keys.task_list(progress.epoch, at.inner_path())
-    built = progress.built.setdefault(keys.first_pass(name), [])
-    known = run.frozen.tasks.get(at.path + step.id)
-    tasks = _new_tasks(at, keys.first_pass(name), known or _given_tasks(at, step))
-    if built and not tasks and at.rejection:
+    first_name, known = keys.first_pass(name), run.frozen.tasks.get(at.path + step.id)
+    built = progress.built.setdefault(first_name, [])
+    tasks = _new_tasks(at, first_name, known or _given_tasks(at, step))
+    if at.rejection and not tasks:
         tasks = [_rework_task(at, built)]
-    if built or not known:  # the ids of a list that was known at the start are in the journal already
+    if name != first_name or not known:  # a list that was known at the start has its ids in the journal
         listing = partial(_listing, at, name, tasks)
         tasks = (await run.ledger.checkpoint(keys.under(name, "_list"), Listing, listing)).tasks
     run.ledger.record(TasksListed.of(name, tasks))
