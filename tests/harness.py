@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import psutil
 import pytest
+from forks import Fork
 from in_process import run_command
 from scripted_executor import ScriptedExecutor
 
@@ -187,10 +188,19 @@ class Shop:
         """A command in the background, always as a process. The block must end it, or wait for it."""
         self.scripted = False  # only the real executor can adopt the calls that it leaves
         before = self.checkout()
+        process = self._start(args or ("run", "tasks", "tasks"))
+        self._started.append(process)
+        yield process
+        process.wait(120)
+        assert self.checkout() == before
+
+    def _start(self, args):
         log = self.folder / f"driver-{len(self._started)}.log"
+        if self.in_process:
+            return Fork(args, self.root, self.env, log)
         with log.open("w") as output:
-            process = subprocess.Popen(
-                [*CREWLINE, *(args or ("run", "tasks", "tasks"))],
+            return subprocess.Popen(
+                [*CREWLINE, *args],
                 cwd=self.root,
                 env=self.env,
                 stdin=subprocess.DEVNULL,
@@ -198,10 +208,6 @@ class Shop:
                 stderr=output,
                 start_new_session=True,
             )
-        self._started.append(process)
-        yield process
-        process.wait(120)
-        assert self.checkout() == before
 
     def files(self, ref):
         return self.git("ls-tree", "-r", "--name-only", ref).splitlines()

@@ -9,10 +9,17 @@ from xml.etree import ElementTree
 
 import clis
 import pips
+from filelock import FileLock
 from harness import need
 
 RELEASE = "cachetools==8.0.5"
 _KEPT = Path(__file__).parents[1] / ".tools" / f"{RELEASE.replace('==', '-')}.tar.gz"
+_TOOLS = ("pip", "pytest", "pytest-cov", "ruff", "setuptools", "setuptools-scm")
+_SEEDING_PYTHON = """\
+#!/bin/sh
+[ "$1 $2" = "-m venv" ] || exec "{python}" "$@"
+"{python}" "$@" --without-pip && cd "$3"/lib/*/site-packages && echo "{tools}" > tools.pth
+"""
 PACKAGE = "src/cachetools"
 
 # Each task's function, which calls the one before it, and what its test asserts about a half-full cache.
@@ -52,11 +59,38 @@ def unpack(shop):
     tools.mkdir()
     (tools / "python3").symlink_to(Path(sys.executable).resolve())
     shop.env |= pips.variables() | {"PATH": f"{tools}:{clis.search_path()}"}
+    # The project's suite runs dozens of times, and needs neither plug-ins nor rewritten assertions.
+    shop.env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "--assert=plain"}
     with tarfile.open(_archive(shop)) as archive:
         archive.extractall(shop.stage, filter="data")
     shop.git("rm", "-rq", ".")
     unpacked = shop.stage / RELEASE.replace("==", "-")
     shutil.copytree(unpacked, shop.root, ignore=shutil.ignore_patterns("*.egg-info"), dirs_exist_ok=True)
+
+
+def seed_venvs(shop):
+    """Makes `python3 -m venv` give an environment that already has pip and the project's tools.
+
+    Installing them takes most of a run's time, since each workspace does it. `setup` still runs as `init`
+    wrote it, and pip still builds and installs the project itself.
+    """
+    tools, python3 = _tools(shop), shop.folder / "bin" / "python3"
+    script = _SEEDING_PYTHON.format(python=python3.resolve(), tools=tools)
+    python3.unlink()
+    python3.write_text(script)
+    python3.chmod(0o755)
+    shop.env["PATH"] += f":{tools / 'bin'}"
+    shop.env |= {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}  # to pip, 0 means that there is none
+
+
+def _tools(shop):
+    folder = _KEPT.with_name(f"{_KEPT.name.removesuffix('.tar.gz')}-tools-{sys.implementation.cache_tag}")
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "installed").exists():
+            install = ("install", "--upgrade", "--ignore-installed", "--target", folder, *_TOOLS)
+            pips.run(sys.executable, "-m", "pip", *install, env=shop.env)
+            (folder / "installed").touch()
+    return folder
 
 
 def _archive(shop):

@@ -12,7 +12,7 @@ from real_project import files_of, suite_in_a_clone
 
 from crewline.testing import Finish, ScriptedModel, Stall, Write
 
-pytestmark = [pytest.mark.end_to_end, pytest.mark.timeout(600)]
+pytestmark = pytest.mark.timeout(600)
 
 SENTENCE = "Tell how much room a cache has"
 DRAFT = "# Room\n\n## Acceptance criteria\n\n1. A cache of 4 that holds 2 has room for 2\n"
@@ -107,6 +107,7 @@ def changed(shop, run):
     return shop.git("diff", "--name-only", "HEAD", run.branch).splitlines()
 
 
+@pytest.mark.end_to_end
 def test_feature(shop):
     glossary = {"CONTEXT.md": "Room: the size that a cache can still take.\n"}
     crew = crew_of(

@@ -42,6 +42,10 @@ def project(shop):
 
 @pytest.mark.parametrize(("kind", "reviews"), [("claude", 2), ("codex", 2), ("opencode", 0)])
 def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind, reviews):
+    if kind == "claude":  # one case is enough to show that `setup` works from nothing
+        project.env["PIP_COMPILE"] = "0"
+    else:
+        real_project.seed_venvs(project)
     said = project.says("init", may_write=[".ai/crewline.yaml"])
     assert "test passed" in said, said
     settings = (project.root / ".ai" / "crewline.yaml").read_text()

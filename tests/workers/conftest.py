@@ -25,7 +25,7 @@ class Site:
 
     def machine(self, **env):
         """A clone of the first commit, with a home of its own."""
-        made = Shop(self._shop.folder / f"machine-{len(self._machines)}")
+        made = Shop(self._shop.folder / f"machine-{len(self._machines)}", in_process=self._shop.in_process)
         shutil.rmtree(made.root)
         made.git("clone", "-q", "--no-local", str(self.origin), str(made.root), cwd=made.folder)
         made.env |= {"CREWLINE_DATABASE_URL": self._shop.env["CREWLINE_DATABASE_URL"], **env}

@@ -7,7 +7,6 @@ import psycopg
 import pytest
 from harness import Outcome, until
 
-pytestmark = pytest.mark.end_to_end
 KEY = "sk-4f9a1c77e02b4d58a3c6"
 
 
@@ -119,6 +118,7 @@ def test_slots_and_a_backends_limit_hold_and_cancel_stops_the_agents(shop, site)
     until(lambda: not small.machine.processes())
 
 
+@pytest.mark.end_to_end
 def test_a_worker_uses_its_own_secrets_and_none_is_stored(shop, site):
     agent = json.loads((shop.root / ".ai/crewline.yaml").read_text())["backends"]["scripted"]
     shop.tasks(a=[])
