@@ -308,3 +308,24 @@ def effects_waiting_on_the_second_after_a_rejected_draft(shop):
     shop.commit({".ai/workflows/news.yaml": json.dumps({"steps": steps}), ".ai/agents/writer.md": writer})
     says(shop, "writer", {"text": "First"}, {"text": "Second"})
     settle(shop, settle(shop, reject(shop, shop.run("news"), "Too short")))
+
+
+@story
+def tasks_started_though_rejected(shop):
+    """That release started a task whose start was rejected with a reason."""
+    tasks(shop, a={"mode": "hitl"})
+    reject(shop, shop.run(), "Use blue")
+
+
+@story
+def step_retried_though_rejected(shop):
+    """That release tried a stuck step again when it was rejected with a reason."""
+    steps = [
+        {"id": "look", "run": 'test -e "$STAGE/ready"', "on_failure": "ask"},
+        {"id": "post", "effect": 'echo post >> "$STAGE/effects"', "undo": 'echo undo >> "$STAGE/effects"'},
+        {"id": "ask", "approve": "Good?"},
+    ]
+    shop.commit({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    stuck = shop.run("w")
+    (shop.stage / "ready").touch()
+    reject(shop, stuck, "Again")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from crewline.engine.context import Cursor, Rounds, Run, Work
 from crewline.engine.signals import Failed, GaveUp, Returned, Waiting
+from crewline.model import keys
 from crewline.model.base import digest
 from crewline.model.decisions import Choice, Decision, Item, ItemKind, Shown
 from crewline.model.events import Asked, Decided
@@ -47,9 +48,8 @@ def ask(
     shown = shown or Shown()
     if work and work.commit != work.base:
         shown = shown.model_copy(update={"base": work.base, "commit": work.commit})
-    key = at.key(f"{who}?{kind}")
-    item = _item(at.run, key, kind, at.task_id, text, shown)
-    decision = _decision(at.run, key, item, None if at.needs_person else with_yes)
+    asked = _asked(at.run, at.key(f"{who}?{kind}"), kind, at.task_id, text, shown)
+    decision = _decision(at.run, asked, None if at.needs_person else with_yes)
     if work and decision.by == "person" and decision.text:
         work.rounds = Rounds()
     match decision.choice:
@@ -59,6 +59,10 @@ def ask(
             return Approved(edit=decision.text)
         case Choice.ANSWER:
             return Answered(decision.text)
+        case Choice.REJECT if asked.item.id in at.run.state.went_on_after and kind is ItemKind.STUCK:
+            return Answered(decision.text)
+        case Choice.REJECT if asked.item.id in at.run.state.went_on_after and at.step == keys.START:
+            return Approved()
         case Choice.REJECT if decision.text:
             return Rejected(decision.text)
         case Choice.REJECT:
@@ -111,7 +115,7 @@ def ask_to_go_on(at: Cursor, work: Work, text: str) -> None:
 
 def hold_run(run: Run, key: str, kind: ItemKind, text: str, failure: str) -> None:
     """The same for the run as a whole. `failure` is its reason, should a person reject going on."""
-    decision = _decision(run, key, _item(run, key, kind, None, text, Shown()))
+    decision = _decision(run, _asked(run, key, kind, None, text, Shown()))
     match decision.choice:
         case Choice.APPROVE | Choice.EDIT | Choice.ANSWER | Choice.RETRY:
             return
@@ -119,19 +123,18 @@ def hold_run(run: Run, key: str, kind: ItemKind, text: str, failure: str) -> Non
             raise Failed(f"{failure}\nA person said: {decision.text}" if decision.text else failure)
 
 
-def _item(run: Run, key: str, kind: ItemKind, task: str | None, text: str, shown: Shown) -> Item:
-    if asked := run.state.asked.get(key):
-        return asked
+def _asked(run: Run, key: str, kind: ItemKind, task: str | None, text: str, shown: Shown) -> Asked:
     id_, until = digest(run.id, key, text, length=8), shown.expires_s and time.time() + shown.expires_s
-    return Item(id=id_, kind=kind, task=task, text=plain(text), expires_at=until, **shown.model_dump())
+    new = Item(id=id_, kind=kind, task=task, text=plain(text), expires_at=until, **shown.model_dump())
+    return Asked(key=key, item=run.state.asked.get(key, new))
 
 
-def _decision(run: Run, key: str, item: Item, with_yes: Decision | None = None) -> Decision:
+def _decision(run: Run, asked: Asked, with_yes: Decision | None = None) -> Decision:
     """Raises `Waiting` until there is one."""
-    ledger, asked = run.ledger, Asked(key=key, item=item)
+    ledger, item = run.ledger, asked.item
     if item.expires_at and item.expires_at < time.time():
         ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.EXPIRE, by="the clock")))
-    if with_yes and run.state.started.yes and key not in run.state.asked:
+    if with_yes and run.state.started.yes and asked.key not in run.state.asked:
         # Together, so that the item is never seen waiting.
         decided = Decided(item=item.id, decision=with_yes.model_copy(update={"by": "--yes"}))
         ledger.record_together([asked, decided])

@@ -98,6 +98,10 @@ class RunView:
         self.asked: dict[str, Item] = {}
         """The same items, by key."""
         self.decided: dict[str, events.Decided] = {}
+        self.went_on_after: set[str] = set()
+        """Rejected items that the first release has acted on. It took some for a yes, which must stand."""
+        self._rejected: set[str] = set()
+        self._heeds_rejections = True
 
         self.commits: list[events.Committed] = []
         self.effects: list[events.Effected] = []
@@ -210,6 +214,12 @@ class RunView:
                     self._settle_old_budgets()
             case events.Decided():
                 self.decided[event.item] = event
+                if event.decision.choice is Choice.REJECT and event.decision.text:
+                    self._rejected.add(event.item)
+            case events.DriveStarted():
+                self._heeds_rejections = event.heeds_rejections
+            case events.JobStarted() if not self._heeds_rejections:
+                self.went_on_after |= {id_ for id_ in self._rejected if self.items[id_].task == event.task}
             case events.BudgetSet():
                 self.budgets.append(event.usd)
                 self._settle_old_budgets()

@@ -52,6 +52,8 @@ class DriveStarted(Event):
     """A process took the run over."""
 
     type = "drive_started"
+    heeds_rejections: bool = False
+    """False for the first release, which went on after a rejected start or stuck step that had a reason."""
 
 
 class DriveStopped(Event):

@@ -69,7 +69,7 @@ def _drive_locked(project: Project, ledger: Ledger, interrupted: threading.Event
     # It may be resumed where there is no sandbox. Workers look for their own.
     warnings = [] if project.is_shared else check_sandbox(frozen.crew.settings)
     with opened(project, frozen, ledger) as run:
-        ledger.record(DriveStarted())
+        ledger.record(DriveStarted(heeds_rejections=True))
         for warning in warnings + edited_since(frozen, view.started, view.id):
             ledger.warn(warning)
         asyncio.run(_drive(run, Notifier(project, view.id, frozen.crew.settings, interrupted), interrupted))

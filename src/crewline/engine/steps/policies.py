@@ -31,7 +31,6 @@ class OnFailure:
     question: str = ""
     """What the step was asked. A last good result serves only the same question."""
     has_author: bool = False
-    """A role does the step, and so can take up a rejection."""
 
 
 async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: Attempt) -> JsonValue:

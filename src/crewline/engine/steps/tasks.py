@@ -32,7 +32,7 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
     built = progress.built.setdefault(first_name, [])
     tasks = _new_tasks(at, first_name, known or _given_tasks(at, step))
     if at.rejection and not tasks:
-        tasks = [_rework_task(at, built)]
+        tasks = [_rework_task(at, built[-20:])]
     if name != first_name or not known:  # a list that was known at the start has its ids in the journal
         listing = partial(_listing, at, name, tasks)
         tasks = (await run.ledger.checkpoint(keys.under(name, "_list"), Listing, listing)).tasks
@@ -66,8 +66,7 @@ def _new_tasks(at: Cursor, name: str, given: list[Task]) -> list[Task]:
 
 def _rework_task(at: Cursor, built: list[str]) -> Task:
     """Nothing in the list has changed, so the rejection itself goes to a developer."""
-    title = headline(at.rejection, 72)
-    return Task(id=f"{at.step}-rework", title=title, body=at.rejection, depends_on=built[-20:])
+    return Task(id=f"{at.step}-rework", title=headline(at.rejection, 72), body=at.rejection, depends_on=built)
 
 
 def _listing(at: Cursor, name: str, tasks: list[Task]) -> Listing:
@@ -85,7 +84,6 @@ def _with_unused_ids(tasks: list[Task], used: Collection[str]) -> list[Task]:
     for old in (task.id for task in tasks if task.id in used):
         ids[old] = next(f"{old}-{n}" for n in itertools.count(2) if f"{old}-{n}" not in taken)
         taken.add(ids[old])
-    return [
-        t.model_copy(update={"id": ids.get(t.id, t.id), "depends_on": [ids.get(d, d) for d in t.depends_on]})
-        for t in tasks
-    ]
+    # A task that names its own id builds on the earlier task of that id.
+    needs = {t.id: [ids.get(d, d) if d != t.id else d for d in t.depends_on] for t in tasks}
+    return [t.model_copy(update={"id": ids.get(t.id, t.id), "depends_on": needs[t.id]}) for t in tasks]
