@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 KINDS = ("claude", "codex", "opencode")
+# opencode runs on Bun, whose optimising compiler costs more than it saves in a call of a few seconds.
+THRIFT = {"BUN_JSC_useDFGJIT": "0"}
 
 _PINS = Path(__file__).parent / "clis" / "package.json"
 _MODULES = Path(__file__).parent.parent / ".tools" / "clis" / "node_modules"

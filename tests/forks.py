@@ -14,7 +14,8 @@ _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
     [
         *(f"crewline.cli.commands.{name}" for name in COMMANDS),
-        *("crewline.cli.main", "crewline.cli.driving", "crewline.runs.start", "sqlalchemy.dialects.sqlite"),
+        *(f"crewline.{name}" for name in ("cli.main", "cli.driving", "runs.start", "workers.worker")),
+        *(f"sqlalchemy.dialects.{name}" for name in ("postgresql", "sqlite")),
     ]
 )
 
@@ -55,4 +56,5 @@ def _command(args, cwd, env, log):
     os.dup2(output, 1)
     os.dup2(output, 2)
     sys.argv = ["crewline", *args]
+    sys.orig_argv = [sys.executable, "-P", "-m", *sys.argv]  # by which a worker starts afresh
     main()

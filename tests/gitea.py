@@ -65,6 +65,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         (home / "app.ini").write_text(SETTINGS.format(home=home, port=self.port))
         self._how = {"cwd": home, "env": {"HOME": str(home), "USER": "gitea", "PATH": os.environ["PATH"]}}
+        self._how["env"]["GOGC"] = "800"  # each push starts Gitea again for its hooks, which fills a heap
         # Gitea refuses to be root, and another user may not reach the place where it is installed.
         if os.getuid() == 0:
             program = shutil.copy(program, home / "gitea")
@@ -182,7 +183,7 @@ class Repository:
     def connect(self, shop, url=None, **settings):
         """Makes this the shop's origin, with what the shop has committed."""
         url, token = url or self.server.url, self.server.tokens["ada"]
-        forge = {"kind": "gitea", "url": url, "repo": self.name, "poll_s": 0.05, "ci_timeout_s": 60}
+        forge = {"kind": "gitea", "url": url, "repo": self.name, "poll_s": 0.2, "ci_timeout_s": 60}
         shop.settings(**settings | {"forge": forge | settings.get("forge", {})})
         shop.commit()
         shop.env["CREWLINE_FORGE_TOKEN"] = token

@@ -188,21 +188,22 @@ class Shop:
         """A command in the background, always as a process. The block must end it, or wait for it."""
         self.scripted = False  # only the real executor can adopt the calls that it leaves
         before = self.checkout()
-        process = self._start(args or ("run", "tasks", "tasks"))
+        log = self.folder / f"driver-{len(self._started)}.log"
+        process = self.start(args or ("run", "tasks", "tasks"), self.env, log)
         self._started.append(process)
         yield process
         process.wait(120)
         assert self.checkout() == before
 
-    def _start(self, args):
-        log = self.folder / f"driver-{len(self._started)}.log"
+    def start(self, args, env, log):
+        """A command as a process with a session of its own. The caller ends it."""
         if self.in_process:
-            return Fork(args, self.root, self.env, log)
+            return Fork(args, self.root, env, log)
         with log.open("w") as output:
             return subprocess.Popen(
                 [*CREWLINE, *args],
                 cwd=self.root,
-                env=self.env,
+                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

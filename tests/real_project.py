@@ -52,6 +52,11 @@ def files_of(name):
     }
 
 
+def only(*names):
+    """The option with which pytest reads only these tests' files, whether or not they exist yet."""
+    return f"-o 'python_files={' '.join(f'test_{name}.py' for name in names)}'"
+
+
 def unpack(shop):
     """It has no .gitignore, so any litter would be committed."""
     need("bwrap")
@@ -61,6 +66,7 @@ def unpack(shop):
     shop.env |= pips.variables() | {"PATH": f"{tools}:{clis.search_path()}"}
     # The project's suite runs dozens of times, and needs neither plug-ins nor rewritten assertions.
     shop.env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "--assert=plain"}
+    shop.env |= clis.THRIFT | {"PIP_COMPILE": "0"}
     with tarfile.open(_archive(shop)) as archive:
         archive.extractall(shop.stage, filter="data")
     shop.git("rm", "-rq", ".")
@@ -87,7 +93,7 @@ def _tools(shop):
     folder = _KEPT.with_name(f"{_KEPT.name.removesuffix('.tar.gz')}-tools-{sys.implementation.cache_tag}")
     with FileLock(f"{folder}.lock"):
         if not (folder / "installed").exists():
-            install = ("install", "--upgrade", "--ignore-installed", "--target", folder, *_TOOLS)
+            install = ("install", "--compile", "--upgrade", "--target", folder, *_TOOLS)
             pips.run(sys.executable, "-m", "pip", *install, env=shop.env)
             (folder / "installed").touch()
     return folder

@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 import real_project
 from harness import until
-from real_project import files_of, suite_in_a_clone
+from real_project import files_of, only, suite_in_a_clone
 
 from crewline.testing import Finish, ScriptedModel, Stall, Write
 
@@ -22,7 +22,7 @@ TASK = {"id": "Task1", "title": "Add room()", "body": "A helper gives the free s
 CODE, TESTS = ({path: text} for path, text in files_of("room").items())
 PAGE = "# Room\n\n`room(cache)` gives the free size.\n"
 # The project's own tests of the one class that the new test uses.
-GATE = f'PYTHONPATH=src {sys.executable} -m pytest -k "lru or room" --junitxml="$CREWLINE_JUNIT"'
+GATE = f'PYTHONPATH=src {sys.executable} -m pytest {only("lru", "room")} --junitxml="$CREWLINE_JUNIT"'
 OPENINGS = {
     file.read_text().split("---\n")[2].splitlines()[0]: file.name.removesuffix(".md")
     for file in files("crewline.builtin").joinpath("agents").iterdir()

@@ -42,14 +42,17 @@ def project(shop):
 
 @pytest.mark.parametrize(("kind", "reviews"), [("claude", 2), ("codex", 2), ("opencode", 0)])
 def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind, reviews):
-    if kind == "claude":  # one case is enough to show that `setup` works from nothing
-        project.env["PIP_COMPILE"] = "0"
-    else:
+    """Only with claude does `init` set up from nothing, and is the whole suite the gate of each task."""
+    if kind != "claude":
         real_project.seed_venvs(project)
     said = project.says("init", may_write=[".ai/crewline.yaml"])
     assert "test passed" in said, said
     settings = (project.root / ".ai" / "crewline.yaml").read_text()
     settings = re.sub(r"(?m)^backend: .*", f"backend: {kind}", settings) + ("" if reviews else "review: []\n")
+    if kind == "claude":
+        real_project.seed_venvs(project)
+    else:
+        settings = settings.replace("-m pytest", f"-m pytest {real_project.only('lru', *FUNCTIONS)}")
 
     home = project.folder / "cli-home"
     own_settings = {

@@ -66,7 +66,7 @@ def call(tmp_path, workspace, make_job):
         for folder in (out, tmp_path / "tmp"):
             folder.mkdir(exist_ok=True)
         with ScriptedModel(lambda request: actions[request.turn]) as model:
-            env = model.env("api" if kind == "command" else kind, tmp_path / "home")
+            env = model.env("api" if kind == "command" else kind, tmp_path / "home") | clis.THRIFT
             env |= {"PATH": f"{workspace}/bin:{clis.search_path()}", "TMPDIR": str(tmp_path / "tmp")}
             prepare(env)
             assert backend.check(job.backend, env) == []

@@ -31,7 +31,6 @@ def test_bad_input_exits_2_and_starts_nothing(shop, files, cause):
 
 
 @pytest.mark.slow
-@pytest.mark.end_to_end
 def test_a_finished_run_can_be_looked_into(shop):
     shop.tasks(a=[])
     shop.write({"draft.txt": ""})

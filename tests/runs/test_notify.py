@@ -8,7 +8,6 @@ pytestmark = pytest.mark.slow
 ASKS = "steps:\n  - id: sign\n    approve: Ship $(it)?\n"
 
 
-@pytest.mark.end_to_end
 def test_each_event_is_told_once_across_resumes(shop):
     log = shop.stage / "told"
     shop.settings(notify=f'cat >> {log}; echo "$CREWLINE_EVENT $PWD $CREWLINE_MESSAGE" >> {log}.short')
@@ -33,6 +32,7 @@ def test_each_event_is_told_once_across_resumes(shop):
     ("command", "warning"),
     [("echo no mail; exit 7", "exited with 7. no mail"), ("sleep 60", "was stopped after 1 s")],
 )
+@pytest.mark.end_to_end
 def test_its_failure_is_only_a_warning(shop, command, warning):
     shop.settings(notify=command, limits={"gate_timeout_s": 1})
     shop.write({".ai/workflows/asks.yaml": ASKS})

@@ -6,7 +6,6 @@ import pytest
 from harness import until
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-pytestmark = pytest.mark.end_to_end
 SECRET = "hunter2-very-secret-value"
 
 
@@ -62,6 +61,7 @@ def test_a_killed_and_resumed_run_is_one_trace_with_no_secret(shop, receiver):
     assert not any(word.encode() in body for body in receiver.bodies for word in (SECRET, "Zebra"))
 
 
+@pytest.mark.end_to_end
 def test_a_collector_that_hangs_costs_a_warning_and_gets_the_spans_later(shop, receiver):
     receiver.awake.clear()
     shop.commit({".ai/workflows/w.yaml": json.dumps({"steps": [{"id": "one", "run": "true"}]})})

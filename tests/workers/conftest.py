@@ -1,8 +1,7 @@
 import shutil
-import subprocess
 
 import pytest
-from harness import CREWLINE, Shop, until
+from harness import Shop, until
 from postgres import Postgres
 
 
@@ -36,14 +35,7 @@ class Site:
         """Agents that it starts find its number in $WORKER."""
         machine, number = machine or self.machine(**env), len(self._workers)
         log = machine.folder / f"worker-{number}.log"
-        with log.open("w") as output:
-            process = subprocess.Popen(
-                [*CREWLINE, "worker", *flags],
-                cwd=machine.root,
-                env=machine.env | {"WORKER": str(number)},
-                stdout=output,
-                stderr=output,
-            )
+        process = machine.start(("worker", *flags), machine.env | {"WORKER": str(number)}, log)
         process.said, process.machine = log.read_text, machine
         self._workers.append(process)
         return process
