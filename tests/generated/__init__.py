@@ -1,0 +1,1 @@
+"""A seeded property test of the engine. `bench/generated.py --show SEED` tells what one seed does."""

@@ -1,0 +1,136 @@
+"""A resumed run ends as an uninterrupted one does.
+
+Where nothing runs side by side, the two plays must be the same in every call, prompt, decision and landed
+tree, and in their order. Elsewhere the order is free, and all else must be the same unless `excuse` names
+a way in which timing has changed what happened.
+"""
+
+import re
+
+from generated.cases import CLASHES, SHARES
+from generated.log import NOTE, Amendment, Call, Kill, Landing, Verdict
+from generated.world import owner, trouble
+
+SAME_IN_ORDER = "the same, in the same order"
+SAME = "the same, in any order"
+OTHER_MEETINGS = "the same in the tasks that meet no other, since other work met a conflict or a clash"
+OTHER_MOMENT = "not compared: an amendment or a refused budget came at another point of the work"
+OVERTAKEN = "not compared: one arm failed or was rejected, and timing decided how far another had got"
+
+
+def strictness(whole, killed):
+    """How alike the two must be."""
+    case, plays = whole.case, (whole, killed)
+    if _amended_after_a_kill(killed):
+        return OTHER_MOMENT
+    if case.is_serial:
+        return SAME_IN_ORDER
+    if _cuts(whole) != _cuts(killed):
+        return OTHER_MOMENT
+    if case.has_arms and any(map(_may_be_overtaken, plays)) and _facts(whole) != _facts(killed):
+        return OVERTAKEN
+    return SAME if _meetings(whole) == _meetings(killed) else OTHER_MEETINGS
+
+
+def differences(whole, killed):
+    level = strictness(whole, killed)
+    if level == SAME_IN_ORDER:
+        first, second = _story(whole), _story(killed)
+        for one, other in zip([*first, None], [*second, None], strict=False):
+            if one != other:
+                yield f"the whole play has {one}, where the killed one has {other}"
+                return
+    if level in (SAME_IN_ORDER, SAME):
+        yield from _unlike(_facts(whole), _facts(killed))
+    if level == OTHER_MEETINGS:
+        for task in sorted(_apart(whole) & _apart(killed)):
+            yield from _unlike(_facts(whole, task), _facts(killed, task))
+
+
+def _unlike(first, second):
+    for name in sorted(first.keys() | second.keys()):
+        if first.get(name) != second.get(name):
+            yield f"{name}: {first.get(name)} in the whole play, {second.get(name)} in the killed one"
+
+
+def _deeds(entries):
+    """The finished calls and the decisions. Timing decides how many budgets it takes."""
+    calls = [entry for entry in entries if isinstance(entry, Call) and entry.ended is not None]
+    return calls + [entry for entry in entries if isinstance(entry, Verdict) and entry.kind != "budget"]
+
+
+def _facts(play, task=None):
+    """By name, all that timing has no say in. With `task`, only that task's."""
+    facts = {}
+    for deed in _deeds(play.log.entries):
+        if task in (None, deed.at.task):
+            own = {name: text for name, text in deed.files.items() if f"-{owner(deed.at)}+" in name}
+            heard = sorted(set(NOTE.findall(deed.prompt))) if isinstance(deed, Call) else None
+            facts[deed.key] = (deed.choice if heard is None else deed.move, own, heard)
+    for id_, (state, _) in play.view.task_states().items():
+        if task in (None, id_):
+            facts[f"the state of {id_}"] = state.value
+    if task is None:
+        facts["the run's state"] = play.view.state.value
+        for landing in play.log.of(Landing)[-1:]:
+            facts |= {f"the file {name}": text for name, text in landing.commits[-1].files.items()}
+    return facts
+
+
+def _story(play):
+    story = []
+    for entry in play.log.entries:
+        match entry:
+            case Call() if entry.ended is not None and entry.role not in ("critic", "auditor"):
+                story.append((entry.key, _without_commits(entry.prompt)))
+            case Verdict():
+                story.append((entry.key, entry.choice))
+            case Landing():
+                story += [(commit.task, commit.files) for commit in entry.commits]
+    return story
+
+
+def _without_commits(text):
+    """Their ids depend on the run's id and on the time of day."""
+    return re.sub(r"(?<![\w-])[0-9a-f]{7,40}\b", "…", text)
+
+
+def _meetings(play):
+    """Which work was handed a conflict or a clash. That depends on which landed first."""
+    return {deed.key: trouble(deed.files) for deed in _deeds(play.log.entries) if trouble(deed.files)}
+
+
+def _apart(play):
+    """The tasks that began, and that touch nothing of others."""
+    calls = play.log.of(Call)
+    meeting = {call.at.task for call in calls if SHARES in call.prompt or CLASHES in call.prompt}
+    return {call.at.task for call in calls} - meeting - {None}
+
+
+def _cuts(play):
+    """For each decision that cuts off all work at once: what had been done by then."""
+    cuts = []
+    for number, entry in enumerate(play.log.entries):
+        is_refusal = isinstance(entry, Verdict) and (entry.kind, entry.choice) == ("budget", "refuse")
+        if is_refusal or isinstance(entry, Amendment):
+            before = play.log.entries[:number]
+            landed = {c.task for each in before if isinstance(each, Landing) for c in each.commits}
+            cuts.append((is_refusal, {deed.key for deed in _deeds(before)}, landed))
+    return cuts
+
+
+def _amended_after_a_kill(play):
+    entries = play.log.entries
+    return any(isinstance(entries[number - 1], Kill) for number, _ in play.log.numbered(Amendment))
+
+
+def _may_be_overtaken(play):
+    """An arm that waits takes a decision or a budget only once the others have stopped, or on a resume."""
+    verdicts = play.log.of(Verdict)
+    is_timed = any(verdict.is_live or verdict.kind == "budget" for verdict in verdicts)
+    is_sent_back = any(v.choice == "reject" and v.kind == "approval" for v in verdicts)
+    return is_timed and (is_sent_back or play.view.state == "failed" or "failed" in _states(play))
+
+
+def _states(play):
+    return {state for state, _ in play.view.task_states().values()}

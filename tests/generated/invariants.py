@@ -1,0 +1,282 @@
+"""What must hold in every play. Each function yields a sentence for each breach.
+
+The evidence is the play's own log and git. What crewline reports is only ever compared with that.
+"""
+
+from collections import Counter
+
+from generated.cases import ASKS, FAILS, REVIEWERS
+from generated.comparison import differences
+from generated.log import LANDING, MEND, START, Amendment, Call, GateRun, Landing, Stop, Verdict, stamps
+from generated.world import PASSING, is_green
+
+
+def breaches(whole, killed):
+    found = [
+        f"{invariant.__name__}, in the {name} play: {breach}"
+        for name, play in (("whole", whole), ("killed", killed))
+        for invariant in ([no_error] if play.errors else _INVARIANTS)
+        for breach in invariant(play)
+    ]
+    return found or [f"resumed_runs_end_alike: {each}" for each in differences(whole, killed)]
+
+
+def no_error(play):
+    """No exception escapes, and the run ends within a bound."""
+    return play.errors
+
+
+def landed_trees_passed_the_gates(play):
+    """The branch stops only at trees that the gates ran on. In a batch, each task also passed them alone."""
+    for number, landing in play.log.numbered(Landing):
+        passed = [
+            run
+            for run in play.log.of(GateRun)
+            if _ended_by(run, number) and run.green.get("test") and run.green.get("lint")
+        ]
+        *others, tip = landing.commits
+        if not any(run.files == tip.files for run in passed) or not is_green("test", tip.files):
+            yield f"entry {number} moved the branch to a tree on which the gates had not passed"
+        for commit in landing.commits if others else []:
+            proofs = [run for run in passed if run.task == commit.task and "batch" not in run.key]
+            if not any(commit.stamps <= stamps(run.files) for run in proofs):
+                yield f"{commit.task} landed in a batch with no proof of its own"
+
+
+def landed_changes_passed_their_checks(play):
+    """A step's change needs that step's checks. A mend needs those of every step that wrote the task."""
+    calls = {call.stamp: call for call in play.log.of(Call)}
+    for number, landing in play.log.numbered(Landing):
+        for commit in landing.commits:
+            authors = [calls[stamp] for stamp in sorted(commit.stamps)]
+            steps = [play.case.steps[call.at.step] for call in authors if call.at.step != MEND]
+            was_approved = any(
+                each.is_yes and each.at.task == commit.task for each in _since_amended(play, number, Verdict)
+            )
+            for call in authors:
+                if call.at.step == MEND:
+                    demanded = {check for step in steps for check in step.until}
+                    demanded |= {"person"} if was_approved else set()
+                else:
+                    demanded = set(play.case.steps[call.at.step].until)
+                demanded |= {"person"} if ASKS in call.prompt else set()
+                for check in sorted(demanded - {"proof"} - _passed(play, call, number)):
+                    yield f"the change of {call.key} landed in entry {number}, and had not passed: {check}"
+
+
+def _passed(play, call, number):
+    """The checks that said yes to a tree with this call's change, before that entry."""
+    passed = set()
+    for entry in play.log.entries[:number]:
+        match entry:
+            case Call() if entry.role in REVIEWERS and entry.move in PASSING and _ended_by(entry, number):
+                checks = [entry.role]
+            case GateRun() if _ended_by(entry, number):
+                checks = [name for name, green in entry.green.items() if green]
+            case Verdict() if entry.is_yes:
+                checks = ["person"]
+            case _:
+                continue
+        if call.stamp in stamps(entry.files):
+            passed.update(checks)
+    return passed
+
+
+def nothing_passes_an_approval_without_a_yes(play):
+    """Whatever comes after an approval needs a yes, and one that no rejection has followed."""
+    steps, latest = play.case.steps, {}
+    for number, entry in enumerate(play.log.entries):
+        rejected = [at for at, verdict in latest.items() if not verdict.is_yes]
+        match entry:
+            case Amendment():
+                latest = {at: verdict for at, verdict in latest.items() if verdict.is_yes}
+            case Landing():
+                for at in rejected:
+                    if at.task and at.task in [commit.task for commit in entry.commits]:
+                        yield f"{at.task} landed in entry {number}, though {latest[at].key} was rejected"
+            case Stop(state="done"):
+                yield from (f"the run is done, though {latest[at].key} was rejected" for at in rejected)
+            case Call() | GateRun() | Verdict() if entry.at and entry.at.step in steps:
+                for at in rejected:
+                    if _comes_before(steps, at, entry.at):
+                        yield f"{entry.key} came after the rejected {latest[at].key}, with no new approval"
+                for id_, step in steps.items():
+                    is_due = step.asks and step.is_certain and step.before(steps[entry.at.step])
+                    if is_due and not any(
+                        at.step == id_ and _comes_before(steps, at, entry.at) for at in latest
+                    ):
+                        yield f"{entry.key} came before anyone was asked at {id_}"
+        if isinstance(entry, Verdict) and entry.kind == "approval":
+            latest[entry.at] = entry
+        if isinstance(entry, Call) and entry.at.task and ASKS in entry.prompt:
+            starts = [
+                each
+                for each in _since_amended(play, number, Verdict)
+                if (each.at.task, each.at.step) == (entry.at.task, START)
+            ]
+            if not (starts and starts[-1].is_yes):
+                yield f"{entry.key} was called, though nobody had approved the start of {entry.at.task}"
+
+
+def _comes_before(steps, first, second):
+    """In one list of steps, in the same task and the same item of each loop around that list."""
+    position = first.step in steps and second.step in steps and steps[first.step].before(steps[second.step])
+    if not position or (position.in_task and first.task != second.task):
+        return False
+    return first.place.split(".")[: position.loops + 1] == second.place.split(".")[: position.loops + 1]
+
+
+def a_reason_reaches_the_author(play):
+    """If an author worked between a rejection and the next decision there, one was told the reason."""
+    for number, verdict in play.log.numbered(Verdict):
+        if verdict.kind != "approval" or verdict.choice != "reject":
+            continue
+        authors = []
+        for entry in play.log.entries[number + 1 :]:
+            if isinstance(entry, Amendment):
+                break
+            if isinstance(entry, Call) and entry.role not in REVIEWERS:
+                is_mend = verdict.at.step == LANDING and entry.at.task == verdict.at.task
+                if is_mend or entry.at == verdict.at or _comes_before(play.case.steps, entry.at, verdict.at):
+                    authors.append(entry)
+            elif isinstance(entry, Verdict) and entry.at == verdict.at and entry.kind == "approval":
+                if authors and not any(verdict.note in call.prompt for call in authors):
+                    yield f"the reason for rejecting {verdict.key} reached no author"
+                break
+
+
+def a_final_no_is_final(play):
+    for number, verdict in play.log.numbered(Verdict):
+        if not _is_final(play, verdict):
+            continue
+        later = play.log.entries[number + 1 :]
+        if any(isinstance(entry, Amendment) for entry in later):
+            continue  # all that had not ended starts afresh
+        if verdict.kind == "budget":
+            banned = [entry for entry in later if isinstance(entry, Call)]
+        else:
+            task = verdict.at.task
+            banned = [e for e in later if isinstance(e, Call) and task and e.at.task == task and _writes(e)]
+            banned += [e for e in later if isinstance(e, GateRun) and e.at == verdict.at]
+            if task in _landed(play) or play.view.state != "failed":
+                yield f"{verdict.key} was rejected for good, yet its task landed or the run did not fail"
+        yield from (f"{entry.key} ran after {verdict.key} was rejected for good" for entry in banned)
+
+
+def _writes(call):
+    return call.role not in REVIEWERS
+
+
+def _is_final(play, verdict):
+    """A rejection with no reason; or of a command's failure, which no role can take up."""
+    step = play.case.steps.get(verdict.at.step)
+    return verdict.choice == "refuse" or (verdict.choice == "reject" and bool(step) and step.kind == "run")
+
+
+def a_waiting_run_shows_why(play):
+    """It shows something, nothing twice and nothing decided. Settling all of it moves the run."""
+    decided, earlier, has_moved = set(), None, False
+    for number, entry in enumerate(play.log.entries):
+        if isinstance(entry, Verdict):
+            decided.add(entry.key)
+        elif isinstance(entry, Call | GateRun | Landing | Amendment):
+            has_moved = True
+        elif isinstance(entry, Stop) and entry.state not in ("done", "failed"):
+            if entry.state != "waiting" or not entry.shown:
+                yield f"in entry {number} the run is {entry.state}, and shows nothing to decide"
+            yield from (f"{key} is shown though decided" for key in entry.shown.keys() & decided)
+            approvals = Counter(at for kind, at in entry.shown.values() if kind == "approval")
+            yield from (f"the approval {at} waits {n} times at once" for at, n in approvals.items() if n > 1)
+            if earlier and earlier.shown.keys() <= decided and not has_moved:
+                kinds = [{kind for kind, _ in stop.shown.values()} for stop in (earlier, entry)]
+                if kinds[0] == kinds[1] == {"budget"}:
+                    yield f"in entry {number} a new budget has bought no call"
+            earlier, has_moved = entry, False
+
+
+def an_error_fails_one_task(play):
+    """Each task of a list that began lands once, fails for a cause of its own, or needs one that did not."""
+    states = {id_: state for id_, (state, _) in play.view.task_states().items()}
+    rows, landed = {id_: task.row for id_, task in play.view.tasks.items()}, _landed(play)
+    if not play.view.state.ended:
+        return
+    yield from (f"{id_} landed {times} times" for id_, times in landed.items() if times > 1)
+    yield from (f"{id_} landed, and is not reported as done" for id_ in landed if states.get(id_) != "done")
+    for call in play.log.of(Call):
+        if FAILS in call.prompt and call.at.task in landed:
+            yield f"{call.at.task} landed, though one of its templates fails"
+    begun = {call.at.task for call in _since_amended(play, len(play.log.entries), Call)}
+    lists = {_list_of(row) for id_, row in rows.items() if id_ in begun or states[id_] == "failed"}
+    for id_, state in states.items():
+        lacks = any(states[needed] in ("failed", "skipped") for needed in rows[id_].depends_on)
+        match state:
+            case "done" if id_ not in landed or lacks:
+                yield f"{id_} is reported as done, though it or a task that it needs did not land"
+            case "failed" if not _has_cause(play, id_):
+                yield f"{id_} failed for no cause of its own: {play.view.tasks[id_].end.reason}"
+            case "skipped" if not lacks:
+                yield f"{id_} was skipped, though all that it needs has landed"
+            case "cancelled" if _list_of(rows[id_]) in lists:
+                if not (play.case.has_arms and _has_cause(play, None)):  # another arm ended the run
+                    yield f"{id_} never ended: {play.view.stopped.reason}"
+    if play.view.state == "failed" and "failed" not in states.values() and not _has_cause(play, None):
+        yield f"the run failed for no cause: {play.view.stopped.reason}"
+    if play.view.state == "done" and set(states.values()) - {"done"} and not play.log.of(Amendment):
+        yield f"the run is done, and its tasks are not: {states}"
+
+
+def _list_of(row):
+    return row.title.partition(" of ")[2]
+
+
+def _has_cause(play, task):
+    """Whether anything happened in the task, or outside all tasks, that may fail it."""
+    steps = play.case.steps
+    for entry in play.log.entries:
+        match entry:
+            case Verdict() if _is_final(play, entry) and (entry.kind == "budget" or entry.at.task == task):
+                return True
+            case GateRun() if entry.task == task and entry.green.get("probe") is False:
+                if steps[entry.at.step].on_failure == "fail":
+                    return True
+            case Call() if entry.at.task == task and entry.at.step in steps:
+                if steps[entry.at.step].on_failure == "fail":
+                    return True
+    return task is not None and task.partition("-")[0] in play.case.failing_tasks
+
+
+def no_finished_job_is_repeated(play):
+    """A gate run may be, if the driver died before recording it."""
+    finished = set()
+    for entry in play.log.of(Call | GateRun):
+        if entry.key in finished:
+            yield f"{entry.key} ran again after it had finished"
+        if entry.ended is not None and (isinstance(entry, Call) or entry.was_recorded):
+            finished.add(entry.key)
+
+
+def _ended_by(job, number):
+    return job.ended is not None and job.ended <= number
+
+
+def _landed(play):
+    commits = [commit for landing in play.log.of(Landing) for commit in landing.commits]
+    return Counter(commit.task for commit in commits if commit.task)
+
+
+def _since_amended(play, number, kind):
+    """The entries of this kind before that one. After an amendment, a task's id may mean a new task."""
+    start = max((at for at, _ in play.log.numbered(Amendment) if at < number), default=0)
+    return [entry for entry in play.log.entries[start:number] if isinstance(entry, kind)]
+
+
+_INVARIANTS = (
+    landed_trees_passed_the_gates,
+    landed_changes_passed_their_checks,
+    nothing_passes_an_approval_without_a_yes,
+    a_reason_reaches_the_author,
+    a_final_no_is_final,
+    a_waiting_run_shows_why,
+    an_error_fails_one_task,
+    no_finished_job_is_repeated,
+)
