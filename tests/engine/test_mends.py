@@ -109,3 +109,13 @@ def test_a_later_step_is_not_held_to_the_checks_of_an_earlier_one(shop):
     workflow(shop, "w", {"id": "build", "tasks": [{"id": "a"}], "each": each})
     assert shop.run("w").state == "done"
     assert [call["role"] for call in shop.calls()] == ["developer", "code-reviewer", "documenter"]
+
+
+def test_a_mend_passes_the_commands_that_followed_the_code_but_not_those_before_it(shop):
+    before, after = {"id": "before", "run": "test ! -e a.txt"}, {"id": "after", "run": "test ! -e bad"}
+    workflow(shop, "w", {"id": "build", "tasks": [{"id": "a"}], "each": [before, CODE, after]})
+    moves = [{"write": {"a.txt": "", "broken": ""}}, {"sh": "mv broken bad"}, {"sh": "mv bad good"}]
+    shop.script("developer", a=moves)
+    run = shop.run("w")
+    assert run.state == "done" and "good" in shop.files(run.branch)
+    assert "after-check failed" in shop.calls()[2]["prompt"]

@@ -149,3 +149,51 @@ def test_a_driver_that_still_notifies_takes_a_decision_and_drives_on(shop):
     done = shop.status()
     assert (driver.returncode, done.state) == (0, "done")
     assert "a.txt" in shop.files(done.branch)
+
+
+@pytest.mark.end_to_end
+def test_a_fault_that_is_answered_while_another_call_finishes_is_tried_again(shop):
+    shop.tasks(a=[], b=[])
+    cant_start = {"sh": f"until [ -e {shop.stage}/held ]; do sleep 0.05; done", "exit": 127, "raw": None}
+    shop.script("developer", a=[cant_start, {"write": {"a.txt": ""}}], b=[{"sh": held(shop) + "; touch b.txt"}])
+    with shop.driving() as driver:
+        until((shop.stage / "held").exists)
+        until(lambda: shop.status().waiting)
+        assert "takes it now" in shop.says("answer", shop.status().run, "Mended")
+        (shop.stage / "go").touch()
+    assert (driver.returncode, shop.status().states) == (0, {"a": "done", "b": "done"})
+
+
+def test_rework_that_a_replays_new_reviewer_asks_for_is_what_lands(shop):
+    workflow(shop, {"id": "one", "agent": "developer", "until": ["reviews"]}, {"id": "two", "run": "true"})
+    shop.script("developer", {"": [{"write": {"x.txt": "blocked"}}, {"write": {"x.txt": "mended"}}]})
+    source = shop.run("w")
+    shop.settings(review=["code-reviewer"])
+    finding = {"severity": "blocker", "message": "No"}
+    shop.script("code-reviewer", {"": [{"result": {"verdict": "revise", "findings": [finding]}}, {}]})
+    replay = Outcome(shop.crewline("replay", source.run, "--from", "two", "--current-crew", "--json"))
+    assert (replay.state, shop.read(replay.branch, "x.txt")) == ("done", "mended")
+
+
+def test_a_rejection_that_was_built_is_not_built_again_for_a_later_one(shop):
+    inner = [
+        {"id": "notes", "agent": "developer"},
+        {"id": "build", "tasks": [{"id": "a"}]},
+        {"id": "notes_ok", "approve": "{{ steps.notes.summary }}"},
+    ]
+    shop.write({".ai/workflows/inner.yaml": json.dumps({"steps": inner})})
+    workflow(shop, {"id": "all", "workflow": "inner"}, ASK)
+    run = shop.run("w")
+    for decision in (["approve"], ["reject", "--reason", "First"], ["reject", "--reason", "Second"]):
+        shop.says(decision[0], run.run, *decision[1:])
+        run = shop.resume()
+    assert (run.state, [task["title"] for task in run.tasks]) == ("waiting", ["a", "First"])
+
+
+def test_a_verify_that_a_revised_plan_adds_is_run(shop):
+    show = {"id": "ask", "approve": "{{ steps.plan.text }}"}
+    workflow(shop, {"id": "plan", "agent": "planner"}, {"id": "build", "tasks": "{{ steps.plan.tasks }}"}, show)
+    plans = ([{"id": "a"}], [{"id": "a", "verify": "test -e never"}])
+    shop.script("planner", {"": [{"result": {"tasks": tasks}} for tasks in plans]})
+    shop.says("reject", shop.run("w").run, "--reason", "Verify it")
+    assert "the gate verify failed" in shop.resume().item["text"]

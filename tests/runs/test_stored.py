@@ -8,7 +8,9 @@ import pytest
 from stored import fixture
 
 STORED = Path(__file__).parents[1] / "stored"
-RUNS = sorted(file.parent for file in STORED.glob("*/*/run.json"))
+# Their own release ends these wrongly, so they have tests of their own.
+UNREVIEWED, UNBUILT = (STORED / "14b3cb8" / name for name in ("mend-left-unreviewed", "rejection-left-unbuilt"))
+RUNS = sorted({file.parent for file in STORED.glob("*/*/run.json")} - {UNREVIEWED, UNBUILT})
 
 
 @pytest.mark.slow
@@ -65,3 +67,20 @@ def test_a_stored_run_opens_and_ends_as_it_would_have_in_its_own_release(shop, f
         assert not finished & {job["key"] for job in fixture.events(shop, "job_started")[earlier_jobs:]}
         assert ending == about["ending"]
         assert len(set(ending["effects"])) == len(ending["effects"])
+
+
+@pytest.mark.scripted
+def test_a_stored_merge_does_not_bring_back_work_that_a_reviewer_has_since_blocked(shop):
+    with fixture.restored(shop, UNREVIEWED) as (_, hub):
+        ending = fixture.finish(shop, hub)
+        assert shop.read(ending["tree"], "a.txt") == "mended"
+        assert ending["calls"] == [*(f"code-reviewer #{n} for a" for n in (2, 3)), "developer #3 for a"]
+
+
+@pytest.mark.scripted
+def test_a_stored_approval_does_not_cover_work_that_is_built_after_it(shop):
+    with fixture.restored(shop, UNBUILT):
+        before = shop.status()
+        run = fixture.settle(shop, before)
+        assert (run.states, run.item["text"]) == ({"a": "done", "build-rework": "done"}, "Good?")
+        assert run.item["id"] != before.item["id"]

@@ -29,9 +29,14 @@ class ReleaseShop(Shop):
         self._program = (python, "-P", "-m", "crewline")
         super().__init__(folder)
 
-    def _command(self, args, cwd):
+    def unchecked(self, *args, cwd=None):
         return subprocess.run(
-            [*self._program, *args], cwd=cwd, env=self.env, input="", capture_output=True, text=True
+            [*self._program, *args],
+            cwd=cwd or self.root,
+            env=self.env,
+            input="",
+            capture_output=True,
+            text=True,
         )
 
     @contextlib.contextmanager

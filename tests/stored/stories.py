@@ -329,3 +329,38 @@ def step_retried_though_rejected(shop):
     stuck = shop.run("w")
     (shop.stage / "ready").touch()
     reject(shop, stuck, "Again")
+
+
+@story
+def reviewer_retried_though_rejected(shop):
+    """That release called a stuck reviewer again when it was rejected with a reason."""
+    shop.settings(review=REVIEW, limits={"fix_rounds": 1})
+    tasks(shop, a={"mode": "hitl"})
+    shop.script("code-reviewer", a=[{"raw": "x"}, {"raw": "x"}, {}])
+    reject(shop, settle(shop, shop.run()), "Give JSON")
+
+
+@story
+def mend_left_unreviewed(shop):
+    """That release did not review the mend of a subworkflow's work. The reviewer would block it."""
+    shop.settings(review=REVIEW, protect=["kept.txt"])
+    build = {"id": "build", "tasks": [{"id": "a"}], "each": [{"id": "dev", "workflow": "dev"}]}
+    code = {"id": "code", "agent": "developer", "until": ["reviews"]}
+    shop.commit({f".ai/workflows/{n}.yaml": json.dumps({"steps": [s]}) for n, s in (("w", build), ("dev", code))})
+    writes = ({"kept.txt": "x", "a.txt": "first"}, {"a.txt": "blocked"}, {"a.txt": "mended"})
+    shop.script("developer", a=[{"write": files} for files in writes])
+    shop.script("code-reviewer", a=[{}, REVISE, {}])
+    shop.run("w")
+
+
+@story
+def rejection_left_unbuilt(shop):
+    """That release asked again after a rejection, having built nothing."""
+    steps = [
+        {"id": "notes", "agent": "developer"},
+        {"id": "build", "tasks": [{"id": "a"}]},
+        {"id": "ask", "approve": "Good?"},
+    ]
+    shop.commit({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    shop.script("developer", {"*": [WORK]})
+    reject(shop, shop.run("w"), "Rename it")

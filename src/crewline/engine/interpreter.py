@@ -34,12 +34,10 @@ from crewline.process.threads import blocking
 
 async def interpret(run: Run) -> DriveStopped:
     """Interpret the run until it ends, or only waits."""
-    run.ledger.has_new_decisions()  # those so far are taken by the first pass
     while True:
         stopped = await _one_pass(replace(run, progress=Progress()))
         # A person may have decided for one arm while another was still at work.
-        was_decided = run.ledger.has_new_decisions()
-        if stopped.state is not RunState.WAITING or run.throttle.is_halted or not was_decided:
+        if stopped.state.ended or run.throttle.is_halted or not run.ledger.has_new_decisions():
             return stopped
 
 
@@ -63,6 +61,7 @@ async def _run_workflow(run: Run) -> None:
     if run.state.failing is not None:
         raise Failed(run.state.failing)
     _retry_faults(run)
+    run.ledger.decisions_taken = run.state.decision_count
     await run.ledger.checkpoint(keys.BRANCH, Commit, lambda: blocking(_create_branch, run))
     head = await blocking(run.read_head)
     if run.frozen.target and not run.writes_to_forge:
@@ -75,6 +74,8 @@ async def _run_workflow(run: Run) -> None:
 
 async def _step(at: Cursor, work: Work, step: workflow.Step) -> JsonValue:
     if at.task is None:  # each step stands alone, at the branch's head
+        if not isinstance(step, workflow.ApproveStep):
+            at.history.last_change = ""
         work = Work.on(await at.head())
     does_work = isinstance(step, workflow.AgentStep | workflow.RunStep | workflow.WriteStep)
     if does_work and Autonomy.MANUAL in at.frame.autonomy:

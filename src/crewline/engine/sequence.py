@@ -12,7 +12,7 @@ from crewline.engine.signals import Failed, Returned, Waiting
 from crewline.model.base import Record
 from crewline.model.proof import Objection
 from crewline.model.syntax.templates import as_template, is_true, names
-from crewline.model.workflow import AgentStep, CallStep, Step
+from crewline.model.workflow import AgentStep, CallStep, Step, shows
 from crewline.process.threads import to_the_end
 
 Interpret = Callable[[Cursor, Work, Step], Awaitable[JsonValue]]
@@ -26,7 +26,7 @@ class Condition(Record):
 async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret: Interpret) -> JsonValue:
     """Gives the last step's result."""
     ran: dict[int, Step] = {}
-    rejections: dict[int, str] = {}
+    rejections = dict.fromkeys(range(len(steps)), outer.rejection)
     position, results = 0, outer.frame.results
     while position < len(steps):
         step = steps[position]
@@ -36,7 +36,7 @@ async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret:
             step=step.id,
             earlier_steps=[*ran.values()],
             has_author=outer.has_author or bool(authors),
-            rejection=rejections.pop(position, outer.rejection),
+            rejection=rejections.pop(position, ""),
         )
         try:
             if await _condition_holds(at, step.condition):
@@ -53,13 +53,6 @@ async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret:
             ran = {index: each for index, each in ran.items() if index < position}
             send_back(at, work, [Objection.rejection(str(returned))])
     return results[steps[-1].id]
-
-
-def shows(approval: Step, step: Step) -> bool:
-    """Whether the approval's templates read the result of this agent or subworkflow."""
-    spellings = (f"steps.{step.id}.", f"steps['{step.id}']", f'steps[\\"{step.id}\\"]')
-    templates = approval.model_dump_json()
-    return isinstance(step, AgentStep | CallStep) and any(each in templates for each in spellings)
 
 
 def _addressed(authors: dict[int, Step], rejected: Step, position: int) -> range:

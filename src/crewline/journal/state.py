@@ -81,6 +81,7 @@ class RunView:
         self._pause: events.Paused | None = None
 
         self.checkpoints: dict[str, JsonValue] = {}
+        self._order: dict[str, int] = {}
         self.jobs: dict[str, JobView] = {}
         self.spent_usd = 0.0
         self.budgets: list[float] = []
@@ -130,6 +131,8 @@ class RunView:
             if once in self.happened:
                 return
             self.happened.add(once)
+        if isinstance(event, events.StepFinished | events.Asked | events.WorkKept):
+            self._order.setdefault(event.key, len(self._order))
         self._fold_run(event, at)
         self._fold_work(event, at)
         self._fold_items(event)
@@ -236,6 +239,15 @@ class RunView:
     def _settle(self, items: list[Item], decision: Decision) -> None:
         for item in items:
             self.decided.setdefault(item.id, events.Decided(item=item.id, decision=decision))
+
+    @property
+    def decision_count(self) -> int:
+        """How many items were settled from outside the driver, which gives those of `--yes` itself."""
+        return sum(each.decision.by != "--yes" for each in self.decided.values())
+
+    def is_older(self, key: str, other: str) -> bool:
+        """Whether both keys are in the journal, and the first came first."""
+        return key in self._order and self._order[key] < self._order.get(other, 0)
 
     @property
     def landed_commits(self) -> list[str]:

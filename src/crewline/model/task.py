@@ -67,7 +67,7 @@ class Task(TaskSpec):
     @property
     def content(self) -> str:
         """A digest of what it asks for."""
-        return digest(self.title, self.body, *self.criteria)
+        return digest(self.title, self.body, str(self.verify), *self.criteria)
 
     @property
     def needs_person(self) -> bool:
@@ -93,3 +93,12 @@ def check_graph(tasks: Sequence[Task], landed: Collection[str] = ()) -> None:
         ring = error.args[1][::-1]
         message = f"dependency cycle: {' -> '.join(ring)}. Remove one of these dependencies."
         raise BadInput(message, by_id[ring[0]].file, by_id[ring[0]].line) from None
+
+
+def chain_lengths(needs: dict[int, list[int]]) -> dict[int, int]:
+    """How many tasks, one after another, have to wait for each."""
+    lengths = dict.fromkeys(needs, 0)
+    for number in reversed(list(TopologicalSorter(needs).static_order())):
+        for needed in needs[number]:
+            lengths[needed] = max(lengths[needed], lengths[number] + 1)
+    return lengths

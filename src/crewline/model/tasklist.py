@@ -1,5 +1,6 @@
 """Turns the value of a `tasks` step into tasks."""
 
+import itertools
 from collections.abc import Collection, Mapping, Sequence
 
 from pydantic import ValidationError
@@ -47,3 +48,14 @@ def as_tasks(step: str, items: Sequence[object], landed: Collection[str]) -> lis
     tasks = [Task.model_validate(fields) for fields in titled]
     check_graph(tasks, landed)
     return tasks
+
+
+def with_unused_ids(tasks: list[Task], used: Collection[str]) -> list[Task]:
+    """An id means one task in a whole run, so one that is already used gets a number."""
+    ids, taken = {}, {*used, *(task.id for task in tasks)}
+    for old in (task.id for task in tasks if task.id in used):
+        ids[old] = next(f"{old}-{n}" for n in itertools.count(2) if f"{old}-{n}" not in taken)
+        taken.add(ids[old])
+    # A task that names its own id builds on the earlier task of that id.
+    needs = {t.id: [ids.get(d, d) if d != t.id else d for d in t.depends_on] for t in tasks}
+    return [t.model_copy(update={"id": ids.get(t.id, t.id), "depends_on": needs[t.id]}) for t in tasks]

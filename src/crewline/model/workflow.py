@@ -196,6 +196,13 @@ def walk(steps: Sequence[Step]) -> Iterator[Step]:
         yield from walk(step.inner)
 
 
+def shows(approval: Step, step: Step) -> bool:
+    """Whether the approval's templates read the result of this agent or subworkflow."""
+    spellings = (f"steps.{step.id}.", f"steps['{step.id}']", f'steps[\\"{step.id}\\"]')
+    templates = approval.model_dump_json()
+    return isinstance(step, AgentStep | CallStep) and any(each in templates for each in spellings)
+
+
 class Workflow(Form):
     description: str = ""
     """What it is for."""

@@ -34,6 +34,7 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
         at.history.attempts[role] += 1
         recorded = at.run.ledger.result(key, AgentOutcome)
         outcome = recorded or await _call(at, work, brief, key, failed)
+        at.history.last_change = at.history.last_change if brief.reviewing else key
         work.move(at, outcome.commit)
         _note_edits(at.run, work.files, brief.role, outcome)
         rounds, failure = work.rounds, outcome.failure

@@ -11,7 +11,8 @@ from crewline.engine.context.results import Result
 from crewline.engine.context.run import Run
 from crewline.model import keys
 from crewline.model.base import Command
-from crewline.model.events import Degraded
+from crewline.model.decisions import Choice, Decision
+from crewline.model.events import Decided, Degraded
 from crewline.model.policy import Autonomy, Policy
 from crewline.model.proof import Objection
 from crewline.model.syntax.templates import render
@@ -43,6 +44,8 @@ class History:
     """What has happened in steps that run one after another: a task, an arm, or the top of a workflow."""
 
     key_uses: Counter[str] = field(default_factory=Counter)
+    last_change: str = ""
+    """The key of the work's last change. What was recorded before it says nothing of the work as it is."""
     attempts: Counter[str] = field(default_factory=Counter)
     """Calls, by role."""
     failures: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -119,7 +122,13 @@ class Cursor:
 
     def key(self, name: str) -> str:
         """A new key. Uses are counted by name, so that a later release can add steps to a waiting run."""
-        return keys.counted(*self._use(name))
+        run, key = self.run, keys.counted(*self._use(name))
+        if not run.state.is_older(key, self.history.last_change):
+            return key
+        # An earlier release, or the crew before a replay, went on without that change.
+        if item := run.state.asked.get(key):
+            run.ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.EXPIRE, by="later work")))
+        return self.key(name)
 
     def inner_path(self) -> str:
         """A new path for what the present step holds."""

@@ -24,7 +24,7 @@ class Ledger:
     state: RunView
     publish: Callable[..., None] | None = None
     """Sends commits to other machines, so that a driver there finds all that the journal names."""
-    _decisions_seen: int = 0
+    decisions_taken: int = 0
 
     def record(self, event: Event) -> None:
         """An event that can happen only once may be recorded again and again, as a resume does."""
@@ -63,7 +63,6 @@ class Ledger:
         return result
 
     def has_new_decisions(self) -> bool:
-        """Whether any item was settled since the last time that this was asked."""
+        """Whether an item was settled since the last interpretation began."""
         self.state.refresh()
-        before, self._decisions_seen = self._decisions_seen, len(self.state.decided)
-        return self._decisions_seen != before
+        return self.state.decision_count != self.decisions_taken

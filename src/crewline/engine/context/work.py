@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from crewline.engine.context.assignment import Assignment
 from crewline.engine.context.cursor import Cursor
+from crewline.model.checks import Check
 from crewline.model.events import WorkKept
 from crewline.model.proof import Candidate, Proof
 from crewline.model.settings import Tier
@@ -52,6 +53,8 @@ class Passed:
     """What the work has been through. A mend must go through it again."""
 
     assignments: list[Assignment] = field(default_factory=list)
+    commands: list[tuple[Check, Cursor]] = field(default_factory=list)
+    """The `run` steps since its last author, as checks."""
     approval: bool = False
 
 

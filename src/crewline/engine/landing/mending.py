@@ -13,24 +13,27 @@ def without_last_proof(at: Cursor, checks: list[Check]) -> list[Check]:
 
 
 def mend_assignment(at: Cursor, work: Work, mender: str) -> Assignment:
-    general: list[tuple[Check, Cursor]] = []
-    narrow: list[tuple[Check, Cursor]] = []
-    prompt = ""
+    """The checks of roles with no `writes` come first, under the landing's keys, as stored runs have them."""
+    first: list[tuple[Check, Cursor]] = []
+    rest, prompt = [*work.passed.commands], ""
     for passed in work.passed.assignments:
         role = passed.brief.role
         prompt = passed.brief.prompt if role.name == mender else prompt
-        for check, origin in passed.checks:
-            # The tests no longer fail, and a person is asked again just before the landing.
-            if check == "red" or isinstance(check, ApproveCheck):
-                continue
-            if role.name == mender or role.writes is None:
-                general.append((check, replace(at, frame=origin.frame)))
-            else:  # keyed under its own step, since stored runs count the landing's keys without these
-                narrow.append((check, replace(at, frame=origin.frame, path=origin.path, step=origin.step)))
-    general = _distinct(general)
-    kept = without_last_proof(at, [check for check, _ in general])
-    checks = [each for each in general if each[0] in kept] + _distinct(general + narrow)[len(general) :]
+        checks = [(check, origin) for check, origin in passed.checks if _is_repeated(check)]
+        if role.name == mender or role.writes is None:
+            first += [(check, replace(at, frame=origin.frame)) for check, origin in checks]
+        else:
+            rest += checks
+    first = _distinct(first)
+    rest = [(check, replace(at, frame=own.frame, path=own.path, step=own.step)) for check, own in rest]
+    kept = without_last_proof(at, [check for check, _ in first])
+    checks = [each for each in first if each[0] in kept] + _distinct(first + rest)[len(first) :]
     return Assignment(Brief.for_author(at.run.crew.roles[mender], prompt), checks)
+
+
+def _is_repeated(check: Check) -> bool:
+    """The tests no longer fail; and a person is asked again just before the landing."""
+    return check != "red" and not isinstance(check, ApproveCheck)
 
 
 def _distinct(checks: list[tuple[Check, Cursor]]) -> list[tuple[Check, Cursor]]:

@@ -54,6 +54,7 @@ async def _do(at: Cursor, work: Work, step: AgentStep) -> Result:
         return await _with_amendments(at, work, step, await _land(at, work, assignment, result))
     if assignment.brief.contract == Contract.WORK:  # other roles' checks are of a document, not of the tree
         work.passed.assignments.append(assignment)
+        work.passed.commands.clear()  # they were of an earlier state, such as tests that had to fail
     return result
 
 

@@ -4,10 +4,9 @@ from pydantic import JsonValue
 
 from crewline.engine.asking import Answered, Approved, Rejected, ask_approval
 from crewline.engine.context import Cursor, Result, Work
-from crewline.engine.sequence import shows
 from crewline.engine.signals import Returned
 from crewline.engine.steps.agent import edit_result
-from crewline.model.workflow import AgentStep, ApproveStep
+from crewline.model.workflow import AgentStep, ApproveStep, shows
 
 
 async def approve_step(at: Cursor, work: Work, step: ApproveStep) -> JsonValue:

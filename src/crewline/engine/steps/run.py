@@ -10,6 +10,7 @@ from crewline.engine.signals import GaveUp
 from crewline.engine.steps.freshness import check_fresh
 from crewline.engine.steps.policies import OnFailure, with_policy
 from crewline.model.base import Command
+from crewline.model.checks import RunCheck
 from crewline.model.policy import Policy
 from crewline.model.settings import Gate
 from crewline.model.text import last_lines
@@ -25,6 +26,7 @@ async def run_step(at: Cursor, work: Work, step: RunStep) -> JsonValue:
         ran = (await run_gates(at.run, at.key("run"), at.task_id, work.commit, gates, stdin=stdin)).runs[0]
         if not ran.green:
             raise GaveUp(f"the step {ran.name} {ran.verdict}.\n{last_lines(ran.tail, 15)}".strip())
+        work.passed.commands.append((RunCheck(run=command, stdin=step.stdin), at))
         return {"output": at.run.state.journal.get(ran.log)}
 
     policy = step.on_failure or (Policy.FALLBACK if step.fallback else Policy.FAIL)

@@ -10,7 +10,7 @@ from crewline.engine.signals import Failed, Waiting, Withdrawn
 from crewline.model.errors import CrewlineError, Fault
 from crewline.model.events import TaskEnded
 from crewline.model.states import TaskState
-from crewline.model.task import Task
+from crewline.model.task import Task, chain_lengths
 from crewline.model.text import some
 from crewline.process.threads import to_the_end
 
@@ -26,7 +26,7 @@ class Schedule:
         number = {task.id: position for position, task in enumerate(self._tasks)}
         needs = {number[t.id]: [number[id_] for id_ in t.depends_on if id_ in number] for t in self._tasks}
         # One at a time, no order is faster than the list's own.
-        self._chains = _chain_lengths(needs) if run.settings.parallel > 1 else dict.fromkeys(needs, 0)
+        self._chains = chain_lengths(needs) if run.settings.parallel > 1 else dict.fromkeys(needs, 0)
         self._graph = TopologicalSorter(needs)
         self._graph.prepare()
         self._ready: list[tuple[int, int]] = []
@@ -87,12 +87,3 @@ class Schedule:
 
     def _end(self, task: Task, state: TaskState, reason: str) -> None:
         self._run.ledger.record(TaskEnded(task=task.id, state=state, reason=reason))
-
-
-def _chain_lengths(needs: dict[int, list[int]]) -> dict[int, int]:
-    """How many tasks, one after another, have to wait for each."""
-    lengths = dict.fromkeys(needs, 0)
-    for number in reversed(list(TopologicalSorter(needs).static_order())):
-        for needed in needs[number]:
-            lengths[needed] = max(lengths[needed], lengths[number] + 1)
-    return lengths

@@ -1,7 +1,5 @@
 """`tasks`: builds a list of tasks. When it runs again after a rejection, it builds the difference."""
 
-import itertools
-from collections.abc import Collection
 from functools import partial
 
 from pydantic import JsonValue
@@ -16,7 +14,7 @@ from crewline.model.base import Record
 from crewline.model.events import TasksListed
 from crewline.model.states import TaskState
 from crewline.model.task import Task
-from crewline.model.tasklist import listed
+from crewline.model.tasklist import listed, with_unused_ids
 from crewline.model.text import headline, some
 from crewline.model.workflow import TasksStep
 
@@ -34,8 +32,9 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
     if at.rejection and not tasks:
         tasks = [_rework_task(at, built[-20:])]
     if name != first_name or not known:  # a list that was known at the start has its ids in the journal
-        listing = partial(_listing, at, name, tasks)
-        tasks = (await run.ledger.checkpoint(keys.under(name, "_list"), Listing, listing)).tasks
+        key = keys.under(name, "_list")
+        tasks = (await run.ledger.checkpoint(key, Listing, partial(_listing, at, name, tasks))).tasks
+        at.history.last_change = key if built and tasks else ""
     run.ledger.record(TasksListed.of(name, tasks))
     await Schedule(run, tasks, lambda task: run_task(at, step, task, interpret)).work_through()
     if any(task.id in run.state.open_tasks for task in tasks):
@@ -51,7 +50,9 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
 def _given_tasks(at: Cursor, step: TasksStep) -> list[Task]:
     tasks = listed(step, at.values(), at.run.progress.landed)
     if isinstance(tasks, str):
-        raise Failed(f'the step "{step.id}" got text from an earlier step, where it needs a list of tasks.')
+        raise Failed(
+            f'the step "{step.id}" needs a list of tasks. Only a top-level step reads a path in TEXT.'
+        )
     return tasks
 
 
@@ -75,15 +76,4 @@ def _listing(at: Cursor, name: str, tasks: list[Task]) -> Listing:
         return Listing(tasks=tasks)
     rows = {id_: task.row for id_, task in state.tasks.items()}
     tasks = [t for t in tasks if not (t.id in landed and rows[t.id].fingerprint == t.fingerprint)]
-    return Listing(tasks=_with_unused_ids(tasks, rows))
-
-
-def _with_unused_ids(tasks: list[Task], used: Collection[str]) -> list[Task]:
-    """An id means one task in a whole run, so one that is already used gets a number."""
-    ids, taken = {}, {*used, *(task.id for task in tasks)}
-    for old in (task.id for task in tasks if task.id in used):
-        ids[old] = next(f"{old}-{n}" for n in itertools.count(2) if f"{old}-{n}" not in taken)
-        taken.add(ids[old])
-    # A task that names its own id builds on the earlier task of that id.
-    needs = {t.id: [ids.get(d, d) if d != t.id else d for d in t.depends_on] for t in tasks}
-    return [t.model_copy(update={"id": ids.get(t.id, t.id), "depends_on": needs[t.id]}) for t in tasks]
+    return Listing(tasks=with_unused_ids(tasks, rows))
