@@ -155,7 +155,9 @@ def test_a_driver_that_still_notifies_takes_a_decision_and_drives_on(shop):
 def test_a_fault_that_is_answered_while_another_call_finishes_is_tried_again(shop):
     shop.tasks(a=[], b=[])
     cant_start = {"sh": f"until [ -e {shop.stage}/held ]; do sleep 0.05; done", "exit": 127, "raw": None}
-    shop.script("developer", a=[cant_start, {"write": {"a.txt": ""}}], b=[{"sh": held(shop) + "; touch b.txt"}])
+    shop.script(
+        "developer", a=[cant_start, {"write": {"a.txt": ""}}], b=[{"sh": held(shop) + "; touch b.txt"}]
+    )
     with shop.driving() as driver:
         until((shop.stage / "held").exists)
         until(lambda: shop.status().waiting)
@@ -192,7 +194,9 @@ def test_a_rejection_that_was_built_is_not_built_again_for_a_later_one(shop):
 
 def test_a_verify_that_a_revised_plan_adds_is_run(shop):
     show = {"id": "ask", "approve": "{{ steps.plan.text }}"}
-    workflow(shop, {"id": "plan", "agent": "planner"}, {"id": "build", "tasks": "{{ steps.plan.tasks }}"}, show)
+    workflow(
+        shop, {"id": "plan", "agent": "planner"}, {"id": "build", "tasks": "{{ steps.plan.tasks }}"}, show
+    )
     plans = ([{"id": "a"}], [{"id": "a", "verify": "test -e never"}])
     shop.script("planner", {"": [{"result": {"tasks": tasks}} for tasks in plans]})
     shop.says("reject", shop.run("w").run, "--reason", "Verify it")

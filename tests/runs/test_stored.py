@@ -9,7 +9,9 @@ from stored import fixture
 
 STORED = Path(__file__).parents[1] / "stored"
 # Their own release ends these wrongly, so they have tests of their own.
-UNREVIEWED, UNBUILT = (STORED / "14b3cb8" / name for name in ("mend-left-unreviewed", "rejection-left-unbuilt"))
+UNREVIEWED, UNBUILT = (
+    STORED / "14b3cb8" / name for name in ("mend-left-unreviewed", "rejection-left-unbuilt")
+)
 RUNS = sorted({file.parent for file in STORED.glob("*/*/run.json")} - {UNREVIEWED, UNBUILT})
 
 

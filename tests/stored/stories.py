@@ -346,7 +346,9 @@ def mend_left_unreviewed(shop):
     shop.settings(review=REVIEW, protect=["kept.txt"])
     build = {"id": "build", "tasks": [{"id": "a"}], "each": [{"id": "dev", "workflow": "dev"}]}
     code = {"id": "code", "agent": "developer", "until": ["reviews"]}
-    shop.commit({f".ai/workflows/{n}.yaml": json.dumps({"steps": [s]}) for n, s in (("w", build), ("dev", code))})
+    shop.commit(
+        {f".ai/workflows/{n}.yaml": json.dumps({"steps": [s]}) for n, s in (("w", build), ("dev", code))}
+    )
     writes = ({"kept.txt": "x", "a.txt": "first"}, {"a.txt": "blocked"}, {"a.txt": "mended"})
     shop.script("developer", a=[{"write": files} for files in writes])
     shop.script("code-reviewer", a=[{}, REVISE, {}])
