@@ -32,7 +32,8 @@ def test_a_client_starts_answers_and_reads_but_cannot_approve(shop):
 
             await session.initialize()
             offered = {tool.name for tool in (await session.list_tools()).tools}
-            assert offered == {"start_run", "status", "findings", "report", "answer"}
+            assert offered >= {"start_run", "status", "findings", "report", "answer"}
+            assert not offered & {"approve", "reject", "waive"}
             assert (
                 "unknown workflow"
                 in (await session.call_tool("start_run", {"workflow": "x"})).content[0].text

@@ -8,7 +8,7 @@ from crewline.model.calls import Failure, FailureKind
 from crewline.model.crew import Crew
 
 _WELL = "well"
-_NOT_ITS_FAULT = (FailureKind.CONTEXT_OVERFLOW, FailureKind.COST_LIMIT)
+_NOT_ITS_FAULT = (FailureKind.CONTEXT_OVERFLOW, FailureKind.COST_LIMIT, FailureKind.INTERRUPTED)
 _LASTING = (FailureKind.USAGE_LIMIT, FailureKind.CONFIGURATION)
 """Trying again won't help, so one such failure opens the breaker."""
 

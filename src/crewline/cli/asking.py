@@ -31,7 +31,9 @@ class Asker:
         """Whether something was decided, so that the run can go on."""
         if any(item.fault or item.kind is ItemKind.BUDGET for item in view.waiting):
             return False
-        items = [item for item in view.waiting if item.id not in self.seen]
+        items = [
+            item for item in view.waiting if item.id not in self.seen and item.kind is not ItemKind.TAKEN
+        ]
         for item in items:
             self.seen.add(item.id)
             self._settle(view, item)

@@ -1,5 +1,6 @@
 """What `approve`, `answer` and `reject` share."""
 
+from crewline.cli.steering import finish, helm_of
 from crewline.journal.state import RunView
 from crewline.model.decisions import Choice, Decision, Item
 from crewline.model.text import plain
@@ -7,16 +8,21 @@ from crewline.runs.decide import decide, editable, find_item
 from crewline.runs.project import Project
 
 
-def record(run: str, name: str | None, choice: str, text: str = "", *, waive: bool = False) -> None:
-    project = Project.at()
-    view = project.view(run)
+def record(
+    run: str, name: str | None, choice: str, text: str = "", *, waive: bool = False, resume: bool = False
+) -> None:
+    helm = helm_of(run)
+    project, view = helm.project, helm.view
     item = find_item(view, name)
     if choice == Choice.EDIT:
         edit(project, view, item)
     else:
         decide(project, view, item.id, Decision(choice=Choice(choice), text=plain(text)), waive=waive)
-    print(recorded(view, item))
-    print("The run takes it now." if project.is_live(view.id) else f"Go on with: crewline resume {view.id}")
+    said = recorded(view, item)
+    if item.task and view.decided[item.id].decision.after_hand_commits:
+        give = helm.command("give", item.task, "--from", view.started.branch)
+        said += f"\nThe developer will see your commits on the branch. If they finish {item.task}: {give}"
+    finish(helm, said, resume)
 
 
 def recorded(view: RunView, item: Item) -> str:

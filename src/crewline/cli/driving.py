@@ -26,11 +26,11 @@ def drive_and_report(
     if detached:
         detach(project, view.id)
     else:
-        table = not is_watched(project, view.id)
+        table, is_resume = not is_watched(project, view.id), view.was_driven
         try:
             while True:
                 with showing(out, view, table=table, asks=asker is not None):
-                    drive(project, view.id, wait_s=-1 if patient else 2)
+                    drive(project, view.id, wait_s=-1 if patient else 2, compares_crew=is_resume)
                 view = project.view(view.id)
                 if not (asker and view.state is RunState.WAITING and asker.ask(view)):
                     break

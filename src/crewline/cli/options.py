@@ -12,6 +12,8 @@ Item = Annotated[
         metavar="[ITEM]", help="A waiting item's id, or its task's. Not needed if one thing waits."
     ),
 ]
+Task = Annotated[str, typer.Argument(metavar="TASK", help="A task's id.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Then drive the run on, in the background.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background, and return at once.")]
 EditsTests = Annotated[

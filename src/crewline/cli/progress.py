@@ -17,7 +17,10 @@ from crewline.model.states import TaskState
 from crewline.reports.lines import duration, line
 
 _EVERY_S = 0.25
-_NOTABLE = (events.RunStarted, events.Warned, events.SentBack, events.TaskEnded, events.Asked, events.Paused)
+_NOTABLE = (
+    *(events.RunStarted, events.DriveStarted, events.Warned, events.SentBack, events.TaskEnded),
+    *(events.Asked, events.Paused, events.Steered),
+)
 _FIRST = (TaskState.RUNNING, TaskState.WAITING, TaskState.FAILED, TaskState.PENDING)
 
 

@@ -7,7 +7,7 @@ from crewline.engine.context import Cursor, Rounds, Run, Work
 from crewline.engine.signals import Failed, GaveUp, Returned, Waiting
 from crewline.model import keys
 from crewline.model.base import digest
-from crewline.model.decisions import Choice, Decision, Item, ItemKind, Shown
+from crewline.model.decisions import LAPSED, Choice, Decision, Item, ItemKind, Shown
 from crewline.model.events import Asked, Decided
 from crewline.model.policy import Policy
 from crewline.model.text import headline, plain
@@ -48,8 +48,15 @@ def ask(
     shown = shown or Shown()
     if work and work.commit != work.base:
         shown = shown.model_copy(update={"base": work.base, "commit": work.commit})
-    asked = _asked(at.run, at.key(f"{who}?{kind}"), kind, at.task_id, text, shown)
-    decision = _decision(at.run, asked, None if at.needs_person else with_yes)
+    decision = LAPSED
+    while decision == LAPSED:
+        # No command may get round the question whether an effect happened, or it could happen twice.
+        key = at.key(f"{who}?{kind}") if shown.in_doubt else at.begin(f"{who}?{kind}")
+        asked = _asked(at.run, key, kind, at.task_id, text, shown)
+        if at.is_superseded and not shown.in_doubt:  # it may have been asked just as the command came
+            at.run.ledger.record(Decided(item=asked.item.id, decision=LAPSED))
+        decision = _decision(at.run, asked, None if at.needs_person else with_yes)
+    at.attempt.lacks_hand_commits |= decision.after_hand_commits
     if work and decision.by == "person" and decision.text:
         work.rounds = Rounds()
     match decision.choice:
@@ -115,7 +122,10 @@ def ask_to_go_on(at: Cursor, work: Work, text: str) -> None:
 
 def hold_run(run: Run, key: str, kind: ItemKind, text: str, failure: str) -> None:
     """The same for the run as a whole. `failure` is its reason, should a person reject going on."""
-    decision = _decision(run, _asked(run, key, kind, None, text, Shown()))
+    asked = _asked(run, key, kind, None, text, Shown())
+    decision = _decision(run, asked)
+    if decision == LAPSED or asked.item.id in run.state.overruled:
+        return
     match decision.choice:
         case Choice.APPROVE | Choice.EDIT | Choice.ANSWER | Choice.RETRY:
             return
@@ -141,5 +151,6 @@ def _decision(run: Run, asked: Asked, with_yes: Decision | None = None) -> Decis
     ledger.record(asked)
     if item.id not in run.state.decided:
         run.check_deadline()
+        run.progress.awaited.add(item.id)
         raise Waiting(item.id)
     return run.state.decided[item.id].decision

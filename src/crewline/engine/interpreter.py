@@ -1,17 +1,19 @@
 """Interprets a workflow from the top. Starting and resuming are the same thing."""
 
 from dataclasses import replace
+from functools import partial
 
 from pydantic import JsonValue
 
 from crewline.engine.asking import ask_to_start
-from crewline.engine.context import Commit, Cursor, Progress, Run, Work
+from crewline.engine.attempts import with_attempts
+from crewline.engine.context import Commit, Cursor, Progress, Run, Unfinished, Work
 from crewline.engine.effects import undo_all
 from crewline.engine.forge.ending import finish_on_forge
-from crewline.engine.proving.base import check_base
+from crewline.engine.proving.base import as_base_left_it, check_base
 from crewline.engine.proving.head import check_head
 from crewline.engine.sequence import run_steps
-from crewline.engine.signals import Failed, Waiting
+from crewline.engine.signals import Failed, Superseded, Waiting
 from crewline.engine.steps.agent import agent_step
 from crewline.engine.steps.approve import approve_step
 from crewline.engine.steps.effect import effect_step
@@ -24,7 +26,7 @@ from crewline.engine.steps.subworkflow import subworkflow_step
 from crewline.engine.steps.tasks import tasks_step
 from crewline.engine.steps.write import write_step
 from crewline.model import keys, workflow
-from crewline.model.decisions import Choice, Decision, ItemKind
+from crewline.model.decisions import LAPSED, Choice, Decision, ItemKind
 from crewline.model.errors import CrewlineError, Fault
 from crewline.model.events import Decided, DriveStopped, Failing
 from crewline.model.policy import Autonomy
@@ -36,20 +38,27 @@ async def interpret(run: Run) -> DriveStopped:
     """Interpret the run until it ends, or only waits."""
     while True:
         stopped = await _one_pass(replace(run, progress=Progress()))
-        # A person may have decided for one arm while another was still at work.
-        if stopped.state.ended or run.throttle.is_halted or not run.ledger.has_new_decisions():
+        if stopped.state.ended or run.throttle.is_halted:
+            return stopped
+        has_news = run.ledger.has_news()  # a person may have decided for one arm while another was at work
+        if run.state.steering.is_paused:
+            return DriveStopped(state=RunState.INTERRUPTED)
+        if not has_news:
             return stopped
 
 
 async def _one_pass(run: Run) -> DriveStopped:
     try:
         await _run_workflow(run)
-    except Waiting:
+    except (Waiting, Superseded):
+        _lapse_unreached(run)
         return DriveStopped(state=RunState.WAITING)
     except (Fault, OSError) as fault:
         run.halt(fault)
         return DriveStopped(state=RunState.WAITING)
     except (Failed, CrewlineError) as failure:
+        if run.ledger.has_new_commands():  # one of them may save the run
+            return DriveStopped(state=RunState.WAITING)
         if any(each.undo for each in run.state.effects):
             run.ledger.record(Failing(reason=str(failure)))
         return DriveStopped(state=RunState.FAILED, reason=await undo_all(run) + str(failure))
@@ -58,34 +67,46 @@ async def _one_pass(run: Run) -> DriveStopped:
 
 async def _run_workflow(run: Run) -> None:
     started = run.state.started
+    run.ledger.take_news()
     if run.state.failing is not None:
         raise Failed(run.state.failing)
     _retry_faults(run)
-    run.ledger.decisions_taken = run.state.decision_count
+    run.ledger.take_news()
     await run.ledger.checkpoint(keys.BRANCH, Commit, lambda: blocking(_create_branch, run))
     head = await blocking(run.read_head)
     if run.frozen.target and not run.writes_to_forge:
         run.ledger.warn("autonomy is shadow, so nothing is written to the forge.")
-    if run.frozen.lands_code(started.workflow):
-        run = await check_base(run)
-    await run_steps(Cursor.top(run), Work.on(head), run.crew.workflows[started.workflow].steps, _step)
-    await (finish_on_forge if run.writes_to_forge else check_head)(Cursor.top(run, keys.HEAD))
+    *earlier, latest = run.under_each_crew()
+    if run.frozen.lands_code(started.workflow) or run.state.steering.added:
+        earlier, latest = [as_base_left_it(each) for each in earlier], await check_base(latest)
+    run.progress.crews = [*earlier, latest]
+    at = Cursor.top(run.progress.crews[0])
+    await run_steps(at, Work.on(head), run.crew.workflows[started.workflow].steps, _step)
+    await (finish_on_forge if run.writes_to_forge else check_head)(replace(at, step=keys.HEAD))
 
 
 async def _step(at: Cursor, work: Work, step: workflow.Step) -> JsonValue:
     if at.task is None:  # each step stands alone, at the branch's head
         if not isinstance(step, workflow.ApproveStep):
             at.history.last_change = ""
-        work = Work.on(await at.head())
-    does_work = isinstance(step, workflow.AgentStep | workflow.RunStep | workflow.WriteStep)
-    if does_work and Autonomy.MANUAL in at.frame.autonomy:
-        ask_to_start(at, work, ItemKind.APPROVAL, f"Start the step {step.id}? Autonomy is manual.", "manual")
-    result = await _by_kind(at, work, step)
+        work = Work.on(await with_attempts(at, work, at.head))
+    work.begin_step()
+    at.attempt.unfinished = Unfinished()
+    do = partial(_by_kind, at, work, step)
+    if isinstance(step, workflow.TasksStep | workflow.CallStep):  # the steps inside restart by themselves
+        result = await do()
+    elif step.inner:  # so do these, unless they are arms and a person has replaced the work that they share
+        result = await with_attempts(at, work, do, stops=(Superseded,))
+    else:
+        result = await with_attempts(at, work, do)
     await stamp(at)
     return result
 
 
 async def _by_kind(at: Cursor, work: Work, step: workflow.Step) -> JsonValue:
+    does_work = isinstance(step, workflow.AgentStep | workflow.RunStep | workflow.WriteStep)
+    if does_work and Autonomy.MANUAL in at.frame.autonomy:
+        ask_to_start(at, work, ItemKind.APPROVAL, f"Start the step {step.id}? Autonomy is manual.", "manual")
     match step:
         case workflow.AgentStep():
             return await agent_step(at, work, step)
@@ -115,8 +136,18 @@ def _retry_faults(run: Run) -> None:
     """To resume is to try again after a fault, unless a person has rejected that."""
     for item in [item for item in run.state.items.values() if item.fault]:
         run.ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.RETRY)))
-        if run.state.decided[item.id].decision.choice is Choice.REJECT:
+        if run.state.decided[item.id].decision.choice is Choice.REJECT and item.id not in run.state.overruled:
             raise Failed(item.text)
+
+
+def _lapse_unreached(run: Run) -> None:
+    """After a person's command, the run may never come back to an item that it asked just before."""
+    state = run.state
+    if (state.steering.commands or state.crews) and not run.is_held and not run.ledger.has_news():
+        for item in state.waiting:
+            is_of_a_step = item.task is None and item.kind is not ItemKind.BUDGET and not item.fault
+            if is_of_a_step and item.id not in run.progress.awaited:
+                run.ledger.record(Decided(item=item.id, decision=LAPSED))
 
 
 def _create_branch(run: Run) -> Commit:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
+from crewline.engine.attempts import may_restart
 from crewline.engine.context import Cursor, Work
 from crewline.engine.rework.rounds import send_back
 from crewline.engine.signals import Failed, Returned, Waiting
@@ -51,7 +52,8 @@ async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret:
             rejections |= dict.fromkeys(addressed, str(returned))
             position = addressed.start
             ran = {index: each for index, each in ran.items() if index < position}
-            send_back(at, work, [Objection.rejection(str(returned))])
+            with may_restart(at, work):
+                send_back(at, work, [Objection.rejection(str(returned))])
     return results[steps[-1].id]
 
 
@@ -80,9 +82,16 @@ async def side_by_side(at: Cursor, work: Work, path: str, arms: Iterable[Arm], m
     """Each arm goes as far as it can, so that one that waits or fails does not waste the others' calls."""
     slots = asyncio.Semaphore(most)
 
+    late_changes = at.history.late_changes
+
     async def run_arm(arm: Arm) -> JsonValue:
         async with slots:
-            return await arm(at.arm(path), Work(work.base, work.commit, work.tier, passed=work.passed))
+            own = at.arm(path)
+            own.history.late_changes = late_changes
+            try:
+                return await arm(own, Work(work.base, work.commit, work.tier, passed=work.passed))
+            finally:
+                at.history.late_changes += own.history.late_changes - late_changes
 
     running = [asyncio.create_task(run_arm(arm)) for arm in arms]
     try:

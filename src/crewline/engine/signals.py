@@ -20,5 +20,13 @@ class GaveUp(Failed):
     """A step failed, and its failure policy may yet save the run."""
 
 
+class Superseded(Exception):
+    """A person has skipped, taken or restarted the task, so this attempt begins nothing more."""
+
+
+class Unheard(Exception):
+    """A person's note has not reached the author yet, so its work is not ready to be checked."""
+
+
 class Returned(Exception):
     """A person rejected the work. The argument is their reason, which goes back to its author."""

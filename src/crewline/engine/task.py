@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from crewline.engine.asking import Answered, Approved, Rejected, ask
+from crewline.engine.attempts import with_attempts
 from crewline.engine.calls.budget import check_budget
 from crewline.engine.context import Cursor, Result, Work
 from crewline.engine.forge.issues import with_present_issue
 from crewline.engine.landing.branch import BranchLander
-from crewline.engine.landing.mending import mend_assignment, without_last_proof
+from crewline.engine.landing.mending import developer_of, mend_assignment, without_last_proof
 from crewline.engine.landing.protocol import Lander
 from crewline.engine.landing.pull_request import PullRequestLander
 from crewline.engine.landing.submitting import submit
@@ -24,25 +25,30 @@ from crewline.model.workflow import AgentStep, Step, TasksStep
 
 async def run_task(outer: Cursor, step: TasksStep, task: Task, interpret: Interpret) -> None:
     """Returns once the task has landed. Anything else is a signal: it waits, failed or was withdrawn."""
+    first = outer.of_task(task)
+    work = Work.on("", first.run.state.first_tier(task))
+    by_pull = step.land == "pull_request" and first.run.writes_to_forge
+    lander: Lander = PullRequestLander(first.attempt.number) if by_pull else BranchLander()
+
     # Ready. People may have changed its issue, and may want to be asked first.
-    at = await with_present_issue(outer.of_task(task), task)
-    if at.needs_person:
-        _ask_to_start(at)
-        at = await with_present_issue(at, task)  # that may have taken days
+    at = await with_attempts(first, work, lambda: _start(first, work, task))
 
     # Its steps share one tree. By default a developer works until the proof and the reviews pass.
-    work = Work.on(await at.head(before=check_budget), task.tier)
     await run_steps(at, work, _steps(at, step), interpret)
 
     # The merge queue lands it, or sends it back to be mended and to pass all its checks again.
     at = replace(at, step=keys.LAND)
-    by_pull = step.land == "pull_request" and at.run.writes_to_forge
-    lander: Lander = PullRequestLander() if by_pull else BranchLander()
-    approval_is_outdated = False
-    while objections := _ask_to_land(at, work, approval_is_outdated) or await submit(at, work, lander):
-        send_back(at, work, objections)
-        await work_until(at, work, mend_assignment(at, work, step.mend))
-        approval_is_outdated = work.passed.approval
+    await with_attempts(at, work, lambda: _land(at, work, step.mend, lander))
+
+
+async def _start(at: Cursor, work: Work, task: Task) -> Cursor:
+    at = await with_present_issue(at, task)
+    if at.needs_person:
+        _ask_to_start(at)
+        at = await with_present_issue(at, task)  # that may have taken days
+    if not at.attempt.is_given:
+        work.base = work.commit = await at.head(before=check_budget)
+    return at
 
 
 def _ask_to_start(at: Cursor) -> None:
@@ -64,9 +70,24 @@ def _steps(at: Cursor, step: TasksStep) -> list[Step]:
     return [*first, last]
 
 
-def _ask_to_land(at: Cursor, work: Work, approval_is_outdated: bool) -> list[Objection]:
+async def _land(at: Cursor, work: Work, mender: str, lander: Lander) -> None:
+    passed = work.passed
+    while True:
+        if passed.is_outdated:
+            await work_until(at, work, mend_assignment(at, work, mender))
+            passed.is_outdated, passed.approval_is_outdated = False, passed.approval
+        at.attempt.unfinished.result = Result()
+        landing = replace(at, author=developer_of(at, work, mender))
+        objections = _ask_to_land(landing, work) or await submit(landing, work, lander)
+        if not objections:
+            return
+        passed.is_outdated = True
+        send_back(at, work, objections)
+
+
+def _ask_to_land(at: Cursor, work: Work) -> list[Objection]:
     assert at.task
-    if not (at.needs_person or approval_is_outdated):
+    if not (at.needs_person or work.passed.approval_is_outdated):
         return []
-    why = " It has changed since it was approved." if approval_is_outdated else ""
+    why = " It has changed since it was approved." if work.passed.approval_is_outdated else ""
     return check_approval(at, work, f"Land {at.task.id}: {at.task.title}?{why}\n\n{work.summary}", Result())

@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from crewline.backends.homes import keep_log_ins
 from crewline.backends.protocol import Launch, Reply, Stream
 from crewline.backends.table import BACKENDS
+from crewline.jobs.interruption import WITH_ITS_RUN, Interruption
 from crewline.jobs.preparation import check_started, enclosed, prepare, scratch
 from crewline.jobs.terminal import run_on_screen
 from crewline.jobs.watching import Follower, watch
@@ -63,8 +64,10 @@ class AgentCall:
             await Follower(output, stream, lambda _: None).read_rest()
         code = self._process.exit_code
         # A death by signal may be the very kill that we are resuming from, and is then no failure.
-        finished = stream.complete or (code is not None and 0 <= code < 128)
-        return self._outcome(stream, None) if finished else None
+        if stream.complete or (code is not None and 0 <= code < 128):
+            return self._outcome(stream, None)
+        has_edits = self._receipt.exists() and self._receipt.read_text() != self._job.commit
+        return self._outcome(stream, WITH_ITS_RUN) if has_edits else None
 
     async def make(self) -> AgentOutcome:
         job = self._job
@@ -114,7 +117,7 @@ class AgentCall:
 
             follower = Follower(output, stream, show)
             async with process.running(launch.command, cwd, launch.env, stdin=launch.stdin, closing=closing):
-                stopped = await watch(process, follower, stream, job.limits)
+                stopped = await watch(process, follower, stream, job.limits, Interruption(job, self._journal))
             await follower.read_rest()
             show(process.errors().splitlines())
         return stopped
@@ -143,7 +146,7 @@ class AgentCall:
         commit = self._receipt.read_text() if self._receipt.exists() else job.commit
         # A screen hands no result back. Leaving it says "done", and the proof judges that as usual.
         left_well = self._process.exit_code == 0 or commit != job.commit
-        if self._watched.exists() and reply.failure and left_well:
+        if self._watched.exists() and reply.failure and left_well and not stopped:
             reply = Reply({"status": "done", "summary": "Made in the agent's interactive screen."})
         result, failure = (None, reply.failure) if reply.failure else self._validated(reply)
         text = reply.text or (json.dumps(reply.result) if failure and reply.result else "")

@@ -20,7 +20,7 @@ class Withheld(Exception):
 
 class Executor(Protocol):
     async def adopt(self, job: AgentJob) -> AgentOutcome | None:
-        """The outcome of this call, if it finished before a crash could record it."""
+        """The outcome of this call, if it finished or made edits before a crash could record that."""
 
     async def call(self, job: AgentJob) -> AgentOutcome: ...
 

@@ -6,13 +6,16 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from crewline.backends.protocol import Stream
+from crewline.jobs.interruption import BY_A_PERSON, Interruption
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.settings import Limits
 from crewline.process.children import Process
+from crewline.process.threads import blocking
 
 _LINE_LIMIT = 8_000_000
 _CHUNK = 1_000_000
 _POLL_S = 0.1
+_STEERING_POLL_S = 0.5
 
 
 class Follower:
@@ -43,9 +46,11 @@ class Follower:
         self._show(self._stream.feed(lines.decode(errors="replace")))
 
 
-async def watch(process: Process, follower: Follower, stream: Stream, limits: Limits) -> Failure | None:
+async def watch(
+    process: Process, follower: Follower, stream: Stream, limits: Limits, interruption: Interruption
+) -> Failure | None:
     """Until the process ends. Gives the reason, if it has to be stopped."""
-    started = heard = time.monotonic()
+    started = heard = looked = time.monotonic()
     size = 0
     while not await process.wait(0 if follower.read_some() else _POLL_S):
         now = time.monotonic()
@@ -53,6 +58,10 @@ async def watch(process: Process, follower: Follower, stream: Stream, limits: Li
             size, heard = grown, now
         if stream.fatal:
             return stream.fatal
+        if now - looked > _STEERING_POLL_S:
+            looked = now
+            if await blocking(interruption.is_due):
+                return BY_A_PERSON
         if now - started > limits.timeout_s:
             return _timeout(f"it was still working after {limits.timeout_s:g} s, the limit timeout_s")
         if now - heard > min(limits.idle_s, limits.gate_timeout_s):

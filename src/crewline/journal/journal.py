@@ -25,12 +25,13 @@ from crewline.journal.transcripts import Upload, download
 from crewline.model import secrets
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, CrewlineError, suggestion
-from crewline.model.events import EVENTS, FORMAT_VERSION, Event
+from crewline.model.events import EVENTS, FORMAT_VERSION, Event, steering_name
 
 # Names and ids, by which a resumed run finds its way. They are never masked.
 _EXACT = frozenset(
     {"key", "id", "item", "task", "step", "depends_on", "workflow", "branch", "backend", "role", "name"}
     | {"base", "commit", "work", "tree", "read", "changed", "conflicts", "about", "kind", "state"}
+    | {"task_ids", "begun"}
 )
 _LONGEST_NAME = 600  # PostgreSQL's indexes take 2,700 bytes
 # Built once, since that costs more than running them.
@@ -41,6 +42,7 @@ _READ = (
     .where(events.c.run == bindparam("run"), events.c.seq > bindparam("after"))
     .order_by(events.c.seq)
 )
+_NAMED = select(events).where(events.c.run == bindparam("run"), events.c.once == bindparam("once"))
 _GET = select(blobs.c.data).where(blobs.c.id == bindparam("id"))
 
 
@@ -108,7 +110,14 @@ class Journal:
             return known[bisect_right(known, after, key=lambda logged: logged.seq) :]
 
     def _read(self, run: str, after: int) -> list[Logged]:
-        rows = self._rows(_READ, run=run, after=after)
+        return self._parsed(run, self._rows(_READ, run=run, after=after))
+
+    def steering(self, run: str, number: int) -> Event | None:
+        """The command or claim with this number, for those who follow nothing else of the run."""
+        found = self._parsed(run, self._rows(_NAMED, run=run, once=steering_name(number)))
+        return found[0].event if found else None
+
+    def _parsed(self, run: str, rows: Sequence[Row[Any]]) -> list[Logged]:
         if any(row.version > FORMAT_VERSION or row.type not in EVENTS for row in rows):
             raise CrewlineError(f"run {run} was written by a newer crewline. Upgrade to open it.")
         return [
@@ -122,13 +131,20 @@ class Journal:
 
     def undecided(self, skip: int, most: int) -> list[tuple[str, str]]:
         """Each run and item that was asked and not decided, in runs that have not ended. Newest first."""
-        asked, other = events.alias(), events.alias()
+        asked, other, reopened = events.alias(), events.alias(), events.alias()
         item = func.substr(asked.c.once, len("asked/") + 1)
         is_over = exists().where(other.c.run == runs.c.id, other.c.once == "end")
+        its_end = literal("end/").concat(func.substr(reopened.c.once, len("reopened/") + 1))
+        is_reopened = exists().where(
+            reopened.c.run == runs.c.id,
+            reopened.c.once > "reopened/",
+            reopened.c.once < "reopened0",
+            ~exists().where(other.c.run == reopened.c.run, other.c.once == its_end),
+        )
         is_decided = exists().where(
             other.c.run == asked.c.run, other.c.once == literal("decided/").concat(item)
         )
-        open_runs = select(runs.c.id).where(~is_over)
+        open_runs = select(runs.c.id).where(~is_over | is_reopened)
         query = (
             select(asked.c.run, item.label("item"))
             .where(asked.c.run.in_(open_runs), asked.c.once > "asked/", asked.c.once < "asked0", ~is_decided)

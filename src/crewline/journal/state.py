@@ -1,17 +1,22 @@
 """The state of a run, folded from its events."""
 
 import time
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from pydantic import JsonValue
 
 from crewline.journal.journal import Journal, Logged
+from crewline.journal.steering import Steering
 from crewline.model import events, keys
 from crewline.model.base import Record
 from crewline.model.decisions import Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput, suggestion
+from crewline.model.settings import Tier
 from crewline.model.states import RunState, TaskState
+from crewline.model.steering import Add, Give, Retry, Skip, Take, tasks_of
+from crewline.model.task import Task
 from crewline.model.text import some
 
 
@@ -31,13 +36,34 @@ class JobView:
     backend: str | None = None
     ended: float | None = None
     finished: events.StepFinished | None = None
+    given: str | None = None
+    """Its exact input, as a blob."""
+    steering: int = 0
 
 
 @dataclass
 class TaskView:
     row: events.TaskRow
+    step: str
+    """The list that it belongs to."""
+    first_attempt: int = 0
+    """The earlier ones left nothing that it goes on from."""
     end: events.TaskEnded | None = None
     jobs: list[JobView] = field(default_factory=list)
+    held_by: Skip | Take | None = None
+    """The command by which a person keeps agents from it."""
+
+    @property
+    def has_landed(self) -> bool:
+        return self.row.done or bool(self.end and self.end.state is TaskState.DONE)
+
+    @property
+    def is_taken(self) -> bool:
+        return isinstance(self.held_by, Take)
+
+    @property
+    def is_skipped_by_hand(self) -> bool:
+        return isinstance(self.held_by, Skip)
 
     @property
     def cost_usd(self) -> float | None:
@@ -79,14 +105,23 @@ class RunView:
         self.failing: str | None = None
         """Why it fails, once it has begun to undo its effects."""
         self._pause: events.Paused | None = None
+        self.steering = Steering()
+        self.crews: list[events.CrewChanged] = []
+        """Those that followed the first."""
+        self._crew_starts: list[int] = []
 
         self.checkpoints: dict[str, JsonValue] = {}
         self._order: dict[str, int] = {}
         self.jobs: dict[str, JobView] = {}
         self.spent_usd = 0.0
         self.budgets: list[float] = []
+        self.budget_round = 0
+        """Each time that a person lets the run spend again, a spent budget is a new item."""
 
         self.tasks: dict[str, TaskView] = {}
+        self.begun_lists: list[str] = []
+        """The task lists that the run has reached, in order."""
+        self.was_driven = False
         self.open_tasks: set[str] = set()
         self.ended_tasks: dict[str, events.TaskEnded] = {}
         """In the order in which they ended."""
@@ -99,6 +134,8 @@ class RunView:
         self.asked: dict[str, Item] = {}
         """The same items, by key."""
         self.decided: dict[str, events.Decided] = {}
+        self.overruled: set[str] = set()
+        """Rejected items that no longer fail the run, since a person has retried it."""
         self.went_on_after: set[str] = set()
         """Rejected items that the first release has acted on. It took some for a yes, which must stand."""
         self._rejected: set[str] = set()
@@ -113,7 +150,8 @@ class RunView:
         self.ci_checks: set[str] = set()
         """The names of the checks that the forge's CI has shown so far."""
         self.degraded: list[str] = []
-        self.warnings: list[str] = []
+        self._warnings: list[events.Warned] = []
+        self._notices: list[str] = []
         self.waivers = 0
         """How many of the first warnings tell of one."""
 
@@ -136,6 +174,7 @@ class RunView:
         self._fold_run(event, at)
         self._fold_work(event, at)
         self._fold_items(event)
+        self._fold_steering(event, at)
         self.last_at = at
 
     def _fold_run(self, event: events.Event, at: float) -> None:
@@ -144,6 +183,7 @@ class RunView:
                 self.started, self.started_at = event, at
             case events.DriveStarted():
                 self.stopped = self._pause = None
+                self.was_driven, self._notices = True, event.notices
                 self.close_jobs()
             case events.DriveStopped():
                 self.stopped = event
@@ -155,6 +195,9 @@ class RunView:
                 self._pause = event
             case events.Committed():
                 self.commits.append(event)
+                self._drop_warnings_until_landing()
+            case events.TaskEnded() if event.commit:
+                self._drop_warnings_until_landing()
             case events.Effected():
                 self.effects.append(event)
             case events.Drafted():
@@ -164,8 +207,11 @@ class RunView:
             case events.Degraded():
                 self.degraded.append(event.text)
             case events.Warned():
-                self.warnings.insert(self.waivers if event.waiver else len(self.warnings), event.text)
+                self._warnings.insert(self.waivers if event.waiver else len(self._warnings), event)
                 self.waivers += event.waiver
+
+    def _drop_warnings_until_landing(self) -> None:
+        self._warnings = [each for each in self._warnings if not each.ends_with_a_landing]
 
     def _fold_work(self, event: events.Event, at: float) -> None:
         match event:
@@ -175,26 +221,121 @@ class RunView:
                 if earlier := self.jobs.get(event.key):  # it was taken out of a queue
                     earlier.ended = earlier.ended or at
                 job = JobView(event.key, event.task, event.label, at, event.prompt, event.backend)
+                job.given, job.steering = event.job, event.steering
                 self.jobs[event.key] = job
                 if event.task is not None:
                     self.tasks[event.task].jobs.append(job)
+                    self._begin_list(self.tasks[event.task].step)
+            case events.Asked() if event.item.task is not None and event.item.kind is not ItemKind.TAKEN:
+                self._begin_list(self.tasks[event.item.task].step)
             case events.WorkKept():
                 self.proofs.pop(event.task, None)
                 self.work[event.task] = event
             case events.SentBack():
                 self.objections.append(event)
             case events.TasksListed():
-                # After an amendment, a list from a file names its ended tasks again.
-                new = [row for row in event.tasks if row.id not in self.ended_tasks]
-                self.tasks |= {row.id: TaskView(row) for row in new}
-                self.open_tasks.update(row.id for row in new if not row.done)
+                for row in event.tasks:
+                    self._list_task(row, event.step)
+                if self.was_driven:  # otherwise it is a list that was known at the start
+                    self._begin_list(event.step)
             case events.TaskEnded():
-                self.tasks[event.task].end = self.ended_tasks[event.task] = event
-                self.open_tasks.discard(event.task)
+                self._begin_list(self.tasks[event.task].step)
+                # A person may have restarted the task just as the driver gave up on it.
+                if event.commit or event.attempt >= self.steering.attempt_of(event.task):
+                    self._end_task(event)
             case events.Amended():
                 self.amendments.append(event)
                 self.tasks = {id_: task for id_, task in self.tasks.items() if id_ not in event.dropped}
                 self.open_tasks -= set(event.dropped)
+
+    def _list_task(self, row: events.TaskRow, step: str) -> None:
+        if row.id in self.ended_tasks:  # after an amendment, a list from a file names its ended tasks again
+            self.tasks[row.id].step = step
+            return
+        self.tasks[row.id] = TaskView(row, step, self.steering.attempt_of(row.id))
+        if not row.done:
+            self.open_tasks.add(row.id)
+
+    def _begin_list(self, step: str) -> None:
+        if step not in self.begun_lists:
+            self.begun_lists.append(step)
+
+    def _end_task(self, end: events.TaskEnded) -> None:
+        self.tasks[end.task].end = self.ended_tasks[end.task] = end
+        self.open_tasks.discard(end.task)
+        self.steering.claims.pop(end.task, None)
+
+    def _fold_steering(self, event: events.Event, at: float) -> None:
+        steering = self.steering
+        match event:
+            case events.Steered():
+                steering.fold_command(event)
+                self._fold_command(event)
+            case events.Claimed():
+                steering.fold_claim(event)
+            case events.Released():
+                steering.claims = {task: key for task, key in steering.claims.items() if key != event.key}
+            case events.Reopened():
+                steering.reopenings, steering.reopened_at = event.number, at
+                self.stopped = events.DriveStopped(state=RunState.INTERRUPTED)
+            case events.DriveStarted():
+                steering.is_paused = False
+            case events.CrewChanged():
+                self.crews.append(event)
+                self._crew_starts.append(len(self._order))
+                self._renew_budget()
+
+    def _fold_command(self, command: events.Steered) -> None:
+        action = command.action
+        if isinstance(action, Add):
+            self._list_task(events.TaskRow.of(action.new), action.step)
+        if isinstance(action, Skip | Retry | Take | Give):
+            named = tasks_of(action)
+            is_lost = isinstance(action, Skip) and not action.keep_dependents
+            for id_ in [*named, *([] if is_lost else self.unbegun_dependents(named))]:
+                self._restart_task(self.tasks[id_], command, is_named=id_ in named)
+        if isinstance(action, Retry) and action.of_run:
+            rejected = (id_ for id_, each in self.decided.items() if each.decision.choice is Choice.REJECT)
+            self.overruled.update(rejected)
+        budget = self.asked.get(keys.budget(self.budget_round))
+        if isinstance(action, Retry | Add | Give) and budget and budget.id in self.decided:
+            self._renew_budget()  # a person had refused a larger one
+
+    def unbegun_dependents(self, ids: list[str]) -> list[str]:
+        """The tasks that need these, and that were skipped for that or have yet to start."""
+        found: list[str] = []
+        needed = set(ids)
+        while needed:
+            more = [
+                id_
+                for id_, task in self.tasks.items()
+                if needed.intersection(task.row.depends_on) and id_ not in ids and id_ not in found
+                if not (task.jobs or task.held_by or task.row.done)
+                if not task.end or task.end.state is TaskState.SKIPPED
+            ]
+            found, needed = found + more, set(more)
+        return found
+
+    def _restart_task(self, task: TaskView, command: events.Steered, is_named: bool) -> None:
+        id_, action = task.row.id, command.action
+        self.steering.restarts[id_].append(command)
+        self.steering.late[id_] = command.begun[-1] if task.step in command.begun else task.step
+        task.end = task.held_by = None
+        self.ended_tasks.pop(id_, None)
+        self.open_tasks.add(id_)
+        match action if is_named else None:
+            case Skip() as skip:
+                task.held_by, state = skip, TaskState.SKIPPED
+                self._end_task(events.TaskEnded(task=id_, state=state, reason="a person skipped it"))
+            case Take() as take:
+                task.held_by = take
+            case Give(base=base, commit=commit):
+                self.proofs.pop(id_, None)
+                self.work[id_] = events.WorkKept(key="", task=id_, base=base, commit=commit)
+            case Retry(fresh=True):
+                task.first_attempt = command.number
+                self.proofs.pop(id_, None)
+                self.work.pop(id_, None)
 
     def _fold_checkpoint(self, event: events.StepFinished, at: float) -> None:
         self.checkpoints[event.key] = event.value
@@ -225,14 +366,18 @@ class RunView:
                 self.went_on_after |= {id_ for id_ in self._rejected if self.items[id_].task == event.task}
             case events.BudgetSet():
                 self.budgets.append(event.usd)
-                self._settle_old_budgets()
+                self._renew_budget()
             case events.Amended():
                 # The steps that asked run afresh. The budget is still spent, so its item stays.
                 outdated = [item for item in self.items.values() if item.kind is not ItemKind.BUDGET]
                 self._settle(outdated, Decision(choice=Choice.EXPIRE, by="an amendment"))
 
+    def _renew_budget(self) -> None:
+        self.budget_round += 1
+        self._settle_old_budgets()
+
     def _settle_old_budgets(self) -> None:
-        present = keys.budget(len(self.budgets))
+        present = keys.budget(self.budget_round)
         old = [item for key, item in self.asked.items() if item.kind is ItemKind.BUDGET and key != present]
         self._settle(old, Decision(choice=Choice.RETRY))
 
@@ -241,9 +386,38 @@ class RunView:
             self.decided.setdefault(item.id, events.Decided(item=item.id, decision=decision))
 
     @property
-    def decision_count(self) -> int:
-        """How many items were settled from outside the driver, which gives those of `--yes` itself."""
-        return sum(each.decision.by != "--yes" for each in self.decided.values())
+    def news(self) -> tuple[int, int, int]:
+        """It changes with all that may let a waiting run go on: decisions, commands, their tasks' ends."""
+        decisions = sum(each.decision.by != "--yes" for each in self.decided.values())
+        late_ends = sum(id_ in self.ended_tasks for id_ in self.steering.late)
+        return decisions, self.steering.last_command, late_ends
+
+    def crew_of(self, key: str) -> int:
+        """The number of the crew under which the key was recorded; the latest, if it has yet to be."""
+        return bisect_right(self._crew_starts, self._order.get(key, len(self._order)))
+
+    def first_tier(self, task: Task) -> Tier | None:
+        """Its own, unless a person started it afresh with another."""
+        first = self.tasks[task.id].first_attempt
+        restarts = (each.action for each in self.steering.restarts.get(task.id, []) if each.number == first)
+        return next((each.tier for each in restarts if isinstance(each, Retry) and each.tier), task.tier)
+
+    def lost_needs(self, id_: str) -> list[str]:
+        """The tasks that this one can't start without, and that won't land."""
+        task = self.tasks[id_]
+        needed = [] if task.jobs or id_ in self.work else task.row.depends_on
+        return [
+            each.row.id
+            for each in map(self.tasks.get, needed)
+            if each and each.end and each.end.state in (TaskState.FAILED, TaskState.SKIPPED)
+            if not (isinstance(each.held_by, Skip) and each.held_by.keep_dependents)
+        ]
+
+    @property
+    def warnings(self) -> list[str]:
+        skipped = [id_ for id_, task in self.tasks.items() if task.is_skipped_by_hand]
+        undelivered = [f"{id_} was skipped by a person, so it is not delivered." for id_ in skipped]
+        return [*(each.text for each in self._warnings), *undelivered, *self._notices]
 
     def is_older(self, key: str, other: str) -> bool:
         """Whether both keys are in the journal, and the first came first."""
@@ -253,6 +427,11 @@ class RunView:
     def landed_commits(self) -> list[str]:
         """Those of its tasks, oldest first."""
         return [end.commit for end in self.ended_tasks.values() if end.commit]
+
+    @property
+    def own_commits(self) -> set[str]:
+        """Every commit at which the run itself has left its branch."""
+        return {self.started.base, *self.landed_commits, *(each.commit for each in self.commits)}
 
     def close_jobs(self) -> None:
         """Jobs that a dead driver left open ended when it did."""
@@ -265,7 +444,7 @@ class RunView:
             return self.stopped.state
         if self.live:
             return RunState.RUNNING
-        return self.stopped.state if self.stopped else RunState.INTERRUPTED
+        return self.stopped.state if self.stopped and not self.steering.is_paused else RunState.INTERRUPTED
 
     @property
     def waiting(self) -> list[Item]:

@@ -23,6 +23,8 @@ class FailureKind(StrEnum):
     TIMEOUT = "time-out"
     COST_LIMIT = "cost limit"
     CRASH = "crash"
+    INTERRUPTED = "interrupted"
+    """A person ended it, or its run was stopped. That is no fault of the agent's."""
 
 
 class Failure(Record):

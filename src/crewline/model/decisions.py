@@ -12,6 +12,7 @@ class ItemKind(StrEnum):
     WAIVER = "waiver"
     STUCK = "stuck"
     BUDGET = "budget"
+    TAKEN = "taken"
 
 
 class Shown(Record):
@@ -54,10 +55,16 @@ class Choice(StrEnum):
     RETRY = "retry"
     """Made by `resume`, for a fault or a new budget."""
     EXPIRE = "expire"
-    """Its time ran out, or the spec that it came from was amended."""
+    """Its time ran out, or an amendment or a person's command has outdated it."""
 
 
 class Decision(Record):
     choice: Choice
     text: str = ""
     by: str = "person"
+    after_hand_commits: bool = False
+    """The person had committed to the run's branch since the task's work began."""
+
+
+LAPSED = Decision(choice=Choice.EXPIRE, by="steering")
+"""For an item that a person's command has outdated. It is asked again if it still matters."""

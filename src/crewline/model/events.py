@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from crewline.model.base import Command, Record, digest
 from crewline.model.calls import Usage
 from crewline.model.decisions import Decision, Item
 from crewline.model.jobs import AgentJob, AgentOutcome, Effect
 from crewline.model.states import Evidence, RunState, TaskState
-
-if TYPE_CHECKING:
-    from crewline.model.task import Task
+from crewline.model.steering import Action, tasks_of
+from crewline.model.task import Task
 
 FORMAT_VERSION = 1
 
@@ -54,6 +53,8 @@ class DriveStarted(Event):
     type = "drive_started"
     heeds_rejections: bool = False
     """False for the first release, which went on after a rejected start or stuck step that had a reason."""
+    notices: list[str] = []
+    """Warnings that hold for this drive, such as that the crew has since been edited."""
 
 
 class DriveStopped(Event):
@@ -62,10 +63,84 @@ class DriveStopped(Event):
     type = "drive_stopped"
     state: RunState
     reason: str | None = None
+    reopenings: int = 0
 
     @property
     def once(self) -> str | None:
-        return "end" if self.state.ended else None
+        return end_name(self.reopenings) if self.state.ended else None
+
+
+def end_name(reopenings: int) -> str:
+    return f"end/{reopenings}" if reopenings else "end"
+
+
+class Reopened(Event):
+    """A person's command has given a run that had ended more to do."""
+
+    type = "reopened"
+    number: int
+
+    @property
+    def once(self) -> str:
+        return f"reopened/{self.number}"
+
+
+class Steered(Event):
+    """A person's command."""
+
+    type = "steered"
+    number: int
+    action: Action = Field(discriminator="kind")
+    by: str = "person"
+    begun: list[str] = []
+    """The task lists that the run had reached, in order."""
+
+    @property
+    def once(self) -> str:
+        return steering_name(self.number)
+
+    @property
+    def task(self) -> str | None:
+        """The task that it is about, if there is just one."""
+        tasks = tasks_of(self.action)
+        return tasks[0] if len(tasks) == 1 else None
+
+
+class Claimed(Event):
+    """The driver is about to land these tasks; or with none, to end the run. It knows all earlier commands."""
+
+    type = "claimed"
+    number: int
+    key: str = ""
+    task_ids: list[str] = []
+
+    @property
+    def once(self) -> str:
+        return steering_name(self.number)
+
+
+def steering_name(number: int) -> str:
+    return f"steering/{number}"
+
+
+class Released(Event):
+    """The landing that was claimed under this key did not happen."""
+
+    type = "released"
+    key: str
+
+    @property
+    def once(self) -> str:
+        return f"released/{self.key}"
+
+
+class CrewChanged(Event):
+    """All that has not happened yet follows another crew."""
+
+    type = "crew_changed"
+    frozen: str
+    """A blob, as in `RunStarted`."""
+    changes: list[str]
 
 
 class CancelRequested(Event):
@@ -82,6 +157,14 @@ class Warned(Event):
     text: str
     waiver: bool = False
     """Something landed only because an objection was waived. These come first."""
+    until_landing: bool | None = None
+    """It no longer holds once something has landed. The first release did not say."""
+
+    @property
+    def ends_with_a_landing(self) -> bool:
+        if self.until_landing is None:
+            return "No task lands until it is green." in self.text
+        return self.until_landing
 
     @property
     def once(self) -> str:
@@ -107,6 +190,12 @@ class TaskRow(Record):
     serves: list[str] = []
     """The spec's criteria that it covers."""
     fingerprint: str = ""
+    needs_person: bool = False
+
+    @classmethod
+    def of(cls, task: Task) -> "TaskRow":
+        derived = {"fingerprint": task.fingerprint, "needs_person": task.needs_person}
+        return cls.model_validate(task.model_dump() | derived)
 
 
 class TasksListed(Event):
@@ -115,11 +204,8 @@ class TasksListed(Event):
     tasks: list[TaskRow]
 
     @classmethod
-    def of(cls, step: str, tasks: "Sequence[Task]") -> "TasksListed":
-        rows = [
-            TaskRow.model_validate(task.model_dump() | {"fingerprint": task.fingerprint}) for task in tasks
-        ]
-        return cls(step=step, tasks=rows)
+    def of(cls, step: str, tasks: Sequence[Task]) -> "TasksListed":
+        return cls(step=step, tasks=[TaskRow.of(task) for task in tasks])
 
     @property
     def once(self) -> str:
@@ -137,10 +223,11 @@ class TaskEnded(Event):
     files: list[str] = []
     facts: list[str] = []
     """What its proof checked."""
+    attempt: int = 0
 
     @property
     def once(self) -> str:
-        return f"task/{self.task}"
+        return f"task-{self.attempt}/{self.task}" if self.attempt else f"task/{self.task}"
 
 
 class Committed(Event):
@@ -217,11 +304,13 @@ class JobStarted(Event):
     model: str | None = None
     job: str | None = None
     """Its exact input, as a blob of JSON."""
+    steering: int = 0
+    """As in `AgentJob`."""
 
     @classmethod
     def of_call(cls, job: AgentJob, blob: str) -> "JobStarted":
         agent = {"prompt": job.prompt, "backend": job.backend_name, "model": job.model}
-        return cls(key=job.key, task=job.task, label=job.role, job=blob, **agent)
+        return cls(key=job.key, task=job.task, label=job.role, job=blob, steering=job.steering, **agent)
 
 
 class StepFinished(Event):
@@ -347,7 +436,7 @@ class Notified(Event):
 
     type = "notified"
     about: str
-    """An item's id, or "end"."""
+    """An item's id, or the `end_name` of the run's end."""
 
     @property
     def once(self) -> str:

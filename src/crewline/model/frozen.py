@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from crewline.model.base import Record
+from crewline.model.base import Record, digest
 from crewline.model.crew import Crew
 from crewline.model.forge import Target
 from crewline.model.jobs import Recipe
@@ -31,6 +31,13 @@ class Frozen(Record):
     """The day on which the run started, as YYYY-MM-DD."""
     hidden_tests: str | None = None
     """A blob, as for `GateJob.hidden`."""
+    gates_version: str = ""
+    """Empty while the gates and their workspaces are as at the run's start."""
+
+    @property
+    def gates_digest(self) -> str:
+        gates = (gate.model_dump_json() for gate in self.crew.settings.gates)
+        return digest(self.recipe.model_dump_json(), self.hidden_tests or "", *gates, length=8)
 
     @property
     def task_files(self) -> set[str]:

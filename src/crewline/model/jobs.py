@@ -70,6 +70,8 @@ class AgentJob(Job):
     """What it may run with `Access.EDIT`."""
     watch: bool = False
     """The agent's own interactive screen, in the user's terminal."""
+    steering: int = 0
+    """Its prompt takes in people's commands up to this number. A later one may end the call."""
 
 
 class AgentOutcome(Record):

@@ -1,6 +1,7 @@
 """Builds and parses keys, the names under which the journal holds checkpoints and items.
 
-A key reads `[epoch/][path/]step/name#use`, such as `v2/build/export-csv/code/developer#3`.
+A key reads `[epoch/][path/]step/name#use`, such as `v2/build/export-csv/code/developer#3`. After a person's
+command the use has marks, as in `developer#try4.1`.
 Stored runs hang on these strings, so none may ever change.
 """
 
@@ -15,7 +16,7 @@ BASE, HEAD, START, LAND = "_base", "_head", "_start", "_land"
 _BASELINE = "_baseline"
 _EPOCH = re.compile(r"^v\d+/")
 _PASS = re.compile(r"~\d+(?=/|$)")
-_USE = re.compile(r"#\d+$")
+_USE = re.compile(r"#(?:\w+\.)*\d+$")
 
 
 def epoch(amendments: int) -> str:
@@ -27,8 +28,13 @@ def stem(epoch: str, path: str, step: str, name: str) -> str:
     return f"{epoch}{path}{step}/{name}"
 
 
-def counted(stem: str, use: int) -> str:
-    return f"{stem}#{use}"
+def marks(late_changes: int, attempt: int) -> str:
+    """What sets keys apart once people's commands have changed the branch, or begun a new attempt."""
+    return (f"again{late_changes}." if late_changes else "") + (f"try{attempt}." if attempt else "")
+
+
+def counted(stem: str, use: int, marks: str = "") -> str:
+    return f"{stem}#{marks}{use}"
 
 
 def under(key: str, *names: str | int) -> str:
@@ -53,8 +59,8 @@ def task_list(epoch: str, inner_path: str) -> str:
     return epoch + inner_path.removesuffix("/")
 
 
-def task_pull(epoch: str, task_path: str) -> str:
-    return f"{epoch}{task_path}_pull"
+def task_pull(epoch: str, task_path: str, series: str) -> str:
+    return f"{epoch}{task_path}_pull{series}"
 
 
 def filed(path: str, step: str, epoch: str, *names: str) -> str:
@@ -74,8 +80,12 @@ def ci_report(pull: str) -> str:
     return under(pull, "ci")
 
 
-def baseline(tree: str, hidden: bool) -> str:
-    return under(_BASELINE, tree, "hidden") if hidden else under(_BASELINE, tree)
+def base_step(gates_version: str) -> str:
+    return under(BASE, gates_version) if gates_version else BASE
+
+
+def baseline(tree: str, hidden: bool, gates_version: str) -> str:
+    return under(_BASELINE, tree, *filter(None, [gates_version, "hidden" if hidden else ""]))
 
 
 def budget(times_set: int) -> str:
@@ -84,6 +94,10 @@ def budget(times_set: int) -> str:
 
 def fault(items_before: int) -> str:
     return counted("fault", items_before)
+
+
+def taken(command: int) -> str:
+    return counted("taken", command)
 
 
 def is_proof(key: str) -> bool:
@@ -95,7 +109,7 @@ def is_queue_wait(key: str) -> bool:
 
 
 def is_ci_report(key: str) -> bool:
-    return bool(re.search(r"/pull#\d+/ci$", key))
+    return bool(re.search(r"/pull#[\w.]+/ci$", key))
 
 
 def is_baseline(key: str) -> bool:
@@ -114,7 +128,7 @@ def step_of(key: str) -> str:
 
 def name_in(key: str, step: str) -> str | None:
     """The name in a key that belongs to this top-level step itself, in any epoch."""
-    found = re.fullmatch(rf"(?:v\d+/)?{re.escape(step)}/([^/]+)#\d+", key)
+    found = re.fullmatch(rf"(?:v\d+/)?{re.escape(step)}/([^/]+)#[\w.]+", key)
     return found[1] if found else None
 
 

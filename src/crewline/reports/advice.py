@@ -18,6 +18,9 @@ def settle_with(view: RunView, item: Item) -> list[str]:
     target = f"{view.id} {shlex.quote(name)}"
     if item.fault:
         return [f"mend the cause, then: crewline resume {view.id}"]
+    if item.kind is ItemKind.TAKEN:
+        task = f"{view.id} {shlex.quote(item.task or '')}"
+        return [f"crewline {command} {task}" for command in ("give", "retry", "skip")]
     first = {
         ItemKind.QUESTION: f'crewline answer {target} "…"',
         ItemKind.STUCK: f'crewline answer {target} "…"',

@@ -3,9 +3,10 @@
 from datetime import datetime
 
 from crewline.journal.journal import Logged
-from crewline.model import events
+from crewline.model import events, steering
+from crewline.model.decisions import LAPSED
 from crewline.model.states import TaskState
-from crewline.model.text import headline, plain
+from crewline.model.text import headline, plain, some
 
 
 def money(usd: float | None) -> str:
@@ -36,6 +37,29 @@ def line(logged: Logged) -> str | None:
     return f"{datetime.fromtimestamp(logged.at):%H:%M:%S}  {body}"
 
 
+def command_text(action: steering.Action) -> str:
+    """What a person did. It leaves out the task's id, if there is just one."""
+    match action:
+        case steering.Tell():
+            whom = "a note" if action.task else "a note to all"
+            return f"{whom}{', at once' * action.now}: {action.text}"
+        case steering.Skip():
+            return "skipped by a person" + ", and its dependents go on" * action.keep_dependents
+        case steering.Retry():
+            what = "" if len(action.task_ids) == 1 else f" {some(action.task_ids) or 'the step that failed'}"
+            return f"retry{what}{', afresh' * action.fresh}" + (f", as {action.tier}" if action.tier else "")
+        case steering.Add():
+            return f"added by a person: {headline(action.new.title)}"
+        case steering.Take():
+            return "taken over by a person"
+        case steering.Give():
+            return f"given back with a person's work, {action.commit[:8]}"
+        case steering.Pause():
+            return "paused by a person" + ", at once" * action.now
+        case steering.Update():
+            return f"update onto {action.name} ({action.commit[:8]})"
+
+
 def _text(event: events.Event) -> str | None:
     match event:
         case events.RunStarted() if event.is_of_a_snapshot:
@@ -63,6 +87,17 @@ def _text(event: events.Event) -> str | None:
             return f"landed as {event.commit[:8]} ({event.evidence})"
         case events.TaskEnded():
             return f"{event.state}: {headline(event.reason or '', 200)}"
+        case events.Steered():
+            by = "" if event.by == "person" else f" (over {event.by})"
+            return command_text(event.action) + by
+        case events.Reopened():
+            return "the run is reopened"
+        case events.CrewChanged():
+            return f"the run takes today's crew, which differs in {', '.join(event.changes)}"
+        case events.DriveStarted() if event.notices:
+            return "\n".join(f"warning: {each}" for each in event.notices)
+        case events.Decided() if event.decision == LAPSED:
+            return f"{event.item} no longer waits"
         case events.Asked():
             return f"{event.item.kind} {event.item.id}: {headline(event.item.text, 200)}"
         case events.Decided():

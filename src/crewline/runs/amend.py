@@ -32,7 +32,7 @@ def amend(project: Project, view: RunView, spec: Drafted, text: str) -> bool:
     if not text.strip() or not criteria_like(text, spec.text, spec.criteria):
         raise BadInput("the new spec is empty, or has no acceptance criteria.")
     if not (lock := project.journal.lock(view.id, 1)):
-        raise BadInput(f"run {view.id} is at work. Stop it with Ctrl-C, or wait until it needs you.")
+        raise BadInput(f"run {view.id} is at work. First: crewline pause {view.id}")
     try:
         view.refresh()
         if spec_of(view) != spec:

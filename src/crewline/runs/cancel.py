@@ -19,7 +19,8 @@ def cancel(project: Project, run: str) -> None:
         raise CrewlineError(f"run {run} was told to stop, and has not yet. See: crewline status {run}")
     try:
         Pool(project.repo).recover()
-        project.journal.append(run, DriveStopped(state=RunState.CANCELLED))
+        reopenings = project.view(run).steering.reopenings
+        project.journal.append(run, DriveStopped(state=RunState.CANCELLED, reopenings=reopenings))
         wind_up(project, run)
         export_trace(project, run)
     finally:

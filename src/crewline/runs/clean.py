@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from crewline.model.jobs import ref_folder
 from crewline.model.states import RunState
 from crewline.runs.project import Project
+from crewline.workspace import taken
 from crewline.workspace.files import remove
 from crewline.workspace.pool import Pool
 
@@ -23,6 +24,13 @@ def clean(project: Project) -> Cleaned:
         view = project.view(run)
         if view.state.ended:
             remove(project.repo.state / "jobs" / run)
+            for workspace in taken.of_run(project.repo, run):
+                if commit := workspace.unsaved_edits():
+                    saved.append(
+                        (f"your edits in a taken folder of run {run}", project.repo.keep("found", commit))
+                    )
+                remove(workspace.home)
+                removed += 1
         if view.state in (RunState.DONE, RunState.RUNNING):
             continue
         latest = {ref.rpartition("/")[0]: ref for ref in project.repo.kept(run)}

@@ -9,13 +9,14 @@ from crewline.model.events import Decided
 from crewline.model.filetext import as_typed
 from crewline.model.text import headline, plain
 from crewline.reports.advice import settle_with
+from crewline.runs.hand_commits import hand_commits
 from crewline.runs.project import Project
 
 _SETTLES = {
     Choice.APPROVE: (ItemKind.APPROVAL, ItemKind.EFFECT, ItemKind.WAIVER),
     Choice.EDIT: (ItemKind.APPROVAL,),
     Choice.ANSWER: (ItemKind.QUESTION, ItemKind.STUCK, ItemKind.WAIVER),
-    Choice.REJECT: tuple(ItemKind),
+    Choice.REJECT: tuple(kind for kind in ItemKind if kind is not ItemKind.TAKEN),
 }
 
 
@@ -38,6 +39,8 @@ def decide(
         )
     if decision.choice is Choice.EDIT:
         decision = _edit(view, item, decision)
+    if item.task and decision.text and hand_commits(project.repo, view):
+        decision = decision.model_copy(update={"after_hand_commits": True})
     if item.expires_at and item.expires_at < time.time():
         project.journal.append(
             view.id, Decided(item=item.id, decision=Decision(choice=Choice.EXPIRE, by="the clock"))
@@ -69,6 +72,7 @@ def _edit(view: RunView, item: Item, decision: Decision) -> Decision:
 def find_item(view: RunView, name: str | None) -> Item:
     waiting = view.waiting
     found = [item for item in waiting if item.id == name] or [i for i in waiting if name in (None, i.task)]
+    found = [item for item in found if item.kind is not ItemKind.TAKEN] or found
     if len(found) == 1:
         return found[0]
     if name in view.decided and name:

@@ -18,10 +18,11 @@ from crewline.model.events import BudgetSet, Decided, DriveStarted, DriveStopped
 from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
 from crewline.process.threads import blocking
+from crewline.runs.crews import crews_of, what_differs
 from crewline.runs.notify import Notifier
 from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
-from crewline.runs.secrecy import learn_secrets, thaw
+from crewline.runs.secrecy import learn_secrets
 from crewline.runs.sharing import opened, wind_up
 from crewline.runs.task_sources import edited_since
 from crewline.runs.tracing import export_trace
@@ -39,8 +40,11 @@ def set_budget(project: Project, view: RunView, usd: float) -> None:
             project.journal.append(view.id, Decided(item=item.id, decision=Decision(choice=Choice.RETRY)))
 
 
-def drive(project: Project, run_id: str, wait_s: float = _LOCK_WAIT_S) -> None:
-    """Drive a run until it ends, only waits, or is interrupted. A negative `wait_s` sets no limit."""
+def drive(project: Project, run_id: str, wait_s: float = _LOCK_WAIT_S, compares_crew: bool = False) -> None:
+    """Drive a run until it ends, only waits, or is interrupted. A negative `wait_s` sets no limit.
+
+    `compares_crew` warns if today's `.ai/` is not the run's crew.
+    """
     lock = project.journal.lock(run_id, wait_s)
     if lock is None:
         raise BadInput(
@@ -50,27 +54,33 @@ def drive(project: Project, run_id: str, wait_s: float = _LOCK_WAIT_S) -> None:
         ledger = Ledger(RunView(project.journal, run_id))
         try:
             with _interruption() as interrupted:
-                _drive_locked(project, ledger, interrupted)
+                _drive_locked(project, ledger, interrupted, compares_crew)
         finally:
             lock.release()
         # Whoever decided while the lock was held has left the decision to us, so look only after letting go.
-        is_due = ledger.has_new_decisions() and ledger.state.state is RunState.WAITING
+        view = ledger.state
+        is_due = ledger.has_news() and not (view.state.ended or view.steering.is_paused)
         lock = project.journal.lock(run_id, _LOCK_WAIT_S) if is_due and not interrupted.is_set() else None
     wind_up(project, run_id)
     export_trace(project, run_id)  # outside the lock, so that a slow collector holds up no other driver
 
 
-def _drive_locked(project: Project, ledger: Ledger, interrupted: threading.Event) -> None:
+def _drive_locked(
+    project: Project, ledger: Ledger, interrupted: threading.Event, compares_crew: bool
+) -> None:
     view = ledger.state
     view.refresh()
+    ledger.take_news()
     if view.state.ended:
         return
-    frozen = _frozen(project, view, ledger)
+    crews = _crews(project, view, ledger)
+    frozen = crews[-1]
     # It may be resumed where there is no sandbox. Workers look for their own.
     warnings = [] if project.is_shared else check_sandbox(frozen.crew.settings)
-    with opened(project, frozen, ledger) as run:
-        ledger.record(DriveStarted(heeds_rejections=True))
-        for warning in warnings + edited_since(frozen, view.started, view.id):
+    notices = edited_since(frozen, view) + (what_differs(project, view, frozen.crew) if compares_crew else [])
+    with opened(project, crews, ledger) as run:
+        ledger.record(DriveStarted(heeds_rejections=True, notices=notices))
+        for warning in warnings:
             ledger.warn(warning)
         asyncio.run(_drive(run, Notifier(project, view.id, frozen.crew.settings, interrupted), interrupted))
 
@@ -82,7 +92,8 @@ def is_watched(project: Project, run_id: str) -> bool:
 
 async def _drive(run: Run, notifier: Notifier, interrupted: threading.Event) -> None:
     async def work() -> None:
-        run.ledger.record(await _supervise(run, interrupted))
+        while not run.ledger.record_stop(await _supervise(run, interrupted)):
+            pass
 
     # Every open task may be waiting for git at the same time.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * run.settings.parallel + 4))
@@ -93,14 +104,14 @@ async def _drive(run: Run, notifier: Notifier, interrupted: threading.Event) -> 
         await driving
 
 
-def _frozen(project: Project, view: RunView, ledger: Ledger) -> Frozen:
-    frozen = thaw(project, project.journal.get(view.started.frozen), view.started.workflow, ledger.warn)
+def _crews(project: Project, view: RunView, ledger: Ledger) -> list[Frozen]:
+    *earlier, frozen = crews_of(project, view, ledger.warn)
     if not any(item.fault for item in view.items.values()):
-        return frozen
+        return [*earlier, frozen]
     # The mend for a fault may be in how a backend is reached, so that much is read again.
     now = load_crew(project.repo.root, view.started.workflow).settings
     learn_secrets(project.repo, now.model_copy(update={"carry": []}))
-    return frozen.with_settings(backends=frozen.crew.settings.backends | now.backends)
+    return [*earlier, frozen.with_settings(backends=frozen.crew.settings.backends | now.backends)]
 
 
 async def _supervise(run: Run, interrupted: threading.Event) -> DriveStopped:

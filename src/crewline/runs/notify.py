@@ -7,8 +7,8 @@ import threading
 import time
 
 from crewline.journal.state import RunView
-from crewline.model.decisions import Item
-from crewline.model.events import Notified, Warned
+from crewline.model.decisions import Item, ItemKind
+from crewline.model.events import Notified, Warned, end_name
 from crewline.model.settings import Settings
 from crewline.model.text import headline, last_lines
 from crewline.process.children import Process, tail
@@ -32,7 +32,8 @@ class Notifier:
             view.live = not driving.done()
             view.refresh()
             for item in view.waiting:
-                await self._tell(item)
+                if item.kind is not ItemKind.TAKEN:  # the person knows
+                    await self._tell(item)
             if view.state.ended:
                 await self._tell(None)
             if not view.live:
@@ -40,7 +41,8 @@ class Notifier:
             await asyncio.wait([driving], timeout=_POLL_S)
 
     async def _tell(self, item: Item | None) -> None:
-        about, journal, run = item.id if item else "end", self._project.journal, self._view.id
+        journal, run = self._project.journal, self._view.id
+        about = item.id if item else end_name(self._view.steering.reopenings)
         if about in self._told or self._interrupted.is_set():
             return
         self._told.add(about)

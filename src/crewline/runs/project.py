@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from crewline.journal.postgres import Postgres
 
 
+def _taken_from(root: Path) -> Path | None:
+    if root.parent.name != "work":  # the usual case needs no import
+        return None
+    from crewline.workspace.taken import checkout_of
+
+    return checkout_of(root)
+
+
 @dataclass
 class Project:
     repo: Repository
@@ -25,11 +33,13 @@ class Project:
     @classmethod
     def at(cls, folder: Path | None = None) -> "Project":
         try:
-            return cls(Repository.find(folder or Path.cwd()))
+            repo = Repository.find(folder or Path.cwd())
         except NoRepository:
             from crewline.git.folder import folder_repository
 
             return cls(folder_repository(folder or Path.cwd()))
+        # In a folder that `take` made, a person means the run that it came from.
+        return cls(Repository.find(checkout)) if (checkout := _taken_from(repo.root)) else cls(repo)
 
     def local(self) -> "Project":
         return Project(self.repo, is_local=True)

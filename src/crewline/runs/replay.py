@@ -25,6 +25,7 @@ _NOT_COPIED = (
     events.Notified,
     events.CancelRequested,
     events.Paused,
+    events.Reopened,
 )
 
 
@@ -39,6 +40,7 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     earlier = exchange_of(project, source.id, source.started)[0].bundle() if project.is_shared else None
     kept = [event for event in past[:cut] if not isinstance(event, _NOT_COPIED)]
     if crew_folder is not None:
+        kept = [event for event in kept if not isinstance(event, events.CrewChanged)]
         crew = needed(load_crew(_root(crew_folder), name))
         learn_secrets(repo, crew.settings)
         _check_fit(frozen, crew, name, step)

@@ -7,6 +7,7 @@ from crewline.engine.calls.making import may_start
 from crewline.engine.context import Ledger, Run
 from crewline.git.branch import Branch, SharedBranch
 from crewline.jobs.executor import LocalExecutor
+from crewline.journal.state import RunView
 from crewline.model.errors import Fault
 from crewline.model.frozen import Frozen
 from crewline.runs.exchanges import exchange_of
@@ -14,11 +15,11 @@ from crewline.runs.project import Project
 
 
 @contextlib.contextmanager
-def opened(project: Project, frozen: Frozen, ledger: Ledger) -> Iterator[Run]:
-    repo, started = project.repo, ledger.state.started
+def opened(project: Project, crews: list[Frozen], ledger: Ledger) -> Iterator[Run]:
+    repo, started, frozen, earlier = project.repo, ledger.state.started, crews[-1], tuple(crews[:-1])
     if not project.is_shared:
         executor = LocalExecutor(repo, project.journal)
-        yield Run(frozen, repo, ledger, executor, Branch(repo, started.branch))
+        yield Run(frozen, repo, ledger, executor, Branch(repo, started.branch), earlier_crews=earlier)
         return
     from crewline.jobs.queue_executor import QueueExecutor
     from crewline.jobs.queues import Queues
@@ -31,8 +32,15 @@ def opened(project: Project, frozen: Frozen, ledger: Ledger) -> Iterator[Run]:
         ledger.warn("no worker was running, so jobs had to wait. Start one in a clone: crewline worker")
     with contextlib.closing(Queues(project.postgres)) as queues:
         queued = QueueExecutor(project.postgres, queues, exchange, lambda job: may_start(run, job))
-        run: Run = Run(frozen, repo, ledger, queued, SharedBranch(repo, started.branch, exchange, ref))
+        branch = SharedBranch(repo, started.branch, exchange, ref)
+        run: Run = Run(frozen, repo, ledger, queued, branch, earlier_crews=earlier)
         yield run
+
+
+def branch_of(project: Project, view: RunView) -> Branch:
+    if not project.is_shared:
+        return Branch(project.repo, view.started.branch)
+    return SharedBranch(project.repo, view.started.branch, *exchange_of(project, view.id, view.started))
 
 
 def wind_up(project: Project, run: str) -> None:

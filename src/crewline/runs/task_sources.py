@@ -4,13 +4,13 @@ import hashlib
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from crewline.engine.proving.candidates import FINGERPRINT
 from crewline.git.repository import Repository
+from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
-from crewline.model.events import RunStarted
 from crewline.model.frozen import Frozen
 from crewline.model.task import OWN_FORMAT, Task
 from crewline.model.tasklist import listed
@@ -22,8 +22,9 @@ from crewline.tasklists.ordering import to_run
 from crewline.tasklists.read import read_tasks
 
 
-def tasks_at(repo: Repository, base: str, path: Path) -> list[Task]:
-    tasks = read_tasks(path)
+def tasks_at(repo: Repository, base: str, path: Path, known: Collection[str] = ()) -> list[Task]:
+    """`known` are other tasks that these may depend on."""
+    tasks = read_tasks(path, known)
     root, is_head = repo.root.resolve(), base == repo.resolve("HEAD")
     tracked = {entry.path for entry in repo.entries(base) if entry.mode.startswith("100")}
     landed: set[str] | None = None
@@ -100,8 +101,9 @@ def digest_of(file: Path) -> str:
         return ""
 
 
-def edited_since(frozen: Frozen, started: RunStarted, run: str) -> list[str]:
+def edited_since(frozen: Frozen, view: RunView) -> list[str]:
     """A warning for each task file that is no longer what the run took."""
+    started, run = view.started, view.id
     again = shlex.join(["crewline", "run", started.workflow, started.input, "--base", started.branch])
     return [
         f"{os.path.relpath(file)} has changed since this run started, and the run keeps its own copy. "

@@ -1,6 +1,7 @@
 """A folder or a file, as a checked list of tasks."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from crewline.model.errors import BadInput, suggestion
@@ -16,7 +17,8 @@ _NOT_A_LIST = (
 )
 
 
-def read_tasks(path: Path) -> list[Task]:
+def read_tasks(path: Path, known: Collection[str] = ()) -> list[Task]:
+    """`known` are other tasks that these may depend on."""
     try:
         tasks = _in_folder(path) if path.is_dir() else _read(_existing(path))
         if tasks and all(task.format == "backlog" for task in tasks):
@@ -31,7 +33,7 @@ def read_tasks(path: Path) -> list[Task]:
             raise BadInput(
                 f"an id must be one line of printable text, not {task.id!r}.", task.file, task.line
             )
-    check_graph(tasks)
+    check_graph(tasks, known)
     return tasks
 
 

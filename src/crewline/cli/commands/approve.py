@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from crewline.cli.options import Item, Run
+from crewline.cli.options import Item, Resume, Run
 
 
 def approve(
@@ -14,10 +14,11 @@ def approve(
     edit: Annotated[
         bool, typer.Option("--edit", help="Change the document in $EDITOR, and approve your version.")
     ] = False,
+    resume: Resume = False,
 ) -> None:
     """Approve something that waits."""
     from crewline.cli.deciding import record
 
     if edit and waive:
         raise typer.BadParameter("--edit is for a document, and --waive for a waiver. Give one.")
-    record(run, item, "edit" if edit else "approve", waive=waive)
+    record(run, item, "edit" if edit else "approve", waive=waive, resume=resume)

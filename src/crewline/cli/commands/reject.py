@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from crewline.cli.options import Item, Run
+from crewline.cli.options import Item, Resume, Run
 
 
 def reject(
@@ -12,8 +12,9 @@ def reject(
         str,
         typer.Option(help="Send it back with this. With none, the task or run fails.", show_default=False),
     ] = "",
+    resume: Resume = False,
 ) -> None:
     """Reject something that waits."""
     from crewline.cli.deciding import record
 
-    record(run, item, "reject", reason.strip())
+    record(run, item, "reject", reason.strip(), resume=resume)

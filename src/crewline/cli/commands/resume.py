@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import typer
@@ -12,14 +13,22 @@ def resume(
     budget: Annotated[
         float | None, typer.Option(metavar="USD", min=0, help="A new budget for the whole run.")
     ] = None,
+    current_crew: Annotated[
+        bool, typer.Option("--current-crew", help="Take today's .ai/ for all that has not happened yet.")
+    ] = False,
 ) -> None:
     """Drive an interrupted or waiting run on."""
     from crewline.cli.driving import drive_and_report
+    from crewline.model.states import RunState
+    from crewline.runs.crews import take_current_crew
     from crewline.runs.drive import set_budget
     from crewline.runs.project import Project
 
     project = Project.at()
     view = project.view(run)
+    if current_crew and view.state is not RunState.CANCELLED:
+        print(*take_current_crew(project, view), sep="\n", file=sys.stderr if as_json else sys.stdout)
     if budget is not None and not view.state.ended:
         set_budget(project, view, budget)
-    drive_and_report(project, view, as_json=as_json, detached=detach, patient=budget is not None)
+    is_patient = budget is not None or view.steering.is_paused  # a driver that pauses is about to let go
+    drive_and_report(project, view, as_json=as_json, detached=detach, patient=is_patient)

@@ -16,4 +16,4 @@ def check_budget(run: Run) -> None:
     if (budget := spent_budget(run)) is not None:
         text = f"the budget of ${budget:.2f} is spent, so no new agent call starts."
         failure = "the budget was spent, and a person rejected a larger one"
-        hold_run(run, keys.budget(len(run.state.budgets)), ItemKind.BUDGET, text, failure)
+        hold_run(run, keys.budget(run.state.budget_round), ItemKind.BUDGET, text, failure)

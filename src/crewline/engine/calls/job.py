@@ -29,7 +29,7 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
         left = run.frozen.deadline - time.time() if run.frozen.deadline else role.timeout_s
         limits = limits.model_copy(update={"timeout_s": max(min(role.timeout_s, left), 0.1)})
     verify = [at.task.verify] if at.task and at.task.verify else []
-    attempt = at.history.attempts[role.name]
+    attempt = at.history.calls[role.name] + 1
     is_first_work = at.task is not None and attempt == 1 and brief.contract == Contract.WORK
     has_screen = backend.kind not in (BackendKind.API, BackendKind.ACP)
     return AgentJob(

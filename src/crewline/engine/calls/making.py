@@ -17,17 +17,28 @@ from crewline.process.threads import blocking
 from crewline.sandbox.table import is_sandboxed
 
 
-async def make_call(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome:
-    backend = job.backend_name
-    adopted = outcome = await run.executor.adopt(job) if job.key in run.state.jobs else None
+async def make_call(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome | None:
+    """None if a person's command came before the call could start, so that its prompt may be out of date."""
+    backend, outcome = job.backend_name, None
     # The executor keeps this limit across runs. Here it lets a call that had to wait see the budget.
     slot = run.throttle.slots.setdefault(backend, asyncio.Semaphore(job.backend.parallel or sys.maxsize))
     while outcome is None:
         async with slot:
+            if not await _wait_for_backend(run, job):
+                return None
             with contextlib.suppress(Withheld):
                 outcome = await _start(run, job, usual_backend)
-    falls_over = Breakers(run.crew, run.state.journal).record_call(backend, outcome.failure)
-    outcome = outcome.model_copy(update={"adopted": adopted is not None, "falls_over": falls_over})
+    return _recorded(run, job, outcome)
+
+
+async def adopt_call(run: Run, job: AgentJob) -> AgentOutcome | None:
+    outcome = await run.executor.adopt(job)
+    return outcome and _recorded(run, job, outcome.model_copy(update={"adopted": True}))
+
+
+def _recorded(run: Run, job: AgentJob, outcome: AgentOutcome) -> AgentOutcome:
+    falls_over = Breakers(run.crew, run.state.journal).record_call(job.backend_name, outcome.failure)
+    outcome = outcome.model_copy(update={"falls_over": falls_over})
     run.ledger.record(StepFinished.of(job.key, outcome, job.task, _note(outcome)))
     run.executor.forget(job)
     return outcome
@@ -35,20 +46,32 @@ async def make_call(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome
 
 def may_start(run: Run, job: Job) -> bool:
     """Whether a queued job may still start. Much can change while it waits for a worker."""
-    if run.throttle.is_halted or run.is_late:
+    if run.is_held or run.is_late:
         return False
     if isinstance(job, AgentJob):
-        return spent_budget(run) is None and run.throttle.pause_s(job.backend_name) <= 0
+        is_paused = run.throttle.pause_s(job.backend_name) > 0
+        return spent_budget(run) is None and not is_paused and not _is_outdated(run, job)
     return True
+
+
+def _is_outdated(run: Run, job: AgentJob) -> bool:
+    return run.state.steering.last_command > job.steering
+
+
+async def _wait_for_backend(run: Run, job: AgentJob) -> bool:
+    """False if a person's command comes first."""
+    while True:
+        run.state.refresh()
+        if _is_outdated(run, job):
+            return False
+        run.check_may_go_on()
+        if (left := run.throttle.pause_s(job.backend_name)) <= 0:
+            return True
+        await asyncio.sleep(min(left, 1))  # briefly, since the wall clock goes on while a laptop is suspended
 
 
 async def _start(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome:
     journal, backend = run.state.journal, job.backend_name
-    # In short sleeps by the wall clock, which goes on while a laptop is suspended.
-    while (left := run.throttle.pause_s(backend)) > 0:
-        run.check_may_go_on()
-        await asyncio.sleep(min(left, 1))
-    run.check_may_go_on()
     check_budget(run)
     if backend != usual_backend:
         text = f"the circuit breaker of the backend {usual_backend} was open, so calls went to {backend}."

@@ -8,8 +8,11 @@ from importlib.resources import files
 from crewline.crew.knowledge import knowledge
 from crewline.engine.context import Brief, Cursor, Result, Run, Work
 from crewline.model.contracts import Contract
+from crewline.model.events import TaskRow
 from crewline.model.jobs import AgentOutcome
+from crewline.model.states import TaskState
 from crewline.model.syntax.templates import render
+from crewline.model.task import Task
 from crewline.model.text import fenced, typed
 
 _INLINE_DIFF = 60_000
@@ -46,9 +49,12 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "task": task,
         "specs": run.frozen.specs.get(task.file or "", []) if task else [],
         "edits_tests": at.edits_tests,
-        "delivered": [ended[id_] for id_ in (task.depends_on if task else []) if id_ in ended],
+        "delivered": [end for end in map(ended.get, task.depends_on if task else []) if end and end.commit],
+        "left_out": _left_out(run, task.depends_on if task else None),
+        "added": [] if task else _added(run),
         "request": brief,
         "guidance": [said for said in (at.rejection, *at.guidance) if said],
+        "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
         "schema": json.dumps(run.crew.contracts.get(brief.contract), indent=1, ensure_ascii=False),
     }
@@ -74,6 +80,18 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
     parts = ("context", "reviewing" if brief.reviewing else "working", "failed", result_form, "required")
     text = "\n\n".join(filter(None, (render(template(part), values).strip() for part in parts)))
     return Prompt(f"{text}\n", attachments)
+
+
+def _left_out(run: Run, among: list[str] | None) -> list[TaskRow]:
+    """The tasks that were skipped. Outside a task, all of them."""
+    skipped = [end.task for end in list(run.state.ended_tasks.values()) if end.state is TaskState.SKIPPED]
+    return [run.state.tasks[id_].row for id_ in skipped if among is None or id_ in among]
+
+
+def _added(run: Run) -> list[Task]:
+    """The tasks that a person added, and that have landed."""
+    added = [task for tasks in list(run.state.steering.added.values()) for task in tasks]
+    return [task for task in added if task.id in run.state.tasks and run.state.tasks[task.id].has_landed]
 
 
 def _diff(run: Run, work: Work, since: str | None) -> str:

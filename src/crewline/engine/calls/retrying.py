@@ -1,28 +1,26 @@
 """Calls a role until it gives a valid result, doing for each kind of failure what that kind needs."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from crewline.backends.breaker import Breakers
 from crewline.engine.asking import Rejected, ask_for_rounds
 from crewline.engine.calls.job import agent_job, casting
-from crewline.engine.calls.making import make_call
+from crewline.engine.calls.making import adopt_call, make_call
 from crewline.engine.calls.prompts import compose
-from crewline.engine.context import Brief, Cursor, Files, Run, Work
+from crewline.engine.context import Brief, Cursor, Run, Work
 from crewline.engine.signals import Returned
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.casting import stronger
 from crewline.model.errors import Fault
 from crewline.model.events import Paused
-from crewline.model.globs import matches
-from crewline.model.jobs import AgentOutcome
+from crewline.model.jobs import AgentJob, AgentOutcome
 from crewline.model.policy import Policy
-from crewline.model.role import Role
 from crewline.process.threads import blocking
-from crewline.proof.protected import names_protected
 
 _MOST_PAUSES = 48
 _UNKNOWN_RESET = timedelta(minutes=15)
-_NOT_A_ROUND = (FailureKind.USAGE_LIMIT, FailureKind.CONFIGURATION)
+_NOT_A_ROUND = (FailureKind.USAGE_LIMIT, FailureKind.CONFIGURATION, FailureKind.INTERRUPTED)
 
 
 async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
@@ -31,18 +29,21 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
     while True:
         _check_bounds(at, work, brief)
         key = at.key(role)
-        at.history.attempts[role] += 1
         recorded = at.run.ledger.result(key, AgentOutcome)
         outcome = recorded or await _call(at, work, brief, key, failed)
+        at.follow_crew(key)
         at.history.last_change = at.history.last_change if brief.reviewing else key
         work.move(at, outcome.commit)
-        _note_edits(at.run, work.files, brief.role, outcome)
+        writes = at.run.crew.roles[role].writes
+        work.files.note_edits(at.run, role, writes, outcome.read, outcome.commit)
         rounds, failure = work.rounds, outcome.failure
+        at.history.calls[role] += not (failure and failure.kind is FailureKind.INTERRUPTED)
         rounds.calls[role] += not (failure and failure.kind in _NOT_A_ROUND)
         rounds.cost_usd[role] = rounds.cost_usd.get(role, 0) + (outcome.usage.cost_usd or 0)
         if most_usd and round(rounds.cost_usd[role], 9) > most_usd:
             at.run.ledger.warn(f"{role} went over its `max_cost_usd` of ${most_usd:.2f}, within one call.")
         if not failure:
+            at.attempt.heard[role] = at.run.state.jobs[key].steering
             return outcome
         if not outcome.falls_over:
             if not recorded:  # after a resume, the provider is asked again at once
@@ -52,11 +53,23 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
 
 
 async def _call(at: Cursor, work: Work, brief: Brief, key: str, failed: AgentOutcome | None) -> AgentOutcome:
-    run, usual = at.run, casting(at.run, work, brief)[0]
-    cut_off = run.state.jobs.get(key)  # only the backend that began a call can read its output
-    backend = (cut_off and cut_off.backend) or Breakers(run.crew, run.state.journal).route(usual)
-    job = await blocking(lambda: agent_job(at, work, brief, key, backend, compose(at, work, brief, failed)))
-    return await make_call(run, job, usual)
+    at = at.under_latest_crew()
+    run, brief = at.run, replace(brief, role=at.run.crew.roles[brief.role.name])
+    usual, outcome = casting(run, work, brief)[0], None
+
+    def describe(backend: str, steering: int) -> AgentJob:
+        job = agent_job(at, work, brief, key, backend, compose(at, work, brief, failed))
+        return job.model_copy(update={"steering": steering})
+
+    if cut_off := run.state.jobs.get(key):  # only the backend that began a call can read its output
+        outcome = await adopt_call(run, await blocking(describe, cut_off.backend or usual, cut_off.steering))
+    while outcome is None:
+        if brief.reviewing and key not in run.state.jobs:
+            at.check_heard()
+        at.check_steering()
+        backend, steering = Breakers(run.crew, run.state.journal).route(usual), run.state.steering.number
+        outcome = await make_call(run, await blocking(describe, backend, steering), usual)
+    return outcome
 
 
 def _check_bounds(at: Cursor, work: Work, brief: Brief) -> None:
@@ -72,19 +85,6 @@ def _stuck(at: Cursor, work: Work, brief: Brief, text: str) -> None:
     outcome = ask_for_rounds(at, work, text, brief.policy or brief.role.policy, who=brief.role.name)
     if brief.reviewing and isinstance(outcome, Rejected):  # another review would not change the work
         raise Returned(outcome.reason)
-
-
-def _note_edits(run: Run, files: Files, role: Role, outcome: AgentOutcome) -> None:
-    """Keep track of the edits that the proof must let through, and of those that it must object to."""
-    if outcome.commit == outcome.read or (role.writes is None and not files.permitted | files.pinned):
-        return
-    for path in run.repo.changed(outcome.read, outcome.commit):
-        if names_protected(role.writes or [], path, run.settings.protect):
-            files.permitted.add(path)
-            continue
-        files.permitted.discard(path)
-        if path in files.pinned or (role.writes is not None and not matches(role.writes, path)):
-            files.forbidden.setdefault(path, (role.name, outcome.read))
 
 
 def _back_off(run: Run, key: str, failure: Failure, tries: int) -> None:
@@ -104,8 +104,8 @@ def _count_failure(at: Cursor, work: Work, brief: Brief, failure: Failure, befor
     failures[role, failure.kind] += 1
     times = failures[role, failure.kind]
     match failure.kind:
-        case FailureKind.CONFIGURATION:
-            return  # it stopped the run, and a person has resumed it
+        case FailureKind.CONFIGURATION | FailureKind.INTERRUPTED:
+            return  # a person has let the run go on
         case FailureKind.CONTEXT_OVERFLOW:
             if not brief.reviewing and (tier := stronger(settings, work.tier or brief.role.tier)):
                 work.tier = tier

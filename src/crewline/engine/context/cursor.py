@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
 
+from crewline.engine.context.attempt import Attempt, Unfinished
 from crewline.engine.context.ledger import Commit
 from crewline.engine.context.results import Result
 from crewline.engine.context.run import Run
+from crewline.engine.signals import Superseded, Unheard, Waiting
 from crewline.model import keys
 from crewline.model.base import Command
 from crewline.model.decisions import Choice, Decision
@@ -43,11 +45,16 @@ class Frame:
 class History:
     """What has happened in steps that run one after another: a task, an arm, or the top of a workflow."""
 
-    key_uses: Counter[str] = field(default_factory=Counter)
+    run: Run
+    """Under the crew that holds at this point."""
+    attempt: Attempt = field(default_factory=Attempt)
+    late_changes: int = 0
+    """How often people's commands have changed the branch by this point. Each time, later steps run again."""
+    key_uses: Counter[tuple[str, str]] = field(default_factory=Counter)
     last_change: str = ""
     """The key of the work's last change. What was recorded before it says nothing of the work as it is."""
-    attempts: Counter[str] = field(default_factory=Counter)
-    """Calls, by role."""
+    calls: Counter[str] = field(default_factory=Counter)
+    """By role."""
     failures: Counter[tuple[str, str]] = field(default_factory=Counter)
     """Failed calls, by role and kind of failure."""
     objections: list[Objection] = field(default_factory=list)
@@ -64,12 +71,13 @@ class History:
 class Cursor:
     """Every interpretation builds its cursors anew, so they may depend on recorded results alone."""
 
-    run: Run
+    history: History
     frame: Frame
     path: str = ""
     step: str = ""
     task: Task | None = None
-    history: History = field(default_factory=History)
+    author: str = ""
+    """The role whose work is being checked."""
     guidance: list[str] = field(default_factory=list)
     """What people have said here, oldest first."""
     earlier_steps: Sequence[Step] = ()
@@ -86,7 +94,7 @@ class Cursor:
         name, frozen = run.state.started.workflow, run.frozen
         text = run.state.started.input if frozen.text is None else frozen.text
         autonomy = frozenset({run.crew.workflows[name].autonomy})
-        return cls(run, Frame(name, text, frozen.inputs, autonomy), step=step)
+        return cls(History(run), Frame(name, text, frozen.inputs, autonomy), step=step)
 
     def inside(self, path: str, frame: Frame) -> "Cursor":
         """The cursor for nested steps. What people say in there stays there."""
@@ -95,13 +103,24 @@ class Cursor:
     def arm(self, path: str) -> "Cursor":
         """The cursor for steps that run beside others, and so must count their keys and calls apart."""
         outer = self.history
-        history = History(objections=outer.objections, drafts=outer.drafts, made_at=outer.made_at)
+        attempt = replace(outer.attempt, reviews={}, unfinished=Unfinished())
+        history = History(self.run, attempt, outer.late_changes, objections=outer.objections)
+        history.drafts, history.made_at = outer.drafts, outer.made_at
         return replace(self.inside(path, self.frame.copy()), history=history, in_arm=True)
 
     def of_task(self, task: Task) -> "Cursor":
         path = keys.task_path(self.path, self.step, task.id)
-        history = History(made_at=dict(self.history.made_at))
-        return Cursor(self.run, self.frame.copy(), path, keys.START, task, history, rejection=self.rejection)
+        attempt = Attempt(self.run.state.tasks[task.id].first_attempt)
+        history = History(self.run, attempt, made_at=dict(self.history.made_at))
+        return Cursor(history, self.frame.copy(), path, keys.START, task, rejection=self.rejection)
+
+    @property
+    def run(self) -> Run:
+        return self.history.run
+
+    @property
+    def attempt(self) -> Attempt:
+        return self.history.attempt
 
     @property
     def task_id(self) -> str | None:
@@ -122,7 +141,8 @@ class Cursor:
 
     def key(self, name: str) -> str:
         """A new key. Uses are counted by name, so that a later release can add steps to a waiting run."""
-        run, key = self.run, keys.counted(*self._use(name))
+        run, marks = self.run, keys.marks(self.history.late_changes, self.attempt.number)
+        key = keys.counted(*self._use(name, marks), marks)
         if not run.state.is_older(key, self.history.last_change):
             return key
         # An earlier release, or the crew before a replay, went on without that change.
@@ -130,14 +150,67 @@ class Cursor:
             run.ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.EXPIRE, by="later work")))
         return self.key(name)
 
+    def begin(self, name: str) -> str:
+        """A new key, at a point where people's commands are heeded.
+
+        Only a key with no record can be stopped, and a command stands for good. So every later interpretation
+        stops at the same key, and needs no checkpoint to do so.
+        """
+        key, state = self.key(name), self.run.state
+        if key not in state.checkpoints and key not in state.asked:
+            self.check_steering()
+        self.follow_crew(key)
+        return key
+
+    def begin_check(self, name: str) -> str:
+        """Like `begin`, for a check of work that the author should revise first if it has missed a note."""
+        key = self.key(name)
+        if not self.run.ledger.has(key):
+            self.check_heard()
+            self.check_steering()
+        self.follow_crew(key)
+        return key
+
+    @property
+    def is_superseded(self) -> bool:
+        state = self.run.state
+        is_held = self.task is not None and state.tasks[self.task.id].held_by is not None
+        return is_held or state.steering.attempt_of(self.task_id) > self.attempt.number
+
+    def check_steering(self) -> None:
+        if self.is_superseded:
+            raise Superseded
+        if self.run.must_go_back:
+            raise Waiting  # for the next interpretation
+
+    def check_heard(self) -> None:
+        """A note that came after this attempt's end is for the next one, and must not move that end."""
+        if not (self.task and self.author):
+            return
+        steering = self.run.state.steering
+        notes = steering.notes_for(self.task.id, after=self.attempt.last_heard(self.author))
+        end = steering.next_restart(self.task.id, self.attempt.number)
+        if notes and (end is None or notes[0].number < end.number):
+            raise Unheard
+
+    def follow_crew(self, key: str) -> None:
+        """From here on, go by the crew under which this key is recorded."""
+        number = self.run.state.crew_of(key)
+        if number > len(self.run.earlier_crews):
+            self.history.run = self.run.progress.crews[number]
+
+    def under_latest_crew(self) -> "Cursor":
+        """For describing a new job. Its history is a copy, so it must hand out no key."""
+        return replace(self, history=replace(self.history, run=self.run.progress.crews[-1]))
+
     def inner_path(self) -> str:
         """A new path for what the present step holds."""
         return keys.inner_path(self.path, self.step, passes=self._use("")[1])
 
-    def _use(self, name: str) -> tuple[str, int]:
+    def _use(self, name: str, marks: str = "") -> tuple[str, int]:
         stem = keys.stem(self.run.progress.epoch, self.path, self.step, name)
-        self.history.key_uses[stem] += 1
-        return stem, self.history.key_uses[stem]
+        self.history.key_uses[stem, marks] += 1
+        return stem, self.history.key_uses[stem, marks]
 
     def values(self) -> dict[str, object]:
         """What templates may read."""
@@ -173,7 +246,7 @@ class Cursor:
                 before(self.run)
             return Commit(commit=self.run.queue.head)
 
-        return (await self.run.ledger.checkpoint(self.key("head"), Commit, now)).commit
+        return (await self.run.ledger.checkpoint(self.begin("head"), Commit, now)).commit
 
     def degrade(self, policy: Policy, instead: str, cause: str, role: str = "") -> None:
         """Record that the step goes on with less than it was meant to have."""

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from crewline.journal.state import RunView
 from crewline.model.base import Record
-from crewline.model.events import Event, StepFinished, Warned
+from crewline.model.events import Claimed, DriveStopped, Event, StepFinished, Warned
+from crewline.model.states import RunState
 from crewline.process.threads import blocking
 
 R = TypeVar("R", bound=Record)
@@ -24,7 +25,8 @@ class Ledger:
     state: RunView
     publish: Callable[..., None] | None = None
     """Sends commits to other machines, so that a driver there finds all that the journal names."""
-    decisions_taken: int = 0
+    news_taken: tuple[int, ...] = ()
+    command_taken: int = 0
 
     def record(self, event: Event) -> None:
         """An event that can happen only once may be recorded again and again, as a resume does."""
@@ -39,8 +41,8 @@ class Ledger:
         self.state.journal.append(self.state.id, *events)
         self.state.refresh()
 
-    def warn(self, text: str) -> None:
-        self.record(Warned(text=text))
+    def warn(self, text: str, until_landing: bool = False) -> None:
+        self.record(Warned(text=text, until_landing=until_landing))
 
     def has(self, key: str) -> bool:
         return key in self.state.checkpoints
@@ -62,7 +64,26 @@ class Ledger:
         self.record(StepFinished.of(key, result, task))
         return result
 
-    def has_new_decisions(self) -> bool:
-        """Whether an item was settled since the last interpretation began."""
+    def take_news(self) -> None:
+        """An interpretation begins, and will act on all that people have said so far."""
+        self.news_taken, self.command_taken = self.state.news, self.state.steering.last_command
+
+    def has_news(self) -> bool:
         self.state.refresh()
-        return self.state.decision_count != self.decisions_taken
+        return self.state.news != self.news_taken
+
+    def has_new_commands(self) -> bool:
+        self.state.refresh()
+        return self.state.steering.last_command != self.command_taken
+
+    def record_stop(self, stopped: DriveStopped) -> bool:
+        """False if the run may not end after all, since a person's command came first."""
+        state = self.state
+        stopped = stopped.model_copy(update={"reopenings": state.steering.reopenings})
+        if stopped.state not in (RunState.DONE, RunState.FAILED):
+            self.record(stopped)
+            return True
+        if self.has_new_commands():
+            return False
+        self.record_together([Claimed(number=state.steering.number + 1), stopped])
+        return stopped.once in state.happened

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from crewline.model.events import TaskEnded
 from crewline.model.proof import Candidate, Proof
+from crewline.model.steering import Seen
 from crewline.model.task import Task
 
 
@@ -19,6 +20,8 @@ class Entry:
     """What it expects to land."""
     batch_ending: TaskEnded | None = None
     """What to record if it lands in a batch. None if it must be proven alone."""
+    seen: dict[str, Seen] = field(default_factory=dict)
+    """For a batch's claim."""
     proof: Proof | None = None
     """Made while it waited."""
     landed: str | None = None

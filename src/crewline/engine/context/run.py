@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -48,6 +48,8 @@ class Throttle:
 class Progress:
     """What earlier steps leave for later ones. Each interpretation derives it anew from the checkpoints."""
 
+    crews: "list[Run]" = field(default_factory=list)
+    """The run under each crew that it has had, oldest first."""
     amendment: Amended | None = None
     saved_files: set[str] = field(default_factory=set)
     """Documents that code has put on the branch. Tasks may not change them."""
@@ -55,6 +57,10 @@ class Progress:
     """For each `tasks` step, the tasks that it has been given, by id."""
     built: dict[str, list[str]] = field(default_factory=dict)
     """For each `tasks` step, the ids under which it has built them."""
+    passed_lists: set[str] = field(default_factory=set)
+    """The task lists that the interpretation has left behind."""
+    awaited: set[str] = field(default_factory=set)
+    """The items at which it has stopped."""
     filed: dict[str, str] = field(default_factory=dict)
     """A digest of the text that each task's issue was first filed with, by key."""
     issues: dict[int, str] = field(default_factory=dict)
@@ -82,6 +88,12 @@ class Run:
     queue: MergeQueue = field(default_factory=MergeQueue)
     throttle: Throttle = field(default_factory=Throttle)
     progress: Progress = field(default_factory=Progress)
+    earlier_crews: tuple[Frozen, ...] = ()
+    """What `frozen` was before each `resume --current-crew`, oldest first."""
+
+    def under_each_crew(self) -> "list[Run]":
+        crews = (*self.earlier_crews, self.frozen)
+        return [replace(self, frozen=each, earlier_crews=crews[:number]) for number, each in enumerate(crews)]
 
     @property
     def state(self) -> RunView:
@@ -126,10 +138,22 @@ class Run:
         if self.is_late:
             raise Failed("the workflow's deadline has passed.")
 
+    @property
+    def is_held(self) -> bool:
+        """Whether a fault or a person's `pause` keeps new jobs from starting."""
+        return self.throttle.is_halted or self.state.steering.is_paused
+
     def check_may_go_on(self) -> None:
         self.check_deadline()
-        if self.throttle.is_halted:
+        if self.is_held:
             raise Waiting
+
+    @property
+    def must_go_back(self) -> bool:
+        """Whether a person has given new work to a step that this interpretation has left behind."""
+        state, passed = self.state, self.progress.passed_lists
+        late = (id_ for id_ in state.steering.late if id_ in state.open_tasks)
+        return any(state.tasks[id_].step in passed or state.steering.late[id_] in passed for id_ in late)
 
     def halt(self, fault: Fault | OSError) -> None:
         """Start nothing more. Calls that are under way are paid for, so they finish."""

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 
 from crewline.engine.context.assignment import Assignment
 from crewline.engine.context.cursor import Cursor
+from crewline.engine.context.run import Run
 from crewline.model.checks import Check
 from crewline.model.events import WorkKept
+from crewline.model.globs import matches
 from crewline.model.proof import Candidate, Proof
 from crewline.model.settings import Tier
+from crewline.proof.protected import names_protected
 
 
 @dataclass
@@ -47,6 +50,18 @@ class Files:
     forbidden: dict[str, tuple[str, str]] = field(default_factory=dict)
     """Files that a role changed against these rules: that role, and the commit before it did."""
 
+    def note_edits(self, run: Run, who: str, writes: list[str] | None, before: str, after: str) -> None:
+        """Keep track of the edits that the proof must let through, and of those that it must object to."""
+        if after == before or (writes is None and not self.permitted | self.pinned):
+            return
+        for path in run.repo.changed(before, after):
+            if names_protected(writes or [], path, run.settings.protect):
+                self.permitted.add(path)
+                continue
+            self.permitted.discard(path)
+            if path in self.pinned or (writes is not None and not matches(writes, path)):
+                self.forbidden.setdefault(path, (who, before))
+
 
 @dataclass
 class Passed:
@@ -56,12 +71,16 @@ class Passed:
     commands: list[tuple[Check, Cursor]] = field(default_factory=list)
     """The `run` steps since its last author, as checks."""
     approval: bool = False
+    is_outdated: bool = False
+    """The work has been sent back or replaced since."""
+    approval_is_outdated: bool = False
 
 
 @dataclass(frozen=True)
 class Proven:
     candidate: Candidate
     proof: Proof
+    gates_version: str
 
 
 @dataclass
@@ -81,6 +100,8 @@ class Work:
     waivers: Waivers = field(default_factory=Waivers)
     files: Files = field(default_factory=Files)
     rounds: Rounds = field(default_factory=Rounds)
+    before_step: tuple[str, str, str] = ("", "", "")
+    """The base, commit and summary to go back to if the present step is given up."""
 
     @classmethod
     def on(cls, head: str, tier: Tier | None = None) -> "Work":
@@ -90,6 +111,9 @@ class Work:
     def facts(self) -> list[str]:
         """What the last proof checked."""
         return self.proven.proof.facts if self.proven else []
+
+    def begin_step(self) -> None:
+        self.before_step = self.base, self.commit, self.summary
 
     def move(self, at: Cursor, commit: str, base: str | None = None) -> None:
         base = base or self.base

@@ -1,5 +1,6 @@
 """Proves and lands waiting tasks together, if each has passed a proof of its own. A red batch is halved."""
 
+from functools import partial
 from itertools import takewhile
 
 from crewline.engine.context import Cursor, Entry, Work
@@ -11,6 +12,7 @@ from crewline.model.base import Record
 from crewline.model.events import TaskEnded
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate
+from crewline.model.steering import Seen
 from crewline.model.task import Task
 from crewline.model.text import some
 from crewline.proof.prove import MERGE_RULES, prove
@@ -24,6 +26,7 @@ class Batch(Record):
     tip: str
     ends: list[TaskEnded]
     """Recorded together, so that no stop leaves a landed task open."""
+    seen: dict[str, Seen] = {}
 
 
 def may_join_batch(task: Task, work: Work, candidate: Candidate) -> bool:
@@ -53,9 +56,11 @@ async def land_batch(at: Cursor, work: Work, candidate: Candidate, batch: Batch)
     """The member that comes first moves the branch, and records all the members as done."""
     assert at.task and work.proven
     run, key = at.run, at.key("land")
-    if at.task.id not in run.state.ended_tasks:
+    if not run.state.tasks[at.task.id].has_landed:
+        seen = {end.task: batch.seen.get(end.task, Seen()) for end in batch.ends}
         with work_kept(at, batch.tip):
-            await move_branch(run, key, batch.base, batch.tip, lambda: run.ledger.record_together(batch.ends))
+            record = partial(run.ledger.record_together, batch.ends)
+            await move_branch(run, key, (batch.base, batch.tip), seen, record)
     facts = run.state.ended_tasks[at.task.id].facts
     shared = {"base": candidate.base, "tree": candidate.tree, "facts": facts}
     work.move(at, candidate.work, base=candidate.base)
@@ -87,4 +92,5 @@ async def _prove_batch(at: Cursor, key: str, members: list[Entry]) -> Batch | No
     fact = f"It was proven on an earlier head. The merge was proven once for {some(ids, 20)}."
     endings = [each.batch_ending for each in members if each.batch_ending]
     endings = [each.model_copy(update={"facts": [*each.facts, fact]}) for each in endings]
-    return Batch(base=whole.base, tip=whole.commit, ends=endings)
+    seen = {task: each for member in members for task, each in member.seen.items()}
+    return Batch(base=whole.base, tip=whole.commit, ends=endings, seen=seen)

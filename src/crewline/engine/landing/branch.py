@@ -1,10 +1,11 @@
 """Lands work by moving the run's branch."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
 from crewline.engine.context import Commit, Cursor, Entry, Run, Work
+from crewline.engine.landing.claims import claim, release, seen_by
 from crewline.engine.landing.protocol import Overtaken, record_landing
 from crewline.engine.proving.candidates import commit_message, merge, merge_with_head
 from crewline.git import commits
@@ -13,12 +14,13 @@ from crewline.model.base import Record
 from crewline.model.errors import Fault
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
+from crewline.model.steering import Seen
 from crewline.process.threads import blocking, to_the_end
 
 
 class BranchMove(Record):
     landed: bool
-    """False if the branch had moved."""
+    """False if the branch had moved, or a person's command came first."""
 
 
 class BranchLander:
@@ -49,12 +51,15 @@ class BranchLander:
         with work_kept(at, candidate.commit):
             commit = (await run.ledger.checkpoint(keys.under(key, "commit"), Commit, final_commit)).commit
             record = partial(record_landing, at, work, candidate, commit)
-            await move_branch(run, key, candidate.base, commit, record)
+            await move_branch(run, key, (candidate.base, commit), seen_by(at), record)
         return []
 
 
-async def move_branch(run: Run, key: str, base: str, commit: str, record: Callable[[], None]) -> None:
+async def move_branch(
+    run: Run, key: str, from_to: tuple[str, str], seen: Mapping[str, Seen], record: Callable[[], None]
+) -> None:
     """Compare and swap. No interruption comes between the move and `record`."""
+    base, commit = from_to
 
     def swap() -> bool:
         if run.branch.move(commit, base):
@@ -63,11 +68,12 @@ async def move_branch(run: Run, key: str, base: str, commit: str, record: Callab
         return run.repo.contains(run.read_head(), commit)  # it may have landed just before a crash
 
     async def move() -> BranchMove:
-        if landed := await blocking(swap):
+        if landed := claim(run, key, seen) and await blocking(swap):
             record()
         return BranchMove(landed=landed)
 
     if not (await to_the_end(run.ledger.checkpoint(key, BranchMove, move))).landed:
+        release(run, key)
         raise Overtaken
 
 

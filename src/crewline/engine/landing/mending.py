@@ -12,6 +12,12 @@ def without_last_proof(at: Cursor, checks: list[Check]) -> list[Check]:
     return real[:-1] if real[-1:] == ["proof"] and not at.needs_person else checks
 
 
+def developer_of(at: Cursor, work: Work, mender: str) -> str:
+    """The role that must have seen a person's notes before the task lands."""
+    authors = [each.brief.role.name for each in work.passed.assignments]
+    return mender if at.history.calls[mender] or not authors else authors[-1]
+
+
 def mend_assignment(at: Cursor, work: Work, mender: str) -> Assignment:
     """The checks of roles with no `writes` come first, under the landing's keys, as stored runs have them."""
     first: list[tuple[Check, Cursor]] = []

@@ -22,10 +22,11 @@ class Lander(Protocol):
         """Land a proven candidate and call `record_landing`; or say why not; or raise `Overtaken`."""
 
 
-def task_ending(task: str, work: Work, candidate: Candidate, commit: str) -> TaskEnded:
-    assert work.proven
+def task_ending(at: Cursor, work: Work, candidate: Candidate, commit: str) -> TaskEnded:
+    assert at.task and work.proven
     return TaskEnded(
-        task=task,
+        task=at.task.id,
+        attempt=at.attempt.number,
         state=TaskState.DONE,
         commit=commit,
         evidence=work.proven.proof.evidence,
@@ -39,6 +40,6 @@ def record_landing(at: Cursor, work: Work, candidate: Candidate, commit: str) ->
     if work.waivers.in_use:
         at.run.ledger.record(Warned(text=work.waivers.in_use, waiver=True))
     if at.task:
-        at.run.ledger.record(task_ending(at.task.id, work, candidate, commit))
+        at.run.ledger.record(task_ending(at, work, candidate, commit))
     else:
         at.run.ledger.record(Committed(commit=commit, subject=headline(commit_message(at, work))))

@@ -9,6 +9,7 @@ from crewline.engine.asking import Answered, Approved, Rejected, ask, ask_to_go_
 from crewline.engine.context import Cursor, Entry, Run, Work
 from crewline.engine.forge import branch, issues
 from crewline.engine.forge.writes import Written, pull_request
+from crewline.engine.landing.claims import claim, release, seen_by
 from crewline.engine.landing.protocol import Overtaken, record_landing
 from crewline.engine.proving.candidates import commit_message, merge_with_head
 from crewline.engine.proving.gates import run_gates
@@ -33,6 +34,8 @@ _NO_CI = "no CI: the forge showed no check, so pull requests merge on the local 
 class Tip(Record):
     commit: str | None
     """None if the push or the merge was overtaken."""
+    is_closed: bool = False
+    """People have closed the pull request."""
 
 
 class Pushing(Record):
@@ -46,6 +49,9 @@ class Pushing(Record):
 class PullRequestLander:
     """For one task."""
 
+    attempt: int
+    """The one that began its pull request. It gets a new one if it starts afresh, or people close that."""
+    closed: int = 0
     pushed: str | None = None
     """The tip of the task's own branch on the forge, as far as the work holds it."""
 
@@ -57,21 +63,26 @@ class PullRequestLander:
     async def land(self, at: Cursor, work: Work, candidate: Candidate) -> list[Objection]:
         run, task, key, epoch = at.run, at.task, at.key("pull"), at.run.progress.epoch
         assert task
+        series = f"-{self.attempt}-{self.closed}" if self.attempt or self.closed else ""
         readable = slug(task.id).encode("ascii", "ignore").decode()
-        name = f"{run.branch.name}-{readable}-{digest(at.path, epoch, length=4)}"
+        name = f"{run.branch.name}-{readable}-{digest(at.path + series, epoch, length=4)}"
         head = await self._push(at, work, candidate, key, name)
         issue = task.issue if task.issue in run.progress.issues else None
         facts = "\n".join(f"- {fact}" for fact in work.facts)
         about = "\n\n".join(filter(None, [work.waivers.in_use, work.summary, facts]))
         branches, link = (name, branch.name(run)), f"For #{issue}." if issue else ""
-        pull_key = keys.task_pull(epoch, at.path)
+        pull_key = keys.task_pull(epoch, at.path, series)
         pull = await pull_request(run, pull_key, task.id, branches, task.title, link, about)
-        report = await run.ledger.checkpoint(keys.ci_report(key), CiReport, lambda: _watch(run, pull, head))
+        report = await run.ledger.checkpoint(keys.ci_report(key), CiReport, lambda: _watch(at, pull, head))
         if objections := _ci_objections(at, work, report, pull.url):
             return objections
-        squash = partial(self._squash, at, work, candidate, pull.number, report.ci)
+        squash = partial(self._squash, at, work, candidate, key, pull.number, report.ci)
         merged = await run.ledger.checkpoint(keys.under(key, "merge"), Tip, squash)
         if not merged.commit:
+            release(run, key)
+            if merged.is_closed:
+                self.closed, self.pushed = self.closed + 1, None
+                raise Failed(f"its pull request was closed on the forge: {pull.url}")
             raise Overtaken
         await _check_merged_tree(at, work, candidate, merged.commit, pull.url)
         if issue:
@@ -114,10 +125,14 @@ class PullRequestLander:
         await blocking(repo.keep, ref_folder(run.id, at.task_id), made.commit)
         return made
 
-    async def _squash(self, at: Cursor, work: Work, candidate: Candidate, number: int, ci: Ci) -> Tip:
+    async def _squash(
+        self, at: Cursor, work: Work, candidate: Candidate, key: str, number: int, ci: Ci
+    ) -> Tip:
         """Merge the pull request. It looks before each try, so it is safe after a crash or a lost answer."""
         run, forge, answer = at.run, at.run.link.forge, None
         assert at.task and self.pushed
+        if not claim(run, key, seen_by(at)):
+            return Tip(commit=None)
         title = f"{text.title(at.task.title)} (#{number})"
         body = commit_message(at, work).partition("\n\n")[2]
         for _ in range(_MERGE_TRIES):
@@ -128,7 +143,7 @@ class PullRequestLander:
                 await branch.take_in(run)
                 return Tip(commit=pull.merge_commit)
             if not (pull.is_open or pull.is_merged):
-                raise Failed(f"its pull request was closed on the forge: {pull.url}")
+                return Tip(commit=None, is_closed=True)
             has_moved = run.queue.head != candidate.base
             git_shows_merge = has_moved and await _has_tree(run, run.queue.head, candidate)
             # Until the API catches up with a merge that has happened, there is nothing to do.
@@ -145,9 +160,15 @@ class PullRequestLander:
         raise Fault(f"the forge {cause}, though its head contains the base's tip: {pull.url}")
 
 
-async def _watch(run: Run, pull: Written, commit: str) -> CiReport:
+async def _watch(at: Cursor, pull: Written, commit: str) -> CiReport:
+    def check_may_go_on() -> None:
+        at.check_steering()
+        run.check_may_go_on()
+
+    at.check_steering()
+    run = at.run
     journal, settings, earlier = run.state.journal, run.settings.forge, run.state.ci_checks
-    watcher = CiWatcher(run.link, run.repo, journal, settings, run.id, earlier, run.check_may_go_on)
+    watcher = CiWatcher(run.link, run.repo, journal, settings, run.id, earlier, check_may_go_on)
     return await watcher.watch(pull.number, commit)
 
 

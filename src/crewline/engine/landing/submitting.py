@@ -5,10 +5,13 @@ import contextlib
 
 from crewline.engine.context import Cursor, Entry, Work
 from crewline.engine.landing.batches import Batch, green_batch, land_batch, may_join_batch
+from crewline.engine.landing.claims import seen_by
 from crewline.engine.landing.protocol import Lander, Overtaken, task_ending
 from crewline.engine.proving.candidates import keep
 from crewline.engine.proving.proofs import is_proven, make_proof
 from crewline.engine.rework.proof_check import check_candidate
+from crewline.engine.rework.rounds import note_objection
+from crewline.engine.signals import Unheard
 from crewline.model import keys
 from crewline.model.base import Record
 from crewline.model.events import StepFinished
@@ -24,10 +27,13 @@ class WaitEnd(Record):
 
 async def submit(at: Cursor, work: Work, lander: Lander) -> list[Objection]:
     """Land the work, or say why not."""
-    while True:
-        key = at.key("merge")
-        with contextlib.suppress(Overtaken), at.run.queue.entry(keys.queue_wait(key), at.task) as entry:
-            return await _try_to_land(at, work, lander, key, entry)
+    try:
+        while True:
+            key = at.begin_check("merge")
+            with contextlib.suppress(Overtaken), at.run.queue.entry(keys.queue_wait(key), at.task) as entry:
+                return await _try_to_land(at, work, lander, key, entry)
+    except Unheard:
+        return [note_objection(work)]
 
 
 async def _try_to_land(at: Cursor, work: Work, lander: Lander, key: str, entry: Entry) -> list[Objection]:
@@ -59,8 +65,8 @@ async def _wait_in_queue(at: Cursor, work: Work, entry: Entry, candidate: Candid
     """Wait to be first, and spend the time proving the candidate on top of the entries ahead."""
     run = at.run
     if entry.offer and at.task and may_join_batch(at.task, work, candidate):
-        entry.batch_ending = task_ending(at.task.id, work, candidate, candidate.commit)
-    needs_proof = entry.offer and not entry.batch_ending and not is_proven(work, candidate)
+        entry.batch_ending, entry.seen = task_ending(at, work, candidate, candidate.commit), seen_by(at)
+    needs_proof = entry.offer and not entry.batch_ending and not is_proven(at, work, candidate)
     proving = [asyncio.create_task(_prove_meanwhile(at, work, entry, candidate))] if needs_proof else []
     try:
         await entry.is_first_or_void.wait()

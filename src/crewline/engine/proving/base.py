@@ -9,7 +9,7 @@ from crewline.engine.proving.runner import RecordingRunner
 from crewline.model import keys
 from crewline.model.decisions import ItemKind
 from crewline.model.errors import Fault
-from crewline.model.jobs import GateOutcome
+from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.settings import Gate
 from crewline.model.text import last_lines, some
 from crewline.process.threads import blocking
@@ -25,8 +25,8 @@ async def check_base(run: Run) -> Run:
     gates, base = run.settings.gates, run.state.started.base
     if not gates and not run.settings.setup:
         return run
-    key, outcome, is_new = await _base_outcome(Cursor.top(run, keys.BASE))
-    runner, dropped = RecordingRunner(run, None, key, base), []
+    key, outcome, is_new = await _base_outcome(Cursor.top(run, keys.base_step(run.frozen.gates_version)))
+    runner = RecordingRunner(run, None, key, base)
     runner.keep_baseline(base, outcome)
     if run.frozen.hidden_tests:
         check_collected(runner, outcome, await runner.baseline(hidden=True))
@@ -37,8 +37,7 @@ async def check_base(run: Run) -> Run:
         tests, tail = runner.inventory(ran), last_lines(ran.tail, 8)
         if run.settings.tolerate_base_failures and tests and tests.red and all(tests.red):
             run.ledger.warn(f"{said} Exactly these may go on failing: {some(tests.red)}.")
-        elif run.crew.gates_detected and not gate.is_test:
-            dropped.append(gate)
+        elif _is_dropped(run, gate, ran):
             run.ledger.warn(
                 f"{said} It was only detected, so this run goes without it. "
                 f"To choose the gates, run `crewline init`.\n{tail}".strip()
@@ -46,11 +45,37 @@ async def check_base(run: Run) -> Run:
         else:
             run.ledger.warn(
                 f"{said} No task lands until it is green. If it needs ignored files or installed packages, "
-                f"set `carry` or `setup` in .ai/crewline.yaml.\n{tail}".strip()
+                f"set `carry` or `setup` in .ai/crewline.yaml.\n{tail}".strip(),
+                until_landing=True,
             )
             needs = await blocking(lacking, run.repo, base, run.settings, gate, ran) if is_new else []
             _ask_if_lacking(run, gate, said, needs)
-    return replace(run, frozen=run.frozen.with_settings(gates=[g for g in gates if g not in dropped]))
+    return _without_dropped(run, outcome)
+
+
+def as_base_left_it(run: Run) -> Run:
+    """What `check_base` gave, for a crew that has since been replaced. It runs nothing."""
+    at = Cursor.top(run, keys.base_step(run.frozen.gates_version))
+    while outcome := run.ledger.result(at.key("gates"), GateOutcome):
+        if _is_usable(run, outcome):
+            return _without_dropped(run, outcome)
+    return run
+
+
+def _is_dropped(run: Run, gate: Gate, ran: GateRun) -> bool:
+    return run.crew.gates_detected and not gate.is_test and not ran.green
+
+
+def _without_dropped(run: Run, outcome: GateOutcome) -> Run:
+    pairs = zip(run.settings.gates, outcome.runs, strict=True)
+    kept = [gate for gate, ran in pairs if not _is_dropped(run, gate, ran)]
+    return replace(run, frozen=run.frozen.with_settings(gates=kept))
+
+
+def _is_usable(run: Run, outcome: GateOutcome) -> bool:
+    """A replay may have copied the outcome of other gates."""
+    names = [gate.name for gate in run.settings.gates]
+    return [ran.name for ran in outcome.runs] == names and not outcome.setup_failed
 
 
 async def _base_outcome(at: Cursor) -> tuple[str, GateOutcome, bool]:
@@ -64,20 +89,22 @@ async def _base_outcome(at: Cursor) -> tuple[str, GateOutcome, bool]:
             ran = outcome.runs[0]
             raise Fault(
                 f"`setup` {ran.verdict}, before any change.\n{last_lines(ran.tail, 15)}\n"
-                "If the command itself is wrong, set `setup` in .ai/crewline.yaml and start a new run."
+                f"If the command itself is wrong, set `setup` in .ai/crewline.yaml, then: {_resume(run)}"
             )
-        # A replay may have copied the outcome of other gates.
-        is_of_these_gates = [ran.name for ran in outcome.runs] == [gate.name for gate in gates]
-        if is_new or (is_of_these_gates and not outcome.setup_failed):
+        if is_new or _is_usable(run, outcome):
             return key, outcome, is_new
 
 
+def _resume(run: Run) -> str:
+    return f"crewline resume {run.id} --current-crew"
+
+
 def _ask_if_lacking(run: Run, gate: Gate, said: str, needs: list[str]) -> None:
-    key = keys.under(keys.BASE, "lacks", gate.name)
+    key = keys.under(keys.base_step(run.frozen.gates_version), "lacks", gate.name)
     if needs or key in run.state.asked:
         text = (
             f"{said} It seems to need {some(needs)}, which a clean workspace lacks.\n"
-            "No agent was called. Set `carry` or `setup` in .ai/crewline.yaml and start a new run, "
-            "or answer to go on anyway."
+            f"No agent was called. Set `carry` or `setup` in .ai/crewline.yaml, then: {_resume(run)}\n"
+            "Or answer to go on anyway."
         )
         hold_run(run, key, ItemKind.STUCK, text, failure=said)

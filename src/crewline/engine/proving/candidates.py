@@ -46,7 +46,9 @@ def merge(at: Cursor, work: Work, head: str) -> Candidate:
     if head == work.base:
         tree = repo.objects.tree_of(merged)
     else:
-        tree, conflicts = commits.merge(repo, head, merged)
+        # Only the change from the work's own base is merged, even if the branch was rewritten since.
+        head_on_base = commits.commit(repo, repo.objects.tree_of(head), work.base, "The run's branch")
+        tree, conflicts = commits.merge(repo, head_on_base, merged)
         if task_file and task_file in conflicts and (entries := repo.entries(head, task_file)):
             # The agent's tick is dropped anyway, so it can't conflict with a neighbour's mark.
             tree = commits.edited(repo, tree, {task_file: (entries[0].mode, entries[0].id)})

@@ -1,7 +1,8 @@
 """Runs the gates on the branch's final head, in a new workspace where nothing left behind can help."""
 
 from crewline.engine.asking import hold_run
-from crewline.engine.context import Cursor, Run
+from crewline.engine.attempts import with_attempts
+from crewline.engine.context import Cursor, Run, Work
 from crewline.engine.proving.runner import RecordingRunner
 from crewline.model import keys
 from crewline.model.decisions import ItemKind
@@ -17,9 +18,10 @@ async def check_head(at: Cursor) -> None:
     for task in [each for each in run.state.ended_tasks.values() if each.commit][-1:]:
         if not await blocking(run.repo.contains, head, task.commit):
             run.ledger.warn(f"{branch} was rewritten by hand: it lacks the commit of {task.task}.")
-    while run.settings.gates and head != run.state.started.base:
-        commit, key = await at.head(), at.key("gates")
-        if red := await _what_is_red(run, key, commit):
+    while run.progress.crews[-1].settings.gates and head != run.state.started.base:
+        commit = await with_attempts(at, Work.on(head), at.head)
+        key = at.key("gates")
+        if red := await _what_is_red(at.run, key, commit):
             text = f"{red}\nAnswer to try again, after committing a mend to {branch} if it needs one."
             hold_run(run, keys.under(key, "stuck"), ItemKind.STUCK, text, failure=red.partition("\n")[0])
         elif commit == head:

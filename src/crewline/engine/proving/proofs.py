@@ -8,24 +8,25 @@ from crewline.proof.prove import prove
 from crewline.proof.subject import Subject
 
 
-def is_proven(work: Work, candidate: Candidate) -> bool:
-    """Whether the last proof serves again: it is of the same tree, and was not red."""
-    last = work.proven and work.proven.proof
-    if not last or (last.base, last.tree) != (candidate.base, candidate.tree):
+def is_proven(at: Cursor, work: Work, candidate: Candidate) -> bool:
+    """Whether the last proof serves again: it is of the same tree and gates, and was not red."""
+    if not work.proven or work.proven.gates_version != at.run.frozen.gates_version:
         return False
-    return all(each.hold for each in last.objections)
+    last = work.proven.proof
+    is_same = (last.base, last.tree) == (candidate.base, candidate.tree)
+    return is_same and all(each.hold for each in last.objections)
 
 
 async def proof_of(at: Cursor, work: Work, candidate: Candidate, made: Proof | None = None) -> Proof:
     """The candidate's proof, as a checkpoint. `made` is one that was made during a wait in the queue."""
     key = at.key("proof")
-    if work.proven and is_proven(work, candidate):
+    if work.proven and is_proven(at, work, candidate):
         proof = work.proven.proof
     else:
         proof = await at.run.ledger.checkpoint(
             key, Proof, lambda: made or make_proof(at, work, candidate, key), at.task_id
         )
-    work.proven = Proven(candidate, proof)
+    work.proven = Proven(candidate, proof, at.run.frozen.gates_version)
     return proof
 
 

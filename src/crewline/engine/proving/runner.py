@@ -68,7 +68,7 @@ class RecordingRunner:
 
     def _baseline_key(self, commit: str, hidden: bool) -> str:
         """By tree, since signing gives a landed commit another id."""
-        return keys.baseline(self.run.repo.objects.tree_of(commit), hidden)
+        return keys.baseline(self.run.repo.objects.tree_of(commit), hidden, self.run.frozen.gates_version)
 
     def inventory(self, run: GateRun | None) -> Inventory | None:
         if not (blob := run and run.inventory):

@@ -3,15 +3,19 @@
 from crewline.engine.asking import Answered, Approved, Rejected, ask, ask_for_rounds
 from crewline.engine.calls.retrying import call_role
 from crewline.engine.context import Brief, Cursor, Result, Work
+from crewline.engine.proving.candidates import merge_with_head
 from crewline.engine.rework.rounds import MOST_WITHOUT_PROGRESS
 from crewline.model.contracts import RESULTS, Draft, Interview, WorkResult
 from crewline.model.decisions import Choice, Decision, ItemKind, Shown
+from crewline.model.proof import Candidate
 
 
 async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
     role, idle_calls, said_before = brief.role.name, 0, len(at.guidance)
     model = RESULTS.get(brief.contract)  # None for a contract of the user's own, which has no statuses
     while True:
+        if at.attempt.lacks_hand_commits and not at.in_arm:
+            await _catch_up(at, work)
         outcome = await call_role(at, work, brief)
         reply = model.model_validate(outcome.result) if model else None
         summary = reply.summary if isinstance(reply, WorkResult) else ""
@@ -31,6 +35,14 @@ async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
                 result = Result.of(reply, outcome.result or {}, at.guidance[said_before:])
                 at.history.drafts[at.first_pass, role] = result
                 return result
+
+
+async def _catch_up(at: Cursor, work: Work) -> None:
+    """Merge the branch into the work. The proof finds any conflict markers that the author leaves."""
+    key = at.begin("catch-up")
+    merged = await at.run.ledger.checkpoint(key, Candidate, lambda: merge_with_head(at, work))
+    work.move(at, merged.work, base=merged.base)
+    at.attempt.lacks_hand_commits = False
 
 
 def _ask_question(at: Cursor, work: Work, question: str, advice: str | None = None) -> None:

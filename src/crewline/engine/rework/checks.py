@@ -23,7 +23,7 @@ async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: 
         case "criteria":
             return check_criteria(result)
         case "red":
-            return await _check_red(at, work)
+            return [] if at.attempt.is_given else await _check_red(at, work)
         case CoversCheck():
             return check_covers(at, check.covers, result)
         case SizeCheck():
@@ -62,7 +62,8 @@ def check_approval(
 
 async def _check_gates(at: Cursor, work: Work, gates: list[Gate], stdin: str = "") -> list[Objection]:
     async def red() -> list[Objection]:
-        outcome = await run_gates(at.run, at.key("gates"), at.task_id, work.commit, gates, stdin=stdin)
+        key = at.begin_check("gates")
+        outcome = await run_gates(at.run, key, at.task_id, work.commit, gates, stdin=stdin)
         return red_gates(outcome, gates)
 
     objections = await red() if gates else []
@@ -71,8 +72,9 @@ async def _check_gates(at: Cursor, work: Work, gates: list[Gate], stdin: str = "
 
 async def _check_red(at: Cursor, work: Work) -> list[Objection]:
     """Tests that come first must fail. They are then pinned, so that the code is made to fit them."""
+    key = at.begin_check("red")
     gates, written = at.run.settings.test_gates, await changed_files(at, work)
-    outcome = await run_gates(at.run, at.key("red"), at.task_id, work.commit, gates)
+    outcome = await run_gates(at.run, key, at.task_id, work.commit, gates)
     if outcome.setup_failed:
         return red_gates(outcome, gates)
     if not written or (gates and not outcome.red):

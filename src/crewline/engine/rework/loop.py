@@ -6,8 +6,9 @@ from crewline.engine.context import Assignment, Brief, Cursor, Result, Work
 from crewline.engine.rework.authors import finished_result
 from crewline.engine.rework.checks import changed_files, run_check
 from crewline.engine.rework.planning import check_covers, check_plan
-from crewline.engine.rework.rounds import send_back
+from crewline.engine.rework.rounds import note_objection, send_back
 from crewline.engine.rework.saving import save_result
+from crewline.engine.signals import Unheard
 from crewline.model.checks import AgentCheck, Check, CheckBase, CoversCheck, GateCheck
 from crewline.model.contracts import Contract
 from crewline.model.mentions import files_named
@@ -15,10 +16,12 @@ from crewline.model.proof import Objection
 
 
 async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
-    own, result = assignment.brief, Result()
-    briefs = [] if assignment.check_first and not at.history.objections else [own]
+    own, unfinished = assignment.brief, at.attempt.unfinished
+    at_hand = _result_at_hand(at, work, assignment)
+    result, briefs = (Result(), [own]) if at_hand is None else (at_hand, [])
     while True:
-        before, is_rework = _content(work, own, result), bool(at.history.objections)
+        before, is_rework = _content(work, own, result), bool(briefs and at.history.objections)
+        unfinished.result = None
         for brief in briefs:
             latest = await finished_result(at, work, brief)
             if brief is own:
@@ -28,6 +31,7 @@ async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
                 work.summary = result.summary or work.summary
         stood_still = is_rework and _content(work, own, result) == before
         work.rounds.without_progress = work.rounds.without_progress + 1 if stood_still else 0
+        unfinished.result = result
         check, objections = await _first_objections(at, work, assignment, result)
         if not objections:
             break
@@ -40,6 +44,17 @@ async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
     if at.task and own.contract == Contract.WORK and result.fields:
         work.step_summaries.append(work.summary)
     return result
+
+
+def _result_at_hand(at: Cursor, work: Work, assignment: Assignment) -> Result | None:
+    """What to check before the author is called, if anything."""
+    unfinished = at.attempt.unfinished
+    is_resumed, unfinished.is_resumed = unfinished.is_resumed, False
+    if at.attempt.is_given and assignment.brief.contract == Contract.WORK and not at.history.objections:
+        return Result({"status": "done", "summary": work.summary})
+    if is_resumed and unfinished.result is not None:
+        return unfinished.result
+    return Result() if assignment.check_first and not at.history.objections else None
 
 
 def _content(work: Work, brief: Brief, result: Result) -> tuple[str, object]:
@@ -58,8 +73,12 @@ async def _first_objections(
         return None, objections
     for check, check_at in assignment.checks:
         text = result.text
-        if objections := await run_check(check_at, work, check, assignment.brief, result):
-            return check, objections
+        check_at = replace(check_at, author=assignment.brief.role.name)
+        try:
+            if objections := await run_check(check_at, work, check, assignment.brief, result):
+                return check, objections
+        except Unheard:
+            return None, [note_objection(work)]
         if result.text != text:
             await take_edit(at, work, assignment, result)
     return None, []

@@ -11,7 +11,8 @@ from crewline.model.text import some
 
 
 async def check_proof(at: Cursor, work: Work, may_fix: bool = True) -> list[Objection]:
-    candidate = await at.run.ledger.checkpoint(at.key("merge"), Candidate, lambda: merge_with_head(at, work))
+    key = at.begin_check("merge")
+    candidate = await at.run.ledger.checkpoint(key, Candidate, lambda: merge_with_head(at, work))
     return await check_candidate(at, work, candidate, may_fix=may_fix)
 
 

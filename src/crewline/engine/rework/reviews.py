@@ -6,7 +6,9 @@ from dataclasses import replace
 from crewline.engine.calls.prompts import as_document
 from crewline.engine.calls.retrying import call_role
 from crewline.engine.context import Brief, Cursor, Result, Work
-from crewline.engine.signals import GaveUp, Returned
+from crewline.engine.rework.rounds import note_objection
+from crewline.engine.signals import GaveUp, Returned, Unheard
+from crewline.model.base import digest
 from crewline.model.contracts import Contract, Finding, Review
 from crewline.model.policy import Policy
 from crewline.model.proof import Objection
@@ -23,20 +25,27 @@ async def check_reviews(
     briefs = [Brief(role, Contract.REVIEW, asked.prompt, True, document, since) for role in roles]
     # Each is awaited to its end, so that one that needs a person does not waste the other's call.
     reviews = await asyncio.gather(*(_by_policy(at, work, brief) for brief in briefs), return_exceptions=True)
-    objections = []
+    objections, is_unheard = [], False
     for name, findings in zip(names, reviews, strict=True):
         if isinstance(findings, Returned):
             objections.append(Objection.rejection(str(findings)))
+        elif isinstance(findings, Unheard):
+            is_unheard = True
         elif isinstance(findings, BaseException):
             raise findings
         elif findings:
             work.findings[name] = "\n".join(str(finding)[:4000] for finding in findings[:30])
             objections.append(Objection(source=name, text=f"{name} found {work.findings[name]}"))
-    return objections
+    return [*objections, note_objection(work)] if is_unheard else objections
 
 
 async def serious_findings(at: Cursor, work: Work, brief: Brief) -> list[Finding]:
-    return Review.model_validate((await call_role(at, work, brief)).result).serious
+    """A later attempt does not pay again for a review of the same work."""
+    reviews, asked = at.attempt.reviews, (brief.prompt, brief.document, repr(brief.since))
+    seen = digest(brief.role.name, work.base, work.commit, *asked)
+    if not (at.attempt.number and seen in reviews):
+        reviews[seen] = Review.model_validate((await call_role(at, work, brief)).result).serious
+    return reviews[seen]
 
 
 async def _by_policy(at: Cursor, work: Work, brief: Brief) -> list[Finding]:

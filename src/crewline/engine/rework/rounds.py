@@ -1,7 +1,7 @@
 """Sends work back to its author, within the bounds on rounds."""
 
 from crewline.engine.asking import ask_for_rounds
-from crewline.engine.context import Cursor, Work
+from crewline.engine.context import Cursor, Rounds, Work
 from crewline.model.casting import promoted
 from crewline.model.events import SentBack
 from crewline.model.proof import Cause, Objection
@@ -9,9 +9,19 @@ from crewline.model.proof import Cause, Objection
 MOST_WITHOUT_PROGRESS = 2
 
 
+def note_objection(work: Work) -> Objection:
+    """For work whose author has missed a note. Like all that a person says, a note gives new rounds."""
+    work.rounds = Rounds()
+    return Objection.of_person("a person has sent a note that this work has not taken in yet.")
+
+
 def send_back(at: Cursor, work: Work, objections: list[Objection]) -> None:
     """Returns if the author may try again."""
     at.history.objections, rounds, most = objections, work.rounds, at.run.settings.limits.fix_rounds
+    at.attempt.unfinished.is_resumed = False
+    if not all(each.gate for each in objections):  # a gate may pass once the machine or the crew is mended
+        at.attempt.unfinished.result = None
+        at.attempt.reviews.clear()
     for each in objections:
         key = at.key(f"back/{each.source}")
         at.run.ledger.record(SentBack(key=key, task=at.task_id, source=each.source, text=each.text))

@@ -22,6 +22,8 @@ from crewline.model.workflow import AgentStep
 async def agent_step(at: Cursor, work: Work, step: AgentStep) -> JsonValue:
     roles = at.run.crew.roles
     role, step_policy = roles[step.agent], step.on_failure or (Policy.FALLBACK if step.fallback else None)
+    if at.attempt.is_given:  # leaving the step out would land a person's work unchecked
+        step_policy = Policy.ASK
     policy, fallback = step_policy or role.policy, None
 
     async def done_by(name: str, for_calls: Policy, for_checks: Policy) -> JsonValue:

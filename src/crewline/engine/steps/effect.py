@@ -24,7 +24,8 @@ _TRANSIENT = 75
 
 
 async def effect_step(at: Cursor, work: Work, step: EffectStep) -> JsonValue:
-    run, key, autonomy = at.run, at.key("effect"), at.frame.autonomy
+    run, autonomy, unfinished = at.run, at.frame.autonomy, at.attempt.unfinished
+    key = unfinished.effect_key = unfinished.effect_key or at.key("effect")  # the same in every attempt
     effect = Effect(
         key=digest(at.frame.workflow, run.id, run.state.started.frozen, key, length=32),
         step=step.id,
@@ -62,6 +63,7 @@ async def _perform(at: Cursor, work: Work, key: str, effect: Effect, retries: in
         try_key = at.key("try")
         is_new = not run.ledger.has(try_key)
         if try_key not in run.state.jobs:
+            at.check_steering()
             run.check_may_go_on()
         # A person asked for this try, and may have finished the job by hand.
         if has_given_up and await has_happened(run, keys.under(try_key, "before"), effect):

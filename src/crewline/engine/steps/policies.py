@@ -34,16 +34,20 @@ class OnFailure:
 
 
 async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: Attempt) -> JsonValue:
-    base, commit, summary, journal = work.base, work.commit, work.summary, at.run.state.journal
+    journal = at.run.state.journal
     name = f"result/{digest(at.frame.workflow, at.step, at.task_id or '', on_failure.question, length=32)}"
     while True:
         try:
             result = await attempt()
             break
         except GaveUp as gave_up:
+            if on_failure.policy is Policy.FAIL:  # the work stays, for a `retry` to go on from
+                raise Failed(str(gave_up)) from None
             if on_failure.policy is not Policy.ASK:
+                base, commit, summary = work.before_step
                 work.move(at, commit, base)  # half-done work must not land
                 work.summary, work.rounds, at.history.objections = summary, Rounds(), []
+                at.attempt.unfinished.result = None
                 return await _instead(at, on_failure, name, str(gave_up))
             ask = ask_for_rounds if on_failure.has_author else ask_to_go_on
             ask(at, work, f"{gave_up}\nAnswer to try again.")

@@ -23,7 +23,8 @@ async def run_step(at: Cursor, work: Work, step: RunStep) -> JsonValue:
     async def attempt(command: Command) -> JsonValue:
         await check_fresh(at, step)
         gates = [Gate(name=step.id, run=at.fill(command), tests=False)]
-        ran = (await run_gates(at.run, at.key("run"), at.task_id, work.commit, gates, stdin=stdin)).runs[0]
+        key = at.begin("run")
+        ran = (await run_gates(at.run, key, at.task_id, work.commit, gates, stdin=stdin)).runs[0]
         if not ran.green:
             raise GaveUp(f"the step {ran.name} {ran.verdict}.\n{last_lines(ran.tail, 15)}".strip())
         work.passed.commands.append((RunCheck(run=command, stdin=step.stdin), at))

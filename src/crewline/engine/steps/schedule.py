@@ -3,10 +3,9 @@
 import asyncio
 import heapq
 from collections.abc import Awaitable, Callable
-from graphlib import TopologicalSorter
 
 from crewline.engine.context import Run
-from crewline.engine.signals import Failed, Waiting, Withdrawn
+from crewline.engine.signals import Failed, Superseded, Waiting, Withdrawn
 from crewline.model.errors import CrewlineError, Fault
 from crewline.model.events import TaskEnded
 from crewline.model.states import TaskState
@@ -14,36 +13,61 @@ from crewline.model.task import Task, chain_lengths
 from crewline.model.text import some
 from crewline.process.threads import to_the_end
 
-_DECISION_POLL_S = 0.2
+_POLL_S = 0.2
 
 
 class Schedule:
-    """Tasks are known here by their position in the list."""
+    """Tasks are known here by their position in the list, which a person's `add` can make longer."""
 
-    def __init__(self, run: Run, tasks: list[Task], run_task: Callable[[Task], Awaitable[None]]) -> None:
-        self._run, self._run_task = run, run_task
-        self._tasks = [task for task in tasks if not task.done]
-        number = {task.id: position for position, task in enumerate(self._tasks)}
-        needs = {number[t.id]: [number[id_] for id_ in t.depends_on if id_ in number] for t in self._tasks}
+    def __init__(
+        self, run: Run, listed: Callable[[], list[Task]], run_task: Callable[[Task], Awaitable[None]]
+    ) -> None:
+        self._run, self._listed, self._run_task = run, listed, run_task
+        self._active: dict[asyncio.Task[str | None], tuple[int, int]] = {}
+        """Each task at work, and the last command that was known when it started."""
+        self._plan()
+
+    def _plan(self) -> None:
+        """Look at every open task afresh, since a person's command may have changed any of them."""
+        run, self._tasks = self._run, self._listed()
+        self._command = run.state.steering.last_command
+        open_ = {
+            task.id: number for number, task in enumerate(self._tasks) if task.id in run.state.open_tasks
+        }
+        needs = {n: [open_[id_] for id_ in self._tasks[n].depends_on if id_ in open_] for n in open_.values()}
         # One at a time, no order is faster than the list's own.
-        self._chains = chain_lengths(needs) if run.settings.parallel > 1 else dict.fromkeys(needs, 0)
-        self._graph = TopologicalSorter(needs)
-        self._graph.prepare()
+        self._chains = chain_lengths(needs) if run.settings.parallel > 1 else {}
+        active = {number for number, _ in self._active.values()}
+        self._blocked = {number: set(needed) for number, needed in needs.items() if number not in active}
         self._ready: list[tuple[int, int]] = []
-        self._active: dict[asyncio.Task[str | None], int] = {}
         self._parked: dict[int, str | None] = {}
         """The item that each waiting task waits for."""
+        self._unblock(None)
+
+    def _unblock(self, ended: int | None) -> None:
+        for number, needed in list(self._blocked.items()):
+            needed -= {ended}
+            if not needed:
+                del self._blocked[number]
+                self._make_ready(number)
+
+    def _make_ready(self, number: int) -> None:
+        heapq.heappush(self._ready, (-self._chains.get(number, 0), number))
 
     async def work_through(self) -> None:
         """Returns when every task has ended, waits, or needs one that waits."""
+        state = self._run.state
         try:
             while self._start_what_can():
-                poll = _DECISION_POLL_S if self._parked else None
-                over, _ = await asyncio.wait(self._active, timeout=poll, return_when=asyncio.FIRST_COMPLETED)
-                for attempt in over:
-                    number, item = self._active.pop(attempt), attempt.result()
-                    if self._tasks[number].id in self._run.state.ended_tasks:
-                        self._graph.done(number)
+                over, _ = await asyncio.wait(
+                    self._active, timeout=_POLL_S, return_when=asyncio.FIRST_COMPLETED
+                )
+                for attempt in [each for each in self._active if each in over]:
+                    (number, command), item = self._active.pop(attempt), attempt.result()
+                    if self._tasks[number].id in state.ended_tasks:
+                        self._unblock(number)
+                    elif command != state.steering.last_command:
+                        self._command = -1  # it may have missed that command
                     else:
                         self._parked[number] = item
         finally:
@@ -56,34 +80,39 @@ class Schedule:
         run = self._run
         if self._parked:
             run.state.refresh()
-        decided = [number for number, item in self._parked.items() if item in run.state.decided]
-        for number in (*decided, *self._graph.get_ready()):
-            self._parked.pop(number, None)
-            heapq.heappush(self._ready, (-self._chains[number], number))
-        while self._ready and len(self._active) < run.settings.parallel and not run.throttle.is_halted:
+        if self._command != run.state.steering.last_command:
+            self._plan()
+        for number in [number for number, item in self._parked.items() if item in run.state.decided]:
+            del self._parked[number]
+            self._make_ready(number)
+        while self._ready and len(self._active) < run.settings.parallel and not run.is_held:
             _, number = heapq.heappop(self._ready)
-            self._active[asyncio.create_task(self._attempt(self._tasks[number]))] = number
+            self._active[asyncio.create_task(self._attempt(self._tasks[number]))] = number, self._command
         return bool(self._active)
 
     async def _attempt(self, task: Task) -> str | None:
         """Gives the item that the task waits for, if it does."""
-        ended = self._run.state.ended_tasks
-        needed = [ended[id_] for id_ in task.depends_on if id_ in ended]
-        lost = [each.task for each in needed if each.state in (TaskState.FAILED, TaskState.SKIPPED)]
+        state = self._run.state
+        view, attempt = state.tasks[task.id], state.steering.attempt_of(task.id)
+        if view.end or view.is_taken:
+            return None
+
+        def end(as_: TaskState, reason: str) -> None:
+            self._run.ledger.record(TaskEnded(task=task.id, state=as_, reason=reason, attempt=attempt))
+
         try:
-            if lost:
-                self._end(task, TaskState.SKIPPED, f"it needs {some(lost)}, which did not land")
-            elif task.id not in ended:
+            if lost := state.lost_needs(task.id):
+                end(TaskState.SKIPPED, f"it needs {some(lost)}, which did not land")
+            else:
                 await self._run_task(task)
         except Waiting as waiting:
             return waiting.item
+        except Superseded:
+            pass
         except (Fault, OSError) as fault:
             self._run.halt(fault)
         except Withdrawn as withdrawn:
-            self._end(task, TaskState.CANCELLED, str(withdrawn))
+            end(TaskState.CANCELLED, str(withdrawn))
         except (Failed, CrewlineError) as failure:
-            self._end(task, TaskState.FAILED, str(failure))
+            end(TaskState.FAILED, str(failure))
         return None
-
-    def _end(self, task: Task, state: TaskState, reason: str) -> None:
-        self._run.ledger.record(TaskEnded(task=task.id, state=state, reason=reason))

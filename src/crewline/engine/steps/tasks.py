@@ -30,21 +30,35 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
     built = progress.built.setdefault(first_name, [])
     tasks = _new_tasks(at, first_name, known or _given_tasks(at, step))
     if at.rejection and not tasks:
-        tasks = [_rework_task(at, built[-20:])]
+        tasks = [_rework_task(at, _landed(at, built)[-20:])]
     if name != first_name or not known:  # a list that was known at the start has its ids in the journal
         key = keys.under(name, "_list")
         tasks = (await run.ledger.checkpoint(key, Listing, partial(_listing, at, name, tasks))).tasks
         at.history.last_change = key if built and tasks else ""
     run.ledger.record(TasksListed.of(name, tasks))
-    await Schedule(run, tasks, lambda task: run_task(at, step, task, interpret)).work_through()
-    if any(task.id in run.state.open_tasks for task in tasks):
+    steering = run.state.steering
+
+    def with_added() -> list[Task]:
+        return [*tasks, *steering.added.get(name, [])]
+
+    schedule = Schedule(progress.crews[-1], with_added, lambda task: run_task(at, step, task, interpret))
+    await schedule.work_through()
+    ids, late = [task.id for task in with_added()], [id_ for id_, at_ in steering.late.items() if at_ == name]
+    if run.state.open_tasks.intersection([*ids, *late]):
         raise Waiting
-    built += [task.id for task in tasks]
+    built += ids
+    progress.passed_lists.add(name)
+    at.history.late_changes += len(_landed(at, late))
     ended = [run.state.ended_tasks[id_] for id_ in built if id_ in run.state.ended_tasks]
     if failed := [each.task for each in ended if each.state is TaskState.FAILED]:
         raise Failed(f"{some(failed)} failed.")
     at.history.objections = []
     return {"tasks": [each.model_dump(mode="json") for each in ended]}
+
+
+def _landed(at: Cursor, ids: list[str]) -> list[str]:
+    tasks = at.run.state.tasks
+    return [id_ for id_ in ids if id_ in tasks and tasks[id_].has_landed]
 
 
 def _given_tasks(at: Cursor, step: TasksStep) -> list[Task]:

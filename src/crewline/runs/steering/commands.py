@@ -1,0 +1,116 @@
+"""`tell`, `skip`, `retry` and `pause`. Each gives a few lines on what will follow."""
+
+from crewline.model.decisions import ItemKind
+from crewline.model.errors import BadInput
+from crewline.model.settings import Tier
+from crewline.model.states import RunState, TaskState
+from crewline.model.steering import Pause, Retry, Skip, Tell, tasks_of
+from crewline.model.text import plain, some
+from crewline.runs.steering.record import Helm, is_before_amendment
+
+LONGEST_NOTE = 20_000
+
+
+def tell(helm: Helm, task: str | None, text: str, now: bool = False) -> str:
+    view, text = helm.view, plain(text).strip()
+    if not text:
+        raise BadInput("the note is empty, so nothing was recorded.")
+    if len(text) > LONGEST_NOTE:
+        raise BadInput(f"the note is longer than the limit of {LONGEST_NOTE:,} characters.")
+
+    def choose() -> Tell:
+        if task is not None:
+            helm.unlanded(task)
+        elif view.state is RunState.DONE and all(each.has_landed for each in view.tasks.values()):
+            add = f'crewline add {view.id} "…"'
+            raise BadInput(f"run {view.id} is done, so nobody would read the note. For more work: {add}")
+        return Tell(task=task, text=text, now=now)
+
+    helm.steer(choose)
+    if task is None:
+        return "Noted, for all work that has not landed."
+    if view.tasks[task].end:
+        return f"Noted. {task} has ended, and reads it once you run: {helm.command('retry', task)}"
+    still = any(item.task == task for item in view.waiting)
+    return f"Noted. {task} won't land before its developer has seen it." + " It still waits for you." * still
+
+
+def skip(helm: Helm, id_: str, keep_dependents: bool = False) -> str:
+    action = Skip(task=id_, keep_dependents=keep_dependents)
+
+    def choose() -> Skip:
+        if helm.unlanded(id_).held_by == action:
+            raise BadInput(f"{id_} is skipped already. To run it after all: {helm.command('retry', id_)}")
+        return action
+
+    helm.steer(choose)
+    lines = [f"{id_} is skipped, and its work is kept."]
+    if dependents := helm.view.unbegun_dependents([id_]):
+        fate = "go on without it" if keep_dependents else "are skipped too"
+        lines.append(f"The tasks that need it {fate}: {some(dependents)}")
+    return "\n".join(lines)
+
+
+def retry(helm: Helm, id_: str | None = None, fresh: bool = False, tier: Tier | None = None) -> str:
+    def choose() -> Retry:
+        ids, has_failed = to_retry(helm) if id_ is None else [id_], helm.view.state is RunState.FAILED
+        if id_ is not None:
+            _check_retry(helm, id_)
+        if not ids and (fresh or tier or not has_failed):
+            raise _nothing_to_retry(helm, has_failed)
+        return Retry(task_ids=ids, of_run=has_failed, fresh=fresh, tier=tier)
+
+    if not (ids := tasks_of(helm.steer(choose).action)):
+        return "The step that failed will run again, with new rounds."
+    lines = [f"{some(ids)} will run again, {'afresh' if fresh else 'from the kept work'}, with new rounds."]
+    if dependents := helm.view.unbegun_dependents(ids):
+        lines.append(f"Then: {some(dependents)}")
+    return "\n".join(lines)
+
+
+def to_retry(helm: Helm) -> list[str]:
+    """The tasks that failed or that a person skipped. Those that need them follow by themselves."""
+    view = helm.view
+    return [
+        id_
+        for id_, task in view.tasks.items()
+        if task.end and (task.end.state is TaskState.FAILED or task.is_skipped_by_hand)
+        if not is_before_amendment(view, task.step)
+    ]
+
+
+def _check_retry(helm: Helm, id_: str) -> None:
+    view, task = helm.view, helm.unlanded(id_)
+    helm.check_no_doubt(id_)
+    if lost := view.lost_needs(id_):
+        ways = f"{helm.command('retry', lost[0])}   |   {helm.command('skip', lost[0], '--keep-dependents')}"
+        raise BadInput(f"{id_} needs {some(lost)}, which did not land. Use: {ways}")
+    if not (task.end or view.state.ended or any(item.task == id_ for item in view.waiting)):
+        tell_now = f'{helm.command("tell", id_)} "…" --now'
+        raise BadInput(f"{id_} has not stopped, so there is nothing to retry. To turn it round: {tell_now}")
+
+
+def _nothing_to_retry(helm: Helm, has_failed: bool) -> BadInput:
+    view = helm.view
+    if has_failed:
+        return BadInput(f"--fresh and --tier are for tasks, and none failed. Use: {helm.command('retry')}")
+    stuck = [
+        item.task for item in view.waiting if item.task and item.kind in (ItemKind.STUCK, ItemKind.TAKEN)
+    ]
+    hint = f" To retry one that waits, name it: {helm.command('retry', stuck[0])}" if stuck else ""
+    return BadInput(f"no task of run {view.id} has failed or was skipped.{hint}")
+
+
+def pause(helm: Helm, now: bool = False) -> str:
+    view = helm.view
+
+    def choose() -> Pause:
+        if view.state.ended:
+            raise BadInput(f"run {view.id} has ended ({view.state}), so there is nothing to pause.")
+        return Pause(now=now)
+
+    helm.steer(choose)
+    if not view.live:
+        return f"Run {view.id} is paused. Nothing was driving it."
+    calls = "are ended, and their edits kept" if now else "finish first"
+    return f"Run {view.id} starts nothing new. Calls that are under way {calls}."

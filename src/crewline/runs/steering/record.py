@@ -1,0 +1,114 @@
+"""Records a command, in one order with the other commands and with the driver's landings."""
+
+import shlex
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from crewline.journal.state import RunView, TaskView
+from crewline.model import keys
+from crewline.model.decisions import LAPSED, Item, ItemKind
+from crewline.model.errors import BadInput
+from crewline.model.events import Decided, Event, Reopened, Steered
+from crewline.model.states import RunState
+from crewline.model.steering import Action, Add, Pause, Retry, Tell, Update, tasks_of
+from crewline.model.text import some
+from crewline.runs.project import Project
+from crewline.runs.unrecorded import check_landings_recorded
+
+_LANDING_WAIT_S = 10
+
+
+@dataclass(frozen=True)
+class Helm:
+    """One run, and who steers it."""
+
+    project: Project
+    view: RunView
+    by: str = "person"
+
+    def steer(
+        self, choose: Callable[[], Action], more: Callable[[Steered], list[Event]] = lambda _: []
+    ) -> Steered:
+        """`choose` looks at the view, and gives the action or raises `BadInput`. It may be asked again."""
+        view, deadline = self.view, time.monotonic() + _LANDING_WAIT_S
+        while True:
+            view.refresh()
+            self.check_steerable()
+            action = choose()
+            if landing := _landings_in_the_way(view, action):
+                self._wait_for(landing, deadline)
+                continue
+            if not (isinstance(action, Pause) or view.live or view.steering.claims):
+                check_landings_recorded(self.project, view)  # the first release made no claims
+            command = Steered(
+                number=view.steering.number + 1, action=action, by=self.by, begun=view.begun_lists
+            )
+            events = [command, *_consequences(view, action), *more(command)]
+            if self.project.journal.append(view.id, *events):
+                view.refresh()
+                return command
+
+    def check_steerable(self) -> None:
+        view = self.view
+        anew = f"To go on from what has landed, start a new run with --base {view.started.branch}."
+        if view.is_cancelled or view.state is RunState.CANCELLED:
+            raise BadInput(f"run {view.id} was cancelled, which is for good. {anew}")
+        if view.failing is not None:
+            raise BadInput(f"run {view.id} has failed and undone its effects, so it can't go on. {anew}")
+
+    def _wait_for(self, landing: list[str], deadline: float) -> None:
+        what, run = f"{some(landing)} is landing just now, so nothing was recorded.", self.view.id
+        if not self.project.is_live(run):
+            raise BadInput(f"{what} First: crewline resume {run}")
+        if time.monotonic() > deadline:
+            raise BadInput(f"{what} Try again in a moment.")
+        time.sleep(0.05)
+
+    def unlanded(self, id_: str) -> TaskView:
+        """The task, if a command can still change what becomes of it."""
+        view, task = self.view, self.view.task(id_)
+        add = f'To change it, add a task: crewline add {view.id} "…"'
+        if task.has_landed:
+            raise BadInput(f"{id_} has landed, and a landed task is never redone. {add}")
+        if is_before_amendment(view, task.step) and task.end:
+            raise BadInput(f"{id_} belongs to the plan from before the spec was amended. {add}")
+        return task
+
+    def check_no_doubt(self, id_: str) -> None:
+        for item in self.view.waiting:
+            if item.task == id_ and item.in_doubt:
+                show = f"crewline show {self.view.id} {item.id}"
+                raise BadInput(f"nobody knows whether an effect of {id_} happened. Settle that first: {show}")
+
+    def command(self, name: str, *words: str) -> str:
+        return shlex.join(["crewline", name, self.view.id, *words])
+
+
+def is_before_amendment(view: RunView, task_list: str) -> bool:
+    return keys.epoch_of(task_list) != keys.epoch(len(view.amendments))
+
+
+def _landings_in_the_way(view: RunView, action: Action) -> list[str]:
+    is_for_all = isinstance(action, Update) or (isinstance(action, Tell) and action.task is None)
+    return [id_ for id_ in view.steering.claims if is_for_all or id_ in tasks_of(action)]
+
+
+def _consequences(view: RunView, action: Action) -> list[Event]:
+    """The run reopens, and the items that the command outdates are no longer shown."""
+    if isinstance(action, Tell | Pause):
+        return []
+    named = tasks_of(action)
+    is_new_work = isinstance(action, Add | Update) or any(view.tasks[id_].end for id_ in named)
+    is_new_work = is_new_work or (isinstance(action, Retry) and action.of_run)
+
+    def is_outdated(key: str, item: Item) -> bool:
+        if item.in_doubt or item.fault or item.kind is ItemKind.BUDGET or keys.is_baseline(key):
+            return False
+        return is_new_work if item.task is None else item.task in named
+
+    undecided = {key: item for key, item in view.asked.items() if item.id not in view.decided}
+    lapses = [
+        Decided(item=item.id, decision=LAPSED) for key, item in undecided.items() if is_outdated(key, item)
+    ]
+    return [*lapses, *([Reopened(number=view.steering.reopenings + 1)] if view.state.ended else [])]

@@ -1,0 +1,41 @@
+"""`pause`, and what a call that was cut short leaves to the next."""
+
+import os
+import signal
+
+import pytest
+from harness import until
+from moves import held
+
+
+def edits_then_waits(shop):
+    return f"test -e half.txt || {{ touch half.txt {shop.stage}/edited; {held(shop)}; }}; touch whole.txt"
+
+
+def test_calls_under_way_finish_and_no_new_one_starts(shop):
+    shop.tasks(a=[], b=["a"])
+    shop.script("developer", a=[{"sh": edits_then_waits(shop)}])
+    with shop.driving() as driver:
+        until(shop.calls)
+        shop.says("pause")
+        (shop.stage / "go").touch()
+    assert (driver.returncode, shop.status().state, len(shop.calls(log="finished"))) == (
+        130,
+        "interrupted",
+        1,
+    )
+    assert (shop.resume().state, len(shop.calls())) == ("done", 2)
+    assert "has ended" in shop.says("pause", code=2)
+
+
+@pytest.mark.parametrize("how", ["pause", "SIGINT", "SIGKILL"])
+def test_the_next_call_goes_on_from_the_edits_of_one_that_was_cut_short(shop, how):
+    shop.settings(limits={"fix_rounds": 0, "rounds": 1})
+    shop.script("developer", fix=[{"sh": edits_then_waits(shop)}])
+    with shop.driving("run", "fix", "Build it") as driver:
+        until((shop.stage / "edited").exists)
+        shop.says("pause", "--now") if how == "pause" else os.killpg(driver.pid, getattr(signal, how))
+    assert shop.status().state == "interrupted"
+    run = shop.resume()
+    assert {"half.txt", "whole.txt"} <= set(shop.files(run.branch))
+    assert "cut short" in shop.calls()[1]["prompt"] and "interrupted" in run.log
