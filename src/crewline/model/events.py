@@ -40,6 +40,8 @@ class RunStarted(Event):
     """Of crewline."""
     replays: str | None = None
     """The run that it was forked from."""
+    base_ref: str | None = None
+    """The branch that it started from, if it started from one."""
 
     @property
     def is_of_a_snapshot(self) -> bool:

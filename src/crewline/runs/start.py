@@ -29,6 +29,7 @@ from crewline.runs.known_tasks import known_tasks
 from crewline.runs.order import Order
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
+from crewline.runs.standing import branch_named
 from crewline.runs.targets import find_target, uses_forge
 from crewline.runs.task_sources import digest_of, set_aside
 from crewline.tasklists.specs import specs_of
@@ -46,6 +47,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         if order.base != "HEAD" or crew.writes(crew.workflows[order.workflow].steps):
             raise NoRepository(repo.root)
     base = snapshot(repo) if repo.is_folder else repo.resolve(order.base)
+    base_ref = None if repo.is_folder else branch_named(repo, order.base)
     preflight.check_repository(repo, base)
     crew = needed(crew or load_crew(repo.root, order.workflow))
     workflow = crew.workflows[order.workflow]
@@ -58,7 +60,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     target = None
     if order.pull or uses_forge(crew):
         target, pull_head = find_target(repo, crew, workflow, values, order.pull)
-        base = pull_head or base
+        base, base_ref = (pull_head, None) if pull_head else (base, base_ref)
     tasks = known_tasks(repo, base, workflow, order, values)
     every = [task for some_tasks in tasks.values() for task in some_tasks]
     warnings = preflight.check_backends(
@@ -106,6 +108,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             workflow=order.workflow,
             input=order.text,
             base=base,
+            base_ref=base_ref,
             branch=branch_name(run, repo.is_folder),
             frozen=blob,
             yes=order.yes,

@@ -1,0 +1,34 @@
+"""How a run's branch stands to the branch that the run started from."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Relation(StrEnum):
+    EMPTY = "empty"
+    """The branch holds nothing but its base."""
+    MERGED = "merged"
+    """The home branch has all of its content, by a merge, a squash or a rebase."""
+    AHEAD = "ahead"
+    """The home branch has nothing that it lacks."""
+    BEHIND = "behind"
+    """The home branch has moved, and they merge cleanly."""
+    CONFLICTING = "conflicting"
+    UNKNOWN = "unknown"
+    """There is no home branch to compare with, or this repository lacks the commits."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    relation: Relation = Relation.UNKNOWN
+    branch: str | None = None
+    """The branch's present name, which a person may have changed. None if there is no such branch."""
+    tip: str | None = None
+    """Its last commit. If the branch was deleted, the last that the run made."""
+    home: str | None = None
+    """The branch that it was compared with."""
+    behind: int = 0
+    """How many commits of the home branch it lacks."""
+    conflicts: tuple[str, ...] = ()
+    hand_commits: tuple[str, ...] = ()
+    """A person's commits at its end, newest first."""

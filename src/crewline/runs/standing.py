@@ -1,0 +1,147 @@
+"""Where a run's branch is now, and how it stands to the branch that the run started from.
+
+Nothing here fetches or moves a ref. A trial merge only adds objects.
+"""
+
+from dataclasses import replace
+
+from crewline.git.command import GitError
+from crewline.git.repository import Repository
+from crewline.journal.state import RunView
+from crewline.model.standing import Relation, Standing
+from crewline.runs.hand_commits import hand_commits
+from crewline.runs.project import Project
+
+_USUAL_HOMES = ("main", "master", "trunk", "develop")
+_MOST_TRIAL_MERGES = 30
+
+
+def branch_named(repo: Repository, ref: str) -> str | None:
+    """The local or remote-tracking branch that `ref` means. None for a tag, a commit or a detached HEAD."""
+    options = ("-q", "--verify", "--symbolic-full-name", "--end-of-options")
+    full = repo.git.text("rev-parse", *options, ref, ok=None)
+    return full.split("/", 2)[2] if full.startswith(("refs/heads/", "refs/remotes/")) else None
+
+
+def home_branch(project: Project, view: RunView) -> str | None:
+    """The branch that the run started from. If that is unknown or gone, the likeliest that holds its base."""
+    repo, started = project.repo, view.started
+    if started.is_of_a_snapshot:
+        return None
+    if started.base_ref and _tip_of(repo, started.base_ref):
+        return started.base_ref
+    if not repo.objects.id_of(f"{started.base}^{{commit}}"):
+        return None
+    options = ("--format=%(refname:lstrip=2)", f"--contains={started.base}")
+    holders = repo.git.text("for-each-ref", *options, "refs/heads", "refs/remotes").splitlines()
+    own = _present_name(repo, started.branch)
+    default = (branch_named(repo, "origin/HEAD") or "").removeprefix("origin/")
+    usual = [default, *_USUAL_HOMES]
+    local = [name for name in holders if name != own and not name.startswith("crewline/") and repo.tip(name)]
+    likeliest = [name for name in (*usual, branch_named(repo, "HEAD")) if name and name in local]
+    likeliest += [f"origin/{name}" for name in usual if f"origin/{name}" in holders]
+    return likeliest[0] if likeliest else local[0] if len(local) == 1 else None
+
+
+def whereabouts(repo: Repository, view: RunView) -> tuple[str | None, str | None]:
+    """The branch's present name and its last commit, as in `Standing`."""
+    if branch := _present_name(repo, view.started.branch):
+        return branch, repo.tip(branch)
+    made = [*view.landed_commits, *(each.commit for each in view.commits)]
+    if not all(repo.objects.id_of(commit) for commit in made):
+        return None, None
+    return None, repo.git.text("merge-base", "--independent", *made).split()[0] if made else view.started.base
+
+
+def standing_of(project: Project, view: RunView) -> Standing:
+    repo = project.repo
+    if view.started.is_of_a_snapshot:
+        return Standing()
+    branch, tip = whereabouts(repo, view)
+    found = Standing(branch=branch, tip=tip, home=home_branch(project, view))
+    if not tip or (project.is_shared and _lags(repo, view, tip)):
+        return found
+    try:
+        found = replace(found, hand_commits=tuple(hand_commits(repo, view)))
+        if tip == view.started.base or repo.contains(view.started.base, tip):
+            return replace(found, relation=Relation.EMPTY)
+        return _compared(repo, found, tip, found.home) if found.home else found
+    except GitError:  # as with no common history in a shallow clone, or a git directory that is read-only
+        return found
+
+
+def _tip_of(repo: Repository, branch: str) -> str | None:
+    return repo.tip(branch) or repo.objects.id_of(f"refs/remotes/{branch}")
+
+
+def _present_name(repo: Repository, branch: str) -> str | None:
+    if repo.tip(branch):
+        return branch
+    # `git branch -m` takes the reflog along, and notes the old name in it.
+    wanted = ("--fixed-strings", f"--grep-reflog=Branch: renamed refs/heads/{branch} to ")
+    options = ("--walk-reflogs", "--branches", "--no-show-signature", "-1", "--format=%gD")
+    entry = repo.git.text("log", *options, *wanted, ok=None)
+    return entry.rpartition("@{")[0].removeprefix("refs/heads/") or None
+
+
+def _lags(repo: Repository, view: RunView, tip: str) -> bool:
+    """Whether a driver on another machine has landed more than this copy of the branch has."""
+    last = [*view.landed_commits[-1:], *(each.commit for each in view.commits[-1:])]
+    return not all(repo.objects.id_of(commit) and repo.contains(tip, commit) for commit in last)
+
+
+def _compared(repo: Repository, found: Standing, tip: str, home: str) -> Standing:
+    home_tip = _tip_of(repo, home)
+    assert home_tip
+    found = _against(repo, found, tip, home_tip)
+    if found.relation is Relation.MERGED:
+        return found
+    # A pull request is merged on the forge, and the person may have fetched that without pulling.
+    has_upstream = f"branch.{home}.merge" in repo.config
+    upstream = branch_named(repo, f"{home}@{{upstream}}") if has_upstream else None
+    upstream_tip = _tip_of(repo, upstream) if upstream else None
+    if upstream_tip and upstream_tip != home_tip:
+        there = _against(repo, replace(found, home=upstream), tip, upstream_tip)
+        return there if there.relation is Relation.MERGED else found
+    return found
+
+
+def _against(repo: Repository, found: Standing, tip: str, home_tip: str) -> Standing:
+    counts = repo.git.text("rev-list", "--left-right", "--count", f"{home_tip}...{tip}", "--")
+    behind, ahead = map(int, counts.split())
+    if not (ahead and behind):
+        return replace(found, relation=Relation.AHEAD if ahead else Relation.MERGED, behind=behind)
+    tree, conflicts = _merge(repo, home_tip, tip)
+    if (tree == repo.objects.tree_of(home_tip) and not conflicts) or _was_copied(repo, tip, home_tip):
+        return replace(found, relation=Relation.MERGED, behind=behind, conflicts=())
+    relation = Relation.CONFLICTING if conflicts else Relation.BEHIND
+    return replace(found, relation=relation, behind=behind, conflicts=tuple(conflicts))
+
+
+def _merge(repo: Repository, ours: str, theirs: str) -> tuple[str, list[str]]:
+    from crewline.git.commits import merge  # slow to import, and needed only once the home branch has moved
+
+    return merge(repo, ours, theirs)
+
+
+def _was_copied(repo: Repository, tip: str, home_tip: str) -> bool:
+    """Whether an earlier commit of the home branch had all the content, as after a squash or a rebase."""
+    fork = repo.git.text("merge-base", home_tip, tip)
+    wanted = set(repo.changed(fork, tip))
+    options = ("-z", "--raw", "--no-renames", "--first-parent", "--diff-merges=first-parent", "--reverse")
+    fields = iter(
+        repo.git.fields("log", *options, "--no-show-signature", "--format=%H", f"{tip}..{home_tip}")
+    )
+    untouched, commit = set(wanted), ""
+    candidates: list[str] = []
+    for field in fields:
+        if not field.lstrip().startswith(":"):
+            commit = field.strip()
+        elif (path := next(fields)) in wanted:
+            untouched.discard(path)
+            if not untouched and commit not in candidates[-1:]:
+                candidates.append(commit)
+    return any(
+        _merge(repo, each, tip) == (repo.objects.tree_of(each), [])
+        for each in candidates[:_MOST_TRIAL_MERGES]
+    )
