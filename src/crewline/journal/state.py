@@ -4,6 +4,7 @@ import time
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from pydantic import JsonValue
 
@@ -15,9 +16,11 @@ from crewline.model.decisions import Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.settings import Tier
 from crewline.model.states import RunState, TaskState
-from crewline.model.steering import Add, Give, Retry, Skip, Take, tasks_of
+from crewline.model.steering import Add, Give, Retry, Skip, Take, Update, tasks_of
 from crewline.model.task import Task
 from crewline.model.text import some
+
+_Landing = TypeVar("_Landing", events.TaskEnded, events.Committed)
 
 
 class _CiNames(Record):
@@ -91,6 +94,10 @@ class RunView:
 
     started: events.RunStarted
     started_at: float
+    base: str
+    """The commit that the branch's own change starts from. An update replaces it."""
+    last_commit: str
+    """Where the run itself last left its branch."""
 
     def __init__(self, journal: Journal, run: str) -> None:
         self.journal, self.id = journal, run
@@ -142,6 +149,9 @@ class RunView:
         self._heeds_rejections = True
 
         self.commits: list[events.Committed] = []
+        self.updates: list[events.Updated] = []
+        self._dropped_updates: list[str] = []
+        """Why each was dropped, since the last that moved the branch."""
         self.effects: list[events.Effected] = []
         self.documents: list[events.Drafted] = []
         self.amendments: list[events.Amended] = []
@@ -175,12 +185,14 @@ class RunView:
         self._fold_work(event, at)
         self._fold_items(event)
         self._fold_steering(event, at)
+        self._fold_updates(event)
         self.last_at = at
 
     def _fold_run(self, event: events.Event, at: float) -> None:
         match event:
             case events.RunStarted():
                 self.started, self.started_at = event, at
+                self.base = self.last_commit = event.base
             case events.DriveStarted():
                 self.stopped = self._pause = None
                 self.was_driven, self._notices = True, event.notices
@@ -194,9 +206,11 @@ class RunView:
             case events.Paused():
                 self._pause = event
             case events.Committed():
-                self.commits.append(event)
+                self.commits.append(self._with_present_commit(event))
+                self.last_commit = self.present_id(event.commit)
                 self._drop_warnings_until_landing()
             case events.TaskEnded() if event.commit:
+                self.last_commit = self.present_id(event.commit)
                 self._drop_warnings_until_landing()
             case events.Effected():
                 self.effects.append(event)
@@ -261,7 +275,7 @@ class RunView:
             self.begun_lists.append(step)
 
     def _end_task(self, end: events.TaskEnded) -> None:
-        self.tasks[end.task].end = self.ended_tasks[end.task] = end
+        self.tasks[end.task].end = self.ended_tasks[end.task] = self._with_present_commit(end)
         self.open_tasks.discard(end.task)
         self.steering.claims.pop(end.task, None)
 
@@ -285,6 +299,38 @@ class RunView:
                 self._crew_starts.append(len(self._order))
                 self._renew_budget()
 
+    def _fold_updates(self, event: events.Event) -> None:
+        match event:
+            case events.Updated():
+                del self.steering.open_updates[event.number]
+                self.updates.append(event)
+                self.base, self.last_commit, self._dropped_updates = event.base, event.commit, []
+                self.commits = [self._with_present_commit(each) for each in self.commits]
+                for end in [end for end in self.ended_tasks.values() if end.commit]:
+                    self._end_task(end)
+                self._drop_warnings_until_landing()
+            case events.UpdateDropped():
+                del self.steering.open_updates[event.number]
+                self._dropped_updates.append(event.reason)
+
+    def present_id(self, commit: str) -> str:
+        """What a commit of the branch has become, through all rebases."""
+        for update in self.updates:
+            commit = update.rewritten.get(commit, commit)
+        return commit
+
+    def _with_present_commit(self, event: _Landing) -> _Landing:
+        if not (self.updates and event.commit):
+            return event
+        return event.model_copy(update={"commit": self.present_id(event.commit)})
+
+    def settled_updates(self, task_list: str) -> int:
+        """How many updates the developer had to settle, while this was the last list that had begun."""
+        numbers = {each.number for each in self.updates if each.settled}
+        return sum(
+            each.number in numbers and each.begun[-1:] == [task_list] for each in self.steering.commands
+        )
+
     def _fold_command(self, command: events.Steered) -> None:
         action = command.action
         if isinstance(action, Add):
@@ -298,7 +344,7 @@ class RunView:
             rejected = (id_ for id_, each in self.decided.items() if each.decision.choice is Choice.REJECT)
             self.overruled.update(rejected)
         budget = self.asked.get(keys.budget(self.budget_round))
-        if isinstance(action, Retry | Add | Give) and budget and budget.id in self.decided:
+        if isinstance(action, Retry | Add | Give | Update) and budget and budget.id in self.decided:
             self._renew_budget()  # a person had refused a larger one
 
     def unbegun_dependents(self, ids: list[str]) -> list[str]:
@@ -369,7 +415,8 @@ class RunView:
                 self._renew_budget()
             case events.Amended():
                 # The steps that asked run afresh. The budget is still spent, so its item stays.
-                outdated = [item for item in self.items.values() if item.kind is not ItemKind.BUDGET]
+                of_steps = [item for key, item in self.asked.items() if not keys.is_of_update(key)]
+                outdated = [item for item in of_steps if item.kind is not ItemKind.BUDGET]
                 self._settle(outdated, Decision(choice=Choice.EXPIRE, by="an amendment"))
 
     def _renew_budget(self) -> None:
@@ -417,7 +464,7 @@ class RunView:
     def warnings(self) -> list[str]:
         skipped = [id_ for id_, task in self.tasks.items() if task.is_skipped_by_hand]
         undelivered = [f"{id_} was skipped by a person, so it is not delivered." for id_ in skipped]
-        return [*(each.text for each in self._warnings), *undelivered, *self._notices]
+        return [*(each.text for each in self._warnings), *undelivered, *self._dropped_updates, *self._notices]
 
     def is_older(self, key: str, other: str) -> bool:
         """Whether both keys are in the journal, and the first came first."""
@@ -431,7 +478,9 @@ class RunView:
     @property
     def own_commits(self) -> set[str]:
         """Every commit at which the run itself has left its branch."""
-        return {self.started.base, *self.landed_commits, *(each.commit for each in self.commits)}
+        # A rebased branch may end in a person's commit, which stays theirs.
+        updated = [each.base if each.rewritten else each.commit for each in self.updates]
+        return {self.started.base, *self.landed_commits, *(each.commit for each in self.commits), *updated}
 
     def close_jobs(self) -> None:
         """Jobs that a dead driver left open ended when it did."""

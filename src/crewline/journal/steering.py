@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from crewline.model.events import Claimed, Steered
-from crewline.model.steering import Add, Pause, Retry, Seen, Tell
+from crewline.model.steering import Add, Pause, Retry, Seen, Tell, Update
 from crewline.model.task import Task
 
 
@@ -29,6 +29,8 @@ class Steering:
     """For each task that was added or restarted, the list after which the steps run again once it lands."""
     claims: dict[str, str] = field(default_factory=dict)
     """The key of each task's landing, while that is under way."""
+    open_updates: dict[int, Update] = field(default_factory=dict)
+    """Those that have not ended, by number."""
     is_paused: bool = False
     reopenings: int = 0
     reopened_at: float | None = None
@@ -46,6 +48,8 @@ class Steering:
                 self.restarts[None].append(command)
             case Pause():
                 self.is_paused = True
+            case Update():
+                self.open_updates[command.number] = action
             case _:
                 pass
 

@@ -136,6 +136,40 @@ class Released(Event):
         return f"released/{self.key}"
 
 
+class Updated(Event):
+    """The `update` with this number has moved the branch from `before` to `commit`."""
+
+    type = "updated"
+    number: int
+    base: str
+    """The branch's own change is now the diff from this."""
+    name: str
+    """That commit, as the person named it."""
+    before: str
+    commit: str
+    rewritten: dict[str, str] = {}
+    """For a rebase, the new id of each commit."""
+    settled: bool = False
+    """The developer has settled a conflict, or changed something."""
+    summary: str = ""
+
+    @property
+    def once(self) -> str:
+        return f"update/{self.number}"
+
+
+class UpdateDropped(Event):
+    """The `update` with this number has ended, and left the branch as it was."""
+
+    type = "update_dropped"
+    number: int
+    reason: str
+
+    @property
+    def once(self) -> str:
+        return f"update/{self.number}"
+
+
 class CrewChanged(Event):
     """All that has not happened yet follows another crew."""
 

@@ -13,7 +13,10 @@ FORGE = "_forge"
 # The engine's own work has keys as if it were steps with these ids.
 BASE, HEAD, START, LAND = "_base", "_head", "_start", "_land"
 
+UPDATE = "update"
+
 _BASELINE = "_baseline"
+_UPDATES = "_update"
 _EPOCH = re.compile(r"^v\d+/")
 _PASS = re.compile(r"~\d+(?=/|$)")
 _USE = re.compile(r"#(?:\w+\.)*\d+$")
@@ -53,6 +56,14 @@ def item_path(inner_path: str, index: int) -> str:
 
 def task_path(path: str, step: str, task: str) -> str:
     return f"{path}{step}/{quote(task, safe='')}/"
+
+
+def update_path(command: int) -> str:
+    return f"{_UPDATES}/{command}/"
+
+
+def is_of_update(key: str) -> bool:
+    return key.partition("/")[0] == _UPDATES
 
 
 def task_list(epoch: str, inner_path: str) -> str:
