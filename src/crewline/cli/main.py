@@ -13,7 +13,7 @@ from crewline.model.errors import CrewlineError
 
 COMMANDS = (
     *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "amend", "cancel"),
-    *("tell", "retry", "skip", "add", "take", "give", "pause"),
+    *("tell", "retry", "skip", "add", "take", "give", "update", "pause"),
     *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
     *("replay", "stats", "mcp", "serve", "worker"),
     *("report", "ask", "eject", "eval", "check", "schema", "sync", "import_"),

@@ -48,6 +48,9 @@ def ask(
     shown = shown or Shown()
     if work and work.commit != work.base:
         shown = shown.model_copy(update={"base": work.base, "commit": work.commit})
+    if at.update:
+        drop = "Rejecting it with no reason drops the update, and leaves the branch as it was."
+        text = f"{text.rstrip()}\nThis is about the update onto {at.update.name}. {drop}"
     decision = LAPSED
     while decision == LAPSED:
         # No command may get round the question whether an effect happened, or it could happen twice.

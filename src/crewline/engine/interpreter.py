@@ -25,6 +25,7 @@ from crewline.engine.steps.run import run_step
 from crewline.engine.steps.subworkflow import subworkflow_step
 from crewline.engine.steps.tasks import tasks_step
 from crewline.engine.steps.write import write_step
+from crewline.engine.updating.update import run_updates
 from crewline.model import keys, workflow
 from crewline.model.decisions import LAPSED, Choice, Decision, ItemKind
 from crewline.model.errors import CrewlineError, Fault
@@ -73,15 +74,16 @@ async def _run_workflow(run: Run) -> None:
     _retry_faults(run)
     run.ledger.take_news()
     await run.ledger.checkpoint(keys.BRANCH, Commit, lambda: blocking(_create_branch, run))
-    head = await blocking(run.read_head)
+    await blocking(run.read_head)
     if run.frozen.target and not run.writes_to_forge:
         run.ledger.warn("autonomy is shadow, so nothing is written to the forge.")
     *earlier, latest = run.under_each_crew()
     if run.frozen.lands_code(started.workflow) or run.state.steering.added:
         earlier, latest = [as_base_left_it(each) for each in earlier], await check_base(latest)
     run.progress.crews = [*earlier, latest]
+    await run_updates(run.progress.crews[0])
     at = Cursor.top(run.progress.crews[0])
-    await run_steps(at, Work.on(head), run.crew.workflows[started.workflow].steps, _step)
+    await run_steps(at, Work.on(run.queue.head), run.crew.workflows[started.workflow].steps, _step)
     await (finish_on_forge if run.writes_to_forge else check_head)(replace(at, step=keys.HEAD))
 
 

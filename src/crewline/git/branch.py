@@ -16,6 +16,9 @@ class Branch:
         """Move the branch to `commit` if it is at `expected`. False if it was somewhere else."""
         return self._repo.move(self.name, commit, expected)
 
+    def fetch_sent(self) -> None:
+        """Get the commits that a person's command on another machine has sent for the run."""
+
 
 class SharedBranch(Branch):
     """A branch with a copy on the remote.
@@ -40,6 +43,9 @@ class SharedBranch(Branch):
             else:
                 raise Fault(f"{self.name} has other commits here than on the remote. Merge {remote} into it.")
         raise Fault(f"{self.name} keeps moving on the remote.")
+
+    def fetch_sent(self) -> None:
+        self._exchange.get_all()
 
     def move(self, commit: str, expected: str | None) -> bool:
         if not self._repo.may_move(self.name, expected):

@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from crewline.git.repository import Repository
 from crewline.model.errors import Fault
 from crewline.model.secrets import mask
 from crewline.process.children import Process
+from crewline.process.threads import blocking
 
 SIGNING_LIMIT_S = 20
 _DEFAULT_IDENTITY = {
@@ -21,6 +23,16 @@ _DEFAULT_IDENTITY = {
     for who in ("AUTHOR", "COMMITTER")
     for what, value in (("NAME", "crewline"), ("EMAIL", "crewline@localhost"))
 }
+
+
+@dataclass(frozen=True)
+class Author:
+    """That of a commit which is made anew."""
+
+    name: str
+    email: str
+    date: str
+    """In git's raw form."""
 
 
 def _missing_identity(repo: Repository) -> dict[str, str]:
@@ -41,12 +53,21 @@ def _author_and_committer(repo: Repository) -> list[str]:
     return [git.text("var", f"GIT_{who}_IDENT") for who in ("AUTHOR", "COMMITTER")]
 
 
-def commit(repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()) -> str:
+def commit(
+    repo: Repository,
+    tree: str,
+    parent: str,
+    message: str,
+    others: Sequence[str] = (),
+    author: Author | None = None,
+) -> str:
     """Make an unsigned commit. `others` are its further parents."""
     lines = [f"tree {tree}", *(f"parent {each}" for each in (parent, *others))]
     for who, ident in zip(("author", "committer"), _author_and_committer(repo), strict=True):
         now = f"{ident.rsplit(' ', 2)[0]} {int(time.time())} {time.strftime('%z')}"
         lines.append(f"{who} {ident if os.environ.get(f'GIT_{who.upper()}_DATE') else now}")
+    if author:
+        lines[-2] = f"author {author.name} <{author.email}> {author.date}"
     text = mask(message).replace("\0", "").encode(errors="replace")
     return repo.objects.write("commit", os.fsencode("\n".join([*lines, "", ""])) + text)
 
@@ -56,7 +77,12 @@ def must_sign(repo: Repository) -> bool:
 
 
 async def signed_commit(
-    repo: Repository, tree: str, parent: str, message: str, others: Sequence[str] = ()
+    repo: Repository,
+    tree: str,
+    parent: str,
+    message: str,
+    others: Sequence[str] = (),
+    author: Author | None = None,
 ) -> str:
     """Make a signed commit. There is a time limit, since a signer may wait for a PIN that nobody types."""
     parents = [word for each in (parent, *others) for word in ("-p", each)]
@@ -64,6 +90,9 @@ async def signed_commit(
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
         process = Process(Path(folder))
         env = {**inherited_environment(), **_missing_identity(repo)}
+        if author:
+            env |= {"GIT_AUTHOR_NAME": author.name, "GIT_AUTHOR_EMAIL": author.email}
+            env["GIT_AUTHOR_DATE"] = f"@{author.date}"
         async with process.running(command, repo.root, env, stdin=mask(message).replace("\0", "")):
             await process.wait(SIGNING_LIMIT_S)
         if process.exit_code == 0:
@@ -72,11 +101,33 @@ async def signed_commit(
     raise Fault(f"commits must be signed (commit.gpgsign), and signing failed: {cause.strip()}")
 
 
+async def lasting_commit(
+    repo: Repository, tree: str, parents: Sequence[str], message: str, author: Author | None = None
+) -> str:
+    """Make a commit for a branch, signed where the repository signs."""
+    if must_sign(repo):
+        return await signed_commit(repo, tree, parents[0], message, parents[1:], author)
+    return await blocking(commit, repo, tree, parents[0], message, parents[1:], author)
+
+
 def merge(repo: Repository, ours: str, theirs: str) -> tuple[str, list[str]]:
     """The merged tree, with conflict markers where there are conflicts; and the files in conflict."""
     options = ("--write-tree", "-z", "--name-only", "--no-messages")
     tree, *conflicts = repo.git.fields("merge-tree", *options, ours, theirs, ok=(0, 1))
     return tree, [path for path in conflicts if path]
+
+
+def merge_changes(repo: Repository, base: str, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """Like `merge`, for what two trees change from the commit `base`, whatever their history."""
+    sides = (commit(repo, repo.objects.tree_of(each), base, "A side of a merge") for each in (ours, theirs))
+    return merge(repo, *sides)
+
+
+def with_files(repo: Repository, tree: str, sources: Mapping[str, str]) -> str:
+    """A tree in which each of these files is as it is in its source, a tree or a commit."""
+    entries = {path: repo.objects.entry(source, path) for path, source in sources.items()}
+    files = {path: (e.mode, e.id) if e and e.mode != FOLDER else None for path, e in entries.items()}
+    return edited(repo, tree, files) if files else repo.objects.tree_of(tree)
 
 
 def edited(repo: Repository, tree: str, files: Mapping[str, tuple[str, str] | None]) -> str:

@@ -10,7 +10,7 @@ from crewline.model.errors import BadInput
 from crewline.model.settings import Tier
 from crewline.reports.document import run_document
 from crewline.runs.detach import detach
-from crewline.runs.steering import adding, by_hand, commands
+from crewline.runs.steering import adding, by_hand, commands, updating
 from crewline.runs.steering.record import Helm
 
 _BY = "MCP"
@@ -68,7 +68,18 @@ def pause(run: str, now: bool = False) -> dict[str, Any]:
     return _steer(run, [], lambda helm: commands.pause(helm, now))
 
 
-TOOLS = (tell, skip, retry, add, take, give, pause)
+def update(run: str) -> dict[str, Any]:
+    """Bring a run's branch up to the branch that it started from. A conflict makes paid calls."""
+
+    # Never another commit, whose content would reach the branch with no proof or review.
+    def act(helm: Helm) -> str:
+        _check_is_not_a_persons(helm.view, None)
+        return updating.update(helm)
+
+    return _steer(run, [], act)
+
+
+TOOLS = (tell, skip, retry, add, take, give, pause, update)
 
 
 def _steer(run: str, tasks: list[str], act: Callable[[Helm], str]) -> dict[str, Any]:

@@ -45,6 +45,13 @@ class Crew(Record):
         steps = (step for workflow in self.workflows.values() for step in walk(workflow.steps))
         return any(isinstance(step, WorkingStep) and step.require.fresh_s for step in steps)
 
+    @property
+    def mender(self) -> Role | None:
+        """The role that settles conflicts outside a task: the last task list's, or else the developer."""
+        steps = (step for workflow in self.workflows.values() for step in walk(workflow.steps))
+        names = ["developer", *(step.mend for step in steps if isinstance(step, TasksStep))]
+        return self.roles.get(names[-1])
+
     def rules_of(self, role: Role) -> dict[str, str]:
         wanted = role.rules or ["*"]
         own = self.rules.keys() - set(self.starter_rules) if "*" in wanted else set()

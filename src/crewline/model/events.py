@@ -109,7 +109,7 @@ class Steered(Event):
 
 
 class Claimed(Event):
-    """The driver is about to land these tasks; or with none, to end the run. It knows all earlier commands."""
+    """The driver is about to land these tasks; or with none, to end the run. It knows all commands so far."""
 
     type = "claimed"
     number: int

@@ -90,6 +90,12 @@ def _text(event: events.Event) -> str | None:
         case events.Steered():
             by = "" if event.by == "person" else f" (over {event.by})"
             return command_text(event.action) + by
+        case events.Updated():
+            how = "rebased onto" if event.rewritten else "brought up to"
+            settled = f": {headline(event.summary, 200)}" if event.settled and event.summary else ""
+            return f"the branch was {how} {event.name}, {event.before[:8]} to {event.commit[:8]}{settled}"
+        case events.UpdateDropped():
+            return headline(event.reason, 300)
         case events.Reopened():
             return "the run is reopened"
         case events.CrewChanged():

@@ -43,7 +43,7 @@ def _opening(view: RunView) -> Iterator[str]:
     if started.input.strip():
         yield f"Asked for: {_text(headline(started.input, 300))}"
     if branch_of(view):
-        yield f"Branch `{started.branch}`, from {started.base[:8]}."
+        yield f"Branch `{started.branch}`, from {view.base[:8]}."
     if view.stopped and view.stopped.reason:
         yield f"It failed: {_text(view.stopped.reason)}"
 

@@ -7,18 +7,15 @@ from crewline.runs.project import Project
 
 def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, str]:
     """`name` is a task's id or a waiting item's."""
-    base, fetched = view.started.base, None
+    base, fetched = view.base, None
     if project.is_shared:
         exchange, ref = exchange_of(project, view.id, view.started)
         exchange.get_all()
         fetched = exchange.tip(ref) if name is None else None
     if name is None:
-        landed = view.landed_commits
         tip = fetched or project.repo.tip(view.started.branch)
         # The branch may have been merged and deleted.
-        return base, tip or (
-            project.repo.git.text("merge-base", "--independent", *landed) if landed else base
-        )
+        return base, tip or view.last_commit
     if (item := view.items.get(name)) and item.base and item.commit:
         return item.base, item.commit
     task = view.items[name].task if name in view.items else name

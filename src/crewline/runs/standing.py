@@ -47,7 +47,7 @@ def whereabouts(repo: Repository, view: RunView) -> tuple[str | None, str | None
     """The branch's present name and its last commit, as in `Standing`."""
     if branch := _present_name(repo, view.started.branch):
         return branch, repo.tip(branch)
-    made = [*view.landed_commits, *(each.commit for each in view.commits)]
+    made = [*view.landed_commits, *(each.commit for each in view.commits), view.last_commit]
     if not all(repo.objects.id_of(commit) for commit in made):
         return None, None
     return None, repo.git.text("merge-base", "--independent", *made).split()[0] if made else view.started.base
@@ -63,7 +63,7 @@ def standing_of(project: Project, view: RunView) -> Standing:
         return found
     try:
         found = replace(found, hand_commits=tuple(hand_commits(repo, view)))
-        if tip == view.started.base or repo.contains(view.started.base, tip):
+        if tip == view.base or repo.contains(view.base, tip):
             return replace(found, relation=Relation.EMPTY)
         return _compared(repo, found, tip, found.home) if found.home else found
     except GitError:  # as with no common history in a shallow clone, or a git directory that is read-only
@@ -86,7 +86,7 @@ def _present_name(repo: Repository, branch: str) -> str | None:
 
 def _lags(repo: Repository, view: RunView, tip: str) -> bool:
     """Whether a driver on another machine has landed more than this copy of the branch has."""
-    last = [*view.landed_commits[-1:], *(each.commit for each in view.commits[-1:])]
+    last = [*view.landed_commits[-1:], *(each.commit for each in view.commits[-1:]), view.last_commit]
     return not all(repo.objects.id_of(commit) and repo.contains(tip, commit) for commit in last)
 
 

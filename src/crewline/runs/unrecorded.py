@@ -12,7 +12,7 @@ def check_landings_recorded(project: Project, view: RunView) -> None:
     if not tip or tip in view.own_commits:
         return
     trailers = "--format=%(trailers:key=Crewline-Task,valueonly)"
-    landed = project.repo.git.text("log", trailers, f"{view.started.base}..{tip}").splitlines()
+    landed = project.repo.git.text("log", trailers, f"{view.base}..{tip}").splitlines()
     open_ = [id_ for id_ in view.tasks if id_ in view.open_tasks]
     if unrecorded := [id_ for id_ in open_ if id_ in view.steering.claims or headline(id_, 200) in landed]:
         what = f"{some(unrecorded)} landed just as the run was killed, and that is not recorded yet."

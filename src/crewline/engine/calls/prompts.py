@@ -13,9 +13,11 @@ from crewline.model.jobs import AgentOutcome
 from crewline.model.states import TaskState
 from crewline.model.syntax.templates import render
 from crewline.model.task import Task
-from crewline.model.text import fenced, typed
+from crewline.model.text import fenced, plain, typed
+from crewline.model.updating import Merged
 
 _INLINE_DIFF = 60_000
+_LONGEST_LOG = 12_000
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "left_out": _left_out(run, task.depends_on if task else None),
         "added": [] if task else _added(run),
         "request": brief,
+        **_update(run, at.update),
         "guidance": [said for said in (at.rejection, *at.guidance) if said],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
@@ -77,7 +80,8 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
             "objections": at.history.objections,
         }
     result_form = "result-own" if brief.contract in run.crew.contracts else f"result-{brief.contract}"
-    parts = ("context", "reviewing" if brief.reviewing else "working", "failed", result_form, "required")
+    doing = "reviewing" if brief.reviewing else "working"
+    parts = ("context", "update", doing, "failed", result_form, "required")
     text = "\n\n".join(filter(None, (render(template(part), values).strip() for part in parts)))
     return Prompt(f"{text}\n", attachments)
 
@@ -92,6 +96,19 @@ def _added(run: Run) -> list[Task]:
     """The tasks that a person added, and that have landed."""
     added = [task for tasks in list(run.state.steering.added.values()) for task in tasks]
     return [task for task in added if task.id in run.state.tasks and run.state.tasks[task.id].has_landed]
+
+
+def _update(run: Run, merged: Merged | None) -> dict[str, object]:
+    if merged is None:
+        return {"update": None}
+
+    def log(side: str, form: str) -> str:
+        options = ("--no-merges", "--no-show-signature", "--encoding=UTF-8", "--max-count=100")
+        text = run.repo.git.text("log", *options, f"--format={form}", f"{merged.fork}..{side}", "--")
+        return plain(text)[:_LONGEST_LOG]
+
+    logs = {"branch_log": log(merged.head, "%h %s%n%w(0,4,4)%b"), "onto_log": log(merged.onto, "%h %s")}
+    return {"update": merged, **logs}
 
 
 def _diff(run: Run, work: Work, since: str | None) -> str:

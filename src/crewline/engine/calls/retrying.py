@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from crewline.backends.breaker import Breakers
 from crewline.engine.asking import Rejected, ask_for_rounds
+from crewline.engine.calls.following import follow_updates
 from crewline.engine.calls.job import agent_job, casting
 from crewline.engine.calls.making import adopt_call, make_call
 from crewline.engine.calls.prompts import compose
@@ -29,6 +30,7 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
     while True:
         _check_bounds(at, work, brief)
         key = at.key(role)
+        await follow_updates(at, work, brief, key)
         recorded = at.run.ledger.result(key, AgentOutcome)
         outcome = recorded or await _call(at, work, brief, key, failed)
         at.follow_crew(key)

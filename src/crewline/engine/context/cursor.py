@@ -20,6 +20,7 @@ from crewline.model.proof import Objection
 from crewline.model.syntax.templates import render
 from crewline.model.task import Task
 from crewline.model.text import headline
+from crewline.model.updating import Merged
 from crewline.model.workflow import Step
 
 
@@ -88,6 +89,8 @@ class Cursor:
     in_arm: bool = False
     on_stuck: Policy = Policy.ASK
     """What happens when the step's checks keep saying no."""
+    update: Merged | None = None
+    """The merge that is being settled, in an update of the branch."""
 
     @classmethod
     def top(cls, run: Run, step: str = "") -> "Cursor":
@@ -216,7 +219,7 @@ class Cursor:
         """What templates may read."""
         run, started, frame = self.run, self.run.state.started, self.frame
         findings = [f"{each.task or 'the run'}: {each.text[:400]}" for each in run.state.objections[-50:]]
-        about = {"id": run.id, "branch": started.branch, "base": started.base, "date": run.frozen.date}
+        about = {"id": run.id, "branch": started.branch, "base": run.state.base, "date": run.frozen.date}
         values: dict[str, object] = {
             "input": frame.input,
             "inputs": frame.inputs,

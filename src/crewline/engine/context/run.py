@@ -59,6 +59,8 @@ class Progress:
     """For each `tasks` step, the ids under which it has built them."""
     passed_lists: set[str] = field(default_factory=set)
     """The task lists that the interpretation has left behind."""
+    is_past_updates: bool = False
+    """The interpretation has done the updates of the branch that it knew of."""
     awaited: set[str] = field(default_factory=set)
     """The items at which it has stopped."""
     filed: dict[str, str] = field(default_factory=dict)
@@ -152,6 +154,8 @@ class Run:
     def must_go_back(self) -> bool:
         """Whether a person has given new work to a step that this interpretation has left behind."""
         state, passed = self.state, self.progress.passed_lists
+        if state.steering.open_updates and self.progress.is_past_updates:
+            return True
         late = (id_ for id_ in state.steering.late if id_ in state.open_tasks)
         return any(state.tasks[id_].step in passed or state.steering.late[id_] in passed for id_ in late)
 
@@ -166,7 +170,7 @@ class Run:
     def read_head(self) -> str:
         """Look where the branch is now, since a person may have moved it."""
         if not (tip := self.branch.tip()):
-            last = [self.state.started.base, *self.state.landed_commits][-1]
+            last = self.state.last_commit
             raise Fault(f"the run's branch is gone. Bring it back: git branch {self.branch.name} {last}")
         self.queue.head = tip
         return tip

@@ -11,10 +11,8 @@ def name(run: Run) -> str:
     return (run.frozen.target and run.frozen.target.branch) or run.branch.name
 
 
-async def commit_for_forge(run: Run, tree: str, parents: list[str], message: str) -> str:
-    if commits.must_sign(run.repo):
-        return await commits.signed_commit(run.repo, tree, parents[0], message, parents[1:])
-    return await blocking(commits.commit, run.repo, tree, parents[0], message, parents[1:])
+async def is_there(run: Run) -> bool:
+    return bool(await blocking(run.link.remote.fetch, name(run), run.id))
 
 
 async def take_in(run: Run) -> bool:
@@ -31,7 +29,7 @@ async def take_in(run: Run) -> bool:
                     f"new commits of {name(run)} on the forge conflict with ours, in {some(conflicts)}. "
                     f"Merge {theirs[:12]} into {branch} by hand."
                 )
-            joined = await commit_for_forge(run, tree, [theirs, ours], f"Merge {branch}\n")
+            joined = await commits.lasting_commit(repo, tree, [theirs, ours], f"Merge {branch}\n")
         if await blocking(run.branch.move, joined, ours):
             run.queue.head = joined
     return run.queue.head == theirs

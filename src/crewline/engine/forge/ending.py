@@ -21,7 +21,7 @@ async def finish_on_forge(at: Cursor) -> None:
     for _ in range(10):
         await branch.take_in(run)
         await check_head(at)
-        if run.queue.head == run.state.started.base:
+        if run.queue.head == run.state.base:
             run.ledger.warn("nothing changed, so nothing was pushed.", until_landing=True)
             return
         if await blocking(run.link.remote.push, run.queue.head, branch.name(run)):

@@ -65,7 +65,8 @@ async def move_branch(
         if run.branch.move(commit, base):
             run.queue.head = commit
             return True
-        return run.repo.contains(run.read_head(), commit)  # it may have landed just before a crash
+        # It may have landed just before a crash, and have been rebased since.
+        return run.repo.contains(run.read_head(), run.state.present_id(commit))
 
     async def move() -> BranchMove:
         if landed := claim(run, key, seen) and await blocking(swap):

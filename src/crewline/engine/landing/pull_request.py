@@ -121,7 +121,7 @@ class PullRequestLander:
             has_base = last is not None and await blocking(repo.contains, last, candidate.base)
             parents = [*filter(None, [last]), *([] if has_base else [candidate.base])]
             message = commit_message(at, work)
-            made = Pushing(commit=await branch.commit_for_forge(run, candidate.tree, parents, message))
+            made = Pushing(commit=await commits.lasting_commit(repo, candidate.tree, parents, message))
         await blocking(repo.keep, ref_folder(run.id, at.task_id), made.commit)
         return made
 

@@ -18,9 +18,11 @@ async def check_head(at: Cursor) -> None:
     for task in [each for each in run.state.ended_tasks.values() if each.commit][-1:]:
         if not await blocking(run.repo.contains, head, task.commit):
             run.ledger.warn(f"{branch} was rewritten by hand: it lacks the commit of {task.task}.")
-    while run.progress.crews[-1].settings.gates and head != run.state.started.base:
+    while run.progress.crews[-1].settings.gates and head != run.state.base:
         commit = await with_attempts(at, Work.on(head), at.head)
         key = at.key("gates")
+        if commit != head and await blocking(_is_before_update, run, commit):
+            continue
         if red := await _what_is_red(at.run, key, commit):
             text = f"{red}\nAnswer to try again, after committing a mend to {branch} if it needs one."
             hold_run(run, keys.under(key, "stuck"), ItemKind.STUCK, text, failure=red.partition("\n")[0])
@@ -28,8 +30,13 @@ async def check_head(at: Cursor) -> None:
             return
 
 
+def _is_before_update(run: Run, commit: str) -> bool:
+    """Then it no longer matters whether it is green."""
+    return bool(run.state.updates) and not run.repo.contains(commit, run.state.base)
+
+
 async def _what_is_red(run: Run, key: str, commit: str) -> str | None:
-    runner, warnings = RecordingRunner(run, None, key, run.state.started.base, fresh=True), list[str]()
+    runner, warnings = RecordingRunner(run, None, key, run.state.base, fresh=True), list[str]()
     outcome, red = await judge(runner, run.settings, commit, run.settings.gates, warnings)
     for warning in warnings:
         run.ledger.warn(warning)

@@ -48,7 +48,7 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
         raise Waiting
     built += ids
     progress.passed_lists.add(name)
-    at.history.late_changes += len(_landed(at, late))
+    at.history.late_changes += len(_landed(at, late)) + run.state.settled_updates(name)
     ended = [run.state.ended_tasks[id_] for id_ in built if id_ in run.state.ended_tasks]
     if failed := [each.task for each in ended if each.state is TaskState.FAILED]:
         raise Failed(f"{some(failed)} failed.")

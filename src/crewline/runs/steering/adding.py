@@ -37,7 +37,7 @@ def add_sentence(helm: Helm, text: str, id_: str | None = None, after: Sequence[
 def _from_file(helm: Helm, file: Path, id_: str | None) -> Task:
     """In a list of several, `id_` picks one. Else it names the task."""
     view = helm.view
-    tasks = tasks_at(helm.project.repo, view.started.base, file, known=view.tasks)
+    tasks = tasks_at(helm.project.repo, view.base, file, known=view.tasks)
     if len(tasks) == 1:
         task = tasks[0].model_copy(update={"id": id_ or tasks[0].id})
     else:

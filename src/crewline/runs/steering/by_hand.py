@@ -182,4 +182,4 @@ def _lift(helm: Helm, tip: str, base: str) -> None:
 
 
 def _tip(helm: Helm) -> str:
-    return branch_of(helm.project, helm.view).tip() or helm.view.started.base
+    return branch_of(helm.project, helm.view).tip() or helm.view.base

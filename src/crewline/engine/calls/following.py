@@ -1,0 +1,44 @@
+"""Moves work that began before an update to the branch's new head, so that no call sees the old base."""
+
+from crewline.engine.context import Brief, Cursor, Run, Work
+from crewline.git import commits
+from crewline.model import keys
+from crewline.model.base import Record
+from crewline.model.jobs import ref_folder
+from crewline.process.threads import blocking
+
+
+class Moved(Record):
+    base: str
+    commit: str
+
+
+async def follow_updates(at: Cursor, work: Work, brief: Brief, call: str) -> None:
+    """`call` is the key of the call that is next. One that has begun stays on the tree that it was given."""
+    run, key = at.run, keys.under(call, "updated")
+    # Reviewers of one change work side by side on one tree. The merge queue proves it on the new head.
+    shares_tree = (brief.reviewing and brief.since is None) or (at.task and at.in_arm)
+    if not run.state.updates or at.update or shares_tree:
+        return
+    if not run.ledger.has(key):
+        if call in run.state.jobs or await blocking(run.repo.contains, work.base, run.state.base):
+            return
+        # An attempt that ended here must end here again, with its work as it was.
+        if brief.reviewing:
+            at.check_heard()
+        at.check_steering()
+    moved = await run.ledger.checkpoint(key, Moved, lambda: blocking(_moved, run, work, at.task_id))
+    work.move(at, moved.commit, base=moved.base)
+
+
+def _moved(run: Run, work: Work, task: str | None) -> Moved:
+    """Work that conflicts stays where it is, until its proof tells its author of that."""
+    repo, head = run.repo, run.queue.head
+    if work.commit == work.base:
+        return Moved(base=head, commit=head)
+    tree, conflicts = commits.merge_changes(repo, work.base, head, work.commit)
+    if conflicts:
+        return Moved(base=work.base, commit=work.commit)
+    commit = commits.commit(repo, tree, head, "Work in progress")
+    repo.keep(ref_folder(run.id, task), commit)
+    return Moved(base=head, commit=commit)

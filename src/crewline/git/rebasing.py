@@ -1,0 +1,82 @@
+"""Merges a branch with a new base, and rebuilds its commits there, with no work tree."""
+
+from dataclasses import dataclass
+
+from crewline.git import commits
+from crewline.git.repository import Repository
+from crewline.model.updating import Conflict, Merged
+
+
+@dataclass(frozen=True)
+class Original:
+    """A commit that is to be rebuilt."""
+
+    id: str
+    parent: str
+    author: commits.Author
+    message: str
+
+
+def merge_onto(repo: Repository, name: str, onto: str, head: str, base: str, is_pushed: bool) -> Merged:
+    """`base` is where the branch's own commits begin. A rebase takes only those along."""
+    common = repo.git.text("merge-base", head, onto)
+    keeps_history = is_pushed or repo.contains(common, base) or not repo.contains(head, base)
+    if keeps_history:
+        fork, (tree, paths) = common, commits.merge(repo, onto, head)
+    else:
+        fork, (tree, paths) = base, commits.merge_changes(repo, base, onto, head)
+    conflicts = [
+        Conflict(
+            path=path,
+            has_markers=b"<<<<<<<" in (repo.read(tree, path) or b""),
+            in_onto=bool(repo.objects.entry(onto, path)),
+            in_head=bool(repo.objects.entry(head, path)),
+        )
+        for path in paths
+    ]
+    commit = commits.commit(repo, tree, head, "The merge as git made it", [onto])
+    return Merged(
+        name=name, onto=onto, head=head, fork=fork, commit=commit, conflicts=conflicts, is_pushed=is_pushed
+    )
+
+
+def own_commits(repo: Repository, merged: Merged) -> list[Original]:
+    """The branch's, oldest first. A merge of what the new base holds anyway is left out."""
+    options = ("-z", "--first-parent", "--reverse", "--no-show-signature", "--encoding=UTF-8", "--date=raw")
+    span = (merged.head, "--not", merged.fork, merged.onto, "--")
+    found = []
+    for entry in repo.git.fields("log", *options, "--format=%H %P%n%an%n%ae%n%ad%n%B", *span):
+        ids, name, email, date, message = entry.split("\n", 4)
+        id_, parent, *others = ids.split()
+        if not (others and all(repo.contains(merged.onto, each) for each in others)):
+            found.append(Original(id_, parent, commits.Author(name, email, date), message))
+    return found
+
+
+def rebuilt_trees(repo: Repository, merged: Merged, originals: list[Original], final: str) -> list[str]:
+    """A tree on the new base for each commit. The last is that of the commit `final`.
+
+    What else `final` has done to a file goes into the last commit that changes the file, or into the last of
+    all.
+    """
+    trees, last_change = [repo.objects.tree_of(merged.onto)], dict[str, int]()
+    conflicting: set[str] = set()
+    for number, each in enumerate(originals):
+        tree, paths = commits.merge_changes(repo, each.parent, trees[-1], each.id)
+        conflicting.update(paths)
+        if settled := conflicting.intersection([*paths, *repo.changed(trees[-1], tree)]):
+            # As they were settled, less what later commits did to them, where git can tell that apart.
+            undone, tangled = commits.merge_changes(repo, merged.head, final, each.id)
+            tree = commits.with_files(
+                repo, tree, {path: final if path in tangled else undone for path in settled}
+            )
+        last_change |= dict.fromkeys(repo.changed(trees[-1], tree), number)
+        trees.append(tree)
+    rest = repo.changed(trees[-1], final)
+    earlier = [
+        commits.with_files(
+            repo, tree, {path: final for path in rest if last_change.get(path, number + 1) <= number}
+        )
+        for number, tree in enumerate(trees[1:-1])
+    ]
+    return [*earlier, repo.objects.tree_of(final)]
