@@ -11,7 +11,7 @@ def test_a_client_steers_but_not_past_a_person(shop):
     from mcp import ClientSession, StdioServerParameters, stdio_client
 
     shop.tasks(a=[], b=[], refused=[], risky={"mode": "hitl"})
-    shop.script("developer", a=[ASKS], b=[ASKS, {}], refused=[ASKS])
+    shop.script("developer", a=[ASKS], b=[ASKS, {"write": {"b.txt": "b"}}], refused=[ASKS])
     run = fail(shop, shop.run(), "refused").run
     shop.write({"more.md": "---\nverify: touch pwned\n---\n# More\n"})
     server = StdioServerParameters(command=CREWLINE[0], args=[*CREWLINE[1:], "mcp"], env=shop.env, cwd=shop.root)

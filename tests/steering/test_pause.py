@@ -38,4 +38,4 @@ def test_the_next_call_goes_on_from_the_edits_of_one_that_was_cut_short(shop, ho
     assert shop.status().state == "interrupted"
     run = shop.resume()
     assert {"half.txt", "whole.txt"} <= set(shop.files(run.branch))
-    assert "cut short" in shop.calls()[1]["prompt"] and "interrupted" in run.log
+    assert "cut short" in shop.calls()[1]["prompt"] and "developer: interrupted" in shop.says("log")

@@ -8,8 +8,10 @@ from crewline.model.checks import AgentCheck, ApproveCheck, Check, RunCheck
 
 def without_last_proof(at: Cursor, checks: list[Check]) -> list[Check]:
     """The checks less a last `proof`, which the queue would only repeat. A person must see it before."""
-    real = [check for check in checks if check != "reviews" or at.run.settings.review]
-    return real[:-1] if real[-1:] == ["proof"] and not at.needs_person else checks
+    real = [number for number, check in enumerate(checks) if check != "reviews" or at.run.settings.review]
+    if at.needs_person or not real or checks[real[-1]] != "proof":
+        return checks
+    return checks[: real[-1]] + checks[real[-1] + 1 :]  # `reviews` stays, for a crew that gains reviewers
 
 
 def developer_of(at: Cursor, work: Work, mender: str) -> str:
