@@ -1,6 +1,7 @@
 """The fast modes of `shop` give what real processes give, and leave nothing behind."""
 
 import os
+import re
 from pathlib import Path
 
 import psutil
@@ -24,7 +25,7 @@ def eventful_run(shop):
     ]
     shop.script("developer", a=moves)
     run = shop.run()
-    prompts = [call["prompt"].replace(run.run, "RUN") for call in shop.calls()]
+    prompts = [re.sub(r"git diff \w+", "git diff BASE", call["prompt"]) for call in shop.calls()]
     assert (run.states, len(prompts)) == ({"a": "done"}, len(moves)), run
     return run.code, run.cost_usd, run.task("a")["evidence"], prompts, shop.files(run.branch)
 

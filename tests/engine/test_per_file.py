@@ -22,6 +22,8 @@ CHANGED = ["a.py", "a.pyi", "data.py", "lib/a.py", "my notes.py", LONG, "src/pat
         ("Would reformat 'my notes.py' and data.py.", ["data.py", "my notes.py"]),
         ("FILE: ...shortened/paths.php", [LONG]),
         ("FILE: ...tened/paths.php", [LONG]),
+        ("FILE: ...rk/shop/src/paths.php", ["src/paths.php"]),
+        ("FILE: .../shop/lib/a.py", ["lib/a.py"]),
         ("metadata.py:1: unused", [None]),  # one call, for the whole finding
     ],
 )

@@ -16,8 +16,9 @@ def files_named(output: str, paths: list[str]) -> list[str]:
 
 def _meant(line: str, name: str, paths: list[str]) -> list[str]:
     """The paths that the end of a line, which is a file's name, can stand for."""
-    # Whole: by itself, after `./`, or as the end of an absolute path.
-    whole = [path for path in paths if re.search(rf"(?<![\w./-])(\./|/\S*/)?{re.escape(path)}$", line)]
+    # Whole: by itself, after `./`, or as the end of an absolute path, whose start may be cut off.
+    start = r"(?<![\w./-])(\./|(/|\.{3}|…)\S*/)?"
+    whole = [path for path in paths if re.search(f"{start}{re.escape(path)}$", line)]
     if whole:
         return [max(whole, key=len)]
     # Tools also print a path from a subfolder, or cut its start off and put dots there.
