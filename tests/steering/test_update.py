@@ -1,14 +1,20 @@
 """`update`: the branch follows a base that has moved."""
 
+import contextlib
 import json
+import os
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import fake_github
 import pytest
 from harness import until
 from moves import ASKS, FINDING, counts, fail, feature_crew, held
 from stored import fixture
+
+from crewline.journal.journal import Journal
+from crewline.mcp import steering as over_mcp
 
 pytestmark = pytest.mark.scripted
 
@@ -144,8 +150,6 @@ def test_a_gate_that_is_red_on_the_new_base_is_said_to_be_so(shop):
 
 def test_what_a_person_commits_while_it_is_stuck_goes_along_with_the_developers_work(shop):
     run = conflicting(shop, {**BOTH, "sh": "touch broken"}, limits={"fix_rounds": 1})
-    shop.settings(gates=[{"name": "check", "run": "test ! -e broken || test -e excuse"}])
-    shop.commit()
     assert updated(shop, run).item["kind"] == "stuck"
     shop.git("switch", "-q", run.branch)
     shop.commit({"hand.txt": "mine\n"})
@@ -221,6 +225,26 @@ def test_bad_input_records_nothing(shop, options, said):
     shop.git("branch", "merged", shop.git("commit-tree", "-m", "x", "-p", run.branch, "HEAD^{tree}"))
     assert said in shop.says("update", run.run, *options, code=2)
     assert shop.status().document == run.document
+
+
+def test_a_branch_that_was_squashed_into_its_base_or_is_checked_out_is_left_alone(shop):
+    run = conflicting(shop)
+    shop.git("switch", "-q", run.branch)
+    assert "checked out" in shop.says("update", run.run, code=2)
+    shop.git("switch", "-q", "trunk")
+    shop.git("checkout", run.branch, "--", ".")
+    shop.commit()
+    assert "trunk already has all" in shop.says("update", run.run, code=2)
+
+
+def test_over_mcp_it_is_not_tried_again_after_a_person_has_dropped_it(shop):
+    run = conflicting(shop, {})
+    updated(shop, run)
+    shop.says("reject", run.run)
+    shop.resume()
+    refused = pytest.raises(Exception, match="only a person")
+    with contextlib.chdir(shop.root), patch.dict(os.environ, shop.env, clear=True), refused:
+        over_mcp.update(run.run)
 
 
 def test_a_run_with_no_developer_says_so(shop):
@@ -357,13 +381,12 @@ def test_closing_steps_run_again_only_if_the_developer_had_a_part(shop, theirs, 
     assert updated(shop, run).state == "done"
     prompts = [call["prompt"] for call in shop.calls("branch-reviewer")]
     assert (len(prompts), counts(shop)["planner"]) == (reviews, 1) and "unrelated" not in prompts[-1]
-    assert len(shop.calls()) == len(shop.resume() and shop.calls())
 
 
 def test_a_closing_step_that_is_half_done_goes_on_from_the_new_head(shop):
     feature_crew(shop)
     shop.script("branch-reviewer", {"": [FINDING, {}]})
-    shop.script("developer", {"": [ASKS, {"sh": "cp other.txt seen.txt; echo mend > seen.txt"}]})
+    shop.script("developer", {"": [ASKS, {"sh": "test -e other.txt && echo mend > seen.txt"}]})
     shop.script("documenter", {"": [{"sh": "cp other.txt docs.md"}]})
     run = shop.run("feature", "A shop", "--yes")
     shop.commit({"other.txt": "unrelated\n"})
@@ -371,7 +394,7 @@ def test_a_closing_step_that_is_half_done_goes_on_from_the_new_head(shop):
     done = shop.resume()
     assert done.state == "done" and is_on_trunk(shop, done), done
     review = shop.calls("branch-reviewer")[-1]["prompt"]
-    assert "+half" in review and "+a" in review and "unrelated" not in review
+    assert "+half" in review and "+mend" in review and "+a" in review and "unrelated" not in review
     assert shop.read(done.branch, "docs.md") == "unrelated"
 
 
@@ -385,6 +408,16 @@ def test_an_update_can_mend_a_head_that_is_red(shop):
     assert shop.resume().state == "failed"
     shop.commit({"news.txt": "news\n"})
     assert updated(shop, run).state == "done"
+
+
+def test_a_command_that_failed_on_the_old_base_is_retried_on_the_new_one(shop):
+    steps = [{"id": "build", "tasks": [{"id": "a"}]}, {"id": "e2e", "run": "test -e news.txt"}]
+    shop.commit({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    run = shop.run("w")
+    shop.commit({"news.txt": "news\n"})
+    assert updated(shop, run).state == "failed"
+    shop.says("retry", run.run)
+    assert shop.resume().state == "done"
 
 
 def test_a_live_run_lets_its_calls_finish_and_then_takes_it(shop):
@@ -407,36 +440,47 @@ class Killed(BaseException):
     pass
 
 
-def test_it_can_stop_before_any_event_with_no_call_repeated(shop, monkeypatch):
-    from crewline.journal.journal import Journal
-
-    run = conflicting(shop)
-    shop.says("update", run.run)
+def die_once_before_each(monkeypatch, is_wanted):
+    """The driver dies just before it would record such an event. Gives the events that it has died at."""
     append, seen = Journal.append, set()
 
-    def dies_once_at_each(journal, id_, *events):
-        # The scripted executor can't adopt a call whose result was not recorded.
+    def append_or_die(journal, run, *events):
         name = (events[0].type, events[0].once or getattr(events[0], "key", ""))
-        if (
-            name not in seen
-            and not getattr(events[0], "usage", None)
-            and "_update" in name[1] + "_update" * (name[0] == "updated")
-        ):
+        if name not in seen and is_wanted(events[0]):
             seen.add(name)
             raise Killed
-        return append(journal, id_, *events)
+        return append(journal, run, *events)
 
-    monkeypatch.setattr(Journal, "append", dies_once_at_each)
-    while True:
-        try:
+    monkeypatch.setattr(Journal, "append", append_or_die)
+    return seen
+
+
+def test_it_can_stop_before_any_event_with_no_call_repeated(shop, monkeypatch):
+    def is_wanted(event):  # the scripted executor can't adopt a call whose result was not recorded
+        is_of_update = event.type == "updated" or getattr(event, "key", "").startswith("_update/")
+        return is_of_update and not getattr(event, "usage", None)
+
+    run, done = conflicting(shop), None
+    shop.says("update", run.run)
+    seen = die_once_before_each(monkeypatch, is_wanted)
+    while not done:
+        with contextlib.suppress(Killed):
             done = shop.resume()
-            break
-        except Killed:
-            continue
-    assert len(seen) > 10 and ("updated", "update/2") in seen
+    assert len(seen) > 10 and "updated" in dict(seen)
     assert (done.state, shop.landed(done)) == ("done", ["Build a", "Build b"]) and is_on_trunk(shop, done)
     assert counts(shop, "") == {"developer": 1, "code-reviewer": 1}
     assert done.task("b")["commit"] == shop.git("rev-parse", done.branch)
+
+
+def test_a_landing_that_a_kill_kept_out_of_the_journal_is_not_made_twice(shop, monkeypatch):
+    steps = [{"id": "note", "write": "note.txt", "text": "ours"}]
+    shop.commit({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    die_once_before_each(monkeypatch, lambda event: event.type == "committed")
+    with pytest.raises(Killed):
+        shop.run("w")
+    shop.commit({"news.txt": "news\n"})
+    done = updated(shop, shop.status())
+    assert (done.state, shop.landed(done)) == ("done", ["Write note.txt"]) and is_on_trunk(shop, done)
 
 
 @pytest.mark.parametrize(

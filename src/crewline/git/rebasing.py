@@ -47,7 +47,8 @@ def own_commits(repo: Repository, merged: Merged) -> list[Original]:
     found = []
     for entry in repo.git.fields("log", *options, "--format=%H %P%n%an%n%ae%n%ad%n%B", *span):
         ids, name, email, date, message = entry.split("\n", 4)
-        id_, parent, *others = ids.split()
+        id_, *parents = ids.split()
+        parent, *others = parents or [merged.fork]
         if not (others and all(repo.contains(merged.onto, each) for each in others)):
             found.append(Original(id_, parent, commits.Author(name, email, date), message))
     return found

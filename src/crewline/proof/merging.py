@@ -77,19 +77,30 @@ class MergeRules:
 
     async def tests_of_both_sides_pass(self, subject: Subject) -> list[Objection]:
         """The tests as git merged them. A file in conflict is run as each side has it."""
-        found, tried = [], list[Files]()
+        found, firsts, tried, tail = list[Objection](), list[str](), list[Files](), ""
         for side, other in (self.onto, self.branch), (self.branch, self.onto):
             own = await blocking(self._from_side, subject, side)
             if (put_back := await blocking(getattr, own.trees, "put_back")) in tried:
                 continue
             tried.append(put_back)
+            whose = f"as {side.name} has them" if self._conflicting_tests(own) else "unaltered"
             for objection in await old_tests_pass(own):
-                if set(objection.about) <= set(await self._given_up_by(other, own)):
-                    continue
-                found.append(objection.model_copy(update={"text": self._reworded(objection, side, own)}))
-        if any(tried) and not found:
-            subject.facts.append("The merged code also passes the tests as each side had them.")
-        return found
+                if not set(objection.about) <= set(await self._given_up_by(other, own)):
+                    found.append(objection)
+                    tail = own.old_outcome.red[-1].tail if own.old_outcome else ""
+                    firsts.append(f"tests {whose} ({some(objection.about, 5)})")
+        if not found:
+            subject.facts += ["The merged code also passes the tests as each side had them."] * any(tried)
+            return []
+        # As one objection, so that it costs one round.
+        text = (
+            f"the merged code fails {' and '.join(firsts)}.\n"
+            f"They were run without the edits to {some(sorted({path for each in tried for path in each}))}.\n"
+            "Make the code pass them as they were. If the merge really changes what they call or expect, "
+            f"keep the change and say why, and it will be decided on.\n{tail}"
+        )
+        about = sorted({name for each in found for name in each.about})
+        return [found[-1].model_copy(update={"text": text.strip(), "about": about})]
 
     def _from_side(self, subject: Subject, side: Side) -> Subject:
         """The subject as a change to git's merge, with the files in conflict as this side has them."""
@@ -111,13 +122,6 @@ class MergeRules:
 
     def _conflicting_tests(self, subject: Subject) -> list[str]:
         return [path for path in self.merged.conflicting_paths if path in subject.trees.put_back]
-
-    def _reworded(self, objection: Objection, side: Side, subject: Subject) -> str:
-        """Its first two lines speak of one change to one base."""
-        whose = f"as {side.name} has them" if self._conflicting_tests(subject) else "unaltered"
-        first = f"the merged code fails tests {whose}: {some(objection.about, 5)}."
-        files = f"It was run without the edits to {some(sorted(subject.trees.put_back))}."
-        return "\n".join([first, files, objection.text.split("\n", 2)[2]])
 
     async def no_test_is_lost(self, subject: Subject) -> list[Objection]:
         """A test is due if either side has it, unless the other side has dropped it."""

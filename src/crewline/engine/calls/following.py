@@ -1,6 +1,6 @@
-"""Moves work that began before an update to the branch's new head, so that no call sees the old base."""
+"""Moves work that began before an update to the branch's new head, so that no new job sees the old base."""
 
-from crewline.engine.context import Brief, Cursor, Run, Work
+from crewline.engine.context import Cursor, Run, Work
 from crewline.git import commits
 from crewline.model import keys
 from crewline.model.base import Record
@@ -13,18 +13,16 @@ class Moved(Record):
     commit: str
 
 
-async def follow_updates(at: Cursor, work: Work, brief: Brief, call: str) -> None:
-    """`call` is the key of the call that is next. One that has begun stays on the tree that it was given."""
-    run, key = at.run, keys.under(call, "updated")
-    # Reviewers of one change work side by side on one tree. The merge queue proves it on the new head.
-    shares_tree = (brief.reviewing and brief.since is None) or (at.task and at.in_arm)
-    if not run.state.updates or at.update or shares_tree:
+async def follow_updates(at: Cursor, work: Work, job: str, is_review: bool = False) -> None:
+    """`job` is the key of the job that is next. One that has begun stays on the tree that it was given."""
+    run, key = at.run, keys.under(job, "updated")
+    if not run.state.updates or at.update or (at.task and at.in_arm):  # an arm has only a copy of the work
         return
     if not run.ledger.has(key):
-        if call in run.state.jobs or await blocking(run.repo.contains, work.base, run.state.base):
+        if job in run.state.jobs or await blocking(run.repo.contains, work.base, run.state.base):
             return
         # An attempt that ended here must end here again, with its work as it was.
-        if brief.reviewing:
+        if is_review:
             at.check_heard()
         at.check_steering()
     moved = await run.ledger.checkpoint(key, Moved, lambda: blocking(_moved, run, work, at.task_id))

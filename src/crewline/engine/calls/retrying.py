@@ -30,7 +30,8 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
     while True:
         _check_bounds(at, work, brief)
         key = at.key(role)
-        await follow_updates(at, work, brief, key)
+        if not brief.reviewing or brief.since is not None:  # other reviewers share one tree, side by side
+            await follow_updates(at, work, key, brief.reviewing)
         recorded = at.run.ledger.result(key, AgentOutcome)
         outcome = recorded or await _call(at, work, brief, key, failed)
         at.follow_crew(key)

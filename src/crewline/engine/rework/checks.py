@@ -1,6 +1,7 @@
 """The checks of an `until`."""
 
 from crewline.engine.asking import Answered, Approved, Rejected, ask_approval
+from crewline.engine.calls.following import follow_updates
 from crewline.engine.context import Brief, Cursor, Result, Work
 from crewline.engine.proving.gates import run_gates
 from crewline.engine.rework.planning import check_covers, check_criteria
@@ -63,6 +64,7 @@ def check_approval(
 async def _check_gates(at: Cursor, work: Work, gates: list[Gate], stdin: str = "") -> list[Objection]:
     async def red() -> list[Objection]:
         key = at.begin_check("gates")
+        await follow_updates(at, work, key)
         outcome = await run_gates(at.run, key, at.task_id, work.commit, gates, stdin=stdin)
         return red_gates(outcome, gates)
 

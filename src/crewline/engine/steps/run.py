@@ -4,6 +4,7 @@ from functools import partial
 
 from pydantic import JsonValue
 
+from crewline.engine.calls.following import follow_updates
 from crewline.engine.context import Cursor, Work
 from crewline.engine.proving.gates import run_gates
 from crewline.engine.signals import GaveUp
@@ -24,6 +25,7 @@ async def run_step(at: Cursor, work: Work, step: RunStep) -> JsonValue:
         await check_fresh(at, step)
         gates = [Gate(name=step.id, run=at.fill(command), tests=False)]
         key = at.begin("run")
+        await follow_updates(at, work, key)
         ran = (await run_gates(at.run, key, at.task_id, work.commit, gates, stdin=stdin)).runs[0]
         if not ran.green:
             raise GaveUp(f"the step {ran.name} {ran.verdict}.\n{last_lines(ran.tail, 15)}".strip())

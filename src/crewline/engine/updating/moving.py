@@ -6,7 +6,7 @@ from crewline.engine.context import Cursor, Run, Work
 from crewline.engine.landing.branch import move_branch
 from crewline.forges.text import defused
 from crewline.git import commits
-from crewline.git.rebasing import own_commits, rebuilt_trees
+from crewline.git.rebasing import Original, own_commits, rebuilt_trees
 from crewline.model import keys
 from crewline.model.base import Record
 from crewline.model.events import Event, Updated, Warned
@@ -25,9 +25,7 @@ async def head_without_merge(run: Run, merged: Merged) -> str | None:
     """The branch's new head, if there is nothing to merge or to prove."""
     if await blocking(run.repo.contains, merged.head, merged.onto):  # a person has merged it meanwhile
         return merged.head
-    if merged.is_pushed:
-        return merged.onto if merged.fork == merged.head else None
-    return None if await blocking(own_commits, run.repo, merged) else merged.onto
+    return merged.onto if merged.fork == merged.head else None
 
 
 async def move_to_work(
@@ -40,7 +38,8 @@ async def move_to_work(
         run.check_may_go_on()
         if commit := await head_without_merge(run, merged):
             return NewHead(commit=commit)
-        new = await (_merge_commit if merged.is_pushed else _rebase)(run, work, merged)
+        originals = [] if merged.is_pushed else await blocking(own_commits, run.repo, merged)
+        new = await (_rebase(run, work, merged, originals) if originals else _merge_commit(run, work, merged))
         for commit in (merged.head, new.commit):  # the journal and waiting items still name the old commits
             await blocking(run.repo.keep, ref_folder(run.id, None), commit)
         return new
@@ -76,8 +75,7 @@ async def _merge_commit(run: Run, work: Work, merged: Merged) -> NewHead:
     return NewHead(commit=await commits.lasting_commit(run.repo, tree, [merged.head, merged.onto], message))
 
 
-async def _rebase(run: Run, work: Work, merged: Merged) -> NewHead:
-    originals = await blocking(own_commits, run.repo, merged)
+async def _rebase(run: Run, work: Work, merged: Merged, originals: list[Original]) -> NewHead:
     trees = await blocking(rebuilt_trees, run.repo, merged, originals, work.commit)
     tip, rewritten = merged.onto, {}
     for each, tree in zip(originals, trees, strict=True):

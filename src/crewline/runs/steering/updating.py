@@ -3,13 +3,14 @@
 from crewline.git.rebasing import merge_onto
 from crewline.model.errors import BadInput, Fault
 from crewline.model.jobs import ref_folder
+from crewline.model.standing import Relation
 from crewline.model.states import RunState
 from crewline.model.steering import Update
 from crewline.model.text import headline, some
 from crewline.runs.crews import crews_of
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.sharing import branch_of
-from crewline.runs.standing import home_branch
+from crewline.runs.standing import home_branch, standing_of
 from crewline.runs.steering.record import Helm
 
 
@@ -62,9 +63,17 @@ def _head(helm: Helm, action: Update) -> str:
         raise BadInput(f"{name} already has all of {action.name}, so there is nothing to do.{hint}")
     if not repo.git.text("merge-base", head, onto, ok=(0, 1)):
         raise BadInput(f"{action.name} shares no history with {name}.")
-    if view.state is RunState.DONE and repo.contains(onto, head):
+    if view.state is RunState.DONE and (repo.contains(onto, head) or _is_merged(helm, action)):
         raise BadInput(f"{action.name} already has all of {name}, so there is nothing to do.")
     return head
+
+
+def _is_merged(helm: Helm, action: Update) -> bool:
+    """By a squash or a rebase too, after which an update would leave only empty commits."""
+    standing = standing_of(helm.project, helm.view)
+    if standing.relation is not Relation.MERGED or not standing.home:
+        return False
+    return helm.project.repo.contains(action.commit, helm.project.repo.resolve(standing.home))
 
 
 def _forecast(helm: Helm, action: Update, head: str) -> list[str]:
