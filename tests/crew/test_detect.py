@@ -12,9 +12,12 @@ from crewline.crew.detect import Detected, detect
 from crewline.crew.detect.write import render_settings
 from crewline.crew.load import load_crew
 from crewline.model.errors import BadInput
+from crewline.model.habits import GitSettings
 from crewline.model.settings import Gate, Settings
 from crewline.model.syntax.forms import fill
 from crewline.model.syntax.yamltext import parse
+
+GIT = GitSettings(subject="{{ subject }}")
 
 PYTEST = 'python -m pytest --junitxml="$CREWLINE_JUNIT"'
 PACKAGE = "[build-system]\n[project]\nname = 'x'\n"
@@ -153,7 +156,9 @@ def test_a_mixed_project_round_trips(found, root, write, on_path):
     text = render_settings(detected, red={"lint"}, sandbox_none=True)
     assert "# carry: [.env]" in text and "# - name: lint\n" in text
     write({".ai/crewline.yaml": text})
-    expected = Settings(backend="codex", setup=detected.setup, gates=detected.gates[1:], sandbox="none")
+    expected = Settings(
+        backend="codex", setup=detected.setup, gates=detected.gates[1:], sandbox="none", git=GIT
+    )
     assert load_crew(root).settings == expected
 
 
@@ -161,7 +166,7 @@ def test_nothing_to_find(found):
     detected = found(package_json(test='echo "Error: no test specified" && exit 1'))
     assert detected.gates == []
     assert any("no tests found" in note for note in detected.notes)
-    assert fill(Settings, parse(render_settings(Detected(), set(), False), "f")) == Settings()
+    assert fill(Settings, parse(render_settings(Detected(), set(), False), "f")) == Settings(git=GIT)
 
 
 def test_a_broken_manifest_is_named(found):
@@ -178,4 +183,6 @@ COMMANDS = st.lists(st.sampled_from([*"a :#'\"\\\n-[~é", " && ", "null"]), min_
 @given(COMMANDS, COMMANDS)
 def test_any_command_is_written_so_that_it_loads_back(setup, run):
     detected = Detected(setup=setup, gates=[Gate(name="a", run=run, fix=[setup, run])])
-    assert fill(Settings, parse(render_settings(detected, set(), False), "f")) == detected.settings()
+    assert fill(
+        Settings, parse(render_settings(detected, set(), False), "f")
+    ) == detected.settings().model_copy(update={"git": GIT})

@@ -26,6 +26,6 @@ STATUSES = enumerate(("pending", "deferred", "cancelled", "done"), start=1)
 def test_tasks_that_are_set_aside_are_named(shop, monkeypatch, name, text, named):
     shop.commit({name: text})
     monkeypatch.chdir(shop.root)
-    repo = Project.at().repo
-    taken = {"build": tasks_at(repo, repo.resolve("HEAD"), Path(name))}
+    project = Project.at()
+    taken = {"build": tasks_at(project, project.repo.resolve("HEAD"), Path(name))}
     assert [each.partition("this run: ")[2] for each in set_aside(WORKFLOW, {"input": name}, taken)] == named

@@ -14,7 +14,9 @@ def test_a_client_steers_but_not_past_a_person(shop):
     shop.script("developer", a=[ASKS], b=[ASKS, {"write": {"b.txt": "b"}}], refused=[ASKS])
     run = fail(shop, shop.run(), "refused").run
     shop.write({"more.md": "---\nverify: touch pwned\n---\n# More\n"})
-    server = StdioServerParameters(command=CREWLINE[0], args=[*CREWLINE[1:], "mcp"], env=shop.env, cwd=shop.root)
+    server = StdioServerParameters(
+        command=CREWLINE[0], args=[*CREWLINE[1:], "mcp"], env=shop.env, cwd=shop.root
+    )
 
     async def steer():
         async with stdio_client(server) as streams, ClientSession(*streams) as session:

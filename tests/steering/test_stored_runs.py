@@ -44,5 +44,8 @@ def test_each_command_works_on_a_stored_run_and_no_finished_call_is_repeated(sho
             shop.says("add", run.run, "One more", "--id", "more")
             (Path(shop.crewline("take", run.run, "more").stdout.strip()) / "mine.txt").write_text("Mine")
             shop.says("give", run.run, "more")
-            assert (shop.read(to_the_end(shop).branch, "mine.txt"), shop.calls("developer", "more")) == ("Mine", [])
+            assert (shop.read(to_the_end(shop).branch, "mine.txt"), shop.calls("developer", "more")) == (
+                "Mine",
+                [],
+            )
         assert not finished & {job["key"] for job in fixture.events(shop, "job_started")[earlier_jobs:]}

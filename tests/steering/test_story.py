@@ -99,5 +99,13 @@ def test_the_branch_ends_green_and_merges_cleanly_with_one_commit_per_task(shop)
     finished = Counter((call["role"], call["task"], call["attempt"]) for call in shop.calls(log="finished"))
     assert max(finished.values()) == 1
     log, report = shop.says("log"), shop.says("report")
-    for words in (NOTE, "skipped by a person", "taken over", "given back", "retry", "added by", "update onto"):
+    for words in (
+        NOTE,
+        "skipped by a person",
+        "taken over",
+        "given back",
+        "retry",
+        "added by",
+        "update onto",
+    ):
         assert words in log and words in report

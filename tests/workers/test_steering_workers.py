@@ -35,6 +35,8 @@ def test_calls_on_a_worker_are_ended_with_their_edits_and_an_ended_run_reopens(s
     other.says("add", run, "Build d", "--id", "d")
     done = other.resume()
     assert (done.state, other.landed(done)[-4:]) == ("done", [f"Build {id_}" for id_ in "abcd"])
-    assert {"half-a.txt", "a.txt", "half-b.txt", "b.txt", "half.txt", "d.txt"} <= set(other.files(done.branch))
+    assert {"half-a.txt", "a.txt", "half-b.txt", "b.txt", "half.txt", "d.txt"} <= set(
+        other.files(done.branch)
+    )
     assert [call["task"] for call in shop.calls()] == list("aabccd")
     assert "Hurry" in shop.calls()[1]["prompt"]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from crewline.crew.checks import check_backend, check_command, check_reviewer
+from crewline.crew.habits import check_habits
 from crewline.crew.layers import Source
 from crewline.model.role import Role
 from crewline.model.settings import DATABASE_SCHEMES, BackendKind, Settings
@@ -23,6 +24,7 @@ def read_settings(source: Source) -> SettingsFile:
     if settings.database and not settings.database.startswith(DATABASE_SCHEMES):
         raise node.at("database").error('"database" must start with postgresql://. For SQLite, leave it out.')
     _check_commands(settings, node)
+    check_habits(settings.git, node.at("git"))
     return SettingsFile(settings, node)
 
 
@@ -36,6 +38,7 @@ def merge(layers: Iterable[Settings]) -> Settings:
             "vars": merged.vars | layer.vars,
             "mcp_servers": merged.mcp_servers | layer.mcp_servers,
             "tiers": merged.tiers | layer.tiers,
+            "git": merged.git.model_copy(update=layer.git.model_dump(exclude_unset=True)),
             "limits": merged.limits.model_copy(update=layer.limits.model_dump(exclude_unset=True)),
         }
         merged = merged.model_copy(update=stated | deeper)

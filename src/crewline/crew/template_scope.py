@@ -1,9 +1,7 @@
 """What a template at one place in a workflow may read."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-
-from jinja2 import Environment, nodes
 
 from crewline.crew.checks import check_known
 from crewline.model.errors import suggestion
@@ -35,7 +33,7 @@ class TemplateScope:
             return
         try:
             names = templates.names(template)
-            members = list(_members(template))
+            members = list(templates.members(template))
         except templates.BadTemplate as error:
             raise node.error(str(error)) from None
         except (RecursionError, ValueError):
@@ -55,15 +53,3 @@ class TemplateScope:
             if step.startswith(f"{member}-"):  # Jinja reads the hyphen as a minus
                 return f" Write steps['{step}']."
         return suggestion(member, self.steps)
-
-
-def _members(template: str) -> Iterator[tuple[str, str]]:
-    """Each `a.b` and `a["b"]`, other than a method's call."""
-    tree = Environment().parse(template)
-    methods = {id(call.node) for call in tree.find_all(nodes.Call)}
-    for dotted in tree.find_all(nodes.Getattr):
-        if isinstance(dotted.node, nodes.Name) and id(dotted) not in methods:
-            yield dotted.node.name, dotted.attr
-    for indexed in tree.find_all(nodes.Getitem):
-        if isinstance(indexed.node, nodes.Name) and isinstance(indexed.arg, nodes.Const):
-            yield indexed.node.name, str(indexed.arg.value)

@@ -13,6 +13,7 @@ from crewline.evals.suite import EvalCase
 from crewline.git import commits
 from crewline.git.command import Git
 from crewline.model.errors import BadInput, Fault
+from crewline.model.habits import GitSettings
 from crewline.model.inventory import Ending, Inventory, pooled
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate, Settings
@@ -47,7 +48,9 @@ def throwaway(name: str, case: EvalCase) -> Iterator[Project]:
 def for_case(settings: Settings, case: EvalCase) -> Settings:
     """The settings with the case's gate and setup, and without what belongs to the crew's own project."""
     own = {"gates": [Gate(name="test", run=case.gate, tests=True)], "setup": case.setup}
-    return settings.model_copy(update=own | {"carry": [], "hidden_tests": None, "notify": None})
+    return settings.model_copy(
+        update=own | {"carry": [], "hidden_tests": None, "notify": None, "git": GitSettings()}
+    )
 
 
 def calibrate(name: str, case: EvalCase, settings: Settings) -> int:

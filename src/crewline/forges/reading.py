@@ -9,7 +9,7 @@ from crewline.forges.protocol import Comment, Issue, NotFound
 from crewline.model.base import Record, digest
 from crewline.model.errors import BadInput
 from crewline.model.task import TaskSpec
-from crewline.model.text import headline
+from crewline.model.titles import title_of
 from crewline.tasklists.outline import outline
 
 
@@ -136,5 +136,5 @@ def _thread(comments: list[Comment]) -> TaskSpec:
     first = comments[0]
     place = ":".join(str(part) for part in (first.path, first.line) if part) or "the whole change"
     said = "\n\n".join(f"{each.author} wrote:\n{text.as_read(each.body)}" for each in comments)
-    title = headline(text.as_read(first.body), 72)
+    title = title_of(text.as_read(first.body))
     return TaskSpec(id=_id(comments[-1]), title=title, body=f"A review comment on {place}.\n\n{said}")

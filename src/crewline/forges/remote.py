@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from crewline.forges.protocol import ForgeError
-from crewline.git.command import ONLY_FETCH, ONLY_PUSH, Git, complaint
+from crewline.git.command import ONLY_FETCH, ONLY_PUSH, Git, branch_names, complaint
 from crewline.git.repository import Repository
 from crewline.model.forge import Target
 
@@ -28,6 +28,12 @@ class Remote:
         for number, (name, value) in enumerate(settings.items(), start=first):
             env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
         return self.repo.git.but(cwd=None, **env)
+
+    def branches(self) -> list[str]:
+        done = self._git().run("ls-remote", "--heads", "--", self.url, ok=None)
+        if done.returncode:
+            raise ForgeError(f"the forge's branches can't be listed: {complaint(done.stderr)}")
+        return branch_names(done.stdout)
 
     def fetch(self, branch: str, folder: str) -> str | None:
         """Its tip, kept under refs/crewline/. None if there is no such branch."""

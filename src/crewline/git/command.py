@@ -47,6 +47,11 @@ def complaint(output: bytes) -> str:
     return mask(last_lines(output.decode(errors="replace"), 8))
 
 
+def branch_names(listing: bytes) -> list[str]:
+    """Those in the output of `ls-remote --heads`."""
+    return [line.partition("\trefs/heads/")[2] for line in os.fsdecode(listing).splitlines()]
+
+
 def inherited_environment() -> dict[str, str]:
     """Our variables, less those that would point git at one repository."""
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 
 from crewline.git import commits
-from crewline.git.command import ONLY_FETCH, ONLY_PUSH, complaint
+from crewline.git.command import ONLY_FETCH, ONLY_PUSH, branch_names, complaint
 from crewline.git.repository import Repository
 from crewline.model.errors import BadInput, Fault
 
@@ -49,6 +49,19 @@ class Exchange:
         """Raise `BadInput` if the remote can't be reached."""
         if (done := self._git.run("ls-remote", "--", self._url, "HEAD", ok=None)).returncode:
             raise BadInput(f'the remote "{self._remote}" can\'t be reached: {complaint(done.stderr)}')
+
+    def branches(self) -> list[str]:
+        done = self._git.run("ls-remote", "--heads", "--", self._url)
+        return branch_names(done.stdout)
+
+    def create(self, ref: str, commit: str) -> bool:
+        """False if the remote has that ref, even at this very commit."""
+        lease = f"--force-with-lease={ref}:"
+        done = self._git.run("push", *ONLY_PUSH, lease, "--", self._url, f"{commit}:{ref}", ok=None)
+        if done.returncode and b"[rejected]" not in done.stdout:
+            said = complaint(done.stderr + done.stdout)
+            raise Fault(f'git push failed with the remote "{self._remote}": {said}')
+        return b"[new branch]" in done.stdout
 
     def tip(self, ref: str) -> str | None:
         copy = f"{self.folder}/head"

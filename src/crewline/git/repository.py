@@ -3,18 +3,20 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from crewline.git.command import Git
+from crewline.git.command import Git, GitError, complaint
 from crewline.git.objects import FOLDER, GITLINK, Objects, TreeEntry
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, Fault
 from crewline.model.secrets import learn
 
 _LEAST_GIT = (2, 38)  # for `merge-tree --write-tree`
+_OUR_MOVE = "crewline"
+"""What the reflog says of each move that we make."""
 _USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master", "origin/trunk")
 _CHECKOUT_ONLY = (
     "core.ignoreStat",
@@ -244,12 +246,52 @@ class Repository:
             return ""
         return self.git.text("for-each-ref", "--format=%(worktreepath)", ref)
 
+    def work_tree_using(self, branch: str) -> str | None:
+        """One that has the branch checked out, or will return to it after a rebase or a bisection."""
+        ref = f"refs/heads/{branch}"
+        if checkout := self._checkout_of(ref):
+            return checkout
+        for git_dir in (self.common_dir, *(self.common_dir / "worktrees").glob("*")):
+            notes = (
+                git_dir / name
+                for name in ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
+            )
+            if any(
+                note.is_file() and os.fsdecode(note.read_bytes()).strip() in (ref, branch) for note in notes
+            ):
+                link = git_dir / "gitdir"
+                return str(
+                    Path(os.fsdecode(link.read_bytes()).strip()).parent if link.is_file() else git_dir.parent
+                )
+        return None
+
     def move(self, branch: str, commit: str, expected: str | None) -> bool:
         """Move the branch to `commit` if it is at `expected`. False if it was somewhere else."""
         if not self.may_move(branch, expected):
             return False
         self.objects.update_ref(f"refs/heads/{branch}", commit, expected or "0" * len(commit))
         return True
+
+    def create_branch(self, branch: str, commit: str) -> bool:
+        """False if there is one of that name, even at this very commit."""
+        ref = f"refs/heads/{branch}"
+        options = ("--create-reflog", "--no-deref", "-m", _OUR_MOVE)
+        done = self.git.run("update-ref", *options, ref, commit, "0" * len(commit), ok=None)
+        if done.returncode and not self.git.text("for-each-ref", "--count=1", ref):
+            raise GitError(f"git can't make the branch {branch}: {complaint(done.stderr)}")
+        return not done.returncode
+
+    def moves(self, branch: str) -> list[tuple[str, bool]]:
+        """The branch's reflog: each commit that it has been at, and whether crewline put it there."""
+        options = ("--walk-reflogs", "--no-show-signature", "--format=%H %gs")
+        lines = self.git.text("log", *options, f"refs/heads/{branch}", "--", ok=None).splitlines()
+        return [(commit, why == _OUR_MOVE) for commit, _, why in (line.partition(" ") for line in lines)]
+
+    def delete_refs(self, refs: Mapping[str, str]) -> bool:
+        """Delete all, if each is still at the given commit; or else none."""
+        lines = "".join(f"delete {ref} {commit}\n" for ref, commit in refs.items())
+        done = self.git.run("update-ref", "--no-deref", "--stdin", stdin=os.fsencode(lines), ok=None)
+        return not done.returncode
 
 
 def kept_ref(folder: str, commit: str) -> str:

@@ -155,6 +155,26 @@ class Journal:
     def keyed(self, key: str) -> str | None:
         return next((row.id for row in self._rows(select(runs.c.id).where(runs.c.key == _name(key)))), None)
 
+    def note_branch(self, branch: str, run: str) -> None:
+        """For a branch whose name does not hold the run's id. The run need not be recorded yet."""
+        self.share(f"branch/{branch}", run)
+
+    def run_of_branch(self, branch: str) -> str | None:
+        """The latest run that was noted with this branch."""
+        noted = (shared.c.name == _name(f"branch/{branch}"), shared.c.value == runs.c.id)
+        query = select(runs.c.id).where(*noted).order_by(shared.c.seq.desc()).limit(1)
+        return next((row.id for row in self._rows(query)), None)
+
+    def task_lists(self) -> list[tuple[str, Event]]:
+        """The events of all runs that may give one tasks: lists, and people's commands. Newest first."""
+        found: list[Row[Any]] = []
+        for name in ("tasks", "steering"):
+            named = (events.c.once > f"{name}/", events.c.once < f"{name}0")
+            known = (events.c.type.in_(("tasks_listed", "steered")), events.c.version <= FORMAT_VERSION)
+            found += self._rows(select(events).where(events.c.run.in_(select(runs.c.id)), *named, *known))
+        found.sort(key=lambda row: -row.seq)
+        return [(row.run, self._parsed(row.run, [row])[0].event) for row in found]
+
     def find(self, name: str | None) -> str:
         """The run with this id, branch or start of an id; with no name, the latest."""
         if name and self._rows(select(runs.c.id).where(runs.c.id == _name(name))):
@@ -162,6 +182,8 @@ class Journal:
         known = self.runs()
         if name is None:
             return known[0]
+        if of_branch := self.run_of_branch(name):
+            return of_branch
         name = name.removeprefix("crewline/")
         match [run for run in known if run.startswith(name)]:
             case [run]:

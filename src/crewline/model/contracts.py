@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from crewline.model.base import Described, Texts
 from crewline.model.task import TaskSpec
@@ -21,6 +21,14 @@ class WorkResult(Described):
     status: Literal["done", "progress", "blocked"]
     summary: str = ""
     question: str | None = None
+    subject: str = ""
+    """A proposal for the first line of the commit."""
+
+    @field_validator("subject", mode="before")
+    @classmethod
+    def _is_optional(cls, given: object) -> str:
+        """A proposal that is no text is not worth a call to repair it."""
+        return given if isinstance(given, str) else ""
 
 
 class Finding(Described):

@@ -42,11 +42,13 @@ class RunStarted(Event):
     """The run that it was forked from."""
     base_ref: str | None = None
     """The branch that it started from, if it started from one."""
+    is_named: bool = False
+    """A person or a template chose the branch's name, so other branches may have it before and after."""
 
     @property
     def is_of_a_snapshot(self) -> bool:
         """Of a folder that is no repository. Its branch is then in a git directory of ours."""
-        return self.branch.startswith("snapshot/")
+        return self.branch.startswith("snapshot/") and not self.is_named
 
 
 class DriveStarted(Event):

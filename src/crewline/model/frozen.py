@@ -14,6 +14,8 @@ class Frozen(Record):
     recipe: Recipe
     tasks: dict[str, list[Task]] = {}
     """By step, for each list that was known at the start."""
+    left_out: dict[str, str | None] = {}
+    """The tasks of those lists that `--only` or `--once` left out: each id, with its tracked file."""
     sources: dict[str, str] = {}
     """The digest of each task file, by its absolute path, to notice a later edit."""
     specs: dict[str, list[Spec]] = {}
@@ -41,7 +43,8 @@ class Frozen(Record):
 
     @property
     def task_files(self) -> set[str]:
-        return {task.tracked for tasks in self.tasks.values() for task in tasks if task.tracked}
+        own = (task.tracked for tasks in self.tasks.values() for task in tasks)
+        return {file for file in (*own, *self.left_out.values()) if file}
 
     def with_settings(self, **changes: object) -> "Frozen":
         settings = self.crew.settings.model_copy(update=changes)

@@ -40,6 +40,11 @@ def counted(stem: str, use: int, marks: str = "") -> str:
     return f"{stem}#{marks}{use}"
 
 
+def first_push(run: str) -> str:
+    """It holds the run's id, since a replay copies its source's keys, and has a branch of its own."""
+    return f"{FORGE}/_first-push/{run}"
+
+
 def under(key: str, *names: str | int) -> str:
     """The key of a part of what `key` names."""
     return "/".join([key, *map(str, names)])

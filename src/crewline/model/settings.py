@@ -17,6 +17,7 @@ from pydantic import (
 
 from crewline.model.base import Command, Form, Texts
 from crewline.model.forge import ForgeSettings
+from crewline.model.habits import GitSettings
 from crewline.model.secrets import is_secret_name, mask
 from crewline.model.text import typed
 
@@ -200,6 +201,8 @@ class Settings(Form):
     """Runs when something waits for a person, and when the run ends."""
     parallel: PositiveInt = 2
     """How many tasks are worked on at once."""
+    git: GitSettings = GitSettings()
+    """How branches are named and commits are worded."""
     forge: ForgeSettings = ForgeSettings()
     """Where issues and pull requests go."""
     database: str | None = Field(None, exclude=True)  # it may hold a password, so no run stores it

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from crewline.model.errors import BadInput
 from crewline.model.syntax.templates import evaluate, names, render
 from crewline.model.task import Task, TaskSpec, check_graph
-from crewline.model.text import headline
+from crewline.model.titles import title_of
 from crewline.model.workflow import TasksStep
 
 _TEMPLATED = ("id", "title", "body")
@@ -42,9 +42,7 @@ def as_tasks(step: str, items: Sequence[object], landed: Collection[str]) -> lis
         raise BadInput(f'a task of the step "{step}" is not valid: {place}: {first["msg"]}') from None
     if not specs and not landed:
         raise BadInput(f'the step "{step}" has no tasks.')
-    titled = (
-        spec.model_dump() | {"title": spec.title or headline(spec.body, 72) or spec.id} for spec in specs
-    )
+    titled = (spec.model_dump() | {"title": spec.title or title_of(spec.body) or spec.id} for spec in specs)
     tasks = [Task.model_validate(fields) for fields in titled]
     check_graph(tasks, landed)
     return tasks

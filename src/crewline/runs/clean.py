@@ -31,10 +31,12 @@ def clean(project: Project) -> Cleaned:
                     )
                 remove(workspace.home)
                 removed += 1
-        if view.state in (RunState.DONE, RunState.RUNNING):
+        unlanded = [id_ for id_, each in view.tasks.items() if not (each.end and each.end.commit)]
+        whose = unlanded if view.state is RunState.DONE else [None, *unlanded]
+        if view.state is RunState.RUNNING or not whose:
             continue
         latest = {ref.rpartition("/")[0]: ref for ref in project.repo.kept(run)}
-        for task in [None, *(id_ for id_, each in view.tasks.items() if not (each.end and each.end.commit))]:
+        for task in whose:
             if ref := latest.get(f"refs/crewline/{ref_folder(run, task)}"):
                 saved.append((f"run {run}, {task}" if task else f"run {run}", ref))
     return Cleaned(removed, saved)

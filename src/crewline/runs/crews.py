@@ -15,6 +15,7 @@ from crewline.model.frozen import Frozen
 from crewline.model.text import headline, some
 from crewline.model.workflow import Step, Workflow
 from crewline.runs import preflight
+from crewline.runs.habits import check_subject
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze, learn_secrets, thaw
@@ -161,6 +162,8 @@ def _with_crew(
     tasks = [
         task for lists in (present.tasks, view.steering.added) for each in lists.values() for task in each
     ]
+    if present.lands_code(view.started.workflow):
+        check_subject(crew, view.started.input, present.inputs)
     tiers = [*(task.tier for task in tasks), *settings.tiers]
     warnings = preflight.check_backends(crew, crew.roles, tiers, here=not project.is_shared)
     warnings += [] if project.is_shared else preflight.check_sandbox(settings)

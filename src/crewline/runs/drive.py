@@ -19,7 +19,9 @@ from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
 from crewline.process.threads import blocking
 from crewline.runs.crews import crews_of, what_differs
+from crewline.runs.landed_before import keep_landed
 from crewline.runs.notify import Notifier
+from crewline.runs.ownership import check_own_branch
 from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
 from crewline.runs.secrecy import learn_secrets
@@ -73,6 +75,7 @@ def _drive_locked(
     ledger.take_news()
     if view.state.ended:
         return
+    check_own_branch(project.repo, view)
     crews = _crews(project, view, ledger)
     frozen = crews[-1]
     # It may be resumed where there is no sandbox. Workers look for their own.
@@ -83,6 +86,7 @@ def _drive_locked(
         for warning in warnings:
             ledger.warn(warning)
         asyncio.run(_drive(run, Notifier(project, view.id, frozen.crew.settings, interrupted), interrupted))
+    keep_landed(project, view, frozen)
 
 
 def is_watched(project: Project, run_id: str) -> bool:

@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from crewline.git.repository import Repository
 from crewline.journal.state import RunView
+from crewline.runs.ownership import is_replaced
 
 _MOST = 50
 
@@ -11,7 +12,7 @@ _MOST = 50
 def hand_commits(repo: Repository, view: RunView) -> list[str]:
     """Those at the end of the branch, newest first. Empty if it was rewritten, or a landing is under way."""
     tip, own = repo.tip(view.started.branch), view.own_commits
-    if not tip or tip in own or view.steering.claims:
+    if not tip or tip in own or view.steering.claims or is_replaced(repo, view):
         return []
     latest = repo.git.text("rev-list", "--first-parent", f"--max-count={_MOST}", tip).split()
     by_hand = list(takewhile(lambda commit: commit not in own, latest))

@@ -18,3 +18,6 @@ class Order:
     pull: bool = False
     unreadable: Sequence[str] = ()
     """More folders that the sandbox hides."""
+    branch: str | None = None
+    only: Sequence[str] | None = None
+    """Ids of tasks as they were typed, so perhaps several in one, with commas."""

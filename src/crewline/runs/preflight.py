@@ -56,8 +56,6 @@ def check_backends(
 
 def check_repository(repo: Repository, base: str) -> None:
     repo.require_recent_git()
-    if repo.tip("crewline"):
-        raise BadInput('a branch named "crewline" keeps git from making branches under crewline/. Rename it.')
     try:
         if repo.read(base, ".gitmodules") is not None:
             list(submodules(repo, base))

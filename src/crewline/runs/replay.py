@@ -1,5 +1,6 @@
 """Forks a run at a step. The fork's journal starts as a copy, so driving it is only a resume."""
 
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,9 +14,11 @@ from crewline.model.frozen import Frozen
 from crewline.model.workflow import CallStep, TasksStep, walk
 from crewline.runs import preflight
 from crewline.runs.exchanges import exchange_of
+from crewline.runs.habits import check_subject
+from crewline.runs.naming import Wish, check_folder, default_name, record_run
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze, learn_secrets, thaw
-from crewline.runs.start import branch_name, commands_of, deadline_of, needed, new_id
+from crewline.runs.start import commands_of, deadline_of, needed, new_id
 
 # They tell of the processes that drove the source, not of its work.
 _NOT_COPIED = (
@@ -34,9 +37,9 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     journal, repo, name = project.journal, project.repo, source.started.workflow
     warnings: list[str] = []
     frozen = thaw(project, journal.get(source.started.frozen), name, warnings.append)
-    _check_step(frozen.crew, name, step)
     past = [logged.event for logged in journal.read(source.id)]
-    cut, head = _start_of(step, past, source.id)
+    _check_step(frozen.crew, source, step, past)
+    cut, head = max(_starts_of(step, past))  # under the latest amendment of the spec
     earlier = exchange_of(project, source.id, source.started)[0].bundle() if project.is_shared else None
     kept = [event for event in past[:cut] if not isinstance(event, _NOT_COPIED)]
     if crew_folder is not None:
@@ -44,6 +47,8 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
         crew = needed(load_crew(_root(crew_folder), name))
         learn_secrets(repo, crew.settings)
         _check_fit(frozen, crew, name, step)
+        if frozen.lands_code(name):
+            check_subject(crew, source.started.input, frozen.inputs)
         tasks = [task for listed in frozen.tasks.values() for task in listed]
         warnings += preflight.check_backends(
             crew,
@@ -61,19 +66,28 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     first = [_copy(event) for event in kept]
     warnings += _undone(source, first)
     first += [each for text in dict.fromkeys(warnings) if (each := events.Warned(text=text)) not in first]
-    while True:
-        run = new_id()
-        branch = branch_name(run, source.started.is_of_a_snapshot)
-        if repo.tip(branch) or run in journal.runs():
-            continue
-        own = {"branch": branch, "frozen": blob, "version": version("crewline"), "replays": source.id}
-        started = source.started.model_copy(update=own)
+    own = {"frozen": blob, "version": version("crewline"), "replays": source.id}
+    started = source.started.model_copy(update=own)
+
+    def create(run: str, started: events.RunStarted) -> bool:
         if earlier:
             exchange, ref = exchange_of(project, run, started)
             exchange.send(earlier)
             exchange.move(ref, head, None)
-        repo.move(branch, head, None)
-        if journal.create(run, None, started, *first):
+        repo.move(started.branch, head, None)
+        return journal.create(run, None, started, *first)
+
+    while True:
+        if (run := new_id()) in journal.runs():
+            continue
+        if started.is_named:  # the source's name, which gets a number unless it holds the run's id
+            wish = Wish(started.branch.replace(source.id, run))
+            if record_run(project, run, frozen, started, head, wish, partial(create, run)):
+                return run
+            continue
+        branch = default_name(run, started.is_of_a_snapshot)
+        check_folder(project, branch)
+        if not repo.tip(branch) and create(run, started.model_copy(update={"branch": branch})):
             return run
 
 
@@ -85,23 +99,28 @@ def _root(folder: Path) -> Path:
     return root
 
 
-def _check_step(crew: Crew, workflow: str, step: str) -> None:
+def _check_step(crew: Crew, source: RunView, step: str, past: list[events.Event]) -> None:
+    workflow = source.started.workflow
     steps = crew.workflows[workflow].steps
     ids = [each.id for each in steps]
-    if step in ids:
+    if step in ids and _starts_of(step, past):
         return
+    begun = ", ".join(id_ for id_ in ids if _starts_of(id_, past))
+    right = f"It can be replayed from: {begun}." if begun else "It has started no step, so start a new run."
+    if step in ids:
+        raise BadInput(f"run {source.id} never started the step {step}. {right}")
     for outer in steps:
         called = crew.workflows[outer.workflow].steps if isinstance(outer, CallStep) else outer.inner
         if step.startswith(f"{outer.id}/") or step in (each.id for each in walk(called)):
             raise BadInput(
                 f'"{step}" is inside the step {outer.id}. A replay can\'t start inside a task, '
-                f"an arm of `parallel` or a subworkflow. Use --from {outer.id}."
+                f"an arm of `parallel` or a subworkflow. Use --from {outer.id}. {right}"
             )
-    raise BadInput(f'the workflow {workflow} has no step "{step}".{suggestion(step, ids)}')
+    raise BadInput(f'the workflow {workflow} has no step "{step}".{suggestion(step, ids)} {right}')
 
 
-def _start_of(step: str, past: list[events.Event], run: str) -> tuple[int, str]:
-    """How many events came before the step, and the head of the branch at that time."""
+def _starts_of(step: str, past: list[events.Event]) -> list[tuple[int, str]]:
+    """For each version of the spec: how many events came before the step, and the branch's head then."""
     cuts: dict[str, int] = {}
     starts: dict[str, tuple[int, str]] = {}
     for position, event in enumerate(past):
@@ -112,9 +131,7 @@ def _start_of(step: str, past: list[events.Event], run: str) -> tuple[int, str]:
             cuts.setdefault(epoch, position)
         if name == "head":
             starts.setdefault(epoch, (cuts[epoch], Commit.model_validate(event.value).commit))
-    if starts:
-        return max(starts.values())  # under the latest amendment of the spec
-    raise BadInput(f"run {run} never started the step {step}. Replay from an earlier one.")
+    return list(starts.values())
 
 
 def _check_fit(frozen: Frozen, crew: Crew, workflow: str, step: str) -> None:

@@ -10,6 +10,7 @@ from crewline.git.repository import Repository
 from crewline.journal.state import RunView
 from crewline.model.standing import Relation, Standing
 from crewline.runs.hand_commits import hand_commits
+from crewline.runs.ownership import is_replaced
 from crewline.runs.project import Project
 
 _USUAL_HOMES = ("main", "master", "trunk", "develop")
@@ -45,7 +46,7 @@ def home_branch(project: Project, view: RunView) -> str | None:
 
 def whereabouts(repo: Repository, view: RunView) -> tuple[str | None, str | None]:
     """The branch's present name and its last commit, as in `Standing`."""
-    if branch := _present_name(repo, view.started.branch):
+    if not is_replaced(repo, view) and (branch := _present_name(repo, view.started.branch)):
         return branch, repo.tip(branch)
     made = [*view.landed_commits, *(each.commit for each in view.commits), view.last_commit]
     if not all(repo.objects.id_of(commit) for commit in made):

@@ -4,7 +4,9 @@ import os
 import re
 import secrets
 import time
+from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,17 +17,20 @@ from crewline.git.repository import NoRepository
 from crewline.model.base import Command
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
-from crewline.model.events import RunStarted, TasksListed, Warned
+from crewline.model.events import Event, RunStarted, TasksListed, Warned
 from crewline.model.filetext import with_lf
 from crewline.model.frozen import Frozen
 from crewline.model.inputs import bind
 from crewline.model.task import Task
 from crewline.model.text import plain, some
+from crewline.model.text_use import needs_text
 from crewline.model.workflow import RunStep, Workflow, walk
 from crewline.runs import preflight
 from crewline.runs.exchanges import exchange_of
+from crewline.runs.habits import check_subject, inputs_of, wish_of
 from crewline.runs.hidden_tests import freeze_hidden_tests
-from crewline.runs.known_tasks import known_tasks
+from crewline.runs.known_tasks import chosen, known_tasks
+from crewline.runs.naming import Wish, check_folder, check_name, default_name, one_at_a_time, record_run
 from crewline.runs.order import Order
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
@@ -44,14 +49,24 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     repo = project.repo
     if repo.is_folder:
         crew = crew or load_crew(repo.root, order.workflow)
-        if order.base != "HEAD" or crew.writes(crew.workflows[order.workflow].steps):
+        if (
+            order.base != "HEAD"
+            or order.branch is not None
+            or crew.writes(crew.workflows[order.workflow].steps)
+        ):
             raise NoRepository(repo.root)
+    if order.branch is not None:
+        check_name(order.branch)
     base = snapshot(repo) if repo.is_folder else repo.resolve(order.base)
     base_ref = None if repo.is_folder else branch_named(repo, order.base)
     preflight.check_repository(repo, base)
     crew = needed(crew or load_crew(repo.root, order.workflow))
     workflow = crew.workflows[order.workflow]
-    text, inputs = _text(workflow, order), bind(order.workflow, workflow.inputs, order.inputs)
+    text, inputs = _text(workflow, order), bind(order.workflow, inputs_of(crew, order), order.inputs)
+    if not order.text.strip() and needs_text(crew.workflows, order.workflow):
+        raise BadInput(f"the workflow {order.workflow} needs TEXT. {workflow.description}".strip())
+    if crew.writes(workflow.steps):
+        check_subject(crew, order.text, inputs)
     values: dict[str, object] = {
         "input": order.text if text is None else text,
         "inputs": inputs,
@@ -61,8 +76,10 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     if order.pull or uses_forge(crew):
         target, pull_head = find_target(repo, crew, workflow, values, order.pull)
         base, base_ref = (pull_head, None) if pull_head else (base, base_ref)
-    tasks = known_tasks(repo, base, workflow, order, values)
+    listed = known_tasks(project, base, workflow, order, values)
+    tasks = chosen(listed, order)
     every = [task for some_tasks in tasks.values() for task in some_tasks]
+    ids = {task.id for task in every}
     warnings = preflight.check_backends(
         crew, crew.roles, [task.tier for task in every] + [*crew.settings.tiers], here=not project.is_shared
     )
@@ -71,6 +88,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         crew=crew,
         recipe=recipe.model_copy(update={"unreadable": [*recipe.unreadable, *order.unreadable]}),
         tasks=tasks,
+        left_out={task.id: task.tracked for each in listed.values() for task in each if task.id not in ids},
         sources={str(Path(task.file).absolute()): digest_of(Path(task.file)) for task in every if task.file},
         specs=specs_of(every, repo.root),
         edits_tests=list(order.edits_tests),
@@ -89,7 +107,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         if project.is_shared
         else preflight.check_sandbox(crew.settings)
     )
-    warnings += _left_out(project, frozen) + set_aside(workflow, values, tasks)
+    warnings += _left_out(project, frozen) + set_aside(workflow, values, listed)
     for role in crew.roles.values():
         unknown = set(role.mcp_servers) - crew.settings.mcp_servers.keys()
         warnings += [
@@ -97,37 +115,57 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         ]
     if not crew.settings.gates and frozen.lands_code(order.workflow):
         warnings.append("there is no gate, so no test checks the work. Add `gates` to .ai/crewline.yaml.")
-    blob = project.journal.put(freeze(frozen))
     first = [
         *(TasksListed.of(step, each) for step, each in tasks.items()),
         *(Warned(text=w) for w in dict.fromkeys(warnings)),
     ]
-    while True:
-        run = new_id()
-        started = RunStarted(
-            workflow=order.workflow,
-            input=order.text,
-            base=base,
-            base_ref=base_ref,
-            branch=branch_name(run, repo.is_folder),
-            frozen=blob,
-            yes=order.yes,
-            version=version("crewline"),
-        )
+    started = RunStarted(
+        workflow=order.workflow,
+        input=order.text,
+        base=base,
+        base_ref=base_ref,
+        branch="",
+        frozen="",
+        yes=order.yes,
+        version=version("crewline"),
+    )
+    return _record(project, order, frozen, started, first)
+
+
+def _record(
+    project: Project, order: Order, frozen: Frozen, started: RunStarted, first: Sequence[Event]
+) -> str:
+    """`started` still lacks its branch and its blob."""
+    repo, key = project.repo, order.key
+
+    def create(run: str, started: RunStarted) -> bool:
+        started = started.model_copy(update={"frozen": project.journal.put(freeze(frozen))})
         if project.is_shared:
-            exchange_of(project, run, started)[0].send(base)
-        if not repo.tip(started.branch) and project.journal.create(run, order.key, started, *first):
-            return run
-        if order.key is not None and (taken := project.journal.keyed(order.key)):
-            return taken
+            exchange_of(project, run, started)[0].send(started.base)
+        return project.journal.create(run, key, started, *first)
+
+    def keyed() -> str | None:
+        return None if key is None else project.journal.keyed(key)
+
+    while not (taken := keyed()):
+        run = new_id()
+        usual = default_name(run, repo.is_folder)
+        wish = Wish(usual) if repo.is_folder else wish_of(order, frozen, run)
+        if wish == Wish(usual):  # nobody else makes such a name, so the branch can wait for the driver
+            check_folder(project, usual)
+            if not repo.tip(usual) and create(run, started.model_copy(update={"branch": usual})):
+                return run
+            continue
+        with one_at_a_time(project):
+            if not keyed() and record_run(
+                project, run, frozen, started, started.base, wish, partial(create, run)
+            ):
+                return run
+    return taken
 
 
 def new_id() -> str:
     return "".join(secrets.choice(_ID_LETTERS) for _ in range(5))
-
-
-def branch_name(run: str, is_of_a_snapshot: bool) -> str:
-    return f"snapshot/{run}" if is_of_a_snapshot else f"crewline/{run}"
 
 
 def deadline_of(crew: Crew) -> float | None:

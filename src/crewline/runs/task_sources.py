@@ -2,12 +2,10 @@
 
 import hashlib
 import os
-import re
 import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from crewline.engine.proving.candidates import FINGERPRINT
 from crewline.git.repository import Repository
 from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
@@ -16,18 +14,19 @@ from crewline.model.task import OWN_FORMAT, Task
 from crewline.model.tasklist import listed
 from crewline.model.text import some
 from crewline.model.workflow import TasksStep, Workflow
+from crewline.runs.landed_before import landed_before
+from crewline.runs.project import Project
 from crewline.tasklists.formats import FORMATS
 from crewline.tasklists.markdown import is_done
 from crewline.tasklists.ordering import to_run
 from crewline.tasklists.read import read_tasks
 
 
-def tasks_at(repo: Repository, base: str, path: Path, known: Collection[str] = ()) -> list[Task]:
+def tasks_at(project: Project, base: str, path: Path, known: Collection[str] = ()) -> list[Task]:
     """`known` are other tasks that these may depend on."""
-    tasks = read_tasks(path, known)
+    repo, tasks = project.repo, read_tasks(path, known)
     root, is_head = repo.root.resolve(), base == repo.resolve("HEAD")
     tracked = {entry.path for entry in repo.entries(base) if entry.mode.startswith("100")}
-    landed: set[str] | None = None
     marks: dict[str, dict[str, bool]] = {}
     for position, task in enumerate(tasks):
         file = Path(task.file or "").resolve()
@@ -39,9 +38,11 @@ def tasks_at(repo: Repository, base: str, path: Path, known: Collection[str] = (
         if task.id in marks.get(name, {}):
             done = task.done if is_head else marks[name][task.id]
             tasks[position] = task.model_copy(update={"tracked": name, "done": done})
-        else:
-            landed = _landed(repo, base) if landed is None else landed
-            tasks[position] = task.model_copy(update={"done": task.done or task.fingerprint in landed})
+    if unmarked := {task.fingerprint for task in tasks if not (task.tracked or task.done)}:
+        landed = unmarked & landed_before(project, base, unmarked)
+        tasks = [
+            task.model_copy(update={"done": True}) if task.fingerprint in landed else task for task in tasks
+        ]
     if not (kept := to_run(tasks, FORMATS[tasks[0].format].is_ordered)):
         raise BadInput("no tasks found that are not skipped, cancelled or deferred.", path)
     return kept
@@ -77,21 +78,6 @@ def _marks_at(repo: Repository, base: str, name: str, task: Task) -> dict[str, b
         return {each.id: each.done for each in kind.read(data, task.file or name)}
     except BadInput:
         return {} if kind.is_shared else {task.id: False}
-
-
-def _landed(repo: Repository, base: str) -> set[str]:
-    """The fingerprints of untracked tasks that the base's history holds, less those that were reverted."""
-    options = ("-z", "--no-show-signature", "--format=%H%n%B", "--basic-regexp")
-    found = repo.git.fields(
-        "log", *options, f"--grep={FINGERPRINT}: ", "--grep=This reverts commit ", base, "--"
-    )
-    landed: set[str] = set()
-    reverted: set[str] = set()
-    for commit in found:  # newest first
-        if commit.partition("\n")[0] not in reverted:
-            reverted.update(re.findall(r"This reverts commit ([0-9a-f]{40,})", commit))
-            landed.update(re.findall(rf"^\s*{FINGERPRINT}: (\w+)$", commit, re.MULTILINE))
-    return landed
 
 
 def digest_of(file: Path) -> str:

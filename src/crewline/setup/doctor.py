@@ -17,6 +17,7 @@ from crewline.model.settings import SandboxMode
 from crewline.model.text import some, typed
 from crewline.reports.lines import money
 from crewline.runs import preflight
+from crewline.runs.naming import check_folder
 from crewline.runs.project import Project
 from crewline.sandbox.table import system_sandbox
 from crewline.setup.trials import try_call
@@ -44,6 +45,7 @@ def examine(live: bool) -> Iterator[Diagnosis]:
         yield Diagnosis(Health.OK, topic, f"{project.repo.root}, with {project.repo.require_recent_git()}")
         topic = "crew"
         crew = load_crew(project.repo.root)
+        check_folder(project, crew.settings.git.branch.partition("{")[0])
         yield Diagnosis(Health.OK, topic, f"{len(crew.roles)} roles; workflows: {some(list(crew.workflows))}")
     except CrewlineError as error:
         yield Diagnosis(Health.PROBLEM, topic, str(error))

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -19,6 +20,12 @@ def run(
     ] = False,
     as_json: Json = False,
     base: Annotated[str, typer.Option(metavar="REF", help="The commit to start from.")] = "HEAD",
+    branch: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The name of the run's new branch.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="ID,…", help="Do only these tasks, and those that they need.")
+    ] = None,
     detach: Detach = False,
     edits_tests: EditsTests = None,
     inputs: Annotated[
@@ -50,8 +57,7 @@ def run(
     given = dict(storable(each).split("=", 1) for each in inputs or ())
     project = Project.at()
     text, key = storable(text), key and storable(key)
-    started = start(
-        project, Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch, pull)
-    )
+    order = Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch, pull)
+    started = start(project, replace(order, branch=branch, only=only or None))
     view = RunView(project.journal, started)
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)

@@ -7,6 +7,13 @@ from crewline.crew.detect import Detected
 from crewline.model.base import Command
 from crewline.model.settings import Gate
 
+_GIT = [
+    "git:",
+    "  # The developer words each commit's subject in the style of this repository's history.",
+    '  subject: "{{ subject }}"',
+    '  # branch: "feat/{{ slug }}"',
+]
+
 
 def render_settings(detected: Detected, red: set[str], sandbox_none: bool) -> str:
     """The gates named in `red` are written as comments."""
@@ -16,6 +23,7 @@ def render_settings(detected: Detected, red: set[str], sandbox_none: bool) -> st
         _setup(detected.setup),
         _carry(detected.could_carry),
         _gates(detected.gates, red),
+        _GIT,
     ]
     if sandbox_none:
         sections.append(

@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from crewline.crew.knowledge import knowledge
+from crewline.engine.calls.subjects import subject_request
 from crewline.engine.context import Brief, Cursor, Result, Run, Work
 from crewline.model.contracts import Contract
 from crewline.model.events import TaskRow
@@ -59,6 +60,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "guidance": [said for said in (at.rejection, *at.guidance) if said],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
+        "subject": subject_request(at, work, brief),
         "schema": json.dumps(run.crew.contracts.get(brief.contract), indent=1, ensure_ascii=False),
     }
     if brief.reviewing:

@@ -90,6 +90,8 @@ class Work:
     """The work so far is the diff from `base` to this."""
     tier: Tier | None = None
     summary: str = ""
+    subject: str = ""
+    """The author's proposal for the commit's subject."""
     step_summaries: list[str] = field(default_factory=list)
     """Those of a task's finished steps, for its commit message."""
     findings: dict[str, str] = field(default_factory=dict)
@@ -100,8 +102,8 @@ class Work:
     waivers: Waivers = field(default_factory=Waivers)
     files: Files = field(default_factory=Files)
     rounds: Rounds = field(default_factory=Rounds)
-    before_step: tuple[str, str, str] = ("", "", "")
-    """The base, commit and summary to go back to if the present step is given up."""
+    before_step: tuple[str, str, str, str] = ("", "", "", "")
+    """The base, commit, summary and subject to go back to if the present step is given up."""
 
     @classmethod
     def on(cls, head: str, tier: Tier | None = None) -> "Work":
@@ -113,7 +115,7 @@ class Work:
         return self.proven.proof.facts if self.proven else []
 
     def begin_step(self) -> None:
-        self.before_step = self.base, self.commit, self.summary
+        self.before_step = self.base, self.commit, self.summary, self.subject
 
     def move(self, at: Cursor, commit: str, base: str | None = None) -> None:
         base = base or self.base

@@ -2,7 +2,9 @@
 
 from crewline.engine.context import Run
 from crewline.git import commits
+from crewline.model import keys
 from crewline.model.errors import Fault
+from crewline.model.events import StepFinished
 from crewline.model.text import some
 from crewline.process.threads import blocking
 
@@ -19,6 +21,8 @@ async def take_in(run: Run) -> bool:
     """Bring what the forge's copy has to the local branch. Whether they are now the same."""
     repo, branch = run.repo, run.branch.name
     theirs = await blocking(run.link.remote.fetch, name(run), run.id)
+    if theirs and _is_unclaimed(run):
+        await blocking(_check_is_ours, run, theirs)
     run.queue.head = ours = await blocking(run.branch.tip) or run.queue.head
     if theirs and not await blocking(repo.contains, ours, theirs):
         joined = theirs
@@ -35,8 +39,33 @@ async def take_in(run: Run) -> bool:
     return run.queue.head == theirs
 
 
+async def push(run: Run) -> bool:
+    """Push the head. False if the forge's copy holds a commit that it lacks."""
+    if _is_unclaimed(run):
+        if theirs := await blocking(run.link.remote.fetch, name(run), run.id):
+            await blocking(_check_is_ours, run, theirs)
+        run.ledger.record(StepFinished(key=keys.first_push(run.id), value=None))
+    return await blocking(run.link.remote.push, run.queue.head, name(run))
+
+
+def _is_unclaimed(run: Run) -> bool:
+    """Whether somebody else may have pushed a branch of the same name since the run started."""
+    is_chosen = run.state.started.is_named and name(run) == run.branch.name
+    return is_chosen and not run.ledger.has(keys.first_push(run.id))
+
+
+def _check_is_ours(run: Run, theirs: str) -> None:
+    """A person may have pushed the run's branch by hand."""
+    made = run.state.own_commits - {run.state.started.base}
+    if theirs != run.branch.tip() and not any(run.repo.contains(theirs, commit) for commit in made):
+        raise Fault(
+            f"the forge now has a branch {name(run)} that is not this run's, and we won't add to it. "
+            "Rename it there, and resume. Or push this run's branch under another name yourself."
+        )
+
+
 async def synchronise(run: Run) -> None:
     for _ in range(10):
-        if await take_in(run) or await blocking(run.link.remote.push, run.queue.head, name(run)):
+        if await take_in(run) or await push(run):
             return
     raise Fault(f"{name(run)} keeps moving on the forge.")

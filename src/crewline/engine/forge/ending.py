@@ -1,5 +1,7 @@
 """The last pull request, which carries the run's report and is a person's to merge."""
 
+import re
+
 from crewline.engine.context import Cursor
 from crewline.engine.forge import branch
 from crewline.engine.forge.writes import comment, pull_request
@@ -8,6 +10,7 @@ from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.errors import Fault
 from crewline.model.events import DriveStopped, Published
+from crewline.model.habits import GitSettings
 from crewline.model.states import RunState
 from crewline.model.text import headline
 from crewline.process.threads import blocking
@@ -24,7 +27,7 @@ async def finish_on_forge(at: Cursor) -> None:
         if run.queue.head == run.state.base:
             run.ledger.warn("nothing changed, so nothing was pushed.", until_landing=True)
             return
-        if await blocking(run.link.remote.push, run.queue.head, branch.name(run)):
+        if await branch.push(run):
             break
     else:
         raise Fault(f"{branch.name(run)} keeps moving on the forge.")
@@ -40,7 +43,19 @@ async def finish_on_forge(at: Cursor) -> None:
     elif target.ends_with_pull:
         link = f"For #{run.progress.spec_issue[0]}." if run.progress.spec_issue else ""
         branches, title = (branch.name(run), target.default_branch), _title(at, [row.title for row in landed])
+        title = await blocking(_only_subject, at) or title
         await pull_request(run, key, None, branches, title, link, report(as_done))
+
+
+def _only_subject(at: Cursor) -> str | None:
+    """A squash makes the title a commit's subject. So where a team words those, one commit gives its own."""
+    run = at.run
+    if run.settings.git.subject == GitSettings().subject or len(run.state.landed_commits) != 1:
+        return None
+    subject = run.repo.git.text(
+        "log", "-1", "--no-show-signature", "--format=%s", run.state.landed_commits[0]
+    )
+    return None if run.progress.spec_issue else re.sub(r" \(#\d+\)$", "", subject)
 
 
 def _title(at: Cursor, tasks: list[str]) -> str:

@@ -11,8 +11,9 @@ from crewline.engine.forge import branch, issues
 from crewline.engine.forge.writes import Written, pull_request
 from crewline.engine.landing.claims import claim, release, seen_by
 from crewline.engine.landing.protocol import Overtaken, record_landing
-from crewline.engine.proving.candidates import commit_message, merge_with_head
+from crewline.engine.proving.candidates import merge_with_head
 from crewline.engine.proving.gates import run_gates
+from crewline.engine.proving.messages import commit_message, commit_subject
 from crewline.engine.signals import Failed
 from crewline.forges import text
 from crewline.forges.ci import Ci, CiReport, CiWatcher
@@ -65,14 +66,15 @@ class PullRequestLander:
         assert task
         series = f"-{self.attempt}-{self.closed}" if self.attempt or self.closed else ""
         readable = slug(task.id).encode("ascii", "ignore").decode()
-        name = f"{run.branch.name}-{readable}-{digest(at.path + series, epoch, length=4)}"
+        of_run = [run.id] if run.state.started.is_named else []  # an earlier run may have had the same name
+        name = f"{run.branch.name}-{readable}-{digest(at.path + series, epoch, *of_run, length=4)}"
         head = await self._push(at, work, candidate, key, name)
         issue = task.issue if task.issue in run.progress.issues else None
         facts = "\n".join(f"- {fact}" for fact in work.facts)
         about = "\n\n".join(filter(None, [work.waivers.in_use, work.summary, facts]))
         branches, link = (name, branch.name(run)), f"For #{issue}." if issue else ""
         pull_key = keys.task_pull(epoch, at.path, series)
-        pull = await pull_request(run, pull_key, task.id, branches, task.title, link, about)
+        pull = await pull_request(run, pull_key, task.id, branches, commit_subject(at, work), link, about)
         report = await run.ledger.checkpoint(keys.ci_report(key), CiReport, lambda: _watch(at, pull, head))
         if objections := _ci_objections(at, work, report, pull.url):
             return objections
@@ -133,7 +135,7 @@ class PullRequestLander:
         assert at.task and self.pushed
         if not claim(run, key, seen_by(at)):
             return Tip(commit=None)
-        title = f"{text.title(at.task.title)} (#{number})"
+        title = f"{text.title(commit_subject(at, work))} (#{number})"
         body = commit_message(at, work).partition("\n\n")[2]
         for _ in range(_MERGE_TRIES):
             # In this order: a base that our own merge has moved shows as a merged pull request.

@@ -1,18 +1,15 @@
 """Makes a candidate: the work, merged with a head of the branch, with its done mark and commit message."""
 
 from crewline.engine.context import Cursor, Work
-from crewline.forges.text import defused
+from crewline.engine.proving.messages import commit_message
 from crewline.git import commits
 from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate
 from crewline.model.task import Task
-from crewline.model.text import headline, plain
 from crewline.process.threads import blocking
 from crewline.tasklists.formats import mark_done
-
-FINGERPRINT = "Crewline-Task-Digest"
 
 
 async def merge_with_head(at: Cursor, work: Work) -> Candidate:
@@ -25,19 +22,6 @@ async def keep(at: Cursor, work: Work, candidate: Candidate) -> None:
     """Hold the merged work under a ref, so that git never collects it."""
     if candidate.work != work.commit:
         await blocking(at.run.repo.keep, ref_folder(at.run.id, at.task_id), candidate.work)
-
-
-def commit_message(at: Cursor, work: Work) -> str:
-    task, trailers = at.task, [f"Crewline-Run: {at.run.id}"]
-    if task:
-        trailers.append(f"Crewline-Task: {headline(task.id, 200)}")
-        if task.file and not task.tracked:  # it can't be marked done, so history has to say so
-            trailers.append(f"{FINGERPRINT}: {task.fingerprint}")
-    summary = plain("\n\n".join(dict.fromkeys([*work.step_summaries, work.summary]))).strip()[:4000]
-    subject = headline(task.title if task else summary or at.step)
-    parts = [subject, summary if summary != subject else "", "\n".join(trailers)]
-    message = "\n\n".join(filter(None, parts)) + "\n"
-    return defused(message) if at.run.frozen.target else message
 
 
 def merge(at: Cursor, work: Work, head: str) -> Candidate:

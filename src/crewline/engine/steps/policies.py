@@ -44,7 +44,7 @@ async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: At
             if on_failure.policy is Policy.FAIL:  # the work stays, for a `retry` to go on from
                 raise Failed(str(gave_up)) from None
             if on_failure.policy is not Policy.ASK:
-                base, commit, summary = work.before_step
+                base, commit, summary, work.subject = work.before_step
                 work.move(at, commit, base)  # half-done work must not land
                 work.summary, work.rounds, at.history.objections = summary, Rounds(), []
                 at.attempt.unfinished.result = None

@@ -15,7 +15,8 @@ from crewline.model.events import TasksListed
 from crewline.model.states import TaskState
 from crewline.model.task import Task
 from crewline.model.tasklist import listed, with_unused_ids
-from crewline.model.text import headline, some
+from crewline.model.text import some
+from crewline.model.titles import title_of
 from crewline.model.workflow import TasksStep
 
 
@@ -28,10 +29,10 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
     name = keys.task_list(progress.epoch, at.inner_path())
     first_name, known = keys.first_pass(name), run.frozen.tasks.get(at.path + step.id)
     built = progress.built.setdefault(first_name, [])
-    tasks = _new_tasks(at, first_name, known or _given_tasks(at, step))
+    tasks = _new_tasks(at, first_name, _given_tasks(at, step) if known is None else known)
     if at.rejection and not tasks:
         tasks = [_rework_task(at, _landed(at, built)[-20:])]
-    if name != first_name or not known:  # a list that was known at the start has its ids in the journal
+    if name != first_name or known is None:  # a list that was known at the start has its ids in the journal
         key = keys.under(name, "_list")
         tasks = (await run.ledger.checkpoint(key, Listing, partial(_listing, at, name, tasks))).tasks
         at.history.last_change = key if built and tasks else ""
@@ -81,7 +82,7 @@ def _new_tasks(at: Cursor, name: str, given: list[Task]) -> list[Task]:
 
 def _rework_task(at: Cursor, built: list[str]) -> Task:
     """Nothing in the list has changed, so the rejection itself goes to a developer."""
-    return Task(id=f"{at.step}-rework", title=headline(at.rejection, 72), body=at.rejection, depends_on=built)
+    return Task(id=f"{at.step}-rework", title=title_of(at.rejection), body=at.rejection, depends_on=built)
 
 
 def _listing(at: Cursor, name: str, tasks: list[Task]) -> Listing:

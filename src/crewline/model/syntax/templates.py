@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
 
-from jinja2 import StrictUndefined, Template, TemplateError, meta
+from jinja2 import StrictUndefined, Template, TemplateError, meta, nodes
 from jinja2.environment import TemplateExpression
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import JsonValue
@@ -68,5 +68,35 @@ def names(source: str) -> frozenset[str]:
     """The top-level names that a template reads."""
     try:
         return frozenset(meta.find_undeclared_variables(_JINJA.parse(source)))
+    except TemplateError as error:
+        raise BadTemplate(source, error) from None
+
+
+def members(source: str) -> Iterator[tuple[str, str]]:
+    """Each `a.b` and `a["b"]`, other than a method's call."""
+    tree = _parsed(source)
+    methods = {id(call.node) for call in tree.find_all(nodes.Call)}
+    for dotted in tree.find_all(nodes.Getattr):
+        if isinstance(dotted.node, nodes.Name) and id(dotted) not in methods:
+            yield dotted.node.name, dotted.attr
+    for indexed in tree.find_all(nodes.Getitem):
+        if isinstance(indexed.node, nodes.Name) and isinstance(indexed.arg, nodes.Const):
+            yield indexed.node.name, str(indexed.arg.value)
+
+
+def tested_names(source: str) -> set[str]:
+    """The names that a template is ready to find empty: in an `if`, before an `or`, or with a `default`."""
+    tree = _parsed(source)
+    tests: list[nodes.Node | None] = [each.test for each in tree.find_all(nodes.If)]
+    tests += [each.test for each in tree.find_all(nodes.CondExpr)]
+    tests += [each.left for each in tree.find_all(nodes.Or)]
+    tests += [each.node for each in tree.find_all(nodes.Filter) if each.name in ("default", "d")]
+    inside = (each for test in tests if test for each in (test, *test.find_all(nodes.Name)))
+    return {each.name for each in inside if isinstance(each, nodes.Name)}
+
+
+def _parsed(source: str) -> nodes.Template:
+    try:
+        return _JINJA.parse(source)
     except TemplateError as error:
         raise BadTemplate(source, error) from None

@@ -11,6 +11,7 @@ from crewline.model.steering import Add, tasks_of
 from crewline.model.task import Task
 from crewline.model.tasklist import with_unused_ids
 from crewline.model.text import headline, plain, slug, some
+from crewline.model.titles import title_of
 from crewline.runs.steering.record import Helm, is_before_amendment
 from crewline.runs.task_sources import tasks_at
 
@@ -30,14 +31,14 @@ def add_sentence(helm: Helm, text: str, id_: str | None = None, after: Sequence[
     if len(text.encode()) > MAX_BYTES:
         raise BadInput("the task is longer than the limit of 1 MB.")
     made_up = "-".join(slug(text).lower().split("-")[:4])
-    task = Task(id=made_up if id_ is None else id_, title=headline(text, 72), body=text)
+    task = Task(id=made_up if id_ is None else id_, title=title_of(text), body=text)
     return _add(helm, with_unused_ids([task], helm.view.tasks)[0] if id_ is None else task, after)
 
 
 def _from_file(helm: Helm, file: Path, id_: str | None) -> Task:
     """In a list of several, `id_` picks one. Else it names the task."""
     view = helm.view
-    tasks = tasks_at(helm.project.repo, view.base, file, known=view.tasks)
+    tasks = tasks_at(helm.project, view.base, file, known=view.tasks)
     if len(tasks) == 1:
         task = tasks[0].model_copy(update={"id": id_ or tasks[0].id})
     else:

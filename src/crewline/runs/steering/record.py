@@ -13,6 +13,7 @@ from crewline.model.events import Decided, Event, Reopened, Steered
 from crewline.model.states import RunState
 from crewline.model.steering import Action, Add, Pause, Retry, Tell, Update, tasks_of
 from crewline.model.text import some
+from crewline.runs.ownership import check_own_branch
 from crewline.runs.project import Project
 from crewline.runs.unrecorded import check_landings_recorded
 
@@ -51,6 +52,7 @@ class Helm:
 
     def check_steerable(self) -> None:
         view = self.view
+        check_own_branch(self.project.repo, view)
         anew = f"To go on from what has landed, start a new run with --base {view.started.branch}."
         if view.is_cancelled or view.state is RunState.CANCELLED:
             raise BadInput(f"run {view.id} was cancelled, which is for good. {anew}")

@@ -1,0 +1,63 @@
+"""The message of a commit that lands."""
+
+from crewline.engine.context import Cursor, Work
+from crewline.forges.text import defused
+from crewline.model.habits import FINGERPRINT, subject_values
+from crewline.model.syntax.templates import BadTemplate, render
+from crewline.model.task import Task
+from crewline.model.text import headline, plain
+from crewline.model.titles import first_line, fitted, title_of
+
+_LONGEST_PART = 4000
+_AUTOSQUASH = ("fixup!", "squash!", "amend!")
+"""A rebase would fold a commit with such a subject into another."""
+
+
+def commit_message(at: Cursor, work: Work) -> str:
+    summary = _summary(work)
+    subject = commit_subject(at, work)
+    asked = _left_out_of_the_title(at.task) if at.task else ""
+    is_said = summary == subject or (not at.task and summary == fitted(summary))
+    trailers = _trailers(at) if at.run.settings.git.trailers else []
+    parts = [subject, asked, "" if is_said else summary, "\n".join(trailers)]
+    message = "\n\n".join(dict.fromkeys(filter(None, parts))) + "\n"
+    return defused(message) if at.run.frozen.target else message
+
+
+def commit_subject(at: Cursor, work: Work) -> str:
+    proposal = fitted(work.subject)
+    return subject_with(at, work, "" if proposal.startswith(_AUTOSQUASH) else proposal)
+
+
+def subject_with(at: Cursor, work: Work, proposal: str) -> str:
+    """Outside a task, the step stands in for one, and the first line of its summary for the title."""
+    run = at.run
+    title = fitted(at.task.title if at.task else _summary(work)) or fitted(at.task_id or at.step)
+    values = subject_values(
+        at.task_id or at.step, title, proposal, run.state.started.input, run.frozen.inputs
+    )
+    try:
+        return first_line(render(run.settings.git.subject, values)) or title
+    except BadTemplate:  # it was tried at the start, and one odd title must not cost proven work
+        return title
+
+
+def _summary(work: Work) -> str:
+    return plain("\n\n".join(dict.fromkeys([*work.step_summaries, work.summary]))).strip()[:_LONGEST_PART]
+
+
+def _left_out_of_the_title(task: Task) -> str:
+    """The whole text, if the title is only its start."""
+    if fitted(task.title) != first_line(task.title):
+        return plain(task.title).strip()[:_LONGEST_PART]
+    is_shortened = task.title == title_of(task.body) != first_line(task.body)
+    return plain(task.body).strip()[:_LONGEST_PART] if is_shortened else ""
+
+
+def _trailers(at: Cursor) -> list[str]:
+    task, trailers = at.task, [f"Crewline-Run: {at.run.id}"]
+    if task:
+        trailers.append(f"Crewline-Task: {headline(task.id, 200)}")
+        if task.file and not task.tracked:  # it can't be marked done, so history has to say so
+            trailers.append(f"{FINGERPRINT}: {task.fingerprint}")
+    return trailers
