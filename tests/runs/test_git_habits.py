@@ -163,7 +163,7 @@ def test_the_developer_proposes_a_subject_in_the_style_of_the_history(shop):
     assert shop.landed(run) == ["S-1 feat: add a", "S-1 Build b", "S-1 Build c", "S-1 Build d"]
     prompt = shop.calls("developer")[0]["prompt"]
     assert "````\nfix(cart): round ``` totals\nBy hand\n````" in prompt and "S-1 <subject>" in prompt
-    assert len(shop.calls("developer")) == 4 and "round" not in shop.calls("code-reviewer")[0]["prompt"]
+    assert len(shop.calls("developer")) == 4 and "cart" not in shop.calls("code-reviewer")[0]["prompt"]
 
 
 def test_a_proposal_outlasts_a_rework_and_a_resume(shop):

@@ -7,7 +7,8 @@ from crewline.model.text import headline, plain
 _LONGEST, _USUAL, _SHORTEST = 100, 72, 24
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?]\s+(?=[^\Wa-z\d])|[\u3002\uff01\uff1f]")
 _CLAUSE_END = re.compile(
-    r"[,;:]\s|[\u3001\uff0c\uff1b]|\s(?:\(|[-\u2013\u2014]\s|(?:so that|because|since|instead of|rather than)\s)"
+    r"[,;:]\s|[\u3001\uff0c\uff1b]|\s\(|\s[-\u2013\u2014]\s"
+    r"|\s(?:so that|because|since|instead of|rather than)\s"
 )
 _DANGLING = re.compile(
     r"(?:[\s,;:]+(?:a|an|the|and|or|but|so|of|to|in|on|at|by|for|from|with|into|as|if|when|while|that|which"

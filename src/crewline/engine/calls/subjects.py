@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from crewline.engine.context import Brief, Cursor, Work
-from crewline.engine.proving.messages import subject_with
+from crewline.engine.messages import subject_with
 from crewline.git.repository import Repository
 from crewline.model.contracts import Contract
 from crewline.model.syntax.templates import names

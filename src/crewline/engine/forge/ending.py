@@ -47,15 +47,15 @@ async def finish_on_forge(at: Cursor) -> None:
         await pull_request(run, key, None, branches, title, link, report(as_done))
 
 
-def _only_subject(at: Cursor) -> str | None:
+def _only_subject(at: Cursor) -> str:
     """A squash makes the title a commit's subject. So where a team words those, one commit gives its own."""
     run = at.run
     if run.settings.git.subject == GitSettings().subject or len(run.state.landed_commits) != 1:
-        return None
+        return ""
     subject = run.repo.git.text(
         "log", "-1", "--no-show-signature", "--format=%s", run.state.landed_commits[0]
     )
-    return None if run.progress.spec_issue else re.sub(r" \(#\d+\)$", "", subject)
+    return "" if run.progress.spec_issue else re.sub(r" \(#\d+\)$", "", subject)
 
 
 def _title(at: Cursor, tasks: list[str]) -> str:

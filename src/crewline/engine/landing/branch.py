@@ -7,8 +7,8 @@ from functools import partial
 from crewline.engine.context import Commit, Cursor, Entry, Run, Work
 from crewline.engine.landing.claims import claim, release, seen_by
 from crewline.engine.landing.protocol import Overtaken, record_landing
+from crewline.engine.messages import commit_message
 from crewline.engine.proving.candidates import merge, merge_with_head
-from crewline.engine.proving.messages import commit_message
 from crewline.git import commits
 from crewline.model import keys
 from crewline.model.base import Record

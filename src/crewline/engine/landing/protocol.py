@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from crewline.engine.context import Cursor, Entry, Work
-from crewline.engine.proving.messages import commit_message
+from crewline.engine.messages import commit_message
 from crewline.model.events import Committed, TaskEnded, Warned
 from crewline.model.proof import Candidate, Objection
 from crewline.model.states import TaskState

@@ -11,6 +11,7 @@ from crewline.engine.forge import branch, issues
 from crewline.engine.forge.writes import Written, pull_request
 from crewline.engine.landing.claims import claim, release, seen_by
 from crewline.engine.landing.protocol import Overtaken, record_landing
+from crewline.engine.messages import commit_message, commit_subject
 from crewline.engine.proving.candidates import merge_with_head
 from crewline.engine.proving.gates import run_gates
 from crewline.engine.proving.messages import commit_message, commit_subject

@@ -1,7 +1,7 @@
 """Makes a candidate: the work, merged with a head of the branch, with its done mark and commit message."""
 
 from crewline.engine.context import Cursor, Work
-from crewline.engine.proving.messages import commit_message
+from crewline.engine.messages import commit_message
 from crewline.git import commits
 from crewline.git.repository import Repository
 from crewline.model.errors import BadInput

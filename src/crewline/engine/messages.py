@@ -17,7 +17,7 @@ def commit_message(at: Cursor, work: Work) -> str:
     summary = _summary(work)
     subject = commit_subject(at, work)
     asked = _left_out_of_the_title(at.task) if at.task else ""
-    is_said = summary == subject or (not at.task and summary == fitted(summary))
+    is_said = summary == subject or (not at.task and summary in subject)
     trailers = _trailers(at) if at.run.settings.git.trailers else []
     parts = [subject, asked, "" if is_said else summary, "\n".join(trailers)]
     message = "\n\n".join(dict.fromkeys(filter(None, parts))) + "\n"
@@ -48,10 +48,9 @@ def _summary(work: Work) -> str:
 
 def _left_out_of_the_title(task: Task) -> str:
     """The whole text, if the title is only its start."""
-    if fitted(task.title) != first_line(task.title):
-        return plain(task.title).strip()[:_LONGEST_PART]
-    is_shortened = task.title == title_of(task.body) != first_line(task.body)
-    return plain(task.body).strip()[:_LONGEST_PART] if is_shortened else ""
+    if task.title == title_of(task.body) != first_line(task.body):
+        return plain(task.body).strip()[:_LONGEST_PART]
+    return "" if fitted(task.title) == first_line(task.title) else plain(task.title).strip()[:_LONGEST_PART]
 
 
 def _trailers(at: Cursor) -> list[str]:
