@@ -56,7 +56,7 @@ def _is_unclaimed(run: Run) -> bool:
 
 def _check_is_ours(run: Run, theirs: str) -> None:
     """A person may have pushed the run's branch by hand."""
-    made = run.state.own_commits - {run.state.started.base}
+    made = [*run.state.landed_commits, *(each.commit for each in run.state.commits)]
     if theirs != run.branch.tip() and not any(run.repo.contains(theirs, commit) for commit in made):
         raise Fault(
             f"the forge now has a branch {name(run)} that is not this run's, and we won't add to it. "

@@ -14,7 +14,6 @@ from crewline.engine.landing.protocol import Overtaken, record_landing
 from crewline.engine.messages import commit_message, commit_subject
 from crewline.engine.proving.candidates import merge_with_head
 from crewline.engine.proving.gates import run_gates
-from crewline.engine.proving.messages import commit_message, commit_subject
 from crewline.engine.signals import Failed
 from crewline.forges import text
 from crewline.forges.ci import Ci, CiReport, CiWatcher
