@@ -73,9 +73,7 @@ def test_a_run_keeps_its_own_tasks_and_crew_and_says_how_to_take_an_edit(shop):
     shop.says("answer", run.run, "Euros")
     run = shop.resume()
     assert (run.code, shop.landed(run)) == (0, ["Build a"])
-    assert (
-        "tasks/a.md has changed" in run.warnings[0] and "crewline run tasks tasks --base" in run.warnings[0]
-    )
+    assert "tasks/a.md has changed" in run.warnings[0] and f"crewline tell {run.run} a" in run.warnings[0]
 
 
 @pytest.mark.slow

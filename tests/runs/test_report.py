@@ -80,7 +80,16 @@ def test_with_no_spec_the_tasks_criteria_follow_the_waivers_and_warnings(shop):
     shop.says("reject", run, "b")
     assert f"crewline report {run}" in shop.says("resume", code=1)
     report = shop.says("report", run)
-    assert re.findall("(?m)^## (.*)", report) == ["Waivers", "Warnings", "Criteria", "Evidence", "Cost"]
+    assert re.findall("(?m)^## (.*)", report) == [
+        "Needs a person",
+        "Waivers",
+        "Weak evidence",
+        "Warnings",
+        "Criteria",
+        "Evidence",
+        "Sent back",
+        "Cost",
+    ]
     assert [row[:3] for row in criteria(report)] == [
         ["Tea", "met", "a"],
         ["Cups", "<strong>not met</strong>: b is failed", "b"],

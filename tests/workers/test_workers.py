@@ -182,3 +182,15 @@ def test_what_is_missing_is_named(shop, site):
     assert 'through the remote "origin"' in shop.says("run", "tasks", "tasks", code=2)
     shop.env["CREWLINE_DATABASE_URL"] = ""
     assert shop.run().state == "done"
+
+
+def test_diff_says_that_a_workers_call_under_way_is_not_in_it(shop, site):
+    site.worker()
+    shop.tasks(a=[])
+    first = {"write": {"half.txt": "half"}, "result": {"status": "progress", "summary": "Half."}}
+    shop.script("developer", a=[first, {"write": {"rest.txt": "rest"}, "sh": held(shop, "go")}])
+    with shop.driving():
+        until(lambda: len(shop.calls()) == 2, 120)
+        said = shop.says("diff", shop.status().run, "a")
+        (shop.stage / "go").touch()
+    assert "+half" in said and "+rest" not in said and "as of the last finished call" in said

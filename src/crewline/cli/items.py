@@ -8,10 +8,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from crewline.journal.state import RunView
-from crewline.model.decisions import Choice, Item
+from crewline.model.decisions import LAPSED, Choice, Item, ItemKind
 from crewline.model.text import headline, plain
-from crewline.reports.advice import settle_with
-from crewline.reports.lines import moment, money
+from crewline.reports.advice import Way, task_command, ways_of
+from crewline.reports.lines import item_title, moment, money
 from crewline.runs.changes import change_of
 from crewline.runs.project import Project
 
@@ -30,9 +30,14 @@ _PAST = {
 def print_item(out: Console, project: Project, view: RunView, item: Item, most: int | None = None) -> None:
     """`most` bounds the lines of its text."""
     is_open = item in view.waiting
-    stands = "is waiting" if is_open else "asked"
-    title = f"\n{plain(item.task or 'The run')} {stands} ({item.kind} {item.id}):"
-    _print_text(out, Text.assemble((title, "bold yellow")), item, _lines(view, item, most))
+    verb = "waited" if item.kind is ItemKind.TAKEN else "asked"
+    title = (
+        item_title(item) if is_open else f"{plain(item.task or 'The run')} {verb} ({item.kind} {item.id}):"
+    )
+    _print_text(out, Text.assemble((f"\n{title}", "bold yellow")), item, _lines(view, item, most))
+    if is_open and item.kind is ItemKind.TAKEN:  # its folder has moved on from the recorded work
+        _fact(out, "See it", [task_command(view, "diff", item.task or "")])
+        return
     _fact(out, "Sources", item.sources)
     _fact(out, "Warnings", item.warnings, "yellow")
     if stat := diff_of(project, view, item, "--stat=68", f"--stat-count={_STAT_FILES}"):
@@ -49,15 +54,21 @@ def print_item(out: Console, project: Project, view: RunView, item: Item, most: 
 
 
 def print_ways(out: Console, view: RunView, item: Item) -> None:
-    ways = settle_with(view, item)
-    line = "   |   ".join(ways)
-    _fact(out, "Decide", [line] if len(line) + _MARGIN <= out.width else ways)
+    for way in ways_of(view, item):
+        print_way(out, way)
+
+
+def print_way(out: Console, way: Way) -> None:
+    line = "   |   ".join(way.commands)
+    _fact(out, way.purpose, [line] if len(line) + _MARGIN <= out.width else way.commands)
 
 
 def standing(view: RunView, item: Item) -> tuple[str, str]:
     """Its state, and who made it so."""
     if decided := view.decided.get(item.id):
         said = decided.decision
+        if said == LAPSED:
+            return "outdated", "by a command"
         reason = f": {headline(said.text, 60)}" if said.text and said.choice is not Choice.EDIT else ""
         return _PAST[said.choice], f"by {said.by}{reason}"
     return "waiting" if item in view.waiting else "dropped", ""
@@ -82,7 +93,8 @@ def _lines(view: RunView, item: Item, most: int | None) -> list[str]:
 
 def _print_text(out: Console, title: Text, item: Item, lines: list[str]) -> None:
     if item.editable is None:
-        out.print(Text.assemble(title, " ", lines.pop(0)))
+        is_a_path = item.kind is ItemKind.TAKEN  # which must stay whole, to be copied
+        out.print(Text.assemble(title, " ", lines.pop(0)), soft_wrap=is_a_path)
     else:
         out.print(title)
     if item.editable is not None and out.is_terminal:
@@ -96,4 +108,4 @@ def _print_text(out: Console, title: Text, item: Item, lines: list[str]) -> None
 def _fact(out: Console, name: str, lines: list[str], style: str = "") -> None:
     if lines:
         text = indent(plain("\n".join(lines)), " " * _MARGIN).lstrip()
-        out.print(Text.assemble((f"  {name}:".ljust(_MARGIN), "dim"), (text, style)), soft_wrap=True)
+        out.print(Text.assemble((f"  {plain(name)}: ".ljust(_MARGIN), "dim"), (text, style)), soft_wrap=True)

@@ -5,19 +5,34 @@ import gc
 import importlib
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from crewline.model.errors import CrewlineError
 
-COMMANDS = (
-    *("demo", "init", "doctor", "run", "status", "resume", "approve", "answer", "reject", "amend", "cancel"),
-    *("tell", "retry", "skip", "add", "take", "give", "update", "pause"),
-    *("runs", "log", "show", "diff", "prove", "clean", "roles", "tasks"),
-    *("replay", "stats", "mcp", "serve", "worker"),
-    *("report", "ask", "eject", "eval", "check", "schema", "sync", "import_"),
-)
+_GROUPS = {
+    "Every day": ("run", "status", "resume", "approve", "answer", "reject", "diff", "report"),
+    "Steer a run": ("tell", "retry", "skip", "add", "take", "give", "update", "amend", "pause", "cancel"),
+    "Look closer": ("runs", "log", "show", "serve", "prove", "tasks", "ask"),
+    "Set up": ("demo", "init", "doctor", "roles", "eject", "sync", "import_", "schema", "clean"),
+    "Measure and operate": ("stats", "eval", "replay", "check", "worker", "mcp"),
+}
+COMMANDS = tuple(module for modules in _GROUPS.values() for module in modules)
+
+
+class _GroupedHelp(TyperGroup):
+    """Typer groups commands only with rich, which is slow to import."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:  # their types are private to typer
+        width = max(map(len, self.commands))
+        room = formatter.width - 6 - width
+        for purpose, modules in _GROUPS.items():
+            names = [module.removesuffix("_") for module in modules]
+            rows = [(name.ljust(width), self.commands[name].get_short_help_str(room)) for name in names]
+            with formatter.section(purpose):
+                formatter.write_dl(rows)
 
 
 def _version(wanted: bool) -> None:
@@ -38,6 +53,7 @@ def _top(
 
 def _application() -> typer.Typer:
     app = typer.Typer(
+        cls=_GroupedHelp,
         callback=_top,
         no_args_is_help=True,
         rich_markup_mode=None,

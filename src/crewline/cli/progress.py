@@ -13,7 +13,6 @@ from crewline.cli import output, summary
 from crewline.jobs.terminal import SCREEN
 from crewline.journal.state import RunView
 from crewline.model import events
-from crewline.model.states import TaskState
 from crewline.reports.lines import duration, line
 
 _EVERY_S = 0.25
@@ -21,7 +20,6 @@ _NOTABLE = (
     *(events.RunStarted, events.DriveStarted, events.Warned, events.SentBack, events.TaskEnded),
     *(events.Asked, events.Paused, events.Steered),
 )
-_FIRST = (TaskState.RUNNING, TaskState.WAITING, TaskState.FAILED, TaskState.PENDING)
 
 
 @contextlib.contextmanager
@@ -69,11 +67,8 @@ def showing(out: Console, view: RunView, *, table: bool, asks: bool) -> Iterator
 
 def _board(view: RunView, room: int) -> RenderableType:
     states = view.task_states()
-    urgent = sorted(
-        states, key=lambda id_: _FIRST.index(states[id_][0]) if states[id_][0] in _FIRST else len(_FIRST)
-    )
-    shown = set(urgent[: max(room, 3)])
-    rows = [summary.row(view.tasks[id_], *states[id_]) for id_ in states if id_ in shown]
+    shown = summary.most_urgent(states, max(room, 3))
+    rows = [summary.row(view.tasks[id_], *states[id_]) for id_ in shown]
     for job in view.jobs.values():
         if job.task is None and not job.ended:
             rows.append(

@@ -1,25 +1,34 @@
-"""A run for a person: what landed, what waits and why, and what to type next."""
+"""A run for a person: what needs them, then what to check, then the rest."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from textwrap import indent
 
 from rich.console import Console
 from rich.text import Text
 
 from crewline.cli import output
-from crewline.cli.items import print_item, print_ways
+from crewline.cli.items import print_item, print_way, print_ways
 from crewline.journal.state import RunView, TaskView
 from crewline.model.states import TaskState
 from crewline.model.text import headline, plain
 from crewline.reports.advice import branch_of, next_steps
+from crewline.reports.doubts import doubts_of
 from crewline.reports.lines import duration, moment, money
+from crewline.reports.needs import Need, needs_of
+from crewline.reports.present import activities, standing_text
 from crewline.runs.project import Project
+from crewline.runs.standing import standing_of
 
 HEADINGS = ("task", "state", "time", "cost", "")
 _ITEM_LINES = 30
+_CAUSE_LINES = 8
+_MOST_ROWS = 20
+_URGENT = (TaskState.RUNNING, TaskState.WAITING, TaskState.FAILED, TaskState.PENDING)
 
 
-def heading(view: RunView) -> Text:
+def heading(view: RunView, branch: str | None = None) -> Text:
+    """`branch` is its present name, where the caller has looked that up."""
     counts = Counter(state for state, _ in view.task_states().values())
     facts = [f"{counts[TaskState.DONE]} of {len(view.tasks)} tasks done"] if view.tasks else []
     facts += ["degraded"] if view.degraded else []
@@ -27,7 +36,7 @@ def heading(view: RunView) -> Text:
         facts.append(f"{cost} (an estimate)" if view.cost_is_estimate else cost)
     if until := view.paused_until:
         facts.append(f"paused until {moment(until)}")
-    if branch := branch_of(view):
+    if branch := branch or branch_of(view):
         facts.append(f"branch {branch}")
     title = Text(f"Run {view.id} ({view.started.workflow}): ", style="bold")
     return Text.assemble(title, output.state(view.state), *(f", {fact}" for fact in facts))
@@ -46,23 +55,70 @@ def row(task: TaskView, state: TaskState, reason: str | None) -> list[str | Text
 
 def print_summary(out: Console, project: Project, view: RunView, seen: Container[str] = ()) -> None:
     """The items in `seen` have just been shown in full."""
-    out.print(heading(view))
-    if view.tasks:
-        rows = (row(view.tasks[id_], *standing) for id_, standing in view.task_states().items())
-        output.print_table(out, HEADINGS, rows)
-    for text in view.degraded:
-        out.print(Text.assemble(("degraded: ", "bold red"), plain(text)))
-    for warning in (each for each in view.warnings if each not in view.degraded):
-        out.print(Text.assemble(("warning: ", "yellow"), plain(warning).partition("\n")[0]))
-    if view.stopped and view.stopped.reason:
-        out.print(f"\nThe run failed: {plain(view.stopped.reason)}")
+    standing = standing_of(project, view)
+    out.print(heading(view, standing.branch))
     for item in view.waiting:
         if item.id in seen:
             out.print(f"\nStill waiting ({item.kind} {item.id}): {headline(item.text, 50)}")
         else:
             print_item(out, project, view, item, _ITEM_LINES)
         print_ways(out, view, item)
-    if steps := next_steps(view):
+    for need in needs_of(view, standing):
+        _print_need(out, need)
+    _print_lines(out, _doubt_lines(view))
+    _print_lines(out, [Text.assemble(("now: ", "cyan"), plain(each)) for each in activities(view)])
+    if view.tasks:
         out.print()
-        for purpose, command in steps:
-            out.print(Text.assemble(f"{purpose}: ", (command, "bold")), soft_wrap=True)
+        _print_tasks(out, view)
+    fate = [Text(plain(text))] if (text := standing_text(view, standing)) else []
+    steps = [
+        Text.assemble(f"{purpose}: ", (command, "bold")) for purpose, command in next_steps(view, standing)
+    ]
+    _print_lines(out, [*fate, *steps])
+
+
+def _print_need(out: Console, need: Need) -> None:
+    first, *rest = plain(need.text).strip().splitlines()
+    out.print(Text(f"\n{first}", style="bold yellow"))
+    if len(rest) > _CAUSE_LINES:
+        rest = ["…", *rest[-_CAUSE_LINES:]]  # a log ends with what matters
+    if rest:
+        out.print(indent("\n".join(rest), "    "))
+    for way in need.ways:
+        print_way(out, way)
+
+
+def _doubt_lines(view: RunView) -> list[Text]:
+    lines = []
+    for kind in doubts_of(view):
+        is_grave = kind.label == "degraded"
+        label = (f"{kind.label}: ", "bold red" if is_grave else "yellow")
+        lines += [
+            Text.assemble(label, plain(text if is_grave else text.partition("\n")[0])) for text in kind.texts
+        ]
+    return lines
+
+
+def _print_lines(out: Console, lines: list[Text]) -> None:
+    if lines:
+        out.print()
+    for line in lines:
+        out.print(line, soft_wrap=True)  # so that a command can be copied
+
+
+def _print_tasks(out: Console, view: RunView) -> None:
+    """On a screen, a long table would push out what comes first."""
+    states = view.task_states()
+    shown = most_urgent(states, _MOST_ROWS) if out.is_terminal else list(states)
+    output.print_table(out, HEADINGS, (row(view.tasks[id_], *states[id_]) for id_ in shown))
+    if more := len(states) - len(shown):
+        out.print(Text(f"and {more} more, which `crewline report {view.id}` lists", style="dim"))
+
+
+def most_urgent(states: Mapping[str, tuple[TaskState, str | None]], most: int) -> list[str]:
+    """The ids, in the order of the list."""
+    ranks = {
+        id_: _URGENT.index(state) if state in _URGENT else len(_URGENT) for id_, (state, _) in states.items()
+    }
+    kept = set(sorted(ranks, key=ranks.__getitem__)[:most])
+    return [id_ for id_ in states if id_ in kept]

@@ -11,7 +11,7 @@ from crewline.backends.homes import keep_log_ins
 from crewline.backends.protocol import Launch, Reply, Stream
 from crewline.backends.table import BACKENDS
 from crewline.jobs.interruption import WITH_ITS_RUN, Interruption
-from crewline.jobs.preparation import check_started, enclosed, prepare, scratch
+from crewline.jobs.preparation import check_started, enclosed, prepare, receipt, scratch
 from crewline.jobs.terminal import run_on_screen
 from crewline.jobs.watching import Follower, watch
 from crewline.journal.journal import Journal
@@ -43,7 +43,7 @@ class AgentCall:
         self._backend = BACKENDS[job.backend.kind]
         self._folder = scratch(pool, job)
         self._out = self._folder / "out"
-        self._receipt = self._folder / "commit"
+        self._receipt = receipt(pool, job)
         self._watched = self._folder / "watched"  # a later driver may have no terminal, and must still know
         self._process = Process(self._folder)
         learn(job.backend.env, private=True)

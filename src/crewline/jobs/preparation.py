@@ -31,6 +31,11 @@ def scratch(pool: Pool, job: Job) -> Path:
     return pool.repo.state / "jobs" / job.run / f"{job.id}{pool.seat}"
 
 
+def receipt(pool: Pool, job: Job) -> Path:
+    """The file that names the commit of a call's edits, once they are saved."""
+    return scratch(pool, job) / "commit"
+
+
 async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal) -> GateRun | None:
     """Bring the workspace to the job's commit. Gives the run of `setup`, if that failed."""
     await blocking(workspace.enter, job.commit, job.recipe, job.run)

@@ -12,11 +12,11 @@ from crewline.journal.journal import Journal, Logged
 from crewline.journal.steering import Steering
 from crewline.model import events, keys
 from crewline.model.base import Record
-from crewline.model.decisions import Choice, Decision, Item, ItemKind
+from crewline.model.decisions import LAPSED, Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.settings import Tier
 from crewline.model.states import RunState, TaskState
-from crewline.model.steering import Add, Give, Retry, Skip, Take, Update, tasks_of
+from crewline.model.steering import Add, Give, Pause, Retry, Skip, Take, Tell, Update, tasks_of
 from crewline.model.task import Task
 from crewline.model.text import some
 
@@ -108,6 +108,8 @@ class RunView:
         self.happened: set[str] = set()
         """The `once` names of its events."""
         self.stopped: events.DriveStopped | None = None
+        self.has_undriven_news = False
+        """A person has decided or commanded something since a driver last started or stopped."""
         self.is_cancelled = False
         self.failing: str | None = None
         """Why it fails, once it has begun to undo its effects."""
@@ -185,6 +187,7 @@ class RunView:
         self._fold_work(event, at)
         self._fold_items(event)
         self._fold_steering(event, at)
+        self._fold_news(event)
         self._fold_updates(event)
         self.last_at = at
 
@@ -199,6 +202,8 @@ class RunView:
                 self.close_jobs()
             case events.DriveStopped():
                 self.stopped = event
+                if event.state is RunState.DONE and self.landed_commits:  # the head has passed the gates
+                    self._drop_warnings_until_landing()
             case events.CancelRequested():
                 self.is_cancelled = True
             case events.Failing():
@@ -223,6 +228,27 @@ class RunView:
             case events.Warned():
                 self._warnings.insert(self.waivers if event.waiver else len(self._warnings), event)
                 self.waivers += event.waiver
+            case events.CrewChanged():
+                self._warnings = [each for each in self._warnings if each.crew is None]
+
+    def _fold_news(self, event: events.Event) -> None:
+        match event:
+            case events.DriveStarted() | events.DriveStopped():
+                self.has_undriven_news = False
+            case events.Steered(action=Take() | Pause()) | events.Decided(decision=Decision(by=LAPSED.by)):
+                pass
+            case events.Steered(action=Add() | Tell() as action):
+                self.has_undriven_news = True
+                self._drop_notices(f"crewline {action.kind} ")
+            case events.CrewChanged():
+                self.has_undriven_news = True
+                self._drop_notices("--current-crew")
+            case events.Steered() | events.Decided() | events.BudgetSet() | events.Amended():
+                self.has_undriven_news = True
+
+    def _drop_notices(self, advice: str) -> None:
+        """Those whose advice was just followed. The next drive gives any again that still hold."""
+        self._notices = [each for each in self._notices if advice not in each]
 
     def _drop_warnings_until_landing(self) -> None:
         self._warnings = [each for each in self._warnings if not each.ends_with_a_landing]
@@ -462,9 +488,14 @@ class RunView:
 
     @property
     def warnings(self) -> list[str]:
+        recorded = dict.fromkeys(each.text for each in self._warnings)
+        return [*recorded, *self.undelivered.values(), *self._dropped_updates, *self._notices]
+
+    @property
+    def undelivered(self) -> dict[str, str]:
+        """The warning for each task that a person skipped."""
         skipped = [id_ for id_, task in self.tasks.items() if task.is_skipped_by_hand]
-        undelivered = [f"{id_} was skipped by a person, so it is not delivered." for id_ in skipped]
-        return [*(each.text for each in self._warnings), *undelivered, *self._dropped_updates, *self._notices]
+        return {id_: f"{id_} was skipped by a person, so it is not delivered." for id_ in skipped}
 
     def is_older(self, key: str, other: str) -> bool:
         """Whether both keys are in the journal, and the first came first."""
@@ -503,13 +534,15 @@ class RunView:
         return [item for item in open_ if item.task is None or not self.tasks[item.task].end]
 
     @property
-    def paused_until(self) -> datetime | None:
+    def backend_pause(self) -> events.Paused | None:
+        """The usage limit or back-off that it is waiting out."""
         pause = self._pause
-        return (
-            pause.until
-            if pause and self.state is RunState.RUNNING and pause.until > datetime.now(UTC)
-            else None
-        )
+        return pause if pause and self.state is RunState.RUNNING and pause.until > datetime.now(UTC) else None
+
+    @property
+    def paused_until(self) -> datetime | None:
+        pause = self.backend_pause
+        return pause.until if pause else None
 
     @property
     def cost_usd(self) -> float | None:

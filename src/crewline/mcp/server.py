@@ -16,6 +16,7 @@ from crewline.reports.document import run_document
 from crewline.runs.decide import decide, find_item
 from crewline.runs.detach import detach
 from crewline.runs.order import Order
+from crewline.runs.standing import standing_of
 from crewline.runs.start import start
 
 _MOST_FINDINGS = 50
@@ -53,7 +54,8 @@ def findings(run: str | None = None, task: str | None = None) -> dict[str, Any]:
 def report(run: str | None = None) -> str:
     """A run's report in Markdown: warnings, each criterion with its evidence, and cost."""
     with this_project() as project:
-        return markdown.report(project.view(run))
+        view = project.view(run)
+        return markdown.report(view, standing_of(project, view))
 
 
 def answer(run: str, text: str, item: str | None = None) -> dict[str, Any]:

@@ -197,6 +197,8 @@ class Warned(Event):
     """Something landed only because an objection was waived. These come first."""
     until_landing: bool | None = None
     """It no longer holds once something has landed. The first release did not say."""
+    crew: int | None = None
+    """It holds only for the crew with this number. The first has 0."""
 
     @property
     def ends_with_a_landing(self) -> bool:
@@ -206,7 +208,10 @@ class Warned(Event):
 
     @property
     def once(self) -> str:
-        return f"warning/{digest(self.text)}"
+        return f"warning/{digest(self.text)}" + (f"/{self.crew}" if self.crew else "")
+
+
+NO_GATE = "there is no gate, so no test checks the work. Add `gates` to .ai/crewline.yaml."
 
 
 class Paused(Event):
@@ -261,6 +266,8 @@ class TaskEnded(Event):
     files: list[str] = []
     facts: list[str] = []
     """What its proof checked."""
+    edited_tests: list[str] = []
+    """As in `Proof`."""
     attempt: int = 0
 
     @property

@@ -142,6 +142,11 @@ def step_of(key: str) -> str:
     return key.rpartition("/")[0]
 
 
+def step_sent_back(key: str) -> str:
+    """The step in the key of a send-back, whose check may have a slash in its name."""
+    return key.partition("/back/")[0]
+
+
 def name_in(key: str, step: str) -> str | None:
     """The name in a key that belongs to this top-level step itself, in any epoch."""
     found = re.fullmatch(rf"(?:v\d+/)?{re.escape(step)}/([^/]+)#[\w.]+", key)

@@ -80,6 +80,8 @@ class Proof(Record):
     evidence: Evidence = Evidence.NONE
     facts: list[str] = []
     """What was checked, in sentences for reviewers and people."""
+    edited_tests: list[str] = []
+    """The existing files that it changes by the leave of `edits_tests`."""
     strength: Strength = Strength.NONE
     warnings: list[str] = []
     outcome: GateOutcome | None = None

@@ -23,6 +23,8 @@ class Standing:
     relation: Relation = Relation.UNKNOWN
     branch: str | None = None
     """The branch's present name, which a person may have changed. None if there is no such branch."""
+    is_gone: bool = False
+    """Work has landed, and this repository has no branch for it."""
     tip: str | None = None
     """Its last commit. If the branch was deleted, the last that the run made."""
     home: str | None = None

@@ -1,7 +1,9 @@
 """Every rule on one exact tree, the cheap ones first."""
 
+from crewline.model.globs import matches
 from crewline.model.proof import Objection, Proof, Strength
 from crewline.model.states import Evidence
+from crewline.process.threads import blocking
 from crewline.proof.added_lines import added_lines_are_clean
 from crewline.proof.changed import tree_changed
 from crewline.proof.exit_code import green_is_real
@@ -52,7 +54,13 @@ async def prove(subject: Subject, rules: tuple[Rule, ...] = RULES) -> Proof:
         evidence=Evidence.PROVEN if subject.strength > Strength.NONE else checked,
         strength=subject.strength,
         facts=subject.facts,
+        edited_tests=await blocking(_edited_tests, subject) if subject.edits_tests else [],
         warnings=list(dict.fromkeys(subject.warnings)),
         outcome=subject.outcome,
         hidden_outcome=subject.hidden_outcome,
     )
+
+
+def _edited_tests(subject: Subject) -> list[str]:
+    files = [glob.partition("::")[0] for glob in subject.edits_tests]
+    return [change.path for change in subject.trees.changes if change.old and matches(files, change.path)]

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from crewline.journal.journal import Logged
 from crewline.model import events, steering
-from crewline.model.decisions import LAPSED
+from crewline.model.decisions import LAPSED, Item, ItemKind
 from crewline.model.states import TaskState
 from crewline.model.text import headline, plain, some
 
@@ -18,6 +18,10 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60}h{minutes % 60:02}m"
     return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def moment(when: datetime) -> str:
@@ -35,6 +39,22 @@ def line(logged: Logged) -> str | None:
     task = task_of(logged.event)
     body = plain(f"{task}: {text}" if task else text).replace("\n", "\n            ")
     return f"{datetime.fromtimestamp(logged.at):%H:%M:%S}  {body}"
+
+
+def item_title(item: Item) -> str:
+    """What leads the text of an item that waits."""
+    who = plain(item.task or "The run")
+    return f"{who} is taken:" if item.kind is ItemKind.TAKEN else f"{who} is waiting ({item.kind} {item.id}):"
+
+
+def steered_text(command: events.Steered) -> str:
+    return command_text(command.action) + ("" if command.by == "person" else f" (over {command.by})")
+
+
+def updated_text(update: events.Updated) -> str:
+    how = "rebased onto" if update.rewritten else "brought up to"
+    settled = f": {headline(update.summary, 200)}" if update.settled and update.summary else ""
+    return f"the branch was {how} {update.name}, {update.before[:8]} to {update.commit[:8]}{settled}"
 
 
 def command_text(action: steering.Action) -> str:
@@ -88,12 +108,9 @@ def _text(event: events.Event) -> str | None:
         case events.TaskEnded():
             return f"{event.state}: {headline(event.reason or '', 200)}"
         case events.Steered():
-            by = "" if event.by == "person" else f" (over {event.by})"
-            return command_text(event.action) + by
+            return steered_text(event)
         case events.Updated():
-            how = "rebased onto" if event.rewritten else "brought up to"
-            settled = f": {headline(event.summary, 200)}" if event.settled and event.summary else ""
-            return f"the branch was {how} {event.name}, {event.before[:8]} to {event.commit[:8]}{settled}"
+            return updated_text(event)
         case events.UpdateDropped():
             return headline(event.reason, 300)
         case events.Reopened():
@@ -104,6 +121,8 @@ def _text(event: events.Event) -> str | None:
             return "\n".join(f"warning: {each}" for each in event.notices)
         case events.Decided() if event.decision == LAPSED:
             return f"{event.item} no longer waits"
+        case events.Asked() if event.item.kind is ItemKind.TAKEN:
+            return event.item.text
         case events.Asked():
             return f"{event.item.kind} {event.item.id}: {headline(event.item.text, 200)}"
         case events.Decided():

@@ -1,8 +1,10 @@
 """The two commits between which a run's or a task's change lies."""
 
 from crewline.journal.state import RunView
+from crewline.model.errors import BadInput
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
+from crewline.runs.standing import whereabouts
 
 
 def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, str]:
@@ -13,9 +15,11 @@ def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, s
         exchange.get_all()
         fetched = exchange.tip(ref) if name is None else None
     if name is None:
-        tip = fetched or project.repo.tip(view.started.branch)
-        # The branch may have been merged and deleted.
-        return base, tip or view.last_commit
+        if tip := fetched or whereabouts(project.repo, view)[1]:
+            return base, tip
+        raise BadInput(
+            f"the branch {view.started.branch} is gone, and this repository no longer has its commits."
+        )
     if (item := view.items.get(name)) and item.base and item.commit:
         return item.base, item.commit
     task = view.items[name].task if name in view.items else name

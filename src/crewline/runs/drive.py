@@ -26,7 +26,7 @@ from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
 from crewline.runs.secrecy import learn_secrets
 from crewline.runs.sharing import opened, wind_up
-from crewline.runs.task_sources import edited_since
+from crewline.runs.task_edits import edited_since
 from crewline.runs.tracing import export_trace
 from crewline.workspace.pool import Pool
 
@@ -80,7 +80,8 @@ def _drive_locked(
     frozen = crews[-1]
     # It may be resumed where there is no sandbox. Workers look for their own.
     warnings = [] if project.is_shared else check_sandbox(frozen.crew.settings)
-    notices = edited_since(frozen, view) + (what_differs(project, view, frozen.crew) if compares_crew else [])
+    notices = edited_since(project, view, frozen)
+    notices += what_differs(project, view, frozen.crew) if compares_crew else []
     with opened(project, crews, ledger) as run:
         ledger.record(DriveStarted(heeds_rejections=True, notices=notices))
         for warning in warnings:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from crewline.crew.layers import Folder, folders, layered
 from crewline.journal.state import RunView
-from crewline.model.decisions import Item
+from crewline.model.decisions import Item, ItemKind
 from crewline.model.proof import Proof
 from crewline.runs.changes import change_of
 from crewline.runs.project import Project
@@ -28,7 +28,8 @@ def waiting(project: Project, skip: int, most: int) -> tuple[list[Card], bool]:
 
 
 def card(project: Project, view: RunView, item: Item) -> Card:
-    if not item.commit and (item.task is None or item.task not in view.work):
+    # A taken task's folder has moved on from the recorded work and its proof.
+    if item.kind is ItemKind.TAKEN or (not item.commit and (item.task is None or item.task not in view.work)):
         return Card(view, item, "", None)
     proof = view.proofs.get(item.task)
     return Card(

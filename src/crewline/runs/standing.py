@@ -48,10 +48,7 @@ def whereabouts(repo: Repository, view: RunView) -> tuple[str | None, str | None
     """The branch's present name and its last commit, as in `Standing`."""
     if not is_replaced(repo, view) and (branch := _present_name(repo, view.started.branch)):
         return branch, repo.tip(branch)
-    made = [*view.landed_commits, *(each.commit for each in view.commits), view.last_commit]
-    if not all(repo.objects.id_of(commit) for commit in made):
-        return None, None
-    return None, repo.git.text("merge-base", "--independent", *made).split()[0] if made else view.started.base
+    return None, repo.objects.id_of(view.last_commit)
 
 
 def standing_of(project: Project, view: RunView) -> Standing:
@@ -59,14 +56,18 @@ def standing_of(project: Project, view: RunView) -> Standing:
     if view.started.is_of_a_snapshot:
         return Standing()
     branch, tip = whereabouts(repo, view)
-    found = Standing(branch=branch, tip=tip, home=home_branch(project, view))
+    is_gone = branch is None and bool(view.landed_commits or view.commits)
+    # After `update --onto`, the branch is headed for what that named.
+    named = [branch_named(repo, each.name) for each in view.updates[-1:] if each.name != "HEAD"]
+    homes = list(dict.fromkeys(filter(None, [*named, home_branch(project, view)])))
+    found = Standing(branch=branch, is_gone=is_gone, tip=tip, home=homes[0] if homes else None)
     if not tip or (project.is_shared and _lags(repo, view, tip)):
         return found
     try:
         found = replace(found, hand_commits=tuple(hand_commits(repo, view)))
         if tip == view.base or repo.contains(view.base, tip):
             return replace(found, relation=Relation.EMPTY)
-        return _compared(repo, found, tip, found.home) if found.home else found
+        return _compared(repo, found, tip, homes) if homes else found
     except GitError:  # as with no common history in a shallow clone, or a git directory that is read-only
         return found
 
@@ -87,24 +88,21 @@ def _present_name(repo: Repository, branch: str) -> str | None:
 
 def _lags(repo: Repository, view: RunView, tip: str) -> bool:
     """Whether a driver on another machine has landed more than this copy of the branch has."""
-    last = [*view.landed_commits[-1:], *(each.commit for each in view.commits[-1:]), view.last_commit]
-    return not all(repo.objects.id_of(commit) and repo.contains(tip, commit) for commit in last)
+    return not (repo.objects.id_of(view.last_commit) and repo.contains(tip, view.last_commit))
 
 
-def _compared(repo: Repository, found: Standing, tip: str, home: str) -> Standing:
-    home_tip = _tip_of(repo, home)
-    assert home_tip
-    found = _against(repo, found, tip, home_tip)
-    if found.relation is Relation.MERGED:
-        return found
+def _compared(repo: Repository, found: Standing, tip: str, homes: list[str]) -> Standing:
+    """With the first of the homes, unless it is merged into another."""
     # A pull request is merged on the forge, and the person may have fetched that without pulling.
-    has_upstream = f"branch.{home}.merge" in repo.config
-    upstream = branch_named(repo, f"{home}@{{upstream}}") if has_upstream else None
-    upstream_tip = _tip_of(repo, upstream) if upstream else None
-    if upstream_tip and upstream_tip != home_tip:
-        there = _against(repo, replace(found, home=upstream), tip, upstream_tip)
-        return there if there.relation is Relation.MERGED else found
-    return found
+    tracking = [home for home in homes if f"branch.{home}.merge" in repo.config]
+    upstreams = filter(None, (branch_named(repo, f"{home}@{{upstream}}") for home in tracking))
+    by_tip: dict[str, Standing] = {}
+    for home in [*homes, *upstreams]:
+        if (home_tip := _tip_of(repo, home)) and home_tip not in by_tip:
+            by_tip[home_tip] = _against(repo, replace(found, home=home), tip, home_tip)
+            if by_tip[home_tip].relation is Relation.MERGED:
+                return by_tip[home_tip]
+    return next(iter(by_tip.values()), found)
 
 
 def _against(repo: Repository, found: Standing, tip: str, home_tip: str) -> Standing:

@@ -17,7 +17,7 @@ from crewline.git.repository import NoRepository
 from crewline.model.base import Command
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
-from crewline.model.events import Event, RunStarted, TasksListed, Warned
+from crewline.model.events import NO_GATE, Event, RunStarted, TasksListed, Warned
 from crewline.model.filetext import with_lf
 from crewline.model.frozen import Frozen
 from crewline.model.inputs import bind
@@ -114,10 +114,10 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
             f"{role.name} goes without the MCP server {name}: no setting defines it." for name in unknown
         ]
     if not crew.settings.gates and frozen.lands_code(order.workflow):
-        warnings.append("there is no gate, so no test checks the work. Add `gates` to .ai/crewline.yaml.")
+        warnings.append(NO_GATE)
     first = [
         *(TasksListed.of(step, each) for step, each in tasks.items()),
-        *(Warned(text=w) for w in dict.fromkeys(warnings)),
+        *(Warned(text=w, crew=0 if w == NO_GATE else None) for w in dict.fromkeys(warnings)),
     ]
     started = RunStarted(
         workflow=order.workflow,

@@ -1,15 +1,11 @@
-"""Task files in the checkout: what of them is done or set aside, and whether they changed since."""
+"""Task files in the checkout: what of them is done or set aside."""
 
 import hashlib
-import os
-import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from crewline.git.repository import Repository
-from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
-from crewline.model.frozen import Frozen
 from crewline.model.task import OWN_FORMAT, Task
 from crewline.model.tasklist import listed
 from crewline.model.text import some
@@ -85,15 +81,3 @@ def digest_of(file: Path) -> str:
         return hashlib.sha256(file.read_bytes()).hexdigest()
     except OSError:
         return ""
-
-
-def edited_since(frozen: Frozen, view: RunView) -> list[str]:
-    """A warning for each task file that is no longer what the run took."""
-    started, run = view.started, view.id
-    again = shlex.join(["crewline", "run", started.workflow, started.input, "--base", started.branch])
-    return [
-        f"{os.path.relpath(file)} has changed since this run started, and the run keeps its own copy. "
-        f"To take the change and keep what has landed: crewline cancel {run} && {again}"
-        for file, taken in frozen.sources.items()
-        if digest_of(Path(file)) not in (taken, "")
-    ]

@@ -20,6 +20,7 @@ from crewline.runs.detach import detach
 from crewline.runs.drive import set_budget
 from crewline.runs.order import Order
 from crewline.runs.project import Project
+from crewline.runs.standing import standing_of
 from crewline.runs.start import start
 from crewline.web.pages import content_policy, page
 
@@ -86,9 +87,8 @@ class Board:
         view = self._project.view(fields["run"])
         task = view.task(fields["task"]).row.id if "task" in fields else None
         items = [item for item in view.waiting if task in (None, item.task)][:_PAGE]
-        return self._page(
-            "run", view=view, task=task, cards=[inbox.card(self._project, view, each) for each in items]
-        )
+        cards = [inbox.card(self._project, view, each) for each in items]
+        return self._page("run", view=view, standing=standing_of(self._project, view), task=task, cards=cards)
 
     def _job(self, fields: Fields) -> str:
         view = self._project.view(fields["run"])

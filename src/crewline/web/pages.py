@@ -12,10 +12,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from crewline.journal.state import RunView
+from crewline.model.standing import Standing
 from crewline.model.text import headline, plain, storable
 from crewline.reports import markdown
-from crewline.reports.advice import branch_of
-from crewline.reports.lines import duration, money
+from crewline.reports.advice import branch_of, ways_of, ways_round
+from crewline.reports.doubts import doubts_of
+from crewline.reports.lines import duration, item_title, money
+from crewline.reports.needs import needs_of
+from crewline.reports.present import activities, standing_text
 from crewline.web import charts, markup
 
 
@@ -45,6 +49,8 @@ def _templates() -> Environment:
     made.filters |= {"files": markup.files, "money": money, "duration": duration, "headline": headline}
     made.filters["when"] = lambda at: f"{datetime.fromtimestamp(at):%d %b %H:%M}"
     made.globals |= {"charts": charts, "proof_of": markdown.proof, "branch_of": branch_of, "now": time.time}
+    told = (activities, doubts_of, item_title, needs_of, standing_text, ways_of, ways_round)
+    made.globals |= {each.__name__: each for each in told}
     made.globals |= {"style": Markup(_asset("board.css")), "script": Markup(_asset("board.js"))}
     return made
 
@@ -55,5 +61,5 @@ def page(name: str, url: Callable[..., str] | None, **values: object) -> str:
     return storable(text)
 
 
-def shareable(view: RunView) -> str:
-    return page("run", None, view=view, cards=[], task=None)
+def shareable(view: RunView, standing: Standing) -> str:
+    return page("run", None, view=view, standing=standing, cards=[], task=None)

@@ -138,6 +138,15 @@ class Pool:
                 else:
                     time.sleep(0.05)
 
+    def peek(self, receipt: Path) -> str | None:
+        """The files so far of the call whose lease names this receipt, as a tree or a commit."""
+        for home in self._homes():
+            if (lease := self._leased(home)) and lease.receipt == str(receipt):
+                tree = Workspace(self.repo, home).peek(lease.litter)
+                if self._leased(home) == lease:  # else another job may have had it meanwhile
+                    return tree
+        return receipt.read_text() if receipt.exists() else None
+
     def empty(self) -> tuple[int, list[str]]:
         """Remove every free workspace. Gives their number, and refs for edits made outside any call."""
         removed, refs = 0, []

@@ -13,12 +13,15 @@ from crewline.workspace import leftovers
 from crewline.workspace.files import remove
 
 
-def stage(repo: Repository, git: Git, start: str, made: Collection[str], never: Collection[str]) -> str:
+def stage(
+    repo: Repository, git: Git, start: str, made: Collection[str], never: Collection[str], tidy: bool = True
+) -> str:
     """Gives the tree. Nothing new counts under `made`, and nothing at all under `never`.
 
     Paths are chosen by name, since a .gitignore could overrule any ignore pattern of ours.
+    Without `tidy` it changes no file of the workspace, and leaves out new folders that have their own .git.
     """
-    if touched := _touched(git, {*made, *never}):
+    if touched := _touched(git, {*made, *never}, tidy):
         git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=_listed(touched))
     tree = git.text("write-tree")
     undone = [each for each in repo.changes(start, tree) if _within(each.path, never) or _is_noise(git, each)]
@@ -29,7 +32,7 @@ def stage(repo: Repository, git: Git, start: str, made: Collection[str], never: 
     return git.text("write-tree")
 
 
-def _touched(git: Git, left_out: Collection[str]) -> list[str]:
+def _touched(git: Git, left_out: Collection[str], tidy: bool) -> list[str]:
     """The files to take in. What is gone, or is no plain file any more, leaves the index here."""
     listed = ("ls-files", "-zt", "--cached", "--others", "--exclude-standard")
     listing = git.fields(*listed, "--modified")
@@ -42,11 +45,13 @@ def _touched(git: Git, left_out: Collection[str]) -> list[str]:
     is_tool_folder = cache(lambda folder: leftovers.is_tool_folder(git.cwd, PurePosixPath(folder)))
     new = [line[2:] for line in listing if line[0] == "?" and not _within(line[2:], left_out)]
     new = [path for path in new if not any(map(is_tool_folder, _folders([path]) - folders))]
+    if not tidy:
+        new, folders = [path for path in new if not path.endswith("/")], set()
     # A repository made inside (`cargo new`) would be stored as a link with no content.
     if nested := [path for path in new if path.endswith("/")]:
         for folder in nested:
             remove(git.cwd / folder / ".git")
-        return _touched(git, left_out)
+        return _touched(git, left_out, tidy)
     # Git never cleans these away, and the next agent's git would find them.
     for folder in folders:
         # A link may have taken the folder's place, and lead anywhere.

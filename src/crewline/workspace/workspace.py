@@ -7,6 +7,7 @@ to the workspace's own .git (hooks, config, refs) ever runs or matters.
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -69,9 +70,12 @@ class Workspace:
     def _git(self) -> Git:
         if self.path.is_symlink() or not self.path.is_dir():
             make_room(self.home, f"work/{self.path.name}").mkdir()
+        return self._git_on(self._index).but(cwd=None, **{TAG: str(self.home)})
+
+    def _git_on(self, index: Path) -> Git:
         options = [f"--git-dir={self.repo.git_dir}", f"--work-tree={self.path}"]
         options += ["-c", f"core.excludesFile={self._excludes}"]
-        return self.repo.own_index(self._index).but(*options, cwd=self.path, **{TAG: str(self.home)})
+        return self.repo.own_index(index).but(*options, cwd=self.path)
 
     def enter(self, commit: str, recipe: Recipe, run: str) -> None:
         """Hold exactly the commit's files, what is carried, and what `setup` made."""
@@ -166,6 +170,16 @@ class Workspace:
         if tree == self.repo.objects.tree_of(memory.commit):
             return memory.commit
         return commits.commit(self.repo, tree, memory.commit, "Work in progress")
+
+    def peek(self, litter: Sequence[str] = ()) -> str | None:
+        """The tree that `snapshot` would commit. Nothing here changes, so it may be in use."""
+        if self.path.is_symlink() or not self.path.is_dir():
+            return None
+        memory = self.memory
+        never = {*litter, *memory.litter, *memory.carried}
+        with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
+            git = self._git_on(Path(shutil.copy2(self._index, folder)))
+            return stage(self.repo, git, memory.commit, memory.filled, never, tidy=False)
 
     def unsaved_edits(self) -> str | None:
         """A commit of the files, unless they are the ones that we entered or a ref already holds them."""

@@ -9,7 +9,7 @@ def diff(
     run: LatestRun = None,
     task: Annotated[
         str | None,
-        typer.Argument(metavar="[TASK]", help="This task's work, landed or not; or a waiting item's."),
+        typer.Argument(metavar="[TASK]", help="This task's work so far, landed or not; or a waiting item's."),
     ] = None,
     stat: Annotated[bool, typer.Option("--stat", help="Only the files and their sizes.")] = False,
 ) -> None:
@@ -21,7 +21,16 @@ def diff(
     from crewline.runs.project import Project
 
     project = Project.at()
-    text = project.repo.diff(*change_of(project, project.view(run), task), "--stat" if stat else "-p")
+    view = project.view(run)
+    change = change_of(project, view, task)
+    if task is not None and task in view.tasks and not view.tasks[task].has_landed:
+        from crewline.runs.edits import edits_so_far
+
+        edits = edits_so_far(project, view, task)
+        change = edits.change or change
+        if edits.note:
+            print(edits.note, file=sys.stderr)
+    text = project.repo.diff(*change, "--stat" if stat else "-p")
     if not text:
         print("There is no change.", file=sys.stderr)
     elif sys.stdout.isatty() and not stat:

@@ -11,17 +11,20 @@ def report(
         bool, typer.Option("--html", help="Write one file to share, and print its path.")
     ] = False,
 ) -> None:
-    """Print a run's report in Markdown: warnings, criteria with their evidence, and cost."""
+    """Print a run's report in Markdown: what needs you, criteria, evidence and cost."""
     from crewline.reports import markdown
     from crewline.runs.project import Project
+    from crewline.runs.standing import standing_of
 
-    view = Project.at().view(run)
+    project = Project.at()
+    view = project.view(run)
+    standing = standing_of(project, view)
     if not html:
-        print(markdown.report(view), end="")
+        print(markdown.report(view, standing), end="")
         return
     from crewline.web.pages import shareable
 
     file = view.journal.file(view.id, f"crewline-{view.id}.html")
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(shareable(view), encoding="utf-8")
+    file.write_text(shareable(view, standing), encoding="utf-8")
     print(file)

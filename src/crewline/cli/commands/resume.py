@@ -23,6 +23,7 @@ def resume(
     from crewline.runs.crews import take_current_crew
     from crewline.runs.drive import set_budget
     from crewline.runs.project import Project
+    from crewline.runs.task_edits import edited_since_its_end
 
     project = Project.at()
     view = project.view(run)
@@ -30,5 +31,8 @@ def resume(
         print(*take_current_crew(project, view), sep="\n", file=sys.stderr if as_json else sys.stdout)
     if budget is not None and not view.state.ended:
         set_budget(project, view, budget)
+    if view.state.ended:  # no driver will look
+        for notice in edited_since_its_end(project, view):
+            print(f"warning: {notice}", file=sys.stderr)
     is_patient = budget is not None or view.steering.is_paused  # a driver that pauses is about to let go
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=is_patient)

@@ -2,7 +2,7 @@ from crewline.cli.options import Json, LatestRun
 
 
 def status(run: LatestRun = None, as_json: Json = False) -> None:
-    """Show what has landed, what waits, and why."""
+    """Show what needs you, what is at work, and what has landed."""
     from crewline.cli import output
     from crewline.cli.summary import print_summary
     from crewline.reports.document import run_document

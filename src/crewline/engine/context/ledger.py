@@ -41,8 +41,10 @@ class Ledger:
         self.state.journal.append(self.state.id, *events)
         self.state.refresh()
 
-    def warn(self, text: str, until_landing: bool = False) -> None:
-        self.record(Warned(text=text, until_landing=until_landing))
+    def warn(self, text: str, until_landing: bool = False, of_crew: bool = False) -> None:
+        """With `of_crew`, it ends when the run takes another crew."""
+        crew = len(self.state.crews) if of_crew else None
+        self.record(Warned(text=text, until_landing=until_landing, crew=crew))
 
     def has(self, key: str) -> bool:
         return key in self.state.checkpoints

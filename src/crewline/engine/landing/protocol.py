@@ -33,6 +33,7 @@ def task_ending(at: Cursor, work: Work, candidate: Candidate, commit: str) -> Ta
         summary=work.summary,
         files=candidate.changed[:200],
         facts=work.facts,
+        edited_tests=work.proven.proof.edited_tests[:200],
     )
 
 

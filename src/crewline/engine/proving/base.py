@@ -9,6 +9,7 @@ from crewline.engine.proving.runner import RecordingRunner
 from crewline.model import keys
 from crewline.model.decisions import ItemKind
 from crewline.model.errors import Fault
+from crewline.model.events import NO_GATE
 from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.settings import Gate
 from crewline.model.text import last_lines, some
@@ -23,6 +24,8 @@ async def check_base(run: Run) -> Run:
     Any other red gate is only reported, since the task may be to mend it; unless the workspace is the cause.
     """
     gates, base = run.settings.gates, run.state.started.base
+    if not gates and run.state.crews:  # the first crew was warned of at the start
+        run.ledger.warn(NO_GATE, of_crew=True)
     if not gates and not run.settings.setup:
         return run
     key, outcome, is_new = await _base_outcome(Cursor.top(run, keys.base_step(run.frozen.gates_version)))
@@ -36,17 +39,19 @@ async def check_base(run: Run) -> Run:
         said = f"the gate {gate.name} is red before any change: it {ran.verdict}."
         tests, tail = runner.inventory(ran), last_lines(ran.tail, 8)
         if run.settings.tolerate_base_failures and tests and tests.red and all(tests.red):
-            run.ledger.warn(f"{said} Exactly these may go on failing: {some(tests.red)}.")
+            run.ledger.warn(f"{said} Exactly these may go on failing: {some(tests.red)}.", of_crew=True)
         elif _is_dropped(run, gate, ran):
             run.ledger.warn(
                 f"{said} It was only detected, so this run goes without it. "
-                f"To choose the gates, run `crewline init`.\n{tail}".strip()
+                f"To choose the gates, run `crewline init`.\n{tail}".strip(),
+                of_crew=True,
             )
         else:
             run.ledger.warn(
                 f"{said} No task lands until it is green. If it needs ignored files or installed packages, "
                 f"set `carry` or `setup` in .ai/crewline.yaml.\n{tail}".strip(),
                 until_landing=True,
+                of_crew=not run.state.landed_commits,  # or a new crew would revive what a landing ended
             )
             needs = await blocking(lacking, run.repo, base, run.settings, gate, ran) if is_new else []
             _ask_if_lacking(run, gate, said, needs)

@@ -1,0 +1,63 @@
+"""What a person should check before trusting a run: what was left out, waived or only weakly proven."""
+
+from dataclasses import dataclass
+
+from crewline.journal.state import RunView
+from crewline.model.states import Evidence
+from crewline.model.text import some
+from crewline.reports.advice import task_command
+from crewline.reports.needs import can_retry
+
+_WEAK = {
+    Evidence.NONE: "no gate was run",
+    Evidence.CHECKED: "the gates pass, but no test fails without the change",
+}
+
+
+@dataclass(frozen=True)
+class Doubts:
+    heading: str
+    label: str
+    """For one of them, on a line of its own."""
+    texts: list[str]
+
+
+def doubts_of(view: RunView) -> list[Doubts]:
+    """The gravest kind first. Kinds with nothing to say are left out."""
+    waivers, others = view.warnings[: view.waivers], view.warnings[view.waivers :]
+    shown_above = {*view.degraded, *view.undelivered.values()}
+    kinds = [
+        Doubts("Not delivered", "skipped", _undelivered(view)),
+        Doubts("Degraded", "degraded", view.degraded),
+        Doubts("Waivers", "waiver", waivers),
+        Doubts("Changed tests", "changed tests", _changed_tests(view)),
+        Doubts("Weak evidence", "weak evidence", _weak_evidence(view)),
+        Doubts("Warnings", "warning", [each for each in others if each not in shown_above]),
+    ]
+    return [each for each in kinds if each.texts]
+
+
+def _undelivered(view: RunView) -> list[str]:
+    return [
+        f"{text} To run it after all: {task_command(view, 'retry', id_)}"
+        if can_retry(view, view.tasks[id_])
+        else text
+        for id_, text in view.undelivered.items()
+    ]
+
+
+def _changed_tests(view: RunView) -> list[str]:
+    """Those that were changed without leave needed a waiver, which names them."""
+    return [
+        f"{id_} had leave to change what tests expect, and edited {some(end.edited_tests)}."
+        for id_, end in view.ended_tasks.items()
+        if end.edited_tests
+    ]
+
+
+def _weak_evidence(view: RunView) -> list[str]:
+    texts = []
+    for evidence, meaning in _WEAK.items():
+        if ids := [id_ for id_, end in view.ended_tasks.items() if end.commit and end.evidence is evidence]:
+            texts.append(f"{some(ids, 20)} ({evidence}): {meaning}.")
+    return texts

@@ -1,0 +1,63 @@
+"""How things stand just now: what a live run is doing, and what became of a run's branch."""
+
+import time
+from datetime import datetime
+
+from crewline.journal.state import JobView, RunView
+from crewline.model import keys
+from crewline.model.standing import Relation, Standing
+from crewline.model.states import RunState
+from crewline.reports.lines import counted, duration, moment
+
+
+def activities(view: RunView) -> list[str]:
+    """Empty unless a process is driving the run."""
+    if view.state is not RunState.RUNNING:
+        return []
+    found = []
+    if view.is_cancelled:
+        found.append("cancelling.")
+    elif view.steering.is_paused:
+        found.append(f"pausing: nothing new starts. Once it has paused: crewline resume {view.id}")
+    if pause := view.backend_pause:
+        found.append(
+            f"{pause.backend} is paused until {moment(pause.until)} ({pause.reason}). It goes on by itself."
+        )
+    busy = [job for job in view.jobs.values() if not job.ended]
+    found += map(_job_text, busy)
+    found += [f"{id_} is landing." for id_ in view.steering.claims]
+    idle = view.open_tasks - {job.task for job in busy} - {item.task for item in view.waiting}
+    found += [f"{id_} waits for its pull request: {url}" for id_, url in view.pulls.items() if id_ in idle]
+    return found or [f"between steps, since {_since(view.last_at)}"]
+
+
+def _job_text(job: JobView) -> str:
+    what = f"{job.label} is at work" if job.prompt else f"running {job.label}"
+    return f"{what} {'for' if job.task else 'on'} {job.task or _place(job.key)}, since {_since(job.started)}"
+
+
+def _place(key: str) -> str:
+    if keys.is_baseline(key):
+        return "the base"
+    return "the branch's head" if keys.is_in(key, keys.HEAD) else f"the step {keys.step_of(key)}"
+
+
+def _since(at: float) -> str:
+    return f"{datetime.fromtimestamp(at):%H:%M:%S} ({duration(max(time.time() - at, 0))})"
+
+
+def standing_text(view: RunView, standing: Standing) -> str:
+    """Empty where there is nothing to remark on. A conflict needs a person, so it is said with the needs."""
+    said = []
+    if standing.relation is Relation.MERGED:
+        said.append(
+            f"{'The branch' if view.state.ended else 'What has landed'} is merged into {standing.home}."
+        )
+    elif standing.relation is Relation.BEHIND:
+        moved = counted(standing.behind, "commit")
+        said.append(f"{standing.home} has moved by {moved}, and the branch merges with it cleanly.")
+    if standing.branch and standing.branch != view.started.branch:
+        said.append(f"{view.started.branch} was renamed to {standing.branch}.")
+    elif standing.is_gone:
+        said.append(f"{view.started.branch} is not in this repository.")
+    return " ".join(said)

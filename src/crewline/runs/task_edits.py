@@ -1,0 +1,158 @@
+"""Notices how the task files in the checkout differ from what a run took, and names the command for each."""
+
+import contextlib
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from crewline.journal.state import RunView
+from crewline.model.errors import BadInput, CrewlineError
+from crewline.model.events import Steered
+from crewline.model.frozen import Frozen
+from crewline.model.steering import Tell
+from crewline.model.task import Task
+from crewline.model.tasklist import listed
+from crewline.model.text import headline, plain, some
+from crewline.model.workflow import TasksStep
+from crewline.reports.advice import can_go_on, task_command
+from crewline.runs.crews import crews_of
+from crewline.runs.project import Project
+from crewline.runs.task_sources import digest_of
+from crewline.tasklists.formats import FORMATS
+from crewline.tasklists.read import read_tasks
+
+_MOST_NOTICES = 8
+_PARTS = {
+    "title": "title",
+    "body": "text",
+    "criteria": "criteria",
+    **{name: f"`{name}`" for name in ("depends_on", "mode", "tier", "verify", "edits_tests", "tdd")},
+}
+
+
+def edited_since(project: Project, view: RunView, frozen: Frozen) -> list[str]:
+    """A notice for each task that is new in one of the run's lists, or is no longer what the run took."""
+    added = [task for tasks in view.steering.added.values() for task in tasks if task.file]
+    notices = []
+    is_edited = any(digest_of(Path(file)) != taken for file, taken in frozen.sources.items())
+    for path, taken in _lists(view, frozen):
+        if not (is_edited or added) and path.stat().st_ctime < view.started_at:  # no file is new either
+            continue
+        try:
+            present = read_tasks(path, view.tasks)
+        except BadInput as error:
+            notices.append(f"the run keeps its own tasks. Today's can't be read: {headline(str(error), 200)}")
+            continue
+        known = {task.id: task for task in [*taken, *added]}
+        for task in present:
+            file = Path(task.file or "")
+            if digest_of(file) == frozen.sources.get(str(file)) or any(
+                _is_same(task, each) for each in added
+            ):
+                continue
+            if old := known.get(task.id) or _added_as(task, added):
+                notices += _edited(view, old, task)
+            elif _is_new(project, view, task):
+                notices.append(_new(view, task))
+    more = len(notices) - _MOST_NOTICES
+    return notices[:_MOST_NOTICES] + [f"{more} more tasks are new or have changed."] * (more > 0)
+
+
+def edited_since_its_end(project: Project, view: RunView) -> list[str]:
+    """Those that the last drive did not give."""
+    with contextlib.suppress(BadInput):  # today's settings may be unreadable, which an ended run never needs
+        if can_go_on(view):
+            notices = edited_since(project, view, crews_of(project, view)[-1])
+            return [plain(each) for each in notices if each not in view.warnings]
+    return []
+
+
+def _lists(view: RunView, frozen: Frozen) -> Iterator[tuple[Path, list[Task]]]:
+    """The file or folder of each list that is still there, with the tasks that the run took from it."""
+    name, text = view.started.workflow, view.started.input if frozen.text is None else frozen.text
+    values = {"input": text, "inputs": frozen.inputs, "vars": frozen.crew.vars_of(name)}
+    for step in frozen.crew.workflows[name].steps:
+        taken = [task for task in frozen.tasks.get(step.id, []) if task.file]
+        if not (isinstance(step, TasksStep) and taken):
+            continue
+        # The run may have been started in another folder, so a task's own path no longer leads to it.
+        typed = Path(taken[0].file or "")
+        parts = typed.parts
+        file = next((Path(each) for each in frozen.sources if Path(each).parts[-len(parts) :] == parts), None)
+        is_a_file = FORMATS[taken[0].format].is_shared or _path_in(step, values) == typed
+        if file and (path := file if is_a_file else file.parent).exists():
+            yield path, taken
+
+
+def _path_in(step: TasksStep, values: Mapping[str, object]) -> Path | None:
+    try:
+        return Path(str(listed(step, values)))
+    except CrewlineError:  # a later crew may lack a var that it reads
+        return None
+
+
+def _is_same(task: Task, other: Task) -> bool:
+    return (task.title, task.body) == (other.title, other.body)
+
+
+def _added_as(task: Task, added: list[Task]) -> Task | None:
+    """The task that `add --id` made of this one's file."""
+    name = Path(task.file or "").name
+    found = (each for each in added if Path(each.file or "").name == name)
+    return None if FORMATS[task.format].is_shared else next(found, None)
+
+
+def _edited(view: RunView, old: Task, new: Task) -> list[str]:
+    task, file = view.tasks.get(old.id), os.path.relpath(new.file or "")
+    if task is None or (new.done and (task.has_landed or task.is_skipped_by_hand)):
+        return []  # a done mark may also tick the task's steps
+    if new.done and not old.done:
+        skip = task_command(view, "skip", old.id, "--keep-dependents")
+        return [f"{file} now marks {old.id} as done, and the run keeps its own copy. To leave it out: {skip}"]
+    parts = [word for name, word in _PARTS.items() if _differs(old, new, name)]
+    if not parts or _was_told_since(view, old.id, Path(new.file or "")):
+        return []
+    said = f"{file} has changed the {some(parts)} of {old.id}"
+    if task.has_landed:
+        return [f'{said}, which is done. To have the change built: crewline add {view.id} "…"']
+    tell = f'{task_command(view, "tell", old.id)} "…"'
+    return [f"{said}, and the run keeps its own copy. To pass the change on before it lands: {tell}"]
+
+
+def _differs(old: Task, new: Task, name: str) -> bool:
+    if name == "depends_on":  # the run also derives these, from a list's order and from `add --after`
+        return not FORMATS[new.format].is_shared and not set(new.depends_on) <= set(old.depends_on)
+    return bool(getattr(old, name) != getattr(new, name))
+
+
+def _was_told_since(view: RunView, id_: str, file: Path) -> bool:
+    """Whether the task was sent a note after its file's last edit."""
+    if not any(note.task == id_ for note in view.steering.notes):
+        return False
+    later = (each.event for each in view.journal.read(view.id) if each.at > file.stat().st_mtime)
+    return any(
+        isinstance(each, Steered) and isinstance(each.action, Tell) and each.task == id_ for each in later
+    )
+
+
+def _is_new(project: Project, view: RunView, task: Task) -> bool:
+    """A task that was there at the start was left out on purpose, as by `--once`."""
+    file, root = Path(task.file or ""), project.repo.root.resolve()
+    if task.done or task.skipped or task.id in view.tasks or file.stat().st_ctime < view.started_at:
+        return False
+    if not file.resolve().is_relative_to(root):
+        return True
+    data = project.repo.read(view.started.base, file.resolve().relative_to(root).as_posix())
+    try:
+        return not data or all(each.id != task.id for each in FORMATS[task.format].read(data, str(file)))
+    except BadInput:
+        return True
+
+
+def _new(view: RunView, task: Task) -> str:
+    file = os.path.relpath(task.file or "")
+    words = [f"./{file}" if file.startswith("-") else file]
+    words += [f"--id={task.id}"] if FORMATS[task.format].is_shared else []
+    add = shlex.join(["crewline", "add", view.id, *words])
+    return f"{file} has the new task {task.id}, which this run lacks. To build it too: {add}"
