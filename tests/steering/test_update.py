@@ -269,9 +269,9 @@ def module(imports, **tests):
     return f"import unittest\nfrom shop import {imports}\n\n\nclass T(unittest.TestCase):\n{cases}"
 
 
-def sides(shop, merged, branch_price=1):
+def sides(shop, merged, branch_price=1, gate=UNITTEST):
     """Both sides add a value and its test to the same files. The developer settles that with `merged`."""
-    shop.settings(gates=[UNITTEST], limits={"fix_rounds": 1})
+    shop.settings(gates=[gate], limits={"fix_rounds": 1})
     shop.commit({"shop.py": "price = 1\n", "test_shop.py": module("price", price="price == 1")})
     shop.tasks(a={"edits_tests": ["test_shop.py"]})
     ours = module("price, tax", price=f"price == {branch_price}", tax="tax == 2")
@@ -310,6 +310,29 @@ def test_a_test_of_either_side_is_not_dropped_or_weakened_without_a_waiver(shop,
     waiting = sides(shop, merged)
     assert waiting.item["kind"] == "waiver" and name in waiting.item["text"], waiting
     assert not is_on_trunk(shop, waiting)
+
+
+@pytest.mark.parametrize("without", [None, "tax"])
+def test_tests_are_counted_where_the_runner_names_none(shop, without):
+    run = sides(shop, settled(without=without), gate=UNITTEST | {"run": UNITTEST["run"][:-1]})
+    assert [item["kind"] for item in run.waiting] == (["waiver"] if without else [])
+
+
+@pytest.mark.parametrize("tax", [2, 0])
+def test_a_file_that_the_other_sides_rename_keeps_from_loading_hides_no_weakened_test(shop, tax):
+    shop.settings(gates=[UNITTEST])
+    shop.commit({"shop.py": "price = 1\n", "test_shop.py": module("price", price="price == 1")})
+    shop.tasks(a=[])
+    ours = module("price, tax", price="price == 1", tax="tax == 2")
+    merged = module("cost, tax", price="cost == 1", tax=f"tax == {tax}")
+    moves = {
+        "a": {"shop.py": "price = 1\ntax = 2\n", "test_shop.py": ours},
+        "": {"shop.py": f"cost = 1\ntax = {tax}\n", "test_shop.py": merged},
+    }
+    shop.script("developer", {task: [{"write": files}] for task, files in moves.items()})
+    run = shop.run()
+    shop.commit({"shop.py": "cost = 1\n", "test_shop.py": module("cost", price="cost == 1")})
+    assert [item["kind"] for item in updated(shop, run).waiting] == ([] if tax == 2 else ["waiver"])
 
 
 def test_a_test_that_must_follow_the_other_side_lands_with_a_waiver(shop):

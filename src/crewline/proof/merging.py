@@ -27,6 +27,7 @@ from crewline.proof.subject import Rule, Runner, Subject
 from crewline.proof.trees import Files
 
 _MARKER = re.compile(rb"^(?:[<>|]{7,} .*|={7}\r?)$", re.MULTILINE)
+_IMPORT = re.compile(r"(import|from|use|using|#include|require(_once)?)\b|(const|let|var) .*\brequire\(")
 _TREE = "A tree for the proof"
 
 
@@ -77,20 +78,28 @@ class MergeRules:
 
     async def tests_of_both_sides_pass(self, subject: Subject) -> list[Objection]:
         """The tests as git merged them. A file in conflict is run as each side has it."""
-        found, firsts, tried, tail = list[Objection](), list[str](), list[Files](), ""
+        found, firsts, tail = list[Objection](), list[str](), ""
+        tried: list[Files] = []
         for side, other in (self.onto, self.branch), (self.branch, self.onto):
             own = await blocking(self._from_side, subject, side)
             if (put_back := await blocking(getattr, own.trees, "put_back")) in tried:
                 continue
             tried.append(put_back)
-            whose = f"as {side.name} has them" if self._conflicting_tests(own) else "unaltered"
-            for objection in await old_tests_pass(own):
-                if not set(objection.about) <= set(await self._given_up_by(other, own)):
+            whose = f"as {side.name} has them" if self._conflicting_tests(own) else "as git merged them"
+            objections = await old_tests_pass(own)
+            for objection in objections:
+                if await self._is_excused(objection, other, own):
+                    subject.facts.append(
+                        f"Tests {whose} can't pass with what {other.name} changed: {some(objection.about)}. "
+                        "All their other lines are kept. Are they as strict as before?"
+                    )
+                else:
                     found.append(objection)
-                    tail = own.old_outcome.red[-1].tail if own.old_outcome else ""
                     firsts.append(f"tests {whose} ({some(objection.about, 5)})")
+                    tail = own.old_outcome.red[-1].tail if own.old_outcome else ""
+            if own.old_outcome and not objections:
+                subject.facts.append(f"The merged code also passes the tests {whose}.")
         if not found:
-            subject.facts += ["The merged code also passes the tests as each side had them."] * any(tried)
             return []
         # As one objection, so that it costs one round.
         text = (
@@ -110,15 +119,34 @@ class MergeRules:
         change = {"base": base, "changed": repo.changed(base, candidate.commit)}
         return replace(subject, candidate=candidate.model_copy(update=change), runner=side.runner, facts=[])
 
-    async def _given_up_by(self, side: Side, subject: Subject) -> list[str]:
-        """The old tests in conflicting files whose expectations this side had changed before the merge."""
+    async def _is_excused(self, objection: Objection, other: Side, subject: Subject) -> bool:
+        """Whether these are old tests of a file in conflict, which the other side had already changed.
+
+        One such test can keep a whole file from loading, so all the other lines must have stayed too.
+        """
         repo, paths = subject.repo, self._conflicting_tests(subject)
-        if not paths:
-            return []
-        tree = await blocking(commits.with_files, repo, side.commit, dict.fromkeys(paths, self.merged.fork))
-        commit = await blocking(commits.commit, repo, tree, side.commit, _TREE)
-        outcome = await side.runner.gates("shared-tests", commit, subject.settings.test_gates)
-        return missing(_inventory(side.runner, outcome).red, (await _baseline(side.runner)).red)
+        if not paths or not await blocking(self._keeps_lines, other, subject):
+            return False
+        tree = await blocking(commits.with_files, repo, other.commit, dict.fromkeys(paths, self.merged.fork))
+        commit = await blocking(commits.commit, repo, tree, other.commit, _TREE)
+        outcome = await other.runner.gates("shared-tests", commit, subject.settings.test_gates)
+        changed = missing(_inventory(other.runner, outcome).red, (await _baseline(other.runner)).red)
+        return set(objection.about) <= {*changed, *(run.name for run in outcome.red)}
+
+    def _keeps_lines(self, other: Side, subject: Subject) -> bool:
+        """Whether the tests have all their lines, but for imports and those that the other side removed."""
+
+        def lines(commit: str, path: str) -> Counter[str]:
+            stripped = (line.strip() for line in subject.trees.text(path, commit).splitlines())
+            return Counter(line for line in stripped if line and not _IMPORT.match(line))
+
+        for path in subject.trees.put_back:
+            due = lines(subject.candidate.base, path)
+            if path in self.merged.conflicting_paths:
+                due -= lines(self.merged.fork, path) - lines(other.commit, path)
+            if due - lines(subject.candidate.commit, path):
+                return False
+        return True
 
     def _conflicting_tests(self, subject: Subject) -> list[str]:
         return [path for path in self.merged.conflicting_paths if path in subject.trees.put_back]

@@ -16,6 +16,7 @@ _PURPOSES = {
     "again": "once more",
     "old-tests": "old tests on new code",
     "new-tests": "on the old code, where failing is good",
+    "shared-tests": "old tests on one side of the merge, where they may fail",
     "hidden": "hidden tests",
 }
 

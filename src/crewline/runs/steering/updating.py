@@ -94,7 +94,7 @@ def _forecast(helm: Helm, action: Update, head: str) -> list[str]:
     if conflicts and mender:
         return [
             *lines,
-            f"They conflict in {conflicts}. That goes to {mender.name}, and is proven and reviewed.",
+            f"They conflict in {conflicts}. That goes to the {mender.name} role, and is proven and reviewed.",
         ]
     return [*lines, "They merge cleanly, so an agent is called only if the result fails its proof."]
 
