@@ -99,6 +99,12 @@ def test_a_taken_name_gets_a_number_and_a_typed_one_is_refused(shop):
     assert named(shop, "replay", "feat/it-6", "--from", "build").branch == "feat/it-6-2"
 
 
+def test_a_secret_in_the_text_is_not_in_the_branch_s_name(shop):
+    shop.settings(git={"branch": "{{ slug }}"})
+    shop.env["SHOP_API_KEY"] = "k3y9a1c77e02b4d58a3c6"
+    assert "k3y9" not in named(shop, "run", "fix", "Use k3y9a1c77e02b4d58a3c6").branch
+
+
 def test_git_takes_every_name_that_we_do(shop):
     parts = ("a", ".", "/", "@", "-", ".lock", "é")
     names = {f"{x}{y}{z}" for x in parts for y in parts for z in ("", *parts)}
@@ -253,7 +259,11 @@ def test_clean_deletes_what_is_merged_or_empty_and_nothing_else(shop, how):
     assert f"feat/it (was {tip[:8]})" in said and f"run {empty.run} is empty" in said
     assert f"{unmerged.branch}: it is not merged into trunk" in said
     assert shop.status(merged.run).state == "done" and "fix.txt" in shop.says("diff", merged.run)
+    shop.git("gc", "-q", "--prune=now")
     assert "No branch or ref was deleted." in shop.says("clean", "--merged")
+    assert all(merged.run in shop.says(command, merged.run) for command in ("status", "report"))
+    for more in ((), ("fix",)):
+        assert shop.crewline("diff", merged.run, *more).returncode in (0, 2)
 
 
 @pytest.mark.parametrize("use", ["checked out", "being rebased", "hand commit", "renamed"])

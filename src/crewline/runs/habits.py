@@ -1,5 +1,6 @@
 """What the `git:` settings mean for a run that is about to start."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from crewline.model.errors import BadInput
 from crewline.model.frozen import Frozen
 from crewline.model.habits import branch_values, subject_values
 from crewline.model.inputs import Input
-from crewline.model.secrets import mask
+from crewline.model.secrets import learn, mask
 from crewline.model.syntax.templates import BadTemplate, members, render
 from crewline.runs.naming import Wish
 from crewline.runs.order import Order
@@ -20,6 +21,7 @@ _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 def wish_of(order: Order, frozen: Frozen, run: str) -> Wish:
     if order.branch is not None:
         return Wish(order.branch, is_exact=True)
+    learn(os.environ)  # the journal does too, but may not be open yet
     values = branch_values(mask(_about(order, frozen)), run, order.workflow, frozen.date)
     try:
         return Wish(render(frozen.crew.settings.git.branch, values).strip())

@@ -116,7 +116,6 @@ def _free_names(project: Project, wish: Wish, taken: Mapping[str, str]) -> Itera
         earlier = project.journal.run_of_branch(name) if project.has_journal else None
         if what := taken.get(name.lower()):
             obstacle = f'there is already {what} named "{name}", and a run always makes its own.'
-            obstacle += f" To build on it, add --base {name}." if what == "a branch" else ""
         elif name.lower() in folders:
             obstacle = f'there are branches under {name}/, so git can\'t make one named "{name}".'
         elif earlier and not (wish.is_exact and project.view(earlier).state.ended):
@@ -125,7 +124,8 @@ def _free_names(project: Project, wish: Wish, taken: Mapping[str, str]) -> Itera
             yield name
             continue
         if wish.is_exact:
-            raise BadInput(f"{obstacle} {_OTHER_NAME}")
+            on_top = f" To build on that branch, also give --base {name}." if project.repo.tip(name) else ""
+            raise BadInput(f"{obstacle} {_OTHER_NAME}{on_top}")
 
 
 def _make(project: Project, exchange: Exchange | None, name: str, head: str) -> bool:
