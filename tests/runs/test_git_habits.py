@@ -263,7 +263,8 @@ def test_clean_deletes_what_is_merged_or_empty_and_nothing_else(shop, how):
     assert "No branch or ref was deleted." in shop.says("clean", "--merged")
     assert all(merged.run in shop.says(command, merged.run) for command in ("status", "report"))
     for more in ((), ("fix",)):
-        assert shop.crewline("diff", merged.run, *more).returncode in (0, 2)
+        wanted, code = ("fix.txt", 0) if how == "merge" else ("no longer has", 2)
+        assert wanted in shop.says("diff", merged.run, *more, code=code)
 
 
 @pytest.mark.parametrize("use", ["checked out", "being rebased", "hand commit", "renamed"])

@@ -24,6 +24,10 @@ def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, s
         return item.base, item.commit
     task = view.items[name].task if name in view.items else name
     if task is not None and (end := view.task(task).end) and end.commit:
+        if not project.repo.objects.id_of(end.commit):  # as after a squash, once git has collected it
+            raise BadInput(
+                f"{task} landed as {end.commit[:8]}, and this repository no longer has that commit."
+            )
         return f"{end.commit}^", end.commit
     work = view.work.get(task)
     return (work.base, work.commit) if work else (base, base)
