@@ -31,7 +31,7 @@ def is_surely_own(repo: Repository, view: RunView, branch: str) -> bool:
 
 def check_own_branch(repo: Repository, view: RunView) -> None:
     if is_replaced(repo, view):
-        last = [view.started.base, *view.landed_commits][-1]
+        last = view.last_commit
         raise BadInput(
             f"the branch of run {view.id} was deleted, and its name {view.started.branch} has been used "
             f"again since. To go on from what had landed, start a new run with --base {last[:12]}."
