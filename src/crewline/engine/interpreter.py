@@ -148,7 +148,9 @@ def _lapse_unreached(run: Run) -> None:
     if (state.steering.commands or state.crews) and not run.is_held and not run.ledger.has_news():
         for item in state.waiting:
             is_of_a_step = item.task is None and item.kind is not ItemKind.BUDGET and not item.fault
-            if is_of_a_step and item.id not in run.progress.awaited:
+            is_restarted = item.task and state.steering.attempt_of(item.task) and not item.in_doubt
+            may_lapse = is_of_a_step or (is_restarted and item.kind is not ItemKind.TAKEN)
+            if may_lapse and item.id not in run.progress.awaited:
                 run.ledger.record(Decided(item=item.id, decision=LAPSED))
 
 

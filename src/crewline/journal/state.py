@@ -318,8 +318,8 @@ class RunView:
             case events.Reopened():
                 steering.reopenings, steering.reopened_at = event.number, at
                 self.stopped = events.DriveStopped(state=RunState.INTERRUPTED)
-            case events.DriveStarted():
-                steering.is_paused = False
+            case events.DriveStarted() if event.lifts_pause >= steering.paused_by:
+                steering.paused_by = 0
             case events.CrewChanged():
                 self.crews.append(event)
                 self._crew_starts.append(len(self._order))

@@ -31,7 +31,8 @@ class Steering:
     """The key of each task's landing, while that is under way."""
     open_updates: dict[int, Update] = field(default_factory=dict)
     """Those that have not ended, by number."""
-    is_paused: bool = False
+    paused_by: int = 0
+    """The number of the command, while a pause holds."""
     reopenings: int = 0
     reopened_at: float | None = None
 
@@ -47,7 +48,7 @@ class Steering:
             case Retry(of_run=True):
                 self.restarts[None].append(command)
             case Pause():
-                self.is_paused = True
+                self.paused_by = command.number
             case Update():
                 self.open_updates[command.number] = action
             case _:
@@ -56,6 +57,10 @@ class Steering:
     def fold_claim(self, claim: Claimed) -> None:
         self.number = max(self.number, claim.number)
         self.claims |= dict.fromkeys(claim.task_ids, claim.key)
+
+    @property
+    def is_paused(self) -> bool:
+        return bool(self.paused_by)
 
     @property
     def last_command(self) -> int:

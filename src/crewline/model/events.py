@@ -59,6 +59,8 @@ class DriveStarted(Event):
     """False for the first release, which went on after a rejected start or stuck step that had a reason."""
     notices: list[str] = []
     """Warnings that hold for this drive, such as that the crew has since been edited."""
+    lifts_pause: int = 0
+    """A pause up to this command is over. One that came while the driver was starting stands."""
 
 
 class DriveStopped(Event):

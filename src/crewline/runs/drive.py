@@ -52,15 +52,16 @@ def drive(project: Project, run_id: str, wait_s: float = _LOCK_WAIT_S, compares_
         raise BadInput(
             f"another process is driving run {run_id}. Follow it with: crewline log {run_id} --follow"
         )
+    is_resume = True
     while lock:
         ledger = Ledger(RunView(project.journal, run_id))
         try:
             with _interruption() as interrupted:
-                _drive_locked(project, ledger, interrupted, compares_crew)
+                _drive_locked(project, ledger, interrupted, compares_crew, is_resume)
         finally:
             lock.release()
         # Whoever decided while the lock was held has left the decision to us, so look only after letting go.
-        view = ledger.state
+        view, is_resume = ledger.state, False
         is_due = ledger.has_news() and not (view.state.ended or view.steering.is_paused)
         lock = project.journal.lock(run_id, _LOCK_WAIT_S) if is_due and not interrupted.is_set() else None
     wind_up(project, run_id)
@@ -68,13 +69,15 @@ def drive(project: Project, run_id: str, wait_s: float = _LOCK_WAIT_S, compares_
 
 
 def _drive_locked(
-    project: Project, ledger: Ledger, interrupted: threading.Event, compares_crew: bool
+    project: Project, ledger: Ledger, interrupted: threading.Event, compares_crew: bool, is_resume: bool
 ) -> None:
+    """Only a resume lifts a pause, and not a driver that goes on by itself."""
     view = ledger.state
     view.refresh()
     ledger.take_news()
     if view.state.ended:
         return
+    lifted = view.steering.paused_by if is_resume else 0
     check_own_branch(project.repo, view)
     crews = _crews(project, view, ledger)
     frozen = crews[-1]
@@ -83,7 +86,7 @@ def _drive_locked(
     notices = edited_since(project, view, frozen)
     notices += what_differs(project, view, frozen.crew) if compares_crew else []
     with opened(project, crews, ledger) as run:
-        ledger.record(DriveStarted(heeds_rejections=True, notices=notices))
+        ledger.record(DriveStarted(heeds_rejections=True, notices=notices, lifts_pause=lifted))
         for warning in warnings:
             ledger.warn(warning)
         asyncio.run(_drive(run, Notifier(project, view.id, frozen.crew.settings, interrupted), interrupted))
