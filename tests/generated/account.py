@@ -6,7 +6,7 @@ from collections import Counter
 from ruamel.yaml import YAML
 
 from generated.comparison import strictness
-from generated.log import MEND, START, Amendment, Call, GateRun, Kill, Landing, Verdict
+from generated.log import MEND, START, Amendment, Call, Command, GateRun, Kill, Landing, Verdict
 from generated.world import trouble
 
 
@@ -14,7 +14,15 @@ def account(whole, killed):
     case, text = whole.case, io.StringIO()
     yaml = YAML()
     yaml.width = 200
-    yaml.dump({"seed": case.seed, "settings": case.settings, "workflows": case.workflows}, text)
+    yaml.dump(
+        {
+            "seed": case.seed,
+            "steering": case.steering,
+            "settings": case.settings,
+            "workflows": case.workflows,
+        },
+        text,
+    )
     lines = [text.getvalue()]
     for name, play in (("The whole play", whole), ("The killed play", killed)):
         lines += [name, *(f"{number:4} {entry}" for number, entry in enumerate(play.log.entries))]
@@ -54,6 +62,9 @@ def _seen_in(entry):
             yield "decisions", f"{'start' if entry.at.step == START else entry.kind}: {entry.choice}"
             if entry.is_live:
                 yield "decisions", "while live"
+        case Command():
+            yield "commands", entry.kind
+            yield "commands by the run's state", entry.moment
         case Amendment():
             yield "decisions", "amend"
         case Landing():

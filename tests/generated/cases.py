@@ -75,6 +75,8 @@ class Case:
     """Many simple tasks meet at slow gates, as it takes for the merge queue to make batches."""
     can_fail: bool = False
     """Each `tasks` step has a template that fails for a task marked FAILS."""
+    steering: str | None = None
+    """When commands come: "tied" to the run's stops, or "timed", which is at any moment."""
 
     @property
     def failing_tasks(self):
@@ -124,6 +126,9 @@ def generate(seed):
     if not has_spec and chance.random() < 0.1:
         case.is_crowded, settings["parallel"], kinds = True, 5, ["tasks"]
     case.workflows["main"] = {"steps": maker.steps("main", _Spot(), kinds)}
+    has_tasks = any(step.kind == "tasks" for step in case.steps.values())
+    if chance.random() < (0.65 if has_tasks else 0.2):
+        case.steering = pick(chance, tied=1, timed=2)
     return case
 
 

@@ -8,20 +8,23 @@ a way in which timing has changed what happened.
 import re
 
 from generated.cases import CLASHES, SHARES
-from generated.log import NOTE, Amendment, Call, Kill, Landing, Verdict
+from generated.log import NOTE, Amendment, Call, Command, Kill, Landing, Verdict
 from generated.world import owner, trouble
 
 SAME_IN_ORDER = "the same, in the same order"
 SAME = "the same, in any order"
 OTHER_MEETINGS = "the same in the tasks that meet no other, since other work met a conflict or a clash"
-OTHER_MOMENT = "not compared: an amendment or a refused budget came at another point of the work"
+OTHER_MOMENT = "not compared: an amendment, a command or a refused budget came at another point of the work"
 OVERTAKEN = "not compared: one arm failed or was rejected, and timing decided how far another had got"
 
 
 def strictness(whole, killed):
     """How alike the two must be."""
     case, plays = whole.case, (whole, killed)
-    if _amended_after_a_kill(killed):
+    is_timed = case.steering == "timed" and (
+        any(play.log.of(Command) for play in plays) or _took_edits(killed)
+    )
+    if is_timed or _amended_after_a_kill(killed):
         return OTHER_MOMENT
     if case.is_serial:
         return SAME_IN_ORDER
@@ -85,6 +88,8 @@ def _story(play):
                 story.append((entry.key, _without_commits(entry.prompt)))
             case Verdict():
                 story.append((entry.key, entry.choice))
+            case Command():
+                story.append(str(entry))
             case Landing():
                 story += [(commit.task, commit.files) for commit in entry.commits]
     return story
@@ -108,20 +113,25 @@ def _apart(play):
 
 
 def _cuts(play):
-    """For each decision that cuts off all work at once: what had been done by then."""
+    """For each command, and each decision that cuts off all work at once: what had been done by then."""
     cuts = []
     for number, entry in enumerate(play.log.entries):
         is_refusal = isinstance(entry, Verdict) and (entry.kind, entry.choice) == ("budget", "refuse")
-        if is_refusal or isinstance(entry, Amendment):
+        if is_refusal or isinstance(entry, Amendment | Command):
             before = play.log.entries[:number]
             landed = {c.task for each in before if isinstance(each, Landing) for c in each.commits}
-            cuts.append((is_refusal, {deed.key for deed in _deeds(before)}, landed))
+            cuts.append((is_refusal or str(entry), {deed.key for deed in _deeds(before)}, landed))
     return cuts
 
 
 def _amended_after_a_kill(play):
     entries = play.log.entries
     return any(isinstance(entries[number - 1], Kill) for number, _ in play.log.numbered(Amendment))
+
+
+def _took_edits(play):
+    """A call went on from what a killed one left."""
+    return any(call.move == "stopped" for call in play.log.of(Call))
 
 
 def _may_be_overtaken(play):

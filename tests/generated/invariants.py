@@ -4,10 +4,31 @@ The evidence is the play's own log and git. What crewline reports is only ever c
 """
 
 from collections import Counter
+from itertools import takewhile
 
 from generated.cases import ASKS, FAILS, REVIEWERS
 from generated.comparison import differences
-from generated.log import LANDING, MEND, START, Amendment, Call, GateRun, Landing, Stop, Verdict, stamps
+from generated.log import (
+    LANDING,
+    MEND,
+    START,
+    Amendment,
+    Call,
+    Command,
+    GateRun,
+    Landing,
+    Stop,
+    Verdict,
+    stamps,
+)
+from generated.steering_invariants import (
+    STEERING_INVARIANTS,
+    attempt_in,
+    is_command,
+    is_paused,
+    skipped_by_hand,
+    skipped_tasks,
+)
 from generated.world import PASSING, is_green
 
 
@@ -44,15 +65,24 @@ def landed_trees_passed_the_gates(play):
 
 
 def landed_changes_passed_their_checks(play):
-    """A step's change needs that step's checks. A mend needs those of every step that wrote the task."""
+    """A step's change needs that step's checks. A mend needs those of every step that wrote the task.
+
+    A person's work needs those too, and those of every step that was sure to come.
+    """
     calls = {call.stamp: call for call in play.log.of(Call)}
+    gives = {command.stamp: command for command in play.log.of(Command)}
     for number, landing in play.log.numbered(Landing):
         for commit in landing.commits:
-            authors = [calls[stamp] for stamp in sorted(commit.stamps)]
+            authors = [calls[stamp] for stamp in sorted(commit.stamps - gives.keys())]
             steps = [play.case.steps[call.at.step] for call in authors if call.at.step != MEND]
-            was_approved = any(
-                each.is_yes and each.at.task == commit.task for each in _since_amended(play, number, Verdict)
-            )
+            verdicts = _since_afresh(play, number, Verdict, commit.task)
+            was_approved = any(each.is_yes and each.at.task == commit.task for each in verdicts)
+            for give in (gives[stamp] for stamp in sorted(commit.stamps & gives.keys())):
+                due = [*steps, *_sure_steps(play, give.list_step)]
+                demanded = {check for step in due for check in step.until}
+                demanded |= {"person"} if was_approved or any(step.asks for step in due) else set()
+                for check in sorted(demanded - {"proof"} - _passed(play, give, number)):
+                    yield f"what command {give.ordinal} gave landed in entry {number}, without: {check}"
             for call in authors:
                 if call.at.step == MEND:
                     demanded = {check for step in steps for check in step.until}
@@ -62,6 +92,12 @@ def landed_changes_passed_their_checks(play):
                 demanded |= {"person"} if ASKS in call.prompt else set()
                 for check in sorted(demanded - {"proof"} - _passed(play, call, number)):
                     yield f"the change of {call.key} landed in entry {number}, and had not passed: {check}"
+
+
+def _sure_steps(play, list_step):
+    """The steps that each task of this list must pass."""
+    inner = [step for step in play.case.steps.values() if any(at.owner == list_step for at in step.path)]
+    return [step for step in inner if step.is_certain and step.on_failure != "skip"]
 
 
 def _passed(play, call, number):
@@ -90,18 +126,31 @@ def nothing_passes_an_approval_without_a_yes(play):
         match entry:
             case Amendment():
                 latest = {at: verdict for at, verdict in latest.items() if verdict.is_yes}
+            case Command() if entry.has("fresh"):  # each step asks again, and the landing has no past
+                latest = {
+                    at: verdict
+                    for at, verdict in latest.items()
+                    if at.task not in entry.tasks or not (verdict.is_yes or at.step == LANDING)
+                }
             case Landing():
                 for at in rejected:
                     if at.task and at.task in [commit.task for commit in entry.commits]:
                         yield f"{at.task} landed in entry {number}, though {latest[at].key} was rejected"
             case Stop(state="done"):
+                left_out = skipped_tasks(play, number)
+                rejected = [at for at in rejected if at.task not in left_out]
                 yield from (f"the run is done, though {latest[at].key} was rejected" for at in rejected)
             case Call() | GateRun() | Verdict() if entry.at and entry.at.step in steps:
+                if _is_of_a_dropped_attempt(play, number):
+                    continue
+                left_out = skipped_tasks(play, number, ever=True) - {entry.at.task}
                 for at in rejected:
-                    if _comes_before(steps, at, entry.at):
+                    if at.task not in left_out and _comes_before(steps, at, entry.at):
                         yield f"{entry.key} came after the rejected {latest[at].key}, with no new approval"
                 for id_, step in steps.items():
                     is_due = step.asks and step.is_certain and step.before(steps[entry.at.step])
+                    if left_out and step.path[-1].in_task and not entry.at.task:
+                        continue  # all of a list's tasks may be skipped
                     if is_due and not any(
                         at.step == id_ and _comes_before(steps, at, entry.at) for at in latest
                     ):
@@ -111,11 +160,18 @@ def nothing_passes_an_approval_without_a_yes(play):
         if isinstance(entry, Call) and entry.at.task and ASKS in entry.prompt:
             starts = [
                 each
-                for each in _since_amended(play, number, Verdict)
+                for each in _since_afresh(play, entry.began, Verdict, entry.at.task)
                 if (each.at.task, each.at.step) == (entry.at.task, START)
             ]
             if not (starts and starts[-1].is_yes):
                 yield f"{entry.key} was called, though nobody had approved the start of {entry.at.task}"
+
+
+def _is_of_a_dropped_attempt(play, number):
+    """The driver may start a job just as a person starts its task afresh."""
+    entry = play.log.entries[number]
+    fresh = [each for each in play.log.entries[:number] if _starts_afresh(each, entry.at.task)]
+    return any(isinstance(each, Command) and each.ordinal > attempt_in(entry.key) for each in fresh)
 
 
 def _comes_before(steps, first, second):
@@ -133,8 +189,10 @@ def a_reason_reaches_the_author(play):
             continue
         authors = []
         for entry in play.log.entries[number + 1 :]:
-            if isinstance(entry, Amendment):
+            if _starts_afresh(entry, verdict.at.task) or is_command(entry, verdict.at.task, "give"):
                 break
+            if verdict.at.task is None and _is_late_landing(play, entry):
+                break  # the steps after the list run again, on other work
             if isinstance(entry, Call) and entry.role not in REVIEWERS:
                 is_mend = verdict.at.step == LANDING and entry.at.task == verdict.at.task
                 if is_mend or entry.at == verdict.at or _comes_before(play.case.steps, entry.at, verdict.at):
@@ -145,22 +203,40 @@ def a_reason_reaches_the_author(play):
                 break
 
 
+def _is_late_landing(play, entry):
+    """Of a task that a command added or restarted, or that needs one."""
+    landed = [commit.task for commit in entry.commits] if isinstance(entry, Landing) else []
+    return any(task in play.view.steering.late for task in landed)
+
+
 def a_final_no_is_final(play):
+    """Until a person takes it back."""
     for number, verdict in play.log.numbered(Verdict):
         if not _is_final(play, verdict):
             continue
         later = play.log.entries[number + 1 :]
         if any(isinstance(entry, Amendment) for entry in later):
             continue  # all that had not ended starts afresh
+        meanwhile = list(takewhile(lambda entry, no=verdict: not _takes_back(play, entry, no), later))
+        stands, later = len(meanwhile) == len(later), meanwhile
         if verdict.kind == "budget":
             banned = [entry for entry in later if isinstance(entry, Call)]
         else:
             task = verdict.at.task
             banned = [e for e in later if isinstance(e, Call) and task and e.at.task == task and _writes(e)]
             banned += [e for e in later if isinstance(e, GateRun) and e.at == verdict.at]
-            if task in _landed(play) or play.view.state != "failed":
+            is_skipped = any(is_command(entry, task, "skip") for entry in later)
+            if stands and (task in _landed(play) or (play.view.state != "failed" and not is_skipped)):
                 yield f"{verdict.key} was rejected for good, yet its task landed or the run did not fail"
         yield from (f"{entry.key} ran after {verdict.key} was rejected for good" for entry in banned)
+
+
+def _takes_back(play, entry, verdict):
+    if verdict.kind == "budget":
+        return isinstance(entry, Verdict) and entry.choice == "raise"
+    if verdict.at.task is None and _is_late_landing(play, entry):
+        return True
+    return is_command(entry, verdict.at.task, "retry", "give")
 
 
 def _writes(call):
@@ -179,9 +255,11 @@ def a_waiting_run_shows_why(play):
     for number, entry in enumerate(play.log.entries):
         if isinstance(entry, Verdict):
             decided.add(entry.key)
-        elif isinstance(entry, Call | GateRun | Landing | Amendment):
+        elif isinstance(entry, Call | GateRun | Landing | Amendment | Command):
             has_moved = True
         elif isinstance(entry, Stop) and entry.state not in ("done", "failed"):
+            if entry.state == "interrupted" and is_paused(play, number):
+                continue
             if entry.state != "waiting" or not entry.shown:
                 yield f"in entry {number} the run is {entry.state}, and shows nothing to decide"
             yield from (f"{key} is shown though decided" for key in entry.shown.keys() & decided)
@@ -206,33 +284,39 @@ def an_error_fails_one_task(play):
         if FAILS in call.prompt and call.at.task in landed:
             yield f"{call.at.task} landed, though one of its templates fails"
     begun = {call.at.task for call in _since_amended(play, len(play.log.entries), Call)}
-    lists = {_list_of(row) for id_, row in rows.items() if id_ in begun or states[id_] == "failed"}
+    lists = {_list_of(play, id_) for id_ in rows if id_ in begun or states[id_] == "failed"}
+    commands = play.log.of(Command)
+    spared = {id_ for each in commands if each.has("keep_dependents") for id_ in each.tasks}
+    given = {id_ for each in commands if each.kind == "give" for id_ in each.tasks}
+    by_hand = skipped_by_hand(play, len(play.log.entries))
     for id_, state in states.items():
-        lacks = any(states[needed] in ("failed", "skipped") for needed in rows[id_].depends_on)
+        lacks = {needed for needed in rows[id_].depends_on if states.get(needed) in ("failed", "skipped")}
         match state:
-            case "done" if id_ not in landed or lacks:
+            case "done" if id_ not in landed or (lacks - spared and id_ not in given):
                 yield f"{id_} is reported as done, though it or a task that it needs did not land"
             case "failed" if not _has_cause(play, id_):
                 yield f"{id_} failed for no cause of its own: {play.view.tasks[id_].end.reason}"
-            case "skipped" if not lacks:
+            case "skipped" if not lacks and id_ not in by_hand:
                 yield f"{id_} was skipped, though all that it needs has landed"
-            case "cancelled" if _list_of(rows[id_]) in lists:
+            case "cancelled" if _list_of(play, id_) in lists:
                 if not (play.case.has_arms and _has_cause(play, None)):  # another arm ended the run
                     yield f"{id_} never ended: {play.view.stopped.reason}"
     if play.view.state == "failed" and "failed" not in states.values() and not _has_cause(play, None):
         yield f"the run failed for no cause: {play.view.stopped.reason}"
-    if play.view.state == "done" and set(states.values()) - {"done"} and not play.log.of(Amendment):
+    amended = ["failed"] if play.log.of(Amendment) else []  # what failed before it is planned anew
+    if play.view.state == "done" and set(states.values()) - {"done", "skipped", *amended}:
         yield f"the run is done, and its tasks are not: {states}"
 
 
-def _list_of(row):
-    return row.title.partition(" of ")[2]
+def _list_of(play, id_):
+    return play.view.tasks[id_].step
 
 
 def _has_cause(play, task):
-    """Whether anything happened in the task, or outside all tasks, that may fail it."""
-    steps = play.case.steps
-    for entry in play.log.entries:
+    """Whether anything happened in the task, or outside all tasks, that may fail it since its last retry."""
+    steps, entries = play.case.steps, play.log.entries
+    retries = [number for number, entry in enumerate(entries) if is_command(entry, task, "retry", "give")]
+    for entry in entries[max(retries, default=0) :]:
         match entry:
             case Verdict() if _is_final(play, entry) and (entry.kind == "budget" or entry.at.task == task):
                 return True
@@ -270,6 +354,19 @@ def _since_amended(play, number, kind):
     return [entry for entry in play.log.entries[start:number] if isinstance(entry, kind)]
 
 
+def _since_afresh(play, number, kind, task):
+    """The same, since the task last started over."""
+    entries = play.log.entries[:number]
+    start = max((at for at, entry in enumerate(entries) if _starts_afresh(entry, task)), default=0)
+    return [entry for entry in entries[start:] if isinstance(entry, kind)]
+
+
+def _starts_afresh(entry, task):
+    return isinstance(entry, Amendment) or (
+        bool(task) and is_command(entry, task, "retry") and entry.has("fresh")
+    )
+
+
 _INVARIANTS = (
     landed_trees_passed_the_gates,
     landed_changes_passed_their_checks,
@@ -279,4 +376,5 @@ _INVARIANTS = (
     a_waiting_run_shows_why,
     an_error_fails_one_task,
     no_finished_job_is_repeated,
+    *STEERING_INVARIANTS,
 )

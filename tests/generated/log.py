@@ -1,6 +1,7 @@
 """What the agents, the gates, the person and git saw of one play, in order. The invariants judge this."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 STAMP = re.compile(r"stamp-[0-9a-f]{8}")
@@ -9,6 +10,8 @@ NOTE = re.compile(r"note-[0-9a-f]{8}")
 """Each answer, reason and finding carries one, so a prompt tells what reached it."""
 START, LANDING, MEND = "start", "landing", "mend"
 """In place of a step's id, for what the engine adds to a task."""
+HAND = "hand"
+"""In place of a step's id, for a person's own work."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Call:
     """The tree that it was given."""
     move: str
     stamp: str
+    began: int
+    """The log's length when the driver decided to start it."""
     ended: int | None = None
     """The log's length when it finished. None if it was cut off."""
     was_adopted: bool = False
@@ -95,6 +100,41 @@ class Amendment:
 
 
 @dataclass
+class Command:
+    """A steering command that was accepted."""
+
+    kind: str
+    ordinal: int
+    moment: str
+    """The run was live, stopped, killed or ended."""
+    note: str
+    """What a `tell` says, or what marks the prompts of a new crew."""
+    action: object = None
+    tasks: Sequence[str] = ()
+    stamp: str = ""
+    """That of the work that a `give` hands in."""
+    list_step: str = ""
+    """The `tasks` step of that work."""
+
+    def has(self, flag):
+        return getattr(self.action, flag, False)
+
+    def __str__(self):
+        flags = [f"--{flag}" for flag in ("now", "keep_dependents", "fresh", "of_run") if self.has(flag)]
+        needs = self.action.new.depends_on if self.kind == "add" else []
+        words = [self.kind, *self.tasks, *flags, *(f"--after {id_}" for id_ in needs)]
+        return f"COMMAND  {self.ordinal}: {' '.join(words)} ({self.moment})"
+
+
+@dataclass
+class Resume:
+    """A person starts a driver."""
+
+    def __str__(self):
+        return "resume"
+
+
+@dataclass
 class Commit:
     task: str | None
     files: dict[str, str]
@@ -127,6 +167,7 @@ class Stop:
     state: str
     shown: dict[str, tuple[str, At]]
     """The kind and the step of each waiting item, by its key."""
+    open_tasks: set[str]
 
     def __str__(self):
         return f"stop     {self.state} {list(self.shown) or ''}"
@@ -135,12 +176,18 @@ class Stop:
 class Log:
     def __init__(self, repository, branch):
         self.entries = []
+        self.ordinals = {}
+        """Each command's place among the commands, by its number."""
         self._repository, self._reflog, self._read = repository, repository.reflog(branch), 0
 
     def add(self, entry):
         self.watch_branch()
         self.entries.append(entry)
         return entry
+
+    def steady(self, key):
+        """The key as in any play of the seed. Landings use up numbers too, and timing decides how many."""
+        return re.sub(r"(try|taken#)(\d+)", lambda found: f"{found[1]}{self.ordinals[int(found[2])]}", key)
 
     def finish(self, job):
         self.watch_branch()

@@ -4,10 +4,13 @@ With no threads and no real time, the seed alone decides how the work interleave
 """
 
 import asyncio
+import contextlib
 import selectors
 from collections import Counter
+from functools import partial
 
 from crewline.journal.journal import Journal
+from crewline.model.events import JobStarted
 from generated.cases import dice
 from generated.log import Kill
 
@@ -24,6 +27,20 @@ class Machine:
         """What the event loop caught."""
         self._kills = kills
         """Each is a kind of moment, and which one of that kind."""
+        self.is_person = False
+        self.meanwhile = None
+        """What a driver does between a person's look at the run and their write."""
+        self.began = {}
+        """The log's length when each job was last started, by its key."""
+
+    @contextlib.contextmanager
+    def as_a_person(self):
+        """As another process, which a kill does not touch."""
+        self.is_person = True
+        try:
+            yield
+        finally:
+            self.is_person = False
 
     def reach(self, moment):
         """The driver may be killed here. A dead one gets no further, whatever its `finally` blocks try."""
@@ -46,19 +63,28 @@ class Machine:
 
 
 class WatchedJournal(Journal):
-    """The real journal, with a chance of a kill on each side of a driver's write."""
+    """The real journal, with a chance of a kill or a command on each side of a driver's write."""
 
     machine: Machine
     person: object
+    steerer: object
+
+    def is_live(self, run):
+        """Probing the lock of a live run takes real time, and here only the words of a refusal hang on it."""
+        return False
 
     def append(self, run, *new):
-        if self.person.is_writing:
+        if self.machine.is_person:
+            if self.machine.meanwhile:
+                self.machine.meanwhile()
             return super().append(run, *new)
         if self.machine.log.watch_branch():
             self.machine.reach("after a landing")
         self.machine.reach("before a write")
+        if isinstance(new[0], JobStarted):
+            self.machine.began[new[0].key] = len(self.machine.log.entries)
         self.person.before(new)
-        is_added = super().append(run, *new)
+        is_added = self.steerer.around(new, partial(super().append, run, *new))
         self.machine.reach("after a write")
         return is_added
 

@@ -13,7 +13,7 @@ from crewline.runs.amend import amend, spec_of
 from crewline.runs.decide import decide
 from crewline.runs.drive import set_budget
 from generated.cases import dice, pick
-from generated.log import LANDING, STAMP, START, Amendment, At, Call, Verdict
+from generated.log import HAND, LANDING, STAMP, START, Amendment, At, Call, Verdict
 from generated.world import token
 
 _CHOICES = {
@@ -30,7 +30,6 @@ class Person:
     def __init__(self, case, repository, machine, view):
         self._case, self._repository, self._machine, self._log = case, repository, machine, machine.log
         self._project, self._view = repository.project, view
-        self.is_writing = False
         self._asked = {}
         """The key and the step of each item, by its id."""
         self._rejections = Counter()
@@ -41,7 +40,7 @@ class Person:
         """The driver is about to write these. Some items are decided soon after, or just as it leaves."""
         for event in events:
             if isinstance(event, Asked):
-                self._asked[event.item.id] = event.key, self._at(event.item)
+                self._asked[event.item.id] = self._log.steady(event.key), self._at(event.item)
                 if self._haste(event.item) == "soon":
                     delay = self._machine.chance.uniform(0, 0.15)
                     asyncio.get_running_loop().call_later(delay, self._decide_live, [event.item])
@@ -49,7 +48,9 @@ class Person:
                 self._decide_live([item for item in self._waiting() if self._haste(item) == "last"])
 
     def shown(self):
-        return {self._key(item): (item.kind.value, self._asked[item.id][1]) for item in self._waiting()}
+        shown = {self._key(item): (item.kind.value, self._asked[item.id][1]) for item in self._waiting()}
+        taken = [item for item in self._view.waiting if item.kind == "taken"]
+        return shown | {item.id: ("taken", At(item.task, HAND)) for item in taken}
 
     def attend(self):
         """The run waits. The person amends the spec, or settles some or all of the items."""
@@ -80,16 +81,12 @@ class Person:
         return True
 
     def _write(self, command, *arguments):
-        """As another process would, so a kill does not touch it."""
-        self.is_writing = True
-        try:
+        with self._machine.as_a_person():
             return command(self._project, self._view, *arguments)
-        finally:
-            self.is_writing = False
 
     def _waiting(self):
         self._view.refresh()
-        return self._view.waiting
+        return [item for item in self._view.waiting if item.kind != "taken"]
 
     def _key(self, item):
         return self._asked[item.id][0]
@@ -100,12 +97,7 @@ class Person:
             return at
         if item.kind != "approval":
             return At(item.task, "")
-        for entry in reversed(self._log.entries):
-            if isinstance(entry, Amendment):
-                break
-            if isinstance(entry, Call) and entry.at.task == item.task:
-                return At(item.task, LANDING)
-        return At(item.task, START)
+        return At(item.task, START if item.text.startswith("Start") else LANDING)
 
     def _haste(self, item):
         if not self._case.is_live or self._prompts_amendment(item):
@@ -126,12 +118,14 @@ class Person:
     def _choice(self, item):
         key, at = self._asked[item.id]
         chance = dice(self._case.seed, key)
+        refuse = 3 if self._case.steering else 1  # it leaves something to retry
         if item.kind == "budget":
-            return pick(chance, **{"raise": 12, "refuse": 1})
+            return pick(chance, **{"raise": 12, "refuse": refuse})
         if item.kind != "approval":
-            return pick(chance, answer=16, reject=3, refuse=1)
+            return pick(chance, answer=16, reject=3, refuse=refuse)
         rejects = self._rejections[at] < _MOST_REJECTIONS
-        return pick(chance, approve=14, reject=6 * rejects, refuse=1, edit=6 * (item.editable is not None))
+        edits = item.editable is not None
+        return pick(chance, approve=14, reject=6 * rejects, refuse=refuse, edit=6 * edits)
 
     def _decide(self, item, is_live):
         (key, at), choice = self._asked[item.id], self._choice(item)

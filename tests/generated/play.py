@@ -1,4 +1,4 @@
-"""Plays a case through `start`, `drive` and `decide`: once undisturbed, and once with kills."""
+"""Plays a case through `start`, `drive` and a person's commands: once whole, and once with kills."""
 
 import asyncio
 import traceback
@@ -10,9 +10,10 @@ from crewline.runs.drive import drive
 from crewline.runs.order import Order
 from crewline.runs.start import start
 from generated.cases import Case, dice
-from generated.log import Log, Stop
+from generated.log import Log, Resume, Stop
 from generated.machine import Machine
 from generated.person import Person
+from generated.steerer import Steerer
 from generated.world import World
 
 _MOST_DRIVES = 150
@@ -46,22 +47,24 @@ def play(repository, case, kills):
     log = Log(repository, view.started.branch)
     machine = Machine(log, case.seed, kills)
     world, person = World(case, repository, machine), Person(case, repository, machine, view)
-    project.journal.machine, project.journal.person = machine, person
+    steerer, journal = Steerer(case, repository, machine, view), project.journal
+    journal.machine, journal.person, journal.steerer = machine, person, steerer
     with (
         mock.patch.object(sharing, "LocalExecutor", lambda *_: world),
         mock.patch.object(asyncio.events, "new_event_loop", machine.new_loop),
     ):
         try:
-            _to_the_end(project, view, machine, person)
+            _to_the_end(project, view, machine, person, steerer)
         except (Exception, asyncio.CancelledError):
             machine.errors.append(traceback.format_exc())
     view.refresh()
     return Play(case, log, view, machine.moments, machine.errors)
 
 
-def _to_the_end(project, view, machine, person):
+def _to_the_end(project, view, machine, person, steerer):
     log = machine.log
     for _ in range(_MOST_DRIVES):
+        log.add(Resume())
         try:
             drive(project, view.id)
         except BaseException:
@@ -71,12 +74,18 @@ def _to_the_end(project, view, machine, person):
             assert not log.watch_branch(), "a dead driver moved the branch"
             machine.is_dead = False
             person.after_a_kill()
+            steerer.after_a_kill()
             continue
         view.refresh()
-        log.add(Stop(view.state.value, person.shown()))
-        if not view.waiting:
+        log.add(Stop(view.state.value, person.shown(), set(view.open_tasks)))
+        if not (view.waiting or view.state.ended or view.steering.is_paused):
             return
         for item in view.waiting:
             assert not item.fault, f"the run stopped with a fault: {item.text}"
+        steerer.at_a_stop("first")
+        if view.state.ended:
+            return
         person.attend()
+        steerer.hand_back()
+        steerer.at_a_stop("last")
     raise TimeoutError(f"the run has not ended after {_MOST_DRIVES} drives")

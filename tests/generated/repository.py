@@ -75,10 +75,10 @@ class Repository:
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)
         (self.root / name).write_text(text)
 
-    def crew(self, case):
+    def crew(self, case, settings=None):
         """Made from models, since reading YAML would take longer than the run."""
         workflows = {name: Workflow.model_validate(each) for name, each in case.workflows.items()}
-        settings = Settings.model_validate(_SETTINGS | case.settings)
+        settings = Settings.model_validate(_SETTINGS | (settings or case.settings))
         return self._crew.model_copy(update={"workflows": workflows, "settings": settings})
 
     def crew_from_files(self, case):

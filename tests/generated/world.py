@@ -6,6 +6,7 @@ An agent's move depends on the seed, the job's key and attempt, and the files th
 import asyncio
 import hashlib
 
+from crewline.jobs.interruption import BY_A_PERSON, WITH_ITS_RUN, Interruption
 from crewline.model.calls import Failure, FailureKind, Usage
 from crewline.model.contracts import RESULTS
 from crewline.model.jobs import AgentOutcome, GateOutcome
@@ -23,6 +24,8 @@ _MOVES = {
 _FLAWS = ("broken", "messy", "untidy")
 _FAILURES = {"crash": FailureKind.CRASH, "invalid": FailureKind.INVALID_RESULT}
 _LAST_WAYWARD_ATTEMPT = 6
+_STOPPED = "stopped"
+NO_RESULT = (*_FAILURES, _STOPPED)
 PASSING = ("approve", "minor")
 
 
@@ -52,9 +55,15 @@ class World:
         self._log, self._journal = machine.log, repository.project.journal
         self._finished = {}
         """Like a real executor's files, these outlive a kill: each job's entry and outcome, by its key."""
+        self._begun = {}
+        """The calls that would leave edits if they were killed, by key."""
 
     async def adopt(self, job):
         self._machine.check_alive()
+        if job.key in self._begun and job.key not in self._finished:
+            call = self._begun.pop(job.key)
+            self._log.finish(call)
+            self._finished[job.key] = call, self._stopped(job, call, WITH_ITS_RUN, has_edits=True)
         if job.key not in self._finished:
             return None
         call, outcome = self._finished[job.key]
@@ -68,10 +77,20 @@ class World:
         at = At(job.task, MEND) if "/_land/" in job.key else At.named("Step", prompt, job.task)
         moves = _MOVES[job.contract] | _MISHAPS
         is_wayward = job.attempt <= _LAST_WAYWARD_ATTEMPT
-        move = pick(dice(self._case.seed, job.key), **moves) if is_wayward else next(iter(moves))
-        stamp = token("stamp", self._case.seed, job.key)
-        call = self._log.add(Call(job.key, at, job.role, prompt, files, move, stamp))
-        return await self._take_time(call, self._outcome(job, call))
+        key, began = self._log.steady(job.key), self._machine.began[job.key]
+        chance, stamp = dice(self._case.seed, key), token("stamp", self._case.seed, key)
+        move = pick(chance, **moves) if is_wayward else next(iter(moves))
+        call = self._log.add(Call(key, at, job.role, prompt, files, move, stamp, began))
+        edits_early = self._case.steering == "timed" and job.contract == "work" and chance.random() < 0.5
+        if edits_early:
+            self._begun[job.key] = call
+
+        def outcome():
+            if self._case.steering and Interruption(job, self._journal).is_due():
+                return self._stopped(job, call, BY_A_PERSON, edits_early)
+            return self._outcome(job, call)
+
+        return await self._take_time(job, call, outcome)
 
     async def gates(self, job):
         self._machine.check_alive()
@@ -83,36 +102,45 @@ class World:
             said = f"Command {gate.run[-1]} has ended."
             code = 0 if green[gate.run[0]] else 1
             runs.append(Ran(name=gate.name, exit_code=code, log=self._journal.put(said), tail=said))
-        entry = self._log.add(GateRun(job.key, job.task, files, green, at))
-        return await self._take_time(entry, GateOutcome(runs=runs))
+        entry = self._log.add(GateRun(self._log.steady(job.key), job.task, files, green, at))
+        return await self._take_time(job, entry, lambda: GateOutcome(runs=runs))
 
     def forget(self, job):
         self._machine.check_alive()
         entry, _ = self._finished.pop(job.key)
+        self._begun.pop(job.key, None)
         if isinstance(entry, GateRun):
             entry.was_recorded = True
 
-    async def _take_time(self, entry, outcome):
+    async def _take_time(self, job, entry, outcome):
         is_slow = self._case.is_crowded and isinstance(entry, GateRun)
         await asyncio.sleep(0.4 if is_slow else self._machine.chance.choice([0.01, 0.03, 0.03, 0.05, 0.25]))
         self._machine.reach("in a job")
         self._log.finish(entry)
-        self._finished[entry.key] = entry, outcome
+        self._finished[job.key] = entry, outcome()
         self._machine.reach("after a job")
-        return outcome
+        return self._finished[job.key][1]
 
     def _judge(self, command, job, files, at):
         if command == "probe":
-            return dice(self._case.seed, job.key).random() < 0.75
+            return dice(self._case.seed, self._log.steady(job.key)).random() < 0.75
         if command == "tidy":
             return files.get(f"flaw-{owner(at)}.txt") != "untidy\n"
         return is_green(command, files)
 
+    def _stopped(self, job, call, failure, has_edits):
+        call.move = _STOPPED
+        return self._without_result(job, call, has_edits).model_copy(update={"failure": failure})
+
+    def _without_result(self, job, call, has_edits):
+        files = has_edits and edited(call.files, call.at, call.stamp, call.move, call.prompt)
+        commit = self._repository.commit(job.commit, files) if files else job.commit
+        return AgentOutcome(role=job.role, read=job.commit, commit=commit, usage=Usage(cost_usd=1))
+
     def _outcome(self, job, call):
         # A call that crashes leaves its edits.
         edits = job.contract == "work" and call.move not in ("idle", "blocked", "invalid")
-        commit = self._repository.commit(job.commit, _edited(call)) if edits else job.commit
-        outcome = AgentOutcome(role=job.role, read=job.commit, commit=commit, usage=Usage(cost_usd=1))
+        outcome = self._without_result(job, call, edits)
         if call.move in _FAILURES:
             failure = Failure(kind=_FAILURES[call.move], message="The script says so.")
             return outcome.model_copy(update={"failure": failure})
@@ -140,18 +168,18 @@ class World:
         return {"verdict": "revise", "findings": [finding]}
 
 
-def _edited(call):
-    """It stamps a file of its step, mends what its owner broke, and may break something itself."""
-    files, own = dict(call.files), owner(call.at)
+def edited(files, at, stamp, move, prompt):
+    """An author stamps a file of its step, mends what its owner broke, and may break something itself."""
+    files, own = dict(files), owner(at)
     is_first = not any(name.startswith(f"work-{own}+") for name in files)
-    files[f"work-{own}+{call.at.step}-{call.at.place}.txt"] = f"{call.stamp}\n"
+    files[f"work-{own}+{at.step}-{at.place}.txt"] = f"{stamp}\n"
     files.pop(f"flaw-{own}.txt", None)
-    if call.move in _FLAWS:
-        files[f"flaw-{own}.txt"] = f"{call.move}\n"
-    if SHARES in call.prompt:
+    if move in _FLAWS:
+        files[f"flaw-{own}.txt"] = f"{move}\n"
+    if SHARES in prompt:
         lines = [line for line in files["shared.txt"].splitlines() if line[0] not in "<=>"]
         files["shared.txt"] = " ".join(sorted({*" ".join(lines).split(), own})) + "\n"
-    if CLASHES in call.prompt and is_first:
+    if CLASHES in prompt and is_first:
         files[f"clash-{own}.txt"] = f"{own}\n"
     elif sum(name.startswith("clash-") for name in files) > 1:
         files.pop(f"clash-{own}.txt", None)
