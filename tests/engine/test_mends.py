@@ -119,3 +119,16 @@ def test_a_mend_passes_the_commands_that_followed_the_code_but_not_those_before_
     run = shop.run("w")
     assert run.state == "done" and "good" in shop.files(run.branch)
     assert "after-check failed" in shop.calls()[2]["prompt"]
+
+
+def test_a_mend_passes_the_checks_of_a_role_with_a_contract_of_its_own(shop):
+    coder = '---\ncontract: mine\nwrites: ["**"]\n---\nWrite code.'
+    shop.write({".ai/agents/coder.md": coder, ".ai/contracts/mine.json": '{"type": "object"}'})
+    shop.settings(review=["code-reviewer"])
+    workflow(
+        shop, "w", {"id": "t", "tasks": [{"id": "a"}, {"id": "b"}], "each": [REVIEWED | {"agent": "coder"}]}
+    )
+    shop.script("coder", **{id_: [{"write": {"list.txt": f"{id_}\n"}}] for id_ in "ab"})
+    shop.script("developer", {"*": [{"write": {"list.txt": "mended\n"}}]})
+    assert shop.run("w").state == "done"
+    assert "+mended" in shop.calls("code-reviewer")[-1]["prompt"]

@@ -309,3 +309,45 @@ def test_a_reason_reaches_an_author_inside_an_earlier_step(shop, holder):
     again = reject(shop, shop.run("w"), "Shorter")
     assert (again.state, roles(shop)) == ("waiting", ["writer", "writer"])
     assert "Shorter" in shop.calls()[1]["prompt"]
+
+
+def test_a_plan_that_is_built_is_no_longer_offered_for_editing(shop):
+    workflow(shop, *PLANNED, ASK | {"approve": "{{ steps.plan.text }}"})
+    plans(shop, [{"id": "a"}])
+    assert "no document to edit" in shop.says("approve", shop.run("w").run, "--edit", code=2)
+
+
+def test_a_skipped_step_does_not_let_the_work_that_a_person_rejected_in_it_land(shop):
+    last = {"id": "last", "agent": "developer", "check_first": True, "until": [{"approve": "Land it?"}]}
+    workflow(shop, BUILD | {"each": [{"id": "code", "agent": "developer"}, last | {"on_failure": "skip"}]})
+    shop.script("developer", a=[{"write": {"a.txt": "a"}}, {"exit": 1, "raw": None}])
+    run = reject(shop, shop.run("w"), "Not this")
+    assert (run.item["kind"], shop.landed(run)) == ("stuck", [])
+
+
+@pytest.mark.parametrize("shown", ["steps.draft['text']", "steps['draft'].text", "steps.draft | string"])
+@pytest.mark.parametrize("in_arm", [False, True])
+def test_a_rejection_finds_the_shown_step_however_it_is_written(shop, shown, in_arm):
+    draft, other = ({"id": name, "agent": name} for name in ("draft", "draft_2"))
+    writers(shop, "draft", "draft_2")
+    steps = [other, {"id": "both", "parallel": [draft]}] if in_arm else [draft, other]
+    workflow(shop, *steps, ASK | {"approve": f"{{{{ {shown} }}}}"})
+    reject(shop, shop.run("w"), "Say it again")
+    assert "Say it again" in shop.calls("draft")[1]["prompt"]
+    assert len(shop.calls("draft_2")) == (1 if in_arm else 2)
+
+
+def test_one_rejection_becomes_one_task_however_many_lists_came_before(shop):
+    lists = {"id": "lists", "for_each": ["x", "y"], "steps": [{"id": "b", "tasks": [{"id": "{{ item }}"}]}]}
+    workflow(shop, lists, ASK)
+    run = shop.run("w")
+    for more in (["b-rework"], ["b-rework", "b-rework-2"]):
+        run = reject(shop, run, "Fix the typo")
+        assert run.states == dict.fromkeys(["x", "y", *more], "done")
+
+
+def test_a_blank_reason_fails_nothing(shop):
+    workflow(shop, BUILD, ASK)
+    run = shop.run("w")
+    assert "empty" in shop.says("reject", run.run, "--reason", " ", code=2)
+    assert shop.status().item == run.item

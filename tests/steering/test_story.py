@@ -86,7 +86,7 @@ def test_the_branch_ends_green_and_merges_cleanly_with_one_commit_per_task(shop)
     assert (done.code, done.task("legacy")["state"]) == (0, "skipped")
     landed = [task for task in done.tasks if task["state"] == "done"]
     assert [(task["id"], task["evidence"]) for task in landed] == [
-        (id_, "proven") for id_ in ("room", "percent", "used", "gauge")
+        (id_, "proven") for id_ in ("percent", "room", "used", "gauge")
     ]
     assert set(shop.git("rev-list", f"HEAD..{done.branch}").split()) == {task["commit"] for task in landed}
     shop.git("merge-base", "--is-ancestor", "HEAD", done.branch)

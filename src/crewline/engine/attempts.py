@@ -74,6 +74,7 @@ def _take_given_work(at: Cursor, work: Work, given: Give) -> None:
     attempt, passed = at.attempt, work.passed
     attempt.is_given, attempt.heard_by_hand = True, attempt.number
     at.history.objections = []
+    at.run.branch.fetch_sent()
     at.run.read_head()  # `give --from` may have taken the person's commits off the branch
     if work.commit:
         work.files.note_edits(at.run, "a person", None, work.commit, given.commit)

@@ -48,6 +48,7 @@ async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret:
         except Returned as returned:
             if not authors:  # an outer list may have one
                 raise returned if outer.has_author else Failed(f"rejected: {returned}") from None
+            outer.run.progress.reworked.discard(str(returned))
             addressed = _addressed(authors, step, position)
             rejections |= dict.fromkeys(addressed, str(returned))
             position = addressed.start

@@ -54,13 +54,13 @@ async def _start(at: Cursor, work: Work, task: Task) -> Cursor:
 def _ask_to_start(at: Cursor) -> None:
     """Nobody can take a rejection back before the start, so the task waits, and the reason is shown."""
     assert at.task
+    said = ""
     while True:
-        said = "".join(f"\nIt was held back: {reason}" for reason in at.guidance[-1:])
         match ask(at, None, ItemKind.APPROVAL, f"Start {at.task.id}: {at.task.title}?{said}\n{at.task.body}"):
             case Approved():
                 return
             case Rejected(reason) | Answered(reason):
-                at.guidance.append(reason)
+                said = f"\nIt was held back: {reason}"
 
 
 def _steps(at: Cursor, step: TasksStep) -> list[Step]:

@@ -1,5 +1,6 @@
 """The workflow language."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
@@ -196,11 +197,17 @@ def walk(steps: Sequence[Step]) -> Iterator[Step]:
         yield from walk(step.inner)
 
 
+def reads_result(reader: StepBase, step_id: str) -> bool:
+    """Whether a step's templates, or those of the steps inside it, name that step's result."""
+    name = re.escape(step_id)
+    return bool(re.search(rf"""steps(\.{name}\b|\[\s*\\?['"]{name}\\?['"])""", reader.model_dump_json()))
+
+
 def shows(approval: Step, step: Step) -> bool:
-    """Whether the approval's templates read the result of this agent or subworkflow."""
-    spellings = (f"steps.{step.id}.", f"steps['{step.id}']", f'steps[\\"{step.id}\\"]')
-    templates = approval.model_dump_json()
-    return isinstance(step, AgentStep | CallStep) and any(each in templates for each in spellings)
+    """Whether the approval's templates read the result of this agent or subworkflow, or of such an arm."""
+    if isinstance(step, ParallelStep):
+        return any(shows(approval, arm) for arm in step.parallel)
+    return isinstance(step, AgentStep | CallStep) and reads_result(approval, step.id)
 
 
 class Workflow(Form):

@@ -17,4 +17,8 @@ def reject(
     """Reject something that waits."""
     from crewline.cli.deciding import record
 
+    if reason and not reason.strip():
+        raise typer.BadParameter(
+            "the reason is empty. Give one, or leave --reason out to fail the task or run."
+        )
     record(run, item, "reject", reason.strip(), resume=resume)

@@ -16,6 +16,8 @@ class Unfinished:
     is_resumed: bool = False
     """A new attempt has just begun."""
     effect_key: str | None = None
+    was_refused: bool = False
+    """A person has sent its work back."""
 
 
 @dataclass

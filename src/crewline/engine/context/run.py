@@ -57,6 +57,8 @@ class Progress:
     """For each `tasks` step, the tasks that it has been given, by id."""
     built: dict[str, list[str]] = field(default_factory=dict)
     """For each `tasks` step, the ids under which it has built them."""
+    reworked: set[str] = field(default_factory=set)
+    """The reasons of the rejections for which some `tasks` step has already built something."""
     passed_lists: set[str] = field(default_factory=set)
     """The task lists that the interpretation has left behind."""
     is_past_updates: bool = False

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from crewline.engine.context import Assignment, Brief, Cursor, Work
 from crewline.model.checks import AgentCheck, ApproveCheck, Check, RunCheck
+from crewline.model.contracts import Contract
+from crewline.model.syntax.templates import names
 
 
 def without_last_proof(at: Cursor, checks: list[Check]) -> list[Check]:
@@ -27,7 +29,7 @@ def mend_assignment(at: Cursor, work: Work, mender: str) -> Assignment:
     for passed in work.passed.assignments:
         role = passed.brief.role
         prompt = passed.brief.prompt if role.name == mender else prompt
-        checks = [(check, origin) for check, origin in passed.checks if _is_repeated(check)]
+        checks = [(check, origin) for check, origin in passed.checks if _is_repeated(check, passed.brief)]
         if role.name == mender or role.writes is None:
             first += [(check, replace(at, frame=origin.frame)) for check, origin in checks]
         else:
@@ -39,8 +41,10 @@ def mend_assignment(at: Cursor, work: Work, mender: str) -> Assignment:
     return Assignment(Brief.for_author(at.run.crew.roles[mender], prompt), checks)
 
 
-def _is_repeated(check: Check) -> bool:
+def _is_repeated(check: Check, brief: Brief) -> bool:
     """The tests no longer fail; and a person is asked again just before the landing."""
+    if isinstance(check, RunCheck) and brief.contract != Contract.WORK and "result" in names(check.stdin):
+        return False  # a mend has no result of that kind
     return check != "red" and not isinstance(check, ApproveCheck)
 
 

@@ -19,6 +19,7 @@ def send_back(at: Cursor, work: Work, objections: list[Objection]) -> None:
     """Returns if the author may try again."""
     at.history.objections, rounds, most = objections, work.rounds, at.run.settings.limits.fix_rounds
     at.attempt.unfinished.is_resumed = False
+    at.attempt.unfinished.was_refused |= any(each.cause is Cause.PERSON for each in objections)
     if not all(each.gate for each in objections):  # a gate may pass once the machine or the crew is mended
         at.attempt.unfinished.result = None
         at.attempt.reviews.clear()

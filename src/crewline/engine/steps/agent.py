@@ -54,7 +54,9 @@ async def _do(at: Cursor, work: Work, step: AgentStep) -> Result:
     result = await work_until(at, work, assignment)
     if at.task is None:
         return await _with_amendments(at, work, step, await _land(at, work, assignment, result))
-    if assignment.brief.contract == Contract.WORK:  # other roles' checks are of a document, not of the tree
+    brief = assignment.brief
+    writes_code = brief.contract in at.run.crew.contracts and brief.role.may_write(brief.contract)
+    if brief.contract == Contract.WORK or writes_code:  # other roles' checks are of a document, not the tree
         work.passed.assignments.append(assignment)
         work.passed.commands.clear()  # they were of an earlier state, such as tests that had to fail
     return result

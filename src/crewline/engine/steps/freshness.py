@@ -1,12 +1,11 @@
 """`require.fresh_s`: a step refuses earlier results that have grown stale, as during a long wait."""
 
-import re
 import time
 
 from crewline.engine.context import Cursor
 from crewline.engine.signals import GaveUp
 from crewline.model.base import Record
-from crewline.model.workflow import WorkingStep
+from crewline.model.workflow import WorkingStep, reads_result
 
 
 class Moment(Record):
@@ -23,10 +22,10 @@ async def stamp(at: Cursor) -> None:
 async def check_fresh(at: Cursor, step: WorkingStep) -> None:
     if (most := step.require.fresh_s) is None:
         return
-    now, templates = await _now(at, "read"), step.model_dump_json()
+    now = await _now(at, "read")
     for id_, made in at.history.made_at.items():
         age = now - made
-        if age > most and re.search(rf"steps(\.|\[\W+){re.escape(id_)}\b", templates):
+        if age > most and reads_result(step, id_):
             raise GaveUp(f"the result of {id_} is stale: {age:.0f} s old, and {step.id} allows {most:g} s.")
 
 

@@ -30,12 +30,14 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
     first_name, known = keys.first_pass(name), run.frozen.tasks.get(at.path + step.id)
     built = progress.built.setdefault(first_name, [])
     tasks = _new_tasks(at, first_name, _given_tasks(at, step) if known is None else known)
-    if at.rejection and not tasks:
+    if at.rejection and not tasks and at.rejection not in progress.reworked:
         tasks = [_rework_task(at, _landed(at, built)[-20:])]
     if name != first_name or known is None:  # a list that was known at the start has its ids in the journal
         key = keys.under(name, "_list")
         tasks = (await run.ledger.checkpoint(key, Listing, partial(_listing, at, name, tasks))).tasks
         at.history.last_change = key if built and tasks else ""
+    if at.rejection and tasks:
+        progress.reworked.add(at.rejection)
     run.ledger.record(TasksListed.of(name, tasks))
     steering = run.state.steering
 
