@@ -177,6 +177,7 @@ def test_a_run_from_issues_that_people_wrote(crew, repo):
     assert "STRANGER" not in prompts(crew) and "Mind the coins" in prompts(crew, str(first))
     assert "New wish" in prompts(crew, str(edited)) and "Old wish" not in prompts(crew, str(edited))
     assert not crew.calls(task=str(closed))
+    assert f"Reopen its issue, then: crewline retry {done.run} {closed}" in crew.says("status")
 
     # Closing words in commits act only once a person has merged the last pull request.
     task_pull, _, last = repo.pulls()

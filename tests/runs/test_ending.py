@@ -70,6 +70,7 @@ def test_status_and_the_report_open_with_needs_then_doubts_then_the_rest(shop):
             "a (checked): the gates pass, but no test fails without the change",
             "Build a",
         )
+    assert "it is broken" in follow(shop, status, "show")
     assert "| It sings | **not delivered**: e is skipped" in report
     assert "| It counts | **not met**: b is failed" in report
     assert "- b, 2 times, by the gate check: the gate check" in report

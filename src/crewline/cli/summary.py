@@ -45,6 +45,8 @@ def heading(view: RunView, branch: str | None = None) -> Text:
 def row(task: TaskView, state: TaskState, reason: str | None) -> list[str | Text]:
     if task.end and task.end.commit:
         detail = f"{task.end.commit[:8]} {task.end.evidence}: {headline(task.row.title, 60)}"
+    elif task.is_taken and state is TaskState.WAITING:
+        detail = "taken by a person"
     elif state is TaskState.RUNNING:
         detail = ", ".join(job.label for job in task.jobs if not job.ended) or "queued"
     else:

@@ -60,7 +60,10 @@ def _ways_on(view: RunView, task: TaskView) -> list[Way]:
         return [after_a_mend(view, id_, "Mend the prompt"), Way("Or", [skip])]
     if reason.startswith(_CLOSED_PULL):
         return [Way("To open a new one", [retry]), Way("Or", [skip])]
-    looks = [task_command(view, name, id_) for name in ("log", *(["diff"] if id_ in view.work else []))]
+    asked = [item.id for item in view.items.values() if item.task == id_]
+    is_cut = asked and reason.startswith("rejected: ")  # to the first line of the item
+    looks = [f"crewline show {view.id} {asked[-1]}" if is_cut else task_command(view, "log", id_)]
+    looks += [task_command(view, "diff", id_)] if id_ in view.work else []
     return [Way("See it", looks), Way("Go on", [retry, take, skip])]
 
 

@@ -59,5 +59,5 @@ def standing_text(view: RunView, standing: Standing) -> str:
     if standing.branch and standing.branch != view.started.branch:
         said.append(f"{view.started.branch} was renamed to {standing.branch}.")
     elif standing.is_gone:
-        said.append(f"{view.started.branch} is not in this repository.")
+        said.append("The run's branch is not in this repository.")
     return " ".join(said)

@@ -11,7 +11,7 @@ def report(
         bool, typer.Option("--html", help="Write one file to share, and print its path.")
     ] = False,
 ) -> None:
-    """Print a run's report in Markdown: what needs you, criteria, evidence and cost."""
+    """Print a run's report in Markdown. It has what needs you, criteria, evidence and cost."""
     from crewline.reports import markdown
     from crewline.runs.project import Project
     from crewline.runs.standing import standing_of
