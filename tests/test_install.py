@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
 import pips
@@ -36,7 +37,10 @@ def test_it_installs_outside_the_checkout_and_runs_the_demo(shop, source, packag
     venv = shop.folder / "venv"
     python = venv / "bin" / "python"
     pips.run(sys.executable, "-m", "venv", "--without-pip", venv, env=shop.env)
-    install = ("--python", python, "install", "--no-compile", package(shop, source))
+    install = ["--python", python, "install", "--no-compile", package(shop, source)]
+    if package is git_url:  # the wheel's case shows that the dependencies are complete
+        install.append("--no-deps")
+        next(venv.glob("lib/*/site-packages")).joinpath("ours.pth").write_text(sysconfig.get_path("purelib"))
     pips.run(sys.executable, "-m", "pip", *install, env=shop.env)
     shutil.rmtree(source)
 
