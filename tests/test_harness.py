@@ -40,8 +40,8 @@ def test_a_scripted_run_in_this_process_goes_as_one_in_real_processes(shop):
 
 @pytest.mark.quick
 def test_a_command_in_this_process_leaves_no_variable_secret_or_git_process(shop):
-    before = dict(os.environ), Path.cwd()
+    before, children = (dict(os.environ), Path.cwd()), set(psutil.Process().children())
     shop.env["SHOP_TOKEN"] = SECRET
     assert shop.run("fix", f"Use {SECRET}").task("fix")["title"] == "Use [secret:SHOP_TOKEN]"
     assert (dict(os.environ), Path.cwd(), mask(SECRET)) == (*before, SECRET)
-    assert "git" not in {child.name() for child in psutil.Process().children()}
+    assert "git" not in {child.name() for child in set(psutil.Process().children()) - children}
