@@ -43,7 +43,9 @@ def _application() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    for name in COMMANDS:
+    # Making a command takes time, and only the help and a mistyped name need them all.
+    named = [name for name in COMMANDS if [name.removesuffix("_")] == sys.argv[1:2]]
+    for name in named or COMMANDS:
         app.command(name.removesuffix("_"))(
             getattr(importlib.import_module(f"crewline.cli.commands.{name}"), name)
         )

@@ -7,6 +7,7 @@ expand aliases and nesting without a bound.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -69,6 +70,7 @@ class Node:
         return BadInput(message, self.file, self.line)
 
 
+@lru_cache(maxsize=128)  # the parser is slow, and a process may load the crew several times
 def parse(text: str, file: str | None, first_line: int = 1) -> Node:
     """The one document in `text`. If there is none, a null."""
     try:
