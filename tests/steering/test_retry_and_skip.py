@@ -19,8 +19,10 @@ def failed_feature(shop):
 
 def test_retry_goes_on_from_the_kept_work_and_then_closes_the_feature(shop):
     run, before = failed_feature(shop), len(shop.calls())
+    shop.says("tell", run.run, "b", "Count in dozens")
     shop.says("retry", run.run)
     done = shop.resume()
+    assert "Count in dozens" in shop.calls("branch-reviewer")[0]["prompt"]
     assert (done.state, done.task("a")) == ("done", run.task("a"))
     assert {"half.txt", "b.txt"} <= set(shop.files(done.branch))
     later = [call["role"] for call in shop.calls()[before:]]

@@ -91,7 +91,7 @@ class MergeRules:
                 if await self._is_excused(objection, other, own):
                     subject.facts.append(
                         f"Tests {whose} can't pass with what {other.name} changed: {some(objection.about)}. "
-                        "All their other lines are kept. Are they as strict as before?"
+                        "Their files keep every line that the other side left alone. Are they as strict?"
                     )
                 else:
                     found.append(objection)

@@ -8,6 +8,7 @@ from importlib.resources import files
 from crewline.crew.knowledge import knowledge
 from crewline.engine.calls.subjects import subject_request
 from crewline.engine.context import Brief, Cursor, Result, Run, Work
+from crewline.journal.steering import Note
 from crewline.model.contracts import Contract
 from crewline.model.events import TaskRow
 from crewline.model.jobs import AgentOutcome
@@ -58,6 +59,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "request": brief,
         **_update(run, at.update),
         "guidance": [said for said in (at.rejection, *at.guidance) if said],
+        "landed_notes": _landed_notes(run) if brief.since is not None and not task else [],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
         "subject": subject_request(at, work, brief),
@@ -92,6 +94,12 @@ def _left_out(run: Run, among: list[str] | None) -> list[TaskRow]:
     """The tasks that were skipped. Outside a task, all of them."""
     skipped = [end.task for end in list(run.state.ended_tasks.values()) if end.state is TaskState.SKIPPED]
     return [run.state.tasks[id_].row for id_ in skipped if among is None or id_ in among]
+
+
+def _landed_notes(run: Run) -> list[Note]:
+    """For a review of the whole branch, which would otherwise undo what a person asked of one task."""
+    landed = {id_ for id_, task in list(run.state.tasks.items()) if task.has_landed}
+    return [note for note in run.state.steering.notes if note.task in landed]
 
 
 def _added(run: Run) -> list[Task]:
