@@ -6,7 +6,7 @@ from collections import Counter
 from ruamel.yaml import YAML
 
 from generated.comparison import strictness
-from generated.log import MEND, START, Amendment, Call, Command, GateRun, Kill, Landing, Verdict
+from generated.log import MEND, START, Amendment, Call, Command, GateRun, Kill, Landing, Rebase, Verdict
 from generated.world import trouble
 
 
@@ -69,5 +69,7 @@ def _seen_in(entry):
             yield "decisions", "amend"
         case Landing():
             yield "landings", "batch" if entry.commits[1:] else "task" if entry.commits[0].task else "step"
+        case Rebase():
+            yield "landings", "update"
         case Kill():
             yield "kills", entry.moment

@@ -8,7 +8,7 @@ a way in which timing has changed what happened.
 import re
 
 from generated.cases import CLASHES, SHARES
-from generated.log import NOTE, Amendment, Call, Command, Kill, Landing, Verdict
+from generated.log import NOTE, Amendment, Call, Command, Kill, Landing, Rebase, Verdict
 from generated.world import owner, trouble
 
 SAME_IN_ORDER = "the same, in the same order"
@@ -75,8 +75,9 @@ def _facts(play, task=None):
             facts[f"the state of {id_}"] = state.value
     if task is None:
         facts["the run's state"] = play.view.state.value
-        for landing in play.log.of(Landing)[-1:]:
-            facts |= {f"the file {name}": text for name, text in landing.commits[-1].files.items()}
+        for move in play.log.of(Landing | Rebase)[-1:]:
+            files = move.files if isinstance(move, Rebase) else move.commits[-1].files
+            facts |= {f"the file {name}": text for name, text in files.items()}
     return facts
 
 
@@ -88,6 +89,8 @@ def _story(play):
                 story.append((entry.key, _without_commits(entry.prompt)))
             case Verdict():
                 story.append((entry.key, entry.choice))
+            case Rebase():
+                story.append(entry.files)
             case Command():
                 story.append(str(entry))
             case Landing():
@@ -97,7 +100,7 @@ def _story(play):
 
 def _without_commits(text):
     """Their ids depend on the run's id and on the time of day."""
-    return re.sub(r"(?<![\w-])[0-9a-f]{7,40}\b", "…", text)
+    return re.sub(r"(?<![\w-])[0-9a-f]{7,40}\b|Crewline-Run: \w+", "…", text)
 
 
 def _meetings(play):

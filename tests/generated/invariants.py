@@ -17,6 +17,7 @@ from generated.log import (
     Command,
     GateRun,
     Landing,
+    Rebase,
     Stop,
     Verdict,
     stamps,
@@ -92,6 +93,29 @@ def landed_changes_passed_their_checks(play):
                 demanded |= {"person"} if ASKS in call.prompt else set()
                 for check in sorted(demanded - {"proof"} - _passed(play, call, number)):
                     yield f"the change of {call.key} landed in entry {number}, and had not passed: {check}"
+
+
+def updates_are_proven_and_lose_nothing(play):
+    """What a developer did to the merge is reviewed too. A run that is done has every update not dropped."""
+    used = {check for step in play.case.steps.values() for check in step.until}
+    reviewers = used.intersection(play.case.settings["review"])  # a run has only the roles that it uses
+    calls = {call.stamp: call for call in play.log.of(Call)}
+    for number, move in play.log.numbered(Rebase):
+        runs = [run for run in play.log.of(GateRun) if _ended_by(run, number) and run.files == move.files]
+        if not (
+            move.is_only_the_base or any(run.green.get("test") and run.green.get("lint") for run in runs)
+        ):
+            yield f"entry {number} moved the branch to a tree on which the gates had not passed"
+        if lost := [name for name in move.before if name.startswith("work-") and name not in move.files]:
+            yield f"entry {number} took {lost} off the branch"
+        for call in (calls[stamp] for stamp in sorted(stamps(move.files) - stamps(move.before))):
+            for check in sorted(reviewers - _passed(play, call, number)):
+                yield f"the change of {call.key} landed in entry {number}, and had not passed: {check}"
+    if play.view.state == "done" and not any(each.choice == "refuse" for each in play.log.of(Verdict)):
+        held = {name for move in play.log.of(Rebase) for name in move.files}
+        for command in play.log.of(Command):
+            if command.kind == "update" and f"base-{command.ordinal}.txt" not in held:
+                yield f"the run is done without {command}"
 
 
 def _sure_steps(play, list_step):
@@ -204,7 +228,9 @@ def a_reason_reaches_the_author(play):
 
 
 def _is_late_landing(play, entry):
-    """Of a task that a command added or restarted, or that needs one."""
+    """Of a task that a command added or restarted, or that needs one; or of a mended update."""
+    if isinstance(entry, Rebase):
+        return bool(stamps(entry.files) - stamps(entry.before))
     landed = [commit.task for commit in entry.commits] if isinstance(entry, Landing) else []
     return any(task in play.view.steering.late for task in landed)
 
@@ -244,9 +270,12 @@ def _writes(call):
 
 
 def _is_final(play, verdict):
-    """A rejection with no reason; or of a command's failure, which no role can take up."""
+    """A rejection with no reason; or of a command's failure, which no role can take up but in a mend."""
+    if verdict.key.startswith("_update/"):  # it only drops the update
+        return False
     step = play.case.steps.get(verdict.at.step)
-    return verdict.choice == "refuse" or (verdict.choice == "reject" and bool(step) and step.kind == "run")
+    is_of_a_command = bool(step) and step.kind == "run" and "/_land/" not in verdict.key
+    return verdict.choice == "refuse" or (verdict.choice == "reject" and is_of_a_command)
 
 
 def a_waiting_run_shows_why(play):
@@ -255,7 +284,7 @@ def a_waiting_run_shows_why(play):
     for number, entry in enumerate(play.log.entries):
         if isinstance(entry, Verdict):
             decided.add(entry.key)
-        elif isinstance(entry, Call | GateRun | Landing | Amendment | Command):
+        elif isinstance(entry, Call | GateRun | Landing | Rebase | Amendment | Command):
             has_moved = True
         elif isinstance(entry, Stop) and entry.state not in ("done", "failed"):
             if entry.state == "interrupted" and is_paused(play, number):
@@ -370,6 +399,7 @@ def _starts_afresh(entry, task):
 _INVARIANTS = (
     landed_trees_passed_the_gates,
     landed_changes_passed_their_checks,
+    updates_are_proven_and_lose_nothing,
     nothing_passes_an_approval_without_a_yes,
     a_reason_reaches_the_author,
     a_final_no_is_final,

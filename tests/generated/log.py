@@ -12,6 +12,8 @@ START, LANDING, MEND = "start", "landing", "mend"
 """In place of a step's id, for what the engine adds to a task."""
 HAND = "hand"
 """In place of a step's id, for a person's own work."""
+UPDATE = "update"
+"""In place of a step's id, for an update of the branch."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,18 @@ class Landing:
 
 
 @dataclass
+class Rebase:
+    """The move of the run's branch to a new base."""
+
+    before: dict[str, str]
+    files: dict[str, str]
+    is_only_the_base: bool
+
+    def __str__(self):
+        return "rebase"
+
+
+@dataclass
 class Kill:
     moment: str
 
@@ -178,6 +192,8 @@ class Log:
         self.entries = []
         self.ordinals = {}
         """Each command's place among the commands, by its number."""
+        self.bases = []
+        """The commits that `update` has named."""
         self._repository, self._reflog, self._read = repository, repository.reflog(branch), 0
 
     def add(self, entry):
@@ -187,7 +203,7 @@ class Log:
 
     def steady(self, key):
         """The key as in any play of the seed. Landings use up numbers too, and timing decides how many."""
-        return re.sub(r"(try|taken#)(\d+)", lambda found: f"{found[1]}{self.ordinals[int(found[2])]}", key)
+        return re.sub(r"(try|_update/)(\d+)", lambda found: f"{found[1]}{self.ordinals[int(found[2])]}", key)
 
     def finish(self, job):
         self.watch_branch()
@@ -200,9 +216,15 @@ class Log:
         new = self._reflog.read_bytes()[self._read :]
         self._read += len(new)
         moves = [line.split()[:2] for line in new.decode().splitlines()]
-        landings = [Landing(self._repository.commits(old, tip)) for old, tip in moves if old.strip("0")]
+        landings = [self._move(old, tip) for old, tip in moves if old.strip("0")]
         self.entries += landings
         return bool(landings)
+
+    def _move(self, old, tip):
+        before, files = self._repository.files(old), self._repository.files(tip)
+        if any(name.startswith("base-") for name in files.keys() - before.keys()):
+            return Rebase(before, files, tip in self.bases)
+        return Landing(self._repository.commits(old, tip))
 
     def of(self, kind):
         return [entry for entry in self.entries if isinstance(entry, kind)]

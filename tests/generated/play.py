@@ -5,6 +5,8 @@ import traceback
 from dataclasses import dataclass, field
 from unittest import mock
 
+from crewline.engine.context import Ledger
+from crewline.model.events import WorkKept
 from crewline.runs import sharing
 from crewline.runs.drive import drive
 from crewline.runs.order import Order
@@ -52,6 +54,7 @@ def play(repository, case, kills):
     with (
         mock.patch.object(sharing, "LocalExecutor", lambda *_: world),
         mock.patch.object(asyncio.events, "new_event_loop", machine.new_loop),
+        mock.patch.object(Ledger, "record", _checking_replays(machine.errors)),
     ):
         try:
             _to_the_end(project, view, machine, person, steerer)
@@ -59,6 +62,21 @@ def play(repository, case, kills):
             machine.errors.append(traceback.format_exc())
     view.refresh()
     return Play(case, log, view, machine.moments, machine.errors)
+
+
+def _checking_replays(errors):
+    """Each interpretation goes through all old attempts, and must find the same work."""
+    record, kept = Ledger.record, {}
+
+    def checked(ledger, event):
+        if isinstance(event, WorkKept) and event.once in ledger.state.happened:
+            if kept.get(event.key, event) != event:
+                errors.append(f"a later interpretation has other work at {event.key}")
+        elif isinstance(event, WorkKept):
+            kept[event.key] = event
+        record(ledger, event)
+
+    return checked
 
 
 def _to_the_end(project, view, machine, person, steerer):

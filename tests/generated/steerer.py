@@ -1,4 +1,4 @@
-"""The scripted person's commands: tell, skip, retry, add, take, give, pause, and a change of crew.
+"""The scripted person's commands: tell, skip, retry, add, take, give, pause, update, and a change of crew.
 
 Each goes through the function that the command line calls, and may be refused.
 """
@@ -14,6 +14,7 @@ from crewline.runs import crews
 from crewline.runs.steering import by_hand, record
 from crewline.runs.steering.adding import add_sentence
 from crewline.runs.steering.commands import pause, retry, skip, tell
+from crewline.runs.steering.updating import update
 from generated.cases import CLASHES, REVIEWERS, SHARES, dice, pick
 from generated.log import HAND, At, Command, Stop
 from generated.world import edited, token
@@ -23,6 +24,8 @@ _KINDS = {
     "stopped": {"tell": 5, "skip": 3, "retry": 6, "add": 3, "take": 3, "give": 3, "pause": 1, "crew": 4},
     "ended": {"tell": 1, "skip": 2, "retry": 9, "add": 4, "take": 1, "give": 2},
 }
+_UPDATES = 2
+"""Their weight, in any state."""
 _ODDS_AT_A_WRITE = {
     Claimed: 0.2,
     TaskEnded: 0.15,
@@ -91,7 +94,7 @@ class Steerer:
     def _steer(self, chance, moment, task=None):
         self._view.refresh()
         for _ in range(3 * bool(self._left)):
-            kind = pick(chance, **_KINDS.get(moment, _KINDS["stopped"]))
+            kind = pick(chance, **_KINDS.get(moment, _KINDS["stopped"]), update=_UPDATES)
             if self._try(kind, chance, self._target(chance, kind, task), moment):
                 self._left -= 1
                 return
@@ -152,15 +155,23 @@ class Steerer:
         parent, files = parent or view.started.base, repository.files(parent or view.started.base)
         command.stamp = token("stamp", self._case.seed, command.ordinal)
         command.list_step = keys.first_pass(view.tasks[task].step).rpartition("/")[2]
-        move, traits = (
-            pick(chance, done=7, broken=1, messy=1, untidy=1),
-            SHARES * ("<" in files["shared.txt"]),
-        )
-        files = edited(files, At(task, HAND), command.stamp, move, traits)
+        move = pick(chance, done=7, broken=1, messy=1, untidy=1)
+        files = edited(files, At(task, HAND), command.stamp, move, "")
         by_hand.give(self._helm, task, repository.commit(parent, files))
 
     def _pause(self, _, chance, __):
         pause(self._helm, now=chance.random() < 0.5)
+
+    def _update(self, command, chance, _):
+        """The base gains a file, and may edit the line that tasks share."""
+        bases = self._log.bases
+        parent = bases[-1] if bases else self._view.started.base
+        files = self._repository.files(parent) | {f"base-{command.ordinal}.txt": "new\n"}
+        if chance.random() < 0.6:
+            files["shared.txt"] = f"start base-{command.ordinal}\n"
+        commit = self._repository.commit(parent, files)
+        update(self._helm, commit)
+        bases.append(commit)
 
     def _crew(self, command, chance, _):
         """Each role's prompt gains the command's note. Other settings may change too."""

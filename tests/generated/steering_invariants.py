@@ -2,6 +2,7 @@
 
 import re
 
+from crewline.model import keys
 from generated.cases import REVIEWERS
 from generated.log import NOTE, STAMP, Amendment, Call, Command, GateRun, Landing, Resume, Stop, Verdict
 from generated.world import NO_RESULT
@@ -146,6 +147,16 @@ def _was_dropped(play, earlier, later):
     return any(attempt_in(earlier.key) < each.ordinal <= attempt_in(later.key) for each in fresh)
 
 
+def an_attempt_ends_in_one_place(play):
+    """Each interpretation begins the next attempt at the same step. Arms each begin it for themselves."""
+    places = {}
+    for key in [] if play.case.has_arms else play.view.checkpoints:
+        found = re.fullmatch(r"(.*)/attempt#(try\d+)\.\d+", key)
+        task = found and next((part for part in key.split("/") if part in play.view.tasks), None)
+        if task and places.setdefault((keys.epoch_of(key), task, found[2]), key) != key:
+            yield f"an attempt began at {places[keys.epoch_of(key), task, found[2]]}, and later at {key}"
+
+
 def attempt_in(key):
     """The ordinal of the command that began the attempt, or 0."""
     found = re.search(r"try(\d+)", key)
@@ -217,4 +228,5 @@ STEERING_INVARIANTS = (
     a_new_crew_makes_all_later_calls,
     nothing_stale_is_shown,
     a_new_attempt_repeats_no_call,
+    an_attempt_ends_in_one_place,
 )

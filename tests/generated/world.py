@@ -12,7 +12,7 @@ from crewline.model.contracts import RESULTS
 from crewline.model.jobs import AgentOutcome, GateOutcome
 from crewline.model.jobs import GateRun as Ran
 from generated.cases import CLASHES, SHARES, dice, pick, task_list
-from generated.log import MEND, At, Call, GateRun
+from generated.log import HAND, MEND, UPDATE, At, Call, GateRun
 
 _MISHAPS = {"crash": 4, "invalid": 4}
 _MOVES = {
@@ -75,6 +75,7 @@ class World:
         self._machine.check_alive()
         prompt, files = self._journal.get(job.prompt), self._repository.files(job.commit)
         at = At(job.task, MEND) if "/_land/" in job.key else At.named("Step", prompt, job.task)
+        at = At(None, UPDATE) if job.key.startswith("_update/") else at
         moves = _MOVES[job.contract] | _MISHAPS
         is_wayward = job.attempt <= _LAST_WAYWARD_ATTEMPT
         key, began = self._log.steady(job.key), self._machine.began[job.key]
@@ -176,7 +177,7 @@ def edited(files, at, stamp, move, prompt):
     files.pop(f"flaw-{own}.txt", None)
     if move in _FLAWS:
         files[f"flaw-{own}.txt"] = f"{move}\n"
-    if SHARES in prompt:
+    if SHARES in prompt or (at.step in (HAND, UPDATE) and trouble(files) == "conflict"):
         lines = [line for line in files["shared.txt"].splitlines() if line[0] not in "<=>"]
         files["shared.txt"] = " ".join(sorted({*" ".join(lines).split(), own})) + "\n"
     if CLASHES in prompt and is_first:
