@@ -9,7 +9,8 @@ from rich.text import Text
 
 from crewline.cli import output
 from crewline.cli.items import print_item, print_way, print_ways
-from crewline.journal.state import RunView, TaskView
+from crewline.journal.parts.tasks import TaskView
+from crewline.journal.state import RunView
 from crewline.model.states import TaskState
 from crewline.model.text import headline, plain
 from crewline.reports.advice import branch_of, next_steps

@@ -124,6 +124,12 @@ def is_queue_wait(key: str) -> bool:
     return key.endswith("/turn")
 
 
+def queue_wait_of(key: str) -> str | None:
+    """The wait in the queue during which this job ran, if any."""
+    found = re.match(r".*/merge#[\w.]+/turn(?=/)", key)
+    return found[0] if found else None
+
+
 def is_ci_report(key: str) -> bool:
     return bool(re.search(r"/pull#[\w.]+/ci$", key))
 

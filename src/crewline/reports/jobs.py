@@ -5,7 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from crewline.journal.state import JobView, RunView
+from crewline.journal.parts.jobs import JobView
+from crewline.journal.state import RunView
 from crewline.model.jobs import AgentOutcome, GateOutcome
 from crewline.model.text import plain
 from crewline.reports.lines import duration, money

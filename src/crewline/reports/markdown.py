@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from crewline.journal.state import RunView, TaskView, total_cost
+from crewline.journal.parts.jobs import total_cost
+from crewline.journal.parts.tasks import TaskView
+from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.events import Drafted
 from crewline.model.standing import Standing

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crewline.journal.state import RunView, TaskView
+from crewline.journal.parts.tasks import TaskView
+from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.standing import Relation, Standing
 from crewline.model.states import RunState, TaskState

@@ -3,7 +3,8 @@
 import time
 from datetime import datetime
 
-from crewline.journal.state import JobView, RunView
+from crewline.journal.parts.jobs import JobView
+from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.standing import Relation, Standing
 from crewline.model.states import RunState

@@ -4,7 +4,8 @@ import io
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from crewline.journal.state import JobView, RunView
+from crewline.journal.parts.jobs import JobView
+from crewline.journal.state import RunView
 from crewline.model.jobs import GateOutcome
 
 PAGE = 50_000

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from crewline.git.command import GitError
 from crewline.jobs.preparation import receipt
-from crewline.journal.state import JobView, RunView
+from crewline.journal.parts.jobs import JobView
+from crewline.journal.state import RunView
 from crewline.model.calls import Access
 from crewline.model.jobs import AgentJob, AgentOutcome
 from crewline.runs.project import Project

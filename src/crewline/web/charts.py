@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
-from crewline.journal.state import JobView, RunView, total_cost
+from crewline.journal.parts.jobs import JobView, total_cost
+from crewline.journal.state import RunView
 
 MOST_NODES = 40
 MOST_LANES = 30

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from crewline.engine.context import Ledger
 from crewline.jobs.preparation import prepare
-from crewline.journal.state import JobView, RunView
+from crewline.journal.parts.jobs import JobView
+from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.base import digest
 from crewline.model.decisions import Item, ItemKind

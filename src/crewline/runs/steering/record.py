@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from crewline.journal.state import RunView, TaskView
+from crewline.journal.parts.tasks import TaskView
+from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.decisions import LAPSED, Item, ItemKind
 from crewline.model.errors import BadInput

@@ -1,0 +1,1 @@
+"""The parts of `RunView`. Each holds some of a run's state, and folds the events that concern it."""

@@ -1,0 +1,104 @@
+"""A run's checkpoints and jobs."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from crewline.model import events, keys
+from crewline.model.base import Record
+
+
+class _CiNames(Record):
+    """The part of a CI report that later pull requests need."""
+
+    names: list[str] = []
+
+
+@dataclass
+class JobView:
+    key: str
+    task: str | None
+    label: str
+    started: float
+    prompt: str | None = None
+    backend: str | None = None
+    ended: float | None = None
+    finished: events.StepFinished | None = None
+    given: str | None = None
+    """Its exact input, as a blob."""
+    steering: int = 0
+
+
+def total_cost(jobs: list[JobView]) -> float | None:
+    costs = [job.finished.usage.cost_usd for job in jobs if job.finished and job.finished.usage]
+    known = [cost for cost in costs if cost is not None]
+    return round(sum(known), 6) if known else None
+
+
+class Jobs:
+    def __init__(self) -> None:
+        self.checkpoints: dict[str, JsonValue] = {}
+        self._order: dict[str, int] = {}
+        self.jobs: dict[str, JobView] = {}
+        self._queue_jobs: dict[str, list[JobView]] = {}
+        self.spent_usd = 0.0
+        self.ci_checks: set[str] = set()
+        """The names of the checks that the forge's CI has shown so far."""
+        self.crews: list[events.CrewChanged] = []
+        """Those that followed the first."""
+        self._crew_starts: list[int] = []
+
+    def _fold_jobs(self, event: events.Event, at: float) -> None:
+        if isinstance(event, events.StepFinished | events.Asked | events.WorkKept):
+            self._order.setdefault(event.key, len(self._order))
+        match event:
+            case events.StepFinished():
+                self._fold_checkpoint(event, at)
+            case events.JobStarted():
+                if earlier := self.jobs.get(event.key):  # it was taken out of a queue
+                    earlier.ended = earlier.ended or at
+                job = JobView(event.key, event.task, event.label, at, event.prompt, event.backend)
+                job.given, job.steering = event.job, event.steering
+                self.jobs[event.key] = job
+                if wait := keys.queue_wait_of(event.key):
+                    self._queue_jobs.setdefault(wait, []).append(job)
+            case events.CrewChanged():
+                self.crews.append(event)
+                self._crew_starts.append(len(self._order))
+
+    def _fold_checkpoint(self, event: events.StepFinished, at: float) -> None:
+        self.checkpoints[event.key] = event.value
+        self.spent_usd += (event.usage and event.usage.cost_usd) or 0
+        if job := self.jobs.get(event.key):
+            job.finished, job.ended = event, job.ended or at
+        elif keys.is_queue_wait(event.key):  # a proof that was made during the wait may have been given up
+            for job in self._queue_jobs.pop(event.key, []):
+                job.ended = job.ended or at
+        elif keys.is_ci_report(event.key):
+            self.ci_checks.update(_CiNames.model_validate(event.value).names)
+
+    def crew_of(self, key: str) -> int:
+        """The number of the crew under which the key was recorded; the latest, if it has yet to be."""
+        return bisect_right(self._crew_starts, self._order.get(key, len(self._order)))
+
+    def is_older(self, key: str, other: str) -> bool:
+        """Whether both keys are in the journal, and the first came first."""
+        return key in self._order and self._order[key] < self._order.get(other, 0)
+
+    @property
+    def cost_usd(self) -> float | None:
+        return total_cost(list(self.jobs.values()))
+
+    def calls_by_role(self) -> dict[str, list[JobView]]:
+        calls: dict[str, list[JobView]] = {}
+        for job in self.jobs.values():
+            if job.prompt:
+                calls.setdefault(job.label, []).append(job)
+        return calls
+
+    @property
+    def cost_is_estimate(self) -> bool:
+        return any(
+            job.finished and job.finished.usage and job.finished.usage.estimated for job in self.jobs.values()
+        )

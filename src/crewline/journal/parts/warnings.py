@@ -1,0 +1,51 @@
+"""What a run warns of, for as long as that holds."""
+
+from crewline.model import events
+from crewline.model.states import RunState
+from crewline.model.steering import Add, Tell
+
+
+class Warnings:
+    def __init__(self) -> None:
+        self.degraded: list[str] = []
+        self._warnings: list[events.Warned] = []
+        self._notices: list[str] = []
+        self._dropped_updates: list[str] = []
+        """Why each was dropped, since the last that moved the branch."""
+        self.waivers = 0
+        """How many of the first warnings tell of one."""
+        self._has_landed = False
+
+    def _fold_warnings(self, event: events.Event) -> None:
+        match event:
+            case events.Degraded():
+                self.degraded.append(event.text)
+            case events.Warned():
+                self._warnings.insert(self.waivers if event.waiver else len(self._warnings), event)
+                self.waivers += event.waiver
+            case events.CrewChanged():
+                self._warnings = [each for each in self._warnings if each.crew is None]
+                self._drop_notices("--current-crew")
+            case events.Steered(action=Add() | Tell() as action):
+                self._drop_notices(f"crewline {action.kind} ")
+            case events.DriveStarted():
+                self._notices = event.notices
+            case events.UpdateDropped():
+                self._dropped_updates.append(event.reason)
+            case events.Updated():
+                self._dropped_updates = []
+                self._drop_warnings_until_landing()
+            case events.Committed() | events.TaskEnded() if event.commit:
+                self._has_landed = self._has_landed or isinstance(event, events.TaskEnded)
+                self._drop_warnings_until_landing()
+            case events.DriveStopped(state=RunState.DONE) if (
+                self._has_landed
+            ):  # the head has passed the gates
+                self._drop_warnings_until_landing()
+
+    def _drop_notices(self, advice: str) -> None:
+        """Those whose advice was just followed. The next drive gives any again that still hold."""
+        self._notices = [each for each in self._notices if advice not in each]
+
+    def _drop_warnings_until_landing(self) -> None:
+        self._warnings = [each for each in self._warnings if not each.ends_with_a_landing]
