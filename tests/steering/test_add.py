@@ -1,10 +1,11 @@
 """`add`: one more task, after which the closing steps see what is new."""
 
 import json
+import re
 
 import pytest
 from harness import until
-from moves import feature_crew, held
+from moves import FINDING, feature_crew, held
 
 from crewline.runs.inbox import waiting
 from crewline.runs.project import Project
@@ -71,3 +72,32 @@ def test_resume_drives_it_on_in_the_background_and_each_end_is_notified(shop):
 def test_a_run_with_no_tasks_says_what_to_do_instead(shop):
     feature_crew(shop)
     assert "crewline tell" in shop.says("add", shop.run("feature", "A shop").run, "More", code=2)
+
+
+def test_a_reason_that_the_run_has_not_acted_on_is_not_dropped(shop):
+    steps = [{"id": "build", "tasks": [{"id": "a"}]}, {"id": "ok", "approve": "Good?"}]
+    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    run = shop.run("w")
+    shop.says("reject", run.run, "--reason", "Not like this")
+    assert "First: crewline resume" in shop.says("add", run.run, "More", code=2)
+    shop.resume()
+    shop.says("add", run.run, "More")
+    assert shop.landed(shop.resume()) == ["a", "Not like this", "More"]
+
+
+def test_a_closing_step_that_starts_afresh_keeps_its_advice_and_names_its_earlier_work(shop):
+    feature_crew(shop)
+    shop.settings(limits={"fix_rounds": 0})
+    shop.script("branch-reviewer", {"": [FINDING, FINDING, {}]})
+    shop.script("developer", {"": [{"write": {"fix.txt": "paid for"}}]})
+    run = shop.run("feature", "A shop", "--yes")
+    shop.says("answer", run.run, "Mind the till")
+    shop.resume()
+    shop.says("add", run.run, "More")
+    done = shop.resume()
+    assert done.state == "done" and "Mind the till" in shop.calls("branch-reviewer")[-1]["prompt"]
+    [ref] = re.findall(r"refs/crewline/found/\w+", " ".join(done.warnings))
+    shop.git("merge", "-q", done.branch)
+    shop.unchecked("clean", "--merged")
+    assert shop.read(ref, "fix.txt") == "paid for"
+    assert f"git branch {done.branch}" in shop.says("add", run.run, "Yet more", code=2)

@@ -138,3 +138,20 @@ def test_a_commit_on_the_branch_lands_as_the_task_once_it_is_given(shop):
         {"developer": 1, "code-reviewer": 1},
     )
     assert "mine.txt" in shop.files(done.branch) and "half.txt" not in shop.files(done.branch)
+
+
+def test_commits_that_were_taken_off_the_branch_and_never_land_are_a_warning(shop):
+    run = stuck(shop)
+    commit_to_the_branch(shop, run)
+    mine = shop.git("rev-parse", "--short=12", run.branch)
+    shop.says("give", run.run, "a", "--from", run.branch)
+    shop.says("skip", run.run, "a")
+    assert any(mine in warning for warning in shop.resume().warnings)
+
+
+def test_edits_that_were_never_given_are_pointed_out(shop):
+    run = stuck(shop)
+    folder = take(shop, run.run, "a")
+    (folder / "mine.txt").write_text("Mine")
+    assert "only in its folder" in shop.says("skip", run.run, "a")
+    assert f"earlier folder: {folder}" in shop.says("take", run.run, "a")

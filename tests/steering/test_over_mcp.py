@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 
+import pytest
 from harness import CREWLINE
 from moves import ASKS, fail
 
@@ -41,3 +42,26 @@ def test_a_client_steers_but_not_past_a_person(shop):
     assert [done.states[id_] for id_ in "abc"] == ["done"] * 3
     assert done.task("c")["title"] == "more.md"
     assert "Be brief (over MCP)" in shop.says("log")
+
+
+def test_a_client_cannot_reopen_a_rejected_run_or_take_a_persons_commits_off_the_branch(shop, monkeypatch):
+    from mcp.server.mcpserver.exceptions import ToolError
+
+    from crewline.mcp import steering
+
+    monkeypatch.chdir(shop.root)
+    monkeypatch.setenv("HOME", str(shop.home))
+    shop.write({".ai/workflows/w.yaml": "steps: [{id: t, tasks: [{id: a}]}, {id: ok, approve: Good}]"})
+    shop.script("developer", a=[ASKS])
+    run = shop.run("w")
+    shop.write({"README.md": "Mine"})
+    mine = shop.git("commit-tree", "-p", run.branch, "-m", "Mine", f"{shop.git('stash', 'create')}^{{tree}}")
+    shop.git("branch", "-f", run.branch, mine)
+    steering.pause(run.run)
+    with pytest.raises(ToolError, match="only a person"):
+        steering.give(run.run, "a", run.branch)
+    assert "skipped by a client of MCP" in steering.skip(run.run, "a")["warnings"][-1]
+    shop.says("reject", run.run, shop.resume().item["id"])
+    assert shop.resume().state == "failed"
+    with pytest.raises(ToolError, match="only a person"):
+        steering.add(run.run, "More")

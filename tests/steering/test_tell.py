@@ -72,3 +72,11 @@ def test_a_note_that_nobody_would_read_is_refused(shop):
     assert 'Did you mean "a"' in shop.says("tell", run, "A", "Hello", code=2)
     assert "is a task" in shop.says("tell", run, "a", code=2)
     assert "empty" in shop.says("tell", run, " ", code=2)
+
+
+def test_a_note_that_no_agent_got_to_read_is_a_warning(shop):
+    shop.write({".ai/workflows/w.yaml": "steps: [{id: ok, approve: Good}]"})
+    run = shop.run("w")
+    shop.says("tell", run.run, "Be brief")
+    shop.says("approve", run.run)
+    assert "no agent was called after this note: Be brief" in shop.resume().warnings

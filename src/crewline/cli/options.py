@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or the start of it.")]
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, the start of it, or its branch.")]
 LatestRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the latest.")]
 Item = Annotated[
     str | None,

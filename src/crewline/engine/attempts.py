@@ -79,6 +79,6 @@ def _take_given_work(at: Cursor, work: Work, given: Give) -> None:
     if work.commit:
         work.files.note_edits(at.run, "a person", None, work.commit, given.commit)
     work.move(at, given.commit, given.base)
-    work.summary = given.summary or f"{work.summary}\n\n{_BY_HAND}".strip()
+    work.summary = given.summary or f"{work.summary.removesuffix(_BY_HAND).strip()}\n\n{_BY_HAND}".strip()
     work.begin_step()  # no failure policy may drop a person's work
     passed.is_outdated = passed.is_outdated or bool(passed.assignments or passed.commands or passed.approval)

@@ -6,12 +6,13 @@ from crewline.journal.journal import Journal, Logged
 from crewline.journal.parts.items import Items
 from crewline.journal.parts.tasks import Tasks, TaskView
 from crewline.journal.parts.warnings import Warnings
-from crewline.model import events
-from crewline.model.decisions import LAPSED, Decision, Item
+from crewline.journal.steering import Note
+from crewline.model import events, keys
+from crewline.model.decisions import LAPSED, Choice, Decision, Item, ItemKind
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.states import RunState, TaskState
-from crewline.model.steering import Pause, Take
-from crewline.model.text import some
+from crewline.model.steering import Give, Pause, Take
+from crewline.model.text import headline, some
 
 
 class RunView(Tasks, Items, Warnings):
@@ -62,6 +63,7 @@ class RunView(Tasks, Items, Warnings):
         self._fold_items(event)
         self._fold_warnings(event)
         self._fold_news(event)
+        self._fold_closing_steps(event)
         self.last_at = at
 
     def _fold_run(self, event: events.Event, at: float) -> None:
@@ -99,6 +101,25 @@ class RunView(Tasks, Items, Warnings):
             ):
                 self.has_undriven_news = True
 
+    def _fold_closing_steps(self, event: events.Event) -> None:
+        """What would be lost if new work made the steps after a task list start afresh."""
+        steering = self.steering
+        match event:
+            case events.Decided(decision=Decision(choice=Choice.REJECT | Choice.ANSWER, text=text)) if text:
+                item = self.items[event.item]
+                if item.task is None and self.begun_lists and item.kind is not ItemKind.BUDGET:
+                    steering.unheeded.append(item.id)
+                    words = f"Q: {item.text}\nA: {text}" if item.kind is ItemKind.QUESTION else text
+                    steering.closing_words.append(Note(steering.last_command, None, words))
+            case events.JobStarted(task=None, prompt=str()) | events.TasksListed():
+                steering.unheeded = []
+            case events.DriveStopped() if event.state is not RunState.INTERRUPTED:
+                steering.unheeded = []
+            case events.WorkKept(task=None) if not keys.is_of_update(event.key):
+                steering.loose_work = event if event.base != event.commit else None
+            case events.Committed():
+                steering.loose_work = None
+
     def _fold_steering(self, event: events.Event, at: float) -> None:
         steering = self.steering
         match event:
@@ -126,13 +147,30 @@ class RunView(Tasks, Items, Warnings):
     @property
     def warnings(self) -> list[str]:
         recorded = dict.fromkeys(each.text for each in self._warnings)
-        return [*recorded, *self.undelivered.values(), *self._dropped_updates, *self._notices]
+        left = [*self.undelivered.values(), *self._lifted_and_lost(), *self._unread_notes()]
+        return [*recorded, *left, *self._dropped_updates, *self._notices]
+
+    def _lifted_and_lost(self) -> list[str]:
+        given = [each.action for each in self.steering.commands if isinstance(each.action, Give)]
+        return [
+            f"your commits up to {each.commit[:12]} were taken off the branch for {each.task}, "
+            "which has not landed."
+            for each in given
+            if each.was_on_branch and (end := self.ended_tasks.get(each.task)) and not end.commit
+        ]
+
+    def _unread_notes(self) -> list[str]:
+        notes = [note for note in self.steering.notes if note.task is None and self.state is RunState.DONE]
+        last_read = max((job.steering for job in self.jobs.values()), default=0) if notes else 0
+        unread = [note for note in notes if note.number > last_read]
+        return [f"no agent was called after this note: {headline(note.text)}" for note in unread]
 
     @property
     def undelivered(self) -> dict[str, str]:
         """The warning for each task that a person skipped."""
         skipped = [id_ for id_, task in self.tasks.items() if task.is_skipped_by_hand]
-        return {id_: f"{id_} was skipped by a person, so it is not delivered." for id_ in skipped}
+        who = {id_: self.steering.restarts[id_][-1].who for id_ in skipped}
+        return {id_: f"{id_} was skipped by {who[id_]}, so it is not delivered." for id_ in skipped}
 
     @property
     def own_commits(self) -> set[str]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from crewline.model.events import Claimed, Steered
+from crewline.model.events import Claimed, Steered, WorkKept
 from crewline.model.steering import Add, Pause, Retry, Seen, Tell, Update
 from crewline.model.task import Task
 
@@ -33,6 +33,12 @@ class Steering:
     """Those that have not ended, by number."""
     paused_by: int = 0
     """The number of the command, while a pause holds."""
+    unheeded: list[str] = field(default_factory=list)
+    """Items after a task list that a person has settled with words, on which the run has yet to act."""
+    closing_words: list[Note] = field(default_factory=list)
+    """All such words, each with the number of the last command before it."""
+    loose_work: WorkKept | None = None
+    """The work of a step outside the tasks, until it lands."""
     reopenings: int = 0
     reopened_at: float | None = None
 

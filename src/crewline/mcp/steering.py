@@ -24,7 +24,7 @@ def tell(run: str, text: str, task: str | None = None, now: bool = False) -> dic
 
 def skip(run: str, task: str, keep_dependents: bool = False) -> dict[str, Any]:
     """Go on without a task, and without those that need it unless `keep_dependents`. Its work is kept."""
-    return _steer(run, [task], lambda helm: commands.skip(helm, task, keep_dependents))
+    return _steer(run, [None, task], lambda helm: commands.skip(helm, task, keep_dependents))
 
 
 def retry(
@@ -46,21 +46,22 @@ def retry(
 def add(run: str, text: str, id: str | None = None, after: list[str] | None = None) -> dict[str, Any]:
     """Add a task, said in plain text, to a run's branch. It makes paid calls, and reopens an ended run."""
     # Never a file, whose `verify` would run a command and whose `edits_tests` would stand in for a waiver.
-    return _steer(run, [], lambda helm: adding.add_sentence(helm, text, id, after or ()))
+    return _steer(run, [None], lambda helm: adding.add_sentence(helm, text, id, after or ()))
 
 
 def take(run: str, task: str) -> dict[str, Any]:
     """Stop a task's agent. `folder` then holds its work so far. Edit the files there, and call `give`."""
     with this_project() as project:
         helm = Helm(project, project.view(run), _BY)
-        _check_is_not_a_persons(helm.view, task)
+        for each in (None, task):
+            _check_is_not_a_persons(helm.view, each)
         folder, warnings = by_hand.take(helm, task)
         return {"folder": str(folder), "said": "\n".join(warnings), **run_document(project.view(run))}
 
 
 def give(run: str, task: str, from_ref: str | None = None) -> dict[str, Any]:
     """Hand in the taken folder's files, or a commit's. They must pass the proof and the reviews."""
-    return _steer(run, [task], lambda helm: by_hand.give(helm, task, from_ref))
+    return _steer(run, [None, task], lambda helm: by_hand.give(helm, task, from_ref))
 
 
 def pause(run: str, now: bool = False) -> dict[str, Any]:
@@ -70,19 +71,14 @@ def pause(run: str, now: bool = False) -> dict[str, Any]:
 
 def update(run: str) -> dict[str, Any]:
     """Bring a run's branch up to the branch that it started from. A conflict makes paid calls."""
-
     # Never another commit, whose content would reach the branch with no proof or review.
-    def act(helm: Helm) -> str:
-        _check_is_not_a_persons(helm.view, None)
-        return updating.update(helm)
-
-    return _steer(run, [], act)
+    return _steer(run, [None], updating.update)
 
 
 TOOLS = (tell, skip, retry, add, take, give, pause, update)
 
 
-def _steer(run: str, tasks: list[str], act: Callable[[Helm], str]) -> dict[str, Any]:
+def _steer(run: str, tasks: list[str | None], act: Callable[[Helm], str]) -> dict[str, Any]:
     """The run then goes on in the background, unless it is paused."""
     with this_project() as project:
         helm = Helm(project, project.view(run), _BY)

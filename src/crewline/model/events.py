@@ -106,6 +106,10 @@ class Steered(Event):
         return steering_name(self.number)
 
     @property
+    def who(self) -> str:
+        return "a person" if self.by == "person" else f"a client of {self.by}"
+
+    @property
     def task(self) -> str | None:
         """The task that it is about, if there is just one."""
         tasks = tasks_of(self.action)

@@ -153,6 +153,11 @@ def step_sent_back(key: str) -> str:
     return key.partition("/back/")[0]
 
 
+def step_name(key: str) -> str:
+    """The id of the innermost step that the key belongs to, for a person to read."""
+    return first_pass(step_of(key)).rpartition("/")[2]
+
+
 def name_in(key: str, step: str) -> str | None:
     """The name in a key that belongs to this top-level step itself, in any epoch."""
     found = re.fullmatch(rf"(?:v\d+/)?{re.escape(step)}/([^/]+)#[\w.]+", key)

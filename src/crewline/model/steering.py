@@ -52,6 +52,8 @@ class Give(Record):
     base: str
     commit: str
     summary: str = ""
+    was_on_branch: bool = False
+    """It was taken off the end of the run's branch."""
 
 
 class Pause(Record):

@@ -40,7 +40,7 @@ def _job_text(job: JobView) -> str:
 def _place(key: str) -> str:
     if keys.is_baseline(key):
         return "the base"
-    return "the branch's head" if keys.is_in(key, keys.HEAD) else f"the step {keys.step_of(key)}"
+    return "the branch's head" if keys.is_in(key, keys.HEAD) else f"the step {keys.step_name(key)}"
 
 
 def _since(at: float) -> str:

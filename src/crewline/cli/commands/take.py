@@ -2,7 +2,7 @@ from crewline.cli.options import Resume, Run, Task
 
 
 def take(run: Run, task: Task, resume: Resume = False) -> None:
-    """Stop a task's agent, and print a folder in which to finish it by hand."""
+    """Finish a task by hand. It stops the agent, and prints a folder with the work so far."""
     import sys
 
     from crewline.cli.steering import finish, helm_of

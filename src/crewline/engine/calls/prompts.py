@@ -58,7 +58,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "added": [] if task else _added(run),
         "request": brief,
         **_update(run, at.update),
-        "guidance": [said for said in (at.rejection, *at.guidance) if said],
+        "guidance": list(dict.fromkeys(filter(None, [*_said_before(at), at.rejection, *at.guidance]))),
         "landed_notes": _landed_notes(run) if brief.since is not None and not task else [],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
@@ -94,6 +94,13 @@ def _left_out(run: Run, among: list[str] | None) -> list[TaskRow]:
     """The tasks that were skipped. Outside a task, all of them."""
     skipped = [end.task for end in list(run.state.ended_tasks.values()) if end.state is TaskState.SKIPPED]
     return [run.state.tasks[id_].row for id_ in skipped if among is None or id_ in among]
+
+
+def _said_before(at: Cursor) -> list[str]:
+    """What people said to the steps after a task list, before new work made those start afresh."""
+    steering = at.run.state.steering
+    words = [] if at.task or not at.history.late_changes else steering.closing_words
+    return [each.text for each in words if each.number < steering.last_command]
 
 
 def _landed_notes(run: Run) -> list[Note]:

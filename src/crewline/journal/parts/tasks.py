@@ -159,7 +159,7 @@ class Tasks(Jobs, BranchHistory):
         match action if is_named else None:
             case Skip() as skip:
                 task.held_by, state = skip, TaskState.SKIPPED
-                self._end_task(events.TaskEnded(task=id_, state=state, reason="a person skipped it"))
+                self._end_task(events.TaskEnded(task=id_, state=state, reason=f"{command.who} skipped it"))
             case Take() as take:
                 task.held_by = take
             case Give(base=base, commit=commit):

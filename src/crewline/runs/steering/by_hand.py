@@ -45,7 +45,17 @@ def take(helm: Helm, id_: str) -> tuple[Path, list[str]]:
     if not view.task(id_).is_taken:
         helm.steer(choose, waits)
     taken = Taken(project.repo, view.id, view.steering.attempt_of(id_))
-    return taken.path, [] if taken.base else _furnish(helm, id_, taken)
+    if taken.base:
+        return taken.path, []
+    earlier = [each.path for each in folders_of(helm, id_) if each.workspace.unsaved_edits()]
+    ungiven = [f"edits that you never gave are in an earlier folder: {path}" for path in earlier]
+    return taken.path, _furnish(helm, id_, taken) + ungiven
+
+
+def folders_of(helm: Helm, id_: str) -> list[Taken]:
+    """Those that `take` has made for the task on this machine, oldest first."""
+    takes = [each for each in helm.view.steering.restarts.get(id_, []) if each.action == Take(task=id_)]
+    return [taken for each in takes if (taken := Taken(helm.project.repo, helm.view.id, each.number)).base]
 
 
 def _furnish(helm: Helm, id_: str, taken: Taken) -> list[str]:
@@ -131,9 +141,11 @@ def give(helm: Helm, id_: str, ref: str | None = None) -> str:
         return given
 
     lines = [f"{id_} has your work, which changes {some(changed)}.", "It will be proven and reviewed."]
-    if given.commit != tip:
+    if not given.was_on_branch:
         helm.steer(choose)
         return "\n".join(lines)
+    if helm.by != "person":
+        raise BadInput(f"only a person can take commits off {view.started.branch}.")
     _lift(helm, tip, given.base)
     try:
         helm.steer(choose)
@@ -145,9 +157,7 @@ def give(helm: Helm, id_: str, ref: str | None = None) -> str:
 
 
 def _from_folder(helm: Helm, id_: str) -> Give:
-    view = helm.view
-    takes = [each for each in view.steering.restarts.get(id_, []) if each.action == Take(task=id_)]
-    taken = Taken(helm.project.repo, view.id, takes[-1].number) if takes else None
+    taken = next(reversed(folders_of(helm, id_)), None)
     if not (taken and taken.base):
         ways = f"{helm.command('take', id_)}   |   {helm.command('give', id_, '--from')} REF"
         raise BadInput(f"there is no folder of {id_} on this machine. Use: {ways}")
@@ -169,7 +179,7 @@ def _from_commit(helm: Helm, id_: str, ref: str, tip: str) -> Give:
     elif work and repo.contains(commit, work.base) and not repo.contains(base, work.base):
         base = work.base  # the branch was rebased since
     message = repo.git.text("log", "-1", "--no-show-signature", "--format=%B", commit)
-    return Give(task=id_, base=base, commit=commit, summary=message)
+    return Give(task=id_, base=base, commit=commit, summary=message, was_on_branch=commit == tip)
 
 
 def _lift(helm: Helm, tip: str, base: str) -> None:

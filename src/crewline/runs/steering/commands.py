@@ -1,5 +1,7 @@
 """`tell`, `skip`, `retry` and `pause`. Each gives a few lines on what will follow."""
 
+import json
+
 from crewline.model.decisions import ItemKind
 from crewline.model.errors import BadInput
 from crewline.model.settings import Tier
@@ -31,6 +33,8 @@ def tell(helm: Helm, task: str | None, text: str, now: bool = False) -> str:
         return "Noted, for all work that has not landed."
     if view.tasks[task].end:
         return f"Noted. {task} has ended, and reads it once you run: {helm.command('retry', task)}"
+    if view.tasks[task].is_taken:
+        return f"Noted. {task} is with you, so its reviewers will hold your work against the note."
     still = any(item.task == task for item in view.waiting)
     return f"Noted. {task} won't land before its developer has seen it." + " It still waits for you." * still
 
@@ -43,8 +47,13 @@ def skip(helm: Helm, id_: str, keep_dependents: bool = False) -> str:
             raise BadInput(f"{id_} is skipped already. To run it after all: {helm.command('retry', id_)}")
         return action
 
+    was_taken = helm.view.task(id_).is_taken
     helm.steer(choose)
     lines = [f"{id_} is skipped, and its work is kept."]
+    if was_taken:
+        lines.append(
+            f"Your own edits are still only in its folder. To hand them in: {helm.command('give', id_)}"
+        )
     if dependents := helm.view.unbegun_dependents([id_]):
         fate = "go on without it" if keep_dependents else "are skipped too"
         lines.append(f"The tasks that need it {fate}: {some(dependents)}")
@@ -63,9 +72,16 @@ def retry(helm: Helm, id_: str | None = None, fresh: bool = False, tier: Tier | 
     if not (ids := tasks_of(helm.steer(choose).action)):
         return "The step that failed will run again, with new rounds."
     lines = [f"{some(ids)} will run again, {'afresh' if fresh else 'from the kept work'}, with new rounds."]
+    if tier and not _has_agent(helm, tier):
+        lines.append(f"The run's settings have no `tiers.{tier}`, so that changes no agent.")
     if dependents := helm.view.unbegun_dependents(ids):
         lines.append(f"Then: {some(dependents)}")
     return "\n".join(lines)
+
+
+def _has_agent(helm: Helm, tier: Tier) -> bool:
+    blob = helm.view.crews[-1].frozen if helm.view.crews else helm.view.started.frozen
+    return tier in json.loads(helm.project.journal.get(blob))["crew"]["settings"]["tiers"]
 
 
 def to_retry(helm: Helm) -> list[str]:

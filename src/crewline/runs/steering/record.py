@@ -10,7 +10,7 @@ from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.decisions import LAPSED, Item, ItemKind
 from crewline.model.errors import BadInput
-from crewline.model.events import Decided, Event, Reopened, Steered
+from crewline.model.events import Decided, Event, Reopened, Steered, Warned
 from crewline.model.states import RunState
 from crewline.model.steering import Action, Add, Pause, Retry, Tell, Update, tasks_of
 from crewline.model.text import some
@@ -39,14 +39,21 @@ class Helm:
             self.check_steerable()
             action = choose()
             if landing := _landings_in_the_way(view, action):
-                self._wait_for(landing, deadline)
+                self._wait_for(f"{some(landing)} is landing just now", deadline)
                 continue
+            if view.steering.unheeded and _is_new_work(view, action):
+                self._wait_for(
+                    f"the run has yet to act on your words for {view.steering.unheeded[0]}", deadline
+                )
+                continue
+            if view.state.ended and not isinstance(action, Tell):
+                self._check_branch_is_there()
             if not (isinstance(action, Pause) or view.live or view.steering.claims):
                 check_landings_recorded(self.project, view)  # the first release made no claims
             command = Steered(
                 number=view.steering.number + 1, action=action, by=self.by, begun=view.begun_lists
             )
-            events = [command, *_consequences(view, action), *more(command)]
+            events = [command, *_consequences(view, action), *self._keep_loose_work(action), *more(command)]
             if self.project.journal.append(view.id, *events):
                 view.refresh()
                 return command
@@ -60,8 +67,27 @@ class Helm:
         if view.failing is not None:
             raise BadInput(f"run {view.id} has failed and undone its effects, so it can't go on. {anew}")
 
-    def _wait_for(self, landing: list[str], deadline: float) -> None:
-        what, run = f"{some(landing)} is landing just now, so nothing was recorded.", self.view.id
+    def _check_branch_is_there(self) -> None:
+        view, branch = self.view, self.view.started.branch
+        if not (self.project.is_shared or self.project.repo.tip(branch)):
+            back = shlex.join(["git", "branch", branch, view.last_commit])
+            raise BadInput(f"{branch} was deleted or renamed. To reopen run {view.id}, first: {back}")
+
+    def _keep_loose_work(self, action: Action) -> list[Event]:
+        """New work makes the steps after the tasks start afresh, so say where their unfinished work is."""
+        view, work = self.view, self.view.steering.loose_work
+        if not (work and _is_new_work(view, action)):
+            return []
+        ref = self.project.repo.keep("found", work.commit)
+        step = keys.step_name(work.key)
+        warning = Warned(
+            text=f"the step {step} had unfinished work when the run got more to do. "
+            f"If the step starts afresh, that work is only at {ref}."
+        )
+        return [] if warning.once in view.happened else [warning]
+
+    def _wait_for(self, reason: str, deadline: float) -> None:
+        what, run = f"{reason}, so nothing was recorded.", self.view.id
         if not self.project.is_live(run):
             raise BadInput(f"{what} First: crewline resume {run}")
         if time.monotonic() > deadline:
@@ -97,18 +123,24 @@ def _landings_in_the_way(view: RunView, action: Action) -> list[str]:
     return [id_ for id_ in view.steering.claims if is_for_all or id_ in tasks_of(action)]
 
 
+def _is_new_work(view: RunView, action: Action) -> bool:
+    """Whether it may change the branch behind the back of the steps after a task list."""
+    if isinstance(action, Tell | Pause):
+        return False
+    return isinstance(action, Add | Update) or any(view.tasks[id_].end for id_ in tasks_of(action))
+
+
 def _consequences(view: RunView, action: Action) -> list[Event]:
     """The run reopens, and the items that the command outdates are no longer shown."""
     if isinstance(action, Tell | Pause):
         return []
     named = tasks_of(action)
-    is_new_work = isinstance(action, Add | Update) or any(view.tasks[id_].end for id_ in named)
-    is_new_work = is_new_work or (isinstance(action, Retry) and action.of_run)
+    goes_back = _is_new_work(view, action) or (isinstance(action, Retry) and action.of_run)
 
     def is_outdated(key: str, item: Item) -> bool:
         if item.in_doubt or item.fault or item.kind is ItemKind.BUDGET or keys.is_baseline(key):
             return False
-        return is_new_work if item.task is None else item.task in named
+        return goes_back and not keys.is_of_update(key) if item.task is None else item.task in named
 
     undecided = {key: item for key, item in view.asked.items() if item.id not in view.decided}
     lapses = [
