@@ -21,6 +21,7 @@ async def check_head(at: Cursor) -> None:
     while run.progress.crews[-1].settings.gates and head != run.state.base:
         commit = await with_attempts(at, Work.on(head), at.head)
         key = at.key("gates")
+        at.follow_crew(key)
         if commit != head and await blocking(_is_before_update, run, commit):
             continue
         if red := await _what_is_red(at.run, key, commit):

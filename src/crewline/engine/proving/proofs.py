@@ -2,6 +2,7 @@
 
 from crewline.engine.context import Cursor, Entry, Proven, Run, Work
 from crewline.engine.proving.runner import RecordingRunner
+from crewline.model import keys
 from crewline.model.jobs import GateOutcome
 from crewline.model.proof import Candidate, Proof
 from crewline.proof.prove import prove
@@ -23,6 +24,8 @@ async def proof_of(at: Cursor, work: Work, candidate: Candidate, made: Proof | N
     if work.proven and is_proven(at, work, candidate):
         proof = work.proven.proof
     else:
+        gates = keys.under(key, "gates")
+        at.follow_crew(gates if at.run.ledger.has(gates) else key)  # a proof keeps the gates that it has run
         proof = await at.run.ledger.checkpoint(
             key, Proof, lambda: made or make_proof(at, work, candidate, key), at.task_id
         )
