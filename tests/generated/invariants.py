@@ -158,6 +158,8 @@ def nothing_passes_an_approval_without_a_yes(play):
                 }
             case Landing():
                 for at in rejected:
+                    if _is_late_landing(play, entry):
+                        latest[at] = _yes_before_a_list(play, number, at) or latest[at]
                     if at.task and at.task in [commit.task for commit in entry.commits]:
                         yield f"{at.task} landed in entry {number}, though {latest[at].key} was rejected"
             case Stop(state="done"):
@@ -169,7 +171,10 @@ def nothing_passes_an_approval_without_a_yes(play):
                     continue
                 left_out = skipped_tasks(play, number, ever=True) - {entry.at.task}
                 for at in rejected:
-                    if at.task not in left_out and _comes_before(steps, at, entry.at):
+                    is_late = entry.at.task in play.view.steering.late
+                    if at.task in left_out or (is_late and _yes_before_a_list(play, number, at)):
+                        continue
+                    if _comes_before(steps, at, entry.at):
                         yield f"{entry.key} came after the rejected {latest[at].key}, with no new approval"
                 for id_, step in steps.items():
                     is_due = step.asks and step.is_certain and step.before(steps[entry.at.step])
@@ -189,6 +194,14 @@ def nothing_passes_an_approval_without_a_yes(play):
             ]
             if not (starts and starts[-1].is_yes):
                 yield f"{entry.key} was called, though nobody had approved the start of {entry.at.task}"
+
+
+def _yes_before_a_list(play, number, at):
+    """The yes that a list began with. A command may give it new work, though a revision was rejected."""
+    steps = play.case.steps
+    if at.task or not any(step.kind == "tasks" and steps[at.step].before(step) for step in steps.values()):
+        return None
+    return next((v for v in _since_amended(play, number, Verdict) if v.is_yes and v.at == at), None)
 
 
 def _is_of_a_dropped_attempt(play, number):

@@ -117,6 +117,8 @@ class Command:
     """That of the work that a `give` hands in."""
     list_step: str = ""
     """The `tasks` step of that work."""
+    gates: Sequence[str] = ()
+    """Those of a new crew, if they are not the first crew's."""
 
     def has(self, flag):
         return getattr(self.action, flag, False)

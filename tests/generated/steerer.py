@@ -187,6 +187,7 @@ class Steerer:
                 names = ("test", "lint", f"extra{command.ordinal}")
                 settings["gates"] = [{"name": name, "run": [name]} for name in names]
         self._settings = settings | {"limits": limits}
+        command.gates = [gate["name"] for gate in settings.get("gates", [])]
         crew = self._repository.crew(self._case, self._settings)
         roles = {
             name: role.model_copy(update={"prompt": f"{role.prompt} {command.note}"})

@@ -92,8 +92,14 @@ def a_paused_run_starts_no_call(play):
     return (f"{call.key} began in a pause" for call in play.log.of(Call) if is_paused(play, call.began))
 
 
-def a_new_crew_makes_all_later_calls(play):
+def a_new_crew_does_all_later_jobs(play):
+    """A proof whose gates have run is finished with the same gates."""
     crews = _commands(play, "crew")
+    for began, run in play.log.numbered(GateRun):
+        is_of_all_gates = {"test", "lint"} <= run.green.keys() and not run.key.endswith("/again")
+        for command in [command for number, command in crews if number < began][-1:]:
+            if is_of_all_gates and not run.green.keys() >= set(command.gates):
+                yield f"{run.key} lacks a gate of the crew of command {command.ordinal}"
     for call in play.log.of(Call):
         for command in [command for number, command in crews if number < call.began][-1:]:
             if command.note not in call.prompt:
@@ -225,7 +231,7 @@ STEERING_INVARIANTS = (
     new_work_is_not_lost,
     later_steps_see_what_landed_late,
     a_paused_run_starts_no_call,
-    a_new_crew_makes_all_later_calls,
+    a_new_crew_does_all_later_jobs,
     nothing_stale_is_shown,
     a_new_attempt_repeats_no_call,
     an_attempt_ends_in_one_place,
