@@ -94,6 +94,7 @@ def test_a_closing_step_that_starts_afresh_keeps_its_advice_and_names_its_earlie
     shop.says("answer", run.run, "Mind the till")
     shop.resume()
     shop.says("add", run.run, "More")
+    shop.script("branch-reviewer")  # its calls are counted from 1 again, and it now approves
     done = shop.resume()
     assert done.state == "done" and "Mind the till" in shop.calls("branch-reviewer")[-1]["prompt"]
     [ref] = re.findall(r"refs/crewline/found/\w+", " ".join(done.warnings))

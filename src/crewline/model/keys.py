@@ -149,8 +149,8 @@ def step_of(key: str) -> str:
 
 
 def step_sent_back(key: str) -> str:
-    """The step in the key of a send-back, whose check may have a slash in its name."""
-    return key.partition("/back/")[0]
+    """As `step_name`, for the key of a send-back, whose check may have a slash in its name."""
+    return first_pass(key.partition("/back/")[0]).rpartition("/")[2]
 
 
 def step_name(key: str) -> str:
