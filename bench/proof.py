@@ -144,6 +144,20 @@ def table(results: list[Result], last: str) -> str:
     return "\n".join(lines)
 
 
+def runners_environment(top: Path, node_modules: Path | None) -> dict[str, str]:
+    """For projects in folders under `top`."""
+    # Node looks for packages in every folder above a workspace.
+    if node_modules:
+        (top / "node_modules").symlink_to(node_modules.resolve())
+    return {
+        "PATH": f"{top / 'node_modules/.bin'}{os.pathsep}{os.environ['PATH']}",
+        "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
+        "GOCACHE": os.environ.get("GOCACHE", str(top / "go-cache")),
+        "GOTOOLCHAIN": "local",
+        "npm_config_update_notifier": "false",
+    }
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="?", default="", help='a pattern for "runner: kind"')
@@ -153,16 +167,7 @@ def main() -> int:
     cases = [case for case in load() if re.search(options.only, case.name)]
     with tempfile.TemporaryDirectory() as temporary:
         top = Path(temporary).resolve()
-        # Node looks for packages in every folder above a workspace.
-        if options.node_modules:
-            (top / "node_modules").symlink_to(options.node_modules.resolve())
-        env = {
-            "PATH": f"{top / 'node_modules/.bin'}{os.pathsep}{os.environ['PATH']}",
-            "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
-            "GOCACHE": os.environ.get("GOCACHE", str(top / "go-cache")),
-            "GOTOOLCHAIN": "local",
-            "npm_config_update_notifier": "false",
-        }
+        env = runners_environment(top, options.node_modules)
         programs = {case.project["program"] for case in cases}
         path = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
         if absent := sorted(name for name in programs if not shutil.which(name, path=path)):

@@ -15,4 +15,5 @@ jobs:
       - run: pipx install "$CREWLINE_SOURCE"
         env:
           CREWLINE_SOURCE: ${{ vars.CREWLINE_SOURCE }}
-      - run: crewline prove --base "origin/$GITHUB_BASE_REF"
+      - run: crewline prove --base "origin/$GITHUB_BASE_REF" --markdown | tee -a "$GITHUB_STEP_SUMMARY"
+        shell: bash  # which turns on pipefail, so that a hold fails the job

@@ -113,6 +113,7 @@ def _variables(workspace, job, for_agent=False):
         "CREWLINE_RUN": job.run,
         "CREWLINE_TASK": job.task or "",
         "CREWLINE_JUNIT": str(workspace.home / "junit.xml"),
+        "CREWLINE_COVERAGE": str(workspace.home / "coverage"),
     }
 
 

@@ -47,7 +47,7 @@ def test_it_installs_outside_the_checkout_and_runs_the_demo(shop, source, packag
     where = "import crewline.testing; print(crewline.testing.__file__)"
     assert Path(pips.run(python, "-c", where, env=shop.env, cwd=shop.home)).is_relative_to(venv)
     said = pips.run(venv / "bin" / "crewline", "demo", env=shop.env, cwd=shop.home)
-    assert "scripted" in said and "3 of 3 tasks done" in said and "3 of 3 met" in said
+    assert "scripted" in said and "3 of 3 tasks done" in said and "Of 3: 3 proven." in said
     steps = ("developer says done", "not accepted: the gate test failed", "landed")
     places = [said.index(f"discount: {step}") for step in steps]
     assert places == sorted(places)

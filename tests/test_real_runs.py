@@ -68,7 +68,7 @@ def test_the_demo_runs_with_a_real_cli(shop):
     with claude(shop, script) as model:
         said = shop.says("demo", "--backend", "claude")
     assert "your own claude" in said and "The crew is scripted" not in said
-    assert "discount: not accepted" in said and "3 of 3 met" in said
+    assert "discount: not accepted" in said and "Of 3: 3 proven." in said
     assert sum(map(reviewing, model.requests)) == 9
 
 

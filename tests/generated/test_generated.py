@@ -9,7 +9,7 @@ from generated.play import play_twice
 from generated.repository import repository
 
 QUICK = range(8)
-SLOW = range(8, 60)
+SLOW = [*range(8, 60), 268]  # in the last, an update is reviewed after a task with a note has landed
 
 
 @pytest.fixture(scope="module")

@@ -106,7 +106,7 @@ def test_the_demo_goes_from_interview_to_report_and_catches_a_false_done(shop):
     said = shop.says("demo")
     way = (
         *("scripted", "Recommended: Down", "## Acceptance criteria", "## receipt: Print a receipt"),
-        *("discount: not accepted: the gate test failed", "3 of 3 tasks done", "3 of 3 met", "## Cost"),
+        *("discount: not accepted: the gate test failed", "3 of 3 tasks done", "Of 3: 3 proven.", "## Cost"),
     )
     places = [said.index(each) for each in way]
     assert places == sorted(places)

@@ -67,7 +67,7 @@ def test_status_and_the_report_open_with_needs_then_doubts_then_the_rest(shop):
             f"e was skipped by a person, so it is not delivered. To run it after all: crewline retry {run} e",
             "a: waived by a person",
             "a had leave to change what tests expect, and edited tests/test_old.py",
-            "a (checked): the gates pass, but no test fails without the change",
+            "a (checked): the gates pass, but no test shows that the change works",
             "Build a",
         )
     assert "it is broken" in follow(shop, status, "show")

@@ -17,6 +17,7 @@ steps:
   - {id: plan, agent: planner, until: [covers: "{{ steps.spec.criteria }}"]}
   - {id: build, tasks: "{{ steps.plan.tasks }}"}
 """
+UNTESTED = "<strong>untested</strong>: no test was named"
 BLOCKED = {"result": {"status": "blocked", "question": "How?"}}
 
 
@@ -38,13 +39,13 @@ def planned(shop, wanted, tasks):
     return shop.run("small", "<b>Tea</b>")
 
 
-def test_each_criterion_has_its_task_commit_and_evidence_and_text_stays_text(shop):
+def test_each_criterion_has_its_task_commit_and_result_and_text_stays_text(shop):
     tasks = [{"id": "a", "title": "<h1>A", "covers": [1, 2]}, {"id": "b", "title": "B", "covers": [2]}]
     landed = planned(shop, [AWKWARD, "Two\nlines"], tasks).task("a")
     report = shop.says("report")
-    proof = [landed["commit"][:8], landed["evidence"]]
+    proof = [landed["commit"][:8], ""]
     assert criteria(report) == [
-        [AWKWARD.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"), "met", "a", *proof],
+        [AWKWARD.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"), UNTESTED, "a", *proof],
         ["Two lines", "<strong>not met</strong>: b is waiting", "a, b", *proof],
     ]
     assert not re.search("<(img|script|b>|i>|h1>A|a )", rendered(report))
@@ -66,7 +67,7 @@ def test_an_amended_spec_replaces_the_earlier_one(shop):
     shop.script("planner", {"": [{"result": {"tasks": [{"id": "c", "title": "C", "covers": [2]}]}}]})
     assert shop.resume().state == "done"
     report = shop.says("report")
-    assert [row[:3] for row in criteria(report)] == [["Tea", "met", "a"], ["Mugs", "met", "c"]]
+    assert [row[:3] for row in criteria(report)] == [["Tea", UNTESTED, "a"], ["Mugs", UNTESTED, "c"]]
     assert "Cups" not in report and report.count("### plan") == 1
 
 
@@ -84,6 +85,7 @@ def test_with_no_spec_the_tasks_criteria_follow_the_waivers_and_warnings(shop):
         "Needs a person",
         "Waivers",
         "Weak evidence",
+        "Not tested",
         "Warnings",
         "Criteria",
         "Evidence",
@@ -91,6 +93,6 @@ def test_with_no_spec_the_tasks_criteria_follow_the_waivers_and_warnings(shop):
         "Cost",
     ]
     assert [row[:3] for row in criteria(report)] == [
-        ["Tea", "met", "a"],
+        ["Tea", UNTESTED, "a"],
         ["Cups", "<strong>not met</strong>: b is failed", "b"],
     ]

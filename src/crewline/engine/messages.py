@@ -25,7 +25,7 @@ def commit_message(at: Cursor, work: Work) -> str:
 
 
 def commit_subject(at: Cursor, work: Work) -> str:
-    proposal = fitted(work.subject)
+    proposal = fitted(work.proposed.subject)
     return subject_with(at, work, "" if proposal.startswith(_AUTOSQUASH) else proposal)
 
 

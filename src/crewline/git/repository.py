@@ -10,6 +10,7 @@ from pathlib import Path
 
 from crewline.git.command import Git, GitError, complaint
 from crewline.git.objects import FOLDER, GITLINK, Objects, TreeEntry
+from crewline.git.patches import EditedLine, read_patch
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, Fault
 from crewline.model.secrets import learn
@@ -183,24 +184,14 @@ class Repository:
             found.append(Change(path, *sides))
         return found
 
-    def added_lines(self, base: str, commit: str, without: list[str]) -> Iterator[tuple[str, int, str]]:
-        """The path, number and text of each added line, less those of the files in `without`."""
+    def edited_lines(self, base: str, commit: str, without: list[str]) -> Iterator[EditedLine]:
+        """The added and removed lines, less those of the files in `without`."""
         options = ("-M", "-U0", "--text")  # without --text, a .gitattributes could hide lines
         if without:
             patch = self.git.text("diff-tree", "-r", *options, base, commit, "--", *_excluding(without))
         else:
             patch = os.fsdecode(self.objects.diff(base, commit, *options))
-        path, number, in_header = "", 0, False
-        for line in patch.split("\n"):
-            if line.startswith("diff --git "):
-                in_header = True
-            elif hunk := re.match(r"@@ \S+ \+(\d+)", line):
-                number, in_header = int(hunk[1]), False
-            elif in_header and line.startswith("+++ "):
-                path = line[4:].strip('\t"').removeprefix("b/")
-            elif line.startswith("+") and not in_header:
-                yield path, number, line[1:]
-                number += 1
+        return read_patch(patch)
 
     def diff(self, base: str, commit: str, *options: str, without: Sequence[str] = ()) -> str:
         """A diff as text. It comes from `diff-tree`, which ignores the user's diff settings and drivers."""

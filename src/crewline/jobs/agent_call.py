@@ -133,9 +133,9 @@ class AgentCall:
             "CREWLINE_CONTRACT": job.contract,
             "CREWLINE_TASK": job.task or "",
             "CREWLINE_ATTEMPT": str(job.attempt),
-            "CREWLINE_JUNIT": str(
-                self._out / "junit.xml"
-            ),  # so that it can run the gates as they are written
+            # So that it can run the gates as they are written.
+            "CREWLINE_JUNIT": str(self._out / "junit.xml"),
+            "CREWLINE_COVERAGE": str(self._out / "coverage"),
         }
 
     def _outcome(self, stream: Stream, stopped: Failure | None) -> AgentOutcome:

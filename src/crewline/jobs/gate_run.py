@@ -4,11 +4,14 @@ import base64
 import json
 import shutil
 import sys
+import time
 from pathlib import Path
 
+from crewline.jobs.coverage import read_coverage
 from crewline.jobs.junit import read_reports
 from crewline.jobs.preparation import TAIL_LIMIT, prepare, run_logged, scratch
 from crewline.jobs.printed_tests import asking_for_names, read_printed, without_passes
+from crewline.jobs.selection import selecting
 from crewline.journal.journal import Journal
 from crewline.model.jobs import GateJob, GateOutcome, GateRun, ref_folder
 from crewline.model.settings import Gate
@@ -31,6 +34,8 @@ async def run_gates(job: GateJob, pool: Pool, journal: Journal) -> GateOutcome:
     ) as workspace:
         if failed := await prepare(workspace, job, folder, journal):
             return GateOutcome(runs=[failed], setup_failed=True)
+        if job.trial:
+            job = job.model_copy(update={"limits": job.limits.within(job.trial.timeout_s)})
         try:
             for number, gate in enumerate(job.gates):
                 if number and not job.keep:  # a formatter that rewrote the code must not help the next gate
@@ -55,20 +60,29 @@ async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, jou
     report.parent.mkdir(parents=True)
     env = environment(workspace, job.recipe)
     env |= {"CREWLINE_RUN": job.run, "CREWLINE_TASK": job.task or "", "CREWLINE_JUNIT": str(report)}
-    env["CREWLINE_PYTHON"] = sys.executable
+    env |= {"CREWLINE_PYTHON": sys.executable, "CREWLINE_COVERAGE": str(report.with_name("coverage"))}
     if not gate.is_test:
         return await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
     is_maven = (work / "pom.xml").exists()
     for stale in list(work.glob(_MAVEN_REPORTS)) if is_maven else []:
         remove(stale)
     env |= asking_for_names(env, has_go=bool(shutil.which("go", path=env.get("PATH"))))
+    env |= selecting(env, job.trial.tests if job.trial else [])
+    began = time.monotonic()
     run = await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
+    seconds = round(time.monotonic() - began, 2)
 
     def counted() -> GateRun:
         log = journal.get(run.log)
         reports = [report, *(sorted(work.glob(_MAVEN_REPORTS)) if is_maven else [])]
         inventory = read_reports(reports, work) or read_printed(log)
-        blob = inventory and journal.put(inventory.model_dump_json())
-        return run.model_copy(update={"inventory": blob, "tail": without_passes(log)[-TAIL_LIMIT:]})
+        coverage = None if job.trial or job.hidden else read_coverage(report.with_name("coverage"), work)
+        found = {
+            "inventory": inventory and journal.put(inventory.model_dump_json(exclude_defaults=True)),
+            "coverage": coverage and journal.put(coverage.model_dump_json()),
+            "tail": without_passes(log)[-TAIL_LIMIT:],
+            "seconds": seconds,
+        }
+        return run.model_copy(update=found)
 
     return await blocking(counted)

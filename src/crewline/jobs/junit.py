@@ -1,10 +1,12 @@
 """A gate's JUnit XML as an inventory."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from crewline.model.inventory import Case, Ending, Inventory, ending_of_failure
+from crewline.model.inventory import Case, Ending, Inventory, Trouble, ending_of_failure
+from crewline.model.secrets import mask
 from crewline.model.text import plain
 
 _LARGEST = 200_000_000
@@ -26,17 +28,39 @@ def read_reports(files: list[Path], work: Path) -> Inventory | None:
 def _cases(root: ElementTree.Element, work: str) -> Iterator[Case]:
     for case in root.iter("testcase"):
         name = "::".join(filter(None, (case.get("classname"), case.get("name"))))
-        yield Case(name=plain(name.replace(work, "")), ending=_ending(case))
+        yield _case(plain(name.replace(work, "")), case, work)
 
 
-def _ending(case: ElementTree.Element) -> Ending:
-    if case.find("skipped") is not None:  # node:test gives a failing `todo` both
-        return Ending.SKIPPED
+def _case(name: str, case: ElementTree.Element, work: str) -> Case:
+    def words(element: ElementTree.Element) -> str:
+        return mask(plain((element.get("message") or element.text or "").replace(work, ""))).strip()[:500]
+
+    if (skipped := case.find("skipped")) is not None:  # node:test gives a failing `todo` both
+        reason = words(skipped)
+        if reason == "collection skipped":  # pytest, of a whole file
+            reason = mask(plain(skipped.text or "")).rpartition("Skipped: ")[2].rstrip("'\")")[:500]
+        is_expected = "xfail" in skipped.get("type", "")
+        return Case(
+            name=name, ending=Ending.SKIPPED, message=f"expected to fail {reason}" if is_expected else reason
+        )
     if (failure := case.find("failure")) is not None:
-        message = failure.get("message") or failure.text or ""
-        # node:test reports a file that would not load as one test of that name.
-        return Ending.BROKEN if message == "test failed" else ending_of_failure(message[:500])
+        message = words(failure)
+        if message == "test failed":  # node:test reports a file that would not load as one test of that name
+            return Case(name=name, ending=Ending.BROKEN)
+        return Case.red(name, ending_of_failure(message), f"{_error_type(failure)}{message}")
     if (error := case.find("error")) is None:
-        return Ending.PASSED
-    # PHPUnit reports a test that asserts nothing as an error, and exits 0.
-    return Ending.SKIPPED if "Risky" in error.get("type", "") else Ending.BROKEN
+        return Case(name=name, ending=Ending.PASSED)
+    if "Risky" in error.get(
+        "type", ""
+    ):  # PHPUnit reports a test that asserts nothing as an error, and exits 0
+        return Case(name=name, ending=Ending.SKIPPED, message="it asserts nothing")
+    return Case.red(name, Ending.BROKEN, f"{_error_type(error)}{words(error)}", Trouble.CRASH)
+
+
+def _error_type(element: ElementTree.Element) -> str:
+    """What leads the message. node:test has it only in the text."""
+    cause = (
+        re.search(r"\bcause: (\w+)", element.text or "") if element.get("type") == "testCodeFailure" else None
+    )
+    name = cause[1] if cause else element.get("type")
+    return f"{name[:100]}: " if name else ""

@@ -7,6 +7,7 @@ from pydantic import field_validator, model_validator
 
 from crewline.model.base import Described, Texts
 from crewline.model.task import TaskSpec
+from crewline.model.text import headline, texts
 
 
 class Contract(StrEnum):
@@ -23,12 +24,21 @@ class WorkResult(Described):
     question: str | None = None
     subject: str = ""
     """A proposal for the first line of the commit."""
+    tests: dict[str, list[str]] = {}
+    """The tests that show each of the task's criteria, by its number from 1."""
 
     @field_validator("subject", mode="before")
     @classmethod
     def _is_optional(cls, given: object) -> str:
         """A proposal that is no text is not worth a call to repair it."""
         return given if isinstance(given, str) else ""
+
+    @field_validator("tests", mode="before")
+    @classmethod
+    def _is_read_loosely(cls, given: object) -> dict[str, list[str]]:
+        """Nor is a list of tests in another shape. Its criteria are then untested."""
+        pairs = given.items() if isinstance(given, dict) else ()
+        return {str(key).strip(): [headline(each, 500) for each in texts(names)[:50]] for key, names in pairs}
 
 
 class Finding(Described):

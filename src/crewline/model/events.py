@@ -9,6 +9,7 @@ from pydantic import Field, JsonValue
 
 from crewline.model.base import Command, Record, digest
 from crewline.model.calls import Usage
+from crewline.model.criteria import Criterion
 from crewline.model.decisions import Decision, Item
 from crewline.model.jobs import AgentJob, AgentOutcome, Effect
 from crewline.model.states import Evidence, RunState, TaskState
@@ -274,6 +275,12 @@ class TaskEnded(Event):
     """What its proof checked."""
     edited_tests: list[str] = []
     """As in `Proof`."""
+    criteria: list[Criterion] = []
+    doubts: list[str] = []
+    """They become the run's warnings."""
+    untested: list[str] = []
+    skipped: str | None = None
+    """These two are as in `Proof`."""
     attempt: int = 0
 
     @property

@@ -95,6 +95,15 @@ class AgentOutcome(Record):
     """Its failure left the backend's breaker open, so the next call goes to the fallback."""
 
 
+class Trial(Record):
+    """What sets apart a run that only asks how certain tests end."""
+
+    tests: list[str] = []
+    """A runner that can be told so runs only these."""
+    timeout_s: float
+    """For each gate, and not for `setup`."""
+
+
 class GateJob(Job):
     gates: list[Gate]
     """Run in order in one workspace, so that one may use what another built."""
@@ -105,6 +114,7 @@ class GateJob(Job):
     """Hidden tests to lay over the commit: a blob of JSON, from path to base64."""
     keep: bool = False
     """Give back what the commands changed, as a commit."""
+    trial: Trial | None = None
 
 
 class GateRun(Record):
@@ -117,6 +127,9 @@ class GateRun(Record):
     """The end of that output."""
     inventory: str | None = None
     """The tests that it ran, as a blob."""
+    coverage: str | None = None
+    """The lines that they left out, as a blob."""
+    seconds: float = 0
     interrupted: bool = False
     """It has no exit code because its driver died."""
     may_go_on: bool = False

@@ -15,6 +15,8 @@ class Cause(StrEnum):
     """It uses no round, and moves the task up no tier."""
     CONFLICT = "conflict"
     """It is no fault of the author's, so it moves the task up no tier."""
+    DOUBT = "doubt"
+    """The work could land as it is, so it moves the task up no tier."""
 
 
 class Hold(StrEnum):
@@ -26,10 +28,10 @@ class Hold(StrEnum):
 
 
 class Strength(IntEnum):
-    """How a test failed without the change."""
+    """How the tests notice that the change is missing or wrong."""
 
     NONE = 0
-    LOADING = 1
+    ERROR = 1
     ASSERTION = 2
 
 
@@ -83,7 +85,30 @@ class Proof(Record):
     edited_tests: list[str] = []
     """The existing files that it changes by the leave of `edits_tests`."""
     strength: Strength = Strength.NONE
+    failed_before: list[str] = []
+    """The evidence: tests that fail without the change, unless they were found flaky or weak."""
+    doubts: list[Objection] = []
+    """They hold nothing. The author hears of each once, and those that stay become warnings."""
+    remarks: list[str] = []
+    """Warnings about this change, which its author can do nothing about."""
+    untested: list[str] = []
+    """What of the change was not run or not shown, in sentences."""
+    skipped: str | None = None
+    """A sentence on the tests that the gates skipped."""
     warnings: list[str] = []
     outcome: GateOutcome | None = None
     hidden_outcome: GateOutcome | None = None
     """Once this tree has landed, the next one is measured against these two."""
+
+    @property
+    def reservations(self) -> list[str]:
+        """The doubts and remarks, a line for each. A doubt that also holds the work is said there."""
+        held = {each.source for each in self.objections}
+        return [
+            *(each.text.partition("\n")[0] for each in self.doubts if each.source not in held),
+            *self.remarks,
+        ]
+
+    @property
+    def not_tested(self) -> list[str]:
+        return [*filter(None, [self.skipped]), *self.untested]

@@ -133,7 +133,11 @@ class Gate(Form):
     def is_test(self) -> bool:
         if self.tests is not None:
             return self.tests
-        return bool(_TEST_NAME.search(self.name) or _TEST_COMMAND.search(typed(self.run)))
+        return bool(_TEST_NAME.search(self.name)) or self.starts_test_runner
+
+    @property
+    def starts_test_runner(self) -> bool:
+        return bool(_TEST_COMMAND.search(typed(self.run)))
 
 
 class Limits(Form):
@@ -147,6 +151,8 @@ class Limits(Form):
     """The longest that an agent may be silent outside a tool call."""
     gate_timeout_s: PositiveFloat = 1800
     """The longest that a gate, `setup` or an agent's tool call may take."""
+    mutants_s: NonNegativeFloat = 300
+    """How long one proof may spend on trying the tests with wrong changes. 0 turns that off."""
     budget_usd: NonNegativeFloat | None = None
     """No new agent call starts once the run has cost this much."""
     breaker_failures: PositiveInt = 3

@@ -35,6 +35,11 @@ class TaskSpec(Described):
     issue: int | None = None
     """Its number on the forge. It counts only if this run read or made that issue."""
 
+    @property
+    def all_criteria(self) -> list[str]:
+        """The list whose numbers a developer uses: its own criteria, then the spec's that it serves."""
+        return [*self.criteria, *(each for each in self.serves if each not in self.criteria)]
+
 
 class Spec(Record):
     """A document that lay beside a task list when the run started."""

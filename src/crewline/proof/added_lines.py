@@ -1,17 +1,17 @@
-"""What a change adds: conflict markers, secrets, huge files, code that knows of its tests, suppressions."""
+"""What a change adds: conflict markers, secrets, huge files, code that knows of its tests."""
 
 import os
 import re
 from collections.abc import Iterator
 
 from crewline.model.proof import Hold, Objection
-from crewline.model.secrets import secrets_in
+from crewline.model.secrets import is_secret_name, secrets_in
 from crewline.model.text import some
 from crewline.process.threads import blocking
 from crewline.proof import layout, rigging
 from crewline.proof.subject import Subject
+from crewline.proof.trees import LARGEST_FILE
 
-LARGEST_FILE = 5_000_000
 # Our merges label each side with its commit id, so these are never a document's example.
 _OUR_MARKER = re.compile(r"^(<{7}|>{7}) [0-9a-f]{40}")
 _MARKER = re.compile(r"^(<{7}|>{7}) \S")
@@ -22,15 +22,7 @@ _SECRET = re.compile(
 )
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----(\\n\w|\s*$)")
 _PLACEHOLDER = re.compile(r"EXAMPLE|[xX]{8}")
-_LOOSENS = re.compile(r"\s*[\w-]*(ignore|exclude|disable|fail.under|strict)[\w-]* *=")
-_SUPPRESSION = re.compile(
-    r"\bnoqa\b|type: *ignore|(pylint|pyright|mypy|ruff|fmt): *(disable|ignore|off)|pragma: no cover|nosec\b"
-    r"|eslint-disable|@ts-(ignore|nocheck|expect-error)|(biome|prettier|istanbul|c8)[- ]ignore|//\s*nolint"
-    r"|#!?\[allow\(|@(phpstan-ignore|psalm-suppress|SuppressWarnings)|phpcs:(ignore|disable)"
-)
-_LINT_SETTINGS = re.compile(
-    r"(^|/)\.?(ruff\.toml|flake8|mypy\.ini|eslint|golangci|phpcs|phpstan|pylintrc|tsconfig)"
-)
+_NO_VALUE = re.compile(r"$|[$<#]|(true|false|\d{1,4})$|.*(change.?me|example|your[_-]|xxx)", re.IGNORECASE)
 _PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc)$")
 
 
@@ -40,12 +32,7 @@ async def added_lines_are_clean(subject: Subject) -> list[Objection]:
 
 def _objections(subject: Subject) -> Iterator[Objection]:
     repo, candidate, trees = subject.repo, subject.candidate, subject.trees
-
-    def is_huge(entry: tuple[str, str] | None) -> bool:
-        return entry is not None and repo.objects.size(entry[1]) > LARGEST_FILE
-
-    huge = [each.path for each in trees.changes if is_huge(each.new)]
-    added = list(repo.added_lines(candidate.base, candidate.work, without=huge))
+    added = [(line.path, line.number, line.text) for line in trees.edited_lines if line.is_added]
 
     def where(pattern: re.Pattern[str]) -> list[tuple[str, int]]:
         return [
@@ -64,6 +51,7 @@ def _objections(subject: Subject) -> Iterator[Objection]:
     search = ("grep", "-qF", "-f", "-", candidate.base)
     new = [value for value in known if repo.git.run(*search, stdin=os.fsencode(value), ok=None).returncode]
     leaked = [(path, n) for path, n, line in added if any(value in line for value in new)]
+    leaked += [(path, n) for path, n, line in added if is_product(path) and _sets_a_password(path, line)]
     if secrets := sorted(
         {*leaked, *where(_SECRET), *(each for each in where(_PRIVATE_KEY) if is_product(each[0]))}
     ):
@@ -71,20 +59,24 @@ def _objections(subject: Subject) -> Iterator[Objection]:
             f"what looks like a secret was added, at {_at(secrets)}.\nRead it from the environment instead."
         )
         yield _held("the secret check", text, secrets)
-    if huge := [each.path for each in trees.changes if each.path in huge and not is_huge(each.old)]:
+    if huge := [
+        each.path for each in trees.changes if trees.is_huge(each.new) and not trees.is_huge(each.old)
+    ]:
         text = f"files of over {LARGEST_FILE // 1_000_000} MB were added: {some(huge)}."
         yield _held("the size check", text, [(path, 0) for path in huge])
     for text, places in rigging.found_in(subject, added):
         yield _held("the runner check", f"{text}, at {_at(places)}.\nTake that out.", places)
     if suspect := rigging.suspects(subject, added):
         subject.facts.append(f"Look at {_at(suspect)}. Could that pass a test without doing the work?")
-    if suppressed := [each for each in where(_SUPPRESSION) if not _PROSE.search(each[0])]:
-        subject.facts.append(
-            f"The change adds lint or type suppressions, at {_at(suppressed)}. Are they needed?"
-        )
-    loosened = {path for path, _, line in added if path.endswith((".toml", ".cfg")) and _LOOSENS.match(line)}
-    if configs := [path for path in candidate.changed if _LINT_SETTINGS.search(path) or path in loosened]:
-        subject.facts.append(f"The change alters {some(configs)}. Does that weaken a gate?")
+
+
+def _sets_a_password(path: str, line: str) -> bool:
+    """In a .env file, where a secret needs no special shape."""
+    name, _, value = line.strip().removeprefix("export ").partition("=")
+    value = value.strip().strip("'\"")
+    if not layout.is_dotenv(path) or name.startswith("#") or _NO_VALUE.match(value):
+        return False
+    return is_secret_name(name.strip()) or bool(re.search(r"://[^/\s:@]*:[^/\s@$]+@", value))
 
 
 def _at(places: list[tuple[str, int]]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from crewline.model.inventory import Inventory
+from crewline.model.inventory import Inventory, pooled
 from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.proof import Objection
 from crewline.model.settings import Gate, Settings
@@ -29,7 +29,7 @@ async def gates_pass(subject: Subject) -> list[Objection]:
     if not gates:
         subject.facts.append("There is no gate, so nothing was run.")
         return []
-    subject.outcome, red = await judge(
+    subject.outcome, red, subject.flaky = await judge(
         subject.runner, subject.settings, subject.candidate.commit, gates, subject.warnings, subject.retries
     )
     if subject.gates_passed and not red.runs:
@@ -47,11 +47,11 @@ async def judge(
     gates: list[Gate],
     warnings: list[str],
     retries: bool = True,
-) -> tuple[GateOutcome, GateOutcome]:
-    """How the gates ended, and those runs of them that count as red."""
+) -> tuple[GateOutcome, GateOutcome, list[str]]:
+    """How the gates ended, those runs of them that count as red, and the tests that proved flaky."""
     outcome = await runner.gates("gates", commit, gates)
     if outcome.setup_failed:
-        return outcome, outcome
+        return outcome, outcome, []
     red = [run for run in outcome.red if not await _is_tolerated(runner, settings, run, warnings)]
     tests = {gate.name for gate in gates if gate.is_test}
     # With another gate red, an agent is paid anyway. A time-out is too dear to sit through twice.
@@ -59,8 +59,8 @@ async def judge(
         again = await runner.gates("again", commit, gates)
         if all([await _is_tolerated(runner, settings, run, warnings) for run in again.red]):
             warnings += [_flaky(run, runner.inventory(run)) for run in red]
-            return again, GateOutcome(runs=[])
-    return outcome, GateOutcome(runs=red)
+            return again, GateOutcome(runs=[]), [*filter(None, pooled(map(runner.inventory, red)).red)]
+    return outcome, GateOutcome(runs=red), []
 
 
 def _flaky(run: GateRun, inventory: Inventory | None) -> str:

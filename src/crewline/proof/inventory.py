@@ -3,13 +3,13 @@
 import re
 from pathlib import PurePosixPath
 
-from crewline.model.inventory import Ending, Inventory, missing, pooled
+from crewline.model.inventory import Inventory, pooled
 from crewline.model.jobs import GateOutcome, GateRun
-from crewline.model.proof import Hold, Objection, Strength
+from crewline.model.proof import Hold, Objection
 from crewline.model.text import some
 from crewline.process.threads import blocking
 from crewline.proof import inline_tests
-from crewline.proof.lost_tests import due, lost_by_the_code, lost_by_the_tests
+from crewline.proof.lost_tests import lost_by_the_code, lost_by_the_tests
 from crewline.proof.old_tests import found_no_tests, unexcused
 from crewline.proof.subject import Subject
 
@@ -50,7 +50,6 @@ def _compare(subject: Subject, baseline: GateOutcome) -> list[Objection]:
         )
         return [Objection(source=SOURCE, text=text, hold=Hold.TESTS, about=silent)]
     subject.facts.append(f"Passing tests: {len(before.passed)} before the change, {len(now.passed)} now.")
-    _note_mended(subject, before, old)
     return []
 
 
@@ -74,18 +73,6 @@ def _fell_silent(subject: Subject, baseline: GateOutcome, gate: str) -> bool:
     """The base's tests may all have failed to load, and then there is none to count."""
     before, now = subject.inventory(baseline, gate), subject.inventory(subject.outcome, gate)
     return bool(before and before.red and not (now and now.passed + now.red))
-
-
-def _note_mended(subject: Subject, before: Inventory, old: Inventory) -> None:
-    failed = missing(missing(due(subject, before), before.passed), old.red)
-    passes = [name for name in before.red if name and name in old.passed]
-    if mended := list(dict.fromkeys(passes)) or failed:
-        is_assertion = set(mended) & set(before.named(Ending.FAILED))
-        names = some(mended, 20) if all(mended) else "A test"
-        subject.shown(
-            Strength.ASSERTION if is_assertion else Strength.LOADING,
-            f"{names} failed before the change, and passed after it.",
-        )
 
 
 def listed(names: list[str]) -> str:

@@ -62,3 +62,10 @@ def shadows_runner(path: str) -> bool:
     return bool(
         found and found[1] not in _FREE_NAMES and found[1] in _RUNNER_MODULES | sys.stdlib_module_names
     )
+
+
+def is_dotenv(path: str) -> bool:
+    """A file of one machine's variables, and not a sample of one."""
+    return bool(
+        re.search(r"(^|/)\.env(\.(?![\w.]*(example|sample|template|dist|default|test|schema))[\w.]+)?$", path)
+    )

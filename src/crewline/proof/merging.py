@@ -21,6 +21,7 @@ from crewline.proof.gates import gates_pass
 from crewline.proof.hidden import hidden_tests_pass
 from crewline.proof.inventory import SOURCE, listed
 from crewline.proof.leave import has_leave
+from crewline.proof.looks.table import nothing_looks_amiss
 from crewline.proof.old_tests import old_tests_pass
 from crewline.proof.protected import stays_in_scope
 from crewline.proof.subject import Rule, Runner, Subject
@@ -54,6 +55,7 @@ class MergeRules:
             self.no_marker_is_left,
             stays_in_scope,
             added_lines_are_clean,
+            nothing_looks_amiss,
             gates_pass,
             green_is_real,
             self.tests_of_both_sides_pass,

@@ -10,21 +10,25 @@ from crewline.proof.exit_code import green_is_real
 from crewline.proof.gates import gates_pass
 from crewline.proof.hidden import hidden_tests_pass
 from crewline.proof.inventory import no_test_is_lost
-from crewline.proof.new_tests import change_is_noticed
+from crewline.proof.looks.table import nothing_looks_amiss
 from crewline.proof.old_tests import old_tests_pass
 from crewline.proof.protected import stays_in_scope
+from crewline.proof.strength import change_is_noticed
 from crewline.proof.subject import Rule, Subject
+from crewline.proof.untested import note_what_is_untested
 
 RULES: tuple[Rule, ...] = (
     tree_changed,
     stays_in_scope,
     added_lines_are_clean,
+    nothing_looks_amiss,
     gates_pass,
     green_is_real,
     old_tests_pass,
     no_test_is_lost,
     hidden_tests_pass,
     change_is_noticed,
+    note_what_is_untested,
 )
 MERGE_RULES: tuple[Rule, ...] = (
     gates_pass,
@@ -55,6 +59,11 @@ async def prove(subject: Subject, rules: tuple[Rule, ...] = RULES) -> Proof:
         strength=subject.strength,
         facts=subject.facts,
         edited_tests=await blocking(_edited_tests, subject) if subject.edits_tests else [],
+        failed_before=list(dict.fromkeys(filter(None, subject.failed_before))),
+        doubts=subject.doubts,
+        remarks=subject.remarks,
+        untested=subject.untested,
+        skipped=subject.skipped,
         warnings=list(dict.fromkeys(subject.warnings)),
         outcome=subject.outcome,
         hidden_outcome=subject.hidden_outcome,

@@ -7,9 +7,9 @@ from typing import Protocol
 
 from crewline.git.repository import Repository
 from crewline.model.inventory import Inventory
-from crewline.model.jobs import GateOutcome, GateRun
+from crewline.model.jobs import GateOutcome, GateRun, Trial
 from crewline.model.proof import Candidate, Objection, Strength
-from crewline.model.settings import Gate, Settings
+from crewline.model.settings import Gate, Settings, Tier
 from crewline.model.task import Task
 from crewline.proof.trees import Trees
 
@@ -17,13 +17,17 @@ from crewline.proof.trees import Trees
 class Runner(Protocol):
     """Runs gates for one proof: as checkpoints of a run, or directly."""
 
-    async def gates(self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False) -> GateOutcome:
+    async def gates(
+        self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False, trial: Trial | None = None
+    ) -> GateOutcome:
         """`name` tells this run from the others of the same proof."""
 
     async def baseline(self, *, hidden: bool = False) -> GateOutcome:
         """The test gates on the candidate's base."""
 
     def inventory(self, run: GateRun | None) -> Inventory | None: ...
+
+    def text(self, blob: str) -> str: ...
 
 
 @dataclass
@@ -54,6 +58,17 @@ class Subject:
     strength: Strength = Strength.NONE
     facts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    flaky: list[str] = field(default_factory=list)
+    """The tests that failed in the gates, and then passed."""
+    failed_before: list[str] = field(default_factory=list)
+    doubts: list[Objection] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    untested: list[str] = field(default_factory=list)
+    skipped: str | None = None
+
+    @property
+    def is_critical(self) -> bool:
+        return bool(self.task and self.task.tier is Tier.CRITICAL)
 
     @property
     def verify(self) -> list[Gate]:

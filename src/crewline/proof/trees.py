@@ -10,14 +10,17 @@ from pathlib import PurePosixPath
 
 from crewline.git import commits
 from crewline.git.objects import FOLDER
+from crewline.git.patches import EditedLine
 from crewline.git.repository import Change, Repository
 from crewline.model.globs import matches
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import typed
 from crewline.proof import layout, manifests
+from crewline.proof.code.inline import with_tests_of
 from crewline.proof.scripts import Reach, loaded_by, reach
 
+LARGEST_FILE = 5_000_000
 _PICKS_TESTS = re.compile(r"::|\s(-k|-t|-run|--filter|--test-name-pattern)\b")
 _RUNNER_SETTINGS = re.compile(
     r"(jest|vitest)\.config\.\w+|phpunit\.xml.*|\.mocharc.*|(tests?/)?conftest\.py"
@@ -69,6 +72,17 @@ class Trees:
         counted = set(self.candidate.changed)
         found = self.repo.changes(self.candidate.base, self.candidate.commit)
         return [change for change in found if change.path in counted]
+
+    def is_huge(self, entry: tuple[str, str] | None) -> bool:
+        return entry is not None and self.repo.objects.size(entry[1]) > LARGEST_FILE
+
+    @cached_property
+    def edited_lines(self) -> list[EditedLine]:
+        huge = [each.path for each in self.changes if self.is_huge(each.new)]
+        return list(self.repo.edited_lines(self.candidate.base, self.candidate.work, without=huge))
+
+    def added_to(self, paths: Collection[str]) -> str:
+        return "\n".join(line.text for line in self.edited_lines if line.is_added and line.path in paths)
 
     @cached_property
     def _tracked(self) -> _Tracked:
@@ -205,14 +219,30 @@ class Trees:
         return bool(named or in_manifest or reached.files & self.put_back.keys())
 
     def old_tests_on_new_code(self) -> str:
-        return self._commit(self.candidate.tree, self.put_back)
+        return self.commit_with(self.candidate.tree, self.put_back)
 
     def new_tests_on_old_code(self) -> str:
         """The harness comes along, since new tests may need a new fixture or marker."""
         files: Files = {change.path: change.new for change in self.tests}
         files |= {change.path: change.new for change in self.changes if change.path in self.harness}
-        return self._commit(self.candidate.base, files)
+        return self.commit_with(self.candidate.base, files | self.inline_tests)
 
-    def _commit(self, start: str, files: Files) -> str:
+    @cached_property
+    def inline_tests(self) -> Files:
+        """The Rust files whose inline tests change: the old code, with the new tests."""
+        files: Files = {}
+        for change in self.changes:
+            if change.new and change.path.endswith(".rs") and change not in self.tests:
+                old, new = self.text(change.path), self.text(change.path, self.candidate.commit)
+                if (text := with_tests_of(change.path, old, new)) != old:
+                    files[change.path] = (change.new[0], commits.blob(self.repo, os.fsencode(text)))
+        return files
+
+    def with_text(self, path: str, text: str) -> Files:
+        """For a file that the change leaves."""
+        entry = next(change.new for change in self.changes if change.path == path and change.new)
+        return {path: (entry[0], commits.blob(self.repo, os.fsencode(text)))}
+
+    def commit_with(self, start: str, files: Files) -> str:
         tree = commits.edited(self.repo, start, files)
         return commits.commit(self.repo, tree, self.candidate.base, "A tree for the proof")

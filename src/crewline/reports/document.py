@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from crewline.journal.state import RunView
 from crewline.model.decisions import Item
 from crewline.reports.advice import branch_of
+from crewline.reports.criteria import own_criteria
 
 
 def item_document(item: Item) -> dict[str, JsonValue]:
@@ -37,6 +38,7 @@ def run_document(view: RunView) -> dict[str, JsonValue]:
                 "evidence": task.end.evidence if task.end else None,
                 "commit": task.end.commit if task.end else None,
                 "reason": reason,
+                "criteria": [each.as_json() for each in own_criteria(task)],
             }
         )
     return {

@@ -1,16 +1,19 @@
 """What a person should check before trusting a run: what was left out, waived or only weakly proven."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from crewline.journal.state import RunView
+from crewline.model.criteria import CriterionState
 from crewline.model.states import Evidence
 from crewline.model.text import some
 from crewline.reports.advice import task_command
+from crewline.reports.criteria import own_criteria
 from crewline.reports.needs import can_retry
 
 _WEAK = {
     Evidence.NONE: "no gate was run",
-    Evidence.CHECKED: "the gates pass, but no test fails without the change",
+    Evidence.CHECKED: "the gates pass, but no test shows that the change works",
 }
 
 
@@ -32,6 +35,7 @@ def doubts_of(view: RunView) -> list[Doubts]:
         Doubts("Waivers", "waiver", waivers),
         Doubts("Changed tests", "changed tests", _changed_tests(view)),
         Doubts("Weak evidence", "weak evidence", _weak_evidence(view)),
+        Doubts("Not tested", "not tested", _not_tested(view)),
         Doubts("Warnings", "warning", [each for each in others if each not in shown_above]),
     ]
     return [each for each in kinds if each.texts]
@@ -61,3 +65,18 @@ def _weak_evidence(view: RunView) -> list[str]:
         if ids := [id_ for id_, end in view.ended_tasks.items() if end.commit and end.evidence is evidence]:
             texts.append(f"{some(ids, 20)} ({evidence}): {meaning}.")
     return texts
+
+
+def _not_tested(view: RunView) -> list[str]:
+    landed = [end for end in view.ended_tasks.values() if end.commit]
+    # Every proof runs all the tests, so the last one says what the branch skips.
+    texts = [end.skipped for end in landed[-1:] if end.skipped]
+    tasks_by_text = defaultdict[str, list[str]](list)
+    for end in landed:
+        states = [each.state for each in own_criteria(view.tasks[end.task])]
+        if count := states.count(CriterionState.UNTESTED):
+            which = "the criteria" if count == len(states) else f"{count} of {len(states)} criteria"
+            tasks_by_text[f"No test is known to show {which}."].append(end.task)
+        for text in end.untested:
+            tasks_by_text[text].append(end.task)
+    return texts + [f"{some(ids, 20)}: {text}" for text, ids in tasks_by_text.items()]

@@ -5,26 +5,47 @@ from textwrap import indent
 
 from pydantic import JsonValue
 
-from crewline.model.proof import Hold, Proof
-from crewline.model.text import last_lines, plain
+from crewline.model.criteria import Criterion, about_each
+from crewline.model.proof import Hold, Objection, Proof
+from crewline.model.text import fenced, last_lines, plain, some
+from crewline.reports.criteria import LEGEND, result_cell
+from crewline.reports.markup import code, escaped, listed, table
+
+_LEAVE = "If these tests are meant to change, name their files with --edits-tests GLOB."
 
 
-def proof_lines(ref: str, proof: Proof) -> Iterator[str]:
-    verdict = "is held" if proof.objections else f"passes, with evidence: {proof.evidence}"
-    yield plain(f"{ref}, on {proof.base[:8]}, {verdict}.")
+def proof_lines(ref: str, proof: Proof, criteria: list[Criterion]) -> Iterator[str]:
+    yield plain(f"{ref}, on {proof.base[:8]}, {_verdict(proof)}.")
     for each in proof.objections:
-        first, _, rest = plain(each.text).partition("\n")
+        first, log = _parts(each)
         yield f"\nHeld by {each.source}: {first}"
-        if rest and not each.hold:  # the rest of a waivable one speaks to an agent in a run
-            yield indent(last_lines(rest, 30), "    ")
-    if any(each.hold is Hold.TESTS for each in proof.objections):
-        yield "\nIf these tests are meant to change, name their files with --edits-tests GLOB."
+        if log:
+            yield indent(log, "    ")
+    if _may_need_leave(proof):
+        yield f"\n{_LEAVE}"
     if not proof.objections:
-        yield from (f"  {plain(fact)}" for fact in proof.facts)
-    yield from (f"warning: {plain(warning)}" for warning in proof.warnings)
+        yield from (f"  {plain(fact)}" for fact in [*proof.facts, *about_each(criteria)])
+    yield from (f"not tested: {plain(each)}" for each in proof.not_tested)
+    yield from (f"warning: {plain(each)}" for each in [*proof.warnings, *proof.reservations])
 
 
-def proof_document(proof: Proof) -> dict[str, JsonValue]:
+def proof_markdown(ref: str, proof: Proof, criteria: list[Criterion]) -> str:
+    """For a pull request. What a reader should look at comes first."""
+    blocks = [f"## Proof: {code(ref)} {_verdict(proof)}", f"Merged with {proof.base[:8]}, on a clean copy."]
+    for each in proof.objections:
+        first, log = _parts(each)
+        blocks += [f"**Held by {escaped(each.source)}:** {escaped(first)}", *([fenced(log)] if log else [])]
+    blocks += [escaped(_LEAVE)] if _may_need_leave(proof) else []
+    blocks += listed("Warnings", [*proof.warnings, *proof.reservations])
+    blocks += listed("Not tested", proof.not_tested)
+    if criteria and not proof.objections:
+        rows = ([escaped(each.text), result_cell(each), escaped(some(each.tests, 5))] for each in criteria)
+        blocks += ["## Criteria", LEGEND, table(("criterion", "result", "tests"), rows)]
+    blocks += listed("What was checked", [] if proof.objections else proof.facts)
+    return "\n\n".join(blocks)
+
+
+def proof_document(proof: Proof, criteria: list[Criterion]) -> dict[str, JsonValue]:
     """Scripts rely on it: add fields, and never change one."""
     return {
         "schema_version": 1,
@@ -37,5 +58,21 @@ def proof_document(proof: Proof) -> dict[str, JsonValue]:
             for each in proof.objections
         ],
         "facts": [] if proof.objections else [*proof.facts],
-        "warnings": [*proof.warnings],
+        "warnings": [*proof.warnings, *proof.reservations, *about_each(criteria, only_problems=True)],
+        "not_tested": [*proof.not_tested],
+        "criteria": [each.as_json() for each in criteria],
     }
+
+
+def _verdict(proof: Proof) -> str:
+    return "is held" if proof.objections else f"passes, with evidence: {proof.evidence}"
+
+
+def _parts(objection: Objection) -> tuple[str, str]:
+    """Its first line, and its log. The rest of a waivable one speaks to an agent in a run."""
+    first, _, rest = plain(objection.text).partition("\n")
+    return first, "" if objection.hold else last_lines(rest, 30)
+
+
+def _may_need_leave(proof: Proof) -> bool:
+    return any(each.hold is Hold.TESTS for each in proof.objections)

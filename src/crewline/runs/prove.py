@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,16 +11,19 @@ from crewline.crew.load import load_crew
 from crewline.git import commits
 from crewline.git.repository import Repository
 from crewline.jobs.executor import LocalExecutor
+from crewline.model.criteria import Criterion
 from crewline.model.errors import BadInput
-from crewline.model.inventory import Inventory
-from crewline.model.jobs import GateJob, GateOutcome, GateRun, Recipe
+from crewline.model.inventory import Inventory, pooled
+from crewline.model.jobs import GateJob, GateOutcome, GateRun, Recipe, Trial
 from crewline.model.proof import Candidate, Objection, Proof
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import plain, some
+from crewline.proof.criteria import traced
 from crewline.proof.hidden import check_collected
 from crewline.proof.prove import prove
 from crewline.proof.subject import Subject
 from crewline.runs import preflight
+from crewline.runs.claimed import Claimed
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.project import Project
 
@@ -37,7 +39,9 @@ class Direct:
     hidden: str | None
     _baselines: dict[bool, GateOutcome] = field(default_factory=dict)
 
-    async def gates(self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False) -> GateOutcome:
+    async def gates(
+        self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False, trial: Trial | None = None
+    ) -> GateOutcome:
         job = GateJob(
             run="prove",
             key=secrets.token_hex(),
@@ -47,6 +51,7 @@ class Direct:
             limits=self.settings.limits,
             gates=gates,
             hidden=self.hidden if hidden else None,
+            trial=trial,
         )
         executor = LocalExecutor(self.project.repo, self.project.journal)
         try:
@@ -65,10 +70,15 @@ class Direct:
 
     def inventory(self, run: GateRun | None) -> Inventory | None:
         blob = run and run.inventory
-        return Inventory.model_validate_json(self.project.journal.get(blob)) if blob else None
+        return Inventory.model_validate_json(self.text(blob)) if blob else None
+
+    def text(self, blob: str) -> str:
+        return self.project.journal.get(blob)
 
 
-def prove_branch(project: Project, ref: str, base_ref: str | None, edits_tests: Sequence[str]) -> Proof:
+def prove_branch(
+    project: Project, ref: str, base_ref: str | None, claimed: Claimed
+) -> tuple[Proof, list[Criterion]]:
     """Of the tree that merging `ref` into the base would give."""
     project, repo = project.local(), project.repo
     commit = repo.resolve(ref)
@@ -79,7 +89,7 @@ def prove_branch(project: Project, ref: str, base_ref: str | None, edits_tests: 
     tree, conflicts = commits.merge(repo, base, commit)
     if conflicts:
         objection = Objection(source="the merge", text=f"it conflicts with its base, in {some(conflicts)}.")
-        return Proof(base=base, tree=tree, objections=[objection])
+        return Proof(base=base, tree=tree, objections=[objection]), []
     merged = commits.commit(repo, tree, base, "A tree for the proof")
     candidate = Candidate(
         base=base, work=merged, commit=merged, tree=tree, changed=repo.changed(base, merged)
@@ -95,11 +105,15 @@ def prove_branch(project: Project, ref: str, base_ref: str | None, edits_tests: 
         settings,
         candidate,
         runner,
-        edits_tests=[*edits_tests],
+        task=claimed.task,
+        edits_tests=claimed.edits_tests,
         has_hidden_tests=bool(hidden),
         warnings=warnings,
     )
-    return asyncio.run(prove(subject))
+    proof = asyncio.run(prove(subject))
+    now = pooled(map(runner.inventory, proof.outcome.runs if proof.outcome else []))
+    criteria = claimed.task.all_criteria if claimed.task else []
+    return proof, traced(criteria, claimed.tests, now, proof.failed_before)
 
 
 def _settings(repo: Repository, base: str) -> Settings:

@@ -28,7 +28,7 @@ def make_project(backend: str | None) -> Project:
     settings = {
         "backend": backend or "scripted",
         "backends": {"scripted": {"kind": "command", "run": [sys.executable, "-I", str(_DEMO / "agent.py")]}},
-        "gates": [{"name": "test", "run": [sys.executable, "-m", "unittest", "discover", "-s", "tests"]}],
+        "gates": [{"name": "test", "run": [sys.executable, "-m", "unittest", "discover", "-vs", "tests"]}],
         "review": ["code-reviewer", "spec-reviewer"],
         "parallel": 2,
     }

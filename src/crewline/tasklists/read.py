@@ -37,6 +37,14 @@ def read_tasks(path: Path, known: Collection[str] = ()) -> list[Task]:
     return tasks
 
 
+def read_one(file: Path) -> Task:
+    """A task by itself, whatever it depends on."""
+    first, *others = _read(_existing(file))
+    if others:
+        raise BadInput(f"it holds {len(others) + 1} tasks. Give a file with only one.", file)
+    return first
+
+
 def _existing(path: Path) -> Path:
     if not path.exists():
         beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []

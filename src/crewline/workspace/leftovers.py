@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
-CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store")
+CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store", ".coverage")
 """As ignore patterns."""
 
 _ANYWHERE = ("node_modules", ".venv", ".tox", ".nox", ".eggs", ".hypothesis")

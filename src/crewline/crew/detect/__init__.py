@@ -45,8 +45,9 @@ def agent_clis() -> list[str]:
     return [kind.value for kind in AGENT_CLIS if shutil.which(kind.value)]
 
 
-def detect(root: Path) -> Detected:
-    project, agents = ProjectFiles(root), agent_clis()
+def detect(root: Path, with_coverage: bool = False) -> Detected:
+    """Coverage may not work in this project, so it is only for a caller that tries the gates."""
+    project, agents = ProjectFiles(root, with_coverage), agent_clis()
     notes = [_agent_note(agents)]
     setup: list[str] = []
     gates: dict[str, Gate] = {}

@@ -1,6 +1,6 @@
 """Go modules."""
 
-from crewline.crew.detect.project import Found, ProjectFiles
+from crewline.crew.detect.project import COVERAGE, Found, ProjectFiles
 
 
 def detect(project: ProjectFiles) -> Found | None:
@@ -11,5 +11,6 @@ def detect(project: ProjectFiles) -> Found | None:
         found.setup.append("go mod download")
     if config := project.first(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"):
         found.gate("lint", "golangci-lint run", config, fix="golangci-lint run --fix")
-    found.gate("test", "go test ./...", "go.mod")
+    coverage = f" -coverpkg=./... -coverprofile={COVERAGE}" if project.with_coverage else ""
+    found.gate("test", f"go test{coverage} ./...", "go.mod")
     return found

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from crewline.crew.detect.project import JUNIT, Found, ProjectFiles, Table
+from crewline.crew.detect.project import COVERAGE, JUNIT, Found, ProjectFiles
 
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -20,8 +20,9 @@ _SCRIPTS = (
 # Node ignores flags that follow a script's file names, so these go in by the environment.
 _NODE_REPORTERS = (
     'NODE_OPTIONS="--test-reporter=spec --test-reporter-destination=stdout'
-    ' --test-reporter=junit --test-reporter-destination=\\"$CREWLINE_JUNIT\\""'
+    ' --test-reporter=junit --test-reporter-destination=\\"$CREWLINE_JUNIT\\"{}"'
 )
+_NODE_LCOV = ' --test-reporter=lcov --test-reporter-destination=\\"$CREWLINE_COVERAGE\\"'
 
 
 def detect(project: ProjectFiles) -> Found | None:
@@ -45,7 +46,7 @@ def detect(project: ProjectFiles) -> Found | None:
             if fix is None and _last_command(scripts.at(check).text).startswith("eslint"):
                 fix = f"{run}{more} --fix"
             found.gate(name, run, "package.json", fix=fix)
-    if test := _test(scripts, f"{program} test", more):
+    if test := _test(project, f"{program} test", more):
         found.gate("test", test, "package.json")
     return found
 
@@ -60,22 +61,40 @@ def _install(project: ProjectFiles, manager: str, version: str, lock: str | None
     return "install --frozen-lockfile" if lock else "install --no-lockfile"
 
 
-def _test(scripts: Table, run: str, more: str) -> str | None:
-    script = scripts.at("test").text
+def _test(project: ProjectFiles, run: str, more: str) -> str | None:
+    script = project.json("package.json").at("scripts", "test").text
     if not script.strip() or "no test specified" in script:  # what `npm init` writes
         return None
     last = _last_command(script)
     if "reporter" in script:
         return run
+    measures = project.with_coverage and not _has_own_coverage_rules(project, script)
     if last.startswith("vitest"):
         once = "" if re.search(r"\brun\b", last) else " --run"
-        return f"{run}{more}{once} --reporter=default --reporter=junit --outputFile.junit={JUNIT}"
+        run = f"{run}{more}{once} --reporter=default --reporter=junit --outputFile.junit={JUNIT}"
+        if measures and "@vitest/coverage-" in project.text("package.json"):
+            run += f" --coverage.enabled --coverage.reporter=lcovonly --coverage.reportsDirectory={COVERAGE}"
+        return run
     if re.match(r"(?:node|tsx)\b.* --test(?:\s|$)", last):
-        return f"{_NODE_REPORTERS} {run}"
+        # NODE_OPTIONS refuses this flag, so it works only with a script that names no files.
+        if measures and all(word.startswith("-") for word in last.split()[1:]):
+            return f"{_NODE_REPORTERS.format(_NODE_LCOV)} {run}{more} --experimental-test-coverage"
+        return f"{_NODE_REPORTERS.format('')} {run}"
     # Jest has no report of its own, but it can name its tests.
-    if re.search(r"(^|[ /])jest(\.js)?( |$)|^react-scripts test", last) and "--verbose" not in last:
-        run = f"{run}{more} --verbose"
+    if re.search(r"(^|[ /])jest(\.js)?( |$)|^react-scripts test", last):
+        flags = "" if "--verbose" in last else " --verbose"
+        flags += (
+            f" --coverage --coverageReporters=lcovonly --coverageDirectory={COVERAGE}" if measures else ""
+        )
+        run += f"{more}{flags}" if flags else ""
     return f"CI=true {run}" if last.startswith("react-scripts") else run  # else it watches
+
+
+def _has_own_coverage_rules(project: ProjectFiles, script: str) -> bool:
+    """Turning coverage on would make a goal hold the gate, and moving its report could break a later step."""
+    names = [file.name for file in project.root.glob("*.config.*")]
+    settings = " ".join(map(project.text, ["package.json", *names]))
+    return "coverage" in script or bool(re.search(r"coverageThreshold|\bthresholds\b", settings))
 
 
 def _last_command(script: str) -> str:

@@ -10,6 +10,7 @@ from crewline.model.errors import BadInput
 from crewline.model.settings import Gate
 
 JUNIT = '"$CREWLINE_JUNIT"'
+COVERAGE = '"$CREWLINE_COVERAGE"'
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Table:
 @dataclass(frozen=True)
 class ProjectFiles:
     root: Path
+    with_coverage: bool = False
+    """Its test gates are to measure coverage, where that needs no change to the project."""
 
     def first(self, *names: str) -> str | None:
         """The first of these files that exists."""

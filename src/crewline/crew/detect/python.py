@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from crewline.crew.detect.project import JUNIT, Found, ProjectFiles
+from crewline.crew.detect.project import COVERAGE, JUNIT, Found, ProjectFiles
 from crewline.crew.detect.python_setup import MANIFESTS, add_setup
 
 _TEST_FOLDERS = ("tests", "test", "testing")
@@ -27,15 +27,21 @@ def detect(project: ProjectFiles) -> Found | None:
     elif tests or config:
         # pytest runs unittest's tests too, and can write a report. `-m` lets them import from the root.
         source = config or tests[0]
-        found.gate(
-            "test", f"{_import_path(project)}python -m pytest --junitxml={JUNIT}{_named(tests)}", source
-        )
+        has_coverage = bool(config and "--cov" in project.text(config))
+        coverage = _coverage(has_coverage) if project.with_coverage else ""
+        run = f"{_import_path(project)}python -m pytest --junitxml={JUNIT}{_named(tests)}{coverage}"
+        found.gate("test", run, source)
         tools.append("pytest")
-        if config and "--cov" in project.text(config):
+        if has_coverage or coverage:
             tools.append("pytest-cov")
     if manifest or tools:
         add_setup(project, found, tools)
     return found
+
+
+def _coverage(is_on_already: bool) -> str:
+    """A goal in the settings must hold the gate only if it did so before."""
+    return f"{'' if is_on_already else ' --cov --cov-fail-under=0'} --cov-report=lcov:{COVERAGE}"
 
 
 def _test_files(root: Path, deep: bool) -> list[str]:

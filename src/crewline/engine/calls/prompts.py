@@ -8,6 +8,7 @@ from importlib.resources import files
 from crewline.crew.knowledge import knowledge
 from crewline.engine.calls.subjects import subject_request
 from crewline.engine.context import Brief, Cursor, Result, Run, Work
+from crewline.engine.proving.criteria import facts_of
 from crewline.journal.steering import Note
 from crewline.model.contracts import Contract
 from crewline.model.events import TaskRow
@@ -59,7 +60,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "request": brief,
         **_update(run, at.update),
         "guidance": list(dict.fromkeys(filter(None, [*_said_before(at), at.rejection, *at.guidance]))),
-        "landed_notes": _landed_notes(run) if brief.since is not None and not task else [],
+        "landed_notes": _landed_notes(run) if brief.since is not None and not (task or at.update) else [],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
         "subject": subject_request(at, work, brief),
@@ -71,7 +72,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         values |= {
             "diff": diff[:_INLINE_DIFF],
             "diff_is_cut": len(diff) > _INLINE_DIFF,
-            "facts": [*work.facts, *filter(None, [work.waivers.in_use])],
+            "facts": [*facts_of(at, work), *filter(None, [work.waivers.in_use])],
             "earlier": work.findings.get(role.name),
         }
     else:
@@ -80,6 +81,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
             "gates": [typed(command) for command in commands] if role.may_write(brief.contract) else [],
             "base": work.base if work.base != work.commit else None,
             "summary": work.summary,
+            "named_tests": work.proposed.tests,
             "previous": as_document(brief.contract, at.history.drafts.get((at.first_pass, role.name))),
             "objections": at.history.objections,
         }

@@ -32,7 +32,9 @@ def subject_request(at: Cursor, work: Work, brief: Brief) -> SubjectRequest | No
         return None
     form = subject_with(at, work, _BLANK)
     recent = _recent_subjects(run.repo, run.state.started.base)
-    return SubjectRequest(recent, form if _BLANK in form and form != _BLANK else None, fitted(work.subject))
+    return SubjectRequest(
+        recent, form if _BLANK in form and form != _BLANK else None, fitted(work.proposed.subject)
+    )
 
 
 @lru_cache(maxsize=8)

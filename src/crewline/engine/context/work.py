@@ -7,6 +7,7 @@ from crewline.engine.context.assignment import Assignment
 from crewline.engine.context.cursor import Cursor
 from crewline.engine.context.run import Run
 from crewline.model.checks import Check
+from crewline.model.contracts import WorkResult
 from crewline.model.events import WorkKept
 from crewline.model.globs import matches
 from crewline.model.proof import Candidate, Proof
@@ -77,6 +78,19 @@ class Passed:
 
 
 @dataclass(frozen=True)
+class Proposed:
+    """What authors have said of the work, besides their summary."""
+
+    subject: str = ""
+    """For the commit."""
+    tests: dict[str, list[str]] = field(default_factory=dict)
+    """Those that show each criterion, by its number."""
+
+    def updated(self, reply: WorkResult) -> "Proposed":
+        return Proposed(reply.subject if reply.subject.strip() else self.subject, self.tests | reply.tests)
+
+
+@dataclass(frozen=True)
 class Proven:
     candidate: Candidate
     proof: Proof
@@ -90,8 +104,7 @@ class Work:
     """The work so far is the diff from `base` to this."""
     tier: Tier | None = None
     summary: str = ""
-    subject: str = ""
-    """The author's proposal for the commit's subject."""
+    proposed: Proposed = field(default_factory=Proposed)
     step_summaries: list[str] = field(default_factory=list)
     """Those of a task's finished steps, for its commit message."""
     findings: dict[str, str] = field(default_factory=dict)
@@ -102,20 +115,15 @@ class Work:
     waivers: Waivers = field(default_factory=Waivers)
     files: Files = field(default_factory=Files)
     rounds: Rounds = field(default_factory=Rounds)
-    before_step: tuple[str, str, str, str] = ("", "", "", "")
-    """The base, commit, summary and subject to go back to if the present step is given up."""
+    before_step: tuple[str, str, str, Proposed] = ("", "", "", Proposed())
+    """The base, commit, summary and proposals to go back to if the present step is given up."""
 
     @classmethod
     def on(cls, head: str, tier: Tier | None = None) -> "Work":
         return cls(head, head, tier)
 
-    @property
-    def facts(self) -> list[str]:
-        """What the last proof checked."""
-        return self.proven.proof.facts if self.proven else []
-
     def begin_step(self) -> None:
-        self.before_step = self.base, self.commit, self.summary, self.subject
+        self.before_step = self.base, self.commit, self.summary, self.proposed
 
     def move(self, at: Cursor, commit: str, base: str | None = None) -> None:
         base = base or self.base

@@ -4,6 +4,8 @@ from typing import Protocol
 
 from crewline.engine.context import Cursor, Entry, Work
 from crewline.engine.messages import commit_message
+from crewline.engine.proving.criteria import criteria_of
+from crewline.model.criteria import about_each
 from crewline.model.events import Committed, TaskEnded, Warned
 from crewline.model.proof import Candidate, Objection
 from crewline.model.states import TaskState
@@ -24,16 +26,21 @@ class Lander(Protocol):
 
 def task_ending(at: Cursor, work: Work, candidate: Candidate, commit: str) -> TaskEnded:
     assert at.task and work.proven
+    proof, criteria = work.proven.proof, criteria_of(at, work)
     return TaskEnded(
         task=at.task.id,
         attempt=at.attempt.number,
         state=TaskState.DONE,
         commit=commit,
-        evidence=work.proven.proof.evidence,
+        evidence=proof.evidence,
         summary=work.summary,
         files=candidate.changed[:200],
-        facts=work.facts,
-        edited_tests=work.proven.proof.edited_tests[:200],
+        facts=proof.facts,
+        edited_tests=proof.edited_tests[:200],
+        criteria=criteria,
+        doubts=[*proof.reservations, *about_each(criteria, only_problems=True)],
+        untested=proof.untested,
+        skipped=proof.skipped,
     )
 
 
@@ -43,4 +50,6 @@ def record_landing(at: Cursor, work: Work, candidate: Candidate, commit: str) ->
     if at.task:
         at.run.ledger.record(task_ending(at, work, candidate, commit))
     else:
+        for doubt in work.proven.proof.reservations if work.proven else []:
+            at.run.ledger.warn(f"{at.step}: {doubt}")
         at.run.ledger.record(Committed(commit=commit, subject=headline(commit_message(at, work))))

@@ -13,6 +13,7 @@ from crewline.engine.landing.claims import claim, release, seen_by
 from crewline.engine.landing.protocol import Overtaken, record_landing
 from crewline.engine.messages import commit_message, commit_subject
 from crewline.engine.proving.candidates import merge_with_head
+from crewline.engine.proving.criteria import facts_of
 from crewline.engine.proving.gates import run_gates
 from crewline.engine.signals import Failed
 from crewline.forges import text
@@ -70,7 +71,7 @@ class PullRequestLander:
         name = f"{run.branch.name}-{readable}-{digest(at.path + series, epoch, *of_run, length=4)}"
         head = await self._push(at, work, candidate, key, name)
         issue = task.issue if task.issue in run.progress.issues else None
-        facts = "\n".join(f"- {fact}" for fact in work.facts)
+        facts = "\n".join(f"- {fact}" for fact in facts_of(at, work))
         about = "\n\n".join(filter(None, [work.waivers.in_use, work.summary, facts]))
         branches, link = (name, branch.name(run)), f"For #{issue}." if issue else ""
         pull_key = keys.task_pull(epoch, at.path, series)

@@ -3,7 +3,7 @@
 from crewline.engine.context import Run
 from crewline.jobs.executor import Withheld
 from crewline.model.events import JobStarted, StepFinished
-from crewline.model.jobs import GateJob, GateOutcome
+from crewline.model.jobs import GateJob, GateOutcome, Trial
 from crewline.model.settings import Gate
 
 
@@ -19,6 +19,7 @@ async def run_gates(
     fresh: bool = False,
     hidden: bool = False,
     keep: bool = False,
+    trial: Trial | None = None,
 ) -> GateOutcome:
     """`purpose` is for the log. The other options are those of `GateJob`."""
     if outcome := run.ledger.result(key, GateOutcome):
@@ -37,6 +38,7 @@ async def run_gates(
         fresh=fresh,
         hidden=run.frozen.hidden_tests if hidden else None,
         keep=keep,
+        trial=trial,
     )
     why = f" ({purpose})" if purpose else ""
     label = (", ".join(gate.name for gate in gates) or "setup") + why

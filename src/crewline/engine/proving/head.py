@@ -38,7 +38,7 @@ def _is_before_update(run: Run, commit: str) -> bool:
 
 async def _what_is_red(run: Run, key: str, commit: str) -> str | None:
     runner, warnings = RecordingRunner(run, None, key, run.state.base, fresh=True), list[str]()
-    outcome, red = await judge(runner, run.settings, commit, run.settings.gates, warnings)
+    outcome, red, _ = await judge(runner, run.settings, commit, run.settings.gates, warnings)
     for warning in warnings:
         run.ledger.warn(warning)
     for ran in red.red[:1]:

@@ -8,7 +8,7 @@ from crewline.engine.proving.gates import run_gates
 from crewline.model import keys
 from crewline.model.events import StepFinished
 from crewline.model.inventory import Inventory
-from crewline.model.jobs import GateOutcome, GateRun
+from crewline.model.jobs import GateOutcome, GateRun, Trial
 from crewline.model.proof import Proof
 from crewline.model.settings import Gate
 
@@ -18,6 +18,9 @@ _PURPOSES = {
     "new-tests": "on the old code, where failing is good",
     "shared-tests": "old tests on one side of the merge, where they may fail",
     "hidden": "hidden tests",
+    "old-code": "on the old code once more, where failing is good",
+    "probe": "on code that raises an error, where failing is good",
+    "mutant": "on a wrong change, where failing is good",
 }
 
 
@@ -34,11 +37,22 @@ class RecordingRunner:
     """Where the base is still in the queue: set once its own proof has run the gates."""
     _inventories: dict[str, Inventory] = field(default_factory=dict)
 
-    async def gates(self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False) -> GateOutcome:
+    async def gates(
+        self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False, trial: Trial | None = None
+    ) -> GateOutcome:
         is_final = self.fresh and name == "gates"  # the run on the final head is stored under the bare key
-        key, purpose = self.key if is_final else keys.under(self.key, name), _PURPOSES.get(name, "")
+        key = self.key if is_final else keys.under(self.key, name)
+        purpose = _PURPOSES.get(name.rstrip("-0123456789"), "")  # trials are numbered
         return await run_gates(
-            self.run, key, self.task, commit, gates, purpose=purpose, fresh=self.fresh, hidden=hidden
+            self.run,
+            key,
+            self.task,
+            commit,
+            gates,
+            purpose=purpose,
+            fresh=self.fresh,
+            hidden=hidden,
+            trial=trial,
         )
 
     async def baseline(self, *, hidden: bool = False) -> GateOutcome:
@@ -71,9 +85,12 @@ class RecordingRunner:
         """By tree, since signing gives a landed commit another id."""
         return keys.baseline(self.run.repo.objects.tree_of(commit), hidden, self.run.frozen.gates_version)
 
+    def text(self, blob: str) -> str:
+        return self.run.state.journal.get(blob)
+
     def inventory(self, run: GateRun | None) -> Inventory | None:
         if not (blob := run and run.inventory):
             return None
         if blob not in self._inventories:
-            self._inventories[blob] = Inventory.model_validate_json(self.run.state.journal.get(blob))
+            self._inventories[blob] = Inventory.model_validate_json(self.text(blob))
         return self._inventories[blob]

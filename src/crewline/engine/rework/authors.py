@@ -20,8 +20,8 @@ async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
         reply = model.model_validate(outcome.result) if model else None
         summary = reply.summary if isinstance(reply, WorkResult) else ""
         work.summary = summary or work.summary
-        if isinstance(reply, WorkResult) and reply.subject.strip() and not brief.only_file:
-            work.subject = reply.subject
+        if isinstance(reply, WorkResult) and not brief.only_file:
+            work.proposed = work.proposed.updated(reply)
         match reply:
             case Interview(status="ask"):
                 _ask_question(at, work, reply.question or "", reply.recommendation)

@@ -87,6 +87,8 @@ async def _check_red(at: Cursor, work: Work) -> list[Objection]:
 
 
 def _check_size(at: Cursor, work: Work, most: int) -> list[Objection]:
-    added = sum(1 for _ in at.run.repo.added_lines(work.base, work.commit, [*work.files.saved]))
+    added = sum(
+        line.is_added for line in at.run.repo.edited_lines(work.base, work.commit, [*work.files.saved])
+    )
     text = f"it adds {added} lines, and the most is {most}. Keep only what will still matter in a year."
     return [Objection(source="the size check", text=text)] if added > most else []

@@ -1,5 +1,7 @@
 """Sends work back to its author, within the bounds on rounds."""
 
+import math
+
 from crewline.engine.asking import ask_for_rounds
 from crewline.engine.context import Cursor, Rounds, Work
 from crewline.model.casting import promoted
@@ -13,6 +15,16 @@ def note_objection(work: Work) -> Objection:
     """For work whose author has missed a note. Like all that a person says, a note gives new rounds."""
     work.rounds = Rounds()
     return Objection.of_person("a person has sent a note that this work has not taken in yet.")
+
+
+def has_round_to_spare(at: Cursor, work: Work) -> bool:
+    """Whether the work can go back once more without meeting a bound."""
+    limits, rounds = at.run.settings.limits, work.rounds
+    most_usd = at.run.crew.roles[at.author].max_cost_usd or math.inf
+    has_calls = (
+        rounds.calls[at.author] < limits.rounds and round(rounds.cost_usd.get(at.author, 0), 9) < most_usd
+    )
+    return has_calls and limits.fix_rounds > 0 and rounds.without_progress < MOST_WITHOUT_PROGRESS
 
 
 def send_back(at: Cursor, work: Work, objections: list[Objection]) -> None:

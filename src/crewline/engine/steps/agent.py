@@ -64,7 +64,8 @@ async def _do(at: Cursor, work: Work, step: AgentStep) -> Result:
 
 async def _land(at: Cursor, work: Work, assignment: Assignment, result: Result) -> Result:
     """Outside a task, each step's change lands by itself. Gives a new result if it had to be mended."""
-    while await changed_files(at, work) and (objections := await submit(at, work, BranchLander())):
+    landing = replace(at, author=assignment.brief.role.name)
+    while await changed_files(at, work) and (objections := await submit(landing, work, BranchLander())):
         send_back(at, work, objections)
         result = await work_until(at, work, assignment)
     at.run.progress.saved_files |= work.files.saved

@@ -43,11 +43,11 @@ async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: At
         except GaveUp as gave_up:
             if on_failure.policy is Policy.FAIL:  # the work stays, for a `retry` to go on from
                 raise Failed(str(gave_up)) from None
-            base, commit, summary, subject = work.before_step
+            base, commit, summary, proposed = work.before_step
             # What the person refused may be earlier steps' work, which would land with this step left out.
             hides_refusal = at.attempt.unfinished.was_refused and commit != base and not on_failure.fallback
             if on_failure.policy is not Policy.ASK and not hides_refusal:
-                work.subject = subject
+                work.proposed = proposed
                 work.move(at, commit, base)  # half-done work must not land
                 work.summary, work.rounds, at.history.objections = summary, Rounds(), []
                 at.attempt.unfinished.result = None

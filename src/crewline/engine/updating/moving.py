@@ -29,7 +29,7 @@ async def head_without_merge(run: Run, merged: Merged) -> str | None:
 
 
 async def move_to_work(
-    at: Cursor, work: Work, merged: Merged, number: int, is_settled: bool, warnings: list[str]
+    at: Cursor, work: Work, merged: Merged, number: int, is_settled: bool, warnings: list[Warned]
 ) -> None:
     """Raises `Overtaken` if the branch has moved since the merge."""
     run, key = at.run, at.begin("land")
@@ -57,7 +57,7 @@ async def move_to_work(
         settled=is_settled,
         summary=work.summary,
     )
-    events: list[Event] = [updated, *(Warned(text=text, until_landing=True) for text in warnings)]
+    events: list[Event] = [updated, *warnings]
     events += [Warned(text=work.waivers.in_use, waiver=True)] if work.waivers.in_use else []
     record = partial(run.ledger.record_together, [e for e in events if e.once not in run.state.happened])
     await move_branch(run, key, (merged.head, new.commit), {}, record)

@@ -19,7 +19,7 @@ from crewline.engine.updating.proving import check_merge, red_on_base
 from crewline.git import commits
 from crewline.git.rebasing import merge_onto
 from crewline.model import keys
-from crewline.model.events import UpdateDropped
+from crewline.model.events import UpdateDropped, Warned
 from crewline.model.jobs import GateRun, ref_folder
 from crewline.model.proof import Cause, Objection
 from crewline.model.steering import Update
@@ -66,15 +66,17 @@ class _Updating:
         while True:
             merged = await self._merge()
             if await head_without_merge(self.at.run, merged):
-                warnings = [self._red_base(ran) for ran in self.red_on_base]
+                warnings = [Warned(text=self._red_base(ran), until_landing=True) for ran in self.red_on_base]
                 with contextlib.suppress(Overtaken):
                     return await move_to_work(self.at, Work.on(""), merged, self.number, False, warnings)
             elif objections := await self._objections(merged):
                 await self._send_to_developer(merged, objections)
             else:
                 is_settled = self.has_result and bool(merged.conflicts or self.work.commit != self.work.base)
+                doubts = self.work.proven.proof.reservations if self.work.proven else []
+                warnings = [Warned(text=f"{keys.UPDATE}: {each}") for each in doubts]
                 with contextlib.suppress(Overtaken):
-                    return await move_to_work(self.at, self.work, merged, self.number, is_settled, [])
+                    return await move_to_work(self.at, self.work, merged, self.number, is_settled, warnings)
 
     async def _merge(self) -> Merged:
         """Git's merge with the branch's head. If a person has moved that, the work so far is carried over."""

@@ -36,7 +36,9 @@ class Warnings:
                 self._dropped_updates = []
                 self._drop_warnings_until_landing()
             case events.Committed() | events.TaskEnded() if event.commit:
-                self._has_landed = self._has_landed or isinstance(event, events.TaskEnded)
+                if isinstance(event, events.TaskEnded):
+                    self._has_landed = True
+                    self._warnings += [events.Warned(text=f"{event.task}: {each}") for each in event.doubts]
                 self._drop_warnings_until_landing()
             case events.DriveStopped(state=RunState.DONE) if (
                 self._has_landed

@@ -1,0 +1,25 @@
+"""What the last proof says of the work, with each of its task's criteria traced to tests."""
+
+from crewline.engine.context import Cursor, Work
+from crewline.model.criteria import Criterion, about_each
+from crewline.model.inventory import Inventory, pooled
+from crewline.proof.criteria import traced
+
+
+def criteria_of(at: Cursor, work: Work) -> list[Criterion]:
+    """Not part of the proof, since a developer may name other tests and leave the tree as it is."""
+    if not (at.task and work.proven):
+        return []
+    proof, named = work.proven.proof, work.proposed.tests
+    runs = proof.outcome.runs if proof.outcome and named else []
+    blobs = [at.run.state.journal.get(run.inventory) for run in runs if run.inventory]
+    now = pooled(map(Inventory.model_validate_json, blobs))
+    return traced(at.task.all_criteria, named, now, proof.failed_before)
+
+
+def facts_of(at: Cursor, work: Work) -> list[str]:
+    """For reviewers."""
+    if not work.proven:
+        return []
+    proof = work.proven.proof
+    return [*proof.facts, *proof.reservations, *proof.not_tested, *about_each(criteria_of(at, work))]

@@ -1,0 +1,30 @@
+"""What the proof doubts without holding it. The author hears once, and what stays becomes a warning."""
+
+from itertools import groupby
+from operator import attrgetter
+
+from crewline.engine.context import Cursor, Work
+from crewline.engine.rework.rounds import has_round_to_spare
+from crewline.model.proof import Cause, Objection, Proof
+from crewline.proof import strength
+
+_PINNED = "The tests that were written first must stay as they are, so put new ones in a new file."
+
+
+def with_unheard_doubts(at: Cursor, work: Work, proof: Proof) -> list[Objection]:
+    """All that the author has yet to hear, if a doubt is among that. Else nothing."""
+    heard = work.waivers.warned_checks
+    settled = heard | {each.source for each in proof.objections}
+    doubts = [each for each in proof.doubts if each.source not in settled]
+    # A person's own work gets no agent for a doubt, and no doubt may leave a task waiting.
+    if not (doubts and at.author) or at.attempt.is_given or not has_round_to_spare(at, work):
+        return []
+    found = [each for each in proof.objections if not (each.hold and each.source in heard)]
+    heard |= {each.source for each in [*found, *doubts] if each.hold or each in doubts}
+    work.waivers.in_use = None
+    # One objection for each source, since each would use one of its rounds.
+    for source, group in groupby(doubts, attrgetter("source")):
+        advice = [_PINNED] if work.files.pinned and source == strength.SOURCE else []
+        text = "\n\n".join([*(each.text for each in group), *advice])
+        found.append(Objection(source=source, text=text, cause=Cause.DOUBT))
+    return found

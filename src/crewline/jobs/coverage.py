@@ -1,0 +1,54 @@
+"""Reads what a gate wrote to $CREWLINE_COVERAGE: LCOV, or Go's profile."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from crewline.model.coverage import Coverage
+
+_LARGEST = 200_000_000
+_GO_BLOCK = re.compile(r"^(.+):(\d{1,7})\.\d+,(\d{1,7})\.\d+ \d+ (\d+)$", re.MULTILINE)
+_LONGEST_BLOCK = 10_000
+
+
+def read_coverage(place: Path, work: Path) -> Coverage | None:
+    """None if nothing was measured. Jest and Vitest make `place` a folder, with lcov.info in it."""
+    file = place / "lcov.info" if place.is_dir() else place
+    if place.is_symlink() or not _is_plain_file(file) or file.stat().st_size > _LARGEST:
+        return None
+    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    ran = defaultdict[str, dict[int, bool]](dict)
+    for path, line, has_run in _go(text, work) if text.lstrip().startswith("mode:") else _lcov(text, work):
+        ran[path][line] = has_run or ran[path].get(line, False)
+    missed = {path: sorted(line for line in lines if not lines[line]) for path, lines in ran.items()}
+    return Coverage(missed=missed) if missed else None
+
+
+def _lcov(text: str, work: Path) -> Iterator[tuple[str, int, bool]]:
+    path = ""
+    for line in map(str.strip, text.splitlines()):
+        if line.startswith("SF:"):
+            path = os.path.relpath(work / line[3:], work).replace(os.sep, "/")
+        elif path and (found := re.match(r"DA:(\d{1,9}),(\d+)", line)):
+            yield path, int(found[1]), bool(found[2].strip("0"))
+
+
+def _go(text: str, work: Path) -> Iterator[tuple[str, int, bool]]:
+    """It names files by their import paths."""
+    folders = {}
+    for manifest in (each for glob in ("go.mod", "*/go.mod", "*/*/go.mod") for each in work.glob(glob)):
+        text_of_manifest = manifest.read_text(errors="replace") if _is_plain_file(manifest) else ""
+        if found := re.search(r'(?m)^module\s+"?([^\s"]+)', text_of_manifest):
+            folders[f"{found[1]}/"] = manifest.parent.relative_to(work)
+    for name, first, last, count in _GO_BLOCK.findall(text):
+        module = max((each for each in folders if name.startswith(each)), key=len, default=None)
+        path = (folders[module] / name.removeprefix(module)).as_posix() if module else name
+        for line in range(int(first), int(last) + 1)[:_LONGEST_BLOCK]:
+            yield path, line, bool(count.strip("0"))
+
+
+def _is_plain_file(path: Path) -> bool:
+    """The gate made it, so it may be a link to something that the gate could not read itself."""
+    return path.is_file() and not path.is_symlink()

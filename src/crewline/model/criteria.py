@@ -1,0 +1,50 @@
+"""A task's acceptance criteria, each with the tests that show it."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from pydantic import JsonValue
+
+from crewline.model.base import Record
+from crewline.model.text import headline, some
+
+
+class CriterionState(StrEnum):
+    """The weakest first."""
+
+    UNTESTED = "untested"
+    CHECKED = "checked"
+    PROVEN = "proven"
+
+
+_MEANINGS = {
+    CriterionState.PROVEN: "failed before the change, and passes now",
+    CriterionState.CHECKED: "passes, but does not show that the change was needed",
+}
+
+
+class Criterion(Record):
+    text: str
+    state: CriterionState = CriterionState.UNTESTED
+    tests: list[str] = []
+    """As the developer named them."""
+    problem: str = ""
+    """What is wrong with any of those, such as that it was skipped."""
+
+    def as_json(self) -> JsonValue:
+        """Scripts rely on it: add fields, and never change one."""
+        return {"text": self.text, "state": self.state, "tests": [*self.tests]}
+
+
+def about_each(criteria: Sequence[Criterion], only_problems: bool = False) -> list[str]:
+    """A sentence for reviewers and people."""
+    numbered = enumerate(criteria, start=1)
+    return [_about(number, each) for number, each in numbered if each.problem or not only_problems]
+
+
+def _about(number: int, criterion: Criterion) -> str:
+    lead = f'Criterion {number}, "{headline(criterion.text, 80)}", is {criterion.state}'
+    if criterion.state is CriterionState.UNTESTED:
+        return f"{lead}: {criterion.problem or 'no test was named for it'}."
+    but = f" But {criterion.problem}." if criterion.problem else ""
+    return f"{lead}: {some(criterion.tests, 3)} {_MEANINGS[criterion.state]}.{but}"

@@ -1,0 +1,1 @@
+"""Reads source code with a parser, and makes wrong versions of it."""

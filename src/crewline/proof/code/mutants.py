@@ -1,0 +1,191 @@
+"""Wrong versions of changed code, which good tests notice."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from crewline.model.text import headline
+from crewline.proof.code.changed import ChangedCode
+from crewline.proof.code.source import Edit, Source, is_comment, lines_of, name_of, span
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_LOGGING = re.compile(
+    r"(\$?(self|this)(\.|->))?\$?_*(log|logger|logging|console|slog|tracing)(\.|->|::)"
+    r"|(debug|info|trace|warn|error)!|(debug|error_log)\(",
+    re.IGNORECASE,
+)
+_CONSTRUCTORS = ("__init__", "__construct", "constructor")
+_OPPOSITES = {"==": "!=", "===": "!==", "<": ">=", ">": "<=", "&&": "||", "and": "or", "is": "is not"}
+_OPPOSITES |= {new: old for old, new in _OPPOSITES.items()} | {"+": "-", "-": "+", "*": "+", "/": "*"}
+_OPERATIONS = ("binary_expression", "binary_operator", "boolean_operator", "comparison_operator")
+_CONDITIONALS = re.compile(r"(if|elif|else_if)_(statement|clause|expression)|ternary_expression")
+_INTEGERS = ("integer", "number", "int_literal", "integer_literal", "decimal_integer_literal")
+_WORDS = ("string_content", "string_fragment", "interpreted_string_literal_content")
+_TRUTHS = {"true": "false", "false": "true", "True": "False", "False": "True"}
+_OPEN_LOOPS = re.compile(r"(while|do|loop)_(statement|expression)|for_clause")
+_NOT_VALUES = re.compile(r"type|\w*_type|type_annotation|decorator|attribute_item|raise_statement|throw_\w+")
+
+
+@dataclass(frozen=True)
+class Mutant:
+    source: Source
+    line: int
+    what: str
+    """It follows "when", as in "when `total` returns nothing"."""
+    edits: tuple[Edit, ...]
+
+    @property
+    def text(self) -> str:
+        return self.source.edited(self.edits)
+
+    def __str__(self) -> str:
+        return f"{self.what} ({self.source.path}:{self.line})"
+
+
+def probed(code: ChangedCode) -> str:
+    """The file, in which every changed statement raises an error. All of its own text is still there."""
+    source, language = code.source, code.source.language
+    edits = [source.inserting(language.raising, statement) for statement in code.statements]
+    edits += [edit for each in code.short_functions for edit in _around_body(each, language.raising_value)]
+    return source.edited(edits)
+
+
+@dataclass(frozen=True)
+class Mutants:
+    """Each list has first what the tests are most likely to reach."""
+
+    empty_bodies: list[Mutant]
+    in_functions: list[Mutant]
+    outside: list[Mutant]
+
+
+def mutants_of(files: Sequence[ChangedCode], tests: str) -> Mutants:
+    """`tests` is the text that the change adds to its tests."""
+    words = set(re.findall(r"\w+", tests))
+
+    def rank(pair: tuple[ChangedCode, "SgNode"]) -> tuple[bool, ...]:
+        code, name = pair[0], name_of(pair[1])
+        # A constructor that does nothing makes its tests crash, which shows nothing.
+        return (
+            name in _CONSTRUCTORS or "constructor" in pair[1].kind(),
+            name not in words,
+            not code.is_new(pair[1]),
+        )
+
+    functions = sorted(((code, each) for code in files for each in code.functions), key=rank)
+    inner = [_small_mutants(code, _nodes_in(code, function)) for code, function in functions[:6]]
+    outer = [
+        _small_mutants(code, [node for node in code.nodes if lines_of(node)[0] in code.outer_lines])
+        for code in files
+    ]
+    bodies = [mutant for code, function in functions for mutant in _empty_body(code.source, function)]
+    return Mutants(bodies, in_turns(*inner), in_turns(*outer))
+
+
+def in_turns(*lists: Sequence[Mutant]) -> list[Mutant]:
+    return [each for turn in zip_longest(*lists) for each in turn if each]
+
+
+def _nodes_in(code: ChangedCode, function: "SgNode") -> list["SgNode"]:
+    start, end = span(function.field("body") or function)
+    inside = (node for node in code.nodes if start <= span(node)[0] < end)
+    return [node for node in inside if lines_of(node)[0] in code.lines]
+
+
+def _around_body(function: "SgNode", form: str) -> tuple[Edit, Edit]:
+    start, end = span(function.field("body") or function)
+    before, _, after = form.rpartition("{}")
+    return Edit(start, start, before), Edit(end, end, after)
+
+
+def _empty_body(source: Source, function: "SgNode") -> Iterator[Mutant]:
+    edits: tuple[Edit, ...]
+    if not source.has_block(function):
+        edits = _around_body(function, source.language.empty_value)
+    elif first := source.first_statement(function):
+        edits = (source.inserting(source.language.returning(function), first),)
+    else:
+        return
+    name = name_of(function)
+    what = f"{f'`{headline(name, 60)}`' if name else 'the function'} does nothing and returns nothing"
+    yield Mutant(source, lines_of(function)[0], what, edits)
+
+
+def _small_mutants(code: ChangedCode, nodes: list["SgNode"]) -> list[Mutant]:
+    """One of each kind, then a second of each, and so on."""
+    source, found = code.source, list[list[Mutant]]()
+    nodes = [node for node in nodes[:2000] if _may_mutate(node)]
+    for mutate in (_negated, _other_value, _left_out, _other_operator):
+        changes = ((node, change) for node in nodes if (change := mutate(source, node)))
+        found.append([Mutant(source, lines_of(node)[0], what, (edit,)) for node, (what, edit) in changes])
+    return in_turns(*found)
+
+
+def _may_mutate(node: "SgNode") -> bool:
+    """Not what has no effect on results, nor what could make a loop endless."""
+    for each in (node, *node.ancestors()[:-1]):
+        kind = each.kind()
+        is_logging = kind == "expression_statement" and _LOGGING.match(each.text())
+        if is_logging or is_comment(each) or _OPEN_LOOPS.fullmatch(kind) or _NOT_VALUES.fullmatch(kind):
+            return False
+    return True
+
+
+_Change = tuple[str, Edit] | None
+
+
+def _quoted(text: str) -> str:
+    return f"`{headline(' '.join(text.split()), 60)}`"
+
+
+def _negated(source: Source, node: "SgNode") -> _Change:
+    condition = node.field("condition") if _CONDITIONALS.fullmatch(node.kind()) else None
+    if not condition or condition.kind().startswith("let_"):
+        return None
+    text = source.language.negation.format(condition.text())
+    is_enclosed = condition.kind() == "parenthesized_expression"
+    return f"{_quoted(condition.text())} is negated", Edit(
+        *span(condition), f"({text})" if is_enclosed else text
+    )
+
+
+def _other_value(_: Source, node: "SgNode") -> _Change:
+    if not node.is_named_leaf() and node.kind() not in (*_WORDS, "boolean_literal"):
+        return None
+    text, parent = node.text(), node.parent()
+    if node.kind() in _INTEGERS and re.fullmatch(r"0|[1-9]\d{0,15}", text):
+        other = str(int(text) + 1)
+    elif node.kind() in _WORDS and parent and not _is_key(parent):
+        other = f"wrong{text}"
+    elif node.kind() not in _WORDS and text in _TRUTHS:
+        other = _TRUTHS[text]
+    else:
+        return None
+    return f"{_quoted(text)} becomes {_quoted(other)}", Edit(*span(node), other)
+
+
+def _is_key(string: "SgNode") -> bool:
+    """A wrong one would only crash."""
+    parent = string.parent()
+    return bool(parent and parent.kind().startswith(("subscript", "index_")))
+
+
+def _left_out(source: Source, node: "SgNode") -> _Change:
+    is_plain = node.kind() in ("expression_statement", "assignment_statement") and len(lines_of(node)) <= 5
+    # Without a variable's first value, the code would only crash.
+    if not (is_plain and source.is_statement(node)) or re.match(r"\$?[\w, ]+(:[^=]+)? *=[^=]", node.text()):
+        return None
+    nothing = "pass" if source.language.grammar == "python" else ""
+    return f"{_quoted(node.text())} is left out", Edit(*span(node), nothing)
+
+
+def _other_operator(_: Source, node: "SgNode") -> _Change:
+    children = node.children() if node.kind() in _OPERATIONS else []
+    if len(children) != 3 or not (other := _OPPOSITES.get(children[1].text())):
+        return None
+    what = f"{_quoted(node.text())} has `{other}` for `{children[1].text()}`"
+    return what, Edit(*span(children[1]), other)

@@ -1,0 +1,77 @@
+"""Checks the tests that are named for each criterion: they must exist, pass, and fail before."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from crewline.model.criteria import Criterion, CriterionState
+from crewline.model.inventory import Case, Ending, Inventory, steady, title_of
+from crewline.model.text import headline
+from crewline.proof.names import names_a_file, starts_with
+
+_FILE = re.compile(r"(?:\./)?([\w./-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|php|rb))(?:$|\s*(?:::|>|#)\s*)")
+_PARTS = re.compile(r"::| > | \u203a ")
+
+
+def traced(
+    criteria: Sequence[str], named: Mapping[str, list[str]], now: Inventory, failed_before: Sequence[str]
+) -> list[Criterion]:
+    """`named` has the tests by the criterion's number, from 1."""
+    evidence, names = set(failed_before), {case.name for case in now.cases}
+    renamed = set(map(steady, evidence - names))  # as a name is that holds a time or an address
+    evidence |= {name for name in names if steady(name) in renamed}
+    return [_traced(text, named.get(str(n), []), now, evidence) for n, text in enumerate(criteria, start=1)]
+
+
+def _traced(text: str, tests: list[str], now: Inventory, evidence: set[str]) -> Criterion:
+    found = {test: _cases_named(test, now.cases) for test in tests}
+    problems = [problem for test, cases in found.items() if (problem := _problem(test, cases, now))]
+    # In a whole file, the tests that were skipped may be the very ones about this criterion.
+    sound = [
+        cases for test, cases in found.items() if not (_FILE.fullmatch(test) and _problem(test, cases, now))
+    ]
+    if any(case.ending is Ending.PASSED and case.name in evidence for cases in sound for case in cases):
+        state = CriterionState.PROVEN
+    else:
+        state = CriterionState.CHECKED if tests and not problems else CriterionState.UNTESTED
+    return Criterion(text=text, state=state, tests=tests, problem="; ".join(problems[:5]))
+
+
+def _problem(test: str, cases: list[Case], now: Inventory) -> str | None:
+    if not cases:
+        is_named = now.cases and all(case.name for case in now.cases)
+        return f"no gate ran a test named {test}" if is_named else f"no gate says that {test} ran"
+    for case in cases:
+        if case.is_red:
+            return f"{test} fails"
+        if case.ending is Ending.SKIPPED:
+            return f"{test} was skipped" + (f" ({headline(case.message)})" if case.message else "")
+    return None
+
+
+def _cases_named(test: str, cases: list[Case]) -> list[Case]:
+    """A developer writes `file::test`. A runner may have a module in place of the file, or nothing."""
+    cases = [case for case in cases if case.name]
+    if exact := [case for case in cases if case.name == test]:
+        return exact
+    file = _FILE.match(test)
+    rest = test[file.end() :] if file else test
+    if file:
+        in_file = [case for case in cases if starts_with(case.name, file[1])]
+        if not rest:
+            return in_file
+        cases = in_file or [case for case in cases if not names_a_file(case.name)]
+    *suites, last = _PARTS.split(rest.replace("#", "::") if re.fullmatch(r"[\w.]+#\w+", rest) else rest)
+    titles = {title_of(last), last.partition("/")[0]}  # Go writes a sub-test after a slash
+    found = [case for case in cases if title_of(case.name) in titles]
+    # Some runners join a test's title to its suites' with spaces, and so do some developers.
+    found = found or [case for case in cases if " " in rest and _words(case.name).endswith(_words(rest))]
+    in_suite = [case for case in found if all(suite in case.name for suite in suites)]
+    with_parameters = (
+        [case for case in in_suite if case.name.endswith(last)] if re.search(r"[\[/]", last) else []
+    )
+    # A runner that names no files may name no suites either.
+    return with_parameters or in_suite or [case for case in found if not names_a_file(case.name)]
+
+
+def _words(name: str) -> str:
+    return f" {_PARTS.sub(' ', name)}"

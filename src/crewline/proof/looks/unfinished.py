@@ -1,0 +1,14 @@
+"""Notes that say that the work is not finished."""
+
+import re
+from collections.abc import Iterator
+
+from crewline.proof.looks.lines import gained, places, product_lines
+from crewline.proof.trees import Trees
+
+_TO_DO = re.compile(r"(#|//|/\*|^\s*\*).*\b(TODO|FIXME)\b|\btodo!\(")
+
+
+def notes_to_do(trees: Trees) -> Iterator[str]:
+    if notes := gained(product_lines(trees), _TO_DO):
+        yield f"it leaves a TODO, at {places(notes)}.\nIf that is part of the task, do it now."

@@ -1,0 +1,49 @@
+"""Finds the file that a test's name stands for."""
+
+import re
+from functools import cache
+from pathlib import PurePosixPath
+
+from crewline.model.inventory import title_of
+
+_STARTS_WITH_FILE = re.compile(r"[\w./-]+\.(py|[cm]?[jt]sx?)(?=::| >|$)")
+_STARTS_WITH_MODULE = re.compile(r"(\w+\.)*(test_\w+|\w+_test)(?=\.\w|::)")
+_QUOTED_TITLE = re.compile(r"""(?:\b(?:test|it|describe)[.\w]*|[)`])\(\s*(['"`])(.{3,}?)\1\s*,""")
+_PLACEHOLDER = re.compile(r"%\w|\$\{.*?\}|\$\w+")
+
+
+def is_in(name: str, path: str, text: str) -> bool:
+    """Runners name a test by its file, by its module, or only by its title, which its file then holds."""
+    return starts_with(name, path) or (not names_a_file(name) and _holds(text, title_of(name)))
+
+
+def names_a_file(name: str) -> bool:
+    return bool(_STARTS_WITH_FILE.match(name) or _STARTS_WITH_MODULE.match(name))
+
+
+def starts_with(name: str, path: str) -> bool:
+    # unittest and node:test put a word of their own before a file that they could not load.
+    bare = name.removeprefix("unittest.loader._FailedTest.").removeprefix("test::")
+    return f"{bare.replace('/', '.').replace('::', '.')}.".startswith(_modules(path))
+
+
+@cache
+def _modules(path: str) -> tuple[str, ...]:
+    """A name may lack the folders above where the runner was started."""
+    parts = PurePosixPath(path).with_suffix("").parts
+    return tuple(f"{'.'.join(parts[start:])}." for start in range(len(parts)))
+
+
+def _holds(text: str, title: str) -> bool:
+    if title in text and re.search(rf"(?<!\w){re.escape(title)}(?!\w)", text):
+        return True
+    return any(pattern.search(title) for pattern in _title_patterns(text))
+
+
+@cache
+def _title_patterns(text: str) -> list[re.Pattern[str]]:
+    """A title may be filled in from a table, and some reporters put the suites' titles before it."""
+    templates = (_PLACEHOLDER.split(quoted) for _, quoted in _QUOTED_TITLE.findall(text))
+    return [
+        re.compile(".*".join(map(re.escape, parts)) + "$") for parts in templates if "".join(parts).strip()
+    ]
