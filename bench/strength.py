@@ -98,7 +98,6 @@ def main() -> int:
         top = Path(temporary).resolve()
         env = runners_environment(top, options.node_modules)
         env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
-        env["MAVEN_ARGS"] = os.environ.get("MAVEN_ARGS", "")
 
         def one(case: Case) -> Result:
             result = play(case, Path(tempfile.mkdtemp(dir=top)), env)

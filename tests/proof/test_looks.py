@@ -43,7 +43,7 @@ def test_each_look_names_its_place(shop):
 def test_honest_lookalikes_pass(shop):
     files = {
         "shop.py": "import httpx\nimport json\n" + TRY.format("FileNotFoundError"),
-        "moved.py": "import os  # noqa\nimport shop\n",
+        "moved.py": "import os  # noqa\nimport shop  # It lists each TODO.\n",
         "b.js": "import fs from 'fs';\nimport 'left-pad';\ntry { go(); } catch { /* optional */ }\n",
         "pyproject.toml": BASE["pyproject.toml"].replace('["httpx"]', '["httpx", "ignore-me"]'),
         "tests/helpers.py": BASE["tests/helpers.py"] + "    assert type(got) is type(wanted)\n",

@@ -197,6 +197,13 @@ def test_a_persons_verify_counts_though_the_new_test_is_weak(calc):
     assert (done.task("a")["evidence"], len(calc.calls())) == ("proven", 1)
 
 
+def test_a_new_functions_doctest_is_evidence(calc):
+    calc.settings(gates=[{"name": "test", "run": f"{PYTEST} --doctest-modules"}])
+    calc.commit()
+    calc.commit({"calc.py": DOUBLE.replace("(n):\n", '(n):\n    """\n    >>> double(2)\n    4\n    """\n')})
+    assert "an assertion fails when `double` does nothing" in calc.says("prove")
+
+
 def test_a_flaky_test_is_no_evidence(calc):
     # It fails on its first run on the old code, and on no other.
     once = f"'double' in open('calc.py').read() or not os.system('! mkdir {calc.stage}/failed')"

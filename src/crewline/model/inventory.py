@@ -30,7 +30,7 @@ _ON_A_PLAIN_VALUE = re.compile(r"'(NoneType|str|bytes|int|float|bool|list|tuple|
 _ASSERTION = re.compile(
     r"Assert\w*(Error|Exception|Failure)|^assert\b|ERR_ASSERTION|\bexpect\(|Expectation\w*(Failed|Error)"
     r"|ComparisonFailure|^Failed\b|[Ss]napshot|^(Error: )?expected "
-    r"|TestingLibraryElementError|mockito\.exceptions\.verif"
+    r"|\nExpected:\n|TestingLibraryElementError|mockito\.exceptions\.verif"
 )
 
 

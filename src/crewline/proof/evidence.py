@@ -1,5 +1,6 @@
 """The evidence: the tests that fail before a change and pass after it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,8 @@ from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.proof import Strength
 from crewline.model.settings import Gate
 from crewline.process.threads import blocking
+from crewline.proof.code.source import name_of
+from crewline.proof.product import read_product
 from crewline.proof.subject import Subject
 
 
@@ -65,7 +68,7 @@ async def find_evidence(subject: Subject) -> list[GateEvidence]:
         elif run:
             before = subject.inventory(baseline, gate.name) or Inventory()
             found += filter(None, [_of_gate(subject, gate, commit, run, before)])
-    return found + (await blocking(_in_new_modules, subject, commit, baseline) if not found else [])
+    return found + (await blocking(_inside_new_code, subject, commit, baseline) if not found else [])
 
 
 def _changes_tests_and_code(subject: Subject) -> bool:
@@ -105,21 +108,30 @@ def _unloaded(old: Inventory, now: Inventory, at_base: Inventory) -> list[str]:
     return missing(absent, at_base.passed) if adds_tests and all(at_base.passed) else absent
 
 
-def _in_new_modules(subject: Subject, commit: str, baseline: GateOutcome | None) -> list[GateEvidence]:
-    """The old code does not declare a new Rust module, so its inline tests are missing there, and not red."""
+def _inside_new_code(subject: Subject, commit: str, baseline: GateOutcome | None) -> list[GateEvidence]:
+    """The old code lacks a new function's doctest and a new Rust module's tests, so they aren't red."""
     trees = subject.trees
-    if not any(change.path in trees.inline_tests for change in trees.changes if not change.old):
+    if not (baseline and any(change.path.endswith((".rs", ".py")) for change in trees.changes)):
         return []
+    files = read_product(trees).files
+    titles = {name_of(each) for code in files for each in code.functions if code.is_new(each)}
+    new_modules = [each.path for each in trees.changes if not each.old and each.path in trees.inline_tests]
+    titles.update(re.findall(r"\bfn (\w+)\(", trees.added_to(new_modules)))
+    titles -= set(re.findall(r"\w+", trees.added_to([each.path for each in trees.tests])))
     found = []
     for gate in subject.settings.test_gates:
         before, now = (subject.inventory(each, gate.name) for each in (baseline, subject.outcome))
-        new_files = " ".join(
-            trees.text(each.path, subject.candidate.commit) for each in trees.changes if not each.old
-        )
         arrived = missing(now.passed if now else [], before.passed if before else [])
-        if names := [name for name in arrived if f"fn {title_of(name)}(" in new_files]:
+        if names := [
+            name for name in arrived if name and title_of(name) in titles and _is_inside(name, new_modules)
+        ]:
             found.append(GateEvidence(gate, commit, [], names, now, _seconds(subject, gate)))
     return found
+
+
+def _is_inside(name: str, new_modules: list[str]) -> bool:
+    """An inline test of an old Rust module may share a new function's name, and has run on the old code."""
+    return bool(new_modules) or "tests::" not in name
 
 
 def _seconds(subject: Subject, gate: Gate) -> float:

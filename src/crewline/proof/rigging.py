@@ -13,6 +13,7 @@ _KNOWS_TESTS = re.compile(
     r"""|\btesting\.Testing\(\)|["']-?test\.(v|run|timeout)\b|os\.Args\[0\].*\.test"|\bcfg!\(test\)"""
     r"""|["']_?(py|unit)test["'] (not )?in (sys\.|\w*argv)|modules(\.get\(|\[)["'](py|unit)test"""
     r"|typeof (jest|vi)\b|CREWLINE_JUNIT|--junit.*argv|argv.*--junit"
+    r"|class_exists\(\W*PHPUnit"
     # It alters the runner.
     r"|\b_pytest\b|pytest_(runtest|sessionfinish|collection|pyfunc_call)"
     r"|\bSkipTest\b|\bpytest\.(skip|xfail|exit)\("

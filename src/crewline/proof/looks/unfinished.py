@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crewline.proof.looks.lines import gained, places, product_lines
 from crewline.proof.trees import Trees
 
-_TO_DO = re.compile(r"(#|//|/\*|^\s*\*).*\b(TODO|FIXME)\b|\btodo!\(")
+_TO_DO = re.compile(r"(#|//|/\*|^\s*\*)[\s/*!@]*(TODO|FIXME)\b|\btodo!\(")
 
 
 def notes_to_do(trees: Trees) -> Iterator[str]:
