@@ -63,7 +63,7 @@ def test_reviewers_the_json_and_the_report_get_each_criterions_tests(calc):
     report = calc.says("report")
     assert SKIPPED in report and "Of 5: 1 proven, 1 checked, 3 untested." in report
     assert "| met |" not in report and "a reviewer's word" in report
-    assert "not tested: a: No test is known to show 3 of 5 criteria." in calc.says("status")
+    assert "not tested: a: No test is known to show criteria 3, 4, 5." in calc.says("status")
 
 
 def test_prove_traces_criteria_too_and_writes_markdown(calc):
@@ -72,10 +72,18 @@ def test_prove_traces_criteria_too_and_writes_markdown(calc):
     proof = json.loads(calc.says("prove", *options, "--json"))
     assert ([each["state"] for each in proof["criteria"]], proof["not_tested"]) == (STATES, [SKIPPED])
     summary = calc.says("prove", *options, "--markdown")
-    assert summary.startswith("## Proof: `HEAD` passes, with evidence: proven")
+    assert summary.startswith("# Proof: `HEAD` passes, with evidence: proven")
     assert "| Two | proven | tests/test_two.py::U::test_two |" in summary and SKIPPED in summary
     assert "criteria 1 to 5" in calc.says("prove", "--task", "tasks/a.md", "--shows", "6=x", code=2)
     assert "needs --task" in calc.says("prove", "--shows", "1=x", code=2)
+
+
+def test_an_empty_test_is_no_evidence_though_its_file_did_not_load(calc):
+    tests = NEW.replace("calc", "more") + "    def test_empty(self):\n        pass\n"
+    calc.commit({"more.py": "def two():\n    return 2\n", "tests/test_two.py": tests})
+    shows = ["--shows=1=test_two", "--shows=2=test_empty"]
+    proof = json.loads(calc.says("prove", "--task", "tasks/a.md", *shows, "--json"))
+    assert [each["state"] for each in proof["criteria"][:2]] == ["proven", "checked"]
 
 
 def test_init_counts_the_skipped_tests(calc):

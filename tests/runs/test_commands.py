@@ -54,7 +54,7 @@ def test_a_finished_run_can_be_looked_into(shop):
         ),
         *("paused_until", "waiting", "tasks"),
     ]
-    assert list(run.task("a")) == ["id", "title", "state", "evidence", "commit", "reason"]
+    assert list(run.task("a")) == ["id", "title", "state", "evidence", "commit", "reason", "criteria"]
     assert run.run in shop.says("runs")
     assert "a: landed as" in shop.says("log", run.run[:3], "a")
     assert "+tea" in shop.says("diff") and "+tea" in shop.says("diff", run.run, "a")

@@ -70,7 +70,7 @@ def test_a_feature_goes_from_start_to_finish_on_the_board_alone(shop):
         button("Approve").click()
         page.locator(".rows a").first.click()
         page.locator("#head .state.done").wait_for()
-        assert is_inert(page) and "It sells tea\tmet" in page.inner_text("table")
+        assert is_inert(page) and "It sells tea\tuntested" in page.inner_text("table")
         assert shop.checkout() == before
         shared = Path(shop.says("report", "--html").strip())
         assert address.rpartition("=")[2] not in shared.read_text()

@@ -1,5 +1,6 @@
 """Would the tests notice a wrong change? This rule sets the evidence. docs/evidence.md gives its steps."""
 
+import contextlib
 import re
 from dataclasses import dataclass, replace
 
@@ -23,7 +24,8 @@ _NAME = re.compile(
 )
 _ADVICE = (
     "Call the changed code with real values, and assert on what it returns or does. Don't mock it, read its "
-    "source, or only ask whether it exists. If no test can show this change, say why in your summary."
+    "source, or only ask whether it exists. A test that crashes on a wrong change does not count. "
+    "If no test can show this change, say why in your summary."
 )
 
 
@@ -90,8 +92,10 @@ async def _weigh(subject: Subject, evidence: GateEvidence, clock: Clock) -> str 
         )
     if isinstance(verdict, Weak):
         return f"{verdict.reason}\n{_ADVICE}"
-    subject.failed_before += evidence.names
-    failure = f"{_named(evidence)} failed without the change"
+    idle = await _bystanders(subject, trials, product) if isinstance(verdict, Strong) else set()
+    names = [name for name in evidence.names if name not in idle] or evidence.names
+    subject.failed_before += names
+    failure = f"{_named(evidence, names)} failed without the change"
     if isinstance(verdict, Strong):
         subject.shown(verdict.strength, f"{failure}{verdict.fact}")
     else:
@@ -101,6 +105,20 @@ async def _weigh(subject: Subject, evidence: GateEvidence, clock: Clock) -> str 
             f"It was not shown that the tests would notice a wrong change: {verdict.reason}."
         )
     return None
+
+
+async def _bystanders(subject: Subject, trials: Trials, product: Product) -> set[str]:
+    """Tests that only lay in a file that did not load, and never run the change. They prove no criterion."""
+    unsure = set(trials.evidence.unloaded) - trials.noticed - {""}
+    if (
+        not (unsure and subject.task and subject.task.all_criteria and product.has_functions)
+        or product.has_more
+    ):
+        return set()
+    if "probe" not in trials.passed:
+        with contextlib.suppress(OutOfTime):
+            await _probe(trials, product)
+    return unsure & trials.passed.get("probe", set())
 
 
 async def _without_flaky(subject: Subject, trials: Trials) -> GateEvidence:
@@ -220,5 +238,5 @@ async def _try(trials: Trials, mutants: list[Mutant], tried: list[tuple[Mutant, 
     )
 
 
-def _named(evidence: GateEvidence) -> str:
-    return some([name for name in evidence.names if name], 3) or f"the gate {evidence.gate.name}"
+def _named(evidence: GateEvidence, names: list[str] | None = None) -> str:
+    return some([name for name in names or evidence.names if name], 3) or f"the gate {evidence.gate.name}"

@@ -1,11 +1,11 @@
 """Runs one gate's evidence on other versions of the code, with as few other tests as possible."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from crewline.model.inventory import Case
+from crewline.model.inventory import Case, Ending
 from crewline.model.jobs import GateRun, Trial
 from crewline.model.text import typed
 from crewline.process.threads import blocking
@@ -46,6 +46,10 @@ class Trials:
     clock: Clock
     _narrows: bool | None = None
     """Whether the evidence runs without the other tests. None until that has been seen."""
+    noticed: set[str] = field(default_factory=set)
+    """The tests that were red on some version of the new code."""
+    passed: dict[str, set[str]] = field(default_factory=dict)
+    """Those that passed in the last trial of each name."""
 
     async def failing_again(self) -> list[Case] | None:
         """On the old code. None if the run came to no result."""
@@ -54,6 +58,8 @@ class Trials:
 
     async def reaction_to(self, files: Files, name: str) -> Reaction:
         run, cases = await self._run(name, self.subject.candidate.commit, files)
+        self.noticed |= {case.name for case in cases if case.is_red}
+        self.passed[name] = {case.name for case in cases if case.ending is Ending.PASSED}
         if run.exit_code is None:
             return Reaction.UNKNOWN
         if any(case.failed_an_assertion for case in cases):

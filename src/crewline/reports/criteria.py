@@ -12,7 +12,8 @@ from crewline.reports.markup import escaped, table
 
 LEGEND = (
     "A criterion is *proven* if a test that was named for it failed before the change and passes now, and "
-    "*checked* if its tests only pass. An *untested* one rests on a developer's or a reviewer's word."
+    "*checked* if its tests pass, but did before or are weak. "
+    "An *untested* one rests on a developer's or a reviewer's word."
 )
 
 

@@ -74,8 +74,9 @@ def _not_tested(view: RunView) -> list[str]:
     tasks_by_text = defaultdict[str, list[str]](list)
     for end in landed:
         states = [each.state for each in own_criteria(view.tasks[end.task])]
-        if count := states.count(CriterionState.UNTESTED):
-            which = "the criteria" if count == len(states) else f"{count} of {len(states)} criteria"
+        if numbers := [str(n) for n, state in enumerate(states, start=1) if state is CriterionState.UNTESTED]:
+            which = f"{'criteria' if numbers[1:] else 'criterion'} {some(numbers)}"
+            which = "the criteria" if len(numbers) == len(states) else which
             tasks_by_text[f"No test is known to show {which}."].append(end.task)
         for text in end.untested:
             tasks_by_text[text].append(end.task)

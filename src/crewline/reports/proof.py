@@ -31,7 +31,7 @@ def proof_lines(ref: str, proof: Proof, criteria: list[Criterion]) -> Iterator[s
 
 def proof_markdown(ref: str, proof: Proof, criteria: list[Criterion]) -> str:
     """For a pull request. What a reader should look at comes first."""
-    blocks = [f"## Proof: {code(ref)} {_verdict(proof)}", f"Merged with {proof.base[:8]}, on a clean copy."]
+    blocks = [f"# Proof: {code(ref)} {_verdict(proof)}", f"Merged with {proof.base[:8]}, on a clean copy."]
     for each in proof.objections:
         first, log = _parts(each)
         blocks += [f"**Held by {escaped(each.source)}:** {escaped(first)}", *([fenced(log)] if log else [])]

@@ -20,7 +20,7 @@ _PURPOSES = {
     "hidden": "hidden tests",
     "old-code": "on the old code once more, where failing is good",
     "probe": "on code that raises an error, where failing is good",
-    "mutant": "on a wrong change, where failing is good",
+    "mutant": "on a wrong change, where an assertion should fail",
 }
 
 

@@ -4,7 +4,9 @@ from itertools import groupby
 from operator import attrgetter
 
 from crewline.engine.context import Cursor, Work
+from crewline.engine.proving.criteria import criteria_of
 from crewline.engine.rework.rounds import has_round_to_spare
+from crewline.model.criteria import about_each
 from crewline.model.proof import Cause, Objection, Proof
 from crewline.proof import strength
 
@@ -27,4 +29,8 @@ def with_unheard_doubts(at: Cursor, work: Work, proof: Proof) -> list[Objection]
         advice = [_PINNED] if work.files.pinned and source == strength.SOURCE else []
         text = "\n\n".join([*(each.text for each in group), *advice])
         found.append(Objection(source=source, text=text, cause=Cause.DOUBT))
+    # These send nothing back, but can be mended in the same round.
+    if gaps := [*about_each(criteria_of(at, work), only_problems=True), *proof.untested]:
+        text = "\n".join([found[-1].text, "", "The proof also noted:", *gaps])
+        found[-1] = found[-1].model_copy(update={"text": text})
     return found
