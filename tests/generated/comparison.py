@@ -104,8 +104,16 @@ def _without_commits(text):
 
 
 def _meetings(play):
-    """Which work was handed a conflict or a clash. That depends on which landed first."""
-    return {deed.key: trouble(deed.files) for deed in _deeds(play.log.entries) if trouble(deed.files)}
+    """Which work was handed a conflict or a clash, and after which of its own calls.
+
+    That depends on which landed first. The same call can meet one before its work's reviews, or after them.
+    """
+    deeds = _deeds(play.log.entries)
+    return {
+        deed.key: (trouble(deed.files), {each.key for each in deeds[:number] if each.at == deed.at})
+        for number, deed in enumerate(deeds)
+        if trouble(deed.files)
+    }
 
 
 def _apart(play):
