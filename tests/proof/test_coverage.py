@@ -12,7 +12,7 @@ LCOV += "SF:src/a.py\nDA:3,2\nend_of_record\n"
 GO = "mode: set\nexample.com/shop/src/a.go:1.9,1.20 1 1\nexample.com/shop/src/a.go:1.21,2.3 1 0\n"
 
 
-@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff\n" + text.replace("\n", "\r\n")])
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff\n" + text.replace("\n", " \r\n")])
 @pytest.mark.parametrize(("text", "path"), [(LCOV, "src/a.py"), (GO, "src/a.go")])
 def test_a_line_is_missed_if_no_record_ran_it(tmp_path, text, path, saved):
     (tmp_path / "go.mod").write_text("module example.com/shop\n")

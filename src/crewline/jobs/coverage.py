@@ -9,7 +9,7 @@ from pathlib import Path
 from crewline.model.coverage import Coverage
 
 _LARGEST = 200_000_000
-_GO_BLOCK = re.compile(r"^(.+):(\d{1,7})\.\d+,(\d{1,7})\.\d+ \d+ (\d+)$", re.MULTILINE)
+_GO_BLOCK = re.compile(r"^(.+):(\d{1,7})\.\d+,(\d{1,7})\.\d+ \d+ (\d+) *$", re.MULTILINE)
 _LONGEST_BLOCK = 10_000
 
 
