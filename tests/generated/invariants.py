@@ -3,6 +3,7 @@
 The evidence is the play's own log and git. What crewline reports is only ever compared with that.
 """
 
+import re
 from collections import Counter
 from itertools import takewhile
 
@@ -111,7 +112,9 @@ def updates_are_proven_and_lose_nothing(play):
         for call in (calls[stamp] for stamp in sorted(stamps(move.files) - stamps(move.before))):
             for check in sorted(reviewers - _passed(play, call, number)):
                 yield f"the change of {call.key} landed in entry {number}, and had not passed: {check}"
-    if play.view.state == "done" and not any(each.choice == "refuse" for each in play.log.of(Verdict)):
+    is_refused = any(each.choice == "refuse" for each in play.log.of(Verdict))
+    lacks_developer = any("has no developer who could settle" in each for each in play.view.warnings)
+    if play.view.state == "done" and not (is_refused or lacks_developer):
         held = {name for move in play.log.of(Rebase) for name in move.files}
         for command in play.log.of(Command):
             if command.kind == "update" and f"base-{command.ordinal}.txt" not in held:
@@ -368,6 +371,12 @@ def _has_cause(play, task):
             case Call() if entry.at.task == task and entry.at.step in steps:
                 if steps[entry.at.step].on_failure == "fail":
                     return True
+    # The steps of a task share its calls, so one that must not wait can fail before it has made any.
+    calls = sum(call.at.task == task and call.role == "coder" for call in play.log.of(Call))
+    end = play.view.ended_tasks.get(task)
+    allowed = re.search(r"has used all (\d+) calls", end.reason or "") if end else None
+    if allowed and calls >= int(allowed[1]):
+        return any(step.on_failure == "fail" for step in steps.values())
     return task is not None and task.partition("-")[0] in play.case.failing_tasks
 
 
