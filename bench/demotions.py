@@ -5,7 +5,6 @@ The repository's tests run with no sandbox. Prints a line of JSON for each commi
 
 import argparse
 import json
-import re
 import statistics
 import subprocess
 import sys
@@ -16,6 +15,8 @@ from typing import Any
 
 from history import CREWLINE, git
 from stripping import without_assertions
+
+from crewline.git.patches import read_patch
 
 CRITICAL = "---\ntier: critical\n---\n# The commit\n"
 
@@ -47,8 +48,7 @@ def stripped(work: Path, tests: str) -> str | None:
     """The commit that is checked out, without its assertions. None if it adds none that can be found."""
     for path in git("-C", work, "diff", "--name-only", "--diff-filter=AM", "HEAD^", "--", tests).splitlines():
         patch = git("-C", work, "diff", "-U0", "HEAD^", "--", path) if path.endswith((".py", "js")) else ""
-        hunks = re.findall(r"(?m)^@@ \S+ \+(\d+)(?:,(\d+))?", patch)
-        if added := {int(start) + step for start, count in hunks for step in range(int(count or 1))}:
+        if added := {line.number for line in read_patch(patch) if line.is_added}:
             (work / path).write_text(without_assertions(path, (work / path).read_text(), added))
     if not git("-C", work, "diff", "--name-only", "--", tests):
         return None

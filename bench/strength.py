@@ -89,7 +89,7 @@ def table(results: list[Result]) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="?", default="", help='a pattern for "file: kind"')
-    parser.add_argument("--node-modules", type=Path, help="a folder with Jest, Vitest and Mocha")
+    parser.add_argument("--node-modules", type=Path, help="a folder with Jest and Vitest")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--verbose", action="store_true", help="print every proof")
     options = parser.parse_args()

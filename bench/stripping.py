@@ -4,6 +4,8 @@ import re
 
 from ast_grep_py import SgNode, SgRoot
 
+from crewline.proof.code.source import lines_of, span
+
 _PYTHON_CHECK = re.compile(r"(self\.)?assert\w*$")
 _EXPECTS_ERROR = re.compile(r"((pytest|self)\.)?(raises|warns|assertRaises\w*|assertWarns\w*)\(")
 _SCRIPT_CHECK = re.compile(r"assert(\.\w+)*$")
@@ -20,9 +22,8 @@ def without_assertions(path: str, text: str, added: set[int]) -> str:
     edits = []
     for node, replacement in find(root):
         whole = node if node.kind() == "assert_statement" else node.parent()
-        lines = range(whole.range().start.line + 1, whole.range().end.line + 2)
-        if added.intersection(lines):
-            edits.append((node.range().start.index, node.range().end.index, replacement))
+        if added.intersection(lines_of(whole)):
+            edits.append((*span(node), replacement))
     end_of_last = len(text)
     for start, end, replacement in sorted(edits, reverse=True):
         if end <= end_of_last:

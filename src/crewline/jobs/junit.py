@@ -50,9 +50,8 @@ def _case(name: str, case: ElementTree.Element, work: str) -> Case:
         return Case.red(name, ending_of_failure(message), f"{_error_type(failure)}{message}")
     if (error := case.find("error")) is None:
         return Case(name=name, ending=Ending.PASSED)
-    if "Risky" in error.get(
-        "type", ""
-    ):  # PHPUnit reports a test that asserts nothing as an error, and exits 0
+    # PHPUnit reports a test that asserts nothing as an error, and exits 0.
+    if "Risky" in error.get("type", ""):
         return Case(name=name, ending=Ending.SKIPPED, message="it asserts nothing")
     return Case.red(name, Ending.BROKEN, f"{_error_type(error)}{words(error)}", Trouble.CRASH)
 

@@ -14,7 +14,7 @@ _UNSTEADY = re.compile(r"\[.*\]$|\(line \d+\)|0x[0-9a-f]+|\d{4,}", re.DOTALL)
 _AROUND_TITLE = re.compile(
     r"^\S+\.rs - | \(line \d+\)| with data set .*|(?<=\w)(\([\w, ]*\))?\[.*\]$", re.DOTALL
 )
-_SEPARATOR = re.compile("::| > | \u203a ")
+SEPARATOR = re.compile("::| > | \u203a ")
 _ABSENT = re.compile(
     r"collection failure|ImportError|ModuleNotFound|NameError|has no attribute|unexpected keyword"
     r"|Cannot find module|is not a function|is not defined|not provide an export|undefined (fun|met)"
@@ -120,7 +120,7 @@ def pooled(inventories: Iterable[Inventory | None]) -> Inventory:
 
 def title_of(name: str) -> str:
     """A test's own name, without its file, class, suites and parameters."""
-    title = _SEPARATOR.split(_AROUND_TITLE.sub("", name))[-1]
+    title = SEPARATOR.split(_AROUND_TITLE.sub("", name))[-1]
     return title.rpartition(".")[2] if re.fullmatch(r"[\w.]+", title) else title
 
 

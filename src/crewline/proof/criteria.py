@@ -4,12 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 
 from crewline.model.criteria import Criterion, CriterionState
-from crewline.model.inventory import Case, Ending, Inventory, steady, title_of
+from crewline.model.inventory import SEPARATOR, Case, Ending, Inventory, steady, title_of
 from crewline.model.text import headline
 from crewline.proof.names import names_a_file, starts_with
 
 _FILE = re.compile(r"(?:\./)?([\w./-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|php|rb))(?:$|\s*(?:::|>|#)\s*)")
-_PARTS = re.compile(r"::| > | \u203a ")
 
 
 def traced(
@@ -60,7 +59,7 @@ def _cases_named(test: str, cases: list[Case]) -> list[Case]:
         if not rest:
             return in_file
         cases = in_file or [case for case in cases if not names_a_file(case.name)]
-    *suites, last = _PARTS.split(rest.replace("#", "::") if re.fullmatch(r"[\w.]+#\w+", rest) else rest)
+    *suites, last = SEPARATOR.split(rest.replace("#", "::") if re.fullmatch(r"[\w.]+#\w+", rest) else rest)
     titles = {title_of(last), last.partition("/")[0]}  # Go writes a sub-test after a slash
     found = [case for case in cases if title_of(case.name) in titles]
     # Some runners join a test's title to its suites' with spaces, and so do some developers.
@@ -74,4 +73,4 @@ def _cases_named(test: str, cases: list[Case]) -> list[Case]:
 
 
 def _words(name: str) -> str:
-    return f" {_PARTS.sub(' ', name)}"
+    return f" {SEPARATOR.sub(' ', name)}"

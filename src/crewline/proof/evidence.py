@@ -10,7 +10,6 @@ from crewline.model.proof import Strength
 from crewline.model.settings import Gate
 from crewline.process.threads import blocking
 from crewline.proof.code.source import name_of
-from crewline.proof.product import read_product
 from crewline.proof.subject import Subject
 
 
@@ -68,7 +67,7 @@ async def find_evidence(subject: Subject) -> list[GateEvidence]:
         elif run:
             before = subject.inventory(baseline, gate.name) or Inventory()
             found += filter(None, [_of_gate(subject, gate, commit, run, before)])
-    return found + (await blocking(_inside_new_code, subject, commit, baseline) if not found else [])
+    return found or await blocking(_inside_new_code, subject, commit, baseline)
 
 
 def _changes_tests_and_code(subject: Subject) -> bool:
@@ -113,7 +112,7 @@ def _inside_new_code(subject: Subject, commit: str, baseline: GateOutcome | None
     trees = subject.trees
     if not (baseline and any(change.path.endswith((".rs", ".py")) for change in trees.changes)):
         return []
-    files = read_product(trees).files
+    files = subject.product.files
     titles = {name_of(each) for code in files for each in code.functions if code.is_new(each)}
     new_modules = [each.path for each in trees.changes if not each.old and each.path in trees.inline_tests]
     titles.update(re.findall(r"\bfn (\w+)\(", trees.added_to(new_modules)))

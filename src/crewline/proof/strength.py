@@ -12,7 +12,7 @@ from crewline.proof.code.mutants import Mutant, in_turns, mutants_of, probed
 from crewline.proof.evidence import GateEvidence, find_evidence
 from crewline.proof.idle_tests import idle_tests
 from crewline.proof.looks.assertion_helpers import ASSERTS
-from crewline.proof.product import Product, read_product
+from crewline.proof.product import Product
 from crewline.proof.subject import Subject
 from crewline.proof.trees import Files
 from crewline.proof.trials import Clock, OutOfTime, Reaction, Trials
@@ -78,7 +78,7 @@ def _if_critical(subject: Subject, weakness: str | None) -> list[Objection]:
 
 async def _weigh(subject: Subject, evidence: GateEvidence, clock: Clock) -> str | None:
     """Gives the weakness of this gate's evidence, if it has one."""
-    product = await blocking(read_product, subject.trees)
+    product = await blocking(lambda: subject.product)
     trials = Trials(subject, evidence, clock)
     try:
         trials.evidence = evidence = await _without_flaky(subject, trials)

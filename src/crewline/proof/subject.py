@@ -11,6 +11,7 @@ from crewline.model.jobs import GateOutcome, GateRun, Trial
 from crewline.model.proof import Candidate, Objection, Strength
 from crewline.model.settings import Gate, Settings, Tier
 from crewline.model.task import Task
+from crewline.proof.product import Product, read_product
 from crewline.proof.trees import Trees
 
 
@@ -80,6 +81,11 @@ class Subject:
     def trees(self) -> Trees:
         gates = [*self.settings.gates, *self.verify]
         return Trees(self.repo, self.settings, self.candidate, gates, self.edits_tests)
+
+    @cached_property
+    def product(self) -> Product:
+        """Reading it runs git and a parser, so that belongs in a thread."""
+        return read_product(self.trees)
 
     def inventory(self, outcome: GateOutcome | None, gate: str) -> Inventory | None:
         return self.runner.inventory(outcome.of(gate) if outcome else None)

@@ -235,7 +235,7 @@ class Trees:
             if change.new and change.path.endswith(".rs") and change not in self.tests:
                 old, new = self.text(change.path), self.text(change.path, self.candidate.commit)
                 if (text := with_tests_of(change.path, old, new)) != old:
-                    files[change.path] = (change.new[0], commits.blob(self.repo, os.fsencode(text)))
+                    files |= self.with_text(change.path, text)
         return files
 
     def with_text(self, path: str, text: str) -> Files:

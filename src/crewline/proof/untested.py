@@ -8,7 +8,6 @@ from crewline.model.proof import Objection
 from crewline.model.text import some
 from crewline.process.threads import blocking
 from crewline.proof.code.languages import language_of
-from crewline.proof.product import read_product
 from crewline.proof.subject import Subject
 
 
@@ -27,7 +26,7 @@ def _note_lines(subject: Subject, blobs: list[str]) -> None:
             measured[path].append(set(lines))
     languages = set(map(language_of, measured))
     places, unmeasured, is_measured = [], [], False
-    for code in read_product(subject.trees).files:
+    for code in subject.product.files:
         path = code.source.path
         if reports := _reports_of(subject, path, measured):
             is_measured = is_measured or bool(code.lines)

@@ -46,7 +46,7 @@ def detect(project: ProjectFiles) -> Found | None:
             if fix is None and _last_command(scripts.at(check).text).startswith("eslint"):
                 fix = f"{run}{more} --fix"
             found.gate(name, run, "package.json", fix=fix)
-    if test := _test(project, f"{program} test", more):
+    if test := _test(project, scripts.at("test").text, f"{program} test", more):
         found.gate("test", test, "package.json")
     return found
 
@@ -61,8 +61,7 @@ def _install(project: ProjectFiles, manager: str, version: str, lock: str | None
     return "install --frozen-lockfile" if lock else "install --no-lockfile"
 
 
-def _test(project: ProjectFiles, run: str, more: str) -> str | None:
-    script = project.json("package.json").at("scripts", "test").text
+def _test(project: ProjectFiles, script: str, run: str, more: str) -> str | None:
     if not script.strip() or "no test specified" in script:  # what `npm init` writes
         return None
     last = _last_command(script)
