@@ -47,6 +47,7 @@ def assert_sent_back_once(shop, done, reason):
 WEAK = {
     "asserts nothing": (python_test("calc.double(2)"), NOT_NOTICED),
     "asks for the name": (python_test("assert hasattr(calc, 'double')"), NOT_RUN),
+    "only speaks of assertions": (python_test("calc.double(2).real  # nothing to assert"), NOT_NOTICED),
     "mocks it": (
         python_test(
             "with patch('calc.double', return_value=4): assert calc.double(2) == 4",
@@ -153,6 +154,10 @@ HONEST = {
         "calc.py": f"import json\n{CALC}def load(text):\n    return json.loads(text)\n",
         "tests/test_new.py": python_test("assert calc.load('[1]')[0] == 1"),
     },
+    "asserts on a part of the result, past a guard": {
+        "calc.py": f"{CALC}def word(w):\n    if len(w) > 100:\n        raise ValueError\n    return [w]\n",
+        "tests/test_new.py": python_test("assert calc.word('a')[0] == 'a'"),
+    },
     "leaves logging and a guard unrun": {
         "calc.py": CALC + GUARDED,
         "tests/test_new.py": python_test("assert calc.double(2) == 4"),
@@ -174,6 +179,35 @@ def test_old_tests_that_run_the_change_do_not_vouch_for_one_that_reads_it(shop):
     code = "exports.half = (n) => {\n  return Math.ceil(n / 2);\n};\n"
     shop.commit({"calc.js": code, "test/calc.test.js": old + reads})
     assert NOT_RUN in shop.says("prove")
+
+
+@pytest.mark.real_jobs
+def test_a_test_that_fails_without_its_neighbour_kills_no_mutant(calc):
+    neighbour = "import calc\nSEEN = []\ndef test_earlier():\n    SEEN.append(1)\n"
+    calc.commit({"tests/test_order.py": neighbour})
+    needy = "def test_new():\n    from calc import double\n    assert SEEN == [1]\n"
+    calc.commit({"calc.py": DOUBLE, "tests/test_order.py": neighbour + needy})
+    assert NOT_RUN in calc.says("prove")
+
+
+@pytest.mark.parametrize("name", ["__version__", "LIMIT"])
+def test_an_edit_outside_any_function_lets_no_critical_task_pass_on_its_source(calc, name):
+    calc.commit({"calc.py": f"{name} = 1\n{CALC}", "task.md": "---\ntier: critical\n---\n# Fix\n"})
+    reads = python_test("assert 'else None' in open('calc.py').read()")
+    calc.commit({"calc.py": f"{name} = 2\n{FIX['calc.py']}", "tests/test_new.py": reads})
+    assert "this task is critical" in calc.says("prove", "--task", "task.md", code=1)
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("cli.py", "subprocess.run([sys.executable, 'cli.py', '2'], check=True)"),
+        ("shop/docs/cli.py", "sys.argv[1:] = ['2']; from shop.docs.cli import main; main()"),
+    ],
+)
+def test_a_new_program_needs_an_assertion_wherever_it_lies(calc, path, body):
+    calc.commit({path: MAIN, "tests/test_new.py": python_test(body, "import subprocess, sys")})
+    assert "checked" in calc.says("prove")
 
 
 def test_a_new_name_is_missing_even_if_the_old_code_has_that_word(calc):

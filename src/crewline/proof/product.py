@@ -12,7 +12,7 @@ from crewline.proof.trees import Trees
 
 MOST_FILES = 200
 _NOT_RUN = re.compile(
-    r"\.(md|mdx|rst|adoc|lock|sum|pyi|d\.[cm]?ts)$|(^|/)(\.|docs?/|(CHANGE|HISTORY|NEWS|AUTHORS|LICEN[SC]E)[^/]*$)"
+    r"\.(md|mdx|rst|adoc|lock|sum|pyi|d\.[cm]?ts)$|^docs?/|(^|/)(\.|(CHANGE|HISTORY|NEWS|AUTHORS|LICEN[SC]E)[^/]*$)"
     r"|(^|/)(pyproject\.toml|setup\.(cfg|py)|requirements[^/]*|package(-lock)?\.json|Cargo\.toml|go\.mod|pom\.xml)$"
 )
 

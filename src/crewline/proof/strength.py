@@ -22,6 +22,7 @@ MOST_MUTANTS = 6
 _NAME = re.compile(
     r"(?:attribute '|name '|undefined (?:function|method) )([\w.:]+)|([\w.]+) is not (?:a |defined)"
 )
+_COMMENT = re.compile(r'(^|\s)(#(?!\[)|//).*|(?s:""".*?"""|/\*.*?\*/)', re.MULTILINE)
 _ADVICE = (
     "Call the changed code with real values, and assert on what it returns or does. Don't mock it, read its "
     "source, or only ask whether it exists. A test that crashes on a wrong change does not count. "
@@ -43,6 +44,8 @@ class Weak:
 @dataclass(frozen=True)
 class NotApplied:
     reason: str
+    is_suspect: bool = False
+    """The tests missed all that could be tried, so they are not enough for a critical task."""
 
 
 Verdict = Strong | Weak | NotApplied
@@ -100,7 +103,8 @@ async def _weigh(subject: Subject, evidence: GateEvidence, clock: Clock) -> str 
         subject.shown(verdict.strength, f"{failure}{verdict.fact}")
     else:
         is_assertion = any(case.failed_an_assertion for case in evidence.failed)
-        subject.shown(Strength.ASSERTION if is_assertion else Strength.ERROR, f"{failure}.")
+        is_enough = is_assertion and not verdict.is_suspect
+        subject.shown(Strength.ASSERTION if is_enough else Strength.ERROR, f"{failure}.")
         subject.untested.append(
             f"It was not shown that the tests would notice a wrong change: {verdict.reason}."
         )
@@ -171,15 +175,24 @@ async def _verdict(subject: Subject, trials: Trials, product: Product) -> Verdic
         how = "on an assertion" if ran_old_code is Strength.ASSERTION else "with an error"
         return Strong(f", {how}. The changed code is run.", ran_old_code)
     verdict = await _try(trials, in_turns(others, mutants.in_functions, mutants.outside[:1]), tried)
-    has_survivor = any(reaction is Reaction.PASSES for _, reaction in tried)
-    if isinstance(verdict, Weak) and not has_survivor and ASSERTS.search(tests):
-        return NotApplied("each wrong version crashed the tests before it reached their assertions")
+    if isinstance(verdict, Weak) and _crashed_before_assertions(tried, mutants.empty_bodies, tests):
+        return NotApplied("wrong versions crashed the tests before they reached their assertions")
     return verdict
+
+
+def _crashed_before_assertions(
+    tried: list[tuple[Mutant, Reaction]], bodies: list[Mutant], tests: str
+) -> bool:
+    """As `assert make().name == "Bob"` does on no result. A small mutant in a guard may still survive."""
+    crudest = [reaction for mutant, reaction in tried if mutant in bodies[:1]]
+    has_survivor = any(reaction is Reaction.PASSES for _, reaction in tried)
+    has_assertions = ASSERTS.search(_COMMENT.sub("", tests)) is not None
+    return has_assertions and (crudest == [Reaction.CRASHES] or not has_survivor)
 
 
 def _unless_elsewhere(verdict: Verdict, may_be_elsewhere: bool) -> Verdict:
     if isinstance(verdict, Weak) and may_be_elsewhere:
-        return NotApplied("the tests may be about a part of the change that can't be mutated")
+        return NotApplied("the tests may be about a part of the change that can't be mutated", True)
     return verdict
 
 
@@ -190,8 +203,10 @@ def _on_old_behaviour(subject: Subject, evidence: GateEvidence, product: Product
     dropped = set(re.findall(r"\w+", " ".join(removed))) - set(
         re.findall(r"\w+", subject.trees.added_to(paths))
     )
-    # Where the change only adds functions, an assertion can have failed on little but their absence.
-    if not product.has_only_new_functions and any(case.failed_an_assertion for case in evidence.failed):
+    # Where the change only adds functions, a test can have failed on little but their absence.
+    if product.has_only_new_functions:
+        return Strength.NONE
+    if any(case.failed_an_assertion for case in evidence.failed):
         return Strength.ASSERTION
     has_crashed = any(_has_crashed(case, dropped) for case in evidence.failed)
     return Strength.ERROR if has_crashed and not subject.is_critical else Strength.NONE

@@ -46,6 +46,9 @@ class Trials:
     clock: Clock
     _narrows: bool | None = None
     """Whether the evidence runs without the other tests. None until that has been seen."""
+    _was_narrowed: bool = False
+    _stands_alone: bool = False
+    """The evidence need not be tried without the other tests again."""
     noticed: set[str] = field(default_factory=set)
     """The tests that were red on some version of the new code."""
     passed: dict[str, set[str]] = field(default_factory=dict)
@@ -58,6 +61,10 @@ class Trials:
 
     async def reaction_to(self, files: Files, name: str) -> Reaction:
         run, cases = await self._run(name, self.subject.candidate.commit, files)
+        if not any(case.is_red for case in cases):
+            self._stands_alone = self._stands_alone or self.evidence.is_all_in(cases)
+        elif not self._says_probe(run) and await self._fails_alone():
+            run, cases = await self._run(name, self.subject.candidate.commit, files)
         self.noticed |= {case.name for case in cases if case.is_red}
         self.passed[name] = {case.name for case in cases if case.ending is Ending.PASSED}
         if run.exit_code is None:
@@ -72,6 +79,16 @@ class Trials:
             return Reaction.CRASHES
         return Reaction.PASSES if run.green or has_passed else Reaction.UNKNOWN
 
+    async def _fails_alone(self) -> bool:
+        """A test that needs what another one leaves behind fails without it, whatever the code does."""
+        if self._stands_alone or not self._was_narrowed:
+            return False
+        self._stands_alone = True
+        _, cases = await self._run("alone", self.subject.candidate.commit, {})
+        if any(case.is_red for case in cases):
+            self._narrows = False
+        return self._narrows is False
+
     def _says_probe(self, run: GateRun) -> bool:
         return PROBE_MESSAGE in self.subject.runner.text(run.log)
 
@@ -82,8 +99,10 @@ class Trials:
             is_whole = not (others or all(tests)) or run.exit_code is None
             if cases or self._narrows or is_whole or self._says_probe(run):
                 self._narrows = self._narrows or bool(cases) or None
+                self._was_narrowed = not is_whole
                 return run, cases
             self._narrows = False
+        self._was_narrowed = False
         return await self._run_gate(name, commit, files, [])
 
     async def _run_gate(

@@ -20,6 +20,7 @@ _PURPOSES = {
     "hidden": "hidden tests",
     "old-code": "on the old code once more, where failing is good",
     "probe": "on code that raises an error, where failing is good",
+    "alone": "only the tests of this change",
     "mutant": "on a wrong change, where an assertion should fail",
 }
 

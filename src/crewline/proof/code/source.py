@@ -16,7 +16,8 @@ LARGEST = 1_000_000
 _IMPORTS = re.compile(r"(future_)?import_\w+|(namespace_)?use_declaration|package_\w+|php_tag")
 _TYPES = ("interface_declaration", "type_alias_declaration", "ambient_declaration")
 _EXPORT_LIST = re.compile(
-    r"""__all__\b|export\s*(type\s*)?[{*]|(module\.)?exports(\.\w+)?\s*=\s*[\w\s{},:.]*;?$|(pub )?mod \w+;"""
+    r"""__(all|version)__\b"""
+    r"""|export\s*(type\s*)?[{*]|(module\.)?exports(\.\w+)?\s*=\s*[\w\s{},:.]*;?$|(pub )?mod \w+;"""
     r"""|(const|let|var) [\w\s{},:]+= require\(|["']use strict"""
 )
 _TEST_MODULE = re.compile(r"#\[cfg\(.*\btest\b")
