@@ -36,6 +36,9 @@ class ScriptedExecutor:
     async def adopt(self, job):
         """None, since no call outlives its driver here."""
 
+    def expect(self, job):
+        """Gates run when they are asked for."""
+
     def forget(self, job):
         """A job leaves no file."""
 

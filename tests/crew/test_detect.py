@@ -157,7 +157,12 @@ def test_a_mixed_project_round_trips(found, root, write, on_path):
     assert "# carry: [.env]" in text and "# - name: lint\n" in text
     write({".ai/crewline.yaml": text})
     expected = Settings(
-        backend="codex", setup=detected.setup, gates=detected.gates[1:], sandbox="none", git=GIT
+        backend="codex",
+        setup=detected.setup,
+        gates=detected.gates[1:],
+        sandbox="none",
+        git=GIT,
+        review="auto",
     )
     assert load_crew(root).settings == expected
 
@@ -166,7 +171,9 @@ def test_nothing_to_find(found):
     detected = found(package_json(test='echo "Error: no test specified" && exit 1'))
     assert detected.gates == []
     assert any("no tests found" in note for note in detected.notes)
-    assert fill(Settings, parse(render_settings(Detected(), set(), False), "f")) == Settings(git=GIT)
+    assert fill(Settings, parse(render_settings(Detected(), set(), False), "f")) == Settings(
+        git=GIT, review="auto"
+    )
 
 
 def test_a_broken_manifest_is_named(found):
@@ -185,4 +192,4 @@ def test_any_command_is_written_so_that_it_loads_back(setup, run):
     detected = Detected(setup=setup, gates=[Gate(name="a", run=run, fix=[setup, run])])
     assert fill(
         Settings, parse(render_settings(detected, set(), False), "f")
-    ) == detected.settings().model_copy(update={"git": GIT})
+    ) == detected.settings().model_copy(update={"git": GIT, "review": ["auto"]})

@@ -17,7 +17,7 @@ from crewline.backends.mcp import for_claude, in_tool_names
 from crewline.backends.programs import locate, path_argument, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
-from crewline.model.calls import Failure, FailureKind, Usage
+from crewline.model.calls import Conversation, Failure, FailureKind, Usage
 from crewline.model.jobs import AgentJob
 from crewline.model.settings import BackendSettings
 
@@ -25,7 +25,6 @@ _MODEL = re.compile(r"(?:fable|opus|opusplan|sonnet|haiku|(?:\w+\.)*claude-[\w.:
 _HEADLESS = (
     *("--print", "--verbose", "--output-format", "stream-json"),
     "--include-partial-messages",  # So that a long answer is not silence.
-    "--no-session-persistence",
     "--disable-slash-commands",  # A person needs them, for /exit.
 )
 _KEY_IS_BILLED = (
@@ -70,8 +69,14 @@ class ClaudeBackend:
                 json.dumps({"mcpServers": servers}), encoding="utf-8"
             )
             command.append(f"--mcp-config={path_argument(file, workspace)}")
+        if job.conversation:
+            command.append(f"--resume={job.conversation.id}")
+        elif not (job.keeps_conversation or job.watch):
+            command.append("--no-session-persistence")
         if job.max_cost_usd is not None and not job.watch:
             command += ["--max-budget-usd", f"{max(job.max_cost_usd, 1e-6):f}"]
+        if job.effort:
+            command += ["--effort", job.effort]
         if instructions := gather_instructions(workspace, out):
             command += ["--append-system-prompt-file", path_argument(instructions, workspace)]
         if model := job.model or job.backend.model:
@@ -87,7 +92,7 @@ class ClaudeBackend:
         return Launch(command, {**defaults, **env, **forced}, prompt)
 
     def stream(self, job: AgentJob, out: Path) -> "ClaudeStream":
-        return ClaudeStream()
+        return ClaudeStream(job.conversation)
 
 
 def _settings(granted: Grant, servers: Iterable[str]) -> JsonValue:
@@ -138,9 +143,10 @@ class ClaudeStream(EventStream):
     name = "claude"
     log_in = "Log in with `claude auth login`, or set a valid ANTHROPIC_API_KEY."
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, continued: Conversation | None = None) -> None:
+        super().__init__(continued)
         self._message_id = ""
+        self._message_tokens = (0, 0)
         self._open_calls = 0
         self._subscription = False
         self._limit_resets: datetime | None = None
@@ -153,12 +159,16 @@ class ClaudeStream(EventStream):
         match event["type"].text, event["subtype"].text:
             case "system", "init":
                 self._subscription = event["apiKeySource"].text == "none"
+                self.conversation = event["session_id"].text
             case "system", "api_retry":
                 return self._retry(event)
             case "rate_limit_event", _:
                 self._limit(event["rate_limit_info"])
             case "stream_event", _ if event["event"]["type"].text == "message_start":
                 self._open_calls = 0  # A huge result's line may have been cut, and so not counted.
+                self._count(event["event"]["message"]["id"].text, event["event"]["message"]["usage"])
+            case "stream_event", _ if event["event"]["type"].text == "message_delta":
+                self._count(self._message_id, event["event"]["usage"])
             case "assistant", _:
                 return self._message(event["message"])
             case "user", _:
@@ -172,11 +182,16 @@ class ClaudeStream(EventStream):
         self.usage = self.usage.model_copy(update={"estimated": self._subscription})
         return super().reply(exit_code, stderr)
 
+    def _count(self, message_id: str, usage: LooseJson) -> None:
+        """For a call that is cut off before its result. Several events give a message's usage so far."""
+        if message_id != self._message_id:
+            self._message_id, self._message_tokens = message_id, (0, 0)
+        (old_input, old_output), (new_input, new_output) = self._message_tokens, _tokens(usage)
+        self.spend(max(new_input - old_input, 0), max(new_output - old_output, 0))
+        self._message_tokens = max(old_input, new_input), max(old_output, new_output)
+
     def _message(self, message: LooseJson) -> list[str]:
-        # Each block of a message is an event of its own, with the same usage.
-        if message["id"].text != self._message_id:
-            self._message_id = message["id"].text
-            self.spend(*_tokens(message["usage"]))
+        self._count(message["id"].text, message["usage"])
         lines = []
         for block in message["content"].items:
             if block["type"].text == "text":
@@ -205,7 +220,8 @@ class ClaudeStream(EventStream):
     def _result(self, event: LooseJson) -> None:
         self._open_calls = 0
         input_tokens, output_tokens = _tokens(event["usage"])
-        cost = amount(event["total_cost_usd"].value)
+        # The tokens are this call's, but the cost is the whole conversation's.
+        cost = self.own_share(Usage(cost_usd=amount(event["total_cost_usd"].value))).cost_usd
         self.usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=cost)
         # `subtype` says "success" after an API error too.
         self.complete = event["is_error"].value is False

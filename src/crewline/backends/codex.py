@@ -10,9 +10,9 @@ from crewline.backends.grants import grant
 from crewline.backends.mcp import codex_options
 from crewline.backends.programs import locate, prompt_argument, require
 from crewline.backends.protocol import Launch
-from crewline.model.calls import FailureKind
+from crewline.model.calls import Conversation, FailureKind, Usage
 from crewline.model.jobs import AgentJob
-from crewline.model.settings import BackendSettings
+from crewline.model.settings import BackendSettings, Effort
 
 _MODEL = re.compile(r"(?:gpt-|codex-|o\d)[\w.:-]*")
 _TOOL_ITEMS = ("command_execution", "mcp_tool_call")
@@ -36,7 +36,8 @@ class CodexBackend:
         # codex ignores a repository's settings until someone trusts it, and nobody trusts a workspace.
         command = [
             *locate(job.backend.run or "codex", env),
-            *(() if job.watch else ("exec", "--json", "--ephemeral", "--skip-git-repo-check")),
+            *(() if job.watch else ("exec", "--json", "--skip-git-repo-check")),
+            *(() if job.watch or job.keeps_conversation else ("--ephemeral",)),
             *("-c", "approval_policy=never"),
             *("-c", "allow_login_shell=false"),  # A profile would put the workspace's tools off PATH.
             *("-c", "features.unbounded_connection_retries=false"),
@@ -55,19 +56,26 @@ class CodexBackend:
             command += ["-c", "web_search=disabled"]
         if model := job.model or job.backend.model:
             command += ["--model", model]
+        if job.effort:
+            command += [
+                "-c",
+                f"model_reasoning_effort={Effort.XHIGH if job.effort is Effort.MAX else job.effort}",
+            ]
+        if job.conversation:
+            command += ["resume", job.conversation.id]
         command += ["--", prompt_argument(prompt, out)] if job.watch else ["-"]
         return Launch(command, env, prompt)
 
     def stream(self, job: AgentJob, out: Path) -> "CodexStream":
-        return CodexStream()
+        return CodexStream(job.conversation)
 
 
 class CodexStream(EventStream):
     name = "codex"
     log_in = "Log in with `codex login`, or set a valid key for its provider."
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, continued: Conversation | None = None) -> None:
+        super().__init__(continued)
         self._open_call: str | None = None
         self._refusals = 0
 
@@ -78,6 +86,8 @@ class CodexStream(EventStream):
     def read(self, event: LooseJson) -> list[str]:
         item = event["item"]
         match event["type"].text:
+            case "thread.started":
+                self.conversation = event["thread_id"].text
             case "item.started" if item["type"].text in _TOOL_ITEMS:
                 # Only the newest counts: an earlier command may be a server that never ends.
                 self._open_call = item["id"].text
@@ -88,7 +98,8 @@ class CodexStream(EventStream):
                 return self._retry(event["message"].text)
             case "turn.completed":
                 self.complete, self._open_call = True, None
-                self.spend(event["usage"]["input_tokens"].count, event["usage"]["output_tokens"].count)
+                totals = {name: event["usage"][name].count for name in ("input_tokens", "output_tokens")}
+                self.usage = self.own_share(Usage.model_validate(totals))
             case "turn.failed":
                 self.error = provider_failure(event["error"]["message"].text, self.log_in)
         return []

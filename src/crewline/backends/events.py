@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from dataclasses import replace
 
 from pydantic import JsonValue
 
@@ -9,7 +10,7 @@ from crewline.backends.failures import process_failure, start_failure
 from crewline.backends.limits import limit_notice
 from crewline.backends.protocol import Reply
 from crewline.backends.results import amount, final_reply
-from crewline.model.calls import Failure, Usage
+from crewline.model.calls import Conversation, Failure, Usage
 from crewline.model.secrets import mask_document
 
 _SHOWN_LINES = 20
@@ -45,7 +46,10 @@ class EventStream(ABC):
     log_in: str
     """Tells the user how to give this CLI its credentials."""
 
-    def __init__(self) -> None:
+    def __init__(self, continued: Conversation | None = None) -> None:
+        self.conversation = ""
+        self.totals: Usage | None = None
+        self._continued = continued
         self.fatal: Failure | None = None
         self.complete = False
         self.error: Failure | None = None
@@ -75,9 +79,23 @@ class EventStream(ABC):
 
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
         if self.complete:
-            return final_reply(self.text, self.usage)
-        failure = self.fatal or self.error or self._silent_failure(exit_code, stderr)
-        return Reply(text=self.text, failure=failure, usage=self.usage)
+            reply = final_reply(self.text, self.usage)
+        else:
+            failure = self.fatal or self.error or self._silent_failure(exit_code, stderr)
+            reply = Reply(text=self.text, failure=failure, usage=self.usage)
+        return replace(reply, conversation=self.conversation, totals=self.totals)
+
+    def own_share(self, totals: Usage) -> Usage:
+        """This call's part of what the CLI reports for the whole conversation."""
+        self.totals, continued = totals, self._continued
+        before = continued.totals if continued and continued.id == self.conversation else Usage()
+        if totals.tokens < before.tokens or (totals.cost_usd or 0) < (before.cost_usd or 0):
+            return totals  # the CLI has lost count, and begun again
+        return Usage(
+            input_tokens=max(totals.input_tokens - before.input_tokens, 0),
+            output_tokens=max(totals.output_tokens - before.output_tokens, 0),
+            cost_usd=totals.cost_usd and round(totals.cost_usd - (before.cost_usd or 0), 9),
+        )
 
     def spend(self, input_tokens: int, output_tokens: int, cost_usd: float | None = None) -> None:
         so_far = self.usage

@@ -1,7 +1,8 @@
 """The agent CLIs' own folders, inside the sandbox.
 
 claude, codex and Gemini CLI each get a stand-in for theirs: links to the user's settings, which stay
-read-only, and to the log-in, which can be refreshed. All other state is new, and thrown away. The user's
+read-only, and to the log-in, which can be refreshed. All other state is new, and thrown away, except that
+a run keeps its authors' conversations. The user's
 later sessions would trust it: a shell snapshot is run, and a project's memory is obeyed.
 """
 
@@ -35,6 +36,8 @@ class _Home:
     inside: str = ""
     """Its folder's name, if the variable stands for the whole home folder."""
     secrets: tuple[str, ...] = ()
+    conversations: str = ""
+    """The folder that holds them."""
 
     def real(self, env: Mapping[str, str]) -> Path | None:
         variable = "HOME" if self.inside and not env.get(self.variable) else self.variable
@@ -51,6 +54,7 @@ _HOMES = {
             *("backups", "file-history", "statsig", "telemetry", "cache", "ide", "history.jsonl"),
             *(f"{_CLAUDE_STATE}*", "*.lock"),
         ),
+        conversations="projects",
     ),
     BackendKind.CODEX: _Home(
         "CODEX_HOME",
@@ -60,6 +64,7 @@ _HOMES = {
             *("*.sqlite*", "log", "tmp", ".tmp", "shell_snapshots", "*sessions", "memories", "cache"),
             *("*.jsonl", "*cache.json", "installation_id", "*lock", "*locks"),
         ),
+        conversations="sessions",
     ),
     BackendKind.ACP: _Home(
         "GEMINI_CLI_HOME",
@@ -72,8 +77,13 @@ _HOMES = {
 }
 
 
-def furnish(confinement: Confinement, kind: BackendKind | None, folder: Path) -> None:
-    """Opens that backend's folders, and hides the others' log-ins. A gate has no `kind`."""
+def furnish(
+    confinement: Confinement, kind: BackendKind | None, folder: Path, conversations: Path | None = None
+) -> None:
+    """Opens that backend's folders, and hides the others' log-ins. A gate has no `kind`.
+
+    `conversations` is where the CLI's record of this call is to be kept.
+    """
     # A program of the user's may start any of the CLIs, and so may an adapter for ACP.
     any_cli = kind in (BackendKind.COMMAND, BackendKind.ACP)
     if kind in (BackendKind.ACP, BackendKind.API):  # They start our own code, maybe from the hidden checkout.
@@ -83,6 +93,10 @@ def furnish(confinement: Confinement, kind: BackendKind | None, folder: Path) ->
         real = home.real(confinement.env)
         if real and (kind is each or (any_cli and real.is_dir())):
             _stand_in(confinement, each, home, real, folder / each)
+        if real and kind is each and conversations and home.conversations:
+            (inside := folder / each / "home" / home.conversations).mkdir(exist_ok=True)
+            conversations.mkdir(parents=True, exist_ok=True)
+            confinement.view.replace(inside, conversations)
     state = [path for each in _OPENCODE_STATE if (path := place(each, confinement.env))]
     settings = [path for each in _OPENCODE_SETTINGS if (path := place(each, confinement.env))]
     if kind is BackendKind.OPENCODE:

@@ -76,6 +76,8 @@ class OpencodeBackend:
                 *("run", "--format", "json", "--agent", _AGENT, "--dir", "."),
                 *("--print-logs", "--log-level", "ERROR"),
                 *("--title", _AGENT),  # Or it pays for a call to invent one.
+                *(["--session", job.conversation.id] if job.conversation else []),
+                *(["--variant", job.effort] if job.effort else []),
             ]
         if granted.commands is None:
             command.append("--auto")  # Otherwise a rule that says "ask" ends the run.
@@ -159,6 +161,7 @@ class OpencodeStream(EventStream):
 
     def read(self, event: LooseJson) -> list[str]:
         part = event["part"]
+        self.conversation = self.conversation or event["sessionID"].text
         match event["type"].text:
             case "step_start":
                 self.complete, self.text = False, ""

@@ -31,6 +31,11 @@ class Reply:
     text: str = ""
     failure: Failure | None = None
     usage: Usage = field(default_factory=Usage)
+    """Of this call alone."""
+    conversation: str = ""
+    """The id by which the CLI can continue it."""
+    totals: Usage | None = None
+    """What the CLI reported for that whole conversation."""
 
 
 class Stream(Protocol):

@@ -35,6 +35,8 @@ def heading(view: RunView, branch: str | None = None) -> Text:
     facts += ["degraded"] if view.degraded else []
     if cost := money(view.cost_usd):
         facts.append(f"{cost} (an estimate)" if view.cost_is_estimate else cost)
+    if view.spent_tokens:
+        facts.append(f"{view.spent_tokens:,} tokens")
     if until := view.paused_until:
         facts.append(f"paused until {moment(until)}")
     if branch := branch or branch_of(view):

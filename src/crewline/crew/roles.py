@@ -13,12 +13,14 @@ from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput
 from crewline.model.policy import Policy, policy_fault
 from crewline.model.role import Knowledge, Role
-from crewline.model.settings import Settings, Tier
+from crewline.model.settings import Effort, Settings, Tier
 from crewline.model.syntax.forms import fill
 from crewline.model.syntax.frontmatter import own_keys, split
 from crewline.model.syntax.yamltext import Node
 
-_LOOKALIKES = dict.fromkeys(("mode", "modes", "role", "roles", "models", "timeout_mins", "contact", "writer"))
+_LOOKALIKES = dict.fromkeys(
+    ("mode", "modes", "role", "roles", "models", "timeout_mins", "contact", "writer", "efforts", "export")
+)
 
 
 class RoleFrontMatter(Form):
@@ -28,6 +30,7 @@ class RoleFrontMatter(Form):
     backend: str | None = None
     model: str | list[str] | None = None
     tier: Tier | None = None
+    effort: JsonValue = None
     tools: str | list[str] | dict[str, JsonValue] | None = None
     writes: list[str] | None = None
     rules: list[str] = []
@@ -84,6 +87,7 @@ def read_role(source: Source) -> tuple[Role, Node]:
         backend=front.backend or None,
         model=model_of(page.head),
         tier=front.tier,
+        effort=_effort(front.effort),
         tools=None if abilities.tools is None else abilities.tools + abilities.unknown,
         writes=abilities.writes if front.writes is None else front.writes,
         rules=front.rules,
@@ -97,6 +101,11 @@ def read_role(source: Source) -> tuple[Role, Node]:
 
 def _contract(name: str | None) -> str | None:
     return name.lower() if name and name.lower() in list(Contract) else name or None
+
+
+def _effort(given: JsonValue) -> Effort | None:
+    """Other tools share this key and have more values for it, so an unknown one is passed over."""
+    return next((level for level in Effort if level == str(given).lower()), None)
 
 
 def model_of(head: Node) -> str | None:

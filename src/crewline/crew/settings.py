@@ -7,7 +7,7 @@ from crewline.crew.checks import check_backend, check_command, check_reviewer
 from crewline.crew.habits import check_habits
 from crewline.crew.layers import Source
 from crewline.model.role import Role
-from crewline.model.settings import DATABASE_SCHEMES, BackendKind, Settings
+from crewline.model.settings import AUTO, DATABASE_SCHEMES, ONE_REVIEWER, TWO_REVIEWERS, BackendKind, Settings
 from crewline.model.syntax.forms import fill
 from crewline.model.syntax.yamltext import Node, parse
 
@@ -59,7 +59,8 @@ def check_names(settings: Settings, files: Sequence[SettingsFile], roles: Mappin
         node = next(file.node for file in reversed(files) if tier in file.settings.tiers)
         check_backend(chosen.backend, settings, node.at("tiers", tier, "backend"))
     for index, name in enumerate(settings.review):
-        check_reviewer(name, roles, origin("review", index))
+        for reviewer in (*TWO_REVIEWERS, *ONE_REVIEWER) if name == AUTO else [name]:
+            check_reviewer(reviewer, roles, origin("review", index))
         if name in settings.review[:index]:
             raise origin("review", index).error(f'the reviewer "{name}" is listed twice.')
 

@@ -123,9 +123,9 @@ def ask_to_go_on(at: Cursor, work: Work, text: str) -> None:
             raise Failed(f"{headline(text, 300)}\nA person rejected going on: {reason}")
 
 
-def hold_run(run: Run, key: str, kind: ItemKind, text: str, failure: str) -> None:
+def hold_run(run: Run, key: str, kind: ItemKind, text: str, failure: str, shown: Shown | None = None) -> None:
     """The same for the run as a whole. `failure` is its reason, should a person reject going on."""
-    asked = _asked(run, key, kind, None, text, Shown())
+    asked = _asked(run, key, kind, None, text, shown or Shown())
     decision = _decision(run, asked)
     if decision == LAPSED or asked.item.id in run.state.overruled:
         return

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from pydantic import JsonValue
 
@@ -10,7 +11,7 @@ from crewline.engine.attempts import with_attempts
 from crewline.engine.context import Commit, Cursor, Progress, Run, Unfinished, Work
 from crewline.engine.effects import undo_all
 from crewline.engine.forge.ending import finish_on_forge
-from crewline.engine.proving.base import as_base_left_it, check_base
+from crewline.engine.proving.base import as_base_left_it, begin_base, check_base
 from crewline.engine.proving.head import check_head
 from crewline.engine.sequence import run_steps
 from crewline.engine.signals import Failed, Superseded, Waiting
@@ -79,12 +80,21 @@ async def _run_workflow(run: Run) -> None:
         run.ledger.warn("autonomy is shadow, so nothing is written to the forge.")
     *earlier, latest = run.under_each_crew()
     if run.frozen.lands_code(started.workflow) or run.state.steering.added:
+        await _interview_first(run, [*earlier, latest])
         earlier, latest = [as_base_left_it(each) for each in earlier], await check_base(latest)
     run.progress.crews = [*earlier, latest]
     await run_updates(run.progress.crews[0])
     at = Cursor.top(run.progress.crews[0])
     await run_steps(at, Work.on(run.queue.head), run.crew.workflows[started.workflow].steps, _step)
     await (finish_on_forge if run.writes_to_forge else check_head)(replace(at, step=keys.HEAD))
+
+
+async def _interview_first(run: Run, crews: list[Run]) -> None:
+    """An interview needs no gate, so it does not wait for the base's. The whole pass then replays it."""
+    steps = list(takewhile(run.crew.only_interviews, run.crew.workflows[run.state.started.workflow].steps))
+    if steps and not run.state.steering.open_updates and not run.state.updates and begin_base(crews[-1]):
+        run.progress.crews = crews
+        await run_steps(Cursor.top(crews[0]), Work.on(run.queue.head), steps, _step)
 
 
 async def _step(at: Cursor, work: Work, step: workflow.Step) -> JsonValue:

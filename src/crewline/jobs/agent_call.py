@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,8 @@ from crewline.jobs.preparation import check_started, enclosed, prepare, receipt,
 from crewline.jobs.terminal import run_on_screen
 from crewline.jobs.watching import Follower, watch
 from crewline.journal.journal import Journal
-from crewline.model.calls import Access, Failure, FailureKind
+from crewline.model.calls import Access, Conversation, Failure, FailureKind, Usage
+from crewline.model.crew import AGENT_CLIS
 from crewline.model.handoff import Boundary, Refused, accept
 from crewline.model.jobs import AgentJob, AgentOutcome, ref_folder
 from crewline.model.secrets import learn, mask, mask_values
@@ -29,6 +31,8 @@ from crewline.workspace.pool import Lease, Pool, Use
 
 _TRANSCRIPT_LIMIT = 200_000_000
 _TEXT_LIMIT = 8000
+_AT_THE_START = (FailureKind.CRASH, FailureKind.CONFIGURATION, FailureKind.CONTEXT_OVERFLOW)
+_CONVERSATION_ID = re.compile(r"\w[\w-]{0,200}")  # it becomes an argument
 
 
 def backend_environment(settings: BackendSettings, env: dict[str, str]) -> dict[str, str]:
@@ -45,6 +49,7 @@ class AgentCall:
         self._out = self._folder / "out"
         self._receipt = receipt(pool, job)
         self._watched = self._folder / "watched"  # a later driver may have no terminal, and must still know
+        self._workspace_id = self._folder / "workspace"  # for the conversation of a call that is adopted
         self._process = Process(self._folder)
         learn(job.backend.env, private=True)
 
@@ -65,17 +70,37 @@ class AgentCall:
         code = self._process.exit_code
         # A death by signal may be the very kill that we are resuming from, and is then no failure.
         if stream.complete or (code is not None and 0 <= code < 128):
-            return self._outcome(stream, None)
-        has_edits = self._receipt.exists() and self._receipt.read_text() != self._job.commit
-        return self._outcome(stream, WITH_ITS_RUN) if has_edits else None
+            outcome = self._outcome(stream, None)
+            return None if self._shortcut_failed(outcome) else outcome
+        outcome = self._outcome(stream, WITH_ITS_RUN)
+        has_worked = outcome.commit != outcome.read or outcome.usage.tokens or outcome.conversation
+        return outcome if has_worked else None
 
     async def make(self) -> AgentOutcome:
+        outcome = await self._try()
+        if self._shortcut_failed(outcome):
+            self._job = self._job.model_copy(update={"conversation": None, "skips_setup": False})
+            outcome = await self._try()
+        return outcome
+
+    def _shortcut_failed(self, outcome: AgentOutcome) -> bool:
+        """Whether the agent never began, perhaps since its conversation is lost or it needs `setup`."""
+        could_not_start = outcome.failure is not None and outcome.failure.kind in _AT_THE_START
+        has_worked = outcome.usage.tokens or outcome.usage.cost_usd or outcome.commit != outcome.read
+        return bool(self._job.conversation or self._job.skips_setup) and could_not_start and not has_worked
+
+    async def _try(self) -> AgentOutcome:
         job = self._job
         remove(self._folder)
         self._out.mkdir(parents=True)
         stream = self._backend.stream(job, self._out)
-        stopped = None
-        async with self._pool.workspace(Use.AGENT) as workspace:
+        stopped, wanted = None, job.conversation.workspace if job.conversation else None
+        use = Use.READER if job.skips_setup else Use.AGENT
+        async with self._pool.workspace(use, wanted, job.spared_workspaces) as workspace:
+            if wanted and workspace.id != wanted:
+                job = self._job = job.model_copy(update={"conversation": None})
+            if job.keeps_conversation and job.backend.kind in AGENT_CLIS:
+                self._workspace_id.write_text(workspace.id)
             # If the work so far broke `setup`, this agent is the one to mend it.
             await prepare(workspace, job, self._folder, self._journal)
             for name, blob in job.attachments.items():
@@ -88,9 +113,7 @@ class AgentCall:
             if job.access is not Access.READ:
                 folder, litter = ref_folder(job.run, job.task), list(self._backend.litter)
                 self._pool.lease(workspace, Lease(keep=folder, receipt=str(self._receipt), litter=litter))
-            command, variables = enclosed(
-                launch.command, launch.env, workspace, job, self._folder, job.backend.kind
-            )
+            command, variables = enclosed(launch.command, launch.env, workspace, job, self._folder, job)
             try:
                 if job.watch:
                     self._watched.touch()
@@ -150,6 +173,7 @@ class AgentCall:
             reply = Reply({"status": "done", "summary": "Made in the agent's interactive screen."})
         result, failure = (None, reply.failure) if reply.failure else self._validated(reply)
         text = reply.text or (json.dumps(reply.result) if failure and reply.result else "")
+        earlier = job.conversation if job.conversation and job.conversation.id == reply.conversation else None
         return AgentOutcome(
             role=job.role,
             read=job.commit,
@@ -158,6 +182,18 @@ class AgentCall:
             failure=failure and failure.model_copy(update={"message": mask(plain(failure.message))}),
             text=mask(plain(text))[-_TEXT_LIMIT:],
             usage=reply.usage,
+            conversation=self._conversation(reply, earlier),
+            continued=earlier is not None,
+        )
+
+    def _conversation(self, reply: Reply, earlier: Conversation | None) -> Conversation | None:
+        if not (_CONVERSATION_ID.fullmatch(reply.conversation) and self._workspace_id.exists()):
+            return None
+        return Conversation(
+            id=reply.conversation,
+            backend=self._job.backend_name,
+            workspace=self._workspace_id.read_text(),
+            totals=reply.totals or (earlier.totals if earlier else Usage()),
         )
 
     def _validated(self, reply: Reply) -> tuple[dict[str, JsonValue] | None, Failure | None]:

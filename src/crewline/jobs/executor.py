@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from crewline.git.repository import Repository
+from crewline.jobs import ahead
 from crewline.jobs.agent_call import AgentCall
 from crewline.jobs.gate_run import run_gates
 from crewline.jobs.preparation import scratch
@@ -20,11 +21,14 @@ class Withheld(Exception):
 
 class Executor(Protocol):
     async def adopt(self, job: AgentJob) -> AgentOutcome | None:
-        """The outcome of this call, if it finished or made edits before a crash could record that."""
+        """The outcome of this call, if it finished or did some work before a crash could record that."""
 
     async def call(self, job: AgentJob) -> AgentOutcome: ...
 
     async def gates(self, job: GateJob) -> GateOutcome: ...
+
+    def expect(self, job: GateJob) -> None:
+        """`gates` will be asked for this later, so it may begin now."""
 
     def forget(self, job: Job) -> None:
         """Its outcome is in the journal now."""
@@ -47,7 +51,10 @@ class LocalExecutor:
             return await AgentCall(job, self._pool, self._journal).make()
 
     async def gates(self, job: GateJob) -> GateOutcome:
-        return await run_gates(job, self._pool, self._journal)
+        return await ahead.outcome_of(self._pool.repo, job) or await run_gates(job, self._pool, self._journal)
+
+    def expect(self, job: GateJob) -> None:
+        ahead.begin(self._pool.repo, job)
 
     def forget(self, job: Job) -> None:
         remove(scratch(self._pool, job))

@@ -1,5 +1,6 @@
 """Runs gates on a clean copy of one commit."""
 
+import asyncio
 import base64
 import json
 import shutil
@@ -16,7 +17,7 @@ from crewline.journal.journal import Journal
 from crewline.model.jobs import GateJob, GateOutcome, GateRun, ref_folder
 from crewline.model.settings import Gate
 from crewline.process.locks import at_most
-from crewline.process.threads import blocking
+from crewline.process.threads import blocking, to_the_end
 from crewline.workspace.environment import environment
 from crewline.workspace.files import make_room, remove
 from crewline.workspace.pool import Pool, Use
@@ -28,6 +29,24 @@ _MAVEN_REPORTS = "**/target/surefire-reports/TEST-*.xml"
 async def run_gates(job: GateJob, pool: Pool, journal: Journal) -> GateOutcome:
     folder = scratch(pool, job)
     remove(folder)
+    if not (job.prepares_agent and job.recipe.setup):
+        return await _run_all(job, pool, journal, folder)
+    preparing = asyncio.create_task(_prepare_agent(job, pool, journal, folder / "agent"))
+    try:
+        outcome = await _run_all(job, pool, journal, folder)
+        await preparing
+        return outcome
+    finally:
+        preparing.cancel()
+        await to_the_end(asyncio.gather(preparing, return_exceptions=True))
+
+
+async def _prepare_agent(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> None:
+    async with pool.workspace(Use.AGENT) as workspace:
+        await prepare(workspace, job, folder, journal)
+
+
+async def _run_all(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> GateOutcome:
     runs: list[GateRun] = []
     async with pool.workspace(
         Use.HIDDEN if job.hidden else Use.FRESH if job.fresh else Use.GATE

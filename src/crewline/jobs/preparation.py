@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from crewline.backends.homes import furnish
+from crewline.git.repository import Repository
 from crewline.journal.journal import Journal
-from crewline.model.base import Command
+from crewline.model.base import Command, digest
 from crewline.model.errors import Fault
-from crewline.model.jobs import GateRun, Job
+from crewline.model.jobs import AgentJob, GateRun, Job
 from crewline.model.secrets import mask
-from crewline.model.settings import BackendKind
 from crewline.model.text import plain
 from crewline.process.children import Process, tail
 from crewline.process.threads import blocking
@@ -31,6 +31,11 @@ def scratch(pool: Pool, job: Job) -> Path:
     return pool.repo.state / "jobs" / job.run / f"{job.id}{pool.seat}"
 
 
+def conversations_folder(repo: Repository, run: str) -> Path:
+    """Where a sandboxed agent CLI's conversations are kept, until the run ends."""
+    return repo.state / "jobs" / run / "conversations"
+
+
 def receipt(pool: Pool, job: Job) -> Path:
     """The file that names the commit of a call's edits, once they are saved."""
     return scratch(pool, job) / "commit"
@@ -39,6 +44,8 @@ def receipt(pool: Pool, job: Job) -> Path:
 async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal) -> GateRun | None:
     """Bring the workspace to the job's commit. Gives the run of `setup`, if that failed."""
     await blocking(workspace.enter, job.commit, job.recipe, job.run)
+    if isinstance(job, AgentJob) and job.skips_setup:
+        return None
     if job.recipe.setup is None or not (manifests := await blocking(workspace.stale_manifests, job.recipe)):
         return None
     env = environment(workspace, job.recipe)
@@ -56,13 +63,17 @@ def enclosed(
     workspace: Workspace,
     job: Job,
     folder: Path,
-    agent: BackendKind | None = None,
+    agent: AgentJob | None = None,
 ) -> tuple[Command, Mapping[str, str]]:
     """The command and its variables in the sandbox, if there is one."""
     if not is_sandboxed(job.recipe):
         return command, env
     confinement = Confinement(workspace, job.recipe, folder, command, env)
-    furnish(confinement, agent, folder)
+    if agent:
+        own = conversations_folder(workspace.repo, job.run) / digest(job.task or "", agent.role)
+        furnish(confinement, agent.backend.kind, folder, own if agent.keeps_conversation else None)
+    else:
+        furnish(confinement, None, folder)
     return confinement.command_in(system_sandbox()), confinement.env
 
 

@@ -51,6 +51,9 @@ class QueueExecutor:
         assert isinstance(outcome, GateOutcome)
         return outcome
 
+    def expect(self, job: GateJob) -> None:
+        """Nothing is queued ahead, since only a live driver can take the answer."""
+
     def forget(self, job: Job) -> None:
         if id_ := self._ids.pop(job.key, None):
             self._queues.delete(id_)

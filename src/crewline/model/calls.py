@@ -42,3 +42,18 @@ class Usage(Record):
     cost_usd: float | None = None
     estimated: bool = False
     """The cost is a list price that a subscription does not bill."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+class Conversation(Record):
+    """An agent CLI's own record of its calls, which a later call can continue."""
+
+    id: str
+    backend: str
+    workspace: str
+    """That workspace's id. A conversation is full of its paths, so it can go on only there."""
+    totals: Usage = Usage()
+    """What the CLI last reported for the whole conversation, where it reports such totals."""

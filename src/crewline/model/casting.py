@@ -1,15 +1,25 @@
 """Which backend and model play a role."""
 
 from crewline.model.role import Role
-from crewline.model.settings import Settings, Tier, TierSettings
+from crewline.model.settings import ONE_REVIEWER, TWO_REVIEWERS, Settings, Tier, TierSettings
+
+_ROUTINE_ROLES = ("documenter", "knowledge-keeper")
 
 
-def cast(settings: Settings, role: Role, tier: Tier | None) -> tuple[str | None, str | None]:
-    """The backend's name, and the tier's model if it is meant for that backend."""
-    chosen = settings.tiers.get(tier or role.tier or Tier.MIDDLE, TierSettings())
+def cast(settings: Settings, role: Role, tier: Tier | None) -> TierSettings:
+    """The role's backend and effort, and the tier's model if it is meant for that backend."""
+    is_routine = settings.has_auto_review and role.name in _ROUTINE_ROLES and Tier.JUNIOR in settings.tiers
+    usual = Tier.JUNIOR if is_routine else Tier.MIDDLE
+    chosen = settings.tiers.get(tier or role.tier or usual, TierSettings())
     tier_backend = chosen.backend or settings.backend
     backend = role.backend or tier_backend
-    return backend, chosen.model if backend == tier_backend else None
+    model = chosen.model if backend == tier_backend else None
+    return TierSettings(backend=backend, model=model, effort=role.effort or chosen.effort)
+
+
+def reviewers_for(settings: Settings, tier: Tier | None, is_large: bool = False) -> list[str]:
+    needs_two = is_large or tier in (Tier.SENIOR, Tier.CRITICAL)
+    return settings.reviewers(TWO_REVIEWERS if needs_two else ONE_REVIEWER)
 
 
 def promoted(tier: Tier | None) -> Tier:

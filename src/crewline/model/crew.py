@@ -6,6 +6,7 @@ from pydantic import JsonValue
 
 from crewline.model.base import Record
 from crewline.model.command import SlashCommand
+from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.role import Role
 from crewline.model.settings import BackendKind, BackendSettings, Settings
@@ -70,6 +71,14 @@ class Crew(Record):
             or (isinstance(step, AgentStep) and (bool(step.save) or self.roles[step.agent].is_author))
             for step in walk(steps)
         )
+
+    def only_interviews(self, step: Step) -> bool:
+        """Whether it is an interview that changes no file and has no check."""
+        if isinstance(step, CallStep):
+            return all(map(self.only_interviews, self.workflows[step.workflow].steps))
+        if not isinstance(step, AgentStep) or step.until or step.fallback or self.writes([step]):
+            return False
+        return self.roles[step.agent].contract == Contract.INTERVIEW
 
     def has_author(self, steps: Sequence[Step]) -> bool:
         """Whether a role works in them, to whom a rejection could go back."""

@@ -1,8 +1,11 @@
 """What waits for a person, and what they can say."""
 
 from enum import StrEnum
+from typing import Literal
 
 from crewline.model.base import Record
+
+BudgetUnit = Literal["usd", "tokens"]
 
 
 class ItemKind(StrEnum):
@@ -33,6 +36,8 @@ class Shown(Record):
     sources: list[str] = []
     warnings: list[str] = []
     expires_s: float | None = None
+    budgets: list[BudgetUnit] = ["usd"]
+    """In an item of the kind `budget`, those that are spent."""
 
 
 class Item(Shown):

@@ -193,8 +193,11 @@ class CancelRequested(Event):
 
 
 class BudgetSet(Event):
+    """A budget that is None stays as it was."""
+
     type = "budget_set"
-    usd: float
+    usd: float | None = None
+    tokens: int | None = None
 
 
 class Warned(Event):

@@ -35,6 +35,8 @@ class Frozen(Record):
     """A blob, as for `GateJob.hidden`."""
     gates_version: str = ""
     """Empty while the gates and their workspaces are as at the run's start."""
+    skips_futile_calls: bool = False
+    """False in a run that an earlier release began. It may have made such calls, which must stay its past."""
 
     @property
     def gates_digest(self) -> str:

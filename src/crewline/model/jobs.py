@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import JsonValue
 
 from crewline.model.base import Command, Record, digest
-from crewline.model.calls import Access, Failure, Usage
+from crewline.model.calls import Access, Conversation, Failure, Usage
 from crewline.model.policy import Require
-from crewline.model.settings import BackendSettings, Gate, Limits, McpServer, SandboxMode
+from crewline.model.settings import BackendSettings, Effort, Gate, Limits, McpServer, SandboxMode
 
 
 def ref_folder(run: str, task: str | None) -> str:
@@ -64,6 +64,7 @@ class AgentJob(Job):
     backend: BackendSettings
     backend_name: str = ""
     model: str | None
+    effort: Effort | None = None
     access: Access
     tools: list[str] | None
     commands: list[Command]
@@ -72,6 +73,13 @@ class AgentJob(Job):
     """The agent's own interactive screen, in the user's terminal."""
     steering: int = 0
     """Its prompt takes in people's commands up to this number. A later one may end the call."""
+    keeps_conversation: bool = False
+    """A later call may want to continue this one."""
+    conversation: Conversation | None = None
+    """The one to continue. If it is lost, the call starts clean, so the prompt must stand alone."""
+    spared_workspaces: list[str] = []
+    """Other tasks' conversations can go on only in these."""
+    skips_setup: bool = False
 
 
 class AgentOutcome(Record):
@@ -93,6 +101,9 @@ class AgentOutcome(Record):
     """It finished just before a crash, and was not made again."""
     falls_over: bool = False
     """Its failure left the backend's breaker open, so the next call goes to the fallback."""
+    conversation: Conversation | None = None
+    continued: bool = False
+    """It went on from an earlier call's conversation."""
 
 
 class Trial(Record):
@@ -115,6 +126,8 @@ class GateJob(Job):
     keep: bool = False
     """Give back what the commands changed, as a commit."""
     trial: Trial | None = None
+    prepares_agent: bool = False
+    """Also run `setup` in an agent's workspace meanwhile, since a call is about to need one."""
 
 
 class GateRun(Record):
@@ -153,6 +166,8 @@ class GateOutcome(Record):
     """Then the only run is that of `setup`."""
     commit: str | None = None
     """The files that a job with `keep` left."""
+    remembered: bool = False
+    """It is that of an earlier run, on the same files."""
 
     def of(self, gate: str) -> GateRun | None:
         return next((run for run in self.runs if run.name == gate), None)

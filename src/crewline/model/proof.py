@@ -17,6 +17,8 @@ class Cause(StrEnum):
     """It is no fault of the author's, so it moves the task up no tier."""
     DOUBT = "doubt"
     """The work could land as it is, so it moves the task up no tier."""
+    BASE = "base"
+    """A gate fails just as it did before any change, so a person is asked before another call is paid for."""
 
 
 class Hold(StrEnum):

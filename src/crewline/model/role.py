@@ -5,7 +5,7 @@ from enum import StrEnum
 from crewline.model.base import Described, Texts
 from crewline.model.contracts import Contract
 from crewline.model.policy import Policy
-from crewline.model.settings import Tier
+from crewline.model.settings import Effort, Tier
 
 
 class Layer(StrEnum):
@@ -33,6 +33,8 @@ class Role(Described):
     """Wins over the tier's model where the backend knows it."""
     tier: Tier | None = None
     """The tier to use where the task names none."""
+    effort: Effort | None = None
+    """How hard its model thinks. It wins over the tier's."""
     tools: list[str] | None = None
     """The tools it may use, by Claude Code's names. By default, all that its job needs."""
     writes: list[str] | None = None

@@ -1,7 +1,7 @@
 """The keys of .ai/crewline.yaml."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Literal, Self
 
@@ -22,6 +22,8 @@ from crewline.model.secrets import is_secret_name, mask
 from crewline.model.text import typed
 
 KEPT_OUT = "[kept out of the journal]"
+AUTO = "auto"
+ONE_REVIEWER, TWO_REVIEWERS = ("change-reviewer",), ("code-reviewer", "spec-reviewer")
 DATABASE_SCHEMES = ("postgresql://", "postgres://")
 _TEST_NAME = re.compile(r"(\b|_)tests?(\b|_)|^pytest$", re.IGNORECASE)
 _TEST_COMMAND = re.compile(
@@ -35,6 +37,14 @@ class Tier(StrEnum):
     MIDDLE = "middle"
     SENIOR = "senior"
     CRITICAL = "critical"
+
+
+class Effort(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    XHIGH = "xhigh"
+    MAX = "max"
 
 
 class BackendKind(StrEnum):
@@ -115,6 +125,8 @@ class TierSettings(Form):
     """The backend for tasks of this tier."""
     model: str | None = None
     """The model for tasks of this tier."""
+    effort: Effort | None = None
+    """How hard that model thinks."""
 
 
 class Gate(Form):
@@ -155,6 +167,8 @@ class Limits(Form):
     """How long one proof may spend on trying the tests with wrong changes. 0 turns that off."""
     budget_usd: NonNegativeFloat | None = None
     """No new agent call starts once the run has cost this much."""
+    budget_tokens: NonNegativeInt | None = None
+    """No new agent call starts once the run has used this many tokens, cached ones included."""
     breaker_failures: PositiveInt = 3
     """How many failed calls in a row open a backend's circuit breaker."""
     breaker_s: PositiveFloat = 300
@@ -195,8 +209,8 @@ class Settings(Form):
     """Let a task land with exactly those tests failing that failed before it."""
     hidden_tests: str | None = None
     """A folder of tests, outside the repository, that agents never see."""
-    review: Texts = ["code-reviewer", "spec-reviewer"]
-    """The roles that review each task, side by side."""
+    review: Texts = [*TWO_REVIEWERS]
+    """The roles that review each task, side by side. `auto` stands for one or two, as the change needs."""
     test_changes: Literal["ask", "review"] = "ask"
     """Who decides on a change to existing tests that the task gave no leave for."""
     tdd: bool = False
@@ -223,5 +237,14 @@ class Settings(Form):
         return [gate for gate in self.gates if gate.is_test]
 
     @property
+    def has_auto_review(self) -> bool:
+        return AUTO in self.review
+
+    def reviewers(self, for_auto: Sequence[str] = (*TWO_REVIEWERS, *ONE_REVIEWER)) -> list[str]:
+        """`review`, with these roles in place of `auto`. By default, every role that may review."""
+        names = (name for each in self.review for name in (for_auto if each == AUTO else [each]))
+        return list(dict.fromkeys(names))
+
+    @property
     def test_change_reviewer(self) -> str:
-        return next(iter(self.review), "code-reviewer")
+        return next(iter(self.reviewers()), "code-reviewer")

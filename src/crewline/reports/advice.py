@@ -9,6 +9,8 @@ from crewline.model.decisions import Item, ItemKind
 from crewline.model.standing import Relation, Standing
 from crewline.model.states import RunState
 
+_BUDGET_FLAGS = {"usd": "--budget USD", "tokens": "--budget-tokens N"}
+
 
 @dataclass(frozen=True)
 class Way:
@@ -41,13 +43,14 @@ def settle_with(view: RunView, item: Item) -> list[str]:
         return [f"mend the cause, then: crewline resume {view.id}"]
     if item.kind is ItemKind.TAKEN:
         return [task_command(view, command, item.task or "") for command in ("give", "retry", "skip")]
+    budgets = " ".join(_BUDGET_FLAGS[each] for each in item.budgets)
     first = {
         ItemKind.QUESTION: f'crewline answer {target} "…"',
         ItemKind.STUCK: f'crewline answer {target} "…"',
         ItemKind.APPROVAL: f"crewline approve {target}",
         ItemKind.EFFECT: f"crewline approve {target}",
         ItemKind.WAIVER: f"crewline approve {target} --waive",
-        ItemKind.BUDGET: f"crewline resume {view.id} --budget USD",
+        ItemKind.BUDGET: f"crewline resume {view.id} {budgets}",
     }[item.kind]
     edit = [f"{first} --edit"] if item.kind is ItemKind.APPROVAL and item.editable is not None else []
     happened = [f'crewline answer {target} "It happened"'] if item.in_doubt else []

@@ -50,6 +50,7 @@ def run_document(view: RunView) -> dict[str, JsonValue]:
         "branch": branch_of(view),
         "pull_request": view.pulls.get(None),
         "cost_usd": view.cost_usd,
+        "tokens": view.spent_tokens or None,
         "warnings": [*view.warnings],
         "degraded": [*view.degraded],
         "effects": [

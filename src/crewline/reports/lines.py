@@ -135,7 +135,8 @@ def _text(event: events.Event) -> str | None:
         case events.Paused():
             return f"{event.backend} is paused until {moment(event.until)} ({event.reason})"
         case events.BudgetSet():
-            return f"the budget is now {money(event.usd)}"
+            tokens = "" if event.tokens is None else f"{event.tokens:,} tokens"
+            return f"the budget is now {' and '.join(filter(None, [money(event.usd), tokens]))}"
         case events.DriveStopped():
             return f"the run is {event.state}" if event.state != "failed" else "the run failed"
     return None

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from crewline.journal.parts.jobs import total_cost
+from crewline.journal.parts.jobs import total_cost, total_tokens
 from crewline.journal.parts.tasks import TaskView
 from crewline.journal.state import RunView
 from crewline.model import keys
@@ -139,9 +139,10 @@ def _cost(view: RunView) -> Iterator[str]:
     groups = [(escaped(role), jobs) for role, jobs in by_role.items()]
     groups.append(("**all**", [job for jobs in by_role.values() for job in jobs]))
     yield "## Cost"
-    yield table(
-        ("role", "calls", "cost"),
-        ([name, str(len(jobs)), money(total_cost(jobs)) or "not reported"] for name, jobs in groups),
-    )
+    rows = []
+    for name, jobs in groups:
+        tokens = f"{total_tokens(jobs):,}" if total_tokens(jobs) else "not reported"
+        rows.append([name, str(len(jobs)), tokens, money(total_cost(jobs)) or "not reported"])
+    yield table(("role", "calls", "tokens", "cost"), rows)
     if view.cost_is_estimate:
         yield "These are estimates: list prices that a subscription does not bill."

@@ -34,9 +34,9 @@ _POLL_S = 0.2
 _LOCK_WAIT_S = 2
 
 
-def set_budget(project: Project, view: RunView, usd: float) -> None:
+def set_budget(project: Project, view: RunView, usd: float | None, tokens: int | None = None) -> None:
     """A live run takes it too."""
-    project.journal.append(view.id, BudgetSet(usd=usd))
+    project.journal.append(view.id, BudgetSet(usd=usd, tokens=tokens))
     for item in view.waiting:
         if item.kind is ItemKind.BUDGET:
             project.journal.append(view.id, Decided(item=item.id, decision=Decision(choice=Choice.RETRY)))

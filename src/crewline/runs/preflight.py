@@ -18,7 +18,7 @@ from crewline.model.casting import cast
 from crewline.model.crew import AGENT_CLIS, Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.jobs import Recipe
-from crewline.model.settings import BackendSettings, SandboxMode, Settings, Tier
+from crewline.model.settings import BackendKind, BackendSettings, SandboxMode, Settings, Tier
 from crewline.model.text import some, typed
 from crewline.runs.secrecy import learn_secrets
 from crewline.sandbox.needed_paths import needed_paths
@@ -43,14 +43,18 @@ def check_backends(
 ) -> list[str]:
     """`here` is false if workers make the calls."""
     settings, warnings = crew.settings, []
-    names = {cast(settings, crew.roles[role], tier)[0] for role in roles for tier in {None, *tiers}}
+    names = {cast(settings, crew.roles[role], tier).backend for role in roles for tier in {None, *tiers}}
     for name in sorted(names, key=str):
         chosen = crew.backend(name)
         warnings += check_backend(chosen) if here else []
-        if settings.limits.budget_usd is not None and not BACKENDS[chosen.kind].reports_cost:
+        limits, backend = settings.limits, BACKENDS[chosen.kind]
+        if limits.budget_usd is not None and not backend.reports_cost and limits.budget_tokens is None:
             warnings.append(
-                f"the backend {name} reports no cost, so its calls don't count towards the budget."
+                f"the backend {name} reports no cost, so its calls don't count towards the budget. "
+                "To bound them, set `limits.budget_tokens`."
             )
+        if limits.budget_tokens is not None and chosen.kind is BackendKind.COMMAND:
+            warnings.append(f"the backend {name} counts no tokens, so `budget_tokens` does not bound it.")
     return warnings
 
 

@@ -2,16 +2,20 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from crewline.engine.calls.making import may_start
 from crewline.engine.context import Ledger, Run
 from crewline.git.branch import Branch, SharedBranch
+from crewline.jobs.ahead import ahead_folder
 from crewline.jobs.executor import LocalExecutor
+from crewline.jobs.preparation import conversations_folder
 from crewline.journal.state import RunView
 from crewline.model.errors import Fault
 from crewline.model.frozen import Frozen
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
+from crewline.workspace.files import remove
 
 
 @contextlib.contextmanager
@@ -44,8 +48,13 @@ def branch_of(project: Project, view: RunView) -> Branch:
 
 
 def wind_up(project: Project, run: str) -> None:
-    """For a run that has ended: stop its jobs, and leave one ref for its commits."""
-    if project.is_shared and (view := project.view(run)).state.ended:
+    """For a run that has ended: stop its jobs, drop its conversations, and leave one ref for its commits."""
+    kept = [each(project.repo, run) for each in (ahead_folder, conversations_folder)]
+    if not (project.is_shared or any(map(Path.exists, kept))) or not (view := project.view(run)).state.ended:
+        return
+    for folder in kept:
+        remove(folder)
+    if project.is_shared:
         from crewline.jobs.queues import Queues
 
         with contextlib.closing(Queues(project.postgres)) as queues:

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from importlib.metadata import version
@@ -17,7 +17,7 @@ from crewline.git.repository import NoRepository
 from crewline.model.base import Command
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
-from crewline.model.events import NO_GATE, Event, RunStarted, TasksListed, Warned
+from crewline.model.events import NO_GATE, RunStarted, TasksListed, Warned
 from crewline.model.filetext import with_lf
 from crewline.model.frozen import Frozen
 from crewline.model.inputs import bind
@@ -42,10 +42,23 @@ from crewline.tasklists.specs import specs_of
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 
 
+@dataclass(frozen=True)
+class Prepared:
+    frozen: Frozen
+    started: RunStarted
+    """It still lacks its branch and its blob."""
+    warnings: list[str]
+
+
 def start(project: Project, order: Order, crew: Crew | None = None) -> str:
     """The new run's id; or, if the key is taken, that run's."""
     if order.key is not None and (taken := project.journal.keyed(order.key)):
         return taken
+    return _record(project, order, prepare(project, order, crew))
+
+
+def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepared:
+    """All that comes before the run is recorded."""
     repo = project.repo
     if repo.is_folder:
         crew = crew or load_crew(repo.root, order.workflow)
@@ -99,6 +112,7 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         deadline=deadline_of(crew),
         date=date.today().isoformat(),
         hidden_tests=freeze_hidden_tests(project, base, crew.settings),
+        skips_futile_calls=True,
     )
     if project.is_shared and order.watch:
         raise BadInput("--watch needs the agent on this machine, and with a shared database workers run it.")
@@ -115,10 +129,6 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         ]
     if not crew.settings.gates and frozen.lands_code(order.workflow):
         warnings.append(NO_GATE)
-    first = [
-        *(TasksListed.of(step, each) for step, each in tasks.items()),
-        *(Warned(text=w, crew=0 if w == NO_GATE else None) for w in dict.fromkeys(warnings)),
-    ]
     started = RunStarted(
         workflow=order.workflow,
         input=order.text,
@@ -129,14 +139,15 @@ def start(project: Project, order: Order, crew: Crew | None = None) -> str:
         yes=order.yes,
         version=version("crewline"),
     )
-    return _record(project, order, frozen, started, first)
+    return Prepared(frozen, started, list(dict.fromkeys(warnings)))
 
 
-def _record(
-    project: Project, order: Order, frozen: Frozen, started: RunStarted, first: Sequence[Event]
-) -> str:
-    """`started` still lacks its branch and its blob."""
-    repo, key = project.repo, order.key
+def _record(project: Project, order: Order, prepared: Prepared) -> str:
+    repo, key, frozen, started = project.repo, order.key, prepared.frozen, prepared.started
+    first = [
+        *(TasksListed.of(step, each) for step, each in frozen.tasks.items()),
+        *(Warned(text=text, crew=0 if text == NO_GATE else None) for text in prepared.warnings),
+    ]
 
     def create(run: str, started: RunStarted) -> bool:
         started = started.model_copy(update={"frozen": project.journal.put(freeze(frozen))})
@@ -186,7 +197,7 @@ def commands_of(crew: Crew, tasks: list[Task]) -> list[Command]:
 def needed(crew: Crew) -> Crew:
     """With only the roles that its workflows call, and with what they protect."""
     settings, workflows = crew.settings, crew.workflows.values()
-    names = {name for workflow in workflows for name in workflow.roles(settings.review)}
+    names = {name for workflow in workflows for name in workflow.roles(settings.reviewers())}
     if settings.test_changes == "review":
         names.add(settings.test_change_reviewer)
     while stand_ins := {crew.roles[name].fallback or name for name in names} - names:

@@ -66,9 +66,13 @@ def check_crew(root: Path, only: str | None) -> Readiness:
 def _missing_statements(crew: Crew, name: str) -> Iterator[Flaw]:
     """What a workflow and its roles fail to state: an owner, a purpose, limits."""
     workflow, limits = crew.workflows[name], crew.settings.limits
-    roles = sorted({role for each in crew.workflows.values() for role in each.roles(crew.settings.review)})
+    roles = sorted(
+        {role for each in crew.workflows.values() for role in each.roles(crew.settings.reviewers())}
+    )
     missing = [key for key in ("owner", "purpose", "success", "deadline_s") if not getattr(workflow, key)]
-    has_budget = workflow.budget_usd is not None or limits.budget_usd is not None
+    has_budget = any(
+        each is not None for each in (workflow.budget_usd, limits.budget_usd, limits.budget_tokens)
+    )
     if roles and not has_budget:
         missing.append("budget_usd")
     if missing:
@@ -106,7 +110,7 @@ def _check_steps(found: Readiness, crew: Crew, name: str, root: Path, *, is_own:
 
 
 def _unknown_servers(crew: Crew, workflow: Workflow) -> Iterator[Flaw]:
-    for role in sorted(workflow.roles(crew.settings.review)):
+    for role in sorted(workflow.roles(crew.settings.reviewers())):
         for server in crew.roles[role].mcp_servers:
             if server not in (known := crew.settings.mcp_servers):
                 yield Flaw("reference", f"role {role}", unknown("MCP server", server, known))

@@ -29,7 +29,7 @@ def make_project(backend: str | None) -> Project:
         "backend": backend or "scripted",
         "backends": {"scripted": {"kind": "command", "run": [sys.executable, "-I", str(_DEMO / "agent.py")]}},
         "gates": [{"name": "test", "run": [sys.executable, "-m", "unittest", "discover", "-vs", "tests"]}],
-        "review": ["code-reviewer", "spec-reviewer"],
+        "review": "auto",
         "parallel": 2,
     }
     contents = tomllib.loads(_script())["project"]

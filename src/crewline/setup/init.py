@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from textwrap import indent
 
 from crewline.crew.detect import Detected, detect
-from crewline.crew.detect.write import render_settings
+from crewline.crew.detect.write import CHEAPER, render_settings
 from crewline.model.inventory import Inventory
 from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.text import last_lines, plain, some, typed
@@ -35,6 +35,9 @@ def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterat
     text = render_settings(detected, red, bool(obstacle()) and wants_free_shell())
     with (root / ".ai" / "crewline.yaml").open("x", encoding="utf-8") as file:
         file.write(text)
+    if detected.agents:
+        cheaper = f"junior: {CHEAPER[detected.agents[0]]}"
+        yield f"\nTo spend less on junior tasks and routine steps, uncomment `{cheaper}` under `tiers`."
     yield '\nWrote .ai/crewline.yaml. Next: crewline run fix "a small change"'
 
 

@@ -5,6 +5,7 @@ import secrets
 from importlib.resources import files
 
 from crewline.jobs.executor import LocalExecutor
+from crewline.jobs.green_trees import GreenTrees
 from crewline.model.calls import Access
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
@@ -19,6 +20,7 @@ _RUN = "trial"
 
 
 def try_gates(project: Project, settings: Settings) -> GateOutcome:
+    """In a workspace that the first run's gates will use."""
     job = GateJob(
         run=_RUN,
         key=secrets.token_hex(),
@@ -27,19 +29,23 @@ def try_gates(project: Project, settings: Settings) -> GateOutcome:
         recipe=bare_recipe(project.repo, settings),
         limits=settings.limits,
         gates=settings.gates,
-        fresh=True,
     )
     executor = LocalExecutor(project.repo, project.journal)
     try:
-        return asyncio.run(executor.gates(job))
+        outcome = asyncio.run(executor.gates(job))
     finally:
         executor.forget(job)
+    if not outcome.setup_failed:  # `init` comments out a red gate, so the first run has the others
+        green = [gate for gate, ran in zip(job.gates, outcome.runs, strict=True) if ran.green]
+        passed = GateOutcome(runs=[ran for ran in outcome.runs if ran.green])
+        GreenTrees(project.repo, project.journal).remember(job.model_copy(update={"gates": green}), passed)
+    return outcome
 
 
 def try_call(project: Project, crew: Crew) -> AgentOutcome:
     """One small, read-only call to the developer's backend."""
-    name, model = cast(crew.settings, crew.roles["developer"], None)
-    backend = crew.backend(name)
+    chosen = cast(crew.settings, crew.roles["developer"], None)
+    backend = crew.backend(chosen.backend)
     prompt = files("crewline.builtin").joinpath("prompts", "doctor.md").read_text(encoding="utf-8")
     job = AgentJob(
         run=_RUN,
@@ -55,7 +61,8 @@ def try_call(project: Project, crew: Crew) -> AgentOutcome:
         attempt=1,
         prompt=project.journal.put(prompt),
         backend=backend,
-        model=model or backend.model,
+        model=chosen.model or backend.model,
+        effort=chosen.effort,
         access=Access.READ,
         tools=None,
         commands=[],

@@ -8,8 +8,12 @@ from crewline.testing.script import Call, Read, Request, Say, Shell, Write
 
 
 def request(body: Json) -> Request:
+    # A continued conversation begins with earlier calls.
+    start = max((at for at, each in enumerate(body["messages"]) if each["role"] == "user"), default=0)
+    messages = body["messages"][start:]
+
     def said_by(role: str) -> list[str]:
-        return ["\n".join(text_blocks(each["content"])) for each in body["messages"] if each["role"] == role]
+        return ["\n".join(text_blocks(each["content"])) for each in messages if each["role"] == role]
 
     return Request(
         prompt=next(iter(said_by("user")), ""),

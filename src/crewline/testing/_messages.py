@@ -12,12 +12,12 @@ _ASIDE = "toolu_aside"
 
 
 def request(body: Json) -> Request:
-    messages = body["messages"]
+    messages = _of_this_call(body["messages"])
     opening = takewhile(lambda message: message["role"] != "assistant", messages)
-    texts = [text for each in opening if each["role"] == "user" for text in text_blocks(each["content"])]
+    texts = [text for each in opening for text in _typed(each)]
     blocks = [block for each in messages if isinstance(each["content"], list) for block in each["content"]]
     return Request(
-        prompt="\n".join(text for text in texts if not text.startswith("<system-reminder>")),
+        prompt="\n".join(texts),
         results=tuple(
             "\n".join(text_blocks(block.get("content")))
             for block in blocks
@@ -27,6 +27,26 @@ def request(body: Json) -> Request:
         model=body["model"],
         body=body,
     )
+
+
+def _of_this_call(messages: list[Json]) -> list[Json]:
+    """A continued conversation begins with earlier calls."""
+    starts = [at for at in range(1, len(messages)) if _is_prompt(messages[at]) and _has_answer(messages[:at])]
+    return messages[max(starts, default=0) :]
+
+
+def _is_prompt(message: Json) -> bool:
+    blocks = message["content"] if isinstance(message["content"], list) else []
+    return bool(_typed(message)) and not any(block["type"] == "tool_result" for block in blocks)
+
+
+def _has_answer(messages: list[Json]) -> bool:
+    return any(message["role"] == "assistant" for message in messages)
+
+
+def _typed(message: Json) -> list[str]:
+    texts = text_blocks(message["content"]) if message["role"] == "user" else []
+    return [text for text in texts if not text.startswith("<system-reminder>")]
 
 
 def events(action: ToolUse | Say, request: Request) -> Iterator[Json]:

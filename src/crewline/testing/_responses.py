@@ -21,9 +21,9 @@ def request(body: Json) -> Request:
     tools = list(body.get("tools") or [])
     for item in body["input"]:
         tools += item.get("tools", [])
-        if item.get("role") == "user" and not results:
-            # Earlier messages hold AGENTS.md and the environment.
-            prompt = "\n".join(text_blocks(item["content"]))
+        if item.get("role") == "user":
+            # Earlier messages hold AGENTS.md, the environment and earlier calls.
+            prompt, results = "\n".join(text_blocks(item["content"])), []
         elif _is_output(item):
             earlier = results.pop() if item["call_id"].startswith(_WAITING) else ""
             results.append(earlier + _output(item))

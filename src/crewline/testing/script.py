@@ -10,9 +10,9 @@ class Request:
     """One request from a CLI to the model."""
 
     prompt: str
-    """What the agent was started with."""
+    """What this agent call was started with. Earlier calls of its conversation are only in `body`."""
     results: tuple[str, ...]
-    """What each action so far gave back, in the CLI's own wording. A refusal is a result too."""
+    """What each action of this call gave back, in the CLI's own wording. A refusal is a result too."""
     tools: tuple[str, ...]
     """The tools on offer, by the CLI's own names."""
     model: str

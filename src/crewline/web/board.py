@@ -128,5 +128,9 @@ class Board:
             if not 0 <= (usd := float(fields["budget"])) < float("inf"):
                 raise BadInput("a budget is a number of dollars.")
             set_budget(self._project, view, usd)
+        if "budget_tokens" in fields:
+            if not fields["budget_tokens"].strip().isdecimal():
+                raise BadInput("a budget of tokens is a whole number.")
+            set_budget(self._project, view, None, int(fields["budget_tokens"]))
         detach(self._project, view.id)
         return self.url("/run", run=view.id)

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
 
@@ -21,6 +21,8 @@ from crewline.workspace.workspace import Workspace
 
 class Use(StrEnum):
     AGENT = "agent"
+    READER = "reader"
+    """For agents that only read, and so need not wait for `setup`."""
     GATE = "gate"
     """No agent ever works in these."""
     HIDDEN = "hidden"
@@ -49,9 +51,12 @@ class Pool:
         """By us, so their locks need not be tried."""
 
     @contextlib.asynccontextmanager
-    async def workspace(self, use: Use) -> AsyncIterator[Workspace]:
+    async def workspace(
+        self, use: Use, wanted: str | None = None, spared: Collection[str] = ()
+    ) -> AsyncIterator[Workspace]:
+        """The `wanted` one if it is free, else the first free one that is not `spared`. Both hold ids."""
         with contextlib.ExitStack() as locks:
-            workspace = await blocking(self._take, use, locks)
+            workspace = await blocking(self._take, self._candidates(use, wanted, spared), use, locks)
             try:
                 yield workspace
             finally:
@@ -59,9 +64,17 @@ class Pool:
                 if use is Use.FRESH:
                     await blocking(remove, workspace.home)
 
-    def _take(self, use: Use, locks: contextlib.ExitStack) -> Workspace:
+    def _candidates(self, use: Use, wanted: str | None, spared: Collection[str]) -> Iterator[Path]:
+        for home in self._homes() if wanted else []:
+            if home.name.startswith(use) and Workspace(self.repo, home).id == wanted:
+                yield home
         for number in itertools.count(1):
             home = self._folder / f"{use}-{number}"
+            if not (spared and Workspace(self.repo, home).id in spared):
+                yield home
+
+    def _take(self, candidates: Iterable[Path], use: Use, locks: contextlib.ExitStack) -> Workspace:
+        for home in candidates:
             if home.name in self._taken or not (lock := self._lock(home)):
                 continue
             workspace = Workspace(self.repo, home)

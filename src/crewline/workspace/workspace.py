@@ -52,6 +52,7 @@ class Workspace:
     def __init__(self, repo: Repository, home: Path) -> None:
         self.repo = repo
         self.home = home
+        self.id = digest(str(home))
         self.path = home / "work" / repo.name  # some tools take the project's name from its folder
         self.global_config = home / "global" / "gitconfig"  # git needs to write beside it
         self._index = home / "index"

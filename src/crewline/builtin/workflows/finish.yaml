@@ -1,10 +1,22 @@
 description: Reviews what this run has built, and brings knowledge and docs up to date. TEXT is its spec.
 reads_file: true
 steps:
+  # With `review: auto` the docs come first, so that the branch's review covers them too.
+  - id: early_docs
+    if: run.auto_review and run.landed > 1
+    agent: documenter
+    prompt: |
+      This has been built, and a review of the code is still to come. Bring the lasting docs up to date, as far as
+      their readers need it:
+
+      {{ input | fenced }}
   - id: review
+    if: not (run.auto_review and run.landed == 1)  # one task has no seams, and has had its review
     workflow: review
     with: {since: "{{ run.base }}"}
   - id: knowledge
+    # The spec brought its own terms and decisions, and a lesson needs a mistake that was made twice.
+    if: not run.auto_review or run.findings | length > 1
     agent: knowledge-keeper
     prompt: |
       This feature has been built:
@@ -20,4 +32,5 @@ steps:
       - max_lines: 60
       - approve: "{% if changed %}Change what later runs will be told?\n\n{{ result.summary }}{% endif %}"
   - id: docs
+    if: not steps.early_docs
     workflow: docs

@@ -13,6 +13,9 @@ def resume(
     budget: Annotated[
         float | None, typer.Option(metavar="USD", min=0, help="A new budget for the whole run.")
     ] = None,
+    budget_tokens: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="A new budget of tokens for the whole run.")
+    ] = None,
     current_crew: Annotated[
         bool, typer.Option("--current-crew", help="Take today's .ai/ for all that has not happened yet.")
     ] = False,
@@ -29,10 +32,11 @@ def resume(
     view = project.view(run)
     if current_crew and view.state is not RunState.CANCELLED:
         print(*take_current_crew(project, view), sep="\n", file=sys.stderr if as_json else sys.stdout)
-    if budget is not None and not view.state.ended:
-        set_budget(project, view, budget)
+    has_budget = budget is not None or budget_tokens is not None
+    if has_budget and not view.state.ended:
+        set_budget(project, view, budget, budget_tokens)
     if view.state.ended:  # no driver will look
         for notice in edited_since_its_end(project, view):
             print(f"warning: {notice}", file=sys.stderr)
-    is_patient = budget is not None or view.steering.is_paused  # a driver that pauses is about to let go
+    is_patient = has_budget or view.steering.is_paused  # a driver that pauses is about to let go
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=is_patient)

@@ -40,6 +40,9 @@ def run(
         bool, typer.Option("--pr", help="End with a pull request that carries the report.")
     ] = False,
     key: Annotated[str | None, typer.Option(metavar="K", help="Start at most one run with this key.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Start nothing. Show the tasks, gates, agents and least calls.")
+    ] = False,
 ) -> None:
     """Start a run, and drive it until it ends or waits."""
     from crewline.cli.driving import drive_and_report
@@ -48,7 +51,7 @@ def run(
     from crewline.model.text import storable
     from crewline.runs.order import Order
     from crewline.runs.project import Project
-    from crewline.runs.start import start
+    from crewline.runs.start import prepare, start
 
     if any("=" not in each for each in inputs or ()):
         raise typer.BadParameter("--set takes NAME=VALUE.")
@@ -58,6 +61,12 @@ def run(
     project = Project.at()
     text, key = storable(text), key and storable(key)
     order = Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch, pull)
-    started = start(project, replace(order, branch=branch, only=only or None))
+    order = replace(order, branch=branch, only=only or None)
+    if dry_run:
+        from crewline.cli.dry_run import print_dry_run
+
+        print_dry_run(prepare(project, order), as_json)
+        return
+    started = start(project, order)
     view = RunView(project.journal, started)
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)

@@ -13,6 +13,9 @@ _GIT = [
     '  subject: "{{ subject }}"',
     '  # branch: "feat/{{ slug }}"',
 ]
+_REVIEW = ["# One reviewer for a small change, two for a large or weighty one.", "review: auto"]
+CHEAPER = {"claude": "{model: sonnet}", "codex": "{effort: low}", "opencode": "{model: PROVIDER/MODEL}"}
+"""For the tier `junior`. Only claude has names for its models that outlast their releases."""
 
 
 def render_settings(detected: Detected, red: set[str], sandbox_none: bool) -> str:
@@ -23,6 +26,8 @@ def render_settings(detected: Detected, red: set[str], sandbox_none: bool) -> st
         _setup(detected.setup),
         _carry(detected.could_carry),
         _gates(detected.gates, red),
+        _REVIEW,
+        _tiers(detected.agents),
         _GIT,
     ]
     if sandbox_none:
@@ -37,6 +42,11 @@ def _backend(agents: list[str]) -> list[str]:
         return ["# No agent CLI was on PATH. Install claude, codex or opencode.", "# backend: claude"]
     others = f" Also found: {', '.join(agents[1:])}." if agents[1:] else ""
     return [f"# The agent for every role that names none.{others}", f"backend: {agents[0]}"]
+
+
+def _tiers(agents: list[str]) -> list[str]:
+    comment = "# To spend less on junior tasks, docs and the glossary, uncomment this."
+    return [comment, "# tiers:", f"#   junior: {CHEAPER[agents[0]]}"] if agents else []
 
 
 def _setup(setup: str | None) -> list[str]:

@@ -1,19 +1,31 @@
-"""The budget stops new calls. It counts across restarts."""
+"""The budgets stop new calls. They count across restarts."""
 
 from crewline.engine.asking import hold_run
 from crewline.engine.context import Run
 from crewline.model import keys
-from crewline.model.decisions import ItemKind
+from crewline.model.decisions import BudgetUnit, ItemKind, Shown
 
 
-def spent_budget(run: Run) -> float | None:
-    """The budget, if it is spent."""
-    budget = run.state.budgets[-1] if run.state.budgets else run.settings.limits.budget_usd
-    return budget if budget is not None and round(run.state.spent_usd, 9) >= budget else None
+def is_budget_spent(run: Run) -> bool:
+    return bool(_spent(run))
 
 
 def check_budget(run: Run) -> None:
-    if (budget := spent_budget(run)) is not None:
-        text = f"the budget of ${budget:.2f} is spent, so no new agent call starts."
+    if spent := _spent(run):
+        text = f"the budget of {' and that of '.join(spent.values())} is spent, so no new agent call starts."
         failure = "the budget was spent, and a person rejected a larger one"
-        hold_run(run, keys.budget(run.state.budget_round), ItemKind.BUDGET, text, failure)
+        key = keys.budget(run.state.budget_round)
+        hold_run(run, key, ItemKind.BUDGET, text, failure, Shown(budgets=[*spent]))
+
+
+def _spent(run: Run) -> dict[BudgetUnit, str]:
+    """Each budget that is spent, in words."""
+    state, limits = run.state, run.settings.limits
+    usd = limits.budget_usd if state.budget.usd is None else state.budget.usd
+    tokens = limits.budget_tokens if state.budget.tokens is None else state.budget.tokens
+    spent: dict[BudgetUnit, str] = {}
+    if usd is not None and round(state.spent_usd, 9) >= usd:
+        spent["usd"] = f"${usd:.2f}"
+    if tokens is not None and state.spent_tokens >= tokens:
+        spent["tokens"] = f"{tokens:,} tokens ({state.spent_tokens:,} are used)"
+    return spent

@@ -2,7 +2,7 @@
 
 import time
 
-from crewline.backends.table import BACKENDS
+from crewline.backends.models import model_for
 from crewline.engine.calls.prompts import Prompt
 from crewline.engine.context import Brief, Cursor, Run, Work
 from crewline.jobs.terminal import has_terminal
@@ -10,20 +10,18 @@ from crewline.model.calls import Access
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentJob
-from crewline.model.settings import BackendKind, SandboxMode
+from crewline.model.settings import BackendKind, SandboxMode, TierSettings
 from crewline.sandbox.table import is_sandboxed
 
 
-def casting(run: Run, work: Work, brief: Brief) -> tuple[str, str | None]:
-    """The backend's name and the tier's model. A task's tier is for its authors, not its reviewers."""
-    backend, model = cast(run.settings, brief.role, None if brief.reviewing else work.tier)
-    return backend or "", model
+def casting(run: Run, work: Work, brief: Brief) -> TierSettings:
+    """A task's tier is for its authors, not its reviewers."""
+    return cast(run.settings, brief.role, None if brief.reviewing else work.tier)
 
 
 def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str, prompt: Prompt) -> AgentJob:
     run, role, settings = at.run, brief.role, at.run.settings
-    backend, (usual_backend, tier_model) = run.crew.backend(backend_name or None), casting(run, work, brief)
-    own_model = role.model if role.model and BACKENDS[backend.kind].knows(role.model) else None
+    backend, usual = run.crew.backend(backend_name or None), casting(run, work, brief)
     limits = run.job_limits
     if role.timeout_s:  # it may be longer than the settings', but not than the deadline
         left = run.frozen.deadline - time.time() if run.frozen.deadline else role.timeout_s
@@ -32,6 +30,8 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
     attempt = at.history.calls[role.name] + 1
     is_first_work = at.task is not None and attempt == 1 and brief.contract == Contract.WORK
     has_screen = backend.kind not in (BackendKind.API, BackendKind.ACP)
+    may_write = role.may_write(brief.contract)
+    conversation = work.conversations.get(role.name) if brief.has_conversation else None
     return AgentJob(
         run=run.id,
         key=key,
@@ -51,12 +51,25 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
         attachments=prompt.attachments,
         backend=backend,
         backend_name=backend_name,
-        model=own_model or (tier_model if backend_name == usual_backend else None) or backend.model,
-        access=_writer_access(run) if role.may_write(brief.contract) else Access.READ,
+        model=model_for(role, backend, usual.model if backend_name == usual.backend else None),
+        effort=usual.effort,
+        access=_writer_access(run) if may_write else Access.READ,
         tools=role.tools,
         commands=[command for gate in settings.gates for command in (gate.run, gate.fix) if command] + verify,
         watch=run.frozen.watch and is_first_work and has_screen and has_terminal(),
+        keeps_conversation=brief.has_conversation,
+        conversation=conversation if conversation and conversation.backend == backend_name else None,
+        spared_workspaces=_spared_workspaces(run, at.task_id),
+        skips_setup=bool(settings.setup) and brief.contract == Contract.INTERVIEW and not may_write,
     )
+
+
+def _spared_workspaces(run: Run, own_task: str | None) -> list[str]:
+    """Only the latest, since each spared workspace means that another must be set up."""
+    places, open_tasks = list(run.state.conversation_places.items()), run.state.open_tasks
+    return [place for task, place in places if task != own_task and task in open_tasks][
+        -run.settings.parallel :
+    ]
 
 
 def _writer_access(run: Run) -> Access:

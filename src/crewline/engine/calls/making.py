@@ -5,7 +5,7 @@ import contextlib
 import sys
 
 from crewline.backends.breaker import Breakers
-from crewline.engine.calls.budget import check_budget, spent_budget
+from crewline.engine.calls.budget import check_budget, is_budget_spent
 from crewline.engine.context import Run
 from crewline.git.checkout import changed_since, glance
 from crewline.jobs.executor import Withheld
@@ -50,7 +50,7 @@ def may_start(run: Run, job: Job) -> bool:
         return False
     if isinstance(job, AgentJob):
         is_paused = run.throttle.pause_s(job.backend_name) > 0
-        return spent_budget(run) is None and not is_paused and not _is_outdated(run, job)
+        return not (is_budget_spent(run) or is_paused or _is_outdated(run, job))
     return True
 
 

@@ -9,6 +9,7 @@ from crewline.crew.knowledge import knowledge
 from crewline.engine.calls.subjects import subject_request
 from crewline.engine.context import Brief, Cursor, Result, Run, Work
 from crewline.engine.proving.criteria import facts_of
+from crewline.git import commits
 from crewline.journal.steering import Note
 from crewline.model.contracts import Contract
 from crewline.model.events import TaskRow
@@ -45,6 +46,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
     """`failed` is the call just before this one, if it gave no result."""
     run, role, task, ended = at.run, brief.role, at.task, at.run.state.ended_tasks
     attachments = {name: blob for each in at.history.objections for name, blob in each.logs.items()}
+    is_coding = brief.contract == Contract.WORK and role.may_write(brief.contract)
     values: dict[str, object] = {
         "fenced": fenced,
         "role": role,
@@ -63,22 +65,27 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "landed_notes": _landed_notes(run) if brief.since is not None and not (task or at.update) else [],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
+        "gates": [typed(gate.run) for gate in run.settings.gates] if is_coding else [],
         "subject": subject_request(at, work, brief),
         "schema": json.dumps(run.crew.contracts.get(brief.contract), indent=1, ensure_ascii=False),
     }
     if brief.reviewing:
         diff = _diff(run, work, brief.since)
         attachments = {"change.diff": run.state.journal.put(diff)}
+        rework = _rework_diff(at, work, role.name)
+        if rework is not None and len(rework) < len(diff):
+            diff, attachments["rework.diff"] = rework, run.state.journal.put(rework)
         values |= {
             "diff": diff[:_INLINE_DIFF],
             "diff_is_cut": len(diff) > _INLINE_DIFF,
+            "is_rework": "rework.diff" in attachments,
             "facts": [*facts_of(at, work), *filter(None, [work.waivers.in_use])],
             "earlier": work.findings.get(role.name),
         }
     else:
-        commands = [gate.run for gate in run.settings.gates] + ([task.verify] if task and task.verify else [])
         values |= {
-            "gates": [typed(command) for command in commands] if role.may_write(brief.contract) else [],
+            "verify": typed(task.verify) if is_coding and task and task.verify else "",
+            "continues": brief.has_conversation and role.name in work.conversations,
             "base": work.base if work.base != work.commit else None,
             "summary": work.summary,
             "named_tests": work.proposed.tests,
@@ -87,7 +94,8 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         }
     result_form = "result-own" if brief.contract in run.crew.contracts else f"result-{brief.contract}"
     doing = "reviewing" if brief.reviewing else "working"
-    parts = ("context", "update", doing, "failed", result_form, "required")
+    # What more calls share comes earlier, since providers cache only the start of a prompt.
+    parts = ("role", result_form, "background", "context", "update", doing, "failed", "required")
     text = "\n\n".join(filter(None, (render(template(part), values).strip() for part in parts)))
     return Prompt(f"{text}\n", attachments)
 
@@ -128,6 +136,17 @@ def _update(run: Run, merged: Merged | None) -> dict[str, object]:
 
     logs = {"branch_log": log(merged.head, "%h %s%n%w(0,4,4)%b"), "onto_log": log(merged.onto, "%h %s")}
     return {"update": merged, **logs}
+
+
+def _rework_diff(at: Cursor, work: Work, reviewer: str) -> str | None:
+    """What has changed since this role's last review. None if it is to see the whole change."""
+    repo, seen = at.run.repo, work.reviewed.get(reviewer)
+    if not (seen and at.run.settings.has_auto_review) or seen.words_said != at.words_said:
+        return None
+    before, conflicts = seen.commit, list[str]()
+    if seen.base != work.base:  # what other tasks have landed meanwhile is no part of this change
+        before, conflicts = commits.merge_changes(repo, seen.base, work.base, seen.commit)
+    return None if conflicts else repo.diff(before, work.commit, without=sorted(work.files.saved))
 
 
 def _diff(run: Run, work: Work, since: str | None) -> str:

@@ -22,6 +22,7 @@ from crewline.process.threads import blocking
 _MOST_PAUSES = 48
 _UNKNOWN_RESET = timedelta(minutes=15)
 _NOT_A_ROUND = (FailureKind.USAGE_LIMIT, FailureKind.CONFIGURATION, FailureKind.INTERRUPTED)
+_SPOILS_CONVERSATION = (FailureKind.CONTEXT_OVERFLOW, FailureKind.TIMEOUT, FailureKind.CRASH)
 
 
 async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
@@ -39,6 +40,7 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
         work.move(at, outcome.commit)
         writes = at.run.crew.roles[role].writes
         work.files.note_edits(at.run, role, writes, outcome.read, outcome.commit)
+        _keep_conversation(work, outcome)
         rounds, failure = work.rounds, outcome.failure
         at.history.calls[role] += not (failure and failure.kind is FailureKind.INTERRUPTED)
         rounds.calls[role] += not (failure and failure.kind in _NOT_A_ROUND)
@@ -48,17 +50,25 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
         if not failure:
             at.attempt.heard[role] = at.run.state.jobs[key].steering
             return outcome
-        if not outcome.falls_over:
+        has_outgrown_conversation = outcome.continued and failure.kind is FailureKind.CONTEXT_OVERFLOW
+        if not (outcome.falls_over or has_outgrown_conversation):
             if not recorded:  # after a resume, the provider is asked again at once
                 _back_off(at.run, key, failure, at.history.failures[role, failure.kind])
             _count_failure(at, work, brief, failure, failed.failure if failed else None)
         failed = outcome
 
 
+def _keep_conversation(work: Work, outcome: AgentOutcome) -> None:
+    if outcome.failure and outcome.failure.kind in _SPOILS_CONVERSATION:
+        work.conversations.pop(outcome.role, None)
+    elif outcome.conversation:
+        work.conversations[outcome.role] = outcome.conversation
+
+
 async def _call(at: Cursor, work: Work, brief: Brief, key: str, failed: AgentOutcome | None) -> AgentOutcome:
     at = at.under_latest_crew()
     run, brief = at.run, replace(brief, role=at.run.crew.roles[brief.role.name])
-    usual, outcome = casting(run, work, brief)[0], None
+    usual, outcome = casting(run, work, brief).backend or "", None
 
     def describe(backend: str, steering: int) -> AgentJob:
         job = agent_job(at, work, brief, key, backend, compose(at, work, brief, failed))

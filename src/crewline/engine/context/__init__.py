@@ -7,7 +7,7 @@ from crewline.engine.context.ledger import Commit, Ledger
 from crewline.engine.context.queue import Entry
 from crewline.engine.context.results import Result
 from crewline.engine.context.run import Progress, Run
-from crewline.engine.context.work import Files, Proven, Rounds, Work
+from crewline.engine.context.work import Files, Proven, Reviewed, Rounds, Work
 
 __all__ = ["Assignment", "Brief", "Commit", "Cursor", "Entry", "Files", "Frame", "Ledger", "Progress"]
-__all__ += ["Proven", "Result", "Rounds", "Run", "Unfinished", "Work"]
+__all__ += ["Proven", "Result", "Reviewed", "Rounds", "Run", "Unfinished", "Work"]

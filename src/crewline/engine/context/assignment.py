@@ -27,6 +27,11 @@ class Brief:
     policy: Policy | None = None
     """For calls that keep failing. By default, the role's."""
 
+    @property
+    def has_conversation(self) -> bool:
+        """Whether the role goes on from its last call. A reviewer must not be swayed by its own past."""
+        return not (self.reviewing or self.only_file or self.contract == Contract.REVIEW)
+
     @classmethod
     def for_author(cls, role: Role, prompt: str = "") -> "Brief":
         return cls(role, role.contract or Contract.WORK, prompt)

@@ -138,6 +138,11 @@ class Cursor:
         return [*(self.task.edits_tests if self.task else []), *self.run.frozen.edits_tests]
 
     @property
+    def words_said(self) -> int:
+        """How many answers, reasons and notes people have given this work."""
+        return len(self.guidance) + len(self.run.state.steering.notes_for(self.task_id))
+
+    @property
     def first_pass(self) -> str:
         """A name for the present step that is the same each time that the step runs again."""
         return keys.first_pass(self.path + self.step)
@@ -220,13 +225,14 @@ class Cursor:
         run, started, frame = self.run, self.run.state.started, self.frame
         findings = [f"{each.task or 'the run'}: {each.text[:400]}" for each in run.state.objections[-50:]]
         about = {"id": run.id, "branch": started.branch, "base": run.state.base, "date": run.frozen.date}
+        sizes = {"landed": len(run.state.landed_commits), "auto_review": run.settings.has_auto_review}
         values: dict[str, object] = {
             "input": frame.input,
             "inputs": frame.inputs,
             "vars": run.crew.vars_of(frame.workflow),
             "templates": run.crew.templates,
             "steps": frame.results,
-            "run": about | {"findings": findings},
+            "run": about | {"findings": findings, **sizes},
             **frame.loop,
         }
         if self.task:

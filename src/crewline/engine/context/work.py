@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from crewline.engine.context.assignment import Assignment
 from crewline.engine.context.cursor import Cursor
 from crewline.engine.context.run import Run
+from crewline.model.calls import Conversation
 from crewline.model.checks import Check
 from crewline.model.contracts import WorkResult
 from crewline.model.events import WorkKept
@@ -97,6 +98,16 @@ class Proven:
     gates_version: str
 
 
+@dataclass(frozen=True)
+class Reviewed:
+    """The work as a reviewer last saw it."""
+
+    base: str
+    commit: str
+    words_said: int
+    """As in `Cursor`."""
+
+
 @dataclass
 class Work:
     base: str
@@ -109,6 +120,10 @@ class Work:
     """Those of a task's finished steps, for its commit message."""
     findings: dict[str, str] = field(default_factory=dict)
     """Each reviewer's last serious findings."""
+    reviewed: dict[str, Reviewed] = field(default_factory=dict)
+    """By reviewer, until the present step's checks have passed."""
+    conversations: dict[str, Conversation] = field(default_factory=dict)
+    """Those that authors can continue, by role."""
     proven: Proven | None = None
     """The last proof, green or not."""
     passed: Passed = field(default_factory=Passed)

@@ -1,16 +1,18 @@
-"""Runs the gates on the run's base, before any agent is paid."""
+"""Runs the gates on the run's base, before any agent but an interviewer is paid."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from crewline.engine.asking import hold_run
 from crewline.engine.context import Cursor, Run
-from crewline.engine.proving.gates import run_gates
+from crewline.engine.proving.gates import gate_job, run_gates, run_job
 from crewline.engine.proving.runner import RecordingRunner
+from crewline.jobs.green_trees import GreenTrees
 from crewline.model import keys
 from crewline.model.decisions import ItemKind
 from crewline.model.errors import Fault
-from crewline.model.events import NO_GATE
-from crewline.model.jobs import GateOutcome, GateRun
+from crewline.model.events import NO_GATE, StepFinished
+from crewline.model.jobs import GateJob, GateOutcome, GateRun
 from crewline.model.settings import Gate
 from crewline.model.text import last_lines, some
 from crewline.process.threads import blocking
@@ -28,7 +30,7 @@ async def check_base(run: Run) -> Run:
         run.ledger.warn(NO_GATE, of_crew=True)
     if not gates and not run.settings.setup:
         return run
-    key, outcome, is_new = await _base_outcome(Cursor.top(run, keys.base_step(run.frozen.gates_version)))
+    key, outcome, is_new = await _base_outcome(_base_cursor(run))
     runner = RecordingRunner(run, None, key, base)
     runner.keep_baseline(base, outcome)
     if run.frozen.hidden_tests:
@@ -60,11 +62,41 @@ async def check_base(run: Run) -> Run:
 
 def as_base_left_it(run: Run) -> Run:
     """What `check_base` gave, for a crew that has since been replaced. It runs nothing."""
-    at = Cursor.top(run, keys.base_step(run.frozen.gates_version))
+    outcome = next((each for each in _recorded(run) if _is_usable(run, each)), None)
+    return _without_dropped(run, outcome) if outcome else run
+
+
+def begin_base(run: Run) -> bool:
+    """Let the base's gates run in the background. False if `check_base` has nothing to wait for."""
+    if not (run.settings.gates or run.settings.setup) or any(_recorded(run)):
+        return False
+    job = _base_job(run, _base_cursor(run).key("gates"))
+    if GreenTrees(run.repo, run.state.journal).recall(job):
+        return False
+    run.executor.expect(job)
+    return True
+
+
+async def outcome_at_base(run: Run) -> GateOutcome | None:
+    """How the gates ended on the base, in this run. They are run now, if that was only remembered."""
+    outcome = next((each for each in _recorded(run) if not each.setup_failed), None)
+    if not (outcome and outcome.remembered):
+        return outcome
+    key = keys.under(keys.base_step(run.frozen.gates_version), "again")
+    async with run.throttle.baseline:
+        return await run_gates(
+            run, key, None, run.state.started.base, run.settings.gates, purpose="on the base"
+        )
+
+
+def _base_cursor(run: Run) -> Cursor:
+    return Cursor.top(run, keys.base_step(run.frozen.gates_version))
+
+
+def _recorded(run: Run) -> Iterator[GateOutcome]:
+    at = _base_cursor(run)
     while outcome := run.ledger.result(at.key("gates"), GateOutcome):
-        if _is_usable(run, outcome):
-            return _without_dropped(run, outcome)
-    return run
+        yield outcome
 
 
 def _is_dropped(run: Run, gate: Gate, ran: GateRun) -> bool:
@@ -85,11 +117,11 @@ def _is_usable(run: Run, outcome: GateOutcome) -> bool:
 
 async def _base_outcome(at: Cursor) -> tuple[str, GateOutcome, bool]:
     """The key and outcome of the gates' run, and whether it was made just now."""
-    run, gates = at.run, at.run.settings.gates
+    run = at.run
     while True:
         key = at.key("gates")
         is_new = not run.ledger.has(key)
-        outcome = await run_gates(run, key, None, run.state.started.base, gates)
+        outcome = run.ledger.result(key, GateOutcome) or await _run_or_recall(run, _base_job(run, key))
         if is_new and outcome.setup_failed:
             ran = outcome.runs[0]
             raise Fault(
@@ -98,6 +130,22 @@ async def _base_outcome(at: Cursor) -> tuple[str, GateOutcome, bool]:
             )
         if is_new or _is_usable(run, outcome):
             return key, outcome, is_new
+
+
+def _base_job(run: Run, key: str) -> GateJob:
+    job = gate_job(run, key, None, run.state.started.base, run.settings.gates)
+    return job.model_copy(update={"prepares_agent": True})
+
+
+async def _run_or_recall(run: Run, job: GateJob) -> GateOutcome:
+    green_trees = GreenTrees(run.repo, run.state.journal)
+    if outcome := green_trees.recall(job):
+        note = "the base is green: the gates have passed on these files within the last hours"
+        run.ledger.record(StepFinished.of(job.key, outcome, note=note))
+        return outcome
+    outcome = await run_job(run, job)
+    green_trees.remember(job, outcome)
+    return outcome
 
 
 def _resume(run: Run) -> str:

@@ -2,6 +2,7 @@
 
 from crewline.engine.context import Run
 from crewline.jobs.executor import Withheld
+from crewline.jobs.green_trees import GreenTrees
 from crewline.model.events import JobStarted, StepFinished
 from crewline.model.jobs import GateJob, GateOutcome, Trial
 from crewline.model.settings import Gate
@@ -24,8 +25,13 @@ async def run_gates(
     """`purpose` is for the log. The other options are those of `GateJob`."""
     if outcome := run.ledger.result(key, GateOutcome):
         return outcome
-    run.check_may_go_on()
-    job = GateJob(
+    options = {"stdin": stdin, "fresh": fresh, "keep": keep, "trial": trial}
+    options["hidden"] = run.frozen.hidden_tests if hidden else None
+    return await run_job(run, gate_job(run, key, task, commit, gates).model_copy(update=options), purpose)
+
+
+def gate_job(run: Run, key: str, task: str | None, commit: str, gates: list[Gate]) -> GateJob:
+    return GateJob(
         run=run.id,
         key=key,
         task=task,
@@ -34,12 +40,12 @@ async def run_gates(
         limits=run.job_limits,
         deadline=run.frozen.deadline,
         gates=gates,
-        stdin=stdin,
-        fresh=fresh,
-        hidden=run.frozen.hidden_tests if hidden else None,
-        keep=keep,
-        trial=trial,
     )
+
+
+async def run_job(run: Run, job: GateJob, purpose: str = "") -> GateOutcome:
+    run.check_may_go_on()
+    key, task, gates = job.key, job.task, job.gates
     why = f" ({purpose})" if purpose else ""
     label = (", ".join(gate.name for gate in gates) or "setup") + why
     given = run.state.journal.put(job.model_dump_json())
@@ -52,4 +58,6 @@ async def run_gates(
     note = (", ".join(f"{each.name} {each.verdict}" for each in outcome.runs) or "setup passed") + why
     run.ledger.record(StepFinished.of(key, outcome, task, note))
     run.executor.forget(job)
+    if job.fresh and not job.hidden:  # once it is merged, this head is the next run's base
+        GreenTrees(run.repo, run.state.journal).remember(job, outcome)
     return outcome

@@ -28,6 +28,7 @@ async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
             case WorkResult(status="blocked") | Draft(status="blocked" | "ask"):
                 _ask_question(at, work, reply.question or summary or "It gave no reason.")
             case WorkResult(status="progress") | Draft(status="progress"):
+                work.conversations.pop(role, None)  # it is running out of room
                 idle_calls = idle_calls + 1 if outcome.commit == outcome.read else 0
                 if idle_calls >= MOST_WITHOUT_PROGRESS:
                     text = f"{role} reported progress twice, and changed nothing.\n{summary}"

@@ -6,6 +6,7 @@ from crewline.engine.context import Brief, Cursor, Result, Work
 from crewline.engine.proving.gates import run_gates
 from crewline.engine.rework.planning import check_covers, check_criteria
 from crewline.engine.rework.proof_check import check_proof, run_fix_commands
+from crewline.engine.rework.reviewers import reviewers_of
 from crewline.engine.rework.reviews import check_reviews
 from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck, SizeCheck
 from crewline.model.proof import Objection
@@ -20,7 +21,7 @@ async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: 
         case "proof":
             return await check_proof(at, work)
         case "reviews":
-            return await check_reviews(at, work, at.run.settings.review, asked, result)
+            return await check_reviews(at, work, await reviewers_of(at, work), asked, result)
         case "criteria":
             return check_criteria(result)
         case "red":

@@ -31,6 +31,8 @@ async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
                 work.summary = result.summary or work.summary
         stood_still = is_rework and _content(work, own, result) == before
         work.rounds.without_progress = work.rounds.without_progress + 1 if stood_still else 0
+        if stood_still:  # a clean context may find another way
+            work.conversations.clear()
         unfinished.result = result
         check, objections = await _first_objections(at, work, assignment, result)
         if not objections:
@@ -40,7 +42,7 @@ async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
     for check, _ in assignment.checks:  # the next step's document is another matter for the same reviewer
         if isinstance(check, AgentCheck):
             work.rounds.sent_back.pop(check.agent, None)
-    at.history.objections, work.findings = [], {}
+    at.history.objections, work.findings, work.reviewed = [], {}, {}
     if at.task and own.contract == Contract.WORK and result.fields:
         work.step_summaries.append(work.summary)
     return result

@@ -5,6 +5,7 @@ from crewline.engine.proving.candidates import merge_with_head
 from crewline.engine.proving.gates import run_gates
 from crewline.engine.proving.proofs import proof_of
 from crewline.engine.rework.doubts import with_unheard_doubts
+from crewline.engine.rework.futile import failures_of_the_base
 from crewline.engine.rework.waivers import unwaived
 from crewline.model.proof import Candidate, Cause, Objection, Proof
 from crewline.model.settings import Gate
@@ -32,6 +33,8 @@ async def check_candidate(
     proof = await proof_of(at, work, candidate, made)
     if may_fix and await run_fix_commands(at, work, proof.objections):
         return await check_proof(at, work, may_fix=False)
+    if as_at_base := await failures_of_the_base(at, work, proof):
+        return as_at_base
     return with_unheard_doubts(at, work, proof) or await unwaived(at, work, proof.objections)
 
 

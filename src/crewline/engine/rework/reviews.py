@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crewline.engine.calls.prompts import as_document
 from crewline.engine.calls.retrying import call_role
-from crewline.engine.context import Brief, Cursor, Result, Work
+from crewline.engine.context import Brief, Cursor, Result, Reviewed, Work
 from crewline.engine.rework.rounds import note_objection
 from crewline.engine.signals import GaveUp, Returned, Unheard
 from crewline.model.base import digest
@@ -52,7 +52,7 @@ async def _by_policy(at: Cursor, work: Work, brief: Brief) -> list[Finding]:
     """A review under its role's policy. An old review says nothing of this work, so `last_good` fails."""
     role = brief.role
     try:
-        return await serious_findings(at, work, brief)
+        findings = await serious_findings(at, work, brief)
     except GaveUp as gave_up:
         if role.policy is Policy.SKIP:
             at.degrade(role.policy, f"the review by {role.name} was skipped", str(gave_up), role.name)
@@ -60,5 +60,8 @@ async def _by_policy(at: Cursor, work: Work, brief: Brief) -> list[Finding]:
         if not role.fallback:
             raise
         at.degrade(role.policy, f"{role.fallback} reviewed in place of {role.name}", str(gave_up), role.name)
+    else:
+        work.reviewed[role.name] = Reviewed(work.base, work.commit, at.words_said)
+        return findings
     stand_in = replace(brief, role=at.run.crew.roles[role.fallback], policy=Policy.ASK)
     return await serious_findings(at, work, stand_in)

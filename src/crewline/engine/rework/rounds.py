@@ -4,6 +4,7 @@ import math
 
 from crewline.engine.asking import ask_for_rounds
 from crewline.engine.context import Cursor, Rounds, Work
+from crewline.engine.rework.futile import way_past_base_failures
 from crewline.model.casting import promoted
 from crewline.model.events import SentBack
 from crewline.model.proof import Cause, Objection
@@ -41,7 +42,10 @@ def send_back(at: Cursor, work: Work, objections: list[Objection]) -> None:
         rounds.sent_back[each.source] += each.cause is not Cause.PERSON
     if at.task and any(each.cause is Cause.CHECK for each in objections):
         work.tier = promoted(work.tier)
-    if spent := [each.text for each in objections if rounds.sent_back[each.source] > most]:
+    if objections and all(each.cause is Cause.BASE for each in objections):
+        texts = [each.text for each in objections]
+        ask_for_rounds(at, work, "\n\n".join([*texts, way_past_base_failures(at, work)]))
+    elif spent := [each.text for each in objections if rounds.sent_back[each.source] > most]:
         ask_for_rounds(at, work, "\n\n".join([*spent, f"It is out of rounds (fix_rounds: {most})."]))
     elif rounds.without_progress >= MOST_WITHOUT_PROGRESS:
         texts = [each.text for each in objections]

@@ -5,6 +5,7 @@ import re
 from crewline.engine.asking import Answered, Approved, Rejected, ask
 from crewline.engine.calls.prompts import template
 from crewline.engine.context import Brief, Cursor, Work
+from crewline.engine.rework.futile import is_declared
 from crewline.engine.rework.reviews import serious_findings
 from crewline.engine.signals import Returned
 from crewline.git.repository import Repository
@@ -21,7 +22,8 @@ async def unwaived(at: Cursor, work: Work, objections: list[Objection]) -> list[
     """The objections that stand. A waiver covers all of them or none."""
     waivers, settings = work.waivers, at.run.settings
     waivers.in_use = None
-    unheard = {each.source for each in objections if each.hold} - waivers.warned_checks
+    undeclared = [each for each in objections if each.hold and not is_declared(at, work, each)]
+    unheard = {each.source for each in undeclared} - waivers.warned_checks
     waivers.warned_checks |= unheard
     can_be_waived = objections and all(each.hold for each in objections)
     if not can_be_waived or (unheard and settings.limits.fix_rounds):

@@ -11,6 +11,7 @@ from crewline.engine.context import Brief, Commit, Cursor, Result, Run, Work
 from crewline.engine.forge import branch as forge_branch
 from crewline.engine.landing.protocol import Overtaken
 from crewline.engine.rework.authors import finished_result
+from crewline.engine.rework.reviewers import reviewers_of
 from crewline.engine.rework.reviews import check_reviews
 from crewline.engine.rework.rounds import send_back
 from crewline.engine.signals import Failed
@@ -114,7 +115,7 @@ class _Updating:
             return [self._with_blame(each) for each in objections]
         if not self.has_result or (work.commit == work.base and not merged.conflicts):
             return []
-        reviewers = [name for name in at.run.settings.review if name in at.run.crew.roles]
+        reviewers = [name for name in await reviewers_of(at, work) if name in at.run.crew.roles]
         # With `since`, a conflict that was settled by changing nothing is reviewed too.
         return await check_reviews(at, work, reviewers, self._brief(objections), Result(), since=work.base)
 

@@ -17,7 +17,8 @@ class Items:
         """Rejected items that the first release has acted on. It took some for a yes, which must stand."""
         self._rejected: set[str] = set()
         self._heeds_rejections = True
-        self.budgets: list[float] = []
+        self.budget = events.BudgetSet()
+        """What people have set in place of the crew's."""
         self.budget_round = 0
         """Each time that a person lets the run spend again, a spent budget is a new item."""
 
@@ -36,7 +37,7 @@ class Items:
             case events.JobStarted() if not self._heeds_rejections:
                 self.went_on_after |= {id_ for id_ in self._rejected if self.items[id_].task == event.task}
             case events.BudgetSet():
-                self.budgets.append(event.usd)
+                self.budget = self.budget.model_copy(update=event.model_dump(exclude_none=True))
                 self._renew_budget()
             case events.Amended():
                 # The steps that asked run afresh. The budget is still spent, so its item stays.

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from crewline.model import events, keys
 from crewline.model.base import Record
+from crewline.model.calls import Usage
 
 
 class _CiNames(Record):
@@ -36,6 +37,10 @@ def total_cost(jobs: list[JobView]) -> float | None:
     return round(sum(known), 6) if known else None
 
 
+def total_tokens(jobs: list[JobView]) -> int:
+    return sum(job.finished.usage.tokens for job in jobs if job.finished and job.finished.usage)
+
+
 class Jobs:
     def __init__(self) -> None:
         self.checkpoints: dict[str, JsonValue] = {}
@@ -43,6 +48,9 @@ class Jobs:
         self.jobs: dict[str, JobView] = {}
         self._queue_jobs: dict[str, list[JobView]] = {}
         self.spent_usd = 0.0
+        self.spent_tokens = 0
+        self.conversation_places: dict[str, str] = {}
+        """For each task, the workspace of its last conversation. The most recent comes last."""
         self.ci_checks: set[str] = set()
         """The names of the checks that the forge's CI has shown so far."""
         self.crews: list[events.CrewChanged] = []
@@ -69,7 +77,8 @@ class Jobs:
 
     def _fold_checkpoint(self, event: events.StepFinished, at: float) -> None:
         self.checkpoints[event.key] = event.value
-        self.spent_usd += (event.usage and event.usage.cost_usd) or 0
+        if event.usage:
+            self._fold_call(event, event.usage)
         if job := self.jobs.get(event.key):
             job.finished, job.ended = event, job.ended or at
         elif keys.is_queue_wait(event.key):  # a proof that was made during the wait may have been given up
@@ -77,6 +86,14 @@ class Jobs:
                 job.ended = job.ended or at
         elif keys.is_ci_report(event.key):
             self.ci_checks.update(_CiNames.model_validate(event.value).names)
+
+    def _fold_call(self, event: events.StepFinished, usage: Usage) -> None:
+        self.spent_usd += usage.cost_usd or 0
+        self.spent_tokens += usage.tokens
+        match event.task, event.value:
+            case str(task), {"conversation": {"workspace": str(workspace)}}:
+                self.conversation_places.pop(task, None)
+                self.conversation_places[task] = workspace
 
     def crew_of(self, key: str) -> int:
         """The number of the crew under which the key was recorded; the latest, if it has yet to be."""

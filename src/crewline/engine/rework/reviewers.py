@@ -1,0 +1,23 @@
+"""Who reviews a change. With `review: auto`, that depends on its size and its task's tier."""
+
+from crewline.engine.context import Cursor, Work
+from crewline.model.casting import reviewers_for
+from crewline.model.settings import TWO_REVIEWERS
+from crewline.process.threads import blocking
+
+SMALL_CHANGE = 200
+"""The most lines, added and removed, for one reviewer."""
+
+
+async def reviewers_of(at: Cursor, work: Work) -> list[str]:
+    settings = at.run.settings
+    if not settings.has_auto_review:
+        return settings.review
+    had_two = any(name in work.reviewed and name not in settings.review for name in TWO_REVIEWERS)
+    is_large = had_two or await blocking(_lines, at, work) > SMALL_CHANGE
+    # The tier that the task was given, since a failed round raises that of the work.
+    return reviewers_for(settings, at.task.tier if at.task else None, is_large)
+
+
+def _lines(at: Cursor, work: Work) -> int:
+    return sum(1 for _ in at.run.repo.edited_lines(work.base, work.commit, [*work.files.saved]))

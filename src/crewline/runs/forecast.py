@@ -1,0 +1,131 @@
+"""The agent calls that a run makes if all goes well at the first try, worked out without running it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from pydantic import JsonValue
+
+from crewline.backends.models import model_for
+from crewline.model.casting import cast, reviewers_for
+from crewline.model.checks import AgentCheck
+from crewline.model.frozen import Frozen
+from crewline.model.settings import Tier, TierSettings
+from crewline.model.syntax.templates import BadTemplate, evaluate, is_true
+from crewline.model.task import Task
+from crewline.model.workflow import AgentStep, CallStep, ForEachStep, ParallelStep, Step, TasksStep
+
+_RAN: JsonValue = {"ran": True}
+"""Stands for a result, so that a condition can ask whether a step ran."""
+
+
+@dataclass
+class Forecast:
+    frozen: Frozen
+    calls: Counter[tuple[str, TierSettings]] = field(default_factory=Counter)
+    """By role, and by who plays it."""
+    tasks: int = 0
+    has_unknown_list: bool = False
+    """Some list of tasks or items is made while it runs, and counts as one here."""
+
+    @classmethod
+    def of(cls, frozen: Frozen, workflow: str, text: str) -> "Forecast":
+        forecast = cls(frozen)
+        names = {"input": frozen.text or text, "inputs": frozen.inputs, "vars": frozen.crew.vars_of(workflow)}
+        forecast._follow(frozen.crew.workflows[workflow].steps, _Place(names | {"steps": {}}, is_top=True))
+        return forecast
+
+    def _follow(self, steps: Sequence[Step], place: "_Place") -> None:
+        for step in steps:
+            does_run = self._holds(step.condition, place)
+            if does_run:
+                self._count(step, place)
+            place.results[step.id] = _RAN if does_run else {}
+
+    def _holds(self, condition: str | None, place: "_Place") -> bool:
+        run = {"landed": self.tasks, "auto_review": self.frozen.crew.settings.has_auto_review, "findings": []}
+        try:
+            return condition is None or is_true(condition, {**place.names, "run": run})
+        except BadTemplate:  # it depends on a result
+            return False
+
+    def _count(self, step: Step, place: "_Place") -> None:
+        match step:
+            case AgentStep():
+                self._count_agent(step, place.task)
+            case TasksStep():
+                for task in self._tasks(step, place):
+                    self._follow(step.each, place.of_task(task, self.frozen.crew.settings.tdd))
+                    self.tasks += 1
+            case CallStep():
+                self._follow(self.frozen.crew.workflows[step.workflow].steps, self._called(step, place))
+            case ForEachStep():
+                items = _known(step.for_each, place.names)
+                self.has_unknown_list |= not isinstance(items, list)
+                for item in items if isinstance(items, list) else [None]:
+                    self._follow(
+                        step.steps, replace(place, names={**place.names, "item": item}, is_top=False)
+                    )
+            case ParallelStep():
+                self._follow(step.parallel, place)
+
+    def _count_agent(self, step: AgentStep, task: Task | None) -> None:
+        """Outside a task, work that changes nothing and gives no document has nothing to review."""
+        crew = self.frozen.crew
+        has_product = task is not None or crew.roles[step.agent].contract not in (None, "work")
+        if not step.check_first:
+            self._call(step.agent, task.tier if task else None)
+        for check in step.until:
+            if isinstance(check, AgentCheck) and (has_product or check.since is not None):
+                self._call(check.agent, None)
+            elif check == "reviews" and has_product:
+                for name in reviewers_for(crew.settings, task.tier if task else None):
+                    self._call(name, None)
+
+    def _call(self, name: str, tier: Tier | None) -> None:
+        crew = self.frozen.crew
+        chosen = cast(crew.settings, crew.roles[name], tier)
+        model = model_for(crew.roles[name], crew.backend(chosen.backend), chosen.model)
+        self.calls[name, chosen.model_copy(update={"model": model})] += 1
+
+    def _tasks(self, step: TasksStep, place: "_Place") -> list[Task]:
+        if place.is_top and step.id in self.frozen.tasks:
+            return [task for task in self.frozen.tasks[step.id] if not task.done]
+        self.has_unknown_list = True
+        return [Task(id="planned", title="")]
+
+    def _called(self, step: CallStep, place: "_Place") -> "_Place":
+        crew = self.frozen.crew
+        inputs = {name: each.default for name, each in crew.workflows[step.workflow].inputs.items()}
+        inputs |= {name: _known(given, place.names) for name, given in step.given.items()}
+        names = {
+            "input": _known(step.input, place.names),
+            "inputs": inputs,
+            "vars": crew.vars_of(step.workflow),
+        }
+        return _Place({**place.names, **names, "steps": {}}, place.task)
+
+
+@dataclass(frozen=True)
+class _Place:
+    names: Mapping[str, object]
+    """What templates can be known to read there."""
+    task: Task | None = None
+    is_top: bool = False
+
+    @property
+    def results(self) -> dict[str, JsonValue]:
+        results = self.names["steps"]
+        assert isinstance(results, dict)
+        return results
+
+    def of_task(self, task: Task, usual_tdd: bool) -> "_Place":
+        fields = task.model_dump(mode="json") | {"tdd": usual_tdd if task.tdd is None else task.tdd}
+        return _Place({**self.names, "task": fields, "steps": dict(self.results)}, task)
+
+
+def _known(value: JsonValue, names: Mapping[str, object]) -> JsonValue:
+    try:
+        return evaluate(value, names) if isinstance(value, str) else value
+    except BadTemplate:
+        return ""
