@@ -10,6 +10,7 @@ from real_project import BEFORE, FUNCTIONS, PACKAGE, files_of, suite_in_a_clone
 from crewline.testing import Finish, Read, ScriptedModel, Shell, Write
 
 pytestmark = [pytest.mark.end_to_end, pytest.mark.timeout(900)]
+REVIEWS = ("[]", "auto", "[code-reviewer, spec-reviewer]")
 
 
 class Crew:
@@ -40,7 +41,7 @@ def project(shop):
     return shop
 
 
-@pytest.mark.parametrize(("kind", "reviews"), [("claude", 2), ("codex", 2), ("opencode", 0)])
+@pytest.mark.parametrize(("kind", "reviews"), [("claude", 1), ("codex", 2), ("opencode", 0)])
 def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind, reviews):
     """Only with claude does `init` set up from nothing, and is the whole suite the gate of each task."""
     if kind != "claude":
@@ -48,9 +49,11 @@ def test_five_dependent_tasks_land_and_the_projects_suite_is_green(project, kind
     said = project.says("init", may_write=[".ai/crewline.yaml"])
     assert "test passed" in said, said
     settings = (project.root / ".ai" / "crewline.yaml").read_text()
-    settings = re.sub(r"(?m)^backend: .*", f"backend: {kind}", settings) + ("" if reviews else "review: []\n")
+    settings = re.sub(r"(?m)^backend: .*", f"backend: {kind}", settings)
+    settings = settings.replace("review: auto", f"review: {REVIEWS[reviews]}")
     if kind == "claude":
         real_project.seed_venvs(project)
+        project.says("clean")  # the workspace of `init` has the Python that was just replaced
     else:
         settings = settings.replace("-m pytest", f"-m pytest {real_project.only('lru', *FUNCTIONS)}")
 

@@ -36,6 +36,13 @@ def test_a_feature_of_three_small_tasks_takes_twelve_and_its_docs_are_reviewed(s
     assert "+A shop that counts" in shop.calls("branch-reviewer")[0]["prompt"]
 
 
+def test_a_docs_workflow_of_the_users_own_is_not_passed_over(shop):
+    plans(shop, "ab")
+    shop.write({".ai/workflows/docs.yaml": "steps: [{id: docs, agent: documenter, prompt: In verse.}]"})
+    assert shop.run("feature", "A shop", "--yes").code == 0
+    assert ["In verse." in call["prompt"] for call in shop.calls("documenter")] == [True]
+
+
 def test_one_task_has_no_seams_to_review(shop):
     plans(shop, "a")
     assert shop.run("feature", "A shop", "--yes").code == 0

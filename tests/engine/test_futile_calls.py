@@ -45,9 +45,9 @@ def test_the_setting_that_is_named_lands_the_work_with_no_further_call(shop):
 
 
 def test_a_gate_that_fails_in_another_way_goes_back_to_the_developer(shop):
-    priced(shop, 1, 3)
+    priced(shop, 1.5, 3)
     shop.script(
-        "developer", fix=[{"write": {"prices.py": f"def total():\n    return {n}\n"}} for n in (2, 3)]
+        "developer", fix=[{"write": {"prices.py": f"def total():\n    return {n}\n"}} for n in (1.2, 3)]
     )
     assert (shop.run("fix", "Mend the total").code, counts(shop)) == (0, {"developer": 2})
 
@@ -65,6 +65,15 @@ def test_a_remembered_base_is_tried_again_before_the_developer_is_blamed(shop):
     run = shop.run("fix", "Greet again")
     assert "the base is green" in run.log and "just as it did before any change" in run.item["text"]
     assert counts(shop) == {"developer": 2}
+
+
+def test_failures_are_tolerated_against_the_real_base_and_not_the_remembered_one(shop):
+    priced(shop, f"__import__('os').path.exists('{shop.stage}/down')", False, tolerate_base_failures=True)
+    assert shop.run("fix", "Greet").code == 0
+    (shop.stage / "down").touch()
+    run = shop.run("fix", "Greet again")
+    assert (run.code, counts(shop)) == (0, {"developer": 2}) and "the base is green" in run.log, run
+    assert "red before any change" in shop.run("fix", "Greet once more").log
 
 
 @pytest.mark.parametrize(

@@ -94,9 +94,9 @@ def test_a_reviewer_can_decide_on_tests_but_not_on_protected_files(calc):
 
 
 @pytest.mark.parametrize(
-    ("files", "extra", "evidence"), [({"a.md": "a"}, 0, "checked"), (ADDS_A_TEST, 3, "proven")]
+    ("files", "extra", "evidence"), [({"a.md": "a"}, 0, "checked"), (ADDS_A_TEST, 4, "proven")]
 )
-def test_the_checks_add_two_crossed_runs_and_one_mutant_to_a_change_with_tests(calc, files, extra, evidence):
+def test_a_change_with_tests_adds_two_crossed_runs_a_mutant_and_its_control(calc, files, extra, evidence):
     calc.script("developer", a=[{"write": files}])
     assert calc.run().task("a")["evidence"] == evidence
     base_task_and_head = 3

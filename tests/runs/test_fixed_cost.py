@@ -109,11 +109,19 @@ def test_cancel_ends_the_setup_that_was_going_on(shop):
     until(lambda: not shop.processes())
 
 
-def test_an_interviewer_that_needs_setup_gets_it(shop):
+@pytest.mark.parametrize(("code", "crashes"), [(127, 0), (1, 1)])
+def test_an_interviewer_that_needs_setup_gets_it(shop, code, crashes):
     feature_crew(shop)
     shop.script("interviewer", {"": [QUESTION]})
     usual = json.loads((shop.root / ".ai/crewline.yaml").read_text())["backends"]["scripted"]["run"]
-    backend = {"kind": "command", "run": f"test -e installed.ignored && {shlex.join(usual)}"}
+    backend = {"kind": "command", "run": f"test -e installed.ignored || exit {code}; {shlex.join(usual)}"}
     shop.settings(setup="touch installed.ignored", backends={"scripted": backend})
     run = shop.run("interview", "A shop")
-    assert run.item["text"] == "For whom?" and "crash" not in run.log, run
+    assert (run.item["text"], run.log.count("crash")) == ("For whom?", crashes), run
+
+
+@pytest.mark.parametrize("parallel", [1, 2])
+def test_a_setup_that_cannot_run_twice_at_once_still_works(shop, parallel):
+    alone = f"mkdir {shop.stage}/busy && sleep 0.5 && rmdir {shop.stage}/busy"
+    shop.settings(setup=alone, parallel=parallel)
+    assert shop.run("fix", "Greet").code == 0

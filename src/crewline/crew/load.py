@@ -41,6 +41,7 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
         reader.read(name)
     for_runs = {
         "workflows": dict(sorted(reader.workflows.items())),
+        "own_workflows": sorted(n for n in reader.workflows if workflow_files[n].layer is not Layer.BUILTIN),
         "contracts": contracts,
         "memory": _texts(layers[-1].by_stem("memory.*", (".md",))).get("memory", ""),
         "gates_detected": not any("gates" in file.settings.model_fields_set for file in files),

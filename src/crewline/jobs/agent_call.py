@@ -79,15 +79,18 @@ class AgentCall:
     async def make(self) -> AgentOutcome:
         outcome = await self._try()
         if self._shortcut_failed(outcome):
-            self._job = self._job.model_copy(update={"conversation": None, "skips_setup": False})
+            skips_setup = self._job.skips_setup and self._job.conversation is not None
+            self._job = self._job.model_copy(update={"conversation": None, "skips_setup": skips_setup})
             outcome = await self._try()
         return outcome
 
     def _shortcut_failed(self, outcome: AgentOutcome) -> bool:
         """Whether the agent never began, perhaps since its conversation is lost or it needs `setup`."""
-        could_not_start = outcome.failure is not None and outcome.failure.kind in _AT_THE_START
-        has_worked = outcome.usage.tokens or outcome.usage.cost_usd or outcome.commit != outcome.read
-        return bool(self._job.conversation or self._job.skips_setup) and could_not_start and not has_worked
+        if not outcome.failure or outcome.usage.tokens or outcome.commit != outcome.read:
+            return False
+        if self._job.skips_setup and outcome.failure.kind is FailureKind.CONFIGURATION:
+            return True
+        return self._job.conversation is not None and outcome.failure.kind in _AT_THE_START
 
     async def _try(self) -> AgentOutcome:
         job = self._job

@@ -35,7 +35,8 @@ async def run_gates(job: GateJob, pool: Pool, journal: Journal) -> GateOutcome:
     try:
         outcome = await _run_all(job, pool, journal, folder)
         await preparing
-        return outcome
+        # Two copies of `setup` may have got in each other's way.
+        return await _run_all(job, pool, journal, folder) if outcome.setup_failed else outcome
     finally:
         preparing.cancel()
         await to_the_end(asyncio.gather(preparing, return_exceptions=True))

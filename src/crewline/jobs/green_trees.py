@@ -18,13 +18,14 @@ class GreenTrees:
         self._repo, self._journal = repo, journal
 
     def remember(self, job: GateJob, outcome: GateOutcome) -> None:
-        # With a shared journal, other machines run the gates.
-        if not (outcome.red or outcome.remembered or self._journal.is_shared):
-            self._journal.share(self._name(job), self._journal.put(outcome.model_dump_json()))
+        """A red outcome takes back an earlier green one."""
+        if not self._journal.is_shared:  # or other machines run the gates
+            blob = "" if outcome.red else self._journal.put(outcome.model_dump_json())
+            self._journal.share(self._name(job), blob)
 
     def recall(self, job: GateJob) -> GateOutcome | None:
         for at, blob in self._journal.shared(self._name(job), most=1):
-            if 0 <= time.time() - at < _KEPT_S:
+            if blob and 0 <= time.time() - at < _KEPT_S:
                 outcome = GateOutcome.model_validate_json(self._journal.get(blob))
                 return outcome.model_copy(update={"remembered": True})
         return None

@@ -34,6 +34,8 @@ class Crew(Record):
     commands: dict[str, SlashCommand] = {}
     starter_rules: list[str] = []
     """The built-in ones that no layer replaces. A role gets them only by name."""
+    own_workflows: list[str] = []
+    """Those that a layer adds or replaces."""
     templates: dict[str, str] = {}
     contracts: dict[str, dict[str, JsonValue]] = {}
     """The user's own, as JSON Schemas."""

@@ -43,7 +43,9 @@ class Forecast:
             place.results[step.id] = _RAN if does_run else {}
 
     def _holds(self, condition: str | None, place: "_Place") -> bool:
-        run = {"landed": self.tasks, "auto_review": self.frozen.crew.settings.has_auto_review, "findings": []}
+        crew = self.frozen.crew
+        run: dict[str, object] = {"landed": self.tasks, "findings": []}
+        run |= {"auto_review": crew.settings.has_auto_review, "own_workflows": crew.own_workflows}
         try:
             return condition is None or is_true(condition, {**place.names, "run": run})
         except BadTemplate:  # it depends on a result

@@ -3,7 +3,7 @@ reads_file: true
 steps:
   # With `review: auto` the docs come first, so that the branch's review covers them too.
   - id: early_docs
-    if: run.auto_review and run.landed > 1
+    if: run.auto_review and run.landed > 1 and "docs" not in run.own_workflows
     agent: documenter
     prompt: |
       This has been built, and a review of the code is still to come. Bring the lasting docs up to date, as far as

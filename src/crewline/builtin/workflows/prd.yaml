@@ -48,7 +48,7 @@ steps:
           {% if task.tdd %}
           This task's tests are written. Make them pass, and don't change them.
           {% endif %}
-          The task is one part of this feature. The spec is background: other tasks build the rest.
+          Build the task below, which is one part of this feature. The spec is background: other tasks build the rest.
 
           {{ (steps.given or steps.filed).text | fenced }}
         until: [proof, reviews]

@@ -6,7 +6,7 @@ from crewline.backends.models import model_for
 from crewline.engine.calls.prompts import Prompt
 from crewline.engine.context import Brief, Cursor, Run, Work
 from crewline.jobs.terminal import has_terminal
-from crewline.model.calls import Access
+from crewline.model.calls import Access, FailureKind
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentJob
@@ -31,6 +31,8 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
     is_first_work = at.task is not None and attempt == 1 and brief.contract == Contract.WORK
     has_screen = backend.kind not in (BackendKind.API, BackendKind.ACP)
     may_write = role.may_write(brief.contract)
+    only_asks = brief.contract == Contract.INTERVIEW and not may_write
+    has_crashed = (role.name, FailureKind.CRASH) in at.history.failures  # it may need what `setup` makes
     conversation = work.conversations.get(role.name) if brief.has_conversation else None
     return AgentJob(
         run=run.id,
@@ -60,7 +62,7 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
         keeps_conversation=brief.has_conversation,
         conversation=conversation if conversation and conversation.backend == backend_name else None,
         spared_workspaces=_spared_workspaces(run, at.task_id),
-        skips_setup=bool(settings.setup) and brief.contract == Contract.INTERVIEW and not may_write,
+        skips_setup=bool(settings.setup) and only_asks and not has_crashed,
     )
 
 

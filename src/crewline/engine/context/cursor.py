@@ -225,14 +225,14 @@ class Cursor:
         run, started, frame = self.run, self.run.state.started, self.frame
         findings = [f"{each.task or 'the run'}: {each.text[:400]}" for each in run.state.objections[-50:]]
         about = {"id": run.id, "branch": started.branch, "base": run.state.base, "date": run.frozen.date}
-        sizes = {"landed": len(run.state.landed_commits), "auto_review": run.settings.has_auto_review}
+        crew = {"auto_review": run.settings.has_auto_review, "own_workflows": run.crew.own_workflows}
         values: dict[str, object] = {
             "input": frame.input,
             "inputs": frame.inputs,
             "vars": run.crew.vars_of(frame.workflow),
             "templates": run.crew.templates,
             "steps": frame.results,
-            "run": about | {"findings": findings, **sizes},
+            "run": about | crew | {"findings": findings, "landed": len(run.state.landed_commits)},
             **frame.loop,
         }
         if self.task:

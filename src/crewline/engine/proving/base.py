@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crewline.engine.asking import hold_run
 from crewline.engine.context import Cursor, Run
-from crewline.engine.proving.gates import gate_job, run_gates, run_job
+from crewline.engine.proving.gates import gate_job, run_job
 from crewline.engine.proving.runner import RecordingRunner
 from crewline.jobs.green_trees import GreenTrees
 from crewline.model import keys
@@ -74,19 +74,29 @@ def begin_base(run: Run) -> bool:
     if GreenTrees(run.repo, run.state.journal).recall(job):
         return False
     run.executor.expect(job)
+    if not run.state.journal.is_shared:
+        note = "setup and the base's gates go on in the background, also while the run waits"
+        run.ledger.record(StepFinished(key=keys.under(keys.BASE, "ahead"), value=None, note=note))
     return True
 
 
 async def outcome_at_base(run: Run) -> GateOutcome | None:
     """How the gates ended on the base, in this run. They are run now, if that was only remembered."""
-    outcome = next((each for each in _recorded(run) if not each.setup_failed), None)
-    if not (outcome and outcome.remembered):
-        return outcome
-    key = keys.under(keys.base_step(run.frozen.gates_version), "again")
+    if not is_base_remembered(run):
+        return next((each for each in _recorded(run) if not each.setup_failed), None)
+    key, base = keys.under(keys.base_step(run.frozen.gates_version), "again"), run.state.started.base
     async with run.throttle.baseline:
-        return await run_gates(
-            run, key, None, run.state.started.base, run.settings.gates, purpose="on the base"
-        )
+        if not (outcome := run.ledger.result(key, GateOutcome)):
+            job = gate_job(run, key, None, base, run.settings.gates)
+            outcome = await run_job(run, job, "on the base, which was only remembered as green")
+            GreenTrees(run.repo, run.state.journal).remember(job, outcome)
+    if not outcome.setup_failed:
+        RecordingRunner(run, None, key, base).keep_baseline(base, outcome)
+    return outcome
+
+
+def is_base_remembered(run: Run) -> bool:
+    return any(each.remembered for each in _recorded(run))
 
 
 def _base_cursor(run: Run) -> Cursor:
@@ -134,7 +144,8 @@ async def _base_outcome(at: Cursor) -> tuple[str, GateOutcome, bool]:
 
 def _base_job(run: Run, key: str) -> GateJob:
     job = gate_job(run, key, None, run.state.started.base, run.settings.gates)
-    return job.model_copy(update={"prepares_agent": True})
+    may_overlap = run.settings.parallel > 1 and not any(gate.serial for gate in job.gates)
+    return job.model_copy(update={"prepares_agent": may_overlap})
 
 
 async def _run_or_recall(run: Run, job: GateJob) -> GateOutcome:

@@ -1,6 +1,9 @@
 """The proof of a candidate."""
 
+from functools import partial
+
 from crewline.engine.context import Cursor, Entry, Proven, Run, Work
+from crewline.engine.proving.base import is_base_remembered, outcome_at_base
 from crewline.engine.proving.runner import RecordingRunner
 from crewline.model import keys
 from crewline.model.jobs import GateOutcome
@@ -49,7 +52,8 @@ async def make_proof(
             entry.gates_known.set()
 
     documents = run.progress.saved_files | work.files.saved if at.task else set()
-    subject = Subject(
+    subject = partial(
+        Subject,
         run.repo,
         run.settings,
         candidate,
@@ -63,7 +67,12 @@ async def make_proof(
         is_last=bool(at.task) and run.state.open_tasks <= landing,
         gates_passed=gates_passed,
     )
-    proof = await prove(subject)
+    proof = await prove(subject())
+    is_on_base = candidate.base == run.state.started.base
+    if proof.objections and proof.outcome and is_on_base and is_base_remembered(run):
+        # The machine may have changed since. The gates that this proof has run are not run again.
+        await outcome_at_base(run)
+        proof = await prove(subject())
     runner.keep_proof(candidate.commit, proof)
     return proof
 

@@ -25,6 +25,11 @@ _PURPOSES = {
 }
 
 
+def _remembered(baseline: str) -> str:
+    """A key of its own, so that a real run of the gates can still take its place."""
+    return keys.under(baseline, "remembered")
+
+
 @dataclass
 class RecordingRunner:
     """A proof's `Runner`. A tree's own gate run is the baseline of the next tree, so none is made twice."""
@@ -62,7 +67,7 @@ class RecordingRunner:
             return GateOutcome(runs=[])
         if self.base_gates_known:
             await self.base_gates_known.wait()
-        if known := run.ledger.result(key, GateOutcome):
+        if known := run.ledger.result(key, GateOutcome) or run.ledger.result(_remembered(key), GateOutcome):
             return known
         async with run.throttle.baseline:
             purpose = _PURPOSES["hidden"] if hidden else ""
@@ -72,7 +77,8 @@ class RecordingRunner:
         tests = {gate.name for gate in self.run.settings.test_gates}
         if outcome and tests:
             baseline = GateOutcome(runs=[ran for ran in outcome.runs if ran.name in tests])
-            self.run.ledger.record(StepFinished.of(self._baseline_key(commit, hidden), baseline))
+            key = self._baseline_key(commit, hidden)
+            self.run.ledger.record(StepFinished.of(_remembered(key) if outcome.remembered else key, baseline))
 
     def keep_proof(self, commit: str, proof: Proof) -> None:
         """Record its warnings; and its gate runs as baselines, if the commit may yet land."""

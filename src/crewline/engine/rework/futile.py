@@ -9,10 +9,10 @@ from crewline.model.inventory import Inventory, title_of
 from crewline.model.jobs import GateRun
 from crewline.model.proof import Cause, Hold, Objection, Proof
 
-# Times, line numbers, addresses and temporary files differ between two runs of one failure.
-_NOISE = re.compile(
-    r"\d+([.:]\d+)+|\d+ ?m?s\b|(:|line )\d+|0x[0-9a-f]+|/(tmp|var/folders)/\S+|[0-9a-f]{16}\S*"
-)
+# What differs between two runs of one failure: in a test's message, and in a whole log.
+_PLACES = r"0x[0-9a-f]+|/(tmp|var/folders)/\S+|\b[0-9a-f]{16}/\S*"
+_MESSAGE_NOISE = re.compile(_PLACES)
+_LOG_NOISE = re.compile(rf"{_PLACES}|\d+:\d+:[\d.]+|\d[\d.]* ?m?s\b|(\w:|line )\d+")
 
 
 async def failures_of_the_base(at: Cursor, work: Work, proof: Proof) -> list[Objection]:
@@ -38,14 +38,14 @@ def way_past_base_failures(at: Cursor, work: Work) -> str:
     """For the person who is asked."""
     outcome = work.proven and work.proven.proof.outcome
     if outcome and all(_red_tests(at.run, ran) for ran in outcome.red):
-        mend = "To let exactly those tests go on failing, set `tolerate_base_failures: true`"
+        mend = "to let exactly those tests go on failing, set `tolerate_base_failures: true`"
     else:
-        mend = "Set the `setup` or `carry` that the gate lacks, or mend or remove it under `gates`,"
+        mend = "set the `setup` or `carry` that the gate lacks, or mend or remove it under `gates`,"
     retry = " ".join(filter(None, ["crewline retry", at.run.id, at.task_id and shlex.quote(at.task_id)]))
     return (
-        f"No further call was made, since the change is not the cause. {mend} in .ai/crewline.yaml, then:\n"
-        f"{retry} && crewline resume {at.run.id} --current-crew\n"
-        "If the work is to mend this gate, answer with a hint."
+        "No further call was made. If the work is to mend this gate, answer with a hint.\n"
+        f"Otherwise, {mend} in .ai/crewline.yaml. Then:\n"
+        f"{retry} && crewline resume {at.run.id} --current-crew"
     )
 
 
@@ -62,11 +62,11 @@ def is_declared(at: Cursor, work: Work, objection: Objection) -> bool:
 def _red_tests(run: Run, ran: GateRun) -> set[tuple[str, str]]:
     """Each one's name and message. Empty unless the runner names them all."""
     cases = Inventory.model_validate_json(run.state.journal.get(ran.inventory)).cases if ran.inventory else []
-    red = {(case.name, _NOISE.sub("", case.message)) for case in cases if case.is_red}
+    red = {(case.name, _MESSAGE_NOISE.sub("", case.message)) for case in cases if case.is_red}
     return red if all(name for name, _ in red) else set()
 
 
 def _failure(run: Run, ran: GateRun) -> object:
     return ran.exit_code, _red_tests(run, ran) or sorted(
-        _NOISE.sub("", run.state.journal.get(ran.log)).splitlines()
+        _LOG_NOISE.sub("", run.state.journal.get(ran.log)).splitlines()
     )
