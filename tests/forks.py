@@ -15,7 +15,7 @@ _SERVER.set_forkserver_preload(
     [
         *(f"crewline.cli.commands.{name}" for name in COMMANDS),
         *(f"crewline.{name}" for name in ("cli.main", "cli.driving", "runs.start", "workers.worker")),
-        *(f"sqlalchemy.dialects.{name}" for name in ("postgresql", "sqlite")),
+        "sqlalchemy.dialects.postgresql",
     ]
 )
 

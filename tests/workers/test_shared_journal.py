@@ -7,7 +7,7 @@ from sqlalchemy import event
 from crewline.journal.journal import Journal
 from crewline.journal.postgres import Postgres
 from crewline.model.decisions import Decision, Item
-from crewline.model.events import Asked, CancelRequested, Decided, DriveStarted, StepFinished
+from crewline.model.events import Asked, CancelRequested, Decided, DriveStarted, StepFinished, TasksListed
 
 pytestmark = pytest.mark.slow
 
@@ -61,6 +61,16 @@ def test_a_transcript_is_read_from_any_place(journal):
         for start in (0, 9, 256_005, 599_999, len(text)):
             stream.seek(start)
             assert stream.read(300_000) == text[start : start + 300_000]
+
+
+def test_runs_are_found_by_what_they_share(journal):
+    listed = TasksListed(step="build", tasks=[])
+    journal.create("s", None, listed)
+    journal.note_branch("mine", "r")
+    assert (journal.runs(), journal.runs(skip=1, most=1), journal.find("mine")) == (["s", "r"], ["r"], "r")
+    assert [value for _, value in journal.shared("branch/mine", 5)] == ["r"]
+    assert journal.task_lists() == [("s", listed)]
+    assert journal.get(journal.put("ё\0")) == "ё\0" and journal.steering("r", 1) is None
 
 
 def test_the_inbox_lists_what_is_undecided(journal):

@@ -1,16 +1,23 @@
-"""What the journal needs of a database, and the upkeep of its tables."""
+"""What the journal needs of a database. Its statements are plain SQL that SQLite and PostgreSQL both run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from pathlib import Path
-from typing import Protocol, TypeVar
-
-from sqlalchemy import Connection, inspect, text
-
-from crewline.journal.tables import REVISION, metadata
-from crewline.model.errors import CrewlineError
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
+Rows = Sequence[Sequence[Any]]
+
+REVISION = "0003"
+"""The latest file in migrations/versions/."""
+
+
+class Duplicate(Exception):
+    """A value that must be unique is taken."""
+
+
+class Execute(Protocol):
+    def __call__(self, statement: str, /, **values: object) -> Rows:
+        """Run one statement, in which `:name` stands for a value."""
 
 
 class Lock(Protocol):
@@ -19,8 +26,15 @@ class Lock(Protocol):
 
 class Database(ABC):
     @abstractmethod
-    def do(self, work: Callable[[Connection], T]) -> T:
-        """In one transaction, which may be tried again. Any error but `IntegrityError` is a `Fault`."""
+    def transact(self, work: Callable[[Execute], T], appends_to: str | None = None) -> T:
+        """In one transaction, which may be tried again. Any error but `Duplicate` is a `Fault`.
+
+        `appends_to` names the run, if the work adds events to one.
+        """
+
+    def execute(self, statement: str, /, **values: object) -> Rows:
+        """One statement, as a transaction of its own."""
+        return self.transact(lambda execute: execute(statement, **values))
 
     @abstractmethod
     def lock(self, run: str, wait_s: float) -> Lock | None:
@@ -30,37 +44,4 @@ class Database(ABC):
     def is_locked(self, run: str) -> bool: ...
 
     @abstractmethod
-    def guard(self, connection: Connection, run: str) -> None:
-        """Comes before each append to a run."""
-
-    @abstractmethod
     def close(self) -> None: ...
-
-
-def revision(connection: Connection) -> str | None:
-    """Asked by hand, since importing Alembic would double the time of `status`."""
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-
-
-def bring_up_to_date(connection: Connection, name: str) -> None:
-    """The caller keeps other processes out."""
-    if revision(connection):
-        migrate(connection, name)
-        return
-    metadata.create_all(connection)
-    connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
-    connection.execute(text("INSERT INTO alembic_version VALUES (:revision)"), {"revision": REVISION})
-
-
-def migrate(connection: Connection, name: str) -> None:
-    from alembic import command, config, util
-
-    settings = config.Config(attributes={"connection": connection})
-    folder = Path(__file__).with_name("migrations")
-    settings.set_main_option("script_location", str(folder).replace("%", "%%"))
-    try:
-        command.upgrade(settings, "head")
-    except util.CommandError:
-        raise CrewlineError(f"{name} was written by a newer crewline. Upgrade to open it.") from None

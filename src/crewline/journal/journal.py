@@ -12,15 +12,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from sqlalchemy import Connection, Executable, Row, bindparam, exists, func, insert, literal, select
-from sqlalchemy import text as sql
-from sqlalchemy.exc import IntegrityError
-
-from crewline.journal.database import Database, Lock
+from crewline.journal.database import Database, Duplicate, Execute, Lock, Rows
 from crewline.journal.sqlite import Sqlite
-from crewline.journal.tables import blobs, events, runs, shared
 from crewline.journal.transcripts import Upload, download
 from crewline.model import secrets
 from crewline.model.base import digest
@@ -34,16 +29,40 @@ _EXACT = frozenset(
     | {"task_ids", "begun"}
 )
 _LONGEST_NAME = 600  # PostgreSQL's indexes take 2,700 bytes
-# Built once, since that costs more than running them.
-_APPEND = insert(events).inline()
-_PUT = sql("INSERT INTO blobs (id, data) VALUES (:id, :data) ON CONFLICT DO NOTHING")
-_READ = (
-    select(events)
-    .where(events.c.run == bindparam("run"), events.c.seq > bindparam("after"))
-    .order_by(events.c.seq)
-)
-_NAMED = select(events).where(events.c.run == bindparam("run"), events.c.once == bindparam("once"))
-_GET = select(blobs.c.data).where(blobs.c.id == bindparam("id"))
+_ALL = 2**62  # the two databases have different words for no limit
+_APPEND = """
+    INSERT INTO events (run, at, type, version, once, data) VALUES (:run, :at, :type, :version, :once, :data)
+"""
+_IS_APPENDED = "SELECT 1 FROM events WHERE run = :run AND at = :at AND type = :type AND data = :data"
+_EVENTS = "SELECT run, seq, at, type, version, data FROM events"
+# "0" follows "/", so each such range is the names with one prefix, and the index can find them.
+_UNDECIDED = """
+    SELECT asked.run, substr(asked.once, length('asked/') + 1) FROM events AS asked
+    WHERE asked.run IN (
+        SELECT id FROM runs
+        WHERE NOT EXISTS (SELECT 1 FROM events WHERE run = runs.id AND once = 'end')
+        OR EXISTS (
+            SELECT 1 FROM events AS reopened
+            WHERE run = runs.id AND once > 'reopened/' AND once < 'reopened0' AND NOT EXISTS (
+                SELECT 1 FROM events
+                WHERE run = reopened.run AND once = 'end/' || substr(reopened.once, length('reopened/') + 1)
+            )
+        )
+    )
+    AND asked.once > 'asked/' AND asked.once < 'asked0' AND NOT EXISTS (
+        SELECT 1 FROM events
+        WHERE run = asked.run AND once = 'decided/' || substr(asked.once, length('asked/') + 1)
+    )
+    ORDER BY asked.seq DESC LIMIT :most OFFSET :skip
+"""
+_TASK_LISTS = f"""
+    {_EVENTS} WHERE run IN (SELECT id FROM runs) AND once > :first AND once < :last
+    AND type IN ('tasks_listed', 'steered') AND version <= :version
+"""
+_RUN_OF_BRANCH = """
+    SELECT runs.id FROM runs, shared WHERE shared.name = :name AND shared.value = runs.id
+    ORDER BY shared.seq DESC LIMIT 1
+"""
 
 
 @dataclass(frozen=True)
@@ -59,6 +78,7 @@ class Journal:
         secrets.learn(os.environ)
         self._folder = folder
         self._database = shared_in or Sqlite(folder)
+        self._execute = self._database.execute
         self._known: Callable[[str], list[Logged]] = lru_cache(maxsize=4)(lambda _: [])
         self._reading = threading.Lock()
         self.is_shared = shared_in is not None
@@ -66,8 +86,8 @@ class Journal:
     def close(self) -> None:
         self._database.close()
 
-    def _rows(self, query: Executable, **values: object) -> Sequence[Row[Any]]:
-        return self._database.do(lambda connection: connection.execute(query, values).all())
+    def _first(self, query: str, **values: object) -> str | None:
+        return next((value for (value,) in self._execute(query, **values)), None)
 
     def lock(self, run: str, wait_s: float) -> Lock | None:
         """The right to drive it. A negative time waits for good."""
@@ -87,18 +107,18 @@ class Journal:
     def _add(self, run: str, new: Sequence[Event], new_run: dict[str, str | None] | None = None) -> bool:
         rows, tries = [_row(run, event) for event in new], itertools.count()
 
-        def add(connection: Connection) -> None:
-            self._database.guard(connection, run)
+        def add(execute: Execute) -> None:
             # A try may have been committed just as its connection was lost.
-            if next(tries) and connection.execute(select(events.c.seq).filter_by(**rows[0])).first():
+            if next(tries) and execute(_IS_APPENDED, **rows[0]):
                 return
             if new_run:
-                connection.execute(insert(runs), new_run)
-            connection.execute(_APPEND, rows)
+                execute('INSERT INTO runs (id, "key") VALUES (:id, :key)', **new_run)
+            for row in rows:
+                execute(_APPEND, **row)
 
         try:
-            self._database.do(add)
-        except IntegrityError:
+            self._database.transact(add, appends_to=run)
+        except Duplicate:
             return False
         return True
 
@@ -110,50 +130,26 @@ class Journal:
             return known[bisect_right(known, after, key=lambda logged: logged.seq) :]
 
     def _read(self, run: str, after: int) -> list[Logged]:
-        return self._parsed(run, self._rows(_READ, run=run, after=after))
+        query = f"{_EVENTS} WHERE run = :run AND seq > :after ORDER BY seq"
+        return _parsed(self._execute(query, run=run, after=after))
 
     def steering(self, run: str, number: int) -> Event | None:
         """The command or claim with this number, for those who follow nothing else of the run."""
-        found = self._parsed(run, self._rows(_NAMED, run=run, once=steering_name(number)))
+        query = f"{_EVENTS} WHERE run = :run AND once = :once"
+        found = _parsed(self._execute(query, run=run, once=steering_name(number)))
         return found[0].event if found else None
 
-    def _parsed(self, run: str, rows: Sequence[Row[Any]]) -> list[Logged]:
-        if any(row.version > FORMAT_VERSION or row.type not in EVENTS for row in rows):
-            raise CrewlineError(f"run {run} was written by a newer crewline. Upgrade to open it.")
-        return [
-            Logged(row.seq, row.at, EVENTS[row.type].model_validate(json.loads(row.data))) for row in rows
-        ]
-
-    def runs(self, skip: int = 0, most: int | None = None) -> list[str]:
+    def runs(self, skip: int = 0, most: int = _ALL) -> list[str]:
         """Newest first."""
-        query = select(runs.c.id).order_by(runs.c.number.desc()).offset(skip).limit(most)
-        return [row.id for row in self._rows(query)]
+        query = "SELECT id FROM runs ORDER BY number DESC LIMIT :most OFFSET :skip"
+        return [run for (run,) in self._execute(query, skip=skip, most=most)]
 
     def undecided(self, skip: int, most: int) -> list[tuple[str, str]]:
         """Each run and item that was asked and not decided, in runs that have not ended. Newest first."""
-        asked, other, reopened = events.alias(), events.alias(), events.alias()
-        item = func.substr(asked.c.once, len("asked/") + 1)
-        is_over = exists().where(other.c.run == runs.c.id, other.c.once == "end")
-        its_end = literal("end/").concat(func.substr(reopened.c.once, len("reopened/") + 1))
-        is_reopened = exists().where(
-            reopened.c.run == runs.c.id,
-            reopened.c.once > "reopened/",
-            reopened.c.once < "reopened0",
-            ~exists().where(other.c.run == reopened.c.run, other.c.once == its_end),
-        )
-        is_decided = exists().where(
-            other.c.run == asked.c.run, other.c.once == literal("decided/").concat(item)
-        )
-        open_runs = select(runs.c.id).where(~is_over | is_reopened)
-        query = (
-            select(asked.c.run, item.label("item"))
-            .where(asked.c.run.in_(open_runs), asked.c.once > "asked/", asked.c.once < "asked0", ~is_decided)
-            .order_by(asked.c.seq.desc())
-        )
-        return [(row.run, row.item) for row in self._rows(query.offset(skip).limit(most))]
+        return [(run, item) for run, item in self._execute(_UNDECIDED, skip=skip, most=most)]
 
     def keyed(self, key: str) -> str | None:
-        return next((row.id for row in self._rows(select(runs.c.id).where(runs.c.key == _name(key)))), None)
+        return self._first('SELECT id FROM runs WHERE "key" = :key', key=_name(key))
 
     def note_branch(self, branch: str, run: str) -> None:
         """For a branch whose name does not hold the run's id. The run need not be recorded yet."""
@@ -161,23 +157,20 @@ class Journal:
 
     def run_of_branch(self, branch: str) -> str | None:
         """The latest run that was noted with this branch."""
-        noted = (shared.c.name == _name(f"branch/{branch}"), shared.c.value == runs.c.id)
-        query = select(runs.c.id).where(*noted).order_by(shared.c.seq.desc()).limit(1)
-        return next((row.id for row in self._rows(query)), None)
+        return self._first(_RUN_OF_BRANCH, name=_name(f"branch/{branch}"))
 
     def task_lists(self) -> list[tuple[str, Event]]:
         """The events of all runs that may give one tasks: lists, and people's commands. Newest first."""
-        found: list[Row[Any]] = []
+        found: list[tuple[str, Logged]] = []
         for name in ("tasks", "steering"):
-            named = (events.c.once > f"{name}/", events.c.once < f"{name}0")
-            known = (events.c.type.in_(("tasks_listed", "steered")), events.c.version <= FORMAT_VERSION)
-            found += self._rows(select(events).where(events.c.run.in_(select(runs.c.id)), *named, *known))
-        found.sort(key=lambda row: -row.seq)
-        return [(row.run, self._parsed(row.run, [row])[0].event) for row in found]
+            rows = self._execute(_TASK_LISTS, first=f"{name}/", last=f"{name}0", version=FORMAT_VERSION)
+            found += zip((run for run, *_ in rows), _parsed(rows), strict=True)
+        found.sort(key=lambda each: -each[1].seq)
+        return [(run, logged.event) for run, logged in found]
 
     def find(self, name: str | None) -> str:
         """The run with this id, branch or start of an id; with no name, the latest."""
-        if name and self._rows(select(runs.c.id).where(runs.c.id == _name(name))):
+        if name and self._first("SELECT id FROM runs WHERE id = :id", id=_name(name)):
             return name
         known = self.runs()
         if name is None:
@@ -197,23 +190,23 @@ class Journal:
         """Known secrets are masked, here as in events."""
         data = secrets.mask_document(text).encode(errors="replace")
         id_ = hashlib.sha256(data).hexdigest()
-        row = {"id": id_, "data": zlib.compress(data, 1)}
-        self._database.do(lambda connection: connection.execute(_PUT, row))
+        statement = "INSERT INTO blobs (id, data) VALUES (:id, :data) ON CONFLICT DO NOTHING"
+        self._execute(statement, id=id_, data=zlib.compress(data, 1))
         return id_
 
     def get(self, id_: str) -> str:
-        [row] = self._rows(_GET, id=id_)
-        return zlib.decompress(row.data).decode()
+        [(data,)] = self._execute("SELECT data FROM blobs WHERE id = :id", id=id_)
+        return zlib.decompress(data).decode()
 
     def share(self, name: str, value: str) -> None:
         """For all runs to read."""
-        row = {"name": _name(name), "at": time.time(), "value": value}
-        self._database.do(lambda connection: connection.execute(insert(shared), row))
+        statement = "INSERT INTO shared (name, at, value) VALUES (:name, :at, :value)"
+        self._execute(statement, name=_name(name), at=time.time(), value=value)
 
     def shared(self, name: str, most: int) -> list[tuple[float, str]]:
         """The times and values under this name, newest first."""
-        query = select(shared).where(shared.c.name == _name(name)).order_by(shared.c.seq.desc()).limit(most)
-        return [(row.at, row.value) for row in self._rows(query)]
+        query = "SELECT at, value FROM shared WHERE name = :name ORDER BY seq DESC LIMIT :most"
+        return [(at, value) for at, value in self._execute(query, name=_name(name), most=most)]
 
     def file(self, run: str, name: str) -> Path:
         """A place on this machine, for what can't be a row."""
@@ -232,6 +225,16 @@ class Journal:
             return download(self._database, digest(run, key))
         file = self.transcript(run, key)
         return file.open("rb") if file.exists() else None
+
+
+def _parsed(rows: Rows) -> list[Logged]:
+    """The rows are those of `_EVENTS`."""
+    found = []
+    for run, seq, at, type_, version, data in rows:
+        if version > FORMAT_VERSION or type_ not in EVENTS:
+            raise CrewlineError(f"run {run} was written by a newer crewline. Upgrade to open it.")
+        found.append(Logged(seq, at, EVENTS[type_].model_validate(json.loads(data))))
+    return found
 
 
 def _name(text: str) -> str:

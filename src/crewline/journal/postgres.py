@@ -5,13 +5,14 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 import psycopg
-from sqlalchemy import Connection, create_engine, event, make_url, select, text, update
+from sqlalchemy import Connection, create_engine, event, inspect, make_url, select, text, update
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, InterfaceError, OperationalError
 
-from crewline.journal.database import Database, Lock, T, bring_up_to_date, revision
-from crewline.journal.tables import REVISION, runs
+from crewline.journal.database import REVISION, Database, Duplicate, Execute, Lock, Rows, T
+from crewline.journal.tables import metadata, runs
 from crewline.model.base import digest
 from crewline.model.errors import BadInput, Fault
 from crewline.model.secrets import learn, mask
@@ -54,7 +55,7 @@ class Postgres(Database):
         self.tokens: dict[str, str] = {}
         """For each run that this process has locked. The run's row names the latest holder."""
         self._deadline: float | None = 0  # a database that was never reached is not waited for
-        if self.do(revision) != REVISION:
+        if self.do(_revision) != REVISION:
             self.do(self._prepare)
 
     def _configure(self, connection: psycopg.Connection, _: object) -> None:
@@ -65,7 +66,14 @@ class Postgres(Database):
     def _prepare(self, connection: Connection) -> None:
         self.exclude(connection, "tables")
         connection.exec_driver_sql(f"CREATE SCHEMA IF NOT EXISTS {self.schema}")
-        bring_up_to_date(connection, self.name)
+        if _revision(connection):
+            from crewline.journal.migrating import migrate  # Alembic is slow to import
+
+            migrate(connection, self.name)
+            return
+        metadata.create_all(connection)
+        _execute(connection, "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+        _execute(connection, "INSERT INTO alembic_version VALUES (:revision)", revision=REVISION)
 
     def number(self, name: str) -> int:
         """Of an advisory lock."""
@@ -75,7 +83,20 @@ class Postgres(Database):
         """Wait until no other transaction holds this name."""
         connection.execute(text("SELECT pg_advisory_xact_lock(:number)"), {"number": self.number(name)})
 
+    def transact(self, work: Callable[[Execute], T], appends_to: str | None = None) -> T:
+        def guarded(connection: Connection) -> T:
+            if appends_to is not None:
+                self.guard(connection, appends_to)
+            return work(partial(_execute, connection))
+
+        try:
+            return self.do(guarded)
+        except IntegrityError as error:
+            raise Duplicate from error
+
     def do(self, work: Callable[[Connection], T]) -> T:
+        """In one transaction, which may be tried again. Any error but `IntegrityError` is a `Fault`."""
+
         def whole() -> T:
             with self.engine.begin() as connection:
                 return work(connection)
@@ -119,6 +140,17 @@ class Postgres(Database):
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def _execute(connection: Connection, statement: str, /, **values: object) -> Rows:
+    result = connection.execute(text(statement), values)
+    return result.all() if result.returns_rows else []
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 class _DriverLock:

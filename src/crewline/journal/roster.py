@@ -3,14 +3,14 @@
 from sqlalchemy import delete, extract, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from crewline.journal.database import Database
+from crewline.journal.postgres import Postgres
 from crewline.journal.tables import workers
 
 _NOW = extract("epoch", func.now())
 
 
 class Roster:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Postgres) -> None:
         self._do = database.do
 
     def join(self, worker: str, lease_s: float) -> None:

@@ -1,16 +1,41 @@
 """The journal of one machine: an SQLite file, and a file lock for each run."""
 
+import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, create_engine
-from sqlalchemy.exc import DBAPIError, IntegrityError
-
-from crewline.journal.database import Database, Lock, T, bring_up_to_date, revision
-from crewline.journal.tables import REVISION
+from crewline.journal.database import REVISION, Database, Duplicate, Execute, Lock, Rows, T
 from crewline.model.errors import Fault
+
+_BUSY_S = 30
+# What tables.py says, since importing SQLAlchemy takes longer than most commands. A test keeps the two equal.
+_TABLES = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE runs (
+    number INTEGER NOT NULL PRIMARY KEY, id TEXT NOT NULL, "key" TEXT, driver TEXT,
+    CONSTRAINT runs_id UNIQUE (id), CONSTRAINT runs_key UNIQUE ("key")
+);
+CREATE TABLE events (
+    seq INTEGER NOT NULL PRIMARY KEY, run TEXT NOT NULL, at FLOAT NOT NULL, type TEXT NOT NULL,
+    version INTEGER NOT NULL, once TEXT, data TEXT NOT NULL,
+    CONSTRAINT events_once UNIQUE (run, once)
+);
+CREATE INDEX events_of_run ON events (run, seq);
+CREATE TABLE blobs (id TEXT NOT NULL PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE shared (
+    seq INTEGER NOT NULL PRIMARY KEY, name TEXT NOT NULL, at FLOAT NOT NULL, value TEXT NOT NULL
+);
+CREATE INDEX shared_by_name ON shared (name, seq);
+CREATE TABLE workers (id TEXT NOT NULL PRIMARY KEY, until FLOAT NOT NULL);
+CREATE TABLE transcripts (
+    name TEXT NOT NULL, start INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (name, start)
+);
+CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY);
+INSERT INTO alembic_version VALUES ('{REVISION}');
+COMMIT;
+"""
 
 
 class Sqlite(Database):
@@ -18,35 +43,48 @@ class Sqlite(Database):
         folder.mkdir(parents=True, exist_ok=True)
         self._file = folder / "journal.sqlite"
         self._turn = threading.Lock()
-        url = URL.create("sqlite", database=str(self._file))
         with self._faults():
-            self._connection = create_engine(url, connect_args={"timeout": 30}).connect()
+            self._connection = sqlite3.connect(self._file, timeout=_BUSY_S, check_same_thread=False)
             # With WAL this survives any kill. A power cut may lose the last events, but never the file.
-            self._connection.exec_driver_sql("PRAGMA synchronous=NORMAL")
-            self._connection.commit()
-        if self.do(revision) != REVISION:
-            self.do(self._prepare)
+            self._execute("PRAGMA synchronous=NORMAL")
+            if self._revision() != REVISION:
+                self._prepare()
 
-    def _prepare(self, connection: Connection) -> None:
+    def _revision(self) -> str | None:
+        if not self._execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"):
+            return None
+        return next((found for (found,) in self._execute("SELECT version_num FROM alembic_version")), None)
+
+    def _prepare(self) -> None:
         from filelock import FileLock
 
         with FileLock(self._file.with_suffix(".lock")):
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")  # the driver opens no transaction for DDL
-            bring_up_to_date(connection, str(self._file))
+            self._execute("PRAGMA journal_mode=WAL")
+            revision = self._revision()  # another process may have been first
+            if revision is None:
+                with self._connection:
+                    self._connection.executescript(_TABLES)
+            elif revision != REVISION:
+                from crewline.journal.migrating import migrate_file
+
+                migrate_file(self._file, _BUSY_S)
 
     @contextmanager
     def _faults(self) -> Iterator[None]:
         try:
             yield
-        except IntegrityError:
-            raise
-        except DBAPIError as error:
-            raise Fault(f"the journal {self._file} can't be used: {error.orig}") from error
+        except sqlite3.IntegrityError as error:
+            raise Duplicate from error
+        except sqlite3.Error as error:
+            raise Fault(f"the journal {self._file} can't be used: {error}") from error
 
-    def do(self, work: Callable[[Connection], T]) -> T:
-        with self._turn, self._faults(), self._connection.begin():
-            return work(self._connection)
+    def _execute(self, statement: str, /, **values: object) -> Rows:
+        return self._connection.execute(statement, values).fetchall()
+
+    def transact(self, work: Callable[[Execute], T], appends_to: str | None = None) -> T:
+        """An append needs no guard: SQLite has one writer at a time, and a file lock is never lost."""
+        with self._turn, self._faults(), self._connection:
+            return work(self._execute)
 
     def lock(self, run: str, wait_s: float) -> Lock | None:
         from crewline.process.locks import try_lock
@@ -60,9 +98,6 @@ class Sqlite(Database):
             lock.release()
         return lock is None
 
-    def guard(self, connection: Connection, run: str) -> None:
-        """SQLite has one writer at a time, and a file lock is never lost."""
-
     def close(self) -> None:
-        self._connection.close()
-        self._connection.engine.dispose()
+        with self._turn:
+            self._connection.close()

@@ -1,8 +1,7 @@
-"""The tables as they are today. A change here needs a file in migrations/versions/."""
+"""The tables as they are today. A change here needs a migration, and the same change in sqlite.py."""
 
 from sqlalchemy import Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text, UniqueConstraint
 
-REVISION = "0003"
 metadata = MetaData()
 
 runs = Table(

@@ -5,17 +5,18 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from sqlalchemy import delete, func, insert, select
-from sqlalchemy.exc import IntegrityError
-
-from crewline.journal.database import Database
-from crewline.journal.tables import transcripts
+from crewline.journal.database import Database, Duplicate
 from crewline.model.errors import Fault
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 _PIECE = 256_000
+_SEND = "INSERT INTO transcripts (name, start, data) VALUES (:name, :start, :data)"
+_SIZE = "SELECT max(start + length(data)) FROM transcripts WHERE name = :name"
+_PIECE_AT = """
+    SELECT start, data FROM transcripts WHERE name = :name AND start <= :position ORDER BY start DESC LIMIT 1
+"""
 
 
 class Upload:
@@ -24,7 +25,7 @@ class Upload:
     def __init__(self, database: Database, name: str, file: Path) -> None:
         self._database, self._name, self._file, self._sent = database, name, file, 0
         file.unlink(missing_ok=True)
-        database.do(lambda each: each.execute(delete(transcripts).where(transcripts.c.name == name)))
+        database.execute("DELETE FROM transcripts WHERE name = :name", name=name)
 
     def catch_up(self) -> None:
         """A transcript is not worth stopping its call for."""
@@ -39,14 +40,12 @@ class Upload:
         self._file.unlink(missing_ok=True)
 
     def _send(self, data: bytes) -> None:
-        row = {"name": self._name, "start": self._sent, "data": data}
-        with contextlib.suppress(IntegrityError):  # only the answer to the first try was lost
-            self._database.do(lambda each: each.execute(insert(transcripts), row))
+        with contextlib.suppress(Duplicate):  # only the answer to the first try was lost
+            self._database.execute(_SEND, name=self._name, start=self._sent, data=data)
 
 
 def download(database: Database, name: str) -> BinaryIO | None:
-    end = func.max(transcripts.c.start + func.length(transcripts.c.data))
-    size = database.do(lambda each: each.scalar(select(end).where(transcripts.c.name == name)))
+    [(size,)] = database.execute(_SIZE, name=name)
     return io.BufferedReader(_Pieces(database, name, size), _PIECE) if size else None
 
 
@@ -65,10 +64,10 @@ class _Pieces(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
-        before = (transcripts.c.name == self._name, transcripts.c.start <= self._position)
-        query = select(transcripts).where(*before).order_by(transcripts.c.start.desc()).limit(1)
-        piece, room = self._database.do(lambda each: each.execute(query).first()), memoryview(buffer)
-        data = piece.data[self._position - piece.start :][: len(room)] if piece else b""
+        found = self._database.execute(_PIECE_AT, name=self._name, position=self._position)
+        start, piece = found[0] if found else (0, b"")
+        room = memoryview(buffer)
+        data = piece[self._position - start :][: len(room)]
         room[: len(data)] = data
         self._position += len(data)
         return len(data)
