@@ -13,6 +13,9 @@ VERSION = "4.7.2"
 TOOLS = Path(__file__).resolve().parents[1] / ".tools/ralphy"
 PACKAGE = TOOLS / "node_modules/ralphy-cli/package.json"
 OFFLINE = (("bwrap", "--unshare-net", "--dev-bind", "/", "/"), ("unshare", "--map-root-user", "--net"))
+TRIES = 5
+spoiled: list[Path] = []
+"""The folder of each run that had to be repeated."""
 # The prompt is the last argument. ralphy merges only what its agent has committed.
 STAND_IN = """\
 #!/bin/sh
@@ -68,3 +71,19 @@ class Ralphy(Place):
         if (landed := sum(f"{id_}.txt" in files for id_ in self.tasks)) != len(self.tasks):
             sys.exit(f"{said[-4000:]}\nralphy landed {landed} of {len(self.tasks)} tasks.")
         return seconds
+
+
+def whole_run(parent: Path, tasks: int, parallel: int, first: str = ":") -> float:
+    """The time of a run that landed every task. One that did not is repeated in a new repository.
+
+    ralphy adds its worktrees side by side, and git fails when it reads one that is half made. ralphy then
+    commits that task in the main checkout, where its own edit of tasks.yaml is in the way.
+    """
+    for _ in range(TRIES - 1):
+        ralphy = Ralphy(parent, tasks, first)
+        try:
+            return ralphy.run(parallel)
+        except SystemExit as failure:
+            print(f"{failure}\nThis run of ralphy is repeated.", file=sys.stderr)
+            spoiled.append(ralphy.home)
+    return Ralphy(parent, tasks, first).run(parallel)

@@ -24,7 +24,7 @@ def start_up(options: Options) -> Figures:
         lambda: project.seconds(CREWLINE, "status"),
         times=5,
     )
-    return [Ratio("--help / imports", help_, imports, 2), Ratio("status / imports", status, imports, 5)]
+    return [Ratio("--help / imports", help_, imports, 2), Ratio("status / imports", status, imports, 3)]
 
 
 def parallel(options: Options) -> Figures:
