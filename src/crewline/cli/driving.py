@@ -3,7 +3,6 @@
 import typer
 
 from crewline.cli import output
-from crewline.cli.asking import Asker
 from crewline.cli.progress import showing
 from crewline.cli.summary import print_summary
 from crewline.jobs.terminal import has_terminal
@@ -22,7 +21,11 @@ def drive_and_report(
 ) -> None:
     """Events that `view` has not seen yet are shown. `patient` waits for another driver to let go."""
     out = output.console(stderr=as_json)
-    asker, stopped = Asker(out, project) if has_terminal() and not as_json else None, False
+    asker, stopped = None, False
+    if has_terminal() and not as_json:
+        from crewline.cli.asking import Asker
+
+        asker = Asker(out, project)
     if detached:
         detach(project, view.id)
     else:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from crewline.crew.checks import unknown
 from crewline.crew.contracts import read_contract
-from crewline.crew.detect import agent_clis, detect
 from crewline.crew.layers import Folder, Source, folders, layered
 from crewline.crew.pages import read_command, read_rule
 from crewline.crew.roles import read_roles
@@ -26,6 +25,8 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
     # `import` may have made the file, only to hold servers. The project still needs its gates.
     only_servers = bool(stated) and stated[-1].model_fields_set == {"mcp_servers"}
     if root is not None and (layers[-1].settings() is None or only_servers):
+        from crewline.crew.detect import detect  # slow to import, and most projects have settings
+
         stated.insert(0, detect(root).settings())
     settings = _with_backend(merge(stated))
 
@@ -90,5 +91,8 @@ def _texts(files: dict[str, Source]) -> dict[str, str]:
 def _with_backend(settings: Settings) -> Settings:
     if settings.backend is not None:
         return settings
-    candidates = list(settings.backends) if len(settings.backends) == 1 else agent_clis()
-    return settings.model_copy(update={"backend": next(iter(candidates), None)})
+    if len(settings.backends) == 1:
+        return settings.model_copy(update={"backend": next(iter(settings.backends))})
+    from crewline.crew.detect import agent_clis
+
+    return settings.model_copy(update={"backend": next(iter(agent_clis()), None)})

@@ -8,8 +8,6 @@ import re
 from collections.abc import Callable, Collection, MutableMapping, Sequence
 from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
 
 _PYPROJECT = (
     *("tool.pytest", "tool.tox", "tool.poe", "tool.pdm.scripts", "tool.taskipy"),
@@ -38,7 +36,7 @@ def restored(name: str, old: str, new: str, scripts: Collection[str]) -> str:
     """`new` itself if the runner's part is the same. `old` is empty for a new file."""
     try:
         return _RESTORERS[name](old, new, scripts)
-    except (ValueError, TypeError, AttributeError, TOMLKitError, configparser.Error):
+    except (ValueError, TypeError, AttributeError, configparser.Error):
         return new  # a manifest that can't be read stops the runner too
 
 
@@ -66,9 +64,14 @@ def _put_back(old: Parsed, new: Parsed, keys: Sequence[str]) -> bool:
 
 def _toml(sections: Sequence[str]) -> Callable[[str, str, Collection[str]], str]:
     def restore(old: str, new: str, _: Collection[str]) -> str:
-        before, after = tomlkit.parse(old).unwrap(), tomlkit.parse(new).unwrap()
-        differences = [_put_back(before, after, section.split(".")) for section in sections]
-        return tomlkit.dumps(after) if any(differences) else new
+        import tomlkit  # slow to import, and few changes touch such a file
+
+        try:
+            before, after = tomlkit.parse(old).unwrap(), tomlkit.parse(new).unwrap()
+            differences = [_put_back(before, after, section.split(".")) for section in sections]
+            return tomlkit.dumps(after) if any(differences) else new
+        except tomlkit.exceptions.TOMLKitError as error:
+            raise ValueError(error) from error
 
     return restore
 

@@ -2,7 +2,6 @@
 
 from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
-from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
 from crewline.runs.standing import whereabouts
 
@@ -11,6 +10,8 @@ def change_of(project: Project, view: RunView, name: str | None) -> tuple[str, s
     """`name` is a task's id or a waiting item's."""
     base, fetched = view.base, None
     if project.is_shared:
+        from crewline.runs.exchanges import exchange_of  # it imports asyncio, which `status` does without
+
         exchange, ref = exchange_of(project, view.id, view.started)
         exchange.get_all()
         fetched = exchange.tip(ref) if name is None else None

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 
@@ -19,6 +20,8 @@ _JINJA.tests["forge_number"] = lambda text: bool(re.fullmatch(r"\s*#\d+\s*", str
 _ONE_EXPRESSION = re.compile(r"\s*\{\{[-+]?((?:(?!\}\}).)*?)-?\}\}\s*", re.DOTALL)
 # A filter or a method that is given the wrong kind of value raises whatever Python does.
 _MISUSE = (TemplateError, TypeError, ValueError, ArithmeticError, AttributeError, LookupError)
+_COMPILING = threading.Lock()
+"""Tasks that start together would each compile the same prompts."""
 _FALSE = ("", "false", "none", "0", "0.0", "[]", "{}")
 
 
@@ -39,7 +42,9 @@ def _expression(source: str) -> TemplateExpression:
 
 def render(source: str, values: Mapping[str, object]) -> str:
     try:
-        return _compiled(source).render(values)
+        with _COMPILING:
+            template = _compiled(source)
+        return template.render(values)
     except _MISUSE as error:
         raise BadTemplate(source, error) from None
 
