@@ -34,14 +34,14 @@ def drive_and_report(
             while True:
                 with showing(out, view, table=table, asks=asker is not None):
                     drive(project, view.id, wait_s=-1 if patient else 2, compares_crew=is_resume)
-                view = project.view(view.id)
+                project.renewed(view)
                 if not (asker and view.state is RunState.WAITING and asker.ask(view)):
                     break
         except (KeyboardInterrupt, EOFError) as error:
             stopped = isinstance(error, KeyboardInterrupt)
             out.print()
         out.print()
-    view = project.view(view.id)
+    project.renewed(view)
     print_summary(out, project, view, asker.seen if asker else ())
     if as_json:
         output.print_json(run_document(view))

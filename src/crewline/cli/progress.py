@@ -53,7 +53,7 @@ def showing(out: Console, view: RunView, *, table: bool, asks: bool) -> Iterator
                 if last:
                     return
                 if live:
-                    live.update(_board(view, out.height - 6), refresh=True)
+                    live.update(_board(out, view), refresh=True)
                 over.wait(_EVERY_S)
 
     thread = threading.Thread(target=follow, daemon=True)
@@ -65,9 +65,9 @@ def showing(out: Console, view: RunView, *, table: bool, asks: bool) -> Iterator
         thread.join()
 
 
-def _board(view: RunView, room: int) -> RenderableType:
+def _board(out: Console, view: RunView) -> RenderableType:
     states = view.task_states()
-    shown = summary.most_urgent(states, max(room, 3))
+    shown = summary.most_urgent(states, max(out.height - 6, 3))
     rows = [summary.row(view.tasks[id_], *states[id_]) for id_ in shown]
     for job in view.jobs.values():
         if job.task is None and not job.ended:
@@ -75,4 +75,4 @@ def _board(view: RunView, room: int) -> RenderableType:
                 ["(the run)", output.state("running"), duration(time.time() - job.started), "", job.label]
             )
     more = [Text(f"and {len(states) - len(shown)} more", style="dim")] if len(states) > len(shown) else []
-    return Group("", summary.heading(view), output.table(summary.HEADINGS, rows), *more)
+    return Group("", summary.heading(view), output.table(out, summary.HEADINGS, rows), *more)

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Collection, MutableMapping, Sequence
 from typing import Any
 
-
 _PYPROJECT = (
     *("tool.pytest", "tool.tox", "tool.poe", "tool.pdm.scripts", "tool.taskipy"),
     *("project.entry-points.pytest11", "tool.poetry.plugins.pytest11"),

@@ -87,8 +87,12 @@ class Project:
         return self.journal.is_live(run)
 
     def view(self, name: str | None) -> RunView:
-        view = RunView(self.journal, self.find(name))
+        return self.renewed(RunView(self.journal, self.find(name)))
+
+    def renewed(self, view: RunView) -> RunView:
+        """The same view, brought up to the present. That costs only the events that it has not seen."""
         view.refresh()
+        view.live = False
         if not view.state.ended:
             view.live = self.is_live(view.id)
             view.refresh()  # it may have stopped in between

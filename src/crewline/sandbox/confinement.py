@@ -61,7 +61,7 @@ class Confinement:
     def _open_temporary_folders(self) -> None:
         command, view = typed(self._command), self.view
         named = re.findall(r"/tmp/([^/\s:'\"]+)", " ".join([command, *self.env.values()]))
-        view.throwaway(_TMP, keep=[*_others_in_tmp(), *(_TMP / name for name in set(named) - {".", ".."})])
+        view.throwaway(_TMP, keep=[*_others_in_tmp(), *named])
         # On disk, and under a name that is short enough for a socket's path.
         tmp = _TMP / f"crewline-{digest(str(self._folder), length=8)}"
         view.replace(tmp, self._folder / "tmp")
@@ -73,7 +73,7 @@ class Confinement:
         self.env |= variables
         # Tools that we don't know of keep caches there too.
         if (cache_home := places.place("$XDG_CACHE_HOME", self.env)) and cache_home.is_dir():
-            view.throwaway(cache_home, keep=cache_home.iterdir())
+            view.throwaway(cache_home, keep=[each.name for each in cache_home.iterdir()])
         else:
             self.env["XDG_CACHE_HOME"] = str(tmp / "cache")
         # A variable may name a folder that holds far more than a cache.
@@ -87,7 +87,7 @@ class Confinement:
             # Version managers such as fnm keep links there.
             top = Path(str(runtime))
             tools = re.findall(rf"(?:^|:){re.escape(str(top))}/+([^/:]+)", self.env.get("PATH", ""))
-            self.view.throwaway(top, keep={top / name for name in tools})
+            self.view.throwaway(top, keep=tools)
         self.view.hide(*places.credentials(os.environ))
 
     def _hide_the_checkout(self) -> None:
@@ -100,8 +100,8 @@ class Confinement:
 
 
 @cache
-def _others_in_tmp() -> list[Path]:
-    """The newest entries of /tmp, where an agent's script may have its data.
+def _others_in_tmp() -> list[str]:
+    """The names of the newest entries of /tmp, where an agent's script may have its data.
 
     They are listed only once, since an entry that vanishes while a sandbox starts makes it fail.
     """
@@ -109,7 +109,7 @@ def _others_in_tmp() -> list[Path]:
     for path in _TMP.iterdir():
         if not _PRIVATE_IN_TMP.match(path.name):
             with contextlib.suppress(OSError):
-                ages[path] = -path.lstat().st_mtime
+                ages[path.name] = -path.lstat().st_mtime
     return sorted(ages, key=ages.__getitem__)[:_MOST_KEPT_IN_TMP]
 
 

@@ -1,5 +1,8 @@
 """The file system as a sandboxed command sees it, in terms that no one sandbox owns."""
 
+# Every command has hundreds of paths, and pathlib is slow.
+# ruff: noqa: PTH114, PTH116, PTH208
+
 import os
 import stat
 from collections.abc import Iterable
@@ -31,6 +34,9 @@ class Mount:
     source: str = ""
 
 
+_READ_ONLY = Mount(Appearance.READ_ONLY)
+
+
 @dataclass
 class View:
     """The exceptions to a file system that is otherwise visible and read-only.
@@ -44,7 +50,7 @@ class View:
 
     def readable(self, *paths: Path) -> None:
         for path in _existing(paths):
-            self.mounts[path] = Mount(Appearance.READ_ONLY)
+            self.mounts[path] = _READ_ONLY
 
     def writable(self, *paths: Path) -> None:
         for path in _existing(paths):
@@ -54,8 +60,8 @@ class View:
         """Show `by` at `path`, writable. `path` must exist, or lie in a throwaway folder."""
         self.mounts[os.path.realpath(path)] = Mount(Appearance.WRITABLE, str(by))
 
-    def throwaway(self, folder: Path, keep: Iterable[Path] = ()) -> None:
-        """Let the command write to `folder`, but throw that away. Entries in `keep` stay, read-only."""
+    def throwaway(self, folder: Path, keep: Iterable[str] = ()) -> None:
+        """Let the command write to `folder`, but throw that away. Entries named in `keep` stay, read-only."""
         for path in _existing([folder]):
             self.mounts[path] = Mount(Appearance.THROWAWAY_FOLDER)
             self._keep(path, keep)
@@ -66,23 +72,23 @@ class View:
             return
         for folder in _existing([file.parent]):
             self.mounts[folder] = Mount(Appearance.EMPTY_FOLDER)
-            self._keep(folder, file.parent.iterdir())
+            self._keep(folder, os.listdir(folder))
             self.mounts[f"{folder}/{file.name}"] = Mount(Appearance.EMPTY_FILE)
 
     def hide(self, *paths: Path) -> None:
         for path in _existing(paths):
-            if stat.S_ISDIR(Path(path).stat().st_mode):
+            if stat.S_ISDIR(os.stat(path).st_mode):
                 self.mounts[path] = Mount(Appearance.EMPTY_FOLDER)
             elif not path.startswith("/dev/"):  # as with NETRC=/dev/null
                 self.mounts[path] = Mount(Appearance.EMPTY_FILE)
 
-    def _keep(self, folder: str, entries: Iterable[Path]) -> None:
-        for entry in entries:
-            path = f"{folder}/{entry.name}"
-            if entry.is_symlink():
-                self.mounts[path] = Mount(Appearance.LINK, os.path.realpath(entry))
-            elif os.access(entry, os.R_OK):
-                self.mounts[path] = Mount(Appearance.READ_ONLY)
+    def _keep(self, folder: str, names: Iterable[str]) -> None:
+        for name in sorted(set(names) - {".", ".."}):
+            path = f"{folder}/{name}"
+            if os.path.islink(path):
+                self.mounts[path] = Mount(Appearance.LINK, os.path.realpath(path))
+            elif os.access(path, os.R_OK):
+                self.mounts[path] = _READ_ONLY
 
 
 def _existing(paths: Iterable[Path]) -> list[str]:
