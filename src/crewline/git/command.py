@@ -1,6 +1,7 @@
 """Every git process starts here."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -57,6 +58,11 @@ def inherited_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
+def _find_git() -> str:
+    found = shutil.which("git")
+    return str(Path(found).absolute()) if found else "git"
+
+
 @dataclass(frozen=True)
 class Git:
     """Runs git in one folder, with fixed global options and variables."""
@@ -64,15 +70,18 @@ class Git:
     cwd: Path
     options: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
+    program: str = field(default_factory=_find_git)
+    """Kept by copies, so that each start need not search PATH."""
 
     def but(self, *options: str, cwd: Path | None = None, **env: str) -> "Git":
         """A copy with more options and variables, or another folder."""
-        return Git(cwd or self.cwd, (*self.options, *options), {**self.env, **env})
+        return Git(cwd or self.cwd, (*self.options, *options), {**self.env, **env}, self.program)
 
     def start(self, *args: str, stderr: IO[bytes] | int = subprocess.PIPE) -> subprocess.Popen[bytes]:
         try:
             return subprocess.Popen(
                 ["git", *self.options, *args],
+                executable=self.program,
                 cwd=self.cwd,
                 env={**inherited_environment(), **_QUIET, **self.env},
                 stdin=subprocess.PIPE,
@@ -82,7 +91,7 @@ class Git:
                 start_new_session=True,
             )
         except FileNotFoundError as error:
-            if error.filename == "git":
+            if error.filename == self.program:
                 raise BadInput("git was not found on PATH. Install git 2.38 or later.") from None
             raise
 

@@ -103,7 +103,7 @@ class Process:
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / "exit").unlink(missing_ok=True)
         (self.folder / "stdin").write_bytes(stdin.encode(errors="replace"))
-        for log in (self.stdout, self.stderr):
+        for log in (self.stdout,) if one_log else (self.stdout, self.stderr):
             log.write_bytes(b"")
         self._keeper = parent = _take_keeper()
         (self.folder / "keeper").write_text(str(parent.pid))

@@ -22,7 +22,8 @@ class Bubblewrap:
 
     def command(self, command: Command, cwd: Path, view: View, scratch: Path) -> list[str]:
         empty_file = scratch / "empty"
-        empty_file.touch()
+        if any(mount.appearance is Appearance.EMPTY_FILE for mount in view.mounts.values()):
+            empty_file.touch()
         words = [*_isolation()]
         for path in sorted(view.mounts, key=lambda path: path.count("/")):
             words += _mount_options(path, view.mounts[path], empty_file)

@@ -106,7 +106,7 @@ def credentials(env: Mapping[str, str]) -> set[Path]:
 
     Their default places are included, in case a variable was set only for crewline.
     """
-    both = (env, {"HOME": str(Path.home())})
+    both = (dict(env), {"HOME": str(Path.home())})  # a look-up in os.environ itself is slow
     return {*_SOCKETS, *(found for each in both for path in _CREDENTIALS if (found := place(path, each)))}
 
 

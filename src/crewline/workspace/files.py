@@ -45,7 +45,7 @@ def make_exact(place: Path | str, wanted: Content) -> None:
         found = None
     if isinstance(wanted, bytes):
         is_same_file = found and stat.S_ISREG(found.st_mode) and found.st_size == len(wanted)
-        if found and is_same_file and found.st_mode & 0o600 == 0o600 and Path(place).read_bytes() == wanted:
+        if found and is_same_file and found.st_mode & 0o600 == 0o600 and _holds(place, wanted):
             return
     elif found and stat.S_ISDIR(found.st_mode) and found.st_mode & 0o700 == 0o700:
         for name in os.listdir(place) - wanted.keys():  # noqa: PTH208
@@ -53,12 +53,19 @@ def make_exact(place: Path | str, wanted: Content) -> None:
         for name, content in wanted.items():
             make_exact(f"{place}/{name}", content)
         return
-    remove(path := Path(place))
+    if found:
+        remove(Path(place))
     if isinstance(wanted, bytes):
-        path.write_bytes(wanted)
+        Path(place).write_bytes(wanted)
     else:
-        path.mkdir()
-        make_exact(path, wanted)
+        Path(place).mkdir()
+        for name, content in wanted.items():
+            make_exact(f"{place}/{name}", content)
+
+
+def _holds(file: Path | str, content: bytes) -> bool:
+    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 (making a Path costs more than the read)
+        return stream.read() == content
 
 
 def write_whole(file: Path, text: str) -> None:

@@ -87,8 +87,10 @@ class Workspace:
         carried = self._carried(recipe)
         # A folder may be large, so it is copied once a run.
         reused = [path for path in carried if memory.run == run and (self.path / path).is_dir()]
+        was_empty = _is_empty_folder(self.path)
         git.run("read-tree", "-u", "--reset", commit)
-        git.run("clean", "-ffdxq", *(f"--exclude={line}" for line in _patterns([*memory.made, *reused])))
+        if not was_empty:
+            git.run("clean", "-ffdxq", *(f"--exclude={line}" for line in _patterns([*memory.made, *reused])))
         if (self.path / ".gitmodules").exists():
             fill_submodules(self.repo, commit, self.path)
         for path in carried:
