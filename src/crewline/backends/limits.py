@@ -8,39 +8,30 @@ from crewline.model.calls import Failure, FailureKind
 
 _MAX_LENGTH = 500
 
+# These patterns are compiled at first use, since that is slow and most runs meet no limit.
 # Anchored, because an agent's account of its work on rate limits is not a notice.
-_NOTICE = re.compile(
-    r"""\W*(?:(?:api\ )?error\W+(?:429\W+)?)?(?:
+_NOTICE = r"""(?ix)\W*(?:(?:api\ )?error\W+(?:429\W+)?)?(?:
         you(?:\Wve|\ have)?\ (?:hit|reached|exceeded)\ (?:your|the)\ [\w\ '\u2019.-]{0,40}(?:limit|quota)
       | you(?:\Wre|\ are)\ out\ of\ [\w\ ]{0,20}(?:usage|credits)
       | (?:(?:claude|ai|codex|opus|sonnet|the|your|usage|rate|session|daily|weekly|monthly|\d+.hour)\ ){0,5}
         (?:limit|quota)\ (?:has\ been\ |was\ |is\ )?(?:reached|exceeded|hit)\b
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    )"""
 _CUE = r"(?:resets?|again|retry|until|available)"
-_EPOCH = re.compile(rf"(?:\||{_CUE}[ _]?at\W{{1,3}})(\d{{10}})(?:\d{{3}})?\b", re.IGNORECASE)
-_ISO = re.compile(
-    rf"{_CUE}\D{{1,12}}(\d{{4}}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d(?::\d\d)?)"
-    r"(?:\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)?",
-    re.IGNORECASE,
+_EPOCH = rf"(?i)(?:\||{_CUE}[ _]?at\W{{1,3}})(\d{{10}})(?:\d{{3}})?\b"
+_ISO = (
+    rf"(?i){_CUE}\D{{1,12}}(\d{{4}}-\d\d-\d\d)(?:T| at | )(\d\d:\d\d(?::\d\d)?)"
+    r"(?:\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)?"
 )
-_SPAN = re.compile(
-    r"(\d{1,9}(?:\.\d+)?) ?(ms|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])",
-    re.IGNORECASE,
-)
-_WAIT = re.compile(rf"{_CUE} (?:in|after) (?:about )?(?:{_SPAN.pattern}(?:,| |and)*)+", re.IGNORECASE)
+_SPAN = r"(\d{1,9}(?:\.\d+)?) ?(ms|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])"
+_WAIT = rf"(?i){_CUE} (?:in|after) (?:about )?(?:{_SPAN}(?:,| |and)*)+"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-_CLOCK = re.compile(
-    rf"""{_CUE}\ (?:at\ |on\ |after\ )?
+_CLOCK = rf"""(?ix){_CUE}\ (?:at\ |on\ |after\ )?
     (?:(?P<weekday>{"|".join(_WEEKDAYS)})[a-z]*,?\ |(?P<tomorrow>tomorrow)\ |today\ )?
     (?:(?P<month>{"|".join(_MONTHS)})[a-z]*\ (?P<day>\d\d?)(?:st|nd|rd|th)?,?\ (?:(?P<year>\d{{4}}),?\ )?)?
     (?:at\ )?(?=\d\d?(?::\d\d|\ ?[ap]m))(?P<hour>\d\d?)(?::(?P<minute>\d\d))?\ ?(?P<half>[ap]m)?
-    (?:\ ?\(?(?P<zone>[a-z]+(?:/[\w+-]+)+|(?:UTC|GMT)(?:[+-]\d\d?(?::\d\d)?)?))?""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    (?:\ ?\(?(?P<zone>[a-z]+(?:/[\w+-]+)+|(?:UTC|GMT)(?:[+-]\d\d?(?::\d\d)?)?))?"""
 # "Resets 3pm", read at 3:01, means now and not tomorrow.
 _JUST_PAST = timedelta(minutes=10)
 
@@ -52,30 +43,30 @@ def after(seconds: float) -> datetime:
 
 def limit_notice(text: str, now: datetime | None = None) -> Failure | None:
     """A failure if `text` is nothing but a short notice of a usage limit, with a reset time."""
-    if len(text) > _MAX_LENGTH or not _NOTICE.match(text := " ".join(text.split())):
+    if len(text) > _MAX_LENGTH or not re.match(_NOTICE, text := " ".join(text.split())):
         return None
     retry_at = reset_time(text, now)
     return Failure(kind=FailureKind.USAGE_LIMIT, message=text, retry_at=retry_at) if retry_at else None
 
 
 def reads_like_notice(text: str) -> bool:
-    return _NOTICE.match(text) is not None
+    return re.match(_NOTICE, text) is not None
 
 
 def reset_time(text: str, now: datetime | None = None) -> datetime | None:
     """When `text` says to come back, in UTC. A time with no zone is local, as the CLIs print it."""
     now = now or datetime.now(UTC)
     try:
-        if epoch := _EPOCH.search(text):
+        if epoch := re.search(_EPOCH, text):
             return datetime.fromtimestamp(int(epoch[1]), UTC)
-        if iso := _ISO.search(text):
+        if iso := re.search(_ISO, text):
             offset = (iso[3] or "").upper().replace("UTC", "Z")
             return datetime.fromisoformat(f"{iso[1]}T{iso[2]}{offset}").astimezone(UTC)
-        if wait := _WAIT.search(text):
-            spans = _SPAN.findall(wait[0].lower())
+        if wait := re.search(_WAIT, text):
+            spans = re.findall(_SPAN, wait[0].lower())
             seconds = sum(float(count) * _SECONDS.get(unit, _SECONDS[unit[0]]) for count, unit in spans)
             return now + timedelta(seconds=seconds)
-        if clock := _CLOCK.search(text):
+        if clock := re.search(_CLOCK, text):
             return _next_time(clock, now).astimezone(UTC)
     except (ValueError, OverflowError):  # Such as 25:00, or February 30.
         pass

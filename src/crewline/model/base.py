@@ -13,13 +13,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Described(Record):
-    """Has a JSON Schema with its fields' docstrings. Reading those is too slow to do for every record."""
-
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
-
-class Form(Described):
+class Form(Record):
     """Typed by a person. An unknown key is most likely a typo, so it is an error."""
 
     model_config = ConfigDict(extra="forbid", populate_by_name=True)

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from crewline.model.base import Described, Texts
+from crewline.model.base import Record, Texts
 from crewline.model.task import TaskSpec
 from crewline.model.text import headline, texts
 
@@ -18,7 +18,7 @@ class Contract(StrEnum):
     PLAN = "plan"
 
 
-class WorkResult(Described):
+class WorkResult(Record):
     status: Literal["done", "progress", "blocked"]
     summary: str = ""
     question: str | None = None
@@ -41,7 +41,7 @@ class WorkResult(Described):
         return {str(key).strip(): [headline(each, 500) for each in texts(names)[:50]] for key, names in pairs}
 
 
-class Finding(Described):
+class Finding(Record):
     severity: Literal["blocker", "major", "minor"]
     message: str
     path: str | None = None
@@ -52,7 +52,7 @@ class Finding(Described):
         return f"{self.severity}: {place + ': ' if place else ''}{self.message}"
 
 
-class Review(Described):
+class Review(Record):
     verdict: Literal["approve", "revise"]
     findings: list[Finding] = []
 
@@ -68,7 +68,7 @@ class Review(Described):
         return [finding for finding in self.findings if finding.severity != "minor"]
 
 
-class Interview(Described):
+class Interview(Record):
     status: Literal["ask", "done"]
     question: str | None = None
     recommendation: str | None = None
@@ -81,7 +81,7 @@ class Interview(Described):
         return self
 
 
-class Draft(Described):
+class Draft(Record):
     """Its author may ask a question in place of finishing it."""
 
     status: str | None = None

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from crewline.model.base import Described, Texts
+from crewline.model.base import Record, Texts
 from crewline.model.contracts import Contract
 from crewline.model.policy import Policy
 from crewline.model.settings import Effort, Tier
@@ -20,7 +20,7 @@ class Knowledge(StrEnum):
     MEMORY = "memory"
 
 
-class Role(Described):
+class Role(Record):
     name: str
     """What workflows call it. By default, the file's stem."""
     description: str = ""

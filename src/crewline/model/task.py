@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 
-from crewline.model.base import Command, Described, Record, Texts, digest
+from crewline.model.base import Command, Record, Texts, digest
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.settings import Tier
 
@@ -16,7 +16,7 @@ class Mode(StrEnum):
     HITL = "hitl"
 
 
-class TaskSpec(Described):
+class TaskSpec(Record):
     """A task as a plan or a workflow states it."""
 
     id: str

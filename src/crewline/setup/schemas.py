@@ -1,5 +1,8 @@
 """JSON Schemas of the files that people write, for their editors."""
 
+import ast
+import inspect
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
@@ -7,6 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from crewline.crew import roles
 from crewline.crew.checks import unknown
+from crewline.model.base import Record
 from crewline.model.errors import BadInput
 from crewline.model.role import Role
 from crewline.model.settings import BackendKind, Settings
@@ -21,11 +25,38 @@ MODELS: dict[str, type[BaseModel]] = {
 }
 
 
+def _descriptions(model: type[BaseModel]) -> dict[str, str]:
+    """The docstrings of a model's fields, by the key that a person types.
+
+    pydantic can read them too, but does so on import, which every command would wait for.
+    """
+    found = {}
+    for kind in (each for each in reversed(model.__mro__) if issubclass(each, Record)):
+        [definition] = ast.parse(inspect.getsource(kind)).body
+        assert isinstance(definition, ast.ClassDef)
+        for pair in pairwise(definition.body):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                    found[name] = inspect.cleandoc(text)
+    return {field.alias or name: found[name] for name, field in model.model_fields.items() if name in found}
+
+
+def _describe(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    for key, text in _descriptions(model).items():
+        if key in schema["properties"]:
+            schema["properties"][key].setdefault("description", text)
+
+
 class _AsTyped(GenerateJsonSchema):
     """Describes what people may type. The loader is more lenient than the models that it fills."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        made = super().model_schema(schema)
+        _describe(made, schema["cls"])
+        return made
 
     def str_schema(self, schema: Any) -> dict[str, Any]:
         return {"type": ["string", "number", "boolean"]}  # `id: 1` and `run: true` are read as text
@@ -50,9 +81,7 @@ def schema_of(name: str) -> dict[str, Any]:
     if name in ("role", "task"):
         schema["additionalProperties"] = True  # other tools keep their keys in the same front matter
     if name == "role":
-        for key, described in schema["properties"].items():
-            if (field := Role.model_fields.get(key)) and field.description:
-                described.setdefault("description", field.description)
+        _describe(schema, Role)
     return {"$schema": _AsTyped.schema_dialect, **schema, "title": f"crewline {name}"}
 
 
