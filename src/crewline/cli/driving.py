@@ -10,7 +10,8 @@ from crewline.journal.state import RunView
 from crewline.model.states import RunState
 from crewline.reports.document import run_document
 from crewline.runs.detach import detach
-from crewline.runs.drive import drive, is_watched
+from crewline.runs.drive import drive
+from crewline.runs.outset import is_watched
 from crewline.runs.project import Project
 
 _EXIT_CODES = {RunState.DONE: 0, RunState.WAITING: 3, RunState.INTERRUPTED: 130}

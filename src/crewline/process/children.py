@@ -136,11 +136,20 @@ class Process:
         return self._ended.done()
 
 
+def start_keepers(wanted: int) -> None:
+    """Have this many idle keepers, for commands that are about to start."""
+    _idle_keepers.extend(_new_keeper() for _ in range(wanted - len(_idle_keepers)))
+
+
 def _take_keeper() -> subprocess.Popen[bytes]:
     with contextlib.suppress(IndexError):
         while (idle := _idle_keepers.pop()).poll() is not None:
             pass
         return idle
+    return _new_keeper()
+
+
+def _new_keeper() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}", keeper.__file__, _site()],
         cwd=Path(sys.executable).anchor,

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import signal
 import threading
 from collections.abc import Iterator
@@ -91,11 +90,6 @@ def _drive_locked(
             ledger.warn(warning)
         asyncio.run(_drive(run, Notifier(project, view.id, frozen.crew.settings, interrupted), interrupted))
     keep_landed(project, view, frozen)
-
-
-def is_watched(project: Project, run_id: str) -> bool:
-    """Whether an agent may take the terminal over."""
-    return bool(json.loads(project.journal.get(project.view(run_id).started.frozen)).get("watch"))
 
 
 async def _drive(run: Run, notifier: Notifier, interrupted: threading.Event) -> None:

@@ -45,11 +45,11 @@ def run(
     ] = False,
 ) -> None:
     """Start a run, and drive it until it ends or waits."""
-    from crewline.cli.driving import drive_and_report
     from crewline.jobs.terminal import has_terminal
     from crewline.journal.state import RunView
     from crewline.model.text import storable
     from crewline.runs.order import Order
+    from crewline.runs.outset import warm_up
     from crewline.runs.project import Project
     from crewline.runs.start import prepare, start
 
@@ -68,5 +68,9 @@ def run(
         print_dry_run(prepare(project, order), as_json)
         return
     started = start(project, order)
+    if not (detach or key):  # a run with a key may have begun long ago
+        warm_up(project, started)
+    from crewline.cli.driving import drive_and_report
+
     view = RunView(project.journal, started)
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)
