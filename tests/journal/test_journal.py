@@ -88,7 +88,16 @@ def test_a_newer_journal_is_refused(journal, tmp_path, change):
         Journal(tmp_path).read("r")
 
 
-def test_reading_runs_does_not_import_the_engine():
-    code = "import sys, crewline.runs.project, crewline.cli.summary; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert "crewline.journal" in modules and "crewline.engine" not in modules
+@pytest.mark.parametrize(
+    ("used", "unused"),
+    [
+        ("crewline.cli.summary", {"crewline.engine", "sqlalchemy", "asyncio"}),
+        ("crewline.runs.start, crewline.runs.outset", {"crewline.engine"}),
+        ("crewline.cli.driving", {"sqlalchemy", "alembic", "tomlkit", "crewline.crew.detect"}),
+    ],
+)
+def test_a_command_does_not_import_what_is_slow_and_not_needed(journal, tmp_path, used, unused):
+    code = f"import sys, pathlib, {used}; crewline.journal.journal.Journal(pathlib.Path()).read('r')"
+    command = [sys.executable, "-c", f"{code}; print(*sys.modules)"]
+    modules = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert not unused.intersection(modules.split())

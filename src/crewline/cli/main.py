@@ -71,7 +71,7 @@ def _application() -> typer.Typer:
 
 def main() -> None:
     # Imports make many objects and no garbage. Searching them for some takes a fifth of a short command.
-    gc.set_threshold(100_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
