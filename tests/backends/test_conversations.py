@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import shutil
+import signal
 import time
 
 import clis
@@ -141,6 +142,18 @@ def test_a_budget_of_tokens_stops_a_backend_that_reports_no_cost(shop):
         assert "2,200 tokens" in run.item["text"] and "--budget-tokens N" in run.log
         assert shop.resume("--budget", "100").item["kind"] == "budget"
         assert shop.resume("--budget-tokens", "2201").code == 0
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_call_that_was_cut_off_counts_though_the_run_never_goes_on(shop, stop):
+    with agent(shop, "claude", lambda request: [FIRST[0], Stall()][request.turn]) as model:
+        with shop.driving("run", "fix", "Greet") as driver:
+            until(lambda: len(model.requests) == 2)
+            time.sleep(0.5)
+            driver.send_signal(stop)
+        assert shop.status().tokens == (TOKENS + 1001 if stop == signal.SIGINT else None)
+        shop.says("cancel", shop.status().run)
+    assert shop.status().tokens == TOKENS + 1001
 
 
 def test_a_roles_cost_limit_is_not_charged_twice_for_its_earlier_calls(shop):

@@ -181,6 +181,12 @@ def test_old_tests_that_run_the_change_do_not_vouch_for_one_that_reads_it(shop):
     assert NOT_RUN in shop.says("prove")
 
 
+def test_a_crash_on_no_result_excuses_no_mutant_that_survives(calc):
+    test = python_test("assert 'split' in dir(calc)\n    share, rest = calc.split(10, 3)")
+    calc.commit({"calc.py": f"{CALC}def split(a, b):\n    return a // b, a + b\n", "tests/test_new.py": test})
+    assert NOT_NOTICED in calc.says("prove")
+
+
 @pytest.mark.real_jobs
 def test_a_test_that_fails_without_its_neighbour_kills_no_mutant(calc):
     neighbour = "import calc\nSEEN = []\ndef test_earlier():\n    SEEN.append(1)\n"

@@ -64,9 +64,7 @@ class AgentCall:
             self._job.access is not Access.READ and not self._receipt.exists()
         ):
             return None
-        stream = self._backend.stream(self._job, self._out)
-        with self._process.stdout.open("rb") as output:
-            await Follower(output, stream, lambda _: None).read_rest()
+        stream = await self._left_stream()
         code = self._process.exit_code
         # A death by signal may be the very kill that we are resuming from, and is then no failure.
         if stream.complete or (code is not None and 0 <= code < 128):
@@ -75,6 +73,16 @@ class AgentCall:
         outcome = self._outcome(stream, WITH_ITS_RUN)
         has_worked = outcome.commit != outcome.read or outcome.usage.tokens or outcome.conversation
         return outcome if has_worked else None
+
+    async def usage_so_far(self) -> Usage:
+        """Of a call whose driver has stopped."""
+        return (await self._left_stream()).reply(None, "").usage if self._process.stdout.exists() else Usage()
+
+    async def _left_stream(self) -> Stream:
+        stream = self._backend.stream(self._job, self._out)
+        with self._process.stdout.open("rb") as output:
+            await Follower(output, stream, lambda _: None).read_rest()
+        return stream
 
     async def make(self) -> AgentOutcome:
         outcome = await self._try()

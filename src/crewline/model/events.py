@@ -396,6 +396,18 @@ class StepFinished(Event):
         return f"step/{self.key}"
 
 
+class CutOff(Event):
+    """What a call had used when its driver stopped. If the call is adopted, its outcome takes this over."""
+
+    type = "cut_off"
+    key: str
+    usage: Usage
+
+    @property
+    def once(self) -> str:
+        return f"cut-off/{self.key}"
+
+
 class SentBack(Event):
     """A check said no."""
 

@@ -45,7 +45,7 @@ class Weak:
 class NotApplied:
     reason: str
     is_suspect: bool = False
-    """The tests missed all that could be tried, so they are not enough for a critical task."""
+    """No assertion caught any of what could be tried, which is too little for a critical task."""
 
 
 Verdict = Strong | Weak | NotApplied
@@ -175,24 +175,19 @@ async def _verdict(subject: Subject, trials: Trials, product: Product) -> Verdic
         how = "on an assertion" if ran_old_code is Strength.ASSERTION else "with an error"
         return Strong(f", {how}. The changed code is run.", ran_old_code)
     verdict = await _try(trials, in_turns(others, mutants.in_functions, mutants.outside[:1]), tried)
-    if isinstance(verdict, Weak) and _crashed_before_assertions(tried, mutants.empty_bodies, tests):
-        return NotApplied("wrong versions crashed the tests before they reached their assertions")
-    return verdict
-
-
-def _crashed_before_assertions(
-    tried: list[tuple[Mutant, Reaction]], bodies: list[Mutant], tests: str
-) -> bool:
-    """As `assert make().name == "Bob"` does on no result. A small mutant in a guard may still survive."""
-    crudest = [reaction for mutant, reaction in tried if mutant in bodies[:1]]
     has_survivor = any(reaction is Reaction.PASSES for _, reaction in tried)
-    has_assertions = ASSERTS.search(_COMMENT.sub("", tests)) is not None
-    return has_assertions and (crudest == [Reaction.CRASHES] or not has_survivor)
+    if isinstance(verdict, Weak) and not has_survivor and ASSERTS.search(_COMMENT.sub("", tests)):
+        return NotApplied(
+            "each wrong version crashed the tests, and none failed an assertion", is_suspect=True
+        )
+    return verdict
 
 
 def _unless_elsewhere(verdict: Verdict, may_be_elsewhere: bool) -> Verdict:
     if isinstance(verdict, Weak) and may_be_elsewhere:
-        return NotApplied("the tests may be about a part of the change that can't be mutated", True)
+        return NotApplied(
+            "the tests may be about a part of the change that can't be mutated", is_suspect=True
+        )
     return verdict
 
 

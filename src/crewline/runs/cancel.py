@@ -3,6 +3,7 @@
 from crewline.model.errors import CrewlineError
 from crewline.model.events import CancelRequested, DriveStopped
 from crewline.model.states import RunState
+from crewline.runs.cut_off import count_cut_off_calls
 from crewline.runs.project import Project
 from crewline.runs.sharing import wind_up
 from crewline.runs.tracing import export_trace
@@ -19,7 +20,8 @@ def cancel(project: Project, run: str) -> None:
         raise CrewlineError(f"run {run} was told to stop, and has not yet. See: crewline status {run}")
     try:
         Pool(project.repo).recover()
-        reopenings = project.view(run).steering.reopenings
+        count_cut_off_calls(project, view := project.view(run))
+        reopenings = view.steering.reopenings
         project.journal.append(run, DriveStopped(state=RunState.CANCELLED, reopenings=reopenings))
         wind_up(project, run)
         export_trace(project, run)

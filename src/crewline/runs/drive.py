@@ -18,6 +18,7 @@ from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
 from crewline.process.threads import blocking
 from crewline.runs.crews import crews_of, what_differs
+from crewline.runs.cut_off import count_cut_off_calls
 from crewline.runs.landed_before import keep_landed
 from crewline.runs.notify import Notifier
 from crewline.runs.ownership import check_own_branch
@@ -88,7 +89,9 @@ def _drive_locked(
         ledger.record(DriveStarted(heeds_rejections=True, notices=notices, lifts_pause=lifted))
         for warning in warnings:
             ledger.warn(warning)
+        count_cut_off_calls(project, view)  # before any new call is weighed against the budget
         asyncio.run(_drive(run, Notifier(project, view.id, frozen.crew.settings, interrupted), interrupted))
+    count_cut_off_calls(project, view)
     keep_landed(project, view, frozen)
 
 

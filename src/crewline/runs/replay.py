@@ -22,6 +22,7 @@ from crewline.runs.start import commands_of, deadline_of, needed, new_id
 
 # They tell of the processes that drove the source, not of its work.
 _NOT_COPIED = (
+    events.CutOff,
     events.RunStarted,
     events.DriveStarted,
     events.DriveStopped,

@@ -7,11 +7,12 @@ steps:
     agent: documenter
     prompt: |
       This has been built, and a review of the code is still to come. Bring the lasting docs up to date, as far as
-      their readers need it:
+      their readers need it. `git diff {{ run.base[:12] }}` shows the change.
 
       {{ input | fenced }}
   - id: review
-    if: not (run.auto_review and run.landed == 1)  # one task has no seams, and has had its review
+    # One task has no seams, and has had its review.
+    if: not (run.auto_review and run.landed == 1) or "review" in run.own_workflows
     workflow: review
     with: {since: "{{ run.base }}"}
   - id: knowledge

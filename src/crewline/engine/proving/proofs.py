@@ -7,7 +7,7 @@ from crewline.engine.proving.base import is_base_remembered, outcome_at_base
 from crewline.engine.proving.runner import RecordingRunner
 from crewline.model import keys
 from crewline.model.jobs import GateOutcome
-from crewline.model.proof import Candidate, Proof
+from crewline.model.proof import Candidate, Hold, Proof
 from crewline.proof.prove import prove
 from crewline.proof.subject import Subject
 
@@ -69,7 +69,8 @@ async def make_proof(
     )
     proof = await prove(subject())
     is_on_base = candidate.base == run.state.started.base
-    if proof.objections and proof.outcome and is_on_base and is_base_remembered(run):
+    may_be_the_base = any(each.gate or each.hold is Hold.TESTS for each in proof.objections)
+    if may_be_the_base and is_on_base and is_base_remembered(run):
         # The machine may have changed since. The gates that this proof has run are not run again.
         await outcome_at_base(run)
         proof = await prove(subject())

@@ -29,16 +29,20 @@ class JobView:
     given: str | None = None
     """Its exact input, as a blob."""
     steering: int = 0
+    cut_off: Usage | None = None
+
+    @property
+    def usages(self) -> list[Usage]:
+        return [each for each in (self.cut_off, self.finished and self.finished.usage) if each]
 
 
 def total_cost(jobs: list[JobView]) -> float | None:
-    costs = [job.finished.usage.cost_usd for job in jobs if job.finished and job.finished.usage]
-    known = [cost for cost in costs if cost is not None]
+    known = [usage.cost_usd for job in jobs for usage in job.usages if usage.cost_usd is not None]
     return round(sum(known), 6) if known else None
 
 
 def total_tokens(jobs: list[JobView]) -> int:
-    return sum(job.finished.usage.tokens for job in jobs if job.finished and job.finished.usage)
+    return sum(usage.tokens for job in jobs for usage in job.usages)
 
 
 class Jobs:
@@ -68,9 +72,13 @@ class Jobs:
                     earlier.ended = earlier.ended or at
                 job = JobView(event.key, event.task, event.label, at, event.prompt, event.backend)
                 job.given, job.steering = event.job, event.steering
+                job.cut_off = earlier.cut_off if earlier else None
                 self.jobs[event.key] = job
                 if wait := keys.queue_wait_of(event.key):
                     self._queue_jobs.setdefault(wait, []).append(job)
+            case events.CutOff():
+                self.jobs[event.key].cut_off = event.usage
+                self._spend(event.usage)
             case events.CrewChanged():
                 self.crews.append(event)
                 self._crew_starts.append(len(self._order))
@@ -88,12 +96,19 @@ class Jobs:
             self.ci_checks.update(_CiNames.model_validate(event.value).names)
 
     def _fold_call(self, event: events.StepFinished, usage: Usage) -> None:
-        self.spent_usd += usage.cost_usd or 0
-        self.spent_tokens += usage.tokens
+        self._spend(usage)
+        match event.value, self.jobs.get(event.key):
+            case {"adopted": True}, JobView(cut_off=Usage() as counted) as job:
+                self._spend(counted, times=-1)
+                job.cut_off = None
         match event.task, event.value:
             case str(task), {"conversation": {"workspace": str(workspace)}}:
                 self.conversation_places.pop(task, None)
                 self.conversation_places[task] = workspace
+
+    def _spend(self, usage: Usage, times: int = 1) -> None:
+        self.spent_usd += times * (usage.cost_usd or 0)
+        self.spent_tokens += times * usage.tokens
 
     def crew_of(self, key: str) -> int:
         """The number of the crew under which the key was recorded; the latest, if it has yet to be."""

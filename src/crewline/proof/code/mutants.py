@@ -27,6 +27,7 @@ _INTEGERS = ("integer", "number", "int_literal", "integer_literal", "decimal_int
 _WORDS = ("string_content", "string_fragment", "interpreted_string_literal_content")
 _TRUTHS = {"true": "false", "false": "true", "True": "False", "False": "True"}
 _OPEN_LOOPS = re.compile(r"(while|do|loop)_(statement|expression)|for_clause")
+_ONLY_FAILS = re.compile(r"\{?\s*(raise\b|throw\b|panic\b|return\b.*\b(err\b|errors\.|Errorf\b|Err\w*\b))")
 _NOT_VALUES = re.compile(r"type|\w*_type|type_annotation|decorator|attribute_item|raise_statement|throw_\w+")
 
 
@@ -126,13 +127,20 @@ def _small_mutants(code: ChangedCode, nodes: list["SgNode"]) -> list[Mutant]:
 
 
 def _may_mutate(node: "SgNode") -> bool:
-    """Not what has no effect on results, nor what could make a loop endless."""
+    """Not what has no effect on results, a guard that honest tests may leave alone, or a loop's end."""
     for each in (node, *node.ancestors()[:-1]):
         kind = each.kind()
         is_logging = kind == "expression_statement" and _LOGGING.match(each.text())
         if is_logging or is_comment(each) or _OPEN_LOOPS.fullmatch(kind) or _NOT_VALUES.fullmatch(kind):
             return False
+        if _is_guard(each):
+            return False
     return True
+
+
+def _is_guard(node: "SgNode") -> bool:
+    body = node.field("consequence") or node.field("body") if _CONDITIONALS.fullmatch(node.kind()) else None
+    return bool(body and not node.field("alternative") and _ONLY_FAILS.match(body.text()))
 
 
 _Change = tuple[str, Edit] | None
