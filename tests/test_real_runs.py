@@ -69,7 +69,7 @@ def test_the_demo_runs_with_a_real_cli(shop):
         said = shop.says("demo", "--backend", "claude")
     assert "your own claude" in said and "The crew is scripted" not in said
     assert "discount: not accepted" in said and "Of 3: 3 proven." in said
-    assert sum(map(reviewing, model.requests)) == 9
+    assert sum(map(reviewing, model.requests)) == 5  # the spec, each task, the branch
 
 
 def test_the_example_in_the_docs_passes(shop):

@@ -48,6 +48,7 @@ def test_a_finished_run_can_be_looked_into(shop):
             "branch",
             "pull_request",
             "cost_usd",
+            "tokens",
             "warnings",
             "degraded",
             "effects",

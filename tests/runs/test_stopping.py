@@ -63,11 +63,12 @@ def eventful(shop):
     """Four tasks with a false done, a finding and a dependency: 5 files, whatever the timing."""
     shop.settings(review=["code-reviewer"])
     shop.tasks(a=[], b=[], c=["a", "b"], d=[])
+    # A call that is killed just before its result keeps its work and is made again, so a move may run twice.
     shop.script(
         "developer",
-        a=[{"write": {"broken": ""}}, {"sh": "rm broken; echo a >> a.txt"}],
-        b=[{"sh": "echo first >> b.txt"}, {"sh": "echo second >> b.txt"}],
-        c=[{"sh": "cat a.txt b.txt >> c.txt"}],
+        a=[{"write": {"broken": ""}}, {"sh": "rm -f broken; echo a > a.txt"}],
+        b=[{"sh": "echo first > b.txt"}, {"sh": "grep -q second b.txt || echo second >> b.txt"}],
+        c=[{"sh": "cat a.txt b.txt > c.txt"}],
     )
     finding = {"verdict": "revise", "findings": [{"severity": "major", "message": "More"}]}
     shop.script("code-reviewer", b=[{"result": finding}, {}])
