@@ -68,13 +68,14 @@ def enclosed(
     """The command and its variables in the sandbox, if there is one."""
     if not is_sandboxed(job.recipe):
         return command, env
-    confinement = Confinement(workspace, job.recipe, folder, command, env)
+    sandbox = system_sandbox()
+    confinement = Confinement(workspace, job.recipe, folder, command, env, can_mount=sandbox.can_mount)
     if agent:
         own = conversations_folder(workspace.repo, job.run) / digest(job.task or "", agent.role)
         furnish(confinement, agent.backend.kind, folder, own if agent.keeps_conversation else None)
     else:
         furnish(confinement, None, folder)
-    return confinement.command_in(system_sandbox()), confinement.env
+    return confinement.command_in(sandbox), confinement.env
 
 
 def check_started(job: Job, exit_code: int | None, errors: Path) -> None:

@@ -16,6 +16,7 @@ _ROOTS_RIGHTS = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETFCAP", "SETGID",
 
 class Bubblewrap:
     name = "bubblewrap"
+    can_mount = True
 
     def obstacle(self) -> str | None:
         return _try_once()

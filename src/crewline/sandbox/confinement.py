@@ -28,7 +28,7 @@ _SESSION_VARIABLES = (
         "SSH_AGENT_PID",
         "SSH_ASKPASS",
         "GIT_ASKPASS",
-        "DBUS_SESSION_VARIABLES_BUS_ADDRESS",
+        "DBUS_SESSION_BUS_ADDRESS",
         "TMUX",
     ),
     *("VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "CLAUDE_CODE_TMPDIR"),
@@ -42,8 +42,18 @@ class Confinement:
     """
 
     def __init__(
-        self, workspace: Workspace, recipe: Recipe, folder: Path, command: Command, env: Mapping[str, str]
+        self,
+        workspace: Workspace,
+        recipe: Recipe,
+        folder: Path,
+        command: Command,
+        env: Mapping[str, str],
+        *,
+        can_mount: bool = True,
     ) -> None:
+        self.can_mount = can_mount
+        """False where the sandbox only allows and denies paths. Nothing can then be shown at another
+        path, so `View.replace`, `View.throwaway` and `View.pretend_exists` must not be used."""
         self._workspace, self._recipe, self._command, self._folder = workspace, recipe, command, folder
         self.env = {name: value for name, value in env.items() if name not in _SESSION_VARIABLES}
         (folder / "tmp").mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,8 @@ from crewline.sandbox.view import View
 class Sandbox(Protocol):
     name: str
     """As people know it."""
+    can_mount: bool
+    """Whether it can show one path at another. If not, it only allows and denies paths."""
 
     def obstacle(self) -> str | None:
         """Why this sandbox can't be used on this machine, or None if it can. Asked for every command."""
