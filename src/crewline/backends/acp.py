@@ -11,10 +11,12 @@ from pydantic import JsonValue
 from crewline.backends.events import EventStream, LooseJson, shown
 from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import grant
+from crewline.backends.homes import AGENT
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.programs import locate, own_program, require
 from crewline.backends.protocol import Launch
 from crewline.backends.results import amount
+from crewline.model.acp_agents import ACP_AGENTS, acp_agent_name
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.errors import BadInput
 from crewline.model.jobs import AgentJob
@@ -34,7 +36,9 @@ class AcpBackend:
     def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
         if find_spec("acp") is None:
             raise BadInput("A backend of kind `acp` needs the extra `acp`: pip install 'crewline[acp]'")
-        require(settings.run or [], env, "Install it, or give its path in the backend's `run`.")
+        known = ACP_AGENTS.get(acp_agent_name(settings))
+        remedy = known.install if known else "Install it, or give its path in the backend's `run`."
+        require(settings.run or [], env, remedy)
         return []
 
     def knows(self, model: str) -> bool:
@@ -64,6 +68,9 @@ class AcpBackend:
             "GEMINI_CLI_NO_RELAUNCH": "true",  # Or it starts twice.
             "NO_BROWSER": "true",
             "PWD": str(workspace),
+            "COPILOT_ALLOW_ALL": "false",  # Or it would never ask, and would trust the repository's hooks.
+            "COPILOT_AUTO_UPDATE": "false",
+            AGENT: acp_agent_name(job.backend),
         }
         command = own_program("acp_bridge")
         if job.watch:  # Standard input is the terminal then.
@@ -72,7 +79,7 @@ class AcpBackend:
         return Launch(command, {**env, **forced}, json.dumps(order))
 
     def stream(self, job: AgentJob, out: Path) -> "AcpStream":
-        return AcpStream()
+        return AcpStream(acp_agent_name(job.backend))
 
 
 def _attachments(job: AgentJob, workspace: Path) -> list[str]:
@@ -97,8 +104,10 @@ class AcpStream(EventStream):
     name = "The ACP agent"
     log_in = "Start the agent yourself and log in, or set a valid key for it."
 
-    def __init__(self) -> None:
+    def __init__(self, agent: str = "") -> None:
         super().__init__()
+        if agent in ACP_AGENTS:
+            self.name, self.log_in = agent, ACP_AGENTS[agent].log_in
         self._open: set[str] = set()
 
     @property

@@ -1,21 +1,29 @@
 """OpenAI's Codex CLI."""
 
+import os
 import re
+import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 from crewline.backends.events import EventStream, LooseJson, shown, shown_call
 from crewline.backends.failures import provider_failure
 from crewline.backends.grants import grant
+from crewline.backends.homes import READ_ONLY
 from crewline.backends.mcp import codex_options
 from crewline.backends.programs import locate, prompt_argument, require
 from crewline.backends.protocol import Launch
 from crewline.model.calls import Conversation, FailureKind, Usage
+from crewline.model.errors import Fault
 from crewline.model.jobs import AgentJob
 from crewline.model.settings import BackendSettings, Effort
+from crewline.sandbox.table import is_sandboxed
 
 _MODEL = re.compile(r"(?:gpt-|codex-|o\d)[\w.:-]*")
 _TOOL_ITEMS = ("command_execution", "mcp_tool_call")
+_SANDBOX_ERROR = r"(?im)^.*(?:bwrap|bubblewrap|sandbox-exec|sandbox_apply|landlock|seccomp|namespace).*$"
+_probed: set[tuple[str, ...]] = set()
+"""The programs whose own sandbox has worked."""
 
 
 class CodexBackend:
@@ -34,8 +42,9 @@ class CodexBackend:
     ) -> Launch:
         granted = grant(job)
         # codex ignores a repository's settings until someone trusts it, and nobody trusts a workspace.
+        program = locate(job.backend.run or "codex", env)
         command = [
-            *locate(job.backend.run or "codex", env),
+            *program,
             *(() if job.watch else ("exec", "--json", "--skip-git-repo-check")),
             *(() if job.watch or job.keeps_conversation else ("--ephemeral",)),
             *("-c", "approval_policy=never"),
@@ -47,11 +56,17 @@ class CodexBackend:
         if granted.commands is None:
             # Its sandbox would stop package managers and compilers from writing their caches.
             command += ["--sandbox", "danger-full-access"]
-        elif granted.writes:
-            command += ["--sandbox", "workspace-write"]
+        elif is_sandboxed(job.recipe):
+            # Ubuntu and macOS allow no sandbox inside another, so ours does that work.
+            command += ["--sandbox", "danger-full-access"]
+            env = env if granted.writes else {**env, READ_ONLY: str(workspace)}
         else:
+            _probe_sandbox(program, workspace, env)
             # A command that one of the user's rules allows would run outside the sandbox.
-            command += ["--sandbox", "read-only", "--ignore-rules"]
+            command += [
+                "--sandbox",
+                *(["workspace-write"] if granted.writes else ["read-only", "--ignore-rules"]),
+            ]
         if "WebSearch" not in granted.tools:
             command += ["-c", "web_search=disabled"]
         if model := job.model or job.backend.model:
@@ -68,6 +83,24 @@ class CodexBackend:
 
     def stream(self, job: AgentJob, out: Path) -> "CodexStream":
         return CodexStream(job.conversation)
+
+
+def _probe_sandbox(program: list[str], workspace: Path, env: Mapping[str, str]) -> None:
+    """Where its sandbox can't start, every command fails, and the model answers all the same."""
+    if os.name == "nt" or tuple(program) in _probed:
+        return
+    probe = [*program, "sandbox", "-c", "sandbox_mode=read-only", "--", "/bin/sh", "-c", ":"]
+    try:
+        tried = subprocess.run(probe, cwd=workspace, env=env, input=b"", capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):  # The call itself will say what is wrong.
+        return
+    if tried.returncode == 0:
+        _probed.add(tuple(program))
+    elif causes := re.findall(_SANDBOX_ERROR, tried.stderr.decode(errors="replace")):
+        raise Fault(
+            f"codex's own sandbox can't start here, so codex could read nothing: {causes[-1].strip()[:300]}\n"
+            "`crewline doctor` says how to get a sandbox on this machine. Then resume."
+        )
 
 
 class CodexStream(EventStream):

@@ -18,7 +18,18 @@ _BILLING = re.compile(
     r"|quota exceeded\. check|spend cap",
     re.IGNORECASE,
 )
-_USAGE = re.compile(r"usage.limit", re.IGNORECASE)
+_USAGE = re.compile(
+    r"(?<!not your )(?<!not a )usage.limit|(?:exhausted|exceeded) your (?:daily|weekly|monthly) quota"
+    r"|(?:daily|weekly|monthly) (?:quota|limit) (?:\w+ ){0,2}(?:reached|exceeded|exhausted)"
+    r"|free usage exceeded",
+    re.IGNORECASE,
+)
+# Google names the quota that ran out, and adds a short wait and a word on billing whichever it is.
+_DAILY = re.compile(r"quota.{0,300}per.?day", re.IGNORECASE)
+# Each of these also has words of a usage limit or of a bad log-in.
+_PASSING = re.compile(
+    r"temporarily limiting requests|process is (?:refreshing|holding the refresh lock)", re.IGNORECASE
+)
 _RATE = re.compile(r"\brate.limit", re.IGNORECASE)
 _LOG_IN = re.compile(
     r"unauthori[sz]ed|authenticat|api.key|not logged in|/login|(?:sign|log) in again"
@@ -49,6 +60,11 @@ def provider_failure(
         status = int(quoted[1])
     retry_at = retry_at or reset_time(message)
 
+    if _PASSING.search(message):
+        return Failure(kind=FailureKind.TRANSIENT, message=message, retry_at=retry_at)
+    if _DAILY.search(message):
+        reset = retry_at if is_long(retry_at) else None
+        return Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=reset)
     if retry_at is None and (status == 402 or _BILLING.search(message)):
         return misconfigured(message, "Add credit to the account, or use another backend.")
     if (
@@ -70,9 +86,17 @@ def provider_failure(
     return Failure(kind=FailureKind.CRASH, message=message)
 
 
+def lasting_refusal(message: str, log_in: str) -> Failure | None:
+    """A spent quota or balance, which the CLI's own retries won't outlast."""
+    failure = provider_failure(message, log_in)
+    if failure.kind is FailureKind.USAGE_LIMIT:
+        return failure if failure.retry_at is None or is_long(failure.retry_at) else None
+    return failure if failure.kind is FailureKind.CONFIGURATION and _BILLING.search(message) else None
+
+
 def start_failure(message: str, log_in: str) -> Failure:
     """A CLI that exited before its first event."""
-    if _SETTINGS.search(message) and not _LOG_IN.search(message):
+    if _SETTINGS.search(message) and not (_LOG_IN.search(message) or _PASSING.search(message)):
         return misconfigured(message, "Check that CLI's own settings, and that it is up to date.")
     return provider_failure(message, log_in)
 

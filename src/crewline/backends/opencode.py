@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from crewline.backends.events import EventStream, LooseJson, shown, shown_call
-from crewline.backends.failures import misconfigured, provider_failure
+from crewline.backends.failures import lasting_refusal, misconfigured, provider_failure
 from crewline.backends.grants import READING, WEB, Grant, grant
 from crewline.backends.instructions import gather_instructions
 from crewline.backends.limits import after
@@ -32,6 +32,10 @@ _AGENT = "crewline"
 _MODEL = re.compile(r"\w[\w.-]*/[\w./:@-]+")
 _STRING = r'("(?:\\.|[^"\\])*")'
 _MAX_BROKEN_STEPS = 5
+# A `small` model only writes titles and summaries.
+_LOGGED_ERROR = (
+    rf'(?m)^timestamp=\S+ level=ERROR \S+ message="stream error" .* small=false .*?error\.error={_STRING}'
+)
 
 
 class OpencodeBackend:
@@ -177,7 +181,15 @@ class OpencodeStream(EventStream):
                 return shown(self.error.message)
         return []
 
+    def read_log(self, end: str) -> None:
+        """It logs a spent quota, and then waits for the reset in silence."""
+        for quoted in re.findall(_LOGGED_ERROR, end):
+            message = re.sub(r"^AI_\w+: |\\n", " ", quoted[1:-1]).replace('\\"', '"')
+            self.fatal = self.fatal or lasting_refusal(message, self.log_in)
+
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
+        if not self.error:
+            self.read_log(stderr)
         # The event for this says only "unexpected server error".
         if self.error and not self.usage.input_tokens and "ModelNotFoundError" in stderr:
             self.error = misconfigured("opencode does not know the model", "See `opencode models`.")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from pydantic import JsonValue
 
@@ -58,6 +58,14 @@ class Stream(Protocol):
 
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
         """`exit_code` is None if we ended the process. `stderr` is only its end."""
+
+
+@runtime_checkable
+class LogReader(Protocol):
+    """A stream whose CLI tells of some failures only on standard error."""
+
+    def read_log(self, end: str) -> None:
+        """Take the end of standard error as it now is. This may make the stream `fatal`."""
 
 
 class Backend(Protocol):

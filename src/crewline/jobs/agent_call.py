@@ -1,5 +1,7 @@
 """One agent call, from a ready workspace to a validated handoff."""
 
+import asyncio
+import contextlib
 import json
 import os
 import re
@@ -8,14 +10,15 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from crewline.backends.homes import keep_log_ins
-from crewline.backends.protocol import Launch, Reply, Stream
+from crewline.backends.log_ins import LogIns
+from crewline.backends.protocol import Launch, LogReader, Reply, Stream
 from crewline.backends.table import BACKENDS
 from crewline.jobs.interruption import WITH_ITS_RUN, Interruption
 from crewline.jobs.preparation import check_started, enclosed, prepare, receipt, scratch
 from crewline.jobs.terminal import run_on_screen
 from crewline.jobs.watching import Follower, watch
 from crewline.journal.journal import Journal
+from crewline.model.acp_agents import ACP_AGENTS, acp_agent_name
 from crewline.model.calls import Access, Conversation, Failure, FailureKind, Usage
 from crewline.model.crew import AGENT_CLIS
 from crewline.model.handoff import Boundary, Refused, accept
@@ -25,12 +28,14 @@ from crewline.model.settings import BackendSettings
 from crewline.model.text import plain
 from crewline.process.children import Process
 from crewline.process.threads import blocking
+from crewline.sandbox.table import is_sandboxed
 from crewline.workspace.environment import environment
 from crewline.workspace.files import make_room, remove
 from crewline.workspace.pool import Lease, Pool, Use
 
 _TRANSCRIPT_LIMIT = 200_000_000
 _TEXT_LIMIT = 8000
+_LOG_POLL_S = 0.25
 _AT_THE_START = (FailureKind.CRASH, FailureKind.CONFIGURATION, FailureKind.CONTEXT_OVERFLOW)
 _CONVERSATION_ID = re.compile(r"\w[\w-]{0,200}")  # it becomes an argument
 
@@ -38,6 +43,14 @@ _CONVERSATION_ID = re.compile(r"\w[\w-]{0,200}")  # it becomes an argument
 def backend_environment(settings: BackendSettings, env: dict[str, str]) -> dict[str, str]:
     kept = {name: value for name, value in env.items() if name not in settings.env}
     return kept | {name: value for name, value in settings.env.items() if value}
+
+
+def _with_own_tokens(backend: BackendSettings, env: dict[str, str]) -> dict[str, str]:
+    """A named ACP agent's tokens go to that agent, and to no other."""
+    owners = {token: name for name, agent in ACP_AGENTS.items() for token in agent.tokens}
+    own = acp_agent_name(backend)
+    tokens = {name: os.environ[name] for name, owner in owners.items() if owner == own and name in os.environ}
+    return {name: value for name, value in env.items() if name not in owners} | tokens
 
 
 class AgentCall:
@@ -51,6 +64,7 @@ class AgentCall:
         self._watched = self._folder / "watched"  # a later driver may have no terminal, and must still know
         self._workspace_id = self._folder / "workspace"  # for the conversation of a call that is adopted
         self._process = Process(self._folder)
+        self._log_ins = LogIns(job.backend, backend_environment(job.backend, dict(os.environ)), self._folder)
         learn(job.backend.env, private=True)
 
     async def adopt(self) -> AgentOutcome | None:
@@ -59,7 +73,7 @@ class AgentCall:
         await blocking(self._process.await_keeper)
         await blocking(self._pool.recover)
         await blocking(self._pool.await_receipt, self._receipt)
-        self._keep_log_ins()
+        self._log_ins.copy_back()
         if not self._process.stderr.exists() or (
             self._job.access is not Access.READ and not self._receipt.exists()
         ):
@@ -118,14 +132,15 @@ class AgentCall:
                 make_room(workspace.path, f".git/crewline/{name}").write_bytes(
                     self._journal.get(blob).encode()
                 )
-            inherited = environment(workspace, job.recipe, for_agent=True)
+            inherited = _with_own_tokens(job.backend, environment(workspace, job.recipe, for_agent=True))
             env = backend_environment(job.backend, inherited) | self._variables()
             launch = self._backend.launch(job, self._journal.get(job.prompt), workspace.path, self._out, env)
             if job.access is not Access.READ:
                 folder, litter = ref_folder(job.run, job.task), list(self._backend.litter)
                 self._pool.lease(workspace, Lease(keep=folder, receipt=str(self._receipt), litter=litter))
-            command, variables = enclosed(launch.command, launch.env, workspace, job, self._folder, job)
-            try:
+            # First, since the sandbox is built round the log-in's file as it then is.
+            async with self._log_ins.kept_valid() if is_sandboxed(job.recipe) else contextlib.nullcontext():
+                command, variables = enclosed(launch.command, launch.env, workspace, job, self._folder, job)
                 if job.watch:
                     self._watched.touch()
                     await run_on_screen(self._process, command, workspace.path, variables)
@@ -133,8 +148,6 @@ class AgentCall:
                     stopped = await self._follow(
                         Launch(command, variables, launch.stdin), workspace.path, stream
                     )
-            finally:
-                self._keep_log_ins()
         check_started(job, self._process.exit_code, self._process.stderr)
         return self._outcome(stream, stopped)
 
@@ -151,13 +164,20 @@ class AgentCall:
 
             follower = Follower(output, stream, show)
             async with process.running(launch.command, cwd, launch.env, stdin=launch.stdin, closing=closing):
-                stopped = await watch(process, follower, stream, job.limits, Interruption(job, self._journal))
+                reading = asyncio.ensure_future(self._read_log(stream))
+                try:
+                    interruption = Interruption(job, self._journal)
+                    stopped = await watch(process, follower, stream, job.limits, interruption)
+                finally:
+                    reading.cancel()
             await follower.read_rest()
             show(process.errors().splitlines())
         return stopped
 
-    def _keep_log_ins(self) -> None:
-        keep_log_ins(backend_environment(self._job.backend, dict(os.environ)), self._folder)
+    async def _read_log(self, stream: Stream) -> None:
+        while isinstance(stream, LogReader):
+            await asyncio.sleep(_LOG_POLL_S)
+            stream.read_log(self._process.errors())
 
     def _variables(self) -> dict[str, str]:
         job = self._job
@@ -177,6 +197,8 @@ class AgentCall:
         reply = stream.reply(None if stopped else self._process.exit_code, mask(self._process.errors()))
         if stopped and not stream.complete:
             reply = replace(reply, failure=stopped)
+        if reply.failure:
+            reply = replace(reply, failure=self._log_ins.excuse(reply.failure))
         commit = self._receipt.read_text() if self._receipt.exists() else job.commit
         # A screen hands no result back. Leaving it says "done", and the proof judges that as usual.
         left_well = self._process.exit_code == 0 or commit != job.commit

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from crewline.crew.detect import go, make, maven, node, php, precommit, python, rust
 from crewline.crew.detect.project import Found, ProjectFiles
+from crewline.model.acp_agents import ACP_AGENTS
 from crewline.model.crew import AGENT_CLIS
 from crewline.model.settings import Gate, Settings
 
@@ -45,9 +46,13 @@ def agent_clis() -> list[str]:
     return [kind.value for kind in AGENT_CLIS if shutil.which(kind.value)]
 
 
+def acp_agents() -> list[str]:
+    return [name for name, agent in ACP_AGENTS.items() if shutil.which(agent.run[0])]
+
+
 def detect(root: Path, with_coverage: bool = False) -> Detected:
     """Coverage may not work in this project, so it is only for a caller that tries the gates."""
-    project, agents = ProjectFiles(root, with_coverage), agent_clis()
+    project, agents = ProjectFiles(root, with_coverage), agent_clis() + acp_agents()
     notes = [_agent_note(agents)]
     setup: list[str] = []
     gates: dict[str, Gate] = {}
@@ -83,6 +88,6 @@ def detect(root: Path, with_coverage: bool = False) -> Detected:
 
 def _agent_note(agents: list[str]) -> str:
     if not agents:
-        return f"backend: none of {', '.join(AGENT_CLIS)} is on PATH"
+        return f"backend: none of {', '.join([*AGENT_CLIS, *ACP_AGENTS])} is on PATH"
     others = f"; also found: {', '.join(agents[1:])}" if agents[1:] else ""
     return f"backend: {agents[0]} (on PATH{others})"

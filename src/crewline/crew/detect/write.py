@@ -4,6 +4,7 @@ import json
 import re
 
 from crewline.crew.detect import Detected
+from crewline.model.acp_agents import ACP_AGENTS
 from crewline.model.base import Command
 from crewline.model.settings import Gate
 
@@ -14,7 +15,12 @@ _GIT = [
     '  # branch: "feat/{{ slug }}"',
 ]
 _REVIEW = ["# One reviewer for a small change, two for a large or weighty one.", "review: auto"]
-CHEAPER = {"claude": "{model: sonnet}", "codex": "{effort: low}", "opencode": "{model: PROVIDER/MODEL}"}
+CHEAPER = {
+    "claude": "{model: sonnet}",
+    "codex": "{effort: low}",
+    "opencode": "{model: PROVIDER/MODEL}",
+    **dict.fromkeys(ACP_AGENTS, "{model: MODEL}"),
+}
 """For the tier `junior`. Only claude has names for its models that outlast their releases."""
 
 
@@ -41,7 +47,13 @@ def _backend(agents: list[str]) -> list[str]:
     if not agents:
         return ["# No agent CLI was on PATH. Install claude, codex or opencode.", "# backend: claude"]
     others = f" Also found: {', '.join(agents[1:])}." if agents[1:] else ""
-    return [f"# The agent for every role that names none.{others}", f"backend: {agents[0]}"]
+    lines = [f"# The agent for every role that names none.{others}", f"backend: {agents[0]}"]
+    entries = [
+        f"  {name}: {{kind: acp, run: [{', '.join(ACP_AGENTS[name].run)}]}}"
+        for name in agents
+        if name in ACP_AGENTS
+    ]
+    return [*lines, "backends:", *entries] if entries else lines
 
 
 def _tiers(agents: list[str]) -> list[str]:

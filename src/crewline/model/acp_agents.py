@@ -1,0 +1,52 @@
+"""The ACP agents that crewline knows by name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from crewline.model.base import Command
+from crewline.model.settings import BackendKind, BackendSettings
+
+
+@dataclass(frozen=True)
+class AcpAgent:
+    run: tuple[str, ...]
+    install: str
+    log_in: str
+    tokens: tuple[str, ...]
+    """Variables that only this agent gets."""
+
+    @property
+    def settings(self) -> BackendSettings:
+        return BackendSettings(kind=BackendKind.ACP, run=list(self.run))
+
+
+ACP_AGENTS = {
+    "copilot": AcpAgent(
+        ("copilot", "--acp"),
+        "Install it with `npm install -g @github/copilot`.",
+        "Set COPILOT_GITHUB_TOKEN, or log in with `copilot login`.",
+        (
+            "COPILOT_GITHUB_TOKEN",
+            *(f"COPILOT_PROVIDER_{name}" for name in ("API_KEY", "BEARER_TOKEN", "HEADERS")),
+        ),
+    ),
+    # Its other name, `agent`, could be anyone's program.
+    "cursor": AcpAgent(
+        ("cursor-agent", "acp"),
+        "Install Cursor's CLI, or give its path in the backend's `run`.",
+        "Log in with `cursor-agent login`, or set a valid CURSOR_API_KEY.",
+        ("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN"),
+    ),
+}
+_PROGRAMS = {"copilot": "copilot", "cursor-agent": "cursor", "gemini": "gemini"}
+
+
+def acp_agent_name(backend: BackendSettings) -> str:
+    """Which agent the backend starts, whatever the backend is called. Empty for any other."""
+    run: Command = backend.run or []
+    if backend.kind is not BackendKind.ACP:
+        return ""
+    words = [Path(word.strip("'\"")).stem for word in (run.split() if isinstance(run, str) else run)]
+    if words[:1] == ["agent"] and words[-1] == "acp":
+        return "cursor"
+    return next((_PROGRAMS[word] for word in words[:3] if word in _PROGRAMS), "")
