@@ -8,6 +8,8 @@ import clis
 import pytest
 from harness import need
 
+from crewline.backends.acp import AcpStream
+from crewline.model.calls import FailureKind
 from crewline.testing import Call, Finish, ScriptedModel
 
 TOKENS = {"COPILOT_GITHUB_TOKEN": "github_pat_dummy", "CURSOR_API_KEY": "dummy-key", "GH_TOKEN": "dummy-gh"}
@@ -49,10 +51,11 @@ def test_copilot_lands_a_task_and_reviews_it_in_the_sandbox(laptop):
     copilot = {"kind": "acp", "run": ["copilot", "--acp"]}
     shop.settings(backends={"copilot": copilot}, sandbox="require", review=["reader"])
     work = [bash("echo dear > price.txt; env > env.txt"), Finish({"status": "done", "summary": "Did it."})]
-    review = [bash("echo cheap > price.txt"), bash("cat price.txt"), Finish({"verdict": "approve"})]
 
     def script(request):
-        return (review if "Only read it." in request.prompt else work)[request.turn]
+        if "was refused" in request.prompt:
+            return Finish({"verdict": "approve", "findings": []})
+        return bash("echo cheap > price.txt") if "Only read it." in request.prompt else work[request.turn]
 
     with ScriptedModel(script) as model:
         shop.env |= {"PATH": f"{folder}:{clis.search_path()}", "COPILOT_ALLOW_ALL": "true"}
@@ -68,11 +71,26 @@ def test_copilot_lands_a_task_and_reviews_it_in_the_sandbox(laptop):
     assert shop.read(run.branch, "price.txt") == "dear"
     assert shop.read(run.branch, "seen.txt").split() == ["COPILOT_GITHUB_TOKEN=", ".copilot/config.json"]
     assert "COPILOT_GITHUB_TOKEN" not in shop.read(run.branch, "env.txt")
-    print([(r.results, r.tools) for r in model.requests])
-    assert "cheap" not in model.requests[-1].results[-1]
+    assert len(model.requests) == 4  # the reviewer went on after a refusal, with no call to repair it
+    print(run.document.get("usage"), run.log)
     assert {path.name: path.read_text() for path in (shop.home / ".copilot").iterdir()} == {
         "config.json": '{"planted": true}'
     }
+
+
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [
+        ("Error: 402 You have exceeded your monthly quota", FailureKind.USAGE_LIMIT),
+        ("Error: Authentication failed with provider at x (HTTP 401).", FailureKind.CONFIGURATION),
+        ("I fixed the Error: 429", FailureKind.INVALID_RESULT),
+    ],
+)
+def test_an_error_that_copilot_gives_as_its_answer_is_sorted(words, kind):
+    stream, chunk = AcpStream("copilot"), {"sessionUpdate": "agent_message_chunk", "content": {"text": words}}
+    for event in ({"type": "update", "update": chunk}, {"type": "end", "stopReason": "end_turn"}):
+        stream.feed(json.dumps(event))
+    assert stream.reply(0, "").failure.kind is kind
 
 
 def test_cursor_gets_its_own_log_in_and_token_and_no_other_backend_does(laptop):

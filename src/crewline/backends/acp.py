@@ -1,6 +1,7 @@
 """Any agent that speaks the Agent Client Protocol, such as Gemini CLI. `acp_bridge` does the talking."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -108,6 +109,7 @@ class AcpStream(EventStream):
         super().__init__()
         if agent in ACP_AGENTS:
             self.name, self.log_in = agent, ACP_AGENTS[agent].log_in
+        self._last_chunk = ""
         self._open: set[str] = set()
 
     @property
@@ -133,7 +135,8 @@ class AcpStream(EventStream):
     def _update(self, update: LooseJson) -> list[str]:
         match update["sessionUpdate"].text:
             case "agent_message_chunk":
-                self.text = self.text[-_LONGEST_TEXT:] + update["content"]["text"].text
+                self._last_chunk = update["content"]["text"].text
+                self.text = self.text[-_LONGEST_TEXT:] + self._last_chunk
             case "tool_call":
                 self._track(update)
                 said, self.text = self.text, ""
@@ -153,7 +156,11 @@ class AcpStream(EventStream):
     def _end(self, reason: str, usage: LooseJson) -> None:
         self.spend(usage["inputTokens"].count, usage["outputTokens"].count + usage["thoughtTokens"].count)
         self.complete = reason == "end_turn"
-        if not self.complete:
+        # Copilot gives a provider's error as the last piece of a turn that ended well.
+        if self.name == "copilot" and (error := re.match(r"Error: ([45]\d\d\b)?", self._last_chunk)):
+            status = int(error[1]) if error[1] else None
+            self.complete, self.error = False, provider_failure(self._last_chunk, self.log_in, status)
+        elif not self.complete:
             kind = FailureKind.CONTEXT_OVERFLOW if reason == "max_tokens" else FailureKind.CRASH
             self.error = Failure(kind=kind, message=f"The agent stopped early: {reason[:100]}.")
 

@@ -19,6 +19,9 @@ from crewline.backends.events import LooseJson, emit
 from crewline.backends.grants import Grant
 
 _LONGEST_LINE = 64_000_000
+_GO_ON = Path(__file__).parent.parent / "builtin" / "prompts" / "after-refusal.md"
+_MOST_REFUSALS = 20
+_GAVE_UP = "Info: Operation cancelled by user"  # Copilot ends its turn at the first refusal
 _BULKY = ("rawInput", "rawOutput", "content")
 
 
@@ -33,6 +36,7 @@ class _Client:
         self._workspace = Path.cwd().resolve()
         self._calls: dict[str, dict[str, Any]] = {}
         self._refused: set[str] = set()
+        self._last_words = ""
         self.overreach: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def converse(self, agent: Connection) -> None:
@@ -64,6 +68,12 @@ class _Client:
                 raise _Unfit(f'The agent did not take the model "{model}": {error}') from None
         blocks = [{"type": "text", "text": text} for text in self._order["prompt"]]
         ended = await ask("session/prompt", sessionId=id_, prompt=blocks)
+        for _ in range(_MOST_REFUSALS):
+            if not (self._refused and self._last_words == _GAVE_UP):
+                break
+            self._last_words = ""
+            blocks = [{"type": "text", "text": _GO_ON.read_text(encoding="utf-8")}]
+            ended = await ask("session/prompt", sessionId=id_, prompt=blocks)
         if not self.overreach.done():
             emit("end", stopReason=ended["stopReason"].text, usage=ended["usage"].value)
 
@@ -72,6 +82,8 @@ class _Client:
         if event.direction is not StreamDirection.INCOMING or event.message.get("method") != "session/update":
             return
         update = LooseJson(event.message)["params"]["update"]
+        if update["sessionUpdate"].text == "agent_message_chunk":
+            self._last_words = update["content"]["text"].text
         if isinstance(fields := update.value, dict) and update["toolCallId"].text:
             call = self._merged(update)
             changed = call["kind"].text in CHANGING and call["status"].text == "completed"

@@ -21,7 +21,7 @@ _BILLING = re.compile(
 _USAGE = re.compile(
     r"(?<!not your )(?<!not a )usage.limit|(?:exhausted|exceeded) your (?:daily|weekly|monthly) quota"
     r"|(?:daily|weekly|monthly) (?:quota|limit) (?:\w+ ){0,2}(?:reached|exceeded|exhausted)"
-    r"|free usage exceeded",
+    r"|free usage exceeded|have no quota",
     re.IGNORECASE,
 )
 # Google names the quota that ran out, and adds a short wait and a word on billing whichever it is.
@@ -65,7 +65,7 @@ def provider_failure(
     if _DAILY.search(message):
         reset = retry_at if is_long(retry_at) else None
         return Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=reset)
-    if retry_at is None and (status == 402 or _BILLING.search(message)):
+    if retry_at is None and ((status == 402 and not _USAGE.search(message)) or _BILLING.search(message)):
         return misconfigured(message, "Add credit to the account, or use another backend.")
     if (
         is_long(retry_at)
