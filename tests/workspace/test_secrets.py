@@ -8,10 +8,13 @@ from contextlib import closing
 import pytest
 
 from crewline.model import secrets
+from crewline.model.settings import BackendSettings
+from crewline.sandbox import clouds
 
 VALUES = {
     "GH_TOKEN": "forge-dummy-0001",
     "OPENAI_API_KEY": "model-dummy-0003",
+    "AWS_BEARER_TOKEN_BEDROCK": "model-dummy-0002",
     "SHOP_PASSWORD": 'shop"dummy\\0004',
 }
 IN_BACKEND, IN_FILE = "backend-dummy-0005", "file-dummy-0006"
@@ -47,7 +50,7 @@ def test_each_job_gets_its_own_secrets_and_the_record_holds_none(shop):
     assert (run.code, run.warnings) == (0, []), run
 
     given = dict(line.split("=", 1) for line in (shop.stage / "env").read_text().splitlines())
-    assert given.keys() & VALUES.keys() == {"OPENAI_API_KEY", "SHOP_PASSWORD"}
+    assert given.keys() & VALUES.keys() == {"OPENAI_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "SHOP_PASSWORD"}
     assert given["GATEWAY"] == IN_BACKEND
     kept, message = record(shop), shop.git("log", "-1", "--format=%B", run.branch)
     assert [name for name in VALUES if f"gate:{name}=" in kept] == ["SHOP_PASSWORD"]
@@ -63,6 +66,56 @@ def test_a_known_secret_in_new_code_is_held_unless_the_base_has_it_too(shop):
     run = shop.run("fix", "Add a")
     assert "secret was added, at a.py:2." in run.item["text"]
     assert "mail = 'mail-dummy-0007'" in shop.says("diff", run.run, "fix")
+
+
+@pytest.mark.slow
+def test_no_job_inherits_the_marks_of_an_agent_that_started_crewline(shop):
+    marks = ("CLAUDECODE", "AI_AGENT", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT")
+    shop.env |= dict.fromkeys((*marks, "CLAUDE_CODE_USE_BEDROCK"), "1")
+    look = f"env | cut -d= -f1 >> {shop.stage}/names"
+    shop.settings(setup=look, gates=[{"name": "look", "run": look}])
+    shop.script("developer", fix=[{"sh": f"{look}; touch a"}])
+    assert shop.run("fix", "Add a").code == 0
+    names = set((shop.stage / "names").read_text().split())
+    assert "CLAUDE_CODE_USE_BEDROCK" in names and not names & set(marks)
+
+
+@pytest.mark.parametrize(
+    ("backend", "env", "files", "used"),
+    [
+        ({"kind": "claude"}, {"AWS_PROFILE": "mine"}, {}, []),
+        ({"kind": "claude"}, {"CLAUDE_CODE_USE_BEDROCK": "1"}, {}, ["aws"]),
+        ({"kind": "claude"}, {"CLAUDE_CODE_USE_BEDROCK": "0"}, {}, []),
+        ({"kind": "codex"}, {"CLAUDE_CODE_USE_BEDROCK": "1"}, {}, []),
+        (
+            {"kind": "claude"},
+            {},
+            {".claude/settings.json": '{"env": {"CLAUDE_CODE_USE_VERTEX": "1"}}'},
+            ["google"],
+        ),
+        ({"kind": "codex"}, {}, {".codex/config.toml": 'model_provider = "azure"'}, ["azure"]),
+        (
+            {"kind": "opencode"},
+            {},
+            {".config/opencode/opencode.json": '{"model": "amazon-bedrock/a"}'},
+            ["aws"],
+        ),
+        ({"kind": "api", "model": "google-vertex:a"}, {}, {}, ["google"]),
+        ({"kind": "command", "env": {"KUBECONFIG": "/a", "AWS_PROFILE": None}}, {}, {}, ["kube"]),
+    ],
+)
+def test_which_clouds_a_backend_uses(tmp_path, backend, env, files, used):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    keys = {
+        "AWS_SESSION_TOKEN": "aws",
+        "GOOGLE_OAUTH_ACCESS_TOKEN": "google",
+        "AZURE_CLIENT_SECRET": "azure",
+        "KUBE_TOKEN": "kube",
+    }
+    unused = clouds.unused(BackendSettings(**backend), None, env | {"HOME": str(tmp_path)})
+    assert list(clouds.without(unused, keys).values()) == used
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Reads crewline.yaml, and lays one layer's settings over another's."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,9 +8,21 @@ from crewline.crew.checks import check_backend, check_command, check_reviewer
 from crewline.crew.habits import check_habits
 from crewline.crew.layers import Source
 from crewline.model.role import Role
-from crewline.model.settings import AUTO, DATABASE_SCHEMES, ONE_REVIEWER, TWO_REVIEWERS, BackendKind, Settings
+from crewline.model.settings import (
+    AUTO,
+    DATABASE_SCHEMES,
+    ONE_REVIEWER,
+    TWO_REVIEWERS,
+    BackendKind,
+    SandboxMode,
+    Settings,
+)
 from crewline.model.syntax.forms import fill
 from crewline.model.syntax.yamltext import Node, parse
+
+_HOST = re.compile(
+    r"(localhost|(\*\.)?[\w-]+(\.[\w-]+)+|\[[\da-f:]+\])(:(?P<port>[1-9]\d{0,4}))?", re.ASCII | re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,7 @@ def read_settings(source: Source) -> SettingsFile:
     if settings.database and not settings.database.startswith(DATABASE_SCHEMES):
         raise node.at("database").error('"database" must start with postgresql://. For SQLite, leave it out.')
     _check_commands(settings, node)
+    _check_hosts(settings.network or [], node)
     check_habits(settings.git, node.at("git"))
     return SettingsFile(settings, node)
 
@@ -52,6 +66,8 @@ def check_names(settings: Settings, files: Sequence[SettingsFile], roles: Mappin
         stating = (file.node for file in reversed(files) if key in file.settings.model_fields_set)
         return next(stating, Node("", None, 1)).at(key, *path)
 
+    if settings.network is not None and settings.sandbox is SandboxMode.NONE:
+        raise origin("network").error('only a sandbox can enforce "network". Remove it, or `sandbox: none`.')
     check_backend(settings.backend, settings, origin("backend"))
     for name, backend in settings.backends.items():
         check_backend(backend.fallback, settings, origin("backends", name, "fallback"))
@@ -80,6 +96,16 @@ def _with_kind(name: str, backend: Node) -> Node:
     if stated or kind not in list(BackendKind) or not (backend.null or isinstance(backend.value, dict)):
         return backend
     return replace(backend, value=backend.entries | {"kind": Node(kind, backend.file, backend.line)})
+
+
+def _check_hosts(hosts: Sequence[str], node: Node) -> None:
+    for index, host in enumerate(hosts):
+        found = _HOST.fullmatch(host)
+        if not found or int(found["port"] or 0) > 65535:
+            raise node.at("network", index).error(
+                f'"{host[:80]}" is not a host. Write it as example.com, "*.example.com" or localhost:8000. '
+                'To allow all hosts, leave "network" out.'
+            )
 
 
 def _check_commands(settings: Settings, node: Node) -> None:

@@ -15,7 +15,7 @@ from crewline.jobs.printed_tests import asking_for_names, read_printed, without_
 from crewline.jobs.selection import selecting
 from crewline.journal.journal import Journal
 from crewline.model.jobs import GateJob, GateOutcome, GateRun, ref_folder
-from crewline.model.settings import Gate
+from crewline.model.settings import Gate, SandboxMode
 from crewline.process.locks import at_most
 from crewline.process.threads import blocking, to_the_end
 from crewline.workspace.environment import environment
@@ -78,6 +78,9 @@ async def _run_all(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> 
 async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, journal: Journal) -> GateRun:
     report, work = folder / "out" / "junit.xml", workspace.path
     report.parent.mkdir(parents=True)
+    if gate.leaves_sandbox:
+        outside = job.recipe.model_copy(update={"sandbox": SandboxMode.NONE, "network": None})
+        job = job.model_copy(update={"recipe": outside})
     env = environment(workspace, job.recipe)
     env |= {"CREWLINE_RUN": job.run, "CREWLINE_TASK": job.task or "", "CREWLINE_JUNIT": str(report)}
     env |= {"CREWLINE_PYTHON": sys.executable, "CREWLINE_COVERAGE": str(report.with_name("coverage"))}

@@ -24,6 +24,8 @@ class GreenTrees:
             self._journal.share(self._name(job), blob)
 
     def recall(self, job: GateJob) -> GateOutcome | None:
+        if self._journal.is_shared:
+            return None
         for at, blob in self._journal.shared(self._name(job), most=1):
             if blob and 0 <= time.time() - at < _KEPT_S:
                 outcome = GateOutcome.model_validate_json(self._journal.get(blob))
@@ -37,7 +39,7 @@ class GreenTrees:
         )
         return "green/" + digest(
             self._repo.objects.tree_of(job.commit),
-            repr((recipe.setup, is_sandboxed(recipe))),
+            repr((recipe.setup, is_sandboxed(recipe), recipe.network)),
             *(gate.model_dump_json() for gate in job.gates),
             *(f"{path} {path.stat().st_mtime_ns}" for path in carried),
             *(f"{name}={value}" for name, value in sorted(os.environ.items()) if name not in _OF_THE_SHELL),

@@ -8,11 +8,13 @@ from crewline.git.repository import Repository
 from crewline.journal.journal import Journal
 from crewline.model.base import Command, digest
 from crewline.model.errors import Fault
-from crewline.model.jobs import AgentJob, GateRun, Job
+from crewline.model.jobs import AgentJob, GateRun, Job, Recipe
 from crewline.model.secrets import mask
+from crewline.model.settings import SandboxMode
 from crewline.model.text import plain
 from crewline.process.children import Process, tail
 from crewline.process.threads import blocking
+from crewline.sandbox import clouds
 from crewline.sandbox.confinement import Confinement
 from crewline.sandbox.table import is_sandboxed, system_sandbox
 from crewline.workspace.environment import environment
@@ -66,10 +68,17 @@ def enclosed(
     agent: AgentJob | None = None,
 ) -> tuple[Command, Mapping[str, str]]:
     """The command and its variables in the sandbox, if there is one."""
-    if not is_sandboxed(job.recipe):
+    is_inside = is_sandboxed(job.recipe)
+    if job.recipe.sandbox is SandboxMode.NONE:
         return command, env
-    sandbox = system_sandbox()
+    unused = clouds.unused(agent.backend, agent.model, env) if agent else clouds.CLOUDS
+    cloud_files = list(clouds.files(unused, env))
+    env = clouds.without(unused, env, kept=agent.backend.env if agent else ())
+    if not is_inside:
+        return command, env
+    sandbox = system_sandbox(job.recipe.network)
     confinement = Confinement(workspace, job.recipe, folder, command, env, can_mount=sandbox.can_mount)
+    confinement.view.hide(*cloud_files)
     if agent:
         own = conversations_folder(workspace.repo, job.run) / digest(job.task or "", agent.role)
         furnish(confinement, agent.backend.kind, folder, own if agent.keeps_conversation else None)
@@ -80,8 +89,19 @@ def enclosed(
 
 def check_started(job: Job, exit_code: int | None, errors: Path) -> None:
     """A sandbox that failed must not pass for a red gate or a crashed agent."""
-    if is_sandboxed(job.recipe) and (error := system_sandbox().start_error(exit_code, errors)):
+    if not is_sandboxed(job.recipe):
+        return
+    if error := system_sandbox(job.recipe.network).start_error(exit_code, errors):
         raise Fault(f"the sandbox could not start: {error}\nResume to try again, or set `sandbox: none`.")
+
+
+def _sandbox_notes(log: str, recipe: Recipe) -> str:
+    """For a failure that the sandbox may have caused. Linux and macOS each have their words for it."""
+    notes = _SANDBOX_NOTE if "read-only file system" in log or "operation not permitted" in log else ""
+    signs = ("proxy", "tunnel", "allowlist", "403", "resolv", "unreachable", "refused", "getaddrinfo")
+    if recipe.network is not None and any(sign in log for sign in signs):
+        notes += f"\n[The setting `network` let it reach only: {', '.join(recipe.network) or 'no host'}.]\n"
+    return notes
 
 
 async def run_logged(
@@ -100,8 +120,8 @@ async def run_logged(
         in_time = await process.wait(job.limits.gate_timeout_s)
     check_started(job, process.exit_code, process.stdout)
     log = mask(plain(tail(process.stdout, LOG_LIMIT)))
-    if process.exit_code and "read-only file system" in log.lower() and is_sandboxed(job.recipe):
-        log += _SANDBOX_NOTE
+    if process.exit_code and is_sandboxed(job.recipe):
+        log += _sandbox_notes(log.lower(), job.recipe)
     # Paths then mean the same in the workspace of the agent that reads them.
     log = log.replace(f"{workspace.path}/", "")
     if not in_time:

@@ -26,6 +26,8 @@ class Recipe(Record):
     import_roots: list[str] = []
     """Folders of the repository that the user's Python environment imports from their checkout."""
     sandbox: SandboxMode = SandboxMode.NONE
+    network: list[str] | None = None
+    """The only hosts that a sandboxed command may reach. None stands for all."""
     unreadable: list[str] = []
     """Folders, such as that of the hidden tests, that no job may see."""
     readable: list[str] = []

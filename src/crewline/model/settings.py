@@ -140,6 +140,12 @@ class Gate(Form):
     """Whether it runs the tests. By default it does if it is so named or starts a known test runner."""
     serial: bool = False
     """Run it in one workspace at a time, for a gate that needs a fixed port or database."""
+    sandbox: Literal["none"] | None = None
+    """`none` runs this one gate outside the sandbox, with your rights, as for Docker or a cloud."""
+
+    @property
+    def leaves_sandbox(self) -> bool:
+        return self.sandbox is not None
 
     @property
     def is_test(self) -> bool:
@@ -218,7 +224,10 @@ class Settings(Form):
     vars: dict[str, JsonValue] = {}
     """Replaces the `vars` of the same names in workflows."""
     notify: Command | None = None
-    """Runs when something waits for a person, and when the run ends."""
+    """Told when something waits for a person, and when the run ends.
+
+    A command or, with the extra `notify`, one Apprise URL or a list of them.
+    """
     parallel: PositiveInt = 2
     """How many tasks are worked on at once."""
     git: GitSettings = GitSettings()
@@ -229,6 +238,8 @@ class Settings(Form):
     """The address of a PostgreSQL database, to share runs between machines."""
     sandbox: SandboxMode = SandboxMode.AUTO
     """Whether agents and gates run in a sandbox."""
+    network: list[str] | None = None
+    """The only hosts that a sandboxed command may reach, such as `*.example.com`. By default, all."""
     limits: Limits = Limits()
     """Bounds on rounds, time and cost."""
 

@@ -22,7 +22,7 @@ from crewline.model.settings import BackendKind, BackendSettings, SandboxMode, S
 from crewline.model.text import some, typed
 from crewline.runs.secrecy import learn_secrets
 from crewline.sandbox.needed_paths import needed_paths
-from crewline.sandbox.table import obstacle
+from crewline.sandbox.table import obstacle, refusal
 from crewline.workspace.imports import import_roots
 from crewline.workspace.submodules import submodules
 
@@ -95,10 +95,10 @@ def _uses_lfs(repo: Repository, base: str) -> bool:
 
 
 def check_sandbox(settings: Settings) -> list[str]:
-    if settings.sandbox is SandboxMode.NONE or not obstacle():
+    if reason := refusal(settings.sandbox, settings.network):
+        raise BadInput(reason)
+    if settings.sandbox is SandboxMode.NONE or not obstacle(settings.network):
         return []
-    if settings.sandbox is SandboxMode.REQUIRE:
-        raise BadInput(f"`sandbox: require` is set, and there is no sandbox here: {obstacle()}.")
     return [
         f"there is no sandbox here ({obstacle()}). Gates run with your rights, and an agent CLI gets only "
         "edits and the gates' commands. `sandbox: none` gives it a shell, and ends this warning."
@@ -116,13 +116,15 @@ def bare_recipe(repo: Repository, settings: Settings, more: Iterable[Command] = 
         setup=settings.setup,
         carry=settings.carry,
         sandbox=settings.sandbox,
+        network=settings.network,
         unreadable=[str(folder.resolve()) for folder in hidden],
         readable=[] if is_off else _lent(repo, settings, more),
     )
 
 
 def _lent(repo: Repository, settings: Settings, more: Iterable[Command]) -> list[str]:
-    commands = [settings.setup, *more, *(each for gate in settings.gates for each in (gate.run, gate.fix))]
+    commands = [settings.setup, *more, *(gate.fix for gate in settings.gates)]
+    commands += [gate.run for gate in settings.gates if not gate.leaves_sandbox]
     commands += [backend.run for backend in settings.backends.values()]
     for command in filter(None, commands):
         if "." in needed_paths(repo.root, [command], {}):

@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import subprocess
 from functools import cache
 from pathlib import Path
 
-from crewline.model.base import Command
-from crewline.model.text import headline
-from crewline.sandbox.view import Appearance, Mount, View
+from crewline.sandbox import probe, remedies
+from crewline.sandbox.protocol import Request, own_error
+from crewline.sandbox.view import Appearance, Mount
 
 # Root keeps what installers need, and nothing with which to mount, or to open a file by its handle.
 _ROOTS_RIGHTS = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETFCAP", "SETGID", "SETUID", "NET_BIND_SERVICE")
@@ -18,30 +17,28 @@ class Bubblewrap:
     name = "bubblewrap"
     can_mount = True
 
+    def __init__(self, *options: str) -> None:
+        self._options = options
+
     def obstacle(self) -> str | None:
         return _try_once()
 
-    def command(self, command: Command, cwd: Path, view: View, scratch: Path) -> list[str]:
-        empty_file = scratch / "empty"
+    def command(self, request: Request) -> list[str]:
+        view, empty_file = request.view, request.scratch / "empty"
+        view.shield_hidden_files()
         if any(mount.appearance is Appearance.EMPTY_FILE for mount in view.mounts.values()):
             empty_file.touch()
-        words = [*_isolation()]
+        words = [*_isolation(), *self._options]
         for path in sorted(view.mounts, key=lambda path: path.count("/")):
             words += _mount_options(path, view.mounts[path], empty_file)
         # Last, since bwrap must first make the mount points inside these folders.
         for path in sorted(view.mounts):
             if view.mounts[path].appearance is Appearance.EMPTY_FOLDER:
                 words += ["--remount-ro", path]
-        # Through the shell, since bwrap exits with 1 and not 127 for a program that is missing.
-        script = [command] if isinstance(command, str) else ['exec "$@"', "sh", *command]
-        return [*words, "--chdir", str(cwd), "--", "/bin/sh", "-c", *script]
+        return [*words, "--chdir", str(request.cwd), "--", *request.argv]
 
     def start_error(self, exit_code: int | None, output: Path) -> str | None:
-        if exit_code != 1:
-            return None
-        with output.open("rb") as file:
-            line = file.readline(1000).decode(errors="replace").strip()
-        return line if line.startswith("bwrap: ") else None
+        return own_error(output, "bwrap") if exit_code == 1 else None
 
 
 def _mount_options(path: str, mount: Mount, empty_file: Path) -> list[str]:
@@ -71,14 +68,7 @@ def _isolation() -> list[str]:
 
 @cache
 def _try_once() -> str | None:
-    """Why bwrap can't run an empty command, or None if it can."""
-    if not shutil.which("bwrap"):
-        return "bwrap is not on PATH; install bubblewrap"
-    try:
-        tried = subprocess.run(
-            [*_isolation(), "/bin/sh", "-c", ":"], input=b"", capture_output=True, timeout=30
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return f"bwrap can't be run: {error}"
-    cause = headline(tried.stderr.decode(errors="replace"), 200).rstrip(".")
-    return f"bwrap can't create its namespaces: {cause}" if tried.returncode else None
+    if not (program := shutil.which("bwrap")):
+        return "bwrap is not on PATH; install the package bubblewrap"
+    cause = probe.failure(Bubblewrap())
+    return cause and f"bubblewrap can't run a job: {cause}. {remedies.for_bubblewrap(program)}"

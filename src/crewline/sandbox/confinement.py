@@ -12,26 +12,20 @@ from crewline.model.base import Command, digest
 from crewline.model.jobs import Recipe
 from crewline.model.text import typed
 from crewline.sandbox import places
-from crewline.sandbox.protocol import Sandbox
+from crewline.sandbox.protocol import Request, Sandbox
 from crewline.sandbox.view import View
+from crewline.workspace.files import remove
 from crewline.workspace.workspace import Workspace
 
 _TMP = Path("/tmp")
 _MOST_KEPT_IN_TMP = 64  # each mount costs time
-# Sockets and tickets of the user's sessions, and folders that the CLIs need to make for themselves.
-_PRIVATE_IN_TMP = re.compile(
-    r"(ssh|tmux|dbus|vscode|claude|codex|crewline)-|opencode$|krb5cc|\.(X11|ICE)-unix"
-)
+# Sockets and tickets of the user's sessions.
+_SESSIONS_IN_TMP = re.compile(r"(ssh|tmux|dbus|vscode)-|krb5cc|\.(X11|ICE)-unix|com\.apple\.launchd")
+# Also folders that the CLIs need to make for themselves.
+_PRIVATE_IN_TMP = re.compile(rf"{_SESSIONS_IN_TMP.pattern}|(claude|codex|crewline)-|opencode$")
 _SESSION_VARIABLES = (
-    *(
-        "SSH_AUTH_SOCK",
-        "SSH_AGENT_PID",
-        "SSH_ASKPASS",
-        "GIT_ASKPASS",
-        "DBUS_SESSION_BUS_ADDRESS",
-        "TMUX",
-    ),
-    *("VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "CLAUDE_CODE_TMPDIR"),
+    *("SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS", "GIT_ASKPASS", "DBUS_SESSION_BUS_ADDRESS", "TMUX"),
+    *("VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "CLAUDE_CODE_TMPDIR", "WSL_INTEROP"),
 )
 
 
@@ -58,7 +52,10 @@ class Confinement:
         self.env = {name: value for name, value in env.items() if name not in _SESSION_VARIABLES}
         (folder / "tmp").mkdir(parents=True, exist_ok=True)
         self.view = View()
-        self._open_temporary_folders()
+        if can_mount:
+            self._open_temporary_folders()
+        else:
+            self._open_a_real_temporary_folder()
         self._hide_the_checkout()
         self._open_caches()
         self._hide_credentials()
@@ -66,7 +63,9 @@ class Confinement:
 
     def command_in(self, sandbox: Sandbox) -> list[str]:
         self.view.hide(*map(Path, self._recipe.unreadable))  # last, so that nothing overrules it
-        return sandbox.command(self._command, self._workspace.path, self.view, self._folder)
+        return sandbox.command(
+            Request(self._command, self._workspace.path, self.env, self.view, self._folder)
+        )
 
     def _open_temporary_folders(self) -> None:
         command, view = typed(self._command), self.view
@@ -77,15 +76,29 @@ class Confinement:
         view.replace(tmp, self._folder / "tmp")
         self.env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(tmp))
 
+    def _open_a_real_temporary_folder(self) -> None:
+        """The sandbox removes it when the command ends."""
+        remove(places.short_path(self._folder))
+        tmp = places.short_folder(self._folder)
+        private = (path for path in _TMP.iterdir() if _SESSIONS_IN_TMP.match(path.name))
+        self.view.hide(tmp.parent, *private)
+        self.view.writable(tmp)
+        self.env |= dict.fromkeys(("TMPDIR", "TMP", "TEMP", "CLAUDE_CODE_TMPDIR"), str(tmp))
+
     def _open_caches(self) -> None:
         view, tmp = self.view, Path(self.env["TMPDIR"])
         folders, variables = places.caches(self.env, typed(self._command), self._workspace.path, tmp)
         self.env |= variables
         # Tools that we don't know of keep caches there too.
-        if (cache_home := places.place("$XDG_CACHE_HOME", self.env)) and cache_home.is_dir():
-            view.throwaway(cache_home, keep=[each.name for each in cache_home.iterdir()])
+        cache_home = places.place("$XDG_CACHE_HOME", self.env)
+        entries = list(cache_home.iterdir()) if cache_home and cache_home.is_dir() else []
+        if self.can_mount and cache_home and cache_home.is_dir():
+            view.throwaway(cache_home, keep=[each.name for each in entries])
         else:
             self.env["XDG_CACHE_HOME"] = str(tmp / "cache")
+            for entry in entries:
+                (tmp / "cache").mkdir(exist_ok=True)
+                (tmp / "cache" / entry.name).symlink_to(entry)
         # A variable may name a folder that holds far more than a cache.
         guarded = (_TMP, Path.home().resolve(), self._workspace.repo.root, self._workspace.repo.state)
         view.writable(
@@ -97,7 +110,11 @@ class Confinement:
             # Version managers such as fnm keep links there.
             top = Path(str(runtime))
             tools = re.findall(rf"(?:^|:){re.escape(str(top))}/+([^/:]+)", self.env.get("PATH", ""))
-            self.view.throwaway(top, keep=tools)
+            if self.can_mount:
+                self.view.throwaway(top, keep=tools)
+            else:
+                self.view.hide(top)
+                self.view.readable(*(top / name for name in tools))
         self.view.hide(*places.credentials(os.environ))
 
     def _hide_the_checkout(self) -> None:

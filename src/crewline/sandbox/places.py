@@ -3,10 +3,15 @@
 import contextlib
 import os
 import re
+import stat
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+
+from crewline.model.base import digest
+from crewline.model.errors import Fault
 
 # Each is a path that starts with a variable, which may have a default here.
 _DEFAULTS = {
@@ -28,6 +33,8 @@ _CREDENTIALS = (
     *("$XDG_CONFIG_HOME/glab-cli", "$GLAB_CONFIG_DIR", "$HOME/.docker", "$DOCKER_CONFIG", "$DOCKER_HOST"),
     *("$HOME/.pgpass", "$PGPASSFILE", "$HOME/.pg_service.conf", "$HOME/.postgresql"),
     *("$XDG_CONFIG_HOME/crewline/crewline.yaml", "$XDG_CONFIG_HOME/crewline/crewline.yml"),
+    *(f"$HOME/Library/Application Support/crewline/crewline.{suffix}" for suffix in ("yaml", "yml")),
+    *("$HOME/Library/Keychains", "$WSL_INTEROP"),
 )
 # Whoever can reach one of these can start a process outside the sandbox.
 _SOCKETS = [
@@ -35,6 +42,7 @@ _SOCKETS = [
     for path in (
         *("/run/docker.sock", "/var/run/docker.sock", "/run/docker", "/run/containerd", "/run/podman"),
         *("/run/dbus", "/run/systemd/private", "/run/screen", "/run/snapd.socket"),
+        *("/run/WSL", "/mnt/wsl/docker-desktop", "/mnt/wslg/runtime-dir"),
     )
 ]
 
@@ -85,6 +93,15 @@ _CACHES = (
         )
     ),
 )
+# Tools that no variable above leads elsewhere.
+_CACHES_ON_MACOS = (
+    _Cache("$HOME/Library/pnpm/store", signs="pnpm pnpm-lock.yaml"),
+    _Cache("$HOME/Library/Caches/pnpm", signs="pnpm pnpm-lock.yaml"),
+    _Cache("$HOME/Library/Caches/Yarn", signs="yarn yarn.lock"),
+    _Cache("$HOME/Library/Caches/golangci-lint", signs="golangci-lint"),
+    _Cache("$HOME/Library/Application Support/hatch", signs="hatch"),
+    *(_Cache(f"$HOME/Library/Caches/{name}") for name in ("pdm", "pipenv", "node-gyp", "deno", "ccache")),
+)
 
 
 def place(path: str, env: Mapping[str, str]) -> Path | None:
@@ -116,7 +133,7 @@ def caches(
     """The folders to make writable, and variables that lead tools to them, or else into `spare`."""
     signs = {*re.findall(r"[\w.-]+", command), *os.listdir(work)}  # noqa: PTH208
     folders, variables = [], {}
-    for cache in _CACHES:
+    for cache in _CACHES + (_CACHES_ON_MACOS if sys.platform == "darwin" else ()):
         names = (cache.variable, cache.variable.upper()) if cache.variable else ()
         chosen = next((name for name in names if env.get(name)), None)
         folder = place(f"${chosen}" if chosen else cache.folder, env)
@@ -128,6 +145,22 @@ def caches(
         if cache.variable and not chosen:  # or a tool's own settings could name a folder that is read-only
             variables[cache.variable] = str(writable or f"{spare}/{cache.variable.lower()}")
     return folders, variables
+
+
+def short_path(owner: Path) -> Path:
+    """A place for the job whose folder is `owner`, with a name short enough for a socket's path."""
+    return Path("/tmp").resolve() / f"crewline-of-{os.getuid()}" / digest(str(owner), length=12)
+
+
+def short_folder(owner: Path) -> Path:
+    """Make the folder at `short_path`, where no other user can reach it."""
+    folder = short_path(owner)
+    folder.parent.mkdir(mode=0o700, exist_ok=True)
+    found = folder.parent.lstat()
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+        raise Fault(f"{folder.parent} is not a folder of yours alone. Remove it, and try again.")
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 def make_folder(folder: Path) -> None:

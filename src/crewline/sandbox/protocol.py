@@ -1,10 +1,30 @@
 """What a system's sandbox must provide."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from crewline.model.base import Command
 from crewline.sandbox.view import View
+
+
+@dataclass(frozen=True)
+class Request:
+    """A command to run with only `view` of the file system. It is started in `cwd`, with `env`."""
+
+    command: Command
+    cwd: Path
+    env: Mapping[str, str]
+    view: View
+    scratch: Path
+    """A folder where the sandbox may put files of its own."""
+
+    @property
+    def argv(self) -> list[str]:
+        """Always through the shell, so that a program that is missing gives exit code 127."""
+        script = [self.command] if isinstance(self.command, str) else ['exec "$@"', "sh", *self.command]
+        return ["/bin/sh", "-c", *script]
 
 
 class Sandbox(Protocol):
@@ -14,13 +34,17 @@ class Sandbox(Protocol):
     """Whether it can show one path at another. If not, it only allows and denies paths."""
 
     def obstacle(self) -> str | None:
-        """Why this sandbox can't be used on this machine, or None if it can. Asked for every command."""
+        """Why this sandbox can't be used on this machine, with the remedy. Asked for every command."""
 
-    def command(self, command: Command, cwd: Path, view: View, scratch: Path) -> list[str]:
-        """The command line that runs `command` with only `view` of the file system.
-
-        The sandbox may put files of its own in the folder `scratch`.
-        """
+    def command(self, request: Request) -> list[str]:
+        """The command line that carries out the request."""
 
     def start_error(self, exit_code: int | None, output: Path) -> str | None:
         """The sandbox's own error in the log `output`, if the command never started."""
+
+
+def own_error(output: Path, *programs: str) -> str | None:
+    """The first line of a log, if one of these programs wrote it."""
+    with output.open("rb") as file:
+        line = file.readline(1000).decode(errors="replace").strip()
+    return line if line.partition(": ")[0] in programs else None

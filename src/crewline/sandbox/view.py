@@ -1,7 +1,7 @@
 """The file system as a sandboxed command sees it, in terms that no one sandbox owns."""
 
 # Every command has hundreds of paths, and pathlib is slow.
-# ruff: noqa: PTH114, PTH116, PTH208
+# ruff: noqa: PTH113, PTH114, PTH116, PTH208
 
 import os
 import stat
@@ -35,6 +35,7 @@ class Mount:
 
 
 _READ_ONLY = Mount(Appearance.READ_ONLY)
+_MOST_SHIELDED = 500  # entries of one folder, since each is a mount
 
 
 @dataclass
@@ -81,6 +82,34 @@ class View:
                 self.mounts[path] = Mount(Appearance.EMPTY_FOLDER)
             elif not path.startswith("/dev/"):  # as with NETRC=/dev/null
                 self.mounts[path] = Mount(Appearance.EMPTY_FILE)
+
+    def around(self, path: str) -> Appearance:
+        """How the folder that holds `path` appears."""
+        while path := path.rpartition("/")[0]:
+            if path in self.mounts:
+                return self.mounts[path].appearance
+        return Appearance.READ_ONLY
+
+    def shield_hidden_files(self) -> None:
+        """Rebuild each folder that holds a hidden file, from its other entries. Call this last.
+
+        A mount on a file is lost once a program outside renames another over it, as log-ins are saved.
+        """
+        hidden: dict[str, list[str]] = {}
+        for path, mount in self.mounts.items():
+            is_hidden = mount.appearance is Appearance.EMPTY_FILE and os.path.isfile(path)
+            if is_hidden:
+                folder, _, name = path.rpartition("/")
+                hidden.setdefault(folder, []).append(name)
+        for folder, names in sorted(hidden.items()):  # outer ones first, which keep the inner ones
+            if self.around(f"{folder}/{names[0]}") is not Appearance.READ_ONLY:
+                continue
+            if not os.access(folder, os.R_OK) or len(entries := os.listdir(folder)) > _MOST_SHIELDED:
+                continue
+            copies = tuple(f"{name}." for name in names)  # drafts and backups hold the same secret
+            others = (name for name in entries if f"{folder}/{name}" not in self.mounts)
+            self._keep(folder, [name for name in others if not name.startswith(copies)])
+            self.mounts[folder] = Mount(Appearance.EMPTY_FOLDER)
 
     def _keep(self, folder: str, names: Iterable[str]) -> None:
         for name in sorted(set(names) - {".", ".."}):

@@ -20,10 +20,19 @@ _FORGE = re.compile(
 _NEVER = ("CREWLINE_DATABASE_URL", "CI_REPOSITORY_URL")
 _MODEL = re.compile(
     r"(^|_)(ANTHROPIC|CLAUDE|OPENAI|CODEX|OPENCODE|OPENROUTER|GEMINI|GENERATIVE|BEDROCK|MISTRAL|GROQ|XAI|DEEPSEEK"
-    r"|TOGETHER|FIREWORKS|CEREBRAS|COHERE|PERPLEXITY|MOONSHOT|DASHSCOPE|ZHIPU|OLLAMA|LITELLM|LLM|MODEL|AI)_"
+    r"|TOGETHER|FIREWORKS|CEREBRAS|COHERE|PERPLEXITY|MOONSHOT|DASHSCOPE|ZHIPU|OLLAMA|LITELLM|LLM|MODEL|AI"
+    r"|COPILOT|CURSOR|VERTEX|FOUNDRY)(_|$)"
     r"|^(GOOGLE|AZURE)_API_KEY$"
 )
 _MODEL_SETTINGS = ("OPENCODE_CONFIG_CONTENT", "OPENCODE_AUTH_CONTENT", "ANTHROPIC_CUSTOM_HEADERS")
+# What an agent sets for its commands. Test runners then print less, and claude won't start inside itself.
+_AGENT_MARKS = (
+    *("AI_AGENT", "CLAUDECODE", "CLAUDE_CODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT"),
+    *("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_MESSAGING_SOCKET"),
+    *("CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_THREAD_ID", "GEMINI_CLI"),
+    *("OPENCODE", "OPENCODE_CLIENT", "CURSOR_AGENT", "COPILOT_CLI", "AUGMENT_AGENT"),
+)
+_MARKS_THAT_AGENTS_NEED = ("GOOSE_PROVIDER", "REPL_ID")
 _recent_ports: deque[int] = deque(maxlen=500)
 
 
@@ -34,9 +43,11 @@ def is_withheld(name: str, for_agent: bool) -> bool:
 
 
 def environment(workspace: Workspace, recipe: Recipe, *, for_agent: bool = False) -> dict[str, str]:
-    """With no forge token; and only an agent gets the models' keys."""
+    """With no forge token, and no mark of an agent that started crewline. Only an agent gets the models' keys."""
     work = workspace.path
     env = {name: value for name, value in inherited_environment().items() if not is_withheld(name, for_agent)}
+    for name in _AGENT_MARKS + (() if for_agent else _MARKS_THAT_AGENTS_NEED):
+        env.pop(name, None)
     if recipe.setup:
         env = {name: value for name, value in env.items() if name not in _ACTIVE_ENVIRONMENT}
     if (work / ".venv").is_dir():

@@ -16,6 +16,8 @@ from crewline.model.syntax.yamltext import Node, fold
 M = TypeVar("M", bound=BaseModel)
 
 _DEFAULT = object()
+_LARGEST = 10**18
+_LONGEST_S = 1e9  # 31 years
 _NOUNS: dict[object, str] = {
     str: "text",
     int: "a whole number",
@@ -31,7 +33,7 @@ def fill(model: type[M], node: Node, what: str = "the file") -> M:
     typed = known_keys(node, fields, what)
     values = {key: _value(child, fields[key].annotation, key) for key, child in typed.items()}
     try:
-        return model.model_validate({key: value for key, value in values.items() if value is not _DEFAULT})
+        filled = model.model_validate({key: value for key, value in values.items() if value is not _DEFAULT})
     except ValidationError as error:
         first = error.errors()[0]
         key = str(first["loc"][0]) if first["loc"] else ""
@@ -40,6 +42,21 @@ def fill(model: type[M], node: Node, what: str = "the file") -> M:
         reason = first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable to")[0]
         found = f", not {_shown(typed[key])}" if key in typed else ""
         raise node.at(key).error(f'"{key}" {reason}{found}.' if key else f"{reason}.") from None
+    return _within_range(filled, typed)
+
+
+def _within_range(filled: M, typed: Mapping[str, Node]) -> M:
+    """JSON has no infinity, and clocks and databases overflow long before Python's numbers do."""
+    shortened: dict[str, float] = {}
+    for name, field in type(filled).model_fields.items():
+        key, value = field.alias or name, getattr(filled, name)
+        if key not in typed or not isinstance(value, int | float):
+            continue
+        if not abs(value) < _LARGEST:  # true of "nan" too
+            raise typed[key].error(f'"{key}" should be a number below 10^18, not {_shown(typed[key])}.')
+        if key.endswith("_s") and value > _LONGEST_S:
+            shortened[name] = _LONGEST_S
+    return filled.model_copy(update=shortened) if shortened else filled
 
 
 def _fields(model: type[BaseModel]) -> dict[str, FieldInfo]:

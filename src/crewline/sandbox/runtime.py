@@ -1,0 +1,126 @@
+"""The sandboxes that use @anthropic-ai/sandbox-runtime: the one on macOS, and `network` on either system."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from crewline.model.errors import Fault
+from crewline.sandbox import launcher, network, probe, remedies
+from crewline.sandbox.bubblewrap import Bubblewrap
+from crewline.sandbox.protocol import Request, own_error
+from crewline.sandbox.view import Appearance, View
+
+_HIDDEN = (Appearance.EMPTY_FILE, Appearance.EMPTY_FOLDER, Appearance.THROWAWAY_FOLDER)
+_ALWAYS_WRITABLE = ("/tmp/claude", "/private/tmp/claude")  # to the library, for all jobs at once
+
+
+class SandboxRuntime:
+    """Seatbelt on macOS, and the library's own use of bubblewrap on Linux."""
+
+    name = "sandbox-runtime"
+    can_mount = False
+
+    def __init__(self, hosts: Sequence[str] | None) -> None:
+        self._hosts = hosts
+
+    def obstacle(self) -> str | None:
+        return _try_once(SandboxRuntime, has_list=self._hosts is not None)
+
+    def command(self, request: Request) -> list[str]:
+        hosts, view = self._hosts, request.view
+        folder = launcher.own_folder(request)
+        view.readable(folder)
+        settings: dict[str, JsonValue] = {
+            "filesystem": _file_rules(view),
+            "network": network.rules(hosts, [str(request.cwd), request.env.get("TMPDIR", str(request.cwd))]),
+            "allowPty": True,
+            # Go checks certificates through a service of macOS, which can itself reach any host.
+            "enableWeakerNetworkIsolation": hosts is None,
+        }
+        inside = launcher.with_own_variables(request)
+        if hosts is not None:
+            inside = network.connected(inside, hosts)
+        return launcher.command(request, folder, settings, inside, wraps=True)
+
+    def start_error(self, exit_code: int | None, output: Path) -> str | None:
+        return own_error(output, "sandbox-runtime", "sandbox-exec", "bwrap") if exit_code else None
+
+
+class ProxiedBubblewrap:
+    """Bubblewrap with no network but the library's proxy. Neither is inside the other: Ubuntu forbids it."""
+
+    name = "bubblewrap, behind sandbox-runtime's proxy"
+    can_mount = True
+
+    def __init__(self, hosts: Sequence[str]) -> None:
+        self._hosts = hosts
+
+    def obstacle(self) -> str | None:
+        return Bubblewrap().obstacle() or _try_once(ProxiedBubblewrap, has_list=True)
+
+    def command(self, request: Request) -> list[str]:
+        folder = launcher.own_folder(request)
+        request.view.readable(folder)
+        inside = network.connected(launcher.with_own_variables(request), self._hosts, needs_bridge=True)
+        enclosed = Bubblewrap("--unshare-net").command(replace(request, command=inside))
+        settings: dict[str, JsonValue] = {
+            "filesystem": _file_rules(View()),
+            "network": network.rules(self._hosts, []),
+        }
+        return launcher.command(request, folder, settings, enclosed, wraps=False)
+
+    def start_error(self, exit_code: int | None, output: Path) -> str | None:
+        return own_error(output, "sandbox-runtime", "bwrap") if exit_code == 1 else None
+
+
+def _file_rules(view: View) -> JsonValue:
+    """A path that the view would fill from elsewhere is left as the folder round it is."""
+    rules: dict[str, list[str]] = {"denyRead": [], "allowRead": [], "allowWrite": [], "denyWrite": []}
+    for path, mount in view.mounts.items():
+        if set(path) & set("*?[]"):
+            raise Fault(
+                f"sandbox-runtime would read {path} as a pattern, and so could not guard it. "
+                "Rename it without * ? [ and ], or set `sandbox: none`."
+            )
+        if mount.appearance is Appearance.WRITABLE and mount.source == path:
+            rules["allowRead"].append(path)
+            rules["allowWrite"].append(path)
+        elif mount.appearance is Appearance.READ_ONLY or mount.appearance in _HIDDEN:
+            rules["denyRead" if mount.appearance in _HIDDEN else "allowRead"].append(path)
+            # Only there, since this rule would also overrule a writable path further down.
+            if view.around(path) is Appearance.WRITABLE:
+                rules["denyWrite"].append(path)
+    rules["denyWrite"] += _ALWAYS_WRITABLE
+    return {name: [*paths] for name, paths in rules.items()}
+
+
+@cache
+def _try_once(kind: type[SandboxRuntime | ProxiedBubblewrap], *, has_list: bool) -> str | None:
+    on_linux = sys.platform == "linux"
+    needed = {"node": "Node.js 20.11 or later"}
+    if on_linux:
+        needed |= {"bwrap": "bubblewrap", "socat": "socat", "rg": "ripgrep"}
+    steps = [f"install {package}" for program, package in needed.items() if not shutil.which(program)]
+    if steps and not on_linux:
+        steps = ["run `brew install node ripgrep`"]
+    if not launcher.library():
+        steps.append(f"run `{launcher.INSTALL}`")
+    if steps:
+        return f"sandbox-runtime or a program that it needs is not on PATH; {', and '.join(steps)}"
+    cause = probe.failure(kind([]) if has_list else SandboxRuntime(None))
+    if cause is None:
+        return None
+    if cause.startswith("bwrap: "):
+        remedy = remedies.for_bubblewrap(shutil.which("bwrap") or "bwrap")
+    elif cause.startswith("sandbox-exec: "):
+        remedy = "macOS allows no sandbox inside another, so start crewline from a plain terminal"
+    elif "ripgrep" in cause and not on_linux:
+        remedy = "Run `brew install ripgrep`"
+    else:
+        remedy = f"It needs Node.js 20.11 or later. For the release that is tested, run `{launcher.INSTALL}`"
+    return f"sandbox-runtime can't run a job: {cause}. {remedy}"
