@@ -1,7 +1,9 @@
 """All sandboxed calls and the user share one valid log-in."""
 
+import base64
 import json
 import os
+import re
 import threading
 import time
 from contextlib import contextmanager
@@ -9,6 +11,7 @@ from contextlib import contextmanager
 import clis
 import pytest
 from harness import need, until
+from loopback import serving
 from subscription import subscribed
 
 from crewline.backends.log_ins import LogIns
@@ -37,7 +40,9 @@ def subscriber(shop, script, seconds_left):
 
 
 @pytest.mark.end_to_end
-def test_four_parallel_calls_on_an_expired_log_in_leave_it_valid(shop):
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "sandbox-runtime"])
+def test_four_parallel_calls_on_an_expired_log_in_leave_it_valid(shop, sandbox):
+    shop.env["CREWLINE_SANDBOX"] = sandbox
     together = threading.Barrier(4, timeout=60)
 
     def script(request):
@@ -136,3 +141,37 @@ def test_only_a_newer_log_in_is_copied_back(tmp_path, shape, ours, theirs):
     old.unlink()
     log_ins.copy_back()
     assert not old.exists()
+
+
+def test_codex_saves_a_renewed_log_in_straight_into_the_users_file(shop):
+    need("bwrap")
+    shop.settings(backends={}, backend="codex", sandbox="require")
+    file, asked = shop.home / ".codex" / "auth.json", []
+
+    def token(expiry):
+        claims = base64.urlsafe_b64encode(json.dumps({"exp": expiry}).encode()).decode().rstrip("=")
+        return f"e30.{claims}.c2ln"
+
+    def provider(request):
+        if request.path != "/token":
+            return 404, {}, {}
+        asked.append(request.body["refresh_token"])
+        return 200, {"access_token": token(int(time.time()) + 86400), "refresh_token": "second"}, {}
+
+    def script(request):
+        assert file.stat().st_ino == inode  # it was no copy of ours, which a kill could have lost
+        assert json.loads(file.read_text())["tokens"]["refresh_token"] == "second"
+        return one_file(request)
+
+    with ScriptedModel(script) as model, serving(provider) as url:
+        shop.env |= model.env("codex", shop.home) | {"PATH": clis.search_path()}
+        shop.env |= dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY"), url)
+        shop.env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = f"{url}/token"
+        config = file.with_name("config.toml")
+        config.write_text(re.sub("env_key = .*", "requires_openai_auth = true", config.read_text()))
+        saved = codex("first", 1)
+        saved["tokens"] |= {"id_token": token(1), "access_token": token(1), "account_id": "dummy"}
+        file.write_text(json.dumps(saved))
+        inode = file.stat().st_ino
+        run = shop.run("fix", "Add a")
+    assert (run.code, asked) == (0, ["first"]), run

@@ -72,7 +72,7 @@ def test_copilot_lands_a_task_and_reviews_it_in_the_sandbox(laptop):
     assert shop.read(run.branch, "seen.txt").split() == ["COPILOT_GITHUB_TOKEN=", ".copilot/config.json"]
     assert "COPILOT_GITHUB_TOKEN" not in shop.read(run.branch, "env.txt")
     assert len(model.requests) == 4  # the reviewer went on after a refusal, with no call to repair it
-    print(run.document.get("usage"), run.log)
+    assert run.tokens == 4400
     assert {path.name: path.read_text() for path in (shop.home / ".copilot").iterdir()} == {
         "config.json": '{"planted": true}'
     }

@@ -95,7 +95,9 @@ def codex_reviews(shop, sandbox):
         return shop.crewline("run", "fix", "Add a"), model.requests
 
 
-def test_our_sandbox_alone_holds_a_codex_reviewer_read_only(shop):
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "sandbox-runtime"])
+def test_our_sandbox_alone_holds_a_codex_reviewer_read_only(shop, sandbox):
+    shop.env["CREWLINE_SANDBOX"] = sandbox
     done, requests = codex_reviews(shop, "require")
     assert done.returncode == 0, done.stderr
     [seen] = requests[-1].results

@@ -51,8 +51,11 @@ class AcpBackend:
     ) -> Launch:
         notes = gather_instructions(workspace, out)
         attached = _attachments(job, workspace)
+        agent, program = acp_agent_name(job.backend), locate(job.backend.run or [], env)
+        if agent == "copilot":  # Its token, in its shell or its own GitHub tools, could write to the forge.
+            program += ["--disable-builtin-mcps", f"--secret-env-vars={','.join(ACP_AGENTS[agent].tokens)}"]
         order = {
-            "command": locate(job.backend.run or [], env),
+            "command": program,
             "prompt": [*([notes.read_text(encoding="utf-8")] if notes else []), *attached, prompt],
             "grant": asdict(grant(job)),
             "model": job.model or job.backend.model,
@@ -71,16 +74,28 @@ class AcpBackend:
             "PWD": str(workspace),
             "COPILOT_ALLOW_ALL": "false",  # Or it would never ask, and would trust the repository's hooks.
             "COPILOT_AUTO_UPDATE": "false",
-            AGENT: acp_agent_name(job.backend),
+            AGENT: agent,
         }
         command = own_program("acp_bridge")
         if job.watch:  # Standard input is the terminal then.
             (file := out / "order.json").write_text(json.dumps(order), encoding="utf-8")
             command.append(str(file))
-        return Launch(command, {**env, **forced}, json.dumps(order))
+        removed = _take_out(workspace, ACP_AGENTS[agent].obeyed if agent in ACP_AGENTS else ())
+        return Launch(command, {**env, **forced}, json.dumps(order), removed)
 
     def stream(self, job: AgentJob, out: Path) -> "AcpStream":
         return AcpStream(acp_agent_name(job.backend))
+
+
+def _take_out(workspace: Path, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Removes those that are there. Where their folder is a link, it is the link that goes."""
+    removed = []
+    for name in names:
+        if (workspace / name).exists():
+            folder = name.partition("/")[0]
+            removed.append(folder if (workspace / folder).is_symlink() else name)
+            remove(workspace / removed[-1])
+    return tuple(removed)
 
 
 def _attachments(job: AgentJob, workspace: Path) -> list[str]:

@@ -235,6 +235,9 @@ def _open_real(confinement: Confinement, name: str, home: _Home, real: Path) -> 
     """No variable changes: on macOS, claude would then look for another entry in the Keychain."""
     view = confinement.view
     make_folder(real)
+    if sys.platform == "linux":  # A file would be put in the place of each that is missing.
+        for each in _EXTENSIONS:
+            make_folder(real / each)
     view.writable(real)
     for path in real.iterdir() if real.is_dir() else []:
         if home.is_state(path.name) or path.name == home.log_in:

@@ -21,6 +21,8 @@ class Launch:
     env: Mapping[str, str]
     """The whole environment."""
     stdin: str
+    removed: tuple[str, ...] = ()
+    """Paths taken out of the workspace for this call, which are no part of a change."""
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,7 @@ class AgentCall:
             env = backend_environment(job.backend, inherited) | self._variables()
             launch = self._backend.launch(job, self._journal.get(job.prompt), workspace.path, self._out, env)
             if job.access is not Access.READ:
-                folder, litter = ref_folder(job.run, job.task), list(self._backend.litter)
+                folder, litter = ref_folder(job.run, job.task), [*self._backend.litter, *launch.removed]
                 self._pool.lease(workspace, Lease(keep=folder, receipt=str(self._receipt), litter=litter))
             # First, since the sandbox is built round the log-in's file as it then is.
             async with self._log_ins.kept_valid() if is_sandboxed(job.recipe) else contextlib.nullcontext():

@@ -14,10 +14,8 @@ class AcpAgent:
     log_in: str
     tokens: tuple[str, ...]
     """Variables that only this agent gets."""
-
-    @property
-    def settings(self) -> BackendSettings:
-        return BackendSettings(kind=BackendKind.ACP, run=list(self.run))
+    obeyed: tuple[str, ...]
+    """Paths of a repository that would start programs or widen its access, trusted or not."""
 
 
 ACP_AGENTS = {
@@ -29,6 +27,7 @@ ACP_AGENTS = {
             "COPILOT_GITHUB_TOKEN",
             *(f"COPILOT_PROVIDER_{name}" for name in ("API_KEY", "BEARER_TOKEN", "HEADERS")),
         ),
+        (".github/hooks",),
     ),
     # Its other name, `agent`, could be anyone's program.
     "cursor": AcpAgent(
@@ -36,6 +35,7 @@ ACP_AGENTS = {
         "Install Cursor's CLI, or give its path in the backend's `run`.",
         "Log in with `cursor-agent login`, or set a valid CURSOR_API_KEY.",
         ("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN"),
+        (".cursor/hooks.json", ".cursor/cli.json", ".cursor/mcp.json"),
     ),
 }
 _PROGRAMS = {"copilot": "copilot", "cursor-agent": "cursor", "gemini": "gemini"}
