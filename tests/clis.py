@@ -30,5 +30,7 @@ def search_path():
     folders = [bin_folder()]
     # opencode would download rg, and codex comes with one.
     folders += [rg.parent for rg in _MODULES.glob("@openai/*/vendor/*/codex-path/rg*")]
-    folders += [Path(found).parent for name in ("node", "git", "bwrap", "socat") if (found := shutil.which(name))]
+    folders += [
+        Path(found).parent for name in ("node", "git", "bwrap", "socat") if (found := shutil.which(name))
+    ]
     return os.pathsep.join([*map(str, folders), os.defpath])

@@ -143,24 +143,42 @@ def test_only_a_newer_log_in_is_copied_back(tmp_path, shape, ours, theirs):
     assert not old.exists()
 
 
-def test_codex_saves_a_renewed_log_in_straight_into_the_users_file(shop):
+def test_parallel_codex_calls_spend_each_token_once_at_the_start_and_midway(shop):
     need("bwrap")
-    shop.settings(backends={}, backend="codex", sandbox="require")
-    file, asked = shop.home / ".codex" / "auth.json", []
+    shop.settings(backends={}, backend="codex", sandbox="require", parallel=3)
+    shop.tasks(a={}, b={}, c={})
+    file, spent = shop.home / ".codex" / "auth.json", []
 
-    def token(expiry):
-        claims = base64.urlsafe_b64encode(json.dumps({"exp": expiry}).encode()).decode().rstrip("=")
-        return f"e30.{claims}.c2ln"
+    def token(seconds_left):
+        who = {"https://api.openai.com/auth": {"chatgpt_user_id": "ada", "chatgpt_account_id": "dummy"}}
+        claims = json.dumps(who | {"exp": int(time.time()) + seconds_left, "n": len(spent)}).encode()
+        return f"e30.{base64.urlsafe_b64encode(claims).decode().rstrip('=')}.c2ln"
+
+    def tokens():
+        return json.loads(file.read_text())["tokens"]
+
+    def expire():
+        saved = codex(f"refresh-{len(spent)}", 1)
+        saved["tokens"] |= {"id_token": token(0), "access_token": token(-60), "account_id": "dummy"}
+        (draft := file.with_name("draft")).write_text(json.dumps(saved))
+        draft.replace(file)
 
     def provider(request):
-        if request.path != "/token":
-            return 404, {}, {}
-        asked.append(request.body["refresh_token"])
-        return 200, {"access_token": token(int(time.time()) + 86400), "refresh_token": "second"}, {}
+        if request.path == "/token":
+            spent.append(request.body["refresh_token"])
+            return 200, {"access_token": token(86400), "refresh_token": f"refresh-{len(spent)}"}, {}
+        if request.path == "/v1/models":  # which it then keeps in a cache
+            return 200, {"models": []}, {}
+        if request.headers["Authorization"] != f"Bearer {tokens()['access_token']}":
+            return 401, {}, {}
+        return 307, {}, {"Location": f"{model.url}{request.path}"}
+
+    together = threading.Barrier(3, action=expire, timeout=60)
 
     def script(request):
-        assert file.stat().st_ino == inode  # it was no copy of ours, which a kill could have lost
-        assert json.loads(file.read_text())["tokens"]["refresh_token"] == "second"
+        if request.turn == 0 and len(spent) < 2:
+            together.wait()
+            until(lambda: tokens()["refresh_token"] == "refresh-2", 20)
         return one_file(request)
 
     with ScriptedModel(script) as model, serving(provider) as url:
@@ -168,10 +186,9 @@ def test_codex_saves_a_renewed_log_in_straight_into_the_users_file(shop):
         shop.env |= dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY"), url)
         shop.env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = f"{url}/token"
         config = file.with_name("config.toml")
-        config.write_text(re.sub("env_key = .*", "requires_openai_auth = true", config.read_text()))
-        saved = codex("first", 1)
-        saved["tokens"] |= {"id_token": token(1), "access_token": token(1), "account_id": "dummy"}
-        file.write_text(json.dumps(saved))
-        inode = file.stat().st_ino
-        run = shop.run("fix", "Add a")
-    assert (run.code, asked) == (0, ["first"]), run
+        settings = config.read_text().replace(model.url, url)
+        config.write_text(re.sub("env_key = .*", "requires_openai_auth = true", settings))
+        expire()
+        run = shop.run()
+    assert (run.code, spent) == (0, ["refresh-0", "refresh-1"]), run
+    assert len(model.requests) == 6

@@ -83,7 +83,7 @@ _HOMES = {
         "config.toml",
         (
             *("*.sqlite*", "log", "tmp", ".tmp", "shell_snapshots", "*sessions", "memories", "cache"),
-            *("*.jsonl", "*cache.json", "installation_id", "*lock", "*locks"),
+            *("*.jsonl", "*cache.json", "installation_id", "*lock", "*locks", ".auth-*"),
         ),
         ("AGENTS.md", "AGENTS.override.md", "hooks.json", "prompts", ".env"),
         conversations="sessions",
@@ -130,8 +130,8 @@ def _clis(kind: BackendKind | None, agent: str) -> tuple[str, ...]:
     return (kind,) if kind else ()
 
 
-def may_start_claude(backend: BackendSettings) -> bool:
-    return "claude" in _clis(backend.kind, acp_agent_name(backend))
+def clis_of(backend: BackendSettings) -> tuple[str, ...]:
+    return _clis(backend.kind, acp_agent_name(backend))
 
 
 def furnish(
@@ -156,6 +156,9 @@ def furnish(
             continue
         if name == "cursor" and (log_in := place(_CURSOR_LOG_IN, env)):
             view.writable(log_in)
+        if name == "codex" and os.access(real / home.log_in, os.F_OK):
+            # This is no address, so it can't spend a token that it might fail to save. See log_ins.py.
+            env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = "renewed outside the sandbox"
         if not confinement.can_mount:
             _open_real(confinement, name, home, real)
             continue
@@ -188,10 +191,11 @@ def _state_file(env: Mapping[str, str]) -> Path | None:
     return place(f"${'CLAUDE_CONFIG_DIR' if env.get('CLAUDE_CONFIG_DIR') else 'HOME'}/{_CLAUDE_STATE}", env)
 
 
-def claude_log_in(env: Mapping[str, str]) -> Path | None:
-    home = _HOMES["claude"]
-    # An empty value means the usual folder.
-    folder = home.real({**env, home.variable: env[_CLAUDE_STORE]} if _CLAUDE_STORE in env else env)
+def log_in_file(name: str, env: Mapping[str, str]) -> Path | None:
+    home = _HOMES[name]
+    if name == "claude" and _CLAUDE_STORE in env:  # an empty value means the usual folder
+        env = {**env, home.variable: env[_CLAUDE_STORE]}
+    folder = home.real(env)
     return folder and folder / home.log_in
 
 
@@ -200,7 +204,7 @@ def _hide(confinement: Confinement, name: str, home: _Home, env: Mapping[str, st
         private = (home.settings, *home.secrets, *_RECORDS)
         confinement.view.hide(*home.log_ins(real), *(real / each for each in private))
     if name == "claude":
-        confinement.view.hide(*filter(None, (_state_file(env), claude_log_in(env))))
+        confinement.view.hide(*filter(None, (_state_file(env), log_in_file(name, env))))
     if name == "cursor" and (log_in := place(_CURSOR_LOG_IN, env)):
         confinement.view.hide(log_in)
 
@@ -221,7 +225,7 @@ def _stand_in(confinement: Confinement, name: str, home: _Home, real: Path, fold
         if (state := _state_file(env)) and state.is_file():
             view.replace(state, Path(shutil.copy(state, own)))
         # It can't take its lock in that read-only folder, and so never spends the token. See log_ins.py.
-        if log_in := claude_log_in(env):
+        if log_in := log_in_file(name, env):
             view.readable(log_in)
             env[_CLAUDE_STORE] = str(log_in.parent)
     view.readable(real / home.settings, *(real / each for each in home.secrets if each not in home.state))
@@ -248,7 +252,7 @@ def _open_real(confinement: Confinement, name: str, home: _Home, real: Path) -> 
         view.mounts[str(real.resolve() / each)] = Mount(Appearance.READ_ONLY)
     if name == "claude":
         view.readable(*filter(None, [_state_file(confinement.env)]))  # it can name MCP servers
-        if (log_in := claude_log_in(confinement.env)) and log_in.parent != real:
+        if (log_in := log_in_file(name, confinement.env)) and log_in.parent != real:
             view.readable(log_in)
     if sys.platform == "darwin" and (keychains := place("$HOME/Library/Keychains", confinement.env)):
         if name == "claude":

@@ -1,64 +1,100 @@
-"""Keeps one valid log-in for every sandboxed call and the user's own sessions.
+"""Keeps one valid log-in for every call and the user's own sessions.
 
-A refresh token works once. claude guards it with locks in its own folder, and saves the next by a rename
-there. A sandbox that allowed this would let an agent plant hooks. So a sandboxed claude only reads the
-user's file, and a claude outside the sandbox renews it, as any of the user's sessions would.
+A refresh token of claude's or codex's works once, and each saves the next by a rename in its own folder. A
+sandbox that allowed this would let an agent plant hooks there. So a sandboxed CLI only reads the user's file
+(see homes.py), and the same CLI renews it outside the sandbox, as any of the user's sessions would.
 """
 
 import asyncio
+import base64
 import contextlib
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from crewline.backends.claude import ClaudeStream
-from crewline.backends.homes import claude_log_in, may_start_claude, replaced_log_ins
+from crewline.backends.codex import CodexStream
+from crewline.backends.events import LooseJson
+from crewline.backends.homes import clis_of, log_in_file, replaced_log_ins
 from crewline.backends.programs import locate
+from crewline.model.base import Command
 from crewline.model.calls import Failure, FailureKind
-from crewline.model.settings import BackendKind, BackendSettings
+from crewline.model.settings import BackendSettings
 
 _LARGEST = 1_000_000
-_DUE_S = 280  # claude renews a token only in its last five minutes
+_DUE_S = 280  # both renew a token only in its last five minutes
 _LOOK_S = 1
+_POLL_S = 0.05
 _RETRY_S = 30
 _PATIENCE_S = 90
-# It calls no model. Most other commands exit before a slow renewal is saved, which loses the log-in.
-_RENEW = (
-    *("--print", "/cost", "--no-session-persistence", "--strict-mcp-config", "--setting-sources", "user"),
-    *("--settings", '{"disableAllHooks": true}', "--tools", ""),
-)
-_OTHER_KEYS = (
-    *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
-    *(f"CLAUDE_CODE_USE_{cloud}" for cloud in ("BEDROCK", "FOUNDRY", "VERTEX")),
-)
-_LAPSED = (
-    "claude's log-in ran out, and was not renewed in time. "
-    "If this happens again, check the network, or run `claude auth login`."
-)
+
+
+def _claude_expiry(saved: LooseJson) -> float | None:
+    tokens = saved["claudeAiOauth"]
+    return (tokens["expiresAt"].count / 1000 or None) if tokens["refreshToken"].text else None
+
+
+def _codex_expiry(saved: LooseJson) -> float | None:
+    if not saved["tokens"]["refresh_token"].text:
+        return None
+    _, claims, _ = saved["tokens"]["access_token"].text.split(".")
+    return LooseJson(json.loads(base64.urlsafe_b64decode(f"{claims}==")))["exp"].count or None
+
+
+@dataclass(frozen=True)
+class _Cli:
+    renew: tuple[str, ...]
+    """Calls no model. Most other commands exit before a slow renewal is saved, which loses the log-in."""
+    expiry: Callable[[LooseJson], float | None]
+    other_keys: tuple[str, ...]
+    """With one of these variables, the log-in is not used."""
+    remedy: str
+
+
+_CLIS = {
+    "claude": _Cli(
+        (
+            *("--print", "/cost", "--no-session-persistence", "--strict-mcp-config", "--tools", ""),
+            *("--setting-sources", "user", "--settings", '{"disableAllHooks": true}'),
+        ),
+        _claude_expiry,
+        (
+            *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
+            *(f"CLAUDE_CODE_USE_{cloud}" for cloud in ("BEDROCK", "FOUNDRY", "VERTEX")),
+        ),
+        ClaudeStream.log_in,
+    ),
+    "codex": _Cli(("debug", "models"), _codex_expiry, ("CODEX_API_KEY",), CodexStream.log_in),
+}
 
 
 class LogIns:
-    """The log-ins of one sandboxed call. `env` is the user's own, so it leads to nothing in a workspace."""
+    """The log-ins of one call. `env` is the user's own, so it leads to nothing in a workspace."""
 
     def __init__(self, backend: BackendSettings, env: Mapping[str, str], folder: Path) -> None:
         self._env, self._folder = env, folder
-        self._claude = backend.run if backend.run and backend.kind is BackendKind.CLAUDE else "claude"
-        is_subscriber = may_start_claude(backend) and not any(map(env.get, _OTHER_KEYS))
-        self._file = claude_log_in(env) if is_subscriber else None
-        self._next_try = 0.0
-        self._first_expiry: float | None = None
+        self._subscriptions = [
+            _Subscription(name, (backend.kind == name and backend.run) or name, file, env)
+            for name in clis_of(backend)
+            if name in _CLIS
+            and not any(map(env.get, _CLIS[name].other_keys))
+            and (file := log_in_file(name, env))
+        ]
 
     @contextlib.asynccontextmanager
     async def kept_valid(self) -> AsyncIterator[None]:
-        await self._renew_if_due()
-        self._first_expiry = self._expiry()
+        for each in self._subscriptions:
+            await each.renew_if_due()
+            each.first_expiry = each.expiry()
         tending = asyncio.ensure_future(self._tend())
         try:
             yield
@@ -68,15 +104,16 @@ class LogIns:
 
     def excuse(self, failure: Failure) -> Failure:
         """A token that ran out under the call, as in a laptop's sleep, is no reason to log in again."""
-        if failure.kind is not FailureKind.CONFIGURATION or not failure.message.endswith(ClaudeStream.log_in):
-            return failure
-        first, expiry = self._first_expiry, self._expiry()
-        if first is not None and expiry is not None and (expiry < time.time() or expiry != first):
-            return Failure(kind=FailureKind.TRANSIENT, message=_LAPSED)
+        for each in self._subscriptions if failure.kind is FailureKind.CONFIGURATION else []:
+            if failure.message.endswith(each.cli.remedy) and each.has_lapsed():
+                message = (
+                    f"{each.name}'s log-in ran out, and was not renewed in time. If that keeps happening: "
+                )
+                return Failure(kind=FailureKind.TRANSIENT, message=message + each.cli.remedy)
         return failure
 
     def copy_back(self) -> None:
-        """A program may save a log-in in place of our link to it, and the user's token is then spent."""
+        """Gemini CLI saves its log-in in place of our link to it, and so do older releases of claude."""
         for new, old in replaced_log_ins(self._env, self._folder):
             with contextlib.suppress(OSError, ValueError, RecursionError):
                 if new.stat().st_size < _LARGEST and _is_better(content := new.read_bytes(), new, old):
@@ -86,35 +123,76 @@ class LogIns:
         while True:
             await asyncio.sleep(_LOOK_S)
             self.copy_back()
-            await self._renew_if_due()
+            for each in self._subscriptions:
+                await each.renew_if_due()
 
-    def _expiry(self) -> float | None:
-        """When claude's token runs out. None if there is none that could be renewed."""
-        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-            if self._file and (saved := json.loads(self._file.read_bytes())["claudeAiOauth"])["refreshToken"]:
-                return float(saved["expiresAt"]) / 1000
-        return None
 
-    async def _renew_if_due(self) -> None:
-        expiry = self._expiry()
-        if expiry is None or expiry - time.time() > _DUE_S or time.monotonic() < self._next_try:
+class _Subscription:
+    def __init__(self, name: str, run: Command, file: Path, env: Mapping[str, str]) -> None:
+        self.name, self.cli = name, _CLIS[name]
+        self._run, self._file, self._env = run, file, env
+        self.first_expiry: float | None = None
+        self._next_try = 0.0
+
+    def expiry(self) -> float | None:
+        """When the token runs out. None if there is none that could be renewed."""
+        try:
+            return self.cli.expiry(LooseJson(json.loads(self._file.read_bytes())))
+        except (OSError, ValueError, RecursionError):
+            return None
+
+    def has_lapsed(self) -> bool:
+        first, expiry = self.first_expiry, self.expiry()
+        return first is not None and expiry is not None and (expiry < time.time() or expiry != first)
+
+    def _is_due(self) -> bool:
+        expiry = self.expiry()
+        return expiry is not None and expiry - time.time() < _DUE_S
+
+    async def renew_if_due(self) -> None:
+        if sys.platform == "win32" or time.monotonic() < self._next_try or not self._is_due():
             return
         with contextlib.suppress(OSError):
-            # It must outlive us, even after a kill: it may hold the only copy of the new token.
-            claude = subprocess.Popen(
-                [*locate(self._claude, self._env), *_RENEW],
-                cwd=self._folder.anchor,
-                env=self._env,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-            deadline = time.monotonic() + _PATIENCE_S
-            while claude.poll() is None and time.monotonic() < deadline:
-                await asyncio.sleep(0.05)
-            claude.terminate()
-        self._next_try = time.monotonic() + _RETRY_S
+            folder = os.open(self._file.parent, os.O_RDONLY)
+            try:
+                await self._renew_alone(folder)
+            finally:
+                os.close(folder)
+        if self._is_due():
+            self._next_try = time.monotonic() + _RETRY_S
+
+    async def _renew_alone(self, folder: int) -> None:
+        """With a lock on the folder, since codex would let several processes spend one token."""
+        import fcntl
+
+        deadline = time.monotonic() + _PATIENCE_S
+        while time.monotonic() < deadline:
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                await asyncio.sleep(_POLL_S)
+            except OSError:  # Some network file systems can't lock a folder.
+                break
+            else:
+                break
+        if not self._is_due():
+            return
+        # It and the lock must outlive us, even after a kill: it may hold the only copy of the new token.
+        cli = subprocess.Popen(
+            [*locate(self._run, self._env), *self.cli.renew],
+            cwd=self._file.anchor,
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            pass_fds=[folder],
+        )
+        deadline = time.monotonic() + _PATIENCE_S
+        while cli.poll() is None and time.monotonic() < deadline:
+            await asyncio.sleep(_POLL_S)
+        cli.terminate()
+        fcntl.flock(folder, fcntl.LOCK_UN)
 
 
 def _is_better(content: bytes, new: Path, old: Path) -> bool:

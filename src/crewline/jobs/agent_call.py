@@ -24,7 +24,7 @@ from crewline.model.crew import AGENT_CLIS
 from crewline.model.handoff import Boundary, Refused, accept
 from crewline.model.jobs import AgentJob, AgentOutcome, ref_folder
 from crewline.model.secrets import learn, mask, mask_values
-from crewline.model.settings import BackendSettings
+from crewline.model.settings import BackendKind, BackendSettings
 from crewline.model.text import plain
 from crewline.process.children import Process
 from crewline.process.threads import blocking
@@ -139,7 +139,8 @@ class AgentCall:
                 folder, litter = ref_folder(job.run, job.task), [*self._backend.litter, *launch.removed]
                 self._pool.lease(workspace, Lease(keep=folder, receipt=str(self._receipt), litter=litter))
             # First, since the sandbox is built round the log-in's file as it then is.
-            async with self._log_ins.kept_valid() if is_sandboxed(job.recipe) else contextlib.nullcontext():
+            needs_care = is_sandboxed(job.recipe) or job.backend.kind is BackendKind.CODEX
+            async with self._log_ins.kept_valid() if needs_care else contextlib.nullcontext():
                 command, variables = enclosed(launch.command, launch.env, workspace, job, self._folder, job)
                 if job.watch:
                     self._watched.touch()
