@@ -16,8 +16,9 @@ GOOGLE = (
     "requests, quotaId: GenerateRequestsPerDayPerProjectPerModel-FreeTier. Please retry in 25.1s."
 )
 REFRESHING = (
-    "Failed to refresh OAuth token: another Claude Code process is refreshing it or exited mid-refresh. This is "
-    "usually transient; retry in a minute, and if it persists close other Claude Code processes or sign in again"
+    "Failed to refresh OAuth token: another Claude Code process is refreshing it or exited mid-refresh. "
+    "This is usually transient; retry in a minute, and if it persists close other Claude Code processes "
+    "or sign in again"
 )
 
 
