@@ -11,10 +11,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from clis import bin_folder
+from clis import bin_folder, search_path
 from harness import need, until
 
 from crewline.sandbox import launcher, places, remedies, runtime, table
+from crewline.testing import Finish, ScriptedModel, Shell
 
 pytestmark = pytest.mark.slow
 
@@ -106,6 +107,7 @@ def test_agents_gates_and_setup_reach_only_what_is_theirs(boxed):
     assert could("read", agent) == {*readable, *settings, *log_ins, copied, *caches}
     assert could("wrote", agent) - lost == {*log_ins, *caches, *([copied] if shop.can_mount else [])}
     assert agent.endswith("By hand")
+    lost |= set() if shop.can_mount else {log_ins[-1]}
     assert (could("read", setup), could("wrote", setup) - lost) == ({*readable, *caches}, {*caches})
     assert not {"stdin", "stdout", "stderr"} & set(shop.read(run.branch, "job.txt").split())
     assert {path.read_text() for path in planted} == {"planted\n"} and not any(map(Path.exists, absent))
@@ -167,7 +169,8 @@ def test_a_missing_program_is_still_known_as_one(boxed):
 
 def test_a_log_in_that_is_replaced_by_a_rename_is_kept(boxed):
     [log_in] = plant(boxed.home, ".claude/.credentials.json")
-    refresh = "cd $CLAUDE_CONFIG_DIR; mkdir $PWD.lock && echo '\"new\"' > draft && mv draft .credentials.json"
+    home = "cd $CLAUDE_CONFIG_DIR; mkdir $PWD.lock" if boxed.can_mount else 'cd ~/.claude"$CLAUDE_CONFIG_DIR"'
+    refresh = f"{home} && echo '\"new\"' > draft && mv draft .credentials.json"
     boxed.script("developer", fix=[{"write": {"a": "a"}, "sh": refresh}])
     assert boxed.run("fix", "Add a").code == 0
     assert json.loads(log_in.read_text()) == "new"
@@ -291,6 +294,26 @@ def test_only_listed_hosts_are_reached_but_by_a_gate_that_leaves_the_sandbox(box
     assert far.visits == {f"/{who}/proxy" for who in inside}
     assert unlisted.visits == {"/outside/direct", "/outside/proxy"}
     assert f"{unlisted.address} proxy HTTP Error 403" in shop.read(run.branch, "a.txt")
+    assert shop.git("diff", "--name-only", "HEAD", run.branch) == "a.txt"
+
+
+@pytest.mark.parametrize(
+    ("boxed", "kind"),
+    [("bubblewrap", "claude"), ("sandbox-runtime", "claude"), ("sandbox-runtime", "codex")],
+    indirect=["boxed"],
+)
+def test_a_real_cli_reaches_its_model_and_its_commands_nothing_else(boxed, serve, kind):
+    shop, unlisted = boxed, serve()
+    look = Shell(f"{visit(shop, 'agent', unlisted)} > a.txt; cat {shop.root}/README.md >> a.txt")
+    moves = [look, Finish({"status": "done", "summary": "Did it."})]
+    with ScriptedModel(lambda request: moves[request.turn]) as model:
+        shop.env |= model.env(kind, shop.home) | {"PATH": f"{search_path()}:{shop.env['PATH']}"}
+        network = [model.url.removeprefix("http://")]
+        shop.settings(backend=kind, backends={}, sandbox="require", gates=[], network=network)
+        run = shop.run("fix", "Look around")
+    assert run.code == 0, run
+    seen = shop.read(run.branch, "a.txt")
+    assert "HTTP Error 403" in seen and "A shop" not in seen and not unlisted.visits
     assert shop.git("diff", "--name-only", "HEAD", run.branch) == "a.txt"
 
 

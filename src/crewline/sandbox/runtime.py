@@ -1,5 +1,6 @@
 """The sandboxes that use @anthropic-ai/sandbox-runtime: the one on macOS, and `network` on either system."""
 
+import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -94,9 +95,15 @@ def _file_rules(view: View) -> JsonValue:
             rules["denyRead" if mount.appearance in _HIDDEN else "allowRead"].append(path)
             # Only there, since this rule would also overrule a writable path further down.
             if view.around(path) is Appearance.WRITABLE:
-                rules["denyWrite"].append(path)
+                rules["denyWrite"].append(_to_deny(path))
     rules["denyWrite"] += _ALWAYS_WRITABLE
     return {name: [*paths] for name, paths in rules.items()}
+
+
+def _to_deny(path: str) -> str:
+    """On Linux the library puts a file at a missing path, which breaks a program that expects a folder."""
+    is_missing_folder = "." not in Path(path).name and not os.path.lexists(path)
+    return f"{path}/any" if is_missing_folder and sys.platform == "linux" else path
 
 
 @cache
