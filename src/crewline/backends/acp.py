@@ -1,6 +1,7 @@
 """Any agent that speaks the Agent Client Protocol, such as Gemini CLI. `acp_bridge` does the talking."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -50,8 +51,11 @@ class AcpBackend:
     ) -> Launch:
         notes = gather_instructions(workspace, out)
         attached = _attachments(job, workspace)
+        agent, program = acp_agent_name(job.backend), locate(job.backend.run or [], env)
+        if agent == "copilot":  # Its token, in its shell or its own GitHub tools, could write to the forge.
+            program += ["--disable-builtin-mcps", f"--secret-env-vars={','.join(ACP_AGENTS[agent].tokens)}"]
         order = {
-            "command": locate(job.backend.run or [], env),
+            "command": program,
             "prompt": [*([notes.read_text(encoding="utf-8")] if notes else []), *attached, prompt],
             "grant": asdict(grant(job)),
             "model": job.model or job.backend.model,
@@ -70,16 +74,28 @@ class AcpBackend:
             "PWD": str(workspace),
             "COPILOT_ALLOW_ALL": "false",  # Or it would never ask, and would trust the repository's hooks.
             "COPILOT_AUTO_UPDATE": "false",
-            AGENT: acp_agent_name(job.backend),
+            AGENT: agent,
         }
         command = own_program("acp_bridge")
         if job.watch:  # Standard input is the terminal then.
             (file := out / "order.json").write_text(json.dumps(order), encoding="utf-8")
             command.append(str(file))
-        return Launch(command, {**env, **forced}, json.dumps(order))
+        removed = _take_out(workspace, ACP_AGENTS[agent].obeyed if agent in ACP_AGENTS else ())
+        return Launch(command, {**env, **forced}, json.dumps(order), removed)
 
     def stream(self, job: AgentJob, out: Path) -> "AcpStream":
         return AcpStream(acp_agent_name(job.backend))
+
+
+def _take_out(workspace: Path, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Removes those that are there. Where their folder is a link, it is the link that goes."""
+    removed = []
+    for name in names:
+        if (workspace / name).exists():
+            folder = name.partition("/")[0]
+            removed.append(folder if (workspace / folder).is_symlink() else name)
+            remove(workspace / removed[-1])
+    return tuple(removed)
 
 
 def _attachments(job: AgentJob, workspace: Path) -> list[str]:
@@ -108,6 +124,7 @@ class AcpStream(EventStream):
         super().__init__()
         if agent in ACP_AGENTS:
             self.name, self.log_in = agent, ACP_AGENTS[agent].log_in
+        self._last_chunk = ""
         self._open: set[str] = set()
 
     @property
@@ -133,7 +150,8 @@ class AcpStream(EventStream):
     def _update(self, update: LooseJson) -> list[str]:
         match update["sessionUpdate"].text:
             case "agent_message_chunk":
-                self.text = self.text[-_LONGEST_TEXT:] + update["content"]["text"].text
+                self._last_chunk = update["content"]["text"].text
+                self.text = self.text[-_LONGEST_TEXT:] + self._last_chunk
             case "tool_call":
                 self._track(update)
                 said, self.text = self.text, ""
@@ -153,7 +171,11 @@ class AcpStream(EventStream):
     def _end(self, reason: str, usage: LooseJson) -> None:
         self.spend(usage["inputTokens"].count, usage["outputTokens"].count + usage["thoughtTokens"].count)
         self.complete = reason == "end_turn"
-        if not self.complete:
+        # Copilot gives a provider's error as the last piece of a turn that ended well.
+        if self.name == "copilot" and (error := re.match(r"Error: ([45]\d\d\b)?", self._last_chunk)):
+            status = int(error[1]) if error[1] else None
+            self.complete, self.error = False, provider_failure(self._last_chunk, self.log_in, status)
+        elif not self.complete:
             kind = FailureKind.CONTEXT_OVERFLOW if reason == "max_tokens" else FailureKind.CRASH
             self.error = Failure(kind=kind, message=f"The agent stopped early: {reason[:100]}.")
 
