@@ -43,7 +43,7 @@ def is_withheld(name: str, for_agent: bool) -> bool:
 
 
 def environment(workspace: Workspace, recipe: Recipe, *, for_agent: bool = False) -> dict[str, str]:
-    """With no forge token, and no mark of an agent that started crewline. Only an agent gets the models' keys."""
+    """With no forge token and no mark of an outer agent. Only an agent gets the models' keys."""
     work = workspace.path
     env = {name: value for name, value in inherited_environment().items() if not is_withheld(name, for_agent)}
     for name in _AGENT_MARKS + (() if for_agent else _MARKS_THAT_AGENTS_NEED):
