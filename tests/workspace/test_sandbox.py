@@ -174,7 +174,7 @@ def test_a_log_in_that_is_replaced_by_a_rename_is_kept(boxed):
     boxed.script("developer", fix=[{"write": {"a": "a"}, "sh": refresh}])
     assert boxed.run("fix", "Add a").code == 0
     assert json.loads(log_in.read_text()) == "new"
-    assert [path.name for path in log_in.parent.iterdir()] == [log_in.name]
+    assert [path.name for path in log_in.parent.rglob("*") if path.is_file()] == [log_in.name]
 
 
 def test_kill_9_ends_the_whole_tree_and_the_work_is_kept(boxed):
