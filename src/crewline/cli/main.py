@@ -3,13 +3,13 @@
 import atexit
 import gc
 import importlib
-import io
 import sys
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+from crewline.cli import streams
 from crewline.model.errors import CrewlineError
 
 _GROUPS = {
@@ -73,9 +73,7 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them for some takes a fifth of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    streams.prepare()
     try:
         _application()(prog_name="crewline")
     except CrewlineError as error:

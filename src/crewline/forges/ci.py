@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -17,6 +16,7 @@ from crewline.model.errors import Fault
 from crewline.model.forge import ForgeSettings
 from crewline.model.proof import Objection
 from crewline.model.text import plain, some
+from crewline.process.clock import running_time
 from crewline.process.threads import blocking
 
 _WORKFLOWS = (".github/workflows", ".gitea/workflows", ".forgejo/workflows")
@@ -64,14 +64,14 @@ class CiWatcher:
     """Called between two looks. It raises to end the wait."""
 
     async def watch(self, number: int, commit: str) -> CiReport:
-        forge, settings, started = self.link.forge, self.settings, time.monotonic()
+        forge, settings, started = self.link.forge, self.settings, running_time()
         pull = await blocking(forge.pull, number)
         required = await blocking(forge.required_checks, pull.base_branch)
         is_set_up = bool(required or self.earlier_checks) or await blocking(self._has_ci, commit)
         patience_s = min(settings.ci_start_s * (_PATIENCE if is_set_up else 1), settings.ci_timeout_s)
         pause_s, last = settings.poll_s, list[str]()
         while not await blocking(self._is_overtaken, pull, commit):
-            checks, waited = await blocking(forge.checks, commit), time.monotonic() - started
+            checks, waited = await blocking(forge.checks, commit), running_time() - started
             names = sorted(check.name for check in checks)
             if failed := [check for check in checks if check.state is CheckState.FAILED]:
                 return CiReport(ci=Ci.RED, names=names, objection=await blocking(self._objection, failed))

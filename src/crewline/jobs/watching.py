@@ -10,6 +10,7 @@ from crewline.jobs.interruption import BY_A_PERSON, Interruption
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.settings import Limits
 from crewline.process.children import Process
+from crewline.process.clock import running_time
 from crewline.process.threads import blocking
 
 _LINE_LIMIT = 8_000_000
@@ -50,12 +51,12 @@ async def watch(
     process: Process, follower: Follower, stream: Stream, limits: Limits, interruption: Interruption
 ) -> Failure | None:
     """Until the process ends. Gives the reason, if it has to be stopped."""
-    started = heard = looked = time.monotonic()
-    size = 0
+    started = heard = looked = running_time()
+    size, heard_at = 0, time.time()
     while not await process.wait(0 if follower.read_some() else _POLL_S):
-        now = time.monotonic()
+        now = running_time()
         if (grown := process.stdout.stat().st_size + process.stderr.stat().st_size) != size:
-            size, heard = grown, now
+            size, heard, heard_at = grown, now, time.time()
         if stream.fatal:
             return stream.fatal
         if now - looked > _STEERING_POLL_S:
@@ -67,7 +68,7 @@ async def watch(
         if now - heard > min(limits.idle_s, limits.gate_timeout_s):
             in_tool = stream.tool_open
             if in_tool is None:  # a process that started after its last word is a tool's
-                in_tool = size > 0 and process.youngest() > time.time() - (now - heard) - 1
+                in_tool = size > 0 and process.youngest() > heard_at - 1
             if in_tool and now - heard > limits.gate_timeout_s:
                 return _timeout(
                     f"a tool call took over {limits.gate_timeout_s:g} s, the limit gate_timeout_s"

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from crewline.model.base import Command
 from crewline.process import keeper
+from crewline.process.clock import running_time
 from crewline.process.threads import blocking, to_the_end
 
 _STRAYS_S = 2.5
@@ -27,9 +28,9 @@ _idle_keepers: list[subprocess.Popen[bytes]] = []
 
 def end_strays(tag: str) -> None:
     """End the processes that a dead driver left in a workspace. Its keepers get a moment to do that first."""
-    deadline = time.monotonic() + _STRAYS_S
+    deadline = running_time() + _STRAYS_S
     while keeper.tagged(tag):
-        if time.monotonic() > deadline:
+        if running_time() > deadline:
             keeper.end(lambda: keeper.tagged(tag))
             return
         time.sleep(0.05)
@@ -65,8 +66,8 @@ class Process:
         import psutil
 
         with contextlib.suppress(OSError, ValueError, psutil.Error):
-            note, deadline = self.folder / "keeper", time.monotonic() + 5 * _STRAYS_S
-            while time.monotonic() < deadline:
+            note, deadline = self.folder / "keeper", running_time() + 5 * _STRAYS_S
+            while running_time() < deadline:
                 found = psutil.Process(int(note.read_text()))
                 if keeper.__file__ not in found.cmdline():
                     return
@@ -131,9 +132,12 @@ class Process:
                     await blocking(end_strays, env[keeper.TAG])
 
     async def wait(self, seconds: float) -> bool:
-        """Wait for at most `seconds`. Gives whether the command has ended."""
-        await asyncio.wait([self._ended], timeout=seconds)
-        return self._ended.done()
+        """Wait for at most `seconds` of running time. Gives whether the command has ended."""
+        deadline = running_time() + seconds
+        while True:
+            await asyncio.wait([self._ended], timeout=seconds)
+            if self._ended.done() or (seconds := deadline - running_time()) <= 0:
+                return self._ended.done()
 
 
 def start_keepers(wanted: int) -> None:

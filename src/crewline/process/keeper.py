@@ -17,7 +17,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,14 +49,13 @@ def end(find: "Callable[[], list[psutil.Process]]") -> None:
     import psutil
 
     asked: set[int] = set()
-    started = time.monotonic()
-    while time.monotonic() - started < 10 * _GRACE_S:
+    for waited in _pauses(10 * _GRACE_S):
         alive = False
         for process in find():
             with contextlib.suppress(psutil.Error):
                 if process.status() == psutil.STATUS_ZOMBIE:
                     continue
-                if time.monotonic() - started > _GRACE_S:
+                if waited > _GRACE_S:
                     process.kill()
                 elif process.pid not in asked:
                     asked.add(process.pid)
@@ -64,15 +63,37 @@ def end(find: "Callable[[], list[psutil.Process]]") -> None:
                 alive = True
         if not alive:
             return
+
+
+def _pauses(seconds: float) -> Iterator[float]:
+    """Gives the time so far, after each short pause. A long one was a stop of ours, and counts for little."""
+    waited = 0.0
+    while waited < seconds:
+        began = time.monotonic()
+        yield waited
         time.sleep(0.01)
+        waited += min(time.monotonic() - began, _GRACE_S / 2)
 
 
 def _descendants(tag: str | None) -> "list[psutil.Process]":
     import psutil
 
-    found = psutil.Process().children(recursive=True)
-    # Only Linux hands us the orphans.
-    return found + tagged(tag) if tag and sys.platform != "linux" else found
+    try:
+        found = psutil.Process().children(recursive=True)
+        # Only Linux hands us the orphans.
+        return found + tagged(tag) if tag and sys.platform != "linux" else found
+    except (OSError, psutil.Error):  # there is no /proc
+        return []
+
+
+def _end_group(group: int) -> None:
+    """For orphans that no search finds: macOS hides the variables of its own programs, such as `sleep`."""
+    if _signal(group, "SIGTERM"):
+        for _ in _pauses(_GRACE_S):
+            _childless()
+            if not _signal(group, "SIGCONT"):
+                return
+        _signal(group, "SIGKILL")
 
 
 def _childless() -> bool:
@@ -176,12 +197,16 @@ def _run_command(
         end(lambda: _descendants(env.get(TAG)))
         waiter.join(_GRACE_S)
         _childless()
+    _end_group(child.pid)
 
 
-def _signal(group: int, name: str) -> None:
+def _signal(group: int, name: str) -> bool:
+    """Gives whether the group has a process left."""
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.killpg(group, getattr(signal, name))
+            return True
+    return False
 
 
 def _record_exit(folder: str, code: int) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import threading
-import time
 
 from crewline.journal.state import RunView
 from crewline.model.decisions import Item, ItemKind
@@ -12,6 +11,7 @@ from crewline.model.events import Notified, Warned, end_name
 from crewline.model.settings import Settings
 from crewline.model.text import headline, last_lines
 from crewline.process.children import Process, tail
+from crewline.process.clock import running_time
 from crewline.reports.document import item_document, run_document
 from crewline.runs.project import Project
 
@@ -68,13 +68,13 @@ class Notifier:
             "CREWLINE_ITEM": item.id if item else "",
             "CREWLINE_MESSAGE": f"Run {view.id} {news}",
         }
-        process, deadline = Process(view.journal.file(view.id, "notify")), time.monotonic() + self._limit_s
+        process, deadline = Process(view.journal.file(view.id, "notify")), running_time() + self._limit_s
         root, stdin = self._project.repo.root, json.dumps(document) + "\n"
         async with process.running(self._command, root, env, stdin=stdin, one_log=True):
             while not await process.wait(_POLL_S):
                 if self._interrupted.is_set():
                     return None
-                if time.monotonic() > deadline:
+                if running_time() > deadline:
                     return f"was stopped after {self._limit_s:g} s"
         said = headline(last_lines(tail(process.stdout, 4000), 1), 200)
         return f"exited with {process.exit_code}. {said}".strip() if process.exit_code else None

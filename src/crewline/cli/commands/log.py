@@ -13,6 +13,7 @@ def log(
     """Print what happened in a run, in order."""
     import time
 
+    from crewline.cli.streams import has_reader
     from crewline.journal.state import RunView
     from crewline.model.events import Decided
     from crewline.reports.lines import line, task_of
@@ -30,6 +31,6 @@ def log(
             about = view.items[event.item].task if isinstance(event, Decided) else task_of(event)
             if task in (None, about) and (text := line(logged)):
                 print(text, flush=True)
-        if not more:
+        if not (more and has_reader()):
             return
         time.sleep(0.25)
