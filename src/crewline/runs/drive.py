@@ -16,6 +16,7 @@ from crewline.model.errors import BadInput
 from crewline.model.events import BudgetSet, Decided, DriveStarted, DriveStopped
 from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
+from crewline.process.awake import kept_awake
 from crewline.process.threads import blocking
 from crewline.runs.crews import crews_of, what_differs
 from crewline.runs.cut_off import count_cut_off_calls
@@ -85,7 +86,7 @@ def _drive_locked(
     warnings = [] if project.is_shared else check_sandbox(frozen.crew.settings)
     notices = edited_since(project, view, frozen)
     notices += what_differs(project, view, frozen.crew) if compares_crew else []
-    with opened(project, crews, ledger) as run:
+    with opened(project, crews, ledger) as run, kept_awake():
         ledger.record(DriveStarted(heeds_rejections=True, notices=notices, lifts_pause=lifted))
         for warning in warnings:
             ledger.warn(warning)
