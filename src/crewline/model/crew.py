@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from pydantic import JsonValue
+from pydantic import JsonValue, field_validator
 
 from crewline.model.base import Record
 from crewline.model.command import SlashCommand
 from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput, suggestion
+from crewline.model.notify import URLS_KEPT_OUT, urls_in
 from crewline.model.role import Role
 from crewline.model.settings import BackendKind, BackendSettings, Settings
 from crewline.model.workflow import (
@@ -42,6 +43,12 @@ class Crew(Record):
     memory: str = ""
     gates_detected: bool = False
     """No file names the gates, so nobody has chosen or tried them."""
+
+    @field_validator("settings")
+    @classmethod
+    def _without_urls(cls, settings: Settings) -> Settings:
+        """A crew is stored and sent to workers. Whoever notifies reads the URLs from the files."""
+        return settings.model_copy(update={"notify": URLS_KEPT_OUT}) if urls_in(settings.notify) else settings
 
     @property
     def minds_freshness(self) -> bool:

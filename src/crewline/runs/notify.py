@@ -1,15 +1,20 @@
-"""Runs the `notify` command when something starts to wait, and when the run ends."""
+"""Runs the `notify` command, or sends to its URLs, when something starts to wait, and when the run ends."""
 
 import asyncio
+import contextlib
 import json
 import os
+import sys
 import threading
 
 from crewline.journal.state import RunView
+from crewline.model.base import Command
 from crewline.model.decisions import Item, ItemKind
+from crewline.model.errors import CrewlineError
 from crewline.model.events import Notified, Warned, end_name
+from crewline.model.notify import urls_in
 from crewline.model.settings import Settings
-from crewline.model.text import headline, last_lines
+from crewline.model.text import headline, last_lines, plain
 from crewline.process.children import Process, tail
 from crewline.process.clock import running_time
 from crewline.reports.document import item_document, run_document
@@ -17,6 +22,7 @@ from crewline.runs.project import Project
 
 _LIMIT_S = 30
 _POLL_S = 0.2
+_BODY_LIMIT = 1000
 
 
 class Notifier:
@@ -24,6 +30,10 @@ class Notifier:
         self._project, self._view, self._interrupted = project, RunView(project.journal, run), interrupted
         self._command, self._limit_s = settings.notify, min(_LIMIT_S, settings.limits.gate_timeout_s)
         self._told: set[str] = set()
+        self._has_urls = bool(urls_in(settings.notify))
+        if self._has_urls:
+            with contextlib.suppress(CrewlineError):  # the first message will say so
+                self._urls()  # so that they are masked from the first job on
 
     async def follow(self, driving: "asyncio.Task[None]") -> None:
         """Until all that this drive brought about is told."""
@@ -49,11 +59,12 @@ class Notifier:
         if not journal.append(run, Notified(about=about)):  # an earlier drive told of it
             return
         try:
-            problem = await self._run(item)
-        except OSError as error:
+            problem = await (self._send(item) if self._has_urls else self._run(item))
+        except (CrewlineError, OSError) as error:
             problem = f"could not start: {error}"
         if problem:
-            journal.append(run, Warned(text=f"the notify command {problem}"))
+            who = "the notification" if self._has_urls else "the notify command"
+            journal.append(run, Warned(text=f"{who} {problem}"))
 
     async def _run(self, item: Item | None) -> str | None:
         """What went wrong, if anything."""
@@ -61,20 +72,48 @@ class Notifier:
         view = self._view
         event = "waiting" if item else str(view.state)
         document = {"event": event, "item": item and item_document(item), **run_document(view)}
-        news = f"waits: {headline(item.text, 200)}" if item else f"has ended: {event}"
-        env = os.environ | {
+        env = {
             "CREWLINE_EVENT": event,
             "CREWLINE_RUN": view.id,
             "CREWLINE_ITEM": item.id if item else "",
-            "CREWLINE_MESSAGE": f"Run {view.id} {news}",
+            "CREWLINE_MESSAGE": self._message(item),
         }
-        process, deadline = Process(view.journal.file(view.id, "notify")), running_time() + self._limit_s
-        root, stdin = self._project.repo.root, json.dumps(document) + "\n"
-        async with process.running(self._command, root, env, stdin=stdin, one_log=True):
+        return await self._start(self._command, env, json.dumps(document) + "\n")
+
+    async def _send(self, item: Item | None) -> str | None:
+        from crewline.runs import notify_sender
+
+        if not (urls := self._urls()):
+            return "was not sent: the settings no longer have a URL in `notify`, and a run keeps none."
+        body = self._message(item, _BODY_LIMIT)
+        if item:
+            body += f"\n\nSee it: crewline show {self._view.id} {item.id}"
+        command = [sys.executable, "-P", "-m", notify_sender.__name__]  # -P: never import from the checkout
+        return await self._start(command, {notify_sender.URLS: json.dumps(urls)}, body)
+
+    def _urls(self) -> list[str]:
+        from crewline.runs.notify_urls import learn_urls, read_urls
+
+        urls = read_urls(self._project.repo.root)
+        learn_urls(urls)
+        return urls
+
+    def _message(self, item: Item | None, whole: int = 0) -> str:
+        """One line; or with `whole`, up to so many characters of the item's text."""
+        if item is None:
+            return f"Run {self._view.id} has ended: {self._view.state}"
+        return f"Run {self._view.id} waits: {plain(item.text)[:whole] if whole else headline(item.text, 200)}"
+
+    async def _start(self, command: Command, env: dict[str, str], stdin: str) -> str | None:
+        process = Process(self._view.journal.file(self._view.id, "notify"))
+        root, deadline = self._project.repo.root, running_time() + self._limit_s
+        async with process.running(command, root, os.environ | env, stdin=stdin, one_log=True):
             while not await process.wait(_POLL_S):
                 if self._interrupted.is_set():
                     return None
                 if running_time() > deadline:
                     return f"was stopped after {self._limit_s:g} s"
+        if not process.exit_code:
+            return None
         said = headline(last_lines(tail(process.stdout, 4000), 1), 200)
-        return f"exited with {process.exit_code}. {said}".strip() if process.exit_code else None
+        return f"{'failed' if self._has_urls else f'exited with {process.exit_code}'}. {said}".strip()

@@ -1,0 +1,77 @@
+"""Reads and checks the Apprise URLs of `notify`. They hold tokens, so no message quotes one."""
+
+import os
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+from crewline.crew.layers import YAML, folders
+from crewline.crew.load import load_settings
+from crewline.git.repository import Repository
+from crewline.model import secrets
+from crewline.model.errors import BadInput
+from crewline.model.notify import label, scheme_of, urls_in
+from crewline.model.settings import Settings
+from crewline.workspace.environment import is_withheld
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+def read_urls(root: Path) -> list[str]:
+    """From today's settings, with each `${NAME}` filled in."""
+    try:
+        urls = urls_in(load_settings(root).notify)
+    except BadInput:  # its text may quote the URL's line
+        raise BadInput("the settings can't be read. See why: crewline doctor") from None
+    if urls and not find_spec("apprise"):
+        raise BadInput(
+            "a URL in `notify` needs the extra crewline[notify]. Install it: pip install '.[notify]'"
+        )
+    if unset := [name for name in _variables(urls) if not os.environ.get(name)]:
+        raise BadInput(
+            f"`notify` names the variable {unset[0]}, which is not set. Set it, or change the URL."
+        )
+    return [_VARIABLE.sub(lambda found: os.environ[found[1]], url) for url in urls]
+
+
+def learn_urls(urls: list[str]) -> None:
+    """So that they are masked in whatever an agent or a gate prints."""
+    for url in urls:
+        secrets.learn({"NOTIFY_SECRET": url})
+
+
+def check_notify(repo: Repository, settings: Settings) -> list[str]:
+    """Raises `BadInput`, or gives warnings. It sends nothing."""
+    if not urls_in(settings.notify):
+        return []
+    urls = read_urls(repo.root)
+    from apprise import Apprise
+
+    for number, url in enumerate(urls, start=1):
+        if not (scheme_of(url) and Apprise().add(url)):
+            raise BadInput(
+                f"Apprise can't use {label(number, url)} of `notify`. "
+                "Compare it with that service's form in Apprise's documentation."
+            )
+    return _exposures(repo)
+
+
+def _variables(urls: list[str]) -> list[str]:
+    return list(dict.fromkeys(name for url in urls for name in _VARIABLE.findall(url)))
+
+
+def _exposures(repo: Repository) -> list[str]:
+    written = urls_in(load_settings(repo.root).notify)
+    warnings = [
+        f"agents and gates inherit {name}, which `notify` names. Rename it CREWLINE_NOTIFY_TOKEN."
+        for name in _variables(written)
+        if not is_withheld(name, for_agent=True)
+    ]
+    files = [] if repo.is_folder else [repo.read("HEAD", f".ai/crewline{suffix}") or b"" for suffix in YAML]
+    if any(url.encode() in file for url in written if not _VARIABLE.search(url) for file in files):
+        own = folders(None)[-1].path / "crewline.yaml"
+        warnings.append(
+            "a URL of `notify` is committed, so agents and all who have the repository can use it. "
+            f"Change its token, and write that as ${{CREWLINE_NOTIFY_TOKEN}}, or move `notify` to {own}."
+        )
+    return warnings
