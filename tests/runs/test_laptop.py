@@ -26,7 +26,7 @@ def is_alive(pid):
 
 
 def test_stopped_time_counts_toward_no_limit(shop):
-    """An agent, a gate, `setup`, an effect and `notify` are each under way, in five runs that stop at once."""
+    """An agent, a gate, `setup`, an effect and `notify` are each under way when their run is stopped."""
     stage, limits = shop.stage, dict.fromkeys(("idle_s", "timeout_s", "gate_timeout_s"), LIMIT_S)
 
     def held(name):

@@ -13,14 +13,16 @@ from crewline.journal.roster import Roster
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, CrewlineError
 from crewline.model.forge import ForgeSettings
+from crewline.model.notify import urls_in
 from crewline.model.settings import SandboxMode
 from crewline.model.text import some, typed
 from crewline.reports.lines import money
 from crewline.runs import preflight
 from crewline.runs.naming import check_folder
+from crewline.runs.notify_urls import check_notify
 from crewline.runs.project import Project
 from crewline.sandbox.table import system_sandbox
-from crewline.setup.trials import try_call
+from crewline.setup.trials import try_call, try_sandbox
 
 
 class Health(StrEnum):
@@ -53,7 +55,7 @@ def examine(live: bool) -> Iterator[Diagnosis]:
     for topic, observe in (_TOPICS | ({"live call": _live} if live else {})).items():
         try:
             yield from (Diagnosis(health, topic, text) for health, text in observe(project, crew))
-        except CrewlineError as error:
+        except (CrewlineError, OSError) as error:
             yield Diagnosis(Health.PROBLEM, topic, str(error))
 
 
@@ -84,13 +86,23 @@ def _gates(_: Project, crew: Crew) -> _Observations:
         yield Health.NOTE, "none, so no test checks the work. Add `gates` to .ai/crewline.yaml."
 
 
-def _sandbox(_: Project, crew: Crew) -> _Observations:
+def _sandbox(project: Project, crew: Crew) -> _Observations:
     if warnings := preflight.check_sandbox(crew.settings):
         yield from ((Health.NOTE, warning) for warning in warnings)
     elif crew.settings.sandbox is SandboxMode.NONE:
         yield Health.NOTE, "none, as set: agents and gates run with your rights."
+    elif problem := try_sandbox(project.local(), crew.settings):
+        advice = "Report that with `crewline doctor --report`. To go without a sandbox, set `sandbox: none`."
+        yield Health.PROBLEM, f"{system_sandbox().name} starts, but {problem}\n{advice}"
     else:
-        yield Health.OK, f"agents and gates run inside {system_sandbox().name}"
+        yield Health.OK, f"agents and gates run inside {system_sandbox().name}, and a trial job passed there"
+
+
+def _notify(project: Project, crew: Crew) -> _Observations:
+    if urls_in(crew.settings.notify):
+        warnings = check_notify(project.repo, crew.settings)
+        yield Health.OK, "Apprise takes each URL. Nothing was sent."
+        yield from ((Health.NOTE, warning) for warning in warnings)
 
 
 def _signing(project: Project, _: Crew) -> _Observations:
@@ -154,6 +166,7 @@ _TOPICS: dict[str, Callable[[Project, Crew], _Observations]] = {
     "workspaces": _workspaces,
     "gates": _gates,
     "sandbox": _sandbox,
+    "notify": _notify,
     "signing": _signing,
     "forge": _forge,
     "database": _database,

@@ -11,12 +11,19 @@ from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.crew import Crew
 from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome
-from crewline.model.settings import Settings
+from crewline.model.settings import Gate, Limits, Settings
+from crewline.model.text import last_lines
 from crewline.runs.preflight import bare_recipe
 from crewline.runs.project import Project
 from crewline.workspace.files import remove
 
 _RUN = "trial"
+# What every job needs: git, and to write in the workspace and in a temporary folder. Then what none may do.
+_PROBE = """
+git rev-parse --verify -q HEAD
+for folder in . "${TMPDIR:-/tmp}"; do rm "$(mktemp "$folder/crewline.XXXXXX")"; done
+(: >"$1") 2>/dev/null || true
+"""
 
 
 def try_gates(project: Project, settings: Settings) -> GateOutcome:
@@ -40,6 +47,30 @@ def try_gates(project: Project, settings: Settings) -> GateOutcome:
         passed = GateOutcome(runs=[ran for ran in outcome.runs if ran.green])
         GreenTrees(project.repo, project.journal).remember(job.model_copy(update={"gates": green}), passed)
     return outcome
+
+
+def try_sandbox(project: Project, settings: Settings) -> str | None:
+    """Runs a job as a gate is run. Gives what went wrong, if anything."""
+    outside = project.repo.state / f"trial-{secrets.token_hex(4)}"
+    job = GateJob(
+        run=_RUN,
+        key=secrets.token_hex(),
+        task=None,
+        commit=project.repo.resolve("HEAD"),
+        recipe=bare_recipe(project.repo, settings).model_copy(update={"setup": None, "carry": []}),
+        limits=Limits(gate_timeout_s=60),
+        gates=[Gate(name="sandbox", run=["/bin/sh", "-ec", _PROBE, "sh", str(outside)], tests=False)],
+        fresh=True,  # in any other workspace, a job with no `setup` would throw away what that made
+    )
+    executor = LocalExecutor(project.repo, project.journal)
+    try:
+        (ran,) = asyncio.run(executor.gates(job)).runs
+    finally:
+        executor.forget(job)
+    if outside.exists():
+        outside.unlink()
+        return "a job could write outside its workspace."
+    return None if ran.green else f"a job failed inside it: {last_lines(ran.tail, 5).strip()}"
 
 
 def try_call(project: Project, crew: Crew) -> AgentOutcome:
