@@ -99,7 +99,7 @@ def test_cursor_gets_its_own_log_in_and_token_and_no_other_backend_does(laptop):
     (shop.stage / "agent.py").write_text(agent)
     script = f"({LOOK}) > seen.txt\nexec {sys.executable} -I -S {shop.stage}/agent.py"
     shop.env["PATH"] += f":{install(shop, 'cursor-agent', script)}"
-    shop.settings(backends={"cursor": {"kind": "acp", "run": ["cursor-agent", "acp"]}}, sandbox="require")
+    shop.settings(backends={}, backend="cursor", sandbox="require")
     run = shop.run("fix", "Look")
     assert run.code == 0, run
     assert shop.read(run.branch, "seen.txt").split() == ["CURSOR_API_KEY=", ".config/cursor/auth.json"]
@@ -116,6 +116,7 @@ def test_init_and_doctor_find_it(shop, name, program):
     for tool in ("git", "sh"):
         (folder / tool).symlink_to(need(tool))
     shop.env["PATH"] = str(folder)
+    assert f"{name} is installed" in shop.crewline("doctor").stdout
     assert f"backend: {name} (on PATH)" in shop.says("init", may_write=[".ai/crewline.yaml"])
     assert f"{name} is installed" in shop.crewline("doctor").stdout
     (folder / program).unlink()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+from crewline.model.acp_agents import ACP_AGENTS
 from crewline.model.base import Command
 from crewline.model.contracts import Contract
 from crewline.model.crew import AGENT_CLIS
@@ -23,7 +24,7 @@ def check_known(noun: str, name: str, known: Collection[str], node: Node) -> Non
 
 def check_backend(name: str | None, settings: Settings, node: Node) -> None:
     if name is not None:
-        check_known("backend", name, {*settings.backends, *(kind.value for kind in AGENT_CLIS)}, node)
+        check_known("backend", name, {*settings.backends, *map(str, AGENT_CLIS), *ACP_AGENTS}, node)
 
 
 def check_reviewer(name: str, roles: Mapping[str, Role], node: Node) -> None:

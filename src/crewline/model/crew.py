@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue, field_validator
 
+from crewline.model.acp_agents import ACP_AGENTS
 from crewline.model.base import Record
 from crewline.model.command import SlashCommand
 from crewline.model.contracts import Contract
@@ -98,7 +99,10 @@ class Crew(Record):
         )
 
     def backend(self, name: str | None) -> BackendSettings:
-        known = {kind.value: BackendSettings(kind=kind) for kind in AGENT_CLIS} | self.settings.backends
+        known = {kind.value: BackendSettings(kind=kind) for kind in AGENT_CLIS}
+        for each, agent in ACP_AGENTS.items():
+            known[each] = BackendSettings(kind=BackendKind.ACP, run=list(agent.run))
+        known |= self.settings.backends
         if name is None:
             raise BadInput(
                 "no agent CLI was found on PATH. Install claude, codex or opencode, "

@@ -43,16 +43,13 @@ class Detected:
 
 
 def agent_clis() -> list[str]:
-    return [kind.value for kind in AGENT_CLIS if shutil.which(kind.value)]
-
-
-def acp_agents() -> list[str]:
-    return [name for name, agent in ACP_AGENTS.items() if shutil.which(agent.run[0])]
+    found = [kind.value for kind in AGENT_CLIS if shutil.which(kind.value)]
+    return found + [name for name, agent in ACP_AGENTS.items() if shutil.which(agent.run[0])]
 
 
 def detect(root: Path, with_coverage: bool = False) -> Detected:
     """Coverage may not work in this project, so it is only for a caller that tries the gates."""
-    project, agents = ProjectFiles(root, with_coverage), agent_clis() + acp_agents()
+    project, agents = ProjectFiles(root, with_coverage), agent_clis()
     notes = [_agent_note(agents)]
     setup: list[str] = []
     gates: dict[str, Gate] = {}
