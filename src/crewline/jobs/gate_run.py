@@ -5,7 +5,6 @@ import base64
 import json
 import shutil
 import sys
-import time
 from pathlib import Path
 
 from crewline.jobs.coverage import read_coverage
@@ -16,6 +15,7 @@ from crewline.jobs.selection import selecting
 from crewline.journal.journal import Journal
 from crewline.model.jobs import GateJob, GateOutcome, GateRun, ref_folder
 from crewline.model.settings import Gate, SandboxMode
+from crewline.process.clock import running_time
 from crewline.process.locks import at_most
 from crewline.process.threads import blocking, to_the_end
 from crewline.workspace.environment import environment
@@ -91,9 +91,9 @@ async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, jou
         remove(stale)
     env |= asking_for_names(env, has_go=bool(shutil.which("go", path=env.get("PATH"))))
     env |= selecting(env, job.trial.tests if job.trial else [])
-    began = time.monotonic()
+    began = running_time()
     run = await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
-    seconds = round(time.monotonic() - began, 2)
+    seconds = round(running_time() - began, 2)
 
     def counted() -> GateRun:
         log = journal.get(run.log)

@@ -31,6 +31,7 @@ from crewline.runs.habits import check_subject, inputs_of, wish_of
 from crewline.runs.hidden_tests import freeze_hidden_tests
 from crewline.runs.known_tasks import chosen, known_tasks
 from crewline.runs.naming import Wish, check_folder, check_name, default_name, one_at_a_time, record_run
+from crewline.runs.notify_urls import check_notify
 from crewline.runs.order import Order
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
@@ -121,6 +122,7 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
         if project.is_shared
         else preflight.check_sandbox(crew.settings)
     )
+    warnings += check_notify(repo, crew.settings)
     warnings += _left_out(project, frozen) + set_aside(workflow, values, listed)
     for role in crew.roles.values():
         unknown = set(role.mcp_servers) - crew.settings.mcp_servers.keys()

@@ -91,11 +91,16 @@ def _sandbox(project: Project, crew: Crew) -> _Observations:
         yield from ((Health.NOTE, warning) for warning in warnings)
     elif crew.settings.sandbox is SandboxMode.NONE:
         yield Health.NOTE, "none, as set: agents and gates run with your rights."
-    elif problem := try_sandbox(project.local(), crew.settings):
-        advice = "Report that with `crewline doctor --report`. To go without a sandbox, set `sandbox: none`."
-        yield Health.PROBLEM, f"{system_sandbox().name} starts, but {problem}\n{advice}"
     else:
-        yield Health.OK, f"agents and gates run inside {system_sandbox().name}, and a trial job passed there"
+        yield _trial_job(project, crew)
+
+
+def _trial_job(project: Project, crew: Crew) -> tuple[Health, str]:
+    name = system_sandbox(crew.settings.network).name
+    if problem := try_sandbox(project.local(), crew.settings):
+        advice = "Report that with `crewline doctor --report`. To go without a sandbox, set `sandbox: none`."
+        return Health.PROBLEM, f"{name} starts, but {problem}\n{advice}"
+    return Health.OK, f"agents and gates run inside {name}, and a trial job passed there"
 
 
 def _notify(project: Project, crew: Crew) -> _Observations:

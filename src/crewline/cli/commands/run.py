@@ -1,13 +1,10 @@
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from crewline.cli.options import Detach, EditsTests, Json
-
-if TYPE_CHECKING:
-    from crewline.runs.project import Project
 
 
 def run(
@@ -65,7 +62,6 @@ def run(
     text, key = storable(text), key and storable(key)
     order = Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch, pull)
     order = replace(order, branch=branch, only=only or None)
-    _check_notify(project)
     if dry_run:
         from crewline.cli.dry_run import print_dry_run
 
@@ -78,16 +74,3 @@ def run(
 
     view = RunView(project.journal, started)
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)
-
-
-def _check_notify(project: "Project") -> None:
-    from crewline.crew.load import load_settings
-    from crewline.model.errors import BadInput
-    from crewline.runs.notify_urls import check_notify
-
-    try:
-        settings = load_settings(project.repo.root)
-    except BadInput:  # starting a run says so, and a run that has this key goes on with its own copy
-        return
-    for warning in check_notify(project.repo, settings):
-        print(f"warning: {warning}", file=sys.stderr)
