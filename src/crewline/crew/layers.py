@@ -7,6 +7,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from crewline import builtin
+from crewline.git.sparse import left_out
 from crewline.model.errors import BadInput
 from crewline.model.filetext import MAX_BYTES, decode
 from crewline.model.role import Layer
@@ -30,10 +31,13 @@ class Folder:
     path: Path
     shown: Path
     layer: Layer
+    left_out: Path | None = None
+    """A copy of its committed files that a sparse checkout lacks."""
 
     def files(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[Source]:
-        for path in sorted(self.path.glob(pattern)):
-            inner = path.relative_to(self.path)
+        tops = filter(None, (self.left_out, self.path))
+        found = {path.relative_to(top): path for top in tops for path in top.glob(pattern)}
+        for inner, path in sorted(found.items()):
             skipped = any(part.startswith(".") for part in inner.parts) or path.stem.lower() == "readme"
             if not skipped and path.suffix.lower() in suffixes and not path.is_dir():
                 yield Source(path, (self.shown / inner).as_posix(), self.layer)
@@ -44,7 +48,7 @@ class Folder:
     def by_path(self, folder: str, suffixes: tuple[str, ...], joint: str = "/") -> dict[str, Source]:
         """At any depth, so that `api/style.md` and `web/style.md` are two."""
         return _by_name(
-            (joint.join(source.path.relative_to(self.path / folder).with_suffix("").parts), source)
+            (joint.join(Path(source.shown).relative_to(self.shown / folder).with_suffix("").parts), source)
             for source in self.files(f"{folder}/**/*", suffixes)
         )
 
@@ -76,7 +80,7 @@ def folders(root: Path | None) -> list[Folder]:
     shipped, user = Path(builtin.__file__).parent, user_config_path("crewline")
     found = [Folder(shipped, shipped, Layer.BUILTIN), Folder(user, user, Layer.USER)]
     if root is not None:
-        found.append(Folder(root / ".ai", Path(".ai"), Layer.PROJECT))
+        found.append(Folder(root / ".ai", Path(".ai"), Layer.PROJECT, left_out(root, ".ai")))
     return found
 
 

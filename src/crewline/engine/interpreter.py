@@ -40,8 +40,14 @@ async def interpret(run: Run) -> DriveStopped:
     """Interpret the run until it ends, or only waits."""
     while True:
         stopped = await _one_pass(replace(run, progress=Progress()))
-        if stopped.state.ended or run.throttle.is_halted:
+        if stopped.state.ended:
             return stopped
+        if run.throttle.fault:
+            run.ledger.record(run.throttle.fault)
+            return stopped
+        if run.throttle.is_halted:  # by the user's gc
+            run.throttle.is_halted = False
+            continue
         has_news = run.ledger.has_news()  # a person may have decided for one arm while another was at work
         if run.state.steering.is_paused:
             return DriveStopped(state=RunState.INTERRUPTED)
@@ -75,6 +81,7 @@ async def _run_workflow(run: Run) -> None:
     _retry_faults(run)
     run.ledger.take_news()
     await run.ledger.checkpoint(keys.BRANCH, Commit, lambda: blocking(_create_branch, run))
+    await blocking(run.repo.holder.await_gc)
     await blocking(run.read_head)
     if run.frozen.target and not run.writes_to_forge:
         run.ledger.warn("autonomy is shadow, so nothing is written to the forge.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from crewline.model.errors import BadInput, Fault
+from crewline.model.errors import BadInput, Fault, Moved
 from crewline.model.secrets import mask
 from crewline.model.text import last_lines
 
@@ -93,6 +93,8 @@ class Git:
         except FileNotFoundError as error:
             if error.filename == self.program:
                 raise BadInput("git was not found on PATH. Install git 2.38 or later.") from None
+            if not self.cwd.is_dir():
+                raise Moved(self.cwd) from None
             raise
 
     def run(

@@ -1,6 +1,5 @@
 """Making and merging commits, with no work tree."""
 
-import asyncio
 import os
 import tempfile
 import time
@@ -69,7 +68,7 @@ def commit(
     if author:
         lines[-2] = f"author {author.name} <{author.email}> {author.date}"
     text = mask(message).replace("\0", "").encode(errors="replace")
-    return repo.objects.write("commit", os.fsencode("\n".join([*lines, "", ""])) + text)
+    return repo.holder.hold(repo.objects.write("commit", os.fsencode("\n".join([*lines, "", ""])) + text))
 
 
 def must_sign(repo: Repository) -> bool:
@@ -96,7 +95,7 @@ async def signed_commit(
         async with process.running(command, repo.root, env, stdin=mask(message).replace("\0", "")):
             await process.wait(SIGNING_LIMIT_S)
         if process.exit_code == 0:
-            return (await asyncio.to_thread(process.stdout.read_text)).strip()
+            return await blocking(lambda: repo.holder.hold(process.stdout.read_text().strip()))
         cause = process.errors() if process.exit_code else f"the signer gave no answer in {SIGNING_LIMIT_S} s"
     raise Fault(f"commits must be signed (commit.gpgsign), and signing failed: {cause.strip()}")
 

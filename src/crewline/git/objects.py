@@ -103,6 +103,8 @@ class Objects:
 
     def update_ref(self, ref: str, commit: str, expected: str = "") -> None:
         """Point `ref` at `commit`. If `expected` is given, fail unless the ref is there now."""
+        if not self.id_of(commit):  # the updater remembers objects, and would write a broken ref
+            raise GitError(f"the commit {commit} is not in this repository.")
         request = f"start\nupdate {ref} {commit} {expected}".rstrip() + "\ncommit\n"
         updater = self._plumbing("update-ref", "-m", "crewline", "--stdin")
         updater.ask(os.fsencode(request), lambda stream: (read_line(stream), read_line(stream)))

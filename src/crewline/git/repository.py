@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from crewline.git.collecting import Holder
 from crewline.git.command import Git, GitError, complaint
 from crewline.git.objects import FOLDER, GITLINK, Objects, TreeEntry
 from crewline.git.patches import EditedLine, read_patch
-from crewline.model.base import digest
 from crewline.model.errors import BadInput, Fault
 from crewline.model.secrets import learn
 
@@ -19,6 +19,12 @@ _LEAST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _OUR_MOVE = "crewline"
 """What the reflog says of each move that we make."""
 _USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master", "origin/trunk")
+_NOTES_OF_BRANCHES = (
+    "rebase-merge/head-name",
+    "rebase-merge/update-refs",
+    "rebase-apply/head-name",
+    "BISECT_START",
+)
 _CHECKOUT_ONLY = (
     "core.ignoreStat",
     "core.safecrlf",
@@ -78,9 +84,9 @@ class Repository:
     @cached_property
     def state(self) -> Path:
         """The folder of this repository's workspaces. Linked worktrees share it."""
-        import platformdirs
+        from crewline.git.state_folder import state_folder
 
-        return platformdirs.user_state_path("crewline").resolve() / digest(str(self.common_dir), length=12)
+        return state_folder(self.common_dir)
 
     @cached_property
     def git(self) -> Git:
@@ -92,6 +98,10 @@ class Repository:
     @cached_property
     def objects(self) -> Objects:
         return Objects(self.git)
+
+    @cached_property
+    def holder(self) -> Holder:
+        return Holder(self.git, self.objects, self.common_dir, lambda: "gc.pruneexpire" in self.config)
 
     def own_index(self, index: Path) -> Git:
         """Git on an index of ours, free of the settings that suit only the user's checkout."""
@@ -220,12 +230,17 @@ class Repository:
         return self.objects.id_of(f"refs/heads/{branch}")
 
     def may_move(self, branch: str, expected: str | None) -> bool:
-        """Whether the branch is at `expected`. A branch that is checked out is a fault."""
+        """Whether the branch is at `expected`. A branch that a work tree is using is a fault."""
         if self.tip(branch) != expected:
             return False
         if checkout := self._checkout_of(f"refs/heads/{branch}"):
             raise Fault(
                 f"{branch} is checked out in {checkout}, so we won't move it. Switch to another branch."
+            )
+        if checkout := self._returning_to(branch):
+            raise Fault(
+                f"{branch} is being rebased or bisected in {checkout}, so we won't move it. "
+                "Finish or abort that, and switch to another branch."
             )
         return True
 
@@ -239,17 +254,12 @@ class Repository:
 
     def work_tree_using(self, branch: str) -> str | None:
         """One that has the branch checked out, or will return to it after a rebase or a bisection."""
+        return self._checkout_of(f"refs/heads/{branch}") or self._returning_to(branch)
+
+    def _returning_to(self, branch: str) -> str | None:
         ref = f"refs/heads/{branch}"
-        if checkout := self._checkout_of(ref):
-            return checkout
         for git_dir in (self.common_dir, *(self.common_dir / "worktrees").glob("*")):
-            notes = (
-                git_dir / name
-                for name in ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
-            )
-            if any(
-                note.is_file() and os.fsdecode(note.read_bytes()).strip() in (ref, branch) for note in notes
-            ):
+            if any({ref, branch} & _lines(git_dir / name) for name in _NOTES_OF_BRANCHES):
                 link = git_dir / "gitdir"
                 return str(
                     Path(os.fsdecode(link.read_bytes()).strip()).parent if link.is_file() else git_dir.parent
@@ -260,7 +270,12 @@ class Repository:
         """Move the branch to `commit` if it is at `expected`. False if it was somewhere else."""
         if not self.may_move(branch, expected):
             return False
-        self.objects.update_ref(f"refs/heads/{branch}", commit, expected or "0" * len(commit))
+        try:
+            self.objects.update_ref(f"refs/heads/{branch}", commit, expected or "0" * len(commit))
+        except GitError:
+            if self.tip(branch) == expected:
+                raise
+            return False  # a person moved it just now
         return True
 
     def create_branch(self, branch: str, commit: str) -> bool:
@@ -287,6 +302,13 @@ class Repository:
 
 def kept_ref(folder: str, commit: str) -> str:
     return f"refs/crewline/{folder}/{commit[:12]}"
+
+
+def _lines(file: Path) -> set[str]:
+    try:
+        return set(os.fsdecode(file.read_bytes()).splitlines())
+    except (FileNotFoundError, NotADirectoryError):
+        return set()
 
 
 def _excluding(paths: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from crewline.journal.database import Database, Duplicate, Execute, Lock, Rows
-from crewline.journal.sqlite import Sqlite
+from crewline.journal.sqlite import Sqlite, run_folder
 from crewline.journal.transcripts import Upload, download
 from crewline.model import secrets
 from crewline.model.base import digest
@@ -210,8 +210,7 @@ class Journal:
 
     def file(self, run: str, name: str) -> Path:
         """A place on this machine, for what can't be a row."""
-        (folder := self._folder / "runs" / run).mkdir(parents=True, exist_ok=True)
-        return folder / name
+        return run_folder(self._folder, run) / name
 
     def transcript(self, run: str, key: str) -> Path:
         """Where the machine that makes the call writes it."""

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crewline.journal.database import REVISION, Database, Duplicate, Execute, Lock, Rows, T
-from crewline.model.errors import Fault
+from crewline.model.errors import Fault, Moved
+from crewline.process.disks import full_disk
 
 _BUSY_S = 30
 # What tables.py says, since importing SQLAlchemy takes longer than most commands. A test keeps the two equal.
@@ -38,10 +39,20 @@ COMMIT;
 """
 
 
+def run_folder(records: Path, run: str) -> Path:
+    """It makes nothing above `records`, or a repository that was moved would leave a ghost behind."""
+    try:
+        for folder in (records, records / "runs", records / "runs" / run):
+            folder.mkdir(exist_ok=True)
+    except FileNotFoundError:
+        raise Moved(records.parent.parent if records.parent.name == ".git" else records.parent) from None
+    return folder
+
+
 class Sqlite(Database):
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._file = folder / "journal.sqlite"
+        self._folder, self._file = folder, folder / "journal.sqlite"
         self._turn = threading.Lock()
         with self._faults():
             self._connection = sqlite3.connect(self._file, timeout=_BUSY_S, check_same_thread=False)
@@ -76,7 +87,11 @@ class Sqlite(Database):
         except sqlite3.IntegrityError as error:
             raise Duplicate from error
         except sqlite3.Error as error:
-            raise Fault(f"the journal {self._file} can't be used: {error}") from error
+            said, disk = (
+                f"the journal {self._file} can't be used: {error}",
+                full_disk([self._folder], str(error)),
+            )
+            raise Fault(f"{disk}\nIt showed as: {said}" if disk else said) from error
 
     def _execute(self, statement: str, /, **values: object) -> Rows:
         return self._connection.execute(statement, values).fetchall()
@@ -89,11 +104,11 @@ class Sqlite(Database):
     def lock(self, run: str, wait_s: float) -> Lock | None:
         from crewline.process.locks import try_lock
 
-        folder = self._file.parent / "runs" / run
-        folder.mkdir(parents=True, exist_ok=True)
-        return try_lock(folder / "driver.lock", wait_s)
+        return try_lock(run_folder(self._folder, run) / "driver.lock", wait_s)
 
     def is_locked(self, run: str) -> bool:
+        if not self._folder.is_dir():  # it was moved, which stops its driver
+            return False
         if lock := self.lock(run, 0.06):  # long enough to outlast another reader's probe
             lock.release()
         return lock is None

@@ -22,6 +22,13 @@ class Fault(CrewlineError):
     """The machine, not the work, is at fault. A run stops, and goes on once a person has mended it."""
 
 
+class Moved(Fault):
+    def __init__(self, folder: object) -> None:
+        super().__init__(
+            f"the repository is no longer at {folder}. Run `crewline resume` in the place where it is now."
+        )
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, with a space in front; or nothing."""
     nearest = get_close_matches(word.lower(), list(known), n=1)

@@ -108,6 +108,11 @@ def budget(times_set: int) -> str:
     return counted("budget", times_set)
 
 
+def given_up(commit: str) -> str:
+    """A person has let the run go on without this landed commit."""
+    return f"?given-up/{commit}"
+
+
 def fault(items_before: int) -> str:
     return counted("fault", items_before)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from crewline.git.collecting import held_ref
 from crewline.git.repository import Repository
 from crewline.journal.state import RunView
 from crewline.model.frozen import Frozen
@@ -126,5 +127,6 @@ def _spare_refs(project: Project, view: RunView, tip: str, is_in_history: bool) 
         ref: commit
         for ref, commit in refs.items()
         if ref.startswith(prefixes)
+        or ref == held_ref(view.id)
         or (ref.startswith(of_landed) and is_in_history and project.repo.contains(tip, commit))
     }

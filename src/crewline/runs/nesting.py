@@ -4,17 +4,15 @@ import contextlib
 import os
 from pathlib import Path
 
-import platformdirs
 import psutil
 
+from crewline.git.state_folder import home, usual_home
 from crewline.process.keeper import TAG
 
 
 def is_inside_a_run() -> bool:
     """MCP clients hand their servers a bare environment, so the folder and the ancestors count too."""
-    if TAG in os.environ or Path.cwd().resolve().is_relative_to(
-        platformdirs.user_state_path("crewline").resolve()
-    ):
+    if TAG in os.environ or any(map(Path.cwd().resolve().is_relative_to, (home(), usual_home()))):
         return True
     for ancestor in psutil.Process().parents():
         with contextlib.suppress(psutil.Error):

@@ -20,6 +20,12 @@ from crewline.workspace.files import remove
 
 @contextlib.contextmanager
 def opened(project: Project, crews: list[Frozen], ledger: Ledger) -> Iterator[Run]:
+    with project.repo.holder.holding(ledger.state.id), _with_executor(project, crews, ledger) as run:
+        yield run
+
+
+@contextlib.contextmanager
+def _with_executor(project: Project, crews: list[Frozen], ledger: Ledger) -> Iterator[Run]:
     repo, started, frozen, earlier = project.repo, ledger.state.started, crews[-1], tuple(crews[:-1])
     if not project.is_shared:
         executor = LocalExecutor(repo, project.journal)

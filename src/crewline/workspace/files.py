@@ -1,9 +1,10 @@
 """File operations that stay inside a workspace, whatever was left in it."""
 
+import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 Content = bytes | Mapping[str, "Content"]
@@ -18,12 +19,40 @@ def remove(path: Path) -> None:
     try:
         shutil.rmtree(path)
     except PermissionError:  # Go's module cache, for one, is read-only
-        path.chmod(0o700)
-        for folder, folders, _ in os.walk(path):
-            for name in folders:
-                if not Path(folder, name).is_symlink():
-                    Path(folder, name).chmod(0o700)
+        open_up(path)
         shutil.rmtree(path)
+
+
+def open_up(top: Path, spared: Collection[str] = (), files: bool = False) -> list[str]:
+    """Give us back the rights that a job has taken from folders, and from the files in those folders.
+
+    `files` looks at every file, which takes longer. `spared` paths are relative. No link is followed.
+    Gives the pipes and sockets that it came across, since git neither lists nor removes them.
+    """
+    odd: list[str] = []
+    skipped = {f"{top}/{path}" for path in spared}
+    folders = [str(top)] if not top.is_symlink() and top.is_dir() else []
+    while folders:
+        was_closed = _grant(folder := folders.pop(), 0o700)
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.is_file(follow_symlinks=False):
+                    if files or was_closed:
+                        _grant(entry.path, 0o600)
+                elif not (entry.path in skipped or entry.is_symlink()):
+                    (folders if entry.is_dir() else odd).append(entry.path)
+    return odd
+
+
+def _grant(path: str, rights: int) -> bool:
+    """Whether its owner lacked some of them."""
+    with contextlib.suppress(OSError):  # it is another user's, and whatever needs it will say so
+        found = os.lstat(path)
+        # A file with other names may be one outside the workspace.
+        if found.st_mode & rights != rights and (stat.S_ISDIR(found.st_mode) or found.st_nlink == 1):
+            os.chmod(path, stat.S_IMODE(found.st_mode) | rights)  # noqa: PTH101
+            return True
+    return False
 
 
 def make_room(root: Path, relative: str) -> Path:

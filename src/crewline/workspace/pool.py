@@ -86,7 +86,7 @@ class Pool:
             self._taken.add(home.name)
             locks.callback(lock.release)
             locks.callback(self._taken.discard, home.name)
-            if use is Use.FRESH:
+            if use is Use.FRESH or workspace.has_old_name:
                 remove(home)
                 workspace = Workspace(self.repo, home)
             home.mkdir(exist_ok=True)
@@ -136,7 +136,7 @@ class Pool:
     def recover(self) -> None:
         """End the processes and save the files that any dead driver left."""
         for workspace in self._free():
-            with contextlib.suppress(Fault):
+            with contextlib.suppress(Fault, OSError):
                 self._recover(workspace)
 
     def await_receipt(self, receipt: Path) -> None:

@@ -13,12 +13,12 @@ from functools import cached_property
 from pathlib import Path
 
 from crewline.git import commits
-from crewline.git.command import Git
+from crewline.git.command import Git, GitError
 from crewline.git.repository import Repository
 from crewline.model.base import Record, digest
 from crewline.model.jobs import Recipe
 from crewline.process.keeper import TAG
-from crewline.workspace.files import make_exact, make_room, write_whole
+from crewline.workspace.files import make_exact, make_room, open_up, remove, write_whole
 from crewline.workspace.leftovers import CACHES
 from crewline.workspace.own_git import config_home, make_git_dir, make_global_config
 from crewline.workspace.snapshot import stage
@@ -53,11 +53,19 @@ class Workspace:
         self.repo = repo
         self.home = home
         self.id = digest(str(home))
-        self.path = home / "work" / repo.name  # some tools take the project's name from its folder
+        # Some tools take the project's name from its folder, and some break on a space.
+        self._usual_path = home / "work" / re.sub(r"\s+", "-", repo.name)
+        self.path = self._usual_path
+        if not os.path.lexists(self.path):  # work may lie under a name that the project had before
+            self.path = next((each.parent for each in home.glob("work/*/.git")), self.path)
         self.global_config = home / "global" / "gitconfig"  # git needs to write beside it
         self._index = home / "index"
         self._excludes = home / "exclude"
         self._memory_file = home / "memory.json"
+
+    @property
+    def has_old_name(self) -> bool:
+        return self.path != self._usual_path
 
     @cached_property
     def memory(self) -> Memory:
@@ -86,7 +94,9 @@ class Workspace:
         git = self._git()
         carried = self._carried(recipe)
         # A folder may be large, so it is copied once a run.
-        reused = [path for path in carried if memory.run == run and (self.path / path).is_dir()]
+        reused = [path for path in carried if memory.run == run and os.path.isdir(self.path / path)]  # noqa: PTH112
+        for odd in open_up(self.path, [*memory.made, *reused]):
+            remove(Path(odd))
         was_empty = _is_empty_folder(self.path)
         git.run("read-tree", "-u", "--reset", commit)
         if not was_empty:
@@ -162,12 +172,25 @@ class Workspace:
 
     def restore(self) -> None:
         """Undo changes to tracked files, and leave the rest."""
+        open_up(self.path, self.memory.made)
         self._git().run("read-tree", "-u", "--reset", self.memory.commit)
 
     def snapshot(self, litter: Sequence[str] = ()) -> str:
         """Commit the files as they are. With no change, that is the commit that we entered."""
         if litter:
             self._remember(litter=list(litter))
+        open_up(self.path, self.memory.made)
+        try:
+            return self._commit_files()
+        except (GitError, PermissionError):
+            # A job may have closed a file, or the user's gc may have taken blobs that only the index named.
+            open_up(self.path, self.memory.made, files=True)
+            self.repo.holder.await_gc()
+            self._index.unlink(missing_ok=True)
+            self._git().run("read-tree", self.memory.commit)
+            return self._commit_files()
+
+    def _commit_files(self) -> str:
         memory, git = self.memory, self._git()
         tree = stage(self.repo, git, memory.commit, memory.filled, {*memory.litter, *memory.carried})
         if tree == self.repo.objects.tree_of(memory.commit):

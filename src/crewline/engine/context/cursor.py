@@ -253,6 +253,7 @@ class Cursor:
         def now() -> Commit:
             if before:
                 before(self.run)
+            self.run.check_branch()
             return Commit(commit=self.run.queue.head)
 
         return (await self.run.ledger.checkpoint(self.begin("head"), Commit, now)).commit

@@ -46,6 +46,11 @@ class Ledger:
         crew = len(self.state.crews) if of_crew else None
         self.record(Warned(text=text, until_landing=until_landing, crew=crew))
 
+    def mark(self, keys: Sequence[str]) -> None:
+        """Record checkpoints that hold nothing."""
+        for key in keys:
+            self.record(StepFinished(key=key, value=None))
+
     def has(self, key: str) -> bool:
         return key in self.state.checkpoints
 

@@ -1,16 +1,20 @@
 """What all the steps of a run share while one process drives it."""
 
 import asyncio
+import contextlib
 import time
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
 from crewline.engine.context.ledger import Ledger
+from crewline.engine.context.missing_work import check_nothing_missing
 from crewline.engine.context.queue import MergeQueue
 from crewline.engine.signals import Failed, Waiting
 from crewline.forges.link import Link
 from crewline.git.branch import Branch
+from crewline.git.command import GitError
+from crewline.git.machine import machine_fault
 from crewline.git.repository import Repository
 from crewline.jobs.executor import Executor
 from crewline.journal.state import RunView
@@ -32,6 +36,8 @@ class Throttle:
     """What holds jobs back. None of it outlives the process, since a resume is meant to try at once."""
 
     is_halted: bool = False
+    fault: Asked | None = None
+    """What halted the run. None while it is halted only until an interpretation can begin again."""
     paused_until: dict[str, datetime] = field(default_factory=dict)
     """By backend."""
     slots: dict[str, asyncio.Semaphore] = field(default_factory=dict)
@@ -163,16 +169,35 @@ class Run:
 
     def halt(self, fault: Fault | OSError) -> None:
         """Start nothing more. Calls that are under way are paid for, so they finish."""
-        if not self.throttle.is_halted:
-            self.throttle.is_halted = True
-            key, text = keys.fault(len(self.state.asked)), plain(str(fault))
-            item = Item(id=digest(self.id, key, length=8), kind=ItemKind.STUCK, text=text, fault=True)
-            self.ledger.record(Asked(key=key, item=item))
+        throttle, text = self.throttle, str(fault)
+        if throttle.fault:
+            return
+        was_halted, throttle.is_halted = throttle.is_halted, True
+        if cause := machine_fault(self.repo, text):
+            is_said = str(cause).partition(" (")[0] in text
+            text = text if is_said else f"{cause}\nIt showed as: {text}"
+        elif _is_of_git(fault) and (self.repo.holder.excuses_failure() or was_halted):
+            return  # the user's gc may have taken an object before a ref held it, so that is made again
+        key = keys.fault(len(self.state.asked))
+        item = Item(id=digest(self.id, key, length=8), kind=ItemKind.STUCK, text=plain(text), fault=True)
+        throttle.fault = Asked(key=key, item=item)
+        with contextlib.suppress(Fault):  # the journal's disk may be the full one, so it is tried again later
+            self.ledger.record(throttle.fault)
 
     def read_head(self) -> str:
         """Look where the branch is now, since a person may have moved it."""
         if not (tip := self.branch.tip()):
             last = self.state.last_commit
             raise Fault(f"the run's branch is gone. Bring it back: git branch {self.branch.name} {last}")
+        self.check_branch(self.repo.holder.hold(tip))
         self.queue.head = tip
         return tip
+
+    def check_branch(self, tip: str | None = None) -> None:
+        """A fault, if the branch lacks work that has landed."""
+        if tip := tip or self.repo.tip(self.branch.name):
+            check_nothing_missing(self.repo, self.ledger, tip)
+
+
+def _is_of_git(fault: BaseException) -> bool:
+    return isinstance(fault, GitError) or isinstance(fault.__cause__, GitError)

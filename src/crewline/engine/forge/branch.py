@@ -36,6 +36,7 @@ async def take_in(run: Run) -> bool:
             joined = await commits.lasting_commit(repo, tree, [theirs, ours], f"Merge {branch}\n")
         if await blocking(run.branch.move, joined, ours):
             run.queue.head = joined
+    await blocking(run.check_branch, run.queue.head)
     return run.queue.head == theirs
 
 

@@ -10,6 +10,7 @@ from crewline.engine.landing.protocol import Overtaken, record_landing
 from crewline.engine.messages import commit_message
 from crewline.engine.proving.candidates import merge, merge_with_head
 from crewline.git import commits
+from crewline.git.rewriting import has_copy
 from crewline.model import keys
 from crewline.model.base import Record
 from crewline.model.errors import Fault
@@ -67,7 +68,8 @@ async def move_branch(
             run.queue.head = commit
             return True
         # It may have landed just before a crash, and have been rebased since.
-        return run.repo.contains(run.read_head(), run.state.present_id(commit))
+        head = run.read_head()
+        return run.repo.contains(head, run.state.present_id(commit)) or has_copy(run.repo, head, base, commit)
 
     async def move() -> BranchMove:
         if landed := claim(run, key, seen) and await blocking(swap):

@@ -17,7 +17,9 @@ async def check_head(at: Cursor) -> None:
     head = await blocking(run.read_head)
     for task in [each for each in run.state.ended_tasks.values() if each.commit][-1:]:
         if not await blocking(run.repo.contains, head, task.commit):
-            run.ledger.warn(f"{branch} was rewritten by hand: it lacks the commit of {task.task}.")
+            run.ledger.warn(
+                f"{branch} was rewritten by hand: it lacks the commit that {task.task} landed as."
+            )
     while run.progress.crews[-1].settings.gates and head != run.state.base:
         commit = await with_attempts(at, Work.on(head), at.head)
         key = at.key("gates")
@@ -28,6 +30,7 @@ async def check_head(at: Cursor) -> None:
             text = f"{red}\nAnswer to try again, after committing a mend to {branch} if it needs one."
             hold_run(run, keys.under(key, "stuck"), ItemKind.STUCK, text, failure=red.partition("\n")[0])
         elif commit == head:
+            await blocking(run.read_head)  # it may have been reset while the gates ran
             return
 
 

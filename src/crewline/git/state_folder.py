@@ -1,0 +1,90 @@
+"""Where a repository's workspaces and jobs lie: on a path with no space, and the same after a rename."""
+
+import contextlib
+import json
+import os
+import re
+import stat
+from pathlib import Path
+
+import platformdirs
+
+from crewline.model.base import digest
+from crewline.model.errors import Fault
+
+_NOTE = "crewline/state.json"
+_MOVED = "moved"
+"""Marks a folder whose repository has left the path that the folder is named after."""
+_UNFINISHED = ("jobs/*/*", "taken/*/*", "workspaces/*/lease.json")
+
+
+def usual_home() -> Path:
+    return platformdirs.user_state_path("crewline").resolve()
+
+
+def home() -> Path:
+    """The folder of all repositories' state. Many a Makefile and script breaks on a path with a space."""
+    if not _has_space(usual := usual_home()) or os.name == "nt":
+        return usual
+    if not _has_space(in_home := (Path.home() / ".local" / "state" / "crewline").resolve()):
+        return in_home
+    shared = Path("/var/tmp").resolve() / f"crewline-{os.getuid()}"
+    shared.mkdir(mode=0o700, exist_ok=True)
+    found = shared.lstat()
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+        raise Fault(f"{shared} is not yours alone. Set XDG_STATE_HOME to a folder with no space in its path.")
+    return shared
+
+
+def state_folder(common_dir: Path) -> Path:
+    top = home()
+    name = _noted_name(common_dir) or _new_name(top, common_dir)
+    # Earlier releases used the usual home whatever its path. What their runs left there is finished there.
+    earlier = usual_home() / name
+    if earlier.parent != top and not (top / name).exists() and _has_unfinished(earlier):
+        return earlier
+    return top / name
+
+
+def remember(common_dir: Path, state: Path) -> None:
+    """Note the folder in the repository, so that it is found again after a rename."""
+    note = {"folder": state.name, "git_dir": str(common_dir)}
+    if _note(common_dir) == note:
+        return
+    with contextlib.suppress(OSError):  # a full disk is reported by what needs it
+        if _noted_name(common_dir):
+            (state / _MOVED).touch()
+        draft = common_dir / f"{_NOTE}.{os.getpid()}"
+        draft.write_text(json.dumps(note))
+        draft.replace(common_dir / _NOTE)
+
+
+def _note(common_dir: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((common_dir / _NOTE).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _noted_name(common_dir: Path) -> str | None:
+    note = _note(common_dir)
+    if not re.fullmatch(r"\w+", note.get("folder", "")):
+        return None
+    was_at = Path(note.get("git_dir", ""))
+    is_copy = was_at != common_dir and _note(was_at) == note
+    return None if is_copy else note["folder"]
+
+
+def _new_name(top: Path, common_dir: Path) -> str:
+    name = digest(str(common_dir), length=12)
+    while (top / name / _MOVED).exists():
+        name = digest(name, length=12)
+    return name
+
+
+def _has_unfinished(state: Path) -> bool:
+    return any(any(state.glob(pattern)) for pattern in _UNFINISHED)
+
+
+def _has_space(path: Path) -> bool:
+    return bool(re.search(r"\s", str(path)))
