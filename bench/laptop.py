@@ -241,7 +241,8 @@ def main():
     print(f"{sum(not result['stops'] for result in good)} of them never stopped.")
     for name in ("acts", "stops"):
         print(f"{name}: {dict(Counter(each for result in results for each in result[name]).most_common())}")
-    return int(any([player.wait() for player in players]) or len(good) < options.runs)
+    codes = [player.wait() for player in players]
+    return int(any(codes) or len(good) < options.runs)
 
 
 if __name__ == "__main__":

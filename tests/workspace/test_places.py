@@ -27,7 +27,8 @@ def test_a_workspace_is_reset_whatever_a_gate_leaves(shop, mess):
     shop.tasks(a=[])
     run = shop.run()
     assert (run.code, len(shop.calls())) == (0, 1), run
-    assert "Removed" in shop.says("clean")
+    shop.says("clean")
+    assert not list(shop.home.glob(".local/state/crewline/*/workspaces/*/work"))
 
 
 def test_files_that_an_agent_has_closed_are_work_all_the_same(shop):
@@ -75,6 +76,10 @@ def test_what_an_earlier_release_left_on_a_path_with_a_space_is_adopted(shop):
     shop.script("developer", a=[{"write": {"a.txt": "a"}}])
     run = shop.resume()
     assert {"README.md", "half.txt", "a.txt"} <= set(shop.files(run.branch)), run
+    shop.run()
+    assert state.exists()
+    shop.says("clean")
+    assert not list(earlier.glob("workspaces/*/work"))
 
 
 @pytest.mark.parametrize("option", ["--no-sparse-index", "--sparse-index"])

@@ -237,9 +237,9 @@ class Repository:
             raise Fault(
                 f"{branch} is checked out in {checkout}, so we won't move it. Switch to another branch."
             )
-        if checkout := self._returning_to(branch):
+        if work_tree := self._returning_to(branch):
             raise Fault(
-                f"{branch} is being rebased or bisected in {checkout}, so we won't move it. "
+                f"{branch} is being rebased or bisected in {work_tree}, so we won't move it. "
                 "Finish or abort that, and switch to another branch."
             )
         return True

@@ -15,7 +15,11 @@ _LONGEST_BLOCK = 10_000
 
 def read_coverage(place: Path, work: Path) -> Coverage | None:
     """None if nothing was measured. Jest and Vitest make `place` a folder, with lcov.info in it."""
+    if not os.access(place, os.R_OK):  # the gate may have closed it
+        return None
     file = place / "lcov.info" if place.is_dir() else place
+    if not os.access(file, os.R_OK):
+        return None
     if place.is_symlink() or not _is_plain_file(file) or file.stat().st_size > _LARGEST:
         return None
     text = file.read_text(encoding="utf-8-sig", errors="replace")

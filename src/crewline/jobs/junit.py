@@ -1,5 +1,6 @@
 """A gate's JUnit XML as an inventory."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +16,7 @@ _LARGEST = 200_000_000
 def read_reports(files: list[Path], work: Path) -> Inventory | None:
     """None unless there is at least one, and all are whole."""
     # The gate made them, so one may be a link to something that it could not read itself.
-    files = [file for file in files if file.is_file() and not file.is_symlink()]
+    files = [file for file in files if os.access(file, os.R_OK) and file.is_file() and not file.is_symlink()]
     if not files or sum(file.stat().st_size for file in files) > _LARGEST:
         return None
     try:

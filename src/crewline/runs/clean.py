@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from crewline.git.state_folder import usual_home
 from crewline.model.jobs import ref_folder
 from crewline.model.states import RunState
 from crewline.runs.project import Project
@@ -18,7 +19,11 @@ class Cleaned:
 
 
 def clean(project: Project) -> Cleaned:
-    removed, found = Pool(project.repo).empty()
+    removed, found = 0, list[str]()
+    # The two differ where an earlier release kept its workspaces on a path with a space.
+    for state in {project.repo.state, usual_home() / project.repo.state.name}:
+        count, refs = Pool(project.repo, state=state).empty()
+        removed, found = removed + count, found + refs
     saved = [("edits found in a workspace", ref) for ref in found]
     for run in project.runs():
         view = project.view(run)

@@ -26,7 +26,8 @@ def remove(path: Path) -> None:
 def open_up(top: Path, spared: Collection[str] = (), files: bool = False) -> list[str]:
     """Give us back the rights that a job has taken from folders, and from the files in those folders.
 
-    `files` looks at every file, which takes longer. `spared` paths are relative. No link is followed.
+    `files` looks at every file, which takes longer. No link is followed.
+    `spared` paths are relative, and it looks inside them only if they are closed themselves.
     Gives the pipes and sockets that it came across, since git neither lists nor removes them.
     """
     odd: list[str] = []
@@ -39,8 +40,11 @@ def open_up(top: Path, spared: Collection[str] = (), files: bool = False) -> lis
                 if entry.is_file(follow_symlinks=False):
                     if files or was_closed:
                         _grant(entry.path, 0o600)
+                elif entry.is_dir(follow_symlinks=False):
+                    if entry.path not in skipped or entry.stat().st_mode & 0o700 != 0o700:
+                        folders.append(entry.path)
                 elif not (entry.path in skipped or entry.is_symlink()):
-                    (folders if entry.is_dir() else odd).append(entry.path)
+                    odd.append(entry.path)
     return odd
 
 

@@ -42,11 +42,11 @@ class Lease(Record):
 
 
 class Pool:
-    def __init__(self, repo: Repository, seat: str = "") -> None:
+    def __init__(self, repo: Repository, seat: str = "", state: Path | None = None) -> None:
         self.repo = repo
         self.seat = seat
         """Tells apart the workers of one clone, since two may have the same job."""
-        self._folder = repo.state / "workspaces"
+        self._folder = (state or repo.state) / "workspaces"
         self._taken: set[str] = set()
         """By us, so their locks need not be tried."""
 
