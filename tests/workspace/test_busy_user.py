@@ -36,6 +36,10 @@ def test_work_lands_though_every_job_is_met_by_a_prune(shop):
     done = shop.unchecked("run", "tasks", "tasks")
     assert (done.returncode, shop.landed(shop.status()), len(shop.calls())) == (0, ["Build a", "Build b"], 2)
     assert not shop.git("fsck", "--no-dangling")
+    assert "_held" not in shop.git("for-each-ref")
+    shop.git("gc", "--prune=now")
+    shop.says("add", shop.status().run, "One more", "--id", "c")
+    assert shop.unchecked("resume").returncode == 0
 
 
 def test_files_that_are_pruned_before_their_commit_is_made_are_read_again(shop):

@@ -69,7 +69,10 @@ class Holder:
             try:
                 self._check_whole(tip)
             except GitError:  # a broken ref would stop the user's own git
-                self._git.run("update-ref", *([ref, before] if before else ["-d", ref]))
+                if before:
+                    self._objects.update_ref(ref, before)
+                else:
+                    self._objects.delete_ref(ref)
                 raise
 
     def _check_whole(self, commit: str) -> None:

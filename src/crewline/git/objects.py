@@ -105,7 +105,13 @@ class Objects:
         """Point `ref` at `commit`. If `expected` is given, fail unless the ref is there now."""
         if not self.id_of(commit):  # the updater remembers objects, and would write a broken ref
             raise GitError(f"the commit {commit} is not in this repository.")
-        request = f"start\nupdate {ref} {commit} {expected}".rstrip() + "\ncommit\n"
+        self._change_ref(f"update {ref} {commit} {expected}".rstrip())
+
+    def delete_ref(self, ref: str) -> None:
+        self._change_ref(f"delete {ref}")
+
+    def _change_ref(self, order: str) -> None:
+        request = f"start\n{order}\ncommit\n"
         updater = self._plumbing("update-ref", "-m", "crewline", "--stdin")
         updater.ask(os.fsencode(request), lambda stream: (read_line(stream), read_line(stream)))
 

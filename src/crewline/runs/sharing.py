@@ -7,12 +7,14 @@ from pathlib import Path
 from crewline.engine.calls.making import may_start
 from crewline.engine.context import Ledger, Run
 from crewline.git.branch import Branch, SharedBranch
+from crewline.git.collecting import held_ref
 from crewline.jobs.ahead import ahead_folder
 from crewline.jobs.executor import LocalExecutor
 from crewline.jobs.preparation import conversations_folder
 from crewline.journal.state import RunView
 from crewline.model.errors import Fault
 from crewline.model.frozen import Frozen
+from crewline.model.states import RunState
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
 from crewline.workspace.files import remove
@@ -20,8 +22,13 @@ from crewline.workspace.files import remove
 
 @contextlib.contextmanager
 def opened(project: Project, crews: list[Frozen], ledger: Ledger) -> Iterator[Run]:
-    with project.repo.holder.holding(ledger.state.id), _with_executor(project, crews, ledger) as run:
+    view = ledger.state
+    with project.repo.holder.holding(view.id), _with_executor(project, crews, ledger) as run:
         yield run
+    # The branch has it all now. A task that did not land may be retried, and needs its commits then.
+    if view.state is RunState.DONE and all(end.commit for end in view.ended_tasks.values()):
+        with contextlib.suppress(Fault, OSError):  # the ref then stays, which does no harm
+            project.repo.objects.delete_ref(held_ref(view.id))
 
 
 @contextlib.contextmanager
