@@ -119,6 +119,9 @@ def test_a_call_that_was_under_way_when_the_folder_was_renamed_is_not_made_again
         (shop.stage / "go").touch()
         code = driver.wait(60)
     assert code and f"no longer at {old}." in shop.status().item["text"] and not old.exists()
+    run = shop.status()
+    for ref in (f"heads/{run.branch}", f"crewline/{run.run}/_held"):  # as when it meets the writing of a ref
+        (shop.root / ".git" / "refs" / f"{ref}.lock").touch()
     run = shop.resume()
     assert (run.code, shop.read(run.branch, "a.txt"), len(shop.calls())) == (0, "a", 1)
     assert "README.md" in shop.files(run.branch)

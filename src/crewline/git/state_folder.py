@@ -59,6 +59,11 @@ def remember(common_dir: Path, state: Path) -> None:
         draft.replace(common_dir / _NOTE)
 
 
+def has_moved(common_dir: Path) -> bool:
+    """Whether the repository is in another place than when it was last remembered."""
+    return _note(common_dir).get("git_dir", str(common_dir)) != str(common_dir)
+
+
 def _note(common_dir: Path) -> dict[str, str]:
     try:
         return dict(json.loads((common_dir / _NOTE).read_bytes()))

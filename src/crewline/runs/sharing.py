@@ -8,6 +8,7 @@ from crewline.engine.calls.making import may_start
 from crewline.engine.context import Ledger, Run
 from crewline.git.branch import Branch, SharedBranch
 from crewline.git.collecting import held_ref
+from crewline.git.machine import unlock_after_move
 from crewline.jobs.ahead import ahead_folder
 from crewline.jobs.executor import LocalExecutor
 from crewline.jobs.preparation import conversations_folder
@@ -23,6 +24,7 @@ from crewline.workspace.files import remove
 @contextlib.contextmanager
 def opened(project: Project, crews: list[Frozen], ledger: Ledger) -> Iterator[Run]:
     view = ledger.state
+    unlock_after_move(project.repo, view.started.branch)
     with project.repo.holder.holding(view.id), _with_executor(project, crews, ledger) as run:
         yield run
     # The branch has it all now. A task that did not land may be retried, and needs its commits then.
