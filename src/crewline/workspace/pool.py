@@ -42,11 +42,11 @@ class Lease(Record):
 
 
 class Pool:
-    def __init__(self, repo: Repository, seat: str = "") -> None:
+    def __init__(self, repo: Repository, seat: str = "", state: Path | None = None) -> None:
         self.repo = repo
         self.seat = seat
         """Tells apart the workers of one clone, since two may have the same job."""
-        self._folder = repo.state / "workspaces"
+        self._folder = (state or repo.state) / "workspaces"
         self._taken: set[str] = set()
         """By us, so their locks need not be tried."""
 
@@ -86,7 +86,7 @@ class Pool:
             self._taken.add(home.name)
             locks.callback(lock.release)
             locks.callback(self._taken.discard, home.name)
-            if use is Use.FRESH:
+            if use is Use.FRESH or workspace.has_old_name:
                 remove(home)
                 workspace = Workspace(self.repo, home)
             home.mkdir(exist_ok=True)
@@ -136,7 +136,7 @@ class Pool:
     def recover(self) -> None:
         """End the processes and save the files that any dead driver left."""
         for workspace in self._free():
-            with contextlib.suppress(Fault):
+            with contextlib.suppress(Fault, OSError):
                 self._recover(workspace)
 
     def await_receipt(self, receipt: Path) -> None:
