@@ -73,6 +73,15 @@ def test_a_log_in_that_runs_out_during_a_call_is_renewed_and_the_folder_stays_cl
     assert "Read-only file system" in shop.read(run.branch, "a.txt")
 
 
+def test_a_program_of_the_workspace_has_its_log_in_renewed_by_the_cli_on_path(shop):
+    shop.commit({"agent.sh": 'exec claude "$@"\n'})
+    with subscriber(shop, one_file, -60) as subscription:
+        shop.settings(backends={"own": {"kind": "claude", "run": ["sh", "agent.sh"]}}, sandbox="require")
+        run = shop.run("fix", "Add a")
+    assert run.code == 0, run
+    assert (subscription.is_valid, subscription.renewals, subscription.refused) == (True, 1, 0)
+
+
 def test_a_kill_in_the_middle_of_a_slow_renewal_loses_nothing(shop):
     with subscriber(shop, one_file, -60) as subscription:
         subscription.may_answer.clear()

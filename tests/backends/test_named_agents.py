@@ -9,7 +9,9 @@ import pytest
 from harness import need
 
 from crewline.backends.acp import AcpStream
+from crewline.model.acp_agents import acp_agent_name
 from crewline.model.calls import FailureKind
+from crewline.model.settings import BackendSettings
 from crewline.testing import Call, Finish, ScriptedModel
 
 TOKENS = {"COPILOT_GITHUB_TOKEN": "github_pat_dummy", "CURSOR_API_KEY": "dummy-key", "GH_TOKEN": "dummy-gh"}
@@ -93,7 +95,7 @@ def test_an_error_that_copilot_gives_as_its_answer_is_sorted(words, kind):
     assert stream.reply(0, "").failure.kind is kind
 
 
-def test_cursor_gets_its_own_log_in_and_token_and_no_other_backend_does(laptop):
+def test_cursor_gets_its_own_log_in_and_token_and_so_does_a_script_but_no_gate(laptop):
     shop = laptop
     agent = Path(__file__).with_name("acp_agent.py").read_text().replace("{}\nfor", '{"status": "done"}\nfor')
     (shop.stage / "agent.py").write_text(agent)
@@ -104,9 +106,17 @@ def test_cursor_gets_its_own_log_in_and_token_and_no_other_backend_does(laptop):
     assert run.code == 0, run
     assert shop.read(run.branch, "seen.txt").split() == ["CURSOR_API_KEY=", ".config/cursor/auth.json"]
 
-    shop.settings(sandbox="require")
+    (shop.home / ".cursor").mkdir(exist_ok=True)
+    shop.settings(sandbox="require", gates=[{"name": "blind", "run": f'test -z "$({LOOK})"'}])
     shop.script("developer", fix=[{"sh": f"({LOOK}) > seen.txt"}])
-    assert shop.read(shop.run("fix", "Look").branch, "seen.txt") == ".codex/auth.json"
+    run = shop.run("fix", "Look")
+    assert run.code == 0, run
+    assert shop.read(run.branch, "seen.txt").split() == ["CURSOR_API_KEY=", *LOG_INS]
+
+
+@pytest.mark.parametrize("package", ["@github/copilot", "@github/copilot@latest", "@github/copilot@1.0.102"])
+def test_copilot_is_known_through_npx(package):
+    assert acp_agent_name(BackendSettings(kind="acp", run=["npx", "-y", package, "--acp"])) == "copilot"
 
 
 @pytest.mark.parametrize(("name", "program"), [("copilot", "copilot"), ("cursor", "cursor-agent")])

@@ -20,14 +20,26 @@ def numbers(model):
 
 
 @pytest.mark.parametrize("typed", ["1e999", "inf", "nan", "1e300", "9" * 400])
-def test_a_number_too_large_to_store_is_refused_with_its_line(typed):
+def test_a_number_too_large_to_store_is_cut_down_or_refused_with_its_line(typed):
     places = [f"\n{name}" for name in numbers(Settings)]
     places += [f"limits:\n  {name}" for name in numbers(Limits)]
     places += [f"forge:\n  {name}" for name in numbers(ForgeSettings)]
     assert "limits:\n  idle_s" in places
     for place in places:
-        with pytest.raises(BadInput, match=f'crewline.yaml:2: "{place.split()[-1]}"'):
-            fill(Settings, parse(f"{place}: {typed}\n", "crewline.yaml"))
+        name = place.split()[-1]
+        try:
+            settings = fill(Settings, parse(f"{place}: {typed}\n", "crewline.yaml"))
+        except BadInput as error:
+            assert f'crewline.yaml:2: "{name}"' in str(error)
+        else:
+            section = getattr(settings, place.partition(":")[0]) if ":" in place else settings
+            assert getattr(section, name) in (None, 10**9)
+
+
+def test_an_endless_limit_is_no_limit(shop):
+    shop.settings(limits={"idle_s": "1e999", "budget_usd": "inf"})
+    shop.tasks(a=[])
+    assert shop.run().state == "done"
 
 
 def test_a_run_ends_with_the_largest_numbers_that_are_taken(shop):

@@ -363,6 +363,12 @@ def test_a_list_that_cannot_be_enforced_refuses_the_run(shop):
     assert shop.calls() == []
 
 
+def test_a_gate_that_misses_a_clouds_credentials_says_how_to_get_them(shop):
+    shop.env["AWS_ACCESS_KEY_ID"] = "testing"
+    shop.settings(sandbox="auto", gates=[{"name": "s3", "run": ': "${AWS_ACCESS_KEY_ID:?}"'}])
+    assert "A gate that needs some takes `sandbox: none`" in shop.run("fix", "Store it").warnings[0]
+
+
 def test_cloud_credentials_reach_only_a_backend_that_uses_them_and_a_gate_outside(boxed):
     shop = boxed
     [aws] = plant(shop.home, ".aws/credentials")

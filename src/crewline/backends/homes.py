@@ -126,7 +126,7 @@ def _clis(kind: BackendKind | None, agent: str) -> tuple[str, ...]:
         return (agent,)
     # A program of the user's may start any of these, and so may an adapter for ACP.
     if kind in (BackendKind.COMMAND, BackendKind.ACP):
-        return ("claude", "codex", "gemini", "opencode")
+        return (*_HOMES, "opencode")
     return (kind,) if kind else ()
 
 

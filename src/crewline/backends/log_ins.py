@@ -24,11 +24,13 @@ from pydantic import JsonValue
 from crewline.backends.claude import ClaudeStream
 from crewline.backends.codex import CodexStream
 from crewline.backends.events import LooseJson
+from crewline.backends.failures import misconfigured
 from crewline.backends.homes import clis_of, log_in_file, replaced_log_ins
 from crewline.backends.programs import locate
 from crewline.model.base import Command
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.settings import BackendSettings
+from crewline.model.text import typed
 
 _LARGEST = 1_000_000
 _DUE_S = 280  # both renew a token only in its last five minutes
@@ -77,13 +79,21 @@ _CLIS = {
 }
 
 
+def _renewer(backend: BackendSettings, name: str) -> Command:
+    """A relative path or `npx` finds its program in a workspace, and none of that may run unconfined."""
+    if backend.kind != name or not backend.run:
+        return name
+    program = typed(backend.run).lstrip("'\"").partition(" ")[0]
+    return backend.run if program == name or Path(program).is_absolute() else name
+
+
 class LogIns:
     """The log-ins of one call. `env` is the user's own, so it leads to nothing in a workspace."""
 
     def __init__(self, backend: BackendSettings, env: Mapping[str, str], folder: Path) -> None:
         self._env, self._folder = env, folder
         self._subscriptions = [
-            _Subscription(name, (backend.kind == name and backend.run) or name, file, env)
+            _Subscription(name, _renewer(backend, name), file, env)
             for name in clis_of(backend)
             if name in _CLIS
             and not any(map(env.get, _CLIS[name].other_keys))
@@ -106,6 +116,9 @@ class LogIns:
         """A token that ran out under the call, as in a laptop's sleep, is no reason to log in again."""
         for each in self._subscriptions if failure.kind is FailureKind.CONFIGURATION else []:
             if failure.message.endswith(each.cli.remedy) and each.has_lapsed():
+                if not each.is_installed():
+                    remedy = f"Put `{each.name}` on PATH, or give its absolute path in the backend's `run`."
+                    return misconfigured(f"{each.name}'s log-in ran out, and can't be renewed", remedy)
                 message = (
                     f"{each.name}'s log-in ran out, and was not renewed in time. If that keeps happening: "
                 )
@@ -140,6 +153,9 @@ class _Subscription:
             return self.cli.expiry(LooseJson(json.loads(self._file.read_bytes())))
         except (OSError, ValueError, RecursionError):
             return None
+
+    def is_installed(self) -> bool:
+        return Path(locate(self._run, self._env)[0]).is_absolute()
 
     def has_lapsed(self) -> bool:
         first, expiry = self.first_expiry, self.expiry()

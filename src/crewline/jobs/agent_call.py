@@ -46,9 +46,11 @@ def backend_environment(settings: BackendSettings, env: dict[str, str]) -> dict[
 
 
 def _with_own_tokens(backend: BackendSettings, env: dict[str, str]) -> dict[str, str]:
-    """A named ACP agent's tokens go to that agent, and to no other."""
+    """A named ACP agent's tokens go to that agent, and to no other that we know."""
     owners = {token: name for name, agent in ACP_AGENTS.items() for token in agent.tokens}
     own = acp_agent_name(backend)
+    if not own and backend.kind in (BackendKind.COMMAND, BackendKind.ACP):  # it may start one of them
+        return env
     tokens = {name: os.environ[name] for name, owner in owners.items() if owner == own and name in os.environ}
     return {name: value for name, value in env.items() if name not in owners} | tokens
 

@@ -1,5 +1,6 @@
 """What agent calls and gate runs share: a ready workspace, and a command with a log."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -23,6 +24,10 @@ from crewline.workspace.workspace import Workspace
 
 LOG_LIMIT = 4_000_000
 TAIL_LIMIT = 4000
+_CLOUD_NOTE = (
+    "\n[It got no cloud's credentials. A gate that needs some takes `sandbox: none`, "
+    "or sets dummy ones in its command.]\n"
+)
 _SANDBOX_NOTE = (
     "\n[It ran in a sandbox, which lets it write only to its workspace, $TMPDIR and package caches.]\n"
 )
@@ -104,6 +109,11 @@ def _sandbox_notes(log: str, recipe: Recipe) -> str:
     return notes
 
 
+def _cloud_note(log: str) -> str:
+    withheld = os.environ.keys() - clouds.without(clouds.CLOUDS, os.environ).keys()
+    return _CLOUD_NOTE if "credentials" in log.lower() or any(name in log for name in withheld) else ""
+
+
 async def run_logged(
     name: str,
     command: Command,
@@ -122,6 +132,8 @@ async def run_logged(
     log = mask(plain(tail(process.stdout, LOG_LIMIT)))
     if process.exit_code and is_sandboxed(job.recipe):
         log += _sandbox_notes(log.lower(), job.recipe)
+    if process.exit_code and job.recipe.sandbox is not SandboxMode.NONE:
+        log += _cloud_note(log)
     # Paths then mean the same in the workspace of the agent that reads them.
     log = log.replace(f"{workspace.path}/", "")
     if not in_time:

@@ -13,7 +13,7 @@ class AcpAgent:
     install: str
     log_in: str
     tokens: tuple[str, ...]
-    """Variables that only this agent gets."""
+    """Variables that no other named agent gets."""
     obeyed: tuple[str, ...]
     """Paths of a repository that would start programs or widen its access, trusted or not."""
 
@@ -46,7 +46,8 @@ def acp_agent_name(backend: BackendSettings) -> str:
     run: Command = backend.run or []
     if backend.kind is not BackendKind.ACP:
         return ""
-    words = [Path(word.strip("'\"")).stem for word in (run.split() if isinstance(run, str) else run)]
+    paths = [Path(word.strip("'\"")) for word in (run.split() if isinstance(run, str) else run)]
+    words = [path.stem.partition("@")[0] for path in paths]  # npx takes a version after the name
     if words[:1] == ["agent"] and words[-1] == "acp":
         return "cursor"
     return next((_PROGRAMS[word] for word in words[:3] if word in _PROGRAMS), "")

@@ -47,15 +47,17 @@ def fill(model: type[M], node: Node, what: str = "the file") -> M:
 
 def _within_range(filled: M, typed: Mapping[str, Node]) -> M:
     """JSON has no infinity, and clocks and databases overflow long before Python's numbers do."""
-    shortened: dict[str, float] = {}
+    shortened: dict[str, float | None] = {}
     for name, field in type(filled).model_fields.items():
         key, value = field.alias or name, getattr(filled, name)
         if key not in typed or not isinstance(value, int | float):
             continue
-        if not abs(value) < _LARGEST:  # true of "nan" too
-            raise typed[key].error(f'"{key}" should be a number below 10^18, not {_shown(typed[key])}.')
         if key.endswith("_s") and value > _LONGEST_S:
             shortened[name] = _LONGEST_S
+        elif value >= _LARGEST and field.default is None:  # such a limit is no limit
+            shortened[name] = None
+        elif not abs(value) < _LARGEST:  # true of "nan" too
+            raise typed[key].error(f'"{key}" should be a number below 10^18, not {_shown(typed[key])}.')
     return filled.model_copy(update=shortened) if shortened else filled
 
 
