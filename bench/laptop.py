@@ -90,10 +90,11 @@ class Scene:
 
     def act(self):
         while self.plan:
-            moment, act, chance = self.plan[0]
+            (moment, act, chance), deadline = self.plan[0], time.monotonic() + 120
             while self.ticks.stat().st_size < moment and not self.last_gate.exists():
                 if self.driver.poll() is not None:
                     return
+                assert time.monotonic() < deadline, "the run hangs"
                 time.sleep(0.005)
             time.sleep(chance * 0.2)
             self.plan.pop(0)

@@ -7,6 +7,10 @@ import pytest
 from harness import until
 from moves import held
 
+from crewline.git import commits
+from crewline.git.command import GitError
+from crewline.git.repository import Repository
+
 HITL = {"mode": "hitl", "depends_on": ["a"]}
 
 
@@ -52,6 +56,15 @@ def test_files_that_are_pruned_before_their_commit_is_made_are_read_again(shop):
     shop.tasks(a=[])
     assert shop.unchecked("run", "tasks", "tasks").returncode == 0 and once.exists()
     assert (shop.read(shop.status().branch, "a.txt"), len(shop.calls())) == ("first", 1)
+
+
+def test_a_diff_of_a_tree_that_was_pruned_fails_and_does_not_hang(shop):
+    repo = Repository.find(shop.root)
+    tree = commits.edited(repo, "HEAD", {"new.txt": ("100644", commits.blob(repo, b"new"))})
+    repo.objects.tree_of(tree)  # which is then remembered
+    shop.git("gc", "--prune=now")
+    with pytest.raises(GitError, match="not in this repository"):
+        repo.changed("HEAD", tree)
 
 
 def test_the_branch_is_not_moved_in_the_middle_of_a_rebase(shop, between):

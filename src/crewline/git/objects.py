@@ -92,7 +92,8 @@ class Objects:
         end = f"-{secrets.token_hex(16)}\n".encode()  # git repeats a line that names no object
 
         def read(stream: IO[bytes]) -> bytes:
-            read_line(stream)
+            if read_line(stream) + b"\n" == end:  # it skips trees that it can't read, and says nothing here
+                raise GitError(f"the files of {base} or {commit} are not in this repository.")
             parts = [read_line(stream) + b"\n"]
             while not parts[-1].endswith(end):
                 parts.append(read_line(stream) + b"\n")
