@@ -11,6 +11,13 @@ import pytest
 pytestmark = pytest.mark.slow
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+IMPORT_ALL = """
+import importlib, pkgutil
+for name in ("cli", "setup", "runs", "reports", "evals", "sync", "engine"):
+    package = importlib.import_module(f"crewline.{name}")
+    for module in pkgutil.walk_packages(package.__path__, f"crewline.{name}."):
+        importlib.import_module(module.name)
+"""
 
 
 @pytest.fixture
@@ -51,5 +58,7 @@ def test_it_installs_outside_the_checkout_and_runs_the_demo(shop, source, packag
     steps = ("developer says done", "not accepted: the gate test failed", "landed")
     places = [said.index(f"discount: {step}") for step in steps]
     assert places == sorted(places)
+    if package is wheel:  # it has no extra, so nothing that every user needs may import one
+        pips.run(python, "-c", IMPORT_ALL, env=shop.env, cwd=shop.home)
     pips.run(venv / "bin" / "crewline", "eject", "template/spec", env=shop.env, cwd=shop.home)
     assert "Acceptance criteria" in (shop.home / ".ai" / "templates" / "spec.md").read_text()

@@ -106,6 +106,28 @@ def test_a_reset_during_the_last_gates_is_no_done_run(shop):
     assert "lacks work that had landed: a." in shop.run().item["text"]
 
 
+def test_a_commit_during_the_last_gates_is_gated_too(shop):
+    theirs, once = shop.folder / "theirs", shop.stage / "once"
+    commit = (
+        f"touch {once}; git -C {shop.root} worktree add -q {theirs} crewline/$CREWLINE_RUN; cd {theirs}; "
+        f"touch bad; git add bad; git commit -qm Bad; git -C {shop.root} worktree remove {theirs}"
+    )
+    check = f'test -n "$CREWLINE_TASK" -o ! -e a.txt -o -e {once} || ({commit}); test ! -e bad'
+    shop.settings(gates=[{"name": "check", "run": check}])
+    shop.tasks(a=[])
+    assert shop.unchecked("run", "tasks", "tasks").returncode == 3
+    assert "check failed with exit code 1 on the branch's head" in shop.status().item["text"]
+
+
+def test_work_that_is_amended_away_is_named_though_more_has_landed_since(shop, between):
+    shop.git("switch", between.branch)
+    shop.git("rm", "a.txt")
+    shop.git("commit", "--amend", "--no-edit")
+    shop.git("switch", "trunk")
+    run = finish(shop, between)
+    assert run.code == 0 and "it lacks the commit that a landed as" in " ".join(run.warnings)
+
+
 @pytest.mark.parametrize("how", ["rebased and amended", "squashed"])
 def test_a_branch_that_was_rewritten_with_all_its_work_is_built_on(shop, between, how):
     shop.commit({"mine.txt": "mine"})

@@ -363,6 +363,12 @@ def test_a_list_that_cannot_be_enforced_refuses_the_run(shop):
     assert shop.calls() == []
 
 
+def test_a_gate_may_name_its_own_folder_though_the_shell_is_in_the_checkout(shop):
+    shop.env["PWD"] = str(shop.root)
+    shop.settings(sandbox="require", gates=[{"name": "here", "run": "PYTHONPATH=$PWD:${PWD}/src true"}])
+    assert shop.run("fix", "Add it").code == 0
+
+
 def test_a_gate_that_misses_a_clouds_credentials_says_how_to_get_them(shop):
     shop.env["AWS_ACCESS_KEY_ID"] = "testing"
     shop.settings(sandbox="auto", gates=[{"name": "s3", "run": ': "${AWS_ACCESS_KEY_ID:?}"'}])

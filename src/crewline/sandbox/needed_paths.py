@@ -46,6 +46,8 @@ def _words(command: Command) -> list[str]:
 def _inside(root: Path, word: str) -> Iterator[PurePosixPath]:
     """The paths under `root` that a word names. For a link, both the link and its target."""
     for part in re.split(r"[=:]", word):
+        if re.search(r"\$\{?(OLD)?PWD\b", part):  # in a job that is the workspace, wherever we were started
+            continue
         path = Path(os.path.expandvars(re.sub(r"^~(?=/)", "$HOME", part)).replace("\0", ""))
         if path.is_absolute() and os.access(path, os.F_OK):
             for real in (path.parent.resolve() / path.name, path.resolve()):

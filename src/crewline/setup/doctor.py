@@ -9,7 +9,6 @@ from crewline.crew.load import load_crew
 from crewline.forges.locate import NoToken, locate
 from crewline.forges.table import connect
 from crewline.git import commits
-from crewline.journal.roster import Roster
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, CrewlineError
 from crewline.model.forge import ForgeSettings
@@ -143,6 +142,8 @@ def _forge(project: Project, crew: Crew) -> _Observations:
 
 def _database(project: Project, crew: Crew) -> _Observations:
     if project.is_shared:
+        from crewline.journal.roster import Roster  # it needs the extra `workers`
+
         workers = Roster(project.postgres).alive()
         yield Health.OK, project.postgres.name
         yield from (

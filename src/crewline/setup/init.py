@@ -5,6 +5,7 @@ from textwrap import indent
 
 from crewline.crew.detect import Detected, detect
 from crewline.crew.detect.write import CHEAPER, render_settings
+from crewline.git import sparse
 from crewline.model.inventory import Inventory
 from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.text import last_lines, plain, some, typed
@@ -18,7 +19,8 @@ def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterat
     """Detect, try and write the settings. Yields the lines to show the user."""
     root = project.repo.root
     check_repository(project.repo, project.repo.resolve("HEAD"))
-    if existing := next((root / ".ai").glob("crewline.y*ml"), None):
+    folders = filter(None, (root / ".ai", sparse.left_out(root, ".ai")))
+    if existing := next((file for folder in folders for file in folder.glob("crewline.y*ml")), None):
         yield f".ai/{existing.name} is already there, and was left as it is. Check it with: crewline doctor"
         return
     detected, red = detect(root, with_coverage=True), set[str]()

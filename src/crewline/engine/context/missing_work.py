@@ -24,7 +24,7 @@ def check_nothing_missing(repo: Repository, ledger: Ledger, tip: str) -> None:
     whose = some([names[commit] for commit in missing])
     text = (
         f"{branch} was moved by hand to {tip[:12]}, and lacks work that had landed: {whose}.\n"
-        f"Bring it back, then resume: git branch -f {branch} {last[:12]}\n"
+        f"From another branch, bring it back, then resume: git branch -f {branch} {last[:12]}\n"
         "To keep your own commits too, merge that one instead. Or answer, to go on without that work."
     )
     if not _is_answered(state, text):

@@ -15,11 +15,10 @@ from crewline.proof.hidden import failures
 async def check_head(at: Cursor) -> None:
     run, branch = at.run, at.run.branch.name
     head = await blocking(run.read_head)
-    for task in [each for each in run.state.ended_tasks.values() if each.commit][-1:]:
-        if not await blocking(run.repo.contains, head, task.commit):
-            run.ledger.warn(
-                f"{branch} was rewritten by hand: it lacks the commit that {task.task} landed as."
-            )
+    if rewritten := await blocking(_rewritten_tasks, run, head):
+        run.ledger.warn(
+            f"{branch} was rewritten by hand: it lacks the commit that {some(rewritten)} landed as."
+        )
     while run.progress.crews[-1].settings.gates and head != run.state.base:
         commit = await with_attempts(at, Work.on(head), at.head)
         key = at.key("gates")
@@ -30,8 +29,19 @@ async def check_head(at: Cursor) -> None:
             text = f"{red}\nAnswer to try again, after committing a mend to {branch} if it needs one."
             hold_run(run, keys.under(key, "stuck"), ItemKind.STUCK, text, failure=red.partition("\n")[0])
         elif commit == head:
-            await blocking(run.read_head)  # it may have been reset while the gates ran
-            return
+            head = await blocking(run.read_head)  # a person may have moved it while the gates ran
+            if commit == head:
+                return
+
+
+def _rewritten_tasks(run: Run, head: str) -> list[str]:
+    """Their work may have changed since it was proven."""
+    repo = run.repo
+    present = set(repo.git.text("rev-list", head, f"^{run.state.started.base}").split())
+    others = [end for end in run.state.ended_tasks.values() if end.commit and end.commit not in present]
+    return [
+        end.task for end in others if not (repo.objects.id_of(end.commit) and repo.contains(head, end.commit))
+    ]
 
 
 def _is_before_update(run: Run, commit: str) -> bool:
