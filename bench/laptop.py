@@ -32,7 +32,6 @@ class Scene:
 
     def __init__(self, seed, folder):
         self.random, self.done, self.stops, self.places = random.Random(seed), [], [], []
-        self.lost_exits = self.repeats = 0
         self.disks = {"state": folder / "state", "repository": folder / "repository"}
         for disk in self.disks.values():
             disk.mkdir()
@@ -78,9 +77,6 @@ class Scene:
             assert len(self.stops) < MOST_STOPS, log.read_text()
             items = [item["text"] for item in status["waiting"]]
             self.stops.append(self.heed("\n".join(items) or " ".join(log.read_text().split()[-120:])))
-            # Nobody knows how such a call ended, so it is rightly made again.
-            exits = self.disks["state"].glob("crewline/*/jobs/*/*/exit")
-            self.lost_exits += sum(not file.read_text() for file in exits)
             command = ("resume",)
 
     def status(self, log):
@@ -191,8 +187,7 @@ class Scene:
         for id_ in TASKS:
             assert subjects.count(f"Build {id_}") == 1, subjects
             assert shop.read(status["branch"], f"{id_}.txt") == id_ * 9999
-        self.repeats = len(shop.calls(log="finished")) - len(TASKS)
-        assert self.repeats <= self.lost_exits, "a finished call was paid for twice"
+        assert len(shop.calls(log="finished")) == len(TASKS), "a finished call was paid for twice"
         assert {call["attempt"] for call in shop.calls()} == {1}, "an agent lost a round"
         assert not any(place.exists() for place in self.places), "the old folder came back"
         assert not shop.git("status", "--porcelain")
@@ -216,7 +211,7 @@ def play(seeds):
                 wrong = str(error)[-1500:] or repr(error)
             finally:
                 scene.close()
-        result = {"seed": seed, "acts": scene.done, "stops": scene.stops, "repeats": scene.repeats}
+        result = {"seed": seed, "acts": scene.done, "stops": scene.stops}
         print(json.dumps(result | {"wrong": wrong}), flush=True)
 
 
@@ -244,9 +239,6 @@ def main():
     good = [result for result in results if not result["wrong"]]
     print(f"{len(good)} of {options.runs} runs were right, in {time.monotonic() - began:.0f} s.")
     print(f"{sum(not result['stops'] for result in good)} of them never stopped.")
-    print(
-        f"{sum(result['repeats'] for result in good)} calls were repeated, for want of room for an exit code."
-    )
     for name in ("acts", "stops"):
         print(f"{name}: {dict(Counter(each for result in results for each in result[name]).most_common())}")
     codes = [player.wait() for player in players]

@@ -101,7 +101,10 @@ class Repository:
 
     @cached_property
     def holder(self) -> Holder:
-        return Holder(self.git, self.objects, self.common_dir, lambda: "gc.pruneexpire" in self.config)
+        def may_always_prune() -> bool:
+            return self.config.get("gc.pruneexpire", "never") != "never"
+
+        return Holder(self.git, self.objects, self.common_dir, may_always_prune)
 
     def own_index(self, index: Path) -> Git:
         """Git on an index of ours, free of the settings that suit only the user's checkout."""

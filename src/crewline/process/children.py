@@ -102,7 +102,7 @@ class Process:
         `closing` is a file that the command writes last. Once that file exists, the command may finish.
         """
         self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / "exit").unlink(missing_ok=True)
+        (self.folder / "exit").write_text(" ")  # its room is taken now, in case the disk fills
         (self.folder / "stdin").write_bytes(stdin.encode(errors="replace"))
         for log in (self.stdout,) if one_log else (self.stdout, self.stderr):
             log.write_bytes(b"")

@@ -210,7 +210,8 @@ def _signal(group: int, name: str) -> bool:
 
 
 def _record_exit(folder: str, code: int) -> None:
-    with open(f"{folder}/exit", "w") as record:
+    # Truncating the file would give up the room that was taken for it.
+    with open(os.open(f"{folder}/exit", os.O_WRONLY | os.O_CREAT, 0o666), "w") as record:
         record.write(str(code))
 
 
