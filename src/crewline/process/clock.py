@@ -29,8 +29,8 @@ class _Clock:
             return self._counted
 
     def _tick(self) -> None:
-        while True:
-            time.sleep(_TICK_S)
+        never = threading.Event()  # and not `time.sleep`, which tests replace
+        while not never.wait(_TICK_S):
             self.read()
 
 
