@@ -68,7 +68,8 @@ def unpack(shop):
     shop.env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "--assert=plain"}
     shop.env |= clis.THRIFT | {"PIP_COMPILE": "0"}
     with tarfile.open(_archive(shop)) as archive:
-        archive.extractall(shop.stage, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has none
+        archive.extractall(shop.stage)
     shop.git("rm", "-rq", ".")
     unpacked = shop.stage / RELEASE.replace("==", "-")
     shutil.copytree(unpacked, shop.root, ignore=shutil.ignore_patterns("*.egg-info"), dirs_exist_ok=True)

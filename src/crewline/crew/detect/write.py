@@ -47,13 +47,7 @@ def _backend(agents: list[str]) -> list[str]:
     if not agents:
         return ["# No agent CLI was on PATH. Install claude, codex or opencode.", "# backend: claude"]
     others = f" Also found: {', '.join(agents[1:])}." if agents[1:] else ""
-    lines = [f"# The agent for every role that names none.{others}", f"backend: {agents[0]}"]
-    entries = [
-        f"  {name}: {{kind: acp, run: [{', '.join(ACP_AGENTS[name].run)}]}}"
-        for name in agents
-        if name in ACP_AGENTS
-    ]
-    return [*lines, "backends:", *entries] if entries else lines
+    return [f"# The agent for every role that names none.{others}", f"backend: {agents[0]}"]
 
 
 def _tiers(agents: list[str]) -> list[str]:
