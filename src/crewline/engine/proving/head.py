@@ -38,9 +38,12 @@ def _rewritten_tasks(run: Run, head: str) -> list[str]:
     """Their work may have changed since it was proven."""
     repo = run.repo
     present = set(repo.git.text("rev-list", head, f"^{run.state.started.base}").split())
-    others = [end for end in run.state.ended_tasks.values() if end.commit and end.commit not in present]
     return [
-        end.task for end in others if not (repo.objects.id_of(end.commit) and repo.contains(head, end.commit))
+        end.task
+        for end in run.state.ended_tasks.values()
+        if end.commit
+        and end.commit not in present
+        and not (repo.objects.id_of(end.commit) and repo.contains(head, end.commit))
     ]
 
 
