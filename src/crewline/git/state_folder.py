@@ -4,13 +4,13 @@ import contextlib
 import json
 import os
 import re
-import stat
 from pathlib import Path
 
 import platformdirs
 
 from crewline.model.base import digest
 from crewline.model.errors import Fault
+from crewline.process.private_folder import claim_private_folder
 
 _NOTE = "crewline/state.json"
 _MOVED = "moved"
@@ -29,9 +29,7 @@ def home() -> Path:
     if not _has_space(in_home := (Path.home() / ".local" / "state" / "crewline").resolve()):
         return in_home
     shared = Path("/var/tmp").resolve() / f"crewline-{os.getuid()}"
-    shared.mkdir(mode=0o700, exist_ok=True)
-    found = shared.lstat()
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+    if not claim_private_folder(shared):
         raise Fault(f"{shared} is not yours alone. Set XDG_STATE_HOME to a folder with no space in its path.")
     return shared
 

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import stat
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from crewline.model.base import digest
 from crewline.model.errors import Fault
+from crewline.process.private_folder import claim_private_folder
 
 # Each is a path that starts with a variable, which may have a default here.
 _DEFAULTS = {
@@ -155,9 +155,7 @@ def short_path(owner: Path) -> Path:
 def short_folder(owner: Path) -> Path:
     """Make the folder at `short_path`, where no other user can reach it."""
     folder = short_path(owner)
-    folder.parent.mkdir(mode=0o700, exist_ok=True)
-    found = folder.parent.lstat()
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+    if not claim_private_folder(folder.parent):
         raise Fault(f"{folder.parent} is not a folder of yours alone. Remove it, and try again.")
     folder.mkdir(exist_ok=True)
     return folder
