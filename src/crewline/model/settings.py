@@ -138,6 +138,10 @@ class Gate(Form):
     """A command that mends what this gate finds, such as a formatter."""
     tests: bool | None = None
     """Whether it runs the tests. By default it does if it is so named or starts a known test runner."""
+    dir: str | None = None
+    """The folder that it runs in, such as one package of a monorepo."""
+    paths: list[str] = []
+    """Globs. A task runs the gate only if it changes such a file. The final head always runs it."""
     serial: bool = False
     """Run it in one workspace at a time, for a gate that needs a fixed port or database."""
     sandbox: Literal["none"] | None = None
