@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from glob import glob
 from pathlib import Path
 
 from crewline.crew.detect.project import COVERAGE, JUNIT, Found, ProjectFiles
@@ -37,6 +38,23 @@ def detect(project: ProjectFiles) -> Found | None:
     if manifest or tools:
         add_setup(project, found, tools)
     return found
+
+
+def testpaths(project: ProjectFiles) -> list[str]:
+    """The places to which pytest's settings confine it."""
+    table = project.toml("pyproject.toml").at("tool", "pytest")
+    tables = (table.at("ini_options"), table, project.toml("pytest.toml").at("pytest"))
+    globs = [
+        place for each in tables for place in each.at("testpaths").texts or each.at("testpaths").text.split()
+    ]
+    for name in _INI_FILES:
+        if listed := re.search(r"(?m)^testpaths *[=:](.*(?:\n[ \t]+\S.*)*)", project.text(name)):
+            globs += listed[1].split()
+    return [
+        Path(path).as_posix()
+        for each in globs
+        for path in sorted(glob(each, root_dir=project.root, recursive=True))
+    ]
 
 
 def _coverage(is_on_already: bool) -> str:

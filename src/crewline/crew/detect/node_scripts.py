@@ -1,0 +1,94 @@
+"""What a package.json's scripts come to, and which packages' tests they run."""
+
+import re
+import shlex
+from fnmatch import fnmatchcase
+
+from crewline.crew.detect.project import ProjectFiles, Table
+from crewline.crew.detect.tree import inside, joined
+
+_CALL = re.compile(r"(?:\w+=\S* +)*(?:corepack )?(?:(?:npm|pnpm|yarn)(?: run)?|bun run|node --run) (\S+)(.*)")
+_SEVERAL = re.compile(r"(?:run-[sp]|npm-run-all|concurrently)\b(.*)")
+_FAN_OUT = re.compile(
+    r"\b(turbo|lerna|nx|wsrun|moon|rush)\b|\byarn workspaces?\b"
+    r"|\b(npm|pnpm|bun)\b.* (-r|--recursive|-ws|--ws|--workspaces?|-w|--filter|-F|--prefix|-C|--cwd)\b"
+)
+_FILTER = re.compile(r"(?:--filter|-F|--workspace|-w|--scope|--prefix|-C|--cwd|yarn workspace)[ =](\S+)")
+_COLLECTS = re.compile(r"\b(?:vitest|jest|bun test|node\b.* --test|ava)(?=\s|$)(.*)")
+
+
+def commands(manifest: Table, line: str, seen: frozenset[str] = frozenset()) -> list[str]:
+    """The simple commands of a line, with each call of a script replaced by that script's own."""
+    scripts, found = manifest.at("scripts"), []
+    for command in filter(None, map(str.strip, re.split(r"&&|\|\||[;|]", line))):
+        names = []
+        if (call := _CALL.fullmatch(command)) and not _FAN_OUT.search(command):
+            names = [f"pre{call[1]}", call[1]]
+        elif several := _SEVERAL.match(command):
+            globs = [word.removeprefix("npm:") for word in words(several[1])]
+            names = [name for name in scripts.names if any(fnmatchcase(name, glob) for glob in globs)]
+        names = [name for name in names if scripts.at(name).text and name not in seen]
+        for name in names:
+            found += commands(manifest, scripts.at(name).text, seen | {name})
+        if not names:
+            found.append(command)
+    return found
+
+
+def words(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError:
+        return command.split()
+
+
+def fans_out(command: str) -> bool:
+    """It runs the packages' own test scripts."""
+    return bool(_FAN_OUT.search(command) and re.search(r"(?<![\w/-])test", command))
+
+
+def only_fans_out(steps: list[str]) -> bool:
+    """All that they do is run the script `test` of some packages."""
+    return bool(steps) and all(
+        fans_out(step) and "test" in words(step) and "--" not in words(step) for step in steps
+    )
+
+
+def reaches(root: ProjectFiles, steps: list[str], folder: str, is_member: bool = True) -> bool:
+    """Whether these commands, started in `root`, run the tests of the package in `folder`."""
+    manifest = root.json(f"{folder}/package.json")
+    names = (folder, manifest.at("name").text)
+    for step in steps:
+        if fans_out(step):
+            filters = [each.strip("'\"").removeprefix("./").strip("{}./") for each in _FILTER.findall(step)]
+            wanted = [each for each in filters if not each.startswith("!")] or ["*"] * is_member
+            unwanted = [each[1:].removeprefix("./") for each in filters if each.startswith("!")]
+            has_script = any(manifest.at("scripts", word).text for word in words(step) if "test" in word)
+            if has_script and _any_match(names, wanted) and not _any_match(names, unwanted):
+                return True
+            continue
+        places = [joined(".", re.split(r"[*{]", word)[0] or ".") for word in words(step)[1:] if word]
+        places = [place for place in places if (root.root / place).exists()]
+        if collects := _COLLECTS.search(step):
+            places = [place for place in places if ".config." not in place] or ["."]
+            if places == ["."] and not (is_member and _may_collect(root, folder, collects[0])):
+                continue
+        elif not re.search(r"^cd |test|spec|mocha|tap|uvu", step):
+            continue
+        if any(inside(folder, place) or inside(place, folder) for place in places):
+            return True
+    return False
+
+
+def _any_match(names: tuple[str, ...], globs: list[str]) -> bool:
+    return any(fnmatchcase(name, glob) for name in names for glob in globs)
+
+
+def _may_collect(root: ProjectFiles, folder: str, command: str) -> bool:
+    """A runner looks everywhere, unless its settings list places that leave this folder out."""
+    files = sorted(root.root.glob("jest.config.*" if "jest" in command else "vite*.*.*"))
+    settings = " ".join(root.text(file.name) for file in files)
+    lists = re.findall(r"\b(?:projects|workspace|include|roots|testMatch)\W{0,2}\s*\[([^\]]*)", settings)
+    places = [place for each in lists for place in re.findall(r"""["'](?:<rootDir>/)?([^"'*{]*)""", each)]
+    places = [joined(".", place or ".") for place in places]
+    return not places or any(inside(folder, place) or inside(place, folder) for place in places)
