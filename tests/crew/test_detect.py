@@ -131,7 +131,7 @@ def test_a_bare_unittest_folder_runs_with_nothing_installed(found, root, more):
             "composer install",
             "vendor/bin/phpunit --log-junit",
         ),
-        ({"pom.xml": "", "mvnw": ""}, "", "./mvnw -B -q test"),
+        ({"pom.xml": "", "mvnw": ""}, "", "sh ./mvnw -B -q test"),
         ({"Makefile": "lint := no\nall check: x\n\ttrue\n"}, "", "make check"),
     ],
 )

@@ -1,28 +1,15 @@
-"""Works out a project's set-up and gates from its files. It runs nothing."""
+"""Works out a project's set-up and gates from its files. It runs none of them."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crewline.crew.detect import go, make, maven, node, php, precommit, python, rust
-from crewline.crew.detect.project import Found, ProjectFiles
+from crewline.crew.detect.project import ProjectFiles
+from crewline.crew.detect.survey import look_over
 from crewline.model.acp_agents import ACP_AGENTS
 from crewline.model.crew import AGENT_CLIS
 from crewline.model.settings import Gate, Settings
 
-ECOSYSTEMS: dict[str, Callable[[ProjectFiles], Found | None]] = {
-    "python": python.detect,
-    "node": node.detect,
-    "go": go.detect,
-    "rust": rust.detect,
-    "php": php.detect,
-    "maven": maven.detect,
-    "make": make.detect,
-    "pre-commit": precommit.detect,
-}
-_WRAPPERS = ("make",)
-"""Their targets mostly call the tools above, so they only fill gaps."""
 _SECRET_FILES = (".env", ".env.local", ".env.test")
 
 
@@ -51,24 +38,9 @@ def detect(root: Path, with_coverage: bool = False) -> Detected:
     """Coverage may not work in this project, so it is only for a caller that tries the gates."""
     project, agents = ProjectFiles(root, with_coverage), agent_clis()
     notes = [_agent_note(agents)]
-    setup: list[str] = []
-    gates: dict[str, Gate] = {}
-    for ecosystem, look in ECOSYSTEMS.items():
-        if (found := look(project)) is None:
-            continue
-        if found.setup:
-            setup += found.setup
-            notes.append(f"setup: {' && '.join(found.setup)} (from {found.source})")
-        for gate, source in found.gates:
-            if gate.name in gates:
-                if ecosystem in _WRAPPERS:
-                    continue
-                tests = True if gate.name == "test" else None
-                gate = gate.model_copy(update={"name": f"{gate.name}-{ecosystem}", "tests": tests})
-            gates[gate.name] = gate
-            notes.append(f"gate {gate.name}: {gate.run} (from {source})")
-        notes += found.remarks
-    if "test" not in gates:
+    survey = look_over(project)
+    notes += survey.notes
+    if not any(gate.is_test for gate in survey.gates.values()):
         notes.append("no tests found: add a gate named test, or nothing will check that a change works")
     could_carry = [name for name in _SECRET_FILES if project.first(name)]
     notes += [
@@ -76,8 +48,8 @@ def detect(root: Path, with_coverage: bool = False) -> Detected:
     ]
     return Detected(
         agents=agents,
-        setup=" && ".join(setup) or None,
-        gates=sorted(gates.values(), key=lambda gate: gate.name == "test" or bool(gate.tests)),
+        setup=" && ".join(survey.setup) or None,
+        gates=sorted(survey.gates.values(), key=lambda gate: gate.name == "test" or bool(gate.tests)),
         could_carry=could_carry,
         notes=notes,
     )

@@ -1,16 +1,76 @@
-"""Go modules."""
+"""Go modules. `./...` stops at the next go.mod, so each module has its own gates."""
 
+import re
+import shlex
+from functools import cache
+
+from crewline.crew.detect.packages import MOST_GATES, paths
 from crewline.crew.detect.project import COVERAGE, Found, ProjectFiles
+from crewline.crew.detect.tree import is_sample, joined, nearest
+
+_LINT_FILES = (".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
+_SHARED = ("go.work", "go.work.sum")
 
 
 def detect(project: ProjectFiles) -> Found | None:
-    if not project.first("go.mod"):
+    modules = project.tree.folders_with("go.mod")
+    if not modules:
         return None
+    found = _module(project) if project.first("go.mod") else Found("go.work")
+    owners = {nearest(file, modules) for file in project.tree.tests_in(".", "go")}
+    tested = [each for each in modules if each != "." and each in owners and not _is_skipped(each)]
+    if len(tested) > MOST_GATES:
+        loop = f'for module in {shlex.join(tested)}; do go -C "$module" test ./... || failed=1; done'
+        found.gate("test-modules" if found.gates else "test", f'{loop}; [ -z "$failed" ]', "go.mod")
+        found.setup.append(
+            f'for module in {shlex.join(tested)}; do go -C "$module" mod download || exit; done'
+        )
+        return found
+    by_name = {_name(project.text(f"{each}/go.mod")): each for each in modules}
+    is_workspace = bool(project.tree.folders_with("go.work"))
+
+    @cache
+    def needs(folder: str) -> list[str]:
+        text = project.text(f"{folder}/go.mod")
+        replaced = [joined(folder, path) for path in re.findall(r'=>\s*"?(\.[^\s"]*)', text)]
+        if is_workspace:  # there a module may import another with no `require`
+            sources = (file for file in project.under(folder).tree.files if file.endswith(".go"))
+            text += "".join(project.text(f"{folder}/{file}") for file in sources)
+        named = {nearest(word, by_name) for word in set(re.findall(r"[\w.~/-]+", text))}
+        return [*replaced, *(by_name[name] for name in named if name)]
+
+    for folder in tested:
+        member = _module(project.under(folder))
+        found.add(folder, member, paths(project, folder, needs, _SHARED))
+    return found
+
+
+def _name(manifest: str) -> str:
+    name = re.search(r'(?m)^module\s+"?([^\s"]+)', manifest)
+    return name[1] if name else " "
+
+
+def _is_skipped(folder: str) -> bool:
+    return is_sample(folder) or bool(re.search(r"(^|/)[._]", folder))
+
+
+def _module(project: ProjectFiles) -> Found:
     found = Found("go.mod")
     if not project.first("vendor/modules.txt"):
         found.setup.append("go mod download")
-    if config := project.first(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"):
+    if config := project.first(*_LINT_FILES):
         found.gate("lint", "golangci-lint run", config, fix="golangci-lint run --fix")
     coverage = f" -coverpkg=./... -coverprofile={COVERAGE}" if project.with_coverage else ""
-    found.gate("test", f"go test{coverage} ./...", "go.mod")
+    # A module that go.work leaves out can't be built while go.work applies.
+    alone = "GOWORK=off " if _is_left_out(project) else ""
+    found.setup = [alone + step for step in found.setup]
+    found.gate("test", f"{alone}go test{coverage} ./...", "go.mod")
     return found
+
+
+def _is_left_out(project: ProjectFiles) -> bool:
+    for above, folder in [(project, "."), *project.above()]:
+        if above.first("go.work"):
+            words = re.findall(r'[^\s"()]+', re.sub(r"//.*", "", above.text("go.work")))
+            return folder not in [joined(".", word) for word in words]
+    return False

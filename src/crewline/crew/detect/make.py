@@ -4,9 +4,11 @@ import re
 
 from crewline.crew.detect.project import Found, ProjectFiles
 
+MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
+
 
 def detect(project: ProjectFiles) -> Found | None:
-    makefile = project.first("GNUmakefile", "Makefile", "makefile")
+    makefile = project.first(*MAKEFILES)
     if makefile is None:
         return None
     rules = re.findall(r"(?m)^(\w[\w .-]*+):(?!:?=)", project.text(makefile))

@@ -1,54 +1,197 @@
-"""npm, pnpm and Yarn."""
+"""npm, pnpm, Yarn and Bun."""
 
 import re
+import shlex
 import shutil
+from dataclasses import dataclass
 
-from crewline.crew.detect.project import COVERAGE, JUNIT, Found, ProjectFiles
+from crewline.crew.detect.node_scripts import commands, excludes, only_fans_out, reaches
+from crewline.crew.detect.node_tests import BUN_REPORT, last_command, test_command
+from crewline.crew.detect.node_workspace import Workspace
+from crewline.crew.detect.packages import MOST_GATES, needed, paths
+from crewline.crew.detect.project import Found, ProjectFiles, within
+from crewline.crew.detect.tree import is_aside, is_sample, joined, nearest, relative
 
+MANIFESTS = ("package.json", "pnpm-workspace.yaml")
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
     "yarn.lock": "yarn",
     "package-lock.json": "npm",
     "npm-shrinkwrap.json": "npm",
 }
+_SIGNS = {"pnpm-workspace.yaml": "pnpm", "bunfig.toml": "bun", ".yarnrc.yml": "yarn"}
+_SHARED = (
+    *("package.json", *_LOCKS, *_SIGNS, "patches", "turbo.json", "tsconfig*.json"),
+    *("*.js", "*.cjs", "*.mjs", "*.ts", "*.mts", ".*rc", ".*rc.*", "biome.json*", "*.config.json"),
+)
+_READS_SOURCES = r"alias|moduleNameMapper|[tT]sconfigPaths|conditions"
 _SCRIPTS = (
     # gate, the scripts that check, the scripts that fix
     ("format", ("format:check", "check:format", "prettier:check"), ("format", "format:write", "format:fix")),
     ("lint", ("lint",), ("lint:fix", "lint-fix", "fix")),
     ("types", ("typecheck", "type-check", "check-types", "check:types"), ()),
 )
-# Node ignores flags that follow a script's file names, so these go in by the environment.
-_NODE_REPORTERS = (
-    'NODE_OPTIONS="--test-reporter=spec --test-reporter-destination=stdout'
-    ' --test-reporter=junit --test-reporter-destination=\\"$CREWLINE_JUNIT\\"{}"'
-)
-_NODE_LCOV = ' --test-reporter=lcov --test-reporter-destination=\\"$CREWLINE_COVERAGE\\"'
 
 
 def detect(project: ProjectFiles) -> Found | None:
-    if not project.first("package.json"):
+    if not project.first("package.json", "pnpm-workspace.yaml"):
         return None
-    manifest = project.json("package.json")
-    manager, _, version = manifest.at("packageManager").text.partition("@")
-    if manager not in _LOCKS.values():
-        manager = _LOCKS.get(project.first(*_LOCKS) or "", "npm")
-    lock = project.first(*(name for name, owner in _LOCKS.items() if owner == manager))
-    through_corepack = manager != "npm" and not shutil.which(manager) and shutil.which("corepack")
-    program = f"corepack {manager}" if through_corepack else manager
+    for above, folder in project.above():
+        if folder in (workspace := Workspace(above)).members and not project.first(*_LOCKS):
+            manager = _manager(above)
+            found = _package(workspace, folder, manager)
+            found.source = joined(relative(".", folder), manager.source)
+            found.setup = within(relative(".", folder), [manager.install])
+            return found
+    workspace, manager = Workspace(project), _manager(project)
+    found = _package(workspace, ".", manager)
+    found.source, found.setup = manager.source, [manager.install]
+    found.needs, found.claims = needed(".", workspace.needs), list(workspace.members)
+    steps = (
+        commands(workspace.manifest("."), "npm test") if any(gate.is_test for gate, _ in found.gates) else []
+    )
+    if workspace.members:
+        _add_members(workspace, manager, found, steps)
+    # With no lock file and no tests, a package.json below only says how a folder is imported.
+    found.claims += [
+        folder
+        for folder in project.tree.folders_with("package.json")
+        if not is_aside(folder)
+        and not project.under(folder).first(*_LOCKS)
+        and '"test"' not in project.text(f"{folder}/package.json")
+    ]
+    return found
 
-    found = Found(lock or "package.json", setup=[f"{program} {_install(project, manager, version, lock)}"])
-    scripts = manifest.at("scripts")
-    more = " --" if manager == "npm" else ""  # the others would hand the "--" to the script
+
+@dataclass(frozen=True)
+class _Manager:
+    name: str
+    program: str
+    install: str
+    source: str
+
+    @property
+    def more(self) -> str:
+        """Goes before a script's arguments. Any but npm would hand the "--" to the script."""
+        return " --" if self.name == "npm" else ""
+
+    @property
+    def test(self) -> str:
+        """`bun test` is Bun's own runner, whatever the script says."""
+        return f"{self.program} {'run test' if self.name == 'bun' else 'test'}"
+
+
+def _manager(project: ProjectFiles) -> _Manager:
+    name, _, version = project.json("package.json").at("packageManager").text.partition("@")
+    if name not in _LOCKS.values():
+        name = _LOCKS.get(project.first(*_LOCKS) or "") or _SIGNS.get(project.first(*_SIGNS) or "", "npm")
+    lock = project.first(*(file for file, owner in _LOCKS.items() if owner == name))
+    through_corepack = name in ("pnpm", "yarn") and not shutil.which(name) and shutil.which("corepack")
+    program = f"corepack {name}" if through_corepack else name
+    return _Manager(
+        name, program, f"{program} {_install(project, name, version, lock)}", lock or "package.json"
+    )
+
+
+def _package(workspace: Workspace, folder: str, manager: _Manager) -> Found:
+    project, program = workspace.project.under(folder), manager.program
+    found, scripts = Found("package.json"), workspace.manifest(folder).at("scripts")
     for name, checks, fixes in _SCRIPTS:
         if check := next((script for script in checks if scripts.at(script).text), None):
             run = f"{program} run {check}"
             fix = next((f"{program} run {script}" for script in fixes if scripts.at(script).text), None)
-            if fix is None and _last_command(scripts.at(check).text).startswith("eslint"):
-                fix = f"{run}{more} --fix"
+            if fix is None and last_command(scripts.at(check).text).startswith("eslint"):
+                fix = f"{run}{manager.more} --fix"
             found.gate(name, run, "package.json", fix=fix)
-    if test := _test(project, scripts.at("test").text, f"{program} test", more):
-        found.gate("test", test, "package.json")
+    test = test_command(project, scripts.at("test").text, manager.test, manager.more)
+    if not scripts.at("test") and manager.name == "bun" and _has_bun_tests(workspace, folder):
+        test = f"bun test{BUN_REPORT}"
+    if test and project.folder != "." and _needs_browser(workspace, folder):
+        found.remarks.append(f"{project.folder}: its tests drive a browser: add a gate if they can run here")
+    elif test:
+        found.gate("test", _builds(workspace, folder, program) + test, "package.json")
     return found
+
+
+def _has_bun_tests(workspace: Workspace, folder: str) -> bool:
+    """Bun needs no script. Tests in a workspace's members are theirs."""
+    tests = workspace.project.tree.tests_in(folder, "node")
+    own = (file for file in tests if nearest(file, [".", *workspace.members]) == folder)
+    return any("bun:test" in workspace.project.text(file) for file in own)
+
+
+def _needs_browser(workspace: Workspace, folder: str) -> bool:
+    steps = commands(workspace.manifest(folder), "npm test")
+    return all(re.search(r"\b(playwright test|cypress (run|open))", step) for step in steps)
+
+
+def _builds(workspace: Workspace, folder: str, program: str) -> str:
+    if folder != ".":
+        return workspace.builds(folder, program, with_own="build" in _before_tests(workspace))
+    steps = " ".join(commands(workspace.manifest("."), "npm test"))
+    configs = [file for file in workspace.project.tree.files if re.fullmatch(r"(vite|jest)[^/]*", file)]
+    settings = " ".join(map(workspace.project.text, configs))
+    if re.search(r"build|\b(tsc|turbo|nx)\b", steps) or re.search(_READS_SOURCES, settings):
+        return ""
+    members = [each for each in workspace.members if not is_sample(each)]
+    used = {each for member in [".", *members] for each in workspace.needs(member)} & {*members}
+    needs_build = any(map(workspace.is_unbuilt, used)) or any(map(workspace.imports_own_build, members))
+    return f"{program} run build && " if needs_build and workspace.script(".", "build") else ""
+
+
+def _before_tests(workspace: Workspace) -> set[str]:
+    """The tasks that Turborepo runs first. Its file may have comments, so it is not parsed."""
+    task = re.search(
+        r'"test"\s*:\s*\{[^{}]*?"dependsOn"\s*:\s*\[([^\]]*)', workspace.project.text("turbo.json")
+    )
+    return set(re.findall(r'"([^"]+)"', task[1])) if task else set()
+
+
+def _add_members(workspace: Workspace, manager: _Manager, found: Found, steps: list[str]) -> None:
+    """`steps` are those of the root's test script."""
+    project = workspace.project
+    members = {
+        folder: _package(workspace, folder, manager)
+        for folder in workspace.members
+        if not is_sample(folder) and not excludes(project, steps, folder)
+    }
+    tested = [each for each in members if _has_tests(workspace, each, members[each])]
+    root_gates = {gate.name for gate, _ in found.gates}
+    is_split = only_fans_out(steps) and _before_tests(workspace) <= {"build", "^build"}
+    if is_split and len(tested) <= MOST_GATES and (tested or any(each.remarks for each in members.values())):
+        found.gates = [(gate, source) for gate, source in found.gates if gate.name != "test"]
+    else:
+        tested = [each for each in tested if not reaches(project, steps, each)]
+    if len(tested) > MOST_GATES:
+        loop = f'for package in {shlex.join(tested)}; do (cd "$package" && {manager.test}) || failed=1; done'
+        run = f'{_builds(workspace, ".", manager.program)}{{ {loop}; [ -z "$failed" ]; }}'
+        found.gate("test-packages" if "test" in root_gates else "test", run, "package.json")
+        tested = []
+    checks = [gate.name for each in members.values() for gate, _ in each.gates if gate.name != "test"]
+    crowded = {name for name in checks if checks.count(name) > MOST_GATES} - root_gates
+    found.remarks += [
+        f"{name}: too many packages have this script to get a gate each; add one for all"
+        for name in sorted(crowded)
+    ]
+    for folder, member in members.items():
+        member.gates = [
+            (gate, source)
+            for gate, source in member.gates
+            if (folder in tested if gate.name == "test" else gate.name not in root_gates | crowded)
+        ]
+        found.add(folder, member, paths(project, folder, workspace.uses, _SHARED) if member.gates else [])
+
+
+def _has_tests(workspace: Workspace, folder: str, found: Found) -> bool:
+    """A runner that finds no test file fails."""
+    script = workspace.script(folder, "test").strip()
+    is_idle = re.fullmatch(r"(vitest|jest|bun test)( run)?", script) and not workspace.project.tree.tests_in(
+        folder, "node"
+    )
+    is_stub = re.fullmatch(r"(echo\b[^&;|]*|true)( *(&&|;) *exit \d)?|exit \d", script)
+    return any(gate.name == "test" for gate, _ in found.gates) and not (is_idle or is_stub)
 
 
 def _install(project: ProjectFiles, manager: str, version: str, lock: str | None) -> str:
@@ -58,44 +201,5 @@ def _install(project: ProjectFiles, manager: str, version: str, lock: str | None
     modern_yarn = project.first(".yarnrc.yml") or (version and not version.startswith("1."))
     if manager == "yarn" and modern_yarn:
         return "install --immutable" if lock else "install"
-    return "install --frozen-lockfile" if lock else "install --no-lockfile"
-
-
-def _test(project: ProjectFiles, script: str, run: str, more: str) -> str | None:
-    if not script.strip() or "no test specified" in script:  # what `npm init` writes
-        return None
-    last = _last_command(script)
-    if "reporter" in script:
-        return run
-    measures = project.with_coverage and not _has_own_coverage_rules(project, script)
-    if last.startswith("vitest"):
-        once = "" if re.search(r"\brun\b", last) else " --run"
-        run = f"{run}{more}{once} --reporter=default --reporter=junit --outputFile.junit={JUNIT}"
-        if measures and "@vitest/coverage-" in project.text("package.json"):
-            run += f" --coverage.enabled --coverage.reporter=lcovonly --coverage.reportsDirectory={COVERAGE}"
-        return run
-    if re.match(r"(?:node|tsx)\b.* --test(?:\s|$)", last):
-        # NODE_OPTIONS refuses this flag, so it works only with a script that names no files.
-        if measures and all(word.startswith("-") for word in last.split()[1:]):
-            return f"{_NODE_REPORTERS.format(_NODE_LCOV)} {run}{more} --experimental-test-coverage"
-        return f"{_NODE_REPORTERS.format('')} {run}"
-    # Jest has no report of its own, but it can name its tests.
-    if re.search(r"(^|[ /])jest(\.js)?( |$)|^react-scripts test", last):
-        flags = "" if "--verbose" in last else " --verbose"
-        flags += (
-            f" --coverage --coverageReporters=lcovonly --coverageDirectory={COVERAGE}" if measures else ""
-        )
-        run += f"{more}{flags}" if flags else ""
-    return f"CI=true {run}" if last.startswith("react-scripts") else run  # else it watches
-
-
-def _has_own_coverage_rules(project: ProjectFiles, script: str) -> bool:
-    """Turning coverage on would make a goal hold the gate, and moving its report could break a later step."""
-    names = [file.name for file in project.root.glob("*.config.*")]
-    settings = " ".join(map(project.text, ["package.json", *names]))
-    return "coverage" in script or bool(re.search(r"coverageThreshold|\bthresholds\b", settings))
-
-
-def _last_command(script: str) -> str:
-    """The one that gets added arguments."""
-    return re.split(r"&&|\|\||[;|]", script)[-1].strip()
+    unlocked = "--no-save" if manager == "bun" else "--no-lockfile"
+    return f"install {'--frozen-lockfile' if lock else unlocked}"

@@ -14,6 +14,7 @@ _FAN_OUT = re.compile(
     r"|\b(npm|pnpm|bun)\b.* (-r|--recursive|-ws|--ws|--workspaces?|-w|--filter|-F|--prefix|-C|--cwd)\b"
 )
 _FILTER = re.compile(r"(?:--filter|-F|--workspace|-w|--scope|--prefix|-C|--cwd|yarn workspace)[ =](\S+)")
+_FAN_OUT_WORDS = {"npm", "pnpm", "yarn", "bun", "turbo", "lerna", "run", "workspaces", "foreach", "recursive"}
 _COLLECTS = re.compile(r"\b(?:vitest|jest|bun test|node\b.* --test|ava)(?=\s|$)(.*)")
 
 
@@ -49,20 +50,35 @@ def fans_out(command: str) -> bool:
 
 def only_fans_out(steps: list[str]) -> bool:
     """All that they do is run the script `test` of some packages."""
-    return bool(steps) and all(
-        fans_out(step) and "test" in words(step) and "--" not in words(step) for step in steps
-    )
+
+    def is_plain(step: str) -> bool:
+        bare = [word for word in words(_FILTER.sub("", step)) if not word.startswith("-")]
+        return fans_out(step) and "--" not in words(step) and set(bare) - _FAN_OUT_WORDS == {"test"}
+
+    return bool(steps) and all(map(is_plain, steps))
 
 
-def reaches(root: ProjectFiles, steps: list[str], folder: str, is_member: bool = True) -> bool:
+def excludes(root: ProjectFiles, steps: list[str], folder: str) -> bool:
+    """Whether these commands leave the package out on purpose."""
+    names = (folder, root.under(folder).json("package.json").at("name").text)
+    unwanted = [each[1:] for step in steps for each in _filters(step) if each.startswith("!")]
+    return _any_match(names, unwanted) and not reaches(root, steps, folder)
+
+
+def _filters(step: str) -> list[str]:
+    bare = (each.strip("'\"") for each in _FILTER.findall(step))
+    return [re.sub(r"[{}]|\.\.\.|\./|/$", "", each) for each in bare]
+
+
+def reaches(root: ProjectFiles, steps: list[str], folder: str) -> bool:
     """Whether these commands, started in `root`, run the tests of the package in `folder`."""
-    manifest = root.json(f"{folder}/package.json")
+    manifest = root.under(folder).json("package.json")
     names = (folder, manifest.at("name").text)
     for step in steps:
         if fans_out(step):
-            filters = [each.strip("'\"").removeprefix("./").strip("{}./") for each in _FILTER.findall(step)]
-            wanted = [each for each in filters if not each.startswith("!")] or ["*"] * is_member
-            unwanted = [each[1:].removeprefix("./") for each in filters if each.startswith("!")]
+            filters = _filters(step)
+            wanted = [each for each in filters if not each.startswith("!")] or ["*"]
+            unwanted = [each[1:] for each in filters if each.startswith("!")]
             has_script = any(manifest.at("scripts", word).text for word in words(step) if "test" in word)
             if has_script and _any_match(names, wanted) and not _any_match(names, unwanted):
                 return True
@@ -71,7 +87,7 @@ def reaches(root: ProjectFiles, steps: list[str], folder: str, is_member: bool =
         places = [place for place in places if (root.root / place).exists()]
         if collects := _COLLECTS.search(step):
             places = [place for place in places if ".config." not in place] or ["."]
-            if places == ["."] and not (is_member and _may_collect(root, folder, collects[0])):
+            if places == ["."] and not _may_collect(root, folder, collects[0]):
                 continue
         elif not re.search(r"^cd |test|spec|mocha|tap|uvu", step):
             continue

@@ -1,7 +1,8 @@
 """Composer."""
 
-from crewline.crew.detect.project import JUNIT, Found, ProjectFiles
+from crewline.crew.detect.project import JUNIT, Found, ProjectFiles, Table
 
+MANIFESTS = ("composer.json",)
 _LINTERS = (
     # gate, package, its settings files, command, fix
     ("format", "laravel/pint", ("pint.json",), "pint --test", "pint"),
@@ -36,6 +37,13 @@ def detect(project: ProjectFiles) -> Found | None:
     packages = manifest.at("require").names + manifest.at("require-dev").names
     tools = manifest.at("config", "bin-dir").text.rstrip("/") or "vendor/bin"
     found = Found("composer.json", setup=["composer install --no-interaction --no-progress"])
+    sources = manifest.at("repositories")
+    sources_list = (
+        [Table(each) for each in sources.value] if isinstance(sources.value, list) else sources.values
+    )
+    found.needs = [
+        each.at("url").text.split("*")[0] or "." for each in sources_list if each.at("type").text == "path"
+    ]
     for name, package, configs, run, fix in _LINTERS:
         if package in packages and (config := project.first(*configs)):
             found.gate(name, f"{tools}/{run}", config, fix=fix and f"{tools}/{fix}")
@@ -48,4 +56,8 @@ def detect(project: ProjectFiles) -> Found | None:
         found.gate("test", f"{tools}/phpunit --log-junit {JUNIT}{folder}", config or "composer.json")
     elif manifest.at("scripts", "test"):
         found.gate("test", "composer run-script test", "composer.json")
+    if any(
+        gate.is_test for gate, _ in found.gates
+    ):  # its packages are split off for release, and tested here
+        found.claims = project.tree.folders_with("composer.json")
     return found

@@ -2,6 +2,7 @@
 
 import shutil
 
+from crewline.crew.detect.precommit_formatters import add_formatters
 from crewline.crew.detect.project import Found, ProjectFiles
 
 _OWN_ENVIRONMENT = ".venv/pre-commit"
@@ -20,6 +21,7 @@ def detect(project: ProjectFiles) -> Found | None:
             f"python3 -m venv {_OWN_ENVIRONMENT}",
             f"{_OWN_ENVIRONMENT}/bin/pip install -q pre-commit",
         ]
+    add_formatters(project, found, config)
     # That hook judges the branch's name, which in a workspace says nothing about the work.
     skip = "SKIP=no-commit-to-branch " if "no-commit-to-branch" in project.text(config) else ""
     run = f"{skip}{program} run --all-files"

@@ -6,8 +6,10 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from crewline.crew.detect.packages import needed
 from crewline.crew.detect.project import Found, ProjectFiles
 from crewline.crew.detect.python_needs import Needs, declared, name_of
+from crewline.crew.detect.python_workspace import Workspace
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt")
 _VENV = "python3 -m venv .venv"
@@ -19,6 +21,10 @@ class _Plan:
     project: ProjectFiles
     needs: Needs
     tools: list[str]
+    members: dict[str, Needs]
+    """Those of its workspace, by folder."""
+    local: list[str]
+    """The folders of the other projects that it needs."""
 
     def missing(self, installed: Iterable[str] = ()) -> list[str]:
         """The gates' tools that nothing else brings, at the project's own version where it states one."""
@@ -27,8 +33,11 @@ class _Plan:
         return [stated.get(tool, tool) for tool in self.tools if tool not in present]
 
 
-def add_setup(project: ProjectFiles, found: Found, tools: list[str]) -> None:
-    plan = _Plan(project, declared(project), tools)
+def add_setup(workspace: Workspace, found: Found, tools: list[str]) -> None:
+    project = workspace.project
+    members = {each: declared(project.under(each)) for each in workspace.members}
+    local = [each for each in needed(".", workspace.needs) if each not in members]
+    plan = _Plan(project, declared(project), tools, members, local)
     for program, steps in (("uv", _uv), ("poetry", _poetry)):
         if lock := project.first(f"{program}.lock"):
             if shutil.which(program):
@@ -43,8 +52,9 @@ def _uv(plan: _Plan) -> list[str]:
     sync = ["uv", "sync", "-q", "--frozen"]
     if plan.project.toml("pyproject.toml").at("tool", "uv", "workspace"):
         sync.append("--all-packages")
-    sync += [f"--extra={extra}" for extra in plan.needs.extras]
-    sync += [f"--group={group}" for group in plan.needs.groups]
+    everyone = [plan.needs, *plan.members.values()]
+    sync += dict.fromkeys(f"--extra={extra}" for needs in everyone for extra in needs.extras)
+    sync += dict.fromkeys(f"--group={group}" for needs in everyone for group in needs.groups)
     # Asking for a tool that the lock file has already brought changes nothing.
     more = [*plan.needs.file_arguments, *plan.missing()]
     return [shlex.join(sync), *([f"uv pip install -q -p .venv {shlex.join(more)}"] if more else [])]
@@ -62,17 +72,26 @@ def _poetry(plan: _Plan) -> list[str]:
 
 def _pip(plan: _Plan) -> list[str]:
     needs, steps = plan.needs, [_VENV]
-    if needs.groups:
+    if any(each.groups for each in [needs, *plan.members.values()]):
         steps.append(f"{_PIP} 'pip>=25.1'")  # the first with --group
     wanted = [*needs.file_arguments, *(f"--group={group}" for group in needs.groups)]
     wanted += [*needs.loose, *plan.missing(needs.loose)]
+    # In one command, or pip would look for a package's siblings in the registry.
+    wanted += [word for folder in plan.local for word in ("-e", f"./{folder}")]
+    for folder, member in plan.members.items():
+        wanted += [*(f"--group={folder}/pyproject.toml:{group}" for group in member.groups), *member.loose]
+        wanted += ["-e", _target(f"./{folder}", member)] if member.installable else []
+    wanted += ["-e", "."] if plan.members and needs.installable else []
     if wanted:
         steps.append(f"{_PIP} {shlex.join(wanted)}")
     if needs.installable:
         # Last and apart: a tool may depend on this very project, and must not replace it with a release.
-        target = f".[{','.join(needs.extras)}]" if needs.extras else "."
-        steps.append(f"{_version(plan.project)}{_PIP} -e {shlex.quote(target)}")
+        steps.append(f"{_version(plan.project)}{_PIP} -e {shlex.quote(_target('.', needs))}")
     return steps
+
+
+def _target(folder: str, needs: Needs) -> str:
+    return f"{folder}[{','.join(needs.extras)}]" if needs.extras else folder
 
 
 def _version(project: ProjectFiles) -> str:

@@ -16,7 +16,7 @@ from crewline.model.text import typed
 _RUNNERS = {
     "python": r"pytest|unittest|manage\.py|tox|nox|hatch",
     "node": r"npm|pnpm|yarn|bun|npx|node|deno|vitest|jest|mocha|playwright|turbo",
-    "go": r"go test|gotestsum",
+    "go": r"go (?:-C \S+ )?test|gotestsum",
     "rust": r"cargo",
     "jvm": r"mvnw?|gradlew?|sbt",
     "php": r"phpunit|pest|composer",
@@ -64,14 +64,14 @@ def untested_folders(root: Path, gates: Sequence[Gate]) -> list[str]:
 
 def _runs(root: Path, gate: Gate) -> Iterator[_Run]:
     folder, command = joined(".", gate.dir or "."), typed(gate.run)
-    command = re.sub(r"\(cd [^()]* run build\) && ", "", command)
+    command = re.sub(r"\(cd [^()]* run build\) && |^[\w ]+ run build && ", "", command)
     if moved := re.match(r"\(?cd ([\w./-]+) *(?:&&|;)(.*)", command, re.DOTALL):
         folder, command = joined(folder, moved[1]), moved[2]
     text = command
     if re.search(r"\bmake\b", command):
         text += "\n" + ProjectFiles(root / folder).text("Makefile")
     languages = [name for name, runner in _RUNNERS.items() if re.search(rf"\b({runner})\b", text)]
-    if loop := re.match(r"for \w+ in ([^;]*);", command):
+    if loop := re.match(r"(?:\{ )?for \w+ in ([^;]*);", command):
         for each in node_scripts.words(loop[1]):
             yield _Run(joined(folder, each), "", languages)
     else:

@@ -68,10 +68,22 @@ def is_aside(folder: str) -> bool:
 @dataclass(frozen=True)
 class Tree:
     root: Path
+    known: list[str] | None = None
+    """Its files, where an outer tree has listed them."""
+
+    def under(self, folder: str) -> "Tree":
+        if folder.startswith(".."):
+            return Tree(self.root / folder)
+        start = f"{folder}/"
+        return Tree(
+            self.root / folder, [file.removeprefix(start) for file in self.files if file.startswith(start)]
+        )
 
     @cached_property
     def files(self) -> list[str]:
         """The tracked ones, since a workspace has no others. Where git tracks nothing, all."""
+        if self.known is not None:
+            return self.known
         try:
             tracked = Git(self.root).fields("ls-files", "-z", ok=None)
         except BadInput:  # no git
