@@ -1,10 +1,9 @@
 """Go modules. `./...` stops at the next go.mod, so each module has its own gates."""
 
 import re
-import shlex
 from functools import cache
 
-from crewline.crew.detect.packages import MOST_GATES, paths
+from crewline.crew.detect.packages import MOST_GATES, in_each, paths
 from crewline.crew.detect.project import COVERAGE, Found, ProjectFiles
 from crewline.crew.detect.tree import is_sample, joined, nearest
 
@@ -20,11 +19,8 @@ def detect(project: ProjectFiles) -> Found | None:
     owners = {nearest(file, modules) for file in project.tree.tests_in(".", "go")}
     tested = [each for each in modules if each != "." and each in owners and not _is_skipped(each)]
     if len(tested) > MOST_GATES:
-        loop = f'for module in {shlex.join(tested)}; do go -C "$module" test ./... || failed=1; done'
-        found.gate("test-modules" if found.gates else "test", f'{loop}; [ -z "$failed" ]', "go.mod")
-        found.setup.append(
-            f'for module in {shlex.join(tested)}; do go -C "$module" mod download || exit; done'
-        )
+        found.gate("test-modules" if found.gates else "test", in_each(tested, "go test ./..."), "go.mod")
+        found.setup.append(in_each(tested, "go mod download"))
         return found
     by_name = {_name(project.text(f"{each}/go.mod")): each for each in modules}
     is_workspace = bool(project.tree.folders_with("go.work"))

@@ -34,11 +34,12 @@ def detect(project: ProjectFiles) -> Found | None:
         for folder in modules
     }
     tested = [each for each in modules if project.tree.tests_in(f"{each}/src", "jvm") and not is_sample(each)]
-    # `-am` tests all that a module needs too, so those need no gate of their own.
-    upstream = {each for folder in tested for each in needed(folder, needs.__getitem__)}
-    last = [each for each in tested if each not in upstream]
+    # `-am` tests all that a module needs too. So those get no gate, and no two gates may share one.
+    upstream = {each: [it for it in needed(each, needs.__getitem__) if it in tested] for each in tested}
+    last = [each for each in tested if not any(each in its for its in upstream.values())]
+    runs_twice = sum(1 + len(upstream[each]) for each in last) != len(tested)
     is_unclear = len(by_name) < len(modules) or any("${" in name for name in by_name)
-    if is_unclear or not 1 < len(last) <= MOST_GATES:
+    if is_unclear or runs_twice or not 1 < len(last) <= MOST_GATES:
         found.gate("test", f"{mvn} test", "pom.xml")
         return found
     for folder in last:

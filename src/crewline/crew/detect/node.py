@@ -1,16 +1,16 @@
 """npm, pnpm, Yarn and Bun."""
 
 import re
-import shlex
 import shutil
 from dataclasses import dataclass
 
 from crewline.crew.detect.node_scripts import commands, excludes, only_fans_out, reaches
 from crewline.crew.detect.node_tests import BUN_REPORT, last_command, test_command
 from crewline.crew.detect.node_workspace import Workspace
-from crewline.crew.detect.packages import MOST_GATES, needed, paths
+from crewline.crew.detect.packages import MOST_GATES, in_each, needed, paths
 from crewline.crew.detect.project import Found, ProjectFiles, within
 from crewline.crew.detect.tree import is_aside, is_sample, joined, nearest, relative
+from crewline.model.text import typed
 
 MANIFESTS = ("package.json", "pnpm-workspace.yaml")
 _LOCKS = {
@@ -26,6 +26,8 @@ _SHARED = (
     *("package.json", *_LOCKS, *_SIGNS, "patches", "turbo.json", "tsconfig*.json"),
     *("*.js", "*.cjs", "*.mjs", "*.ts", "*.mts", ".*rc", ".*rc.*", "biome.json*", "*.config.json"),
 )
+_MOST_CHECKS = 5
+"""Where more packages have the same lint, format or types script, one gate runs them all."""
 _READS_SOURCES = r"alias|moduleNameMapper|[tT]sconfigPaths|conditions"
 _SCRIPTS = (
     # gate, the scripts that check, the scripts that fix
@@ -115,6 +117,11 @@ def _package(workspace: Workspace, folder: str, manager: _Manager) -> Found:
     return found
 
 
+def has_format_gate(project: ProjectFiles) -> bool:
+    scripts = project.json("package.json").at("scripts")
+    return any(scripts.at(script) for name, checks, _ in _SCRIPTS if name == "format" for script in checks)
+
+
 def _has_bun_tests(workspace: Workspace, folder: str) -> bool:
     """Bun needs no script. Tests in a workspace's members are theirs."""
     tests = workspace.project.tree.tests_in(folder, "node")
@@ -165,16 +172,18 @@ def _add_members(workspace: Workspace, manager: _Manager, found: Found, steps: l
     else:
         tested = [each for each in tested if not reaches(project, steps, each)]
     if len(tested) > MOST_GATES:
-        loop = f'for package in {shlex.join(tested)}; do (cd "$package" && {manager.test}) || failed=1; done'
-        run = f'{_builds(workspace, ".", manager.program)}{{ {loop}; [ -z "$failed" ]; }}'
+        run = _builds(workspace, ".", manager.program) + in_each(tested, manager.test)
         found.gate("test-packages" if "test" in root_gates else "test", run, "package.json")
         tested = []
-    checks = [gate.name for each in members.values() for gate, _ in each.gates if gate.name != "test"]
-    crowded = {name for name in checks if checks.count(name) > MOST_GATES} - root_gates
-    found.remarks += [
-        f"{name}: too many packages have this script to get a gate each; add one for all"
-        for name in sorted(crowded)
-    ]
+    checks: dict[tuple[str, str], list[str]] = {}
+    for folder, member in members.items():
+        for gate, _ in member.gates:
+            if gate.name not in {"test", *root_gates}:
+                checks.setdefault((gate.name, typed(gate.run)), []).append(folder)
+    crowded = {name for (name, _), folders in checks.items() if len(folders) > _MOST_CHECKS}
+    for (name, run), folders in checks.items():
+        if name in crowded:
+            found.gate(name, in_each(folders, run), "package.json")
     for folder, member in members.items():
         member.gates = [
             (gate, source)

@@ -1,6 +1,7 @@
 """Which files a package's gates depend on."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
@@ -35,6 +36,12 @@ def paths(project: ProjectFiles, folder: str, needs: Needs, shared: Iterable[str
     names = {file.partition("/")[0] for file in project.tree.files}
     there = [glob for glob in shared if any(fnmatchcase(name, glob) for name in names)]
     return [*(f"{escaped(each)}/**" for each in outer), *there]
+
+
+def in_each(folders: list[str], command: str) -> str:
+    """One command for many packages. It goes on after a failure, so that every test is reported."""
+    loop = f'for each in {shlex.join(folders)}; do (cd "./$each" && {command}) || failed=1; done'
+    return f'(failed=0; {loop}; exit "$failed")'
 
 
 def escaped(folder: str) -> str:

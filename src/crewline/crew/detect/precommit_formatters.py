@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from crewline.crew.detect import node, python
 from crewline.crew.detect.project import Found, ProjectFiles
 from crewline.model.syntax.yamltext import Node, parse
 
@@ -26,6 +27,11 @@ _TYPES = {
 
 
 def add_formatters(project: ProjectFiles, found: Found, config: str) -> None:
+    def is_gated(tool: str) -> bool:
+        if any(gate.name == f"format-{tool}" for gate, _ in found.gates):
+            return True
+        return node.has_format_gate(project) if tool == "prettier" else python.formatter(project) == tool
+
     settings = parse(project.text(config), project.named(config))
     for repository in settings.at("repos").items:
         version = re.fullmatch(r"v?(\d+(?:\.\d+)+(?:-[\w.]+)?)", _text(repository, "rev"))
@@ -33,14 +39,17 @@ def add_formatters(project: ProjectFiles, found: Found, config: str) -> None:
             name = _text(hook, "id")
             if name not in (*_PYTHON, "prettier") or _texts(hook, "stages") == ["manual"]:
                 continue
+            tool = name.removesuffix("-format")
+            if is_gated(tool):
+                continue  # a second version of it could undo the work of the project's own
             files = _files(settings, hook, ["*"] if name == "prettier" else ["python", "pyi"])
             if version is None or files is None:
                 found.remarks.append(
                     f"{name} runs only in the gate pre-commit: its version or files are unclear"
                 )
-            elif not any(gate.name == f"format-{name}" for gate, _ in found.gates):
+            else:
                 run, fix = _install(found, name, version[1], hook)
-                found.gate(f"format-{name}", f"{files} {run}", config, fix=f"{files} {fix}")
+                found.gate(f"format-{tool}", f"{files} {run}", config, fix=f"{files} {fix}")
 
 
 def _install(found: Found, name: str, version: str, hook: Node) -> tuple[str, str]:
@@ -79,11 +88,11 @@ def _files(settings: Node, hook: Node, usual: list[str]) -> str | None:
     return " | ".join([*steps, "xargs -0 -r"])
 
 
-def _text(node: Node, key: str) -> str:
-    child = node.get(key)
+def _text(entry: Node, key: str) -> str:
+    child = entry.get(key)
     return child.value if child and isinstance(child.value, str) else ""
 
 
-def _texts(node: Node, key: str) -> list[str]:
-    child = node.get(key)
+def _texts(entry: Node, key: str) -> list[str]:
+    child = entry.get(key)
     return [item.value for item in child.items if isinstance(item.value, str)] if child else []

@@ -9,7 +9,8 @@ from crewline.crew.detect.packages import needed, paths
 from crewline.crew.detect.project import COVERAGE, JUNIT, Found, ProjectFiles, within
 from crewline.crew.detect.python_setup import MANIFESTS, add_setup
 from crewline.crew.detect.python_workspace import Workspace
-from crewline.crew.detect.tree import inside, is_aside, is_sample, joined, nearest, relative
+from crewline.crew.detect.tree import inside, is_aside, is_sample, nearest, relative
+from crewline.model.text import typed
 
 _TEST_FOLDERS = ("tests", "test", "testing")
 _INI_FILES = ("pytest.ini", ".pytest.ini", "tox.ini", "setup.cfg")
@@ -209,6 +210,13 @@ def _configured(project: ProjectFiles, tool: str, ini_files: tuple[str, ...] = (
         return "pyproject.toml"
     section = rf"(?m)^\[(?:tool:)?{tool}\]"
     return next((name for name in ini_files if re.search(section, project.text(name))), None)
+
+
+def formatter(project: ProjectFiles) -> str | None:
+    """The program of its gate `format`."""
+    found = Found(".")
+    _add_linters(project, found, "")
+    return next((typed(gate.run).split()[0] for gate, _ in found.gates if gate.name == "format"), None)
 
 
 def _add_linters(project: ProjectFiles, found: Found, programs: str) -> list[str]:

@@ -67,11 +67,12 @@ def _runs(root: Path, gate: Gate) -> Iterator[_Run]:
     command = re.sub(r"\(cd [^()]* run build\) && |^[\w ]+ run build && ", "", command)
     if moved := re.match(r"\(?cd ([\w./-]+) *(?:&&|;)(.*)", command, re.DOTALL):
         folder, command = joined(folder, moved[1]), moved[2]
+    folder = "." if folder.startswith("..") else folder
     text = command
     if re.search(r"\bmake\b", command):
         text += "\n" + ProjectFiles(root / folder).text("Makefile")
     languages = [name for name, runner in _RUNNERS.items() if re.search(rf"\b({runner})\b", text)]
-    if loop := re.match(r"(?:\{ )?for \w+ in ([^;]*);", command):
+    if loop := re.match(r"(?:\(failed=0; )?for \w+ in ([^;]*);", command):
         for each in node_scripts.words(loop[1]):
             yield _Run(joined(folder, each), "", languages)
     else:

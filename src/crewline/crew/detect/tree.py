@@ -15,7 +15,7 @@ _SAMPLES = re.compile(r"(?i)_*(\w+[-_])?(examples?|samples|fixtures?|demos?|play
 _NOT_OURS = re.compile(
     r"(?i)_*(templates?|template-.*|starters|vendor(ed)?|third[-_]?party|node_modules|site-packages)_*|.*\{\{.*"
 )
-_ASIDE = re.compile(r"(?i)\..*|_*(tests?|testing|docs?|website|bench|benches|benchmarks?|fuzz)_*")
+_ASIDE = re.compile(r"(?i)\..*|_*(tests?([-_]\w+)?|testing|docs?|website|bench|benches|benchmarks?|fuzz)_*")
 _TESTS = {
     "python": r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$",
     "node": r"([._-](test|spec)|(^|/)test|(^|/)(__tests__|tests?)/.*)(?<!\.d)\.[cm]?[jt]sx?$",
@@ -97,8 +97,14 @@ class Tree:
         return {
             file: str(match.lastgroup)
             for file in likely
-            if (match := _TEST.search(file)) and not is_sample(file) and "src/main/" not in file
+            if (match := _TEST.search(file)) and not is_sample(file) and not self._only_seems(file)
         }
+
+    def _only_seems(self, file: str) -> bool:
+        """It is a product's code, as in a package that is named `test`."""
+        package, is_source, rest = file.partition("/src/")
+        is_in_package = is_source and self.has(f"{package}/package.json")
+        return "src/main/" in file or bool(is_in_package and not _TEST.search(rest))
 
     def tests_in(self, folder: str, language: str) -> list[str]:
         return [file for file, its in self.tests.items() if its == language and inside(file, folder)]
