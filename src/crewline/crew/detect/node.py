@@ -143,9 +143,14 @@ def _builds(workspace: Workspace, folder: str, program: str) -> str:
     if re.search(r"build|\b(tsc|turbo|nx)\b", steps) or re.search(_READS_SOURCES, settings):
         return ""
     members = [each for each in workspace.members if not is_sample(each)]
-    used = {each for member in [".", *members] for each in workspace.needs(member)} & {*members}
-    needs_build = any(map(workspace.is_unbuilt, used)) or any(map(workspace.imports_own_build, members))
-    return f"{program} run build && " if needs_build and workspace.script(".", "build") else ""
+    used = [each for member in [".", *members] for each in needed(member, workspace.needs) if each in members]
+    wanted = [
+        *filter(workspace.is_unbuilt, dict.fromkeys(used)),
+        *filter(workspace.imports_own_build, members),
+    ]
+    if wanted and workspace.script(".", "build"):
+        wanted = ["."]
+    return workspace.build_steps([*dict.fromkeys(wanted)], ".", program)
 
 
 def _before_tests(workspace: Workspace) -> set[str]:

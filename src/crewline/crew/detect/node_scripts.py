@@ -86,6 +86,12 @@ def reaches(root: ProjectFiles, steps: list[str], folder: str) -> bool:
         places = [joined(".", re.split(r"[*{]", word)[0] or ".") for word in words(step)[1:] if word]
         places = [place for place in places if (root.root / place).exists()]
         if collects := _COLLECTS.search(step):
+            own = " ".join(commands(manifest, "npm test")) if manifest.at("scripts", "test") else step
+            if (
+                re.search(r"\b(vitest|jest|mocha|ava|playwright|karma)\b", own)
+                and collects[0].split()[0] not in own
+            ):
+                continue  # its tests are written for another runner
             places = [place for place in places if ".config." not in place] or ["."]
             if places == ["."] and not _may_collect(root, folder, collects[0]):
                 continue
@@ -105,6 +111,8 @@ def _may_collect(root: ProjectFiles, folder: str, command: str) -> bool:
     files = sorted(root.root.glob("jest.config.*" if "jest" in command else "vite*.*.*"))
     settings = " ".join(root.text(file.name) for file in files)
     lists = re.findall(r"\b(?:projects|workspace|include|roots|testMatch)\W{0,2}\s*\[([^\]]*)", settings)
-    places = [place for each in lists for place in re.findall(r"""["'](?:<rootDir>/)?([^"'*{]*)""", each)]
+    places = [
+        place for each in lists for place in re.findall(r"""["'](?:<rootDir>/)?([^"'*{]*)[^"']*["']""", each)
+    ]
     places = [joined(".", place or ".") for place in places]
     return not places or any(inside(folder, place) or inside(place, folder) for place in places)

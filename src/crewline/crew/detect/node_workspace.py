@@ -104,6 +104,10 @@ class Workspace:
             wanted.append(folder)
         if not all(self.script(each, "build") for each in wanted) and self.script(".", "build"):
             wanted = ["."]
+        return self.build_steps(wanted, folder, program)
+
+    def build_steps(self, wanted: list[str], folder: str, program: str) -> str:
+        """The start of a command that runs in `folder`."""
         build = f"{program} run build"
         return "".join(
             f"{build} && " if each == folder else f"(cd {shlex.quote(relative(each, folder))} && {build}) && "
