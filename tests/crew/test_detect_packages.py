@@ -269,6 +269,11 @@ def test_a_formatter_from_pre_commit_does_not_need_its_hooks(gates, root):
     assert list(gates({"pyproject.toml": "[tool.black]"})) == ["format", "pre-commit"]
 
 
+def test_hooks_that_only_pre_commit_can_read_keep_their_gate(gates, root):
+    assert list(gates({".pre-commit-config.yaml": HOOKS + "exclude: x\n"})) == ["pre-commit"]
+    assert any(".pre-commit-config.yaml:6: repeated key" in note for note in detect(root).notes)
+
+
 @settings(derandomize=True, deadline=None, max_examples=100, database=None)
 @given(st.dictionaries(st.sampled_from("abcdef"), st.lists(st.sampled_from("abcdef"))))
 def test_all_that_a_package_needs_is_found_even_in_a_cycle(needs):

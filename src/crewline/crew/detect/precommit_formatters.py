@@ -5,6 +5,7 @@ import shlex
 
 from crewline.crew.detect import node, python
 from crewline.crew.detect.project import Found, ProjectFiles
+from crewline.model.errors import BadInput
 from crewline.model.syntax.yamltext import Node, parse
 
 _PLACE = ".venv/formatters"
@@ -32,7 +33,11 @@ def add_formatters(project: ProjectFiles, found: Found, config: str) -> None:
             return True
         return node.has_format_gate(project) if tool == "prettier" else python.formatter(project) == tool
 
-    settings = parse(project.text(config), project.named(config))
+    try:
+        settings = parse(project.text(config), project.named(config))
+    except BadInput as error:  # pre-commit's own reader allows more, such as a repeated key
+        found.remarks.append(f"no formatter is taken from pre-commit: {error}")
+        return
     for repository in settings.at("repos").items:
         version = re.fullmatch(r"v?(\d+(?:\.\d+)+(?:-[\w.]+)?)", _text(repository, "rev"))
         for hook in repository.at("hooks").items:
