@@ -29,20 +29,39 @@ class Project:
     repo: Repository
     is_local: bool = False
     """Keep to SQLite, whatever is set. For work that is no run of this repository."""
+    folder: Path | None = None
+    """Where the command was given."""
 
     @classmethod
     def at(cls, folder: Path | None = None) -> "Project":
+        folder = folder or Path.cwd()
         try:
-            repo = Repository.find(folder or Path.cwd())
+            repo = Repository.find(folder)
         except NoRepository:
             from crewline.git.folder import folder_repository
 
-            return cls(folder_repository(folder or Path.cwd()))
+            return cls(folder_repository(folder))
         # In a folder that `take` made, a person means the run that it came from.
-        return cls(Repository.find(checkout)) if (checkout := _taken_from(repo.root)) else cls(repo)
+        if checkout := _taken_from(repo.root):
+            return cls(Repository.find(checkout))
+        return cls(repo, folder=folder)
+
+    @cached_property
+    def here(self) -> Path:
+        """The folder of the checkout in which the command was given."""
+        root = self.repo.root
+        folder = (self.folder or root).resolve()
+        return root / folder.relative_to(root.resolve()) if folder.is_relative_to(root.resolve()) else root
+
+    @cached_property
+    def home(self) -> Path:
+        """The folder whose `.ai/` applies: the nearest that has one, from `here` up, or else the root."""
+        root = self.repo.root
+        below_root = (each for each in (self.here, *self.here.parents) if root in each.parents)
+        return next((each for each in below_root if (each / ".ai").is_dir()), root)
 
     def local(self) -> "Project":
-        return Project(self.repo, is_local=True)
+        return Project(self.repo, is_local=True, folder=self.folder)
 
     @cached_property
     def _url(self) -> str | None:
