@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from crewline.jobs.coverage import read_coverage
+from crewline.jobs.gate_folder import command_in_folder, folder_variables, lacks_folder
 from crewline.jobs.junit import read_reports
 from crewline.jobs.preparation import TAIL_LIMIT, prepare, run_logged, scratch
 from crewline.jobs.printed_tests import asking_for_names, read_printed, without_passes
@@ -77,27 +78,31 @@ async def _run_all(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> 
 
 async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, journal: Journal) -> GateRun:
     report, work = folder / "out" / "junit.xml", workspace.path
+    if gate.dir and (reason := lacks_folder(gate, work)):
+        return GateRun(name=gate.name, exit_code=1, log=journal.put(reason), tail=reason)
+    command, start = command_in_folder(gate), work / (gate.dir or "")
     report.parent.mkdir(parents=True)
     if gate.leaves_sandbox:
         outside = job.recipe.model_copy(update={"sandbox": SandboxMode.NONE, "network": None})
         job = job.model_copy(update={"recipe": outside})
     env = environment(workspace, job.recipe)
+    env |= folder_variables(gate, work, env)
     env |= {"CREWLINE_RUN": job.run, "CREWLINE_TASK": job.task or "", "CREWLINE_JUNIT": str(report)}
     env |= {"CREWLINE_PYTHON": sys.executable, "CREWLINE_COVERAGE": str(report.with_name("coverage"))}
     if not gate.is_test:
-        return await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
-    is_maven = (work / "pom.xml").exists()
-    for stale in list(work.glob(_MAVEN_REPORTS)) if is_maven else []:
+        return await run_logged(gate.name, command, workspace, env, job, folder, journal, job.stdin)
+    is_maven = (start / "pom.xml").exists()
+    for stale in list(start.glob(_MAVEN_REPORTS)) if is_maven else []:
         remove(stale)
     env |= asking_for_names(env, has_go=bool(shutil.which("go", path=env.get("PATH"))))
     env |= selecting(env, job.trial.tests if job.trial else [])
     began = running_time()
-    run = await run_logged(gate.name, gate.run, workspace, env, job, folder, journal, job.stdin)
+    run = await run_logged(gate.name, command, workspace, env, job, folder, journal, job.stdin)
     seconds = round(running_time() - began, 2)
 
     def counted() -> GateRun:
         log = journal.get(run.log)
-        reports = [report, *(sorted(work.glob(_MAVEN_REPORTS)) if is_maven else [])]
+        reports = [report, *(sorted(start.glob(_MAVEN_REPORTS)) if is_maven else [])]
         inventory = read_reports(reports, work) or read_printed(log)
         coverage = None if job.trial or job.hidden else read_coverage(report.with_name("coverage"), work)
         found = {

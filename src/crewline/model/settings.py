@@ -12,12 +12,16 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
     model_validator,
 )
 
 from crewline.model.base import Command, Form, Texts
 from crewline.model.forge import ForgeSettings
 from crewline.model.habits import GitSettings
+from crewline.model.packages import as_folder, as_glob
 from crewline.model.secrets import is_secret_name, mask
 from crewline.model.text import typed
 
@@ -146,6 +150,27 @@ class Gate(Form):
     """Run it in one workspace at a time, for a gate that needs a fixed port or database."""
     sandbox: Literal["none"] | None = None
     """`none` runs this one gate outside the sandbox, with your rights, as for Docker or a cloud."""
+
+    @field_validator("dir")
+    @classmethod
+    def _plain_folder(cls, folder: str | None) -> str | None:
+        return as_folder(folder or "")
+
+    @field_validator("paths")
+    @classmethod
+    def _plain_globs(cls, paths: list[str]) -> list[str]:
+        globs = [*map(as_glob, paths)]
+        return ["**", *globs] if globs and all(glob.startswith("!") for glob in globs) else globs
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, dump: SerializerFunctionWrapHandler) -> dict[str, object]:
+        """Stored runs have keys that are digests of gates with neither field."""
+        return {key: value for key, value in dump(self).items() if value or key not in ("dir", "paths")}
+
+    @property
+    def command_from_top(self) -> str:
+        """What to type at the top of the repository. The shell stays there."""
+        return f"(cd {typed([self.dir])} && {typed(self.run)})" if self.dir else typed(self.run)
 
     @property
     def leaves_sandbox(self) -> bool:
