@@ -1,4 +1,4 @@
-"""The three folders that a crew is read from, and the files in each."""
+"""The folders that a crew is read from, and the files in each."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -33,6 +33,8 @@ class Folder:
     layer: Layer
     left_out: Path | None = None
     """A copy of its committed files that a sparse checkout lacks."""
+    package: str = ""
+    """For a package's own `.ai/`, the package's folder."""
 
     def files(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[Source]:
         tops = filter(None, (self.left_out, self.path))
@@ -75,12 +77,15 @@ class Folder:
         return self.by_path("commands", (".md",), "-")
 
 
-def folders(root: Path | None) -> list[Folder]:
+def folders(root: Path | None, package: str = "") -> list[Folder]:
     """Lowest first."""
     shipped, user = Path(builtin.__file__).parent, user_config_path("crewline")
     found = [Folder(shipped, shipped, Layer.BUILTIN), Folder(user, user, Layer.USER)]
     if root is not None:
         found.append(Folder(root / ".ai", Path(".ai"), Layer.PROJECT, left_out(root, ".ai")))
+    if root is not None and package:
+        own = f"{package}/.ai"
+        found.append(Folder(root / own, Path(own), Layer.PROJECT, left_out(root, own), package))
     return found
 
 

@@ -1,13 +1,14 @@
-"""The crew: the project's files over the user's, over the built-in ones."""
+"""The crew: a package's files over the project's, over the user's, over the built-in ones."""
 
 from pathlib import Path
 
 from crewline.crew.checks import unknown
 from crewline.crew.contracts import read_contract
 from crewline.crew.layers import Folder, Source, folders, layered
+from crewline.crew.packages import globs_from_top, settings_from_top
 from crewline.crew.pages import read_command, read_rule
 from crewline.crew.roles import read_roles
-from crewline.crew.settings import check_names, merge, read_settings
+from crewline.crew.settings import SettingsFile, check_names, merge, read_settings
 from crewline.crew.workflows import WorkflowReader
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput
@@ -16,18 +17,24 @@ from crewline.model.role import Layer, Role
 from crewline.model.settings import Settings
 
 
-def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
+def load_crew(root: Path | None, workflow: str | None = None, package: str = "") -> Crew:
     """With `workflow`, only that one and those it calls are read,
     so that a slip in another doesn't stop its run."""
-    layers = folders(root)
-    files = [read_settings(source) for folder in layers if (source := folder.settings())]
+    layers = folders(root, package)
+    files = _settings_files(layers)
     stated = [file.settings for file in files]
     # `import` may have made the file, only to hold servers. The project still needs its gates.
     only_servers = bool(stated) and stated[-1].model_fields_set == {"mcp_servers"}
-    if root is not None and (layers[-1].settings() is None or only_servers):
+    gates_detected = not any("gates" in each.model_fields_set for each in stated)
+    if (
+        root is not None
+        and (layers[-1].settings() is None or only_servers)
+        and (gates_detected or not package)
+    ):
         from crewline.crew.detect import detect  # slow to import, and most projects have settings
 
-        stated.insert(0, detect(root).settings())
+        found = detect(root / package).settings()
+        stated.insert(0, settings_from_top(found, package, Settings()) if package else found)
     settings = _with_backend(merge(stated))
 
     workflow_files = layered(layers, Folder.workflows)
@@ -40,19 +47,44 @@ def load_crew(root: Path | None, workflow: str | None = None) -> Crew:
     reader = WorkflowReader(workflow_files, settings, roles, frozenset(crew.templates))
     for name in [workflow] if workflow else sorted(workflow_files):
         reader.read(name)
+    workflows = dict(sorted(reader.workflows.items()))
+    for name in workflows.keys() & layers[-1].workflows() if package else ():
+        protect = globs_from_top(workflows[name].protect, package)
+        workflows[name] = workflows[name].model_copy(update={"protect": protect})
+    memories = (
+        _texts(each.by_stem("memory.*", (".md",))).get("memory") for each in layers[-1 - bool(package) :]
+    )
     for_runs = {
-        "workflows": dict(sorted(reader.workflows.items())),
+        "package": package,
+        "workflows": workflows,
         "own_workflows": sorted(n for n in reader.workflows if workflow_files[n].layer is not Layer.BUILTIN),
         "contracts": contracts,
-        "memory": _texts(layers[-1].by_stem("memory.*", (".md",))).get("memory", ""),
-        "gates_detected": not any("gates" in file.settings.model_fields_set for file in files),
+        "memory": "\n\n".join(filter(None, memories)),
+        "gates_detected": gates_detected,
     }
     return crew.model_copy(update=for_runs)
 
 
-def load_settings(root: Path) -> Settings:
+def load_settings(root: Path, package: str = "") -> Settings:
     """Only what the files state."""
-    return merge(read_settings(source).settings for folder in folders(root) if (source := folder.settings()))
+    return merge(file.settings for file in _settings_files(folders(root, package)))
+
+
+def _settings_files(layers: list[Folder]) -> list[SettingsFile]:
+    files: list[SettingsFile] = []
+    for folder in layers:
+        if not (source := folder.settings()):
+            continue
+        file = read_settings(source)
+        if folder.package:
+            if "database" in file.settings.model_fields_set:
+                raise file.node.at("database").error(
+                    'a repository has one journal, so "database" belongs in the .ai/crewline.yaml at its top.'
+                )
+            below = merge(each.settings for each in files)
+            file = SettingsFile(settings_from_top(file.settings, folder.package, below), file.node)
+        files.append(file)
+    return files
 
 
 def load_shared_crew(root: Path) -> Crew:

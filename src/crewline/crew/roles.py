@@ -7,6 +7,7 @@ from pydantic import JsonValue, PositiveFloat
 from crewline.crew.abilities import read_abilities
 from crewline.crew.checks import check_backend, check_known, check_stand_in
 from crewline.crew.layers import Folder, Source
+from crewline.crew.packages import globs_from_top
 from crewline.crew.pages import text_of, words_of
 from crewline.model.base import Form
 from crewline.model.contracts import Contract
@@ -55,7 +56,9 @@ def read_roles(
                 role = role.model_copy(update={"name": source.path.stem})  # whatever it calls itself
             if role.name in below and role.contract is None:  # workflows count on that result
                 role = role.model_copy(update={"contract": below[role.name].contract})
-            if role.name in found and (first := found[role.name][0]).layer is role.layer:
+            if folder.package and role.writes:
+                role = role.model_copy(update={"writes": globs_from_top(role.writes, folder.package)})
+            if role.name in found and (first := found[role.name][0]) is not below.get(role.name):
                 raise head.at("name").error(f'repeated role "{role.name}": {first.file} also defines it.')
             found[role.name] = role, head
     for role, head in found.values():

@@ -11,6 +11,8 @@ from crewline.model.errors import BadInput, Fault
 
 _PAUSES_S = (0.2, 1, 2, 4, 8)
 _REFS_PER_PUSH = 200
+FETCHED_REFS = "refs/crewline/_remote"
+"""Where a worker keeps the remote's `heads` and `tags`, since the clone's own refs are not ours to move."""
 
 
 class Exchange:
@@ -26,6 +28,7 @@ class Exchange:
         self._git = repo.git.but("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120")
         self._fetching = threading.Lock()
         self._on_both_sides: set[str] = set()
+        self._has_refs = False
         self.folder = f"refs/crewline/{run}/_shared"
 
     def send(self, *wanted: str) -> None:
@@ -44,6 +47,15 @@ class Exchange:
 
     def get_all(self) -> None:
         self._fetch(f"+{self.folder}/*:{self.folder}/*")
+
+    def get_refs(self) -> None:
+        """Fetch the remote's branches and tags to `FETCHED_REFS`, once."""
+        with self._fetching:
+            if not self._has_refs:
+                specs = (f"+refs/{kind}/*:{FETCHED_REFS}/{kind}/*" for kind in ("heads", "tags"))
+                wanted = ("--prune", "--", self._url, *specs, "^refs/heads/crewline/*")
+                self._with_retries("fetch", "-q", *ONLY_FETCH, *wanted, refusal=b"couldn't find remote ref")
+                self._has_refs = True
 
     def check(self) -> None:
         """Raise `BadInput` if the remote can't be reached."""

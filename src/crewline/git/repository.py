@@ -119,9 +119,21 @@ class Repository:
         return {name: value if separator else "true" for name, separator, value in pairs}
 
     @cached_property
-    def tags(self) -> str:
-        """The tags, in the format of packed-refs."""
-        return self.git.text("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    def tags(self) -> dict[str, str]:
+        return self.refs_under("refs/tags", "refs/tags")
+
+    def refs_under(self, folder: str, renamed: str) -> dict[str, str]:
+        """The object of each ref in `folder`, by the name that it would have in `renamed`."""
+        listed = self.git.text("for-each-ref", "--format=%(refname) %(objectname)", folder)
+        pairs = (line.rpartition(" ") for line in listed.split("\n") if line)
+        return {renamed + ref.removeprefix(folder): id_ for ref, _, id_ in pairs}
+
+    @cached_property
+    def default_branch(self) -> str:
+        """By origin/HEAD, or else by git's settings. It may be empty, or name no branch."""
+        if self.objects.id_of(head := "refs/remotes/origin/HEAD"):
+            return self.git.text("symbolic-ref", "-q", head, ok=None).removeprefix("refs/remotes/origin/")
+        return self.config.get("init.defaultbranch", "")
 
     def remote_url(self, remote: str) -> str:
         url = self.config.get(f"remote.{remote}.url", "")

@@ -9,6 +9,7 @@ from crewline.git.repository import Repository
 from crewline.journal.journal import Journal
 from crewline.model.base import Command, digest
 from crewline.model.errors import Fault
+from crewline.model.events import RunStarted
 from crewline.model.jobs import AgentJob, GateRun, Job, Recipe
 from crewline.model.secrets import mask
 from crewline.model.settings import SandboxMode
@@ -19,6 +20,7 @@ from crewline.sandbox import clouds
 from crewline.sandbox.confinement import Confinement
 from crewline.sandbox.table import is_sandboxed, system_sandbox
 from crewline.workspace.environment import environment
+from crewline.workspace.outset import Outset, setup_folder
 from crewline.workspace.pool import Pool
 from crewline.workspace.workspace import Workspace
 
@@ -50,18 +52,26 @@ def receipt(pool: Pool, job: Job) -> Path:
 
 async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal) -> GateRun | None:
     """Bring the workspace to the job's commit. Gives the run of `setup`, if that failed."""
+    workspace.outset = await blocking(_outset, job, journal)
     await blocking(workspace.enter, job.commit, job.recipe, job.run)
     if isinstance(job, AgentJob) and job.skips_setup:
         return None
     if job.recipe.setup is None or not (manifests := await blocking(workspace.stale_manifests, job.recipe)):
         return None
-    env = environment(workspace, job.recipe)
+    env = environment(workspace, job.recipe, folder=setup_folder(job.recipe.setup))
     run = await run_logged("setup", job.recipe.setup, workspace, env, job, folder / "setup", journal)
     if not run.green:
         await blocking(workspace.enter, job.commit, job.recipe, job.run)
         return run
     await blocking(workspace.setup_passed, manifests)
     return None
+
+
+def _outset(job: Job, journal: Journal) -> Outset:
+    started = journal.first(job.run)
+    if not isinstance(started, RunStarted):  # a trial, as of `init` or `prove`
+        return Outset()
+    return Outset(started.package, started.base, started.base_ref, journal.is_shared)
 
 
 def enclosed(

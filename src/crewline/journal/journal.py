@@ -133,6 +133,10 @@ class Journal:
         query = f"{_EVENTS} WHERE run = :run AND seq > :after ORDER BY seq"
         return _parsed(self._execute(query, run=run, after=after))
 
+    def first(self, run: str) -> Event | None:
+        found = _parsed(self._execute(f"{_EVENTS} WHERE run = :run ORDER BY seq LIMIT 1", run=run))
+        return found[0].event if found else None
+
     def steering(self, run: str, number: int) -> Event | None:
         """The command or claim with this number, for those who follow nothing else of the run."""
         query = f"{_EVENTS} WHERE run = :run AND once = :once"

@@ -42,6 +42,8 @@ class Crew(Record):
     contracts: dict[str, dict[str, JsonValue]] = {}
     """The user's own, as JSON Schemas."""
     memory: str = ""
+    package: str = ""
+    """The folder of the package that it is for. Empty for the whole repository."""
     gates_detected: bool = False
     """No file names the gates, so nobody has chosen or tried them."""
 

@@ -45,6 +45,8 @@ class RunStarted(Event):
     """The branch that it started from, if it started from one."""
     is_named: bool = False
     """A person or a template chose the branch's name, so other branches may have it before and after."""
+    package: str = ""
+    """The folder of the package that it works on. Empty for the whole repository."""
 
     @property
     def is_of_a_snapshot(self) -> bool:

@@ -34,7 +34,7 @@ def ask(project: Project, question: str, names: Sequence[str]) -> tuple[str, lis
     """The new run's id, and the roles that it asks."""
     if not question.strip():
         raise BadInput("the question is empty.")
-    crew = load_crew(project.repo.root, _WORKFLOW)
+    crew = load_crew(project.repo.root, _WORKFLOW, project.package)
     for name in names:
         if name not in crew.roles:
             raise BadInput(unknown("role", name, crew.roles))

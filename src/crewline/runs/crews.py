@@ -81,7 +81,7 @@ def take_current_crew(project: Project, view: RunView) -> list[str]:
 
 def _todays(project: Project, view: RunView, old: Crew) -> tuple[Crew, list[str]]:
     """Today's crew, with the run's own workflows if the new ones would change its past; and why."""
-    new = load_crew(project.repo.root, view.started.workflow)
+    new = load_crew(project.repo.root, view.started.workflow, view.started.package)
     learn_secrets(project.repo, new.settings.model_copy(update={"carry": []}))
     known_lists, lines = {task.step for task in view.tasks.values()}, []
     if misfit := _misfit(view, old, new, known_lists):
@@ -170,7 +170,11 @@ def _with_crew(
     recipe = preflight.recipe_for(repo, base, settings, commands_of(crew, tasks))
     unreadable = list(dict.fromkeys([*present.recipe.unreadable, *recipe.unreadable]))
     has_same_hidden_tests = settings.hidden_tests == present.crew.settings.hidden_tests
-    hidden = present.hidden_tests if has_same_hidden_tests else freeze_hidden_tests(project, base, settings)
+    hidden = (
+        present.hidden_tests
+        if has_same_hidden_tests
+        else freeze_hidden_tests(project, base, settings, crew.package)
+    )
     stored = Frozen.model_validate_json(project.journal.get(view.started.frozen))
     changes = {"crew": crew, "recipe": recipe.model_copy(update={"unreadable": unreadable})}
     frozen = present.model_copy(update={**changes, "hidden_tests": hidden, "deadline": stored.deadline})

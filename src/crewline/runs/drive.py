@@ -115,7 +115,7 @@ def _crews(project: Project, view: RunView, ledger: Ledger) -> list[Frozen]:
     if not any(item.fault for item in view.items.values()):
         return [*earlier, frozen]
     # The mend for a fault may be in how a backend is reached, so that much is read again.
-    now = load_crew(project.repo.root, view.started.workflow).settings
+    now = load_crew(project.repo.root, view.started.workflow, view.started.package).settings
     learn_secrets(project.repo, now.model_copy(update={"carry": []}))
     return [*earlier, frozen.with_settings(backends=frozen.crew.settings.backends | now.backends)]
 

@@ -15,7 +15,7 @@ _LARGEST = 50_000_000
 _SKIPPED = {".git", "__pycache__", ".pytest_cache", "node_modules", ".venv"}
 
 
-def freeze_hidden_tests(project: Project, base: str, settings: Settings) -> str | None:
+def freeze_hidden_tests(project: Project, base: str, settings: Settings, package: str = "") -> str | None:
     if not settings.hidden_tests:
         return None
     root = project.repo.root.resolve()
@@ -30,7 +30,8 @@ def freeze_hidden_tests(project: Project, base: str, settings: Settings) -> str 
         raise BadInput(f"hidden_tests: {folder} is no folder, or holds no file.")
     if sum(path.stat().st_size for path in files.values()) > _LARGEST:
         raise BadInput(f"hidden_tests: {folder} holds more than the limit of {_LARGEST // 1_000_000} MB.")
-    place = _place([entry.path for entry in project.repo.entries(base)], files)
+    tracked = [entry.path for entry in project.repo.entries(base, *filter(None, [package]))]
+    place = _place(tracked, files, package)
     content = {
         (place / name).as_posix(): base64.b64encode(path.read_bytes()).decode()
         for name, path in files.items()
@@ -38,8 +39,8 @@ def freeze_hidden_tests(project: Project, base: str, settings: Settings) -> str 
     return project.journal.put(json.dumps(content))
 
 
-def _place(tracked: list[str], hidden: dict[Path, Path]) -> Path:
-    """The folder mirrors the repository, unless it is flat: then it goes where the visible tests are."""
+def _place(tracked: list[str], hidden: dict[Path, Path], package: str) -> Path:
+    """The folder mirrors the repository or package. A flat one goes where the visible tests are."""
     kinds = {name.suffix for name in hidden if len(name.parts) == 1 and is_test_module(name.name)}
     texts = (file.read_text(errors="replace") for file in hidden.values() if file.suffix == ".go")
     homes = Counter(
@@ -52,4 +53,4 @@ def _place(tracked: list[str], hidden: dict[Path, Path]) -> Path:
     best = max(
         homes, key=lambda home: (home.name in named, bool(named) and not home.name, homes[home]), default=""
     )
-    return Path(best)
+    return Path(best or package)

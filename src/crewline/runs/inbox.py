@@ -45,4 +45,4 @@ def latest(project: Project, skip: int, most: int) -> list[RunView]:
 
 
 def workflows(project: Project) -> list[str]:
-    return sorted(layered(folders(project.repo.root), Folder.workflows))
+    return sorted(layered(folders(project.repo.root, project.package), Folder.workflows))

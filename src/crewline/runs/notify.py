@@ -94,7 +94,7 @@ class Notifier:
     def _urls(self) -> list[str]:
         from crewline.runs.notify_urls import learn_urls, read_urls
 
-        urls = read_urls(self._project.repo.root)
+        urls = read_urls(self._project.repo.root, self._view.started.package)
         learn_urls(urls)
         return urls
 

@@ -17,10 +17,10 @@ from crewline.workspace.environment import is_withheld
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
-def read_urls(root: Path) -> list[str]:
+def read_urls(root: Path, package: str = "") -> list[str]:
     """From today's settings, with each `${NAME}` filled in."""
     try:
-        urls = urls_in(load_settings(root).notify)
+        urls = urls_in(load_settings(root, package).notify)
     except BadInput:  # its text may quote the URL's line
         raise BadInput("the settings can't be read. See why: crewline doctor") from None
     if urls and not find_spec("apprise"):
@@ -40,11 +40,11 @@ def learn_urls(urls: list[str]) -> None:
         secrets.learn({"NOTIFY_SECRET": url})
 
 
-def check_notify(repo: Repository, settings: Settings) -> list[str]:
+def check_notify(repo: Repository, settings: Settings, package: str = "") -> list[str]:
     """Raises `BadInput`, or gives warnings. It sends nothing."""
     if not urls_in(settings.notify):
         return []
-    urls = read_urls(repo.root)
+    urls = read_urls(repo.root, package)
     from apprise import Apprise
 
     for number, url in enumerate(urls, start=1):
@@ -53,21 +53,22 @@ def check_notify(repo: Repository, settings: Settings) -> list[str]:
                 f"Apprise can't use {label(number, url)} of `notify`. "
                 "Compare it with that service's form in Apprise's documentation."
             )
-    return _exposures(repo)
+    return _exposures(repo, package)
 
 
 def _variables(urls: list[str]) -> list[str]:
     return list(dict.fromkeys(name for url in urls for name in _VARIABLE.findall(url)))
 
 
-def _exposures(repo: Repository) -> list[str]:
-    written = urls_in(load_settings(repo.root).notify)
+def _exposures(repo: Repository, package: str) -> list[str]:
+    written = urls_in(load_settings(repo.root, package).notify)
     warnings = [
         f"agents and gates inherit {name}, which `notify` names. Rename it CREWLINE_NOTIFY_TOKEN."
         for name in _variables(written)
         if not is_withheld(name, for_agent=True)
     ]
-    files = [] if repo.is_folder else [repo.read("HEAD", f".ai/crewline{suffix}") or b"" for suffix in YAML]
+    paths = {Path(folder, f".ai/crewline{suffix}").as_posix() for folder in ("", package) for suffix in YAML}
+    files = [] if repo.is_folder else [repo.read("HEAD", path) or b"" for path in paths]
     if any(url.encode() in file for url in written if not _VARIABLE.search(url) for file in files):
         own = folders(None)[-1].path / "crewline.yaml"
         warnings.append(

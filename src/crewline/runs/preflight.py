@@ -73,6 +73,13 @@ def check_repository(repo: Repository, base: str) -> None:
         )
 
 
+def check_package(repo: Repository, base: str, package: str) -> None:
+    if package and not repo.objects.entry(base, package):
+        raise BadInput(
+            f"the package {package} is not in the commit that the run starts from. Commit it first."
+        )
+
+
 def check_sharing(repo: Repository, base: str, settings: Settings) -> list[str]:
     Exchange(repo, settings.forge.remote, "_check").check()
     if _uses_lfs(repo, base):
@@ -150,8 +157,9 @@ def recipe_for(repo: Repository, base: str, settings: Settings, more: Iterable[C
             f"every other workspace would import it.\n{_ADVICE}"
         )
     commands = [gate.run for gate in settings.gates]
-    if any(PurePath(glob).match(".venv") for glob in settings.carry):  # a copy imports what its original does
-        commands.append(".venv/bin/python")
+    # A copy imports what its original does.
+    venvs = (glob for glob in settings.carry if PurePath(glob).match(".venv"))
+    commands += [[f"{'.venv' if '*' in glob else glob}/bin/python"] for glob in venvs]
     roots = import_roots(repo, base, commands) if settings.gates else []
     if roots and not settings.setup:
         raise BadInput(

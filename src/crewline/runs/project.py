@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crewline.crew.layers import folders
 from crewline.git.repository import NoRepository, Repository
 from crewline.journal.journal import Journal
 from crewline.journal.state import RunView
@@ -15,6 +16,11 @@ from crewline.runs.location import database_url, schema_of
 if TYPE_CHECKING:
     from crewline.journal.postgres import Postgres
 
+_MANIFESTS = (
+    *("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "composer.json", "pom.xml"),
+    *("build.gradle", "build.gradle.kts"),
+)
+
 
 def _taken_from(root: Path) -> Path | None:
     if root.parent.name != "work":  # the usual case needs no import
@@ -22,6 +28,15 @@ def _taken_from(root: Path) -> Path | None:
     from crewline.workspace.taken import checkout_of
 
     return checkout_of(root)
+
+
+def crew_place() -> tuple[Path, str]:
+    """The top and the package, for a command that only reads the crew, and needs no repository."""
+    try:
+        project = Project(Repository.find(Path.cwd()), folder=Path.cwd())
+    except BadInput:
+        return Path.cwd(), ""
+    return project.repo.root, project.package
 
 
 @dataclass
@@ -56,9 +71,23 @@ class Project:
     @cached_property
     def home(self) -> Path:
         """The folder whose `.ai/` applies: the nearest that has one, from `here` up, or else the root."""
-        root = self.repo.root
-        below_root = (each for each in (self.here, *self.here.parents) if root in each.parents)
-        return next((each for each in below_root if (each / ".ai").is_dir()), root)
+        return next((each for each in self._way_up() if (each / ".ai").is_dir()), self.repo.root)
+
+    @cached_property
+    def package(self) -> str:
+        """The package that a new run works on, as a path from the root. Empty for the whole repository.
+
+        That is `home` or, while the project has no settings, the nearest folder with a manifest.
+        """
+        root, folder = self.repo.root, self.home
+        if folder == root != self.here and folders(root)[-1].settings() is None:
+            packages = (each for each in self._way_up() if any((each / n).is_file() for n in _MANIFESTS))
+            folder = next(packages, root)
+        return "" if folder == root else folder.relative_to(root).as_posix()
+
+    def _way_up(self) -> list[Path]:
+        """From `here` up to just below the root."""
+        return [each for each in (self.here, *self.here.parents) if self.repo.root in each.parents]
 
     def local(self) -> "Project":
         return Project(self.repo, is_local=True, folder=self.folder)

@@ -45,7 +45,9 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     kept = [event for event in past[:cut] if not isinstance(event, _NOT_COPIED)]
     if crew_folder is not None:
         kept = [event for event in kept if not isinstance(event, events.CrewChanged)]
-        crew = needed(load_crew(_root(crew_folder), name))
+        package = source.started.package
+        is_own = package and (crew_folder == repo.root or _root(crew_folder) == repo.root / package)
+        crew = needed(load_crew(repo.root, name, package) if is_own else load_crew(_root(crew_folder), name))
         learn_secrets(repo, crew.settings)
         _check_fit(frozen, crew, name, step)
         if frozen.lands_code(name):

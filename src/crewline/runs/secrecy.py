@@ -28,12 +28,13 @@ def freeze(frozen: Frozen) -> str:
 
 def thaw(project: Project, stored: str, workflow: str, warn: Callable[[str], None]) -> Frozen:
     repo = project.repo
-    settings = Frozen.model_validate_json(stored).crew.settings
+    crew = Frozen.model_validate_json(stored).crew
+    settings = crew.settings
     learn_secrets(repo, settings.model_copy(update={"mcp_servers": {}}))  # theirs are sealed here
     now: dict[str, BackendSettings] = {}
     has_secrets = any(KEPT_OUT in backend.env.values() for backend in settings.backends.values())
     if has_secrets or any(server.env for server in settings.mcp_servers.values()):
-        current = load_crew(repo.root, workflow).settings
+        current = load_crew(repo.root, workflow, crew.package).settings
         now = current.backends
         learn_secrets(repo, current.model_copy(update={"carry": []}))
 

@@ -62,7 +62,7 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
     """All that comes before the run is recorded."""
     repo = project.repo
     if repo.is_folder:
-        crew = crew or load_crew(repo.root, order.workflow)
+        crew = crew or load_crew(repo.root, order.workflow, project.package)
         if (
             order.base != "HEAD"
             or order.branch is not None
@@ -74,7 +74,8 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
     base = snapshot(repo) if repo.is_folder else repo.resolve(order.base)
     base_ref = None if repo.is_folder else branch_named(repo, order.base)
     preflight.check_repository(repo, base)
-    crew = needed(crew or load_crew(repo.root, order.workflow))
+    crew = needed(crew or load_crew(repo.root, order.workflow, project.package))
+    preflight.check_package(repo, base, crew.package)
     workflow = crew.workflows[order.workflow]
     text, inputs = _text(workflow, order), bind(order.workflow, inputs_of(crew, order), order.inputs)
     if not order.text.strip() and needs_text(crew.workflows, order.workflow):
@@ -112,7 +113,7 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
         inputs=inputs,
         deadline=deadline_of(crew),
         date=date.today().isoformat(),
-        hidden_tests=freeze_hidden_tests(project, base, crew.settings),
+        hidden_tests=freeze_hidden_tests(project, base, crew.settings, crew.package),
         skips_futile_calls=True,
     )
     if project.is_shared and order.watch:
@@ -122,7 +123,7 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
         if project.is_shared
         else preflight.check_sandbox(crew.settings)
     )
-    warnings += check_notify(repo, crew.settings)
+    warnings += check_notify(repo, crew.settings, crew.package)
     warnings += _left_out(project, frozen) + set_aside(workflow, values, listed)
     for role in crew.roles.values():
         unknown = set(role.mcp_servers) - crew.settings.mcp_servers.keys()
@@ -136,6 +137,7 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
         input=order.text,
         base=base,
         base_ref=base_ref,
+        package=crew.package,
         branch="",
         frozen="",
         yes=order.yes,
@@ -240,6 +242,6 @@ def _left_out(project: Project, frozen: Frozen) -> list[str]:
     root = project.repo.root
     taken = {Path(file).resolve() for file in frozen.sources}
     taken |= {file.parent for file in taken}
-    names = [plain(name) for name in project.repo.uncommitted() if not name.startswith(".ai/")]
+    names = [plain(name) for name in project.repo.uncommitted() if "/.ai/" not in f"/{name}"]
     names = [name for name in names if (root / name).resolve() not in taken]
     return [f"uncommitted changes are left out of this run: {some(names, 20)}"] if names else []

@@ -11,10 +11,11 @@ from crewline.git.repository import Repository
 from crewline.model.base import Command, digest
 from crewline.model.jobs import Recipe
 from crewline.model.text import typed
-from crewline.sandbox import places
+from crewline.sandbox import places, toolchains
 from crewline.sandbox.protocol import Request, Sandbox
 from crewline.sandbox.view import View
 from crewline.workspace.files import remove
+from crewline.workspace.pool import Use
 from crewline.workspace.workspace import Workspace
 
 _TMP = Path("/tmp")
@@ -87,7 +88,8 @@ class Confinement:
 
     def _open_caches(self) -> None:
         view, tmp = self.view, Path(self.env["TMPDIR"])
-        folders, variables = places.caches(self.env, typed(self._command), self._workspace.path, tmp)
+        work = {self._workspace.path, self._workspace.path / self._workspace.outset.package}
+        folders, variables = places.caches(self.env, typed(self._command), work, tmp)
         self.env |= variables
         # Tools that we don't know of keep caches there too.
         cache_home = places.place("$XDG_CACHE_HOME", self.env)
@@ -101,9 +103,21 @@ class Confinement:
                 (tmp / "cache" / entry.name).symlink_to(entry)
         # A variable may name a folder that holds far more than a cache.
         guarded = (_TMP, Path.home().resolve(), self._workspace.repo.root, self._workspace.repo.state)
-        view.writable(
-            *(path for path in folders if not any(each.is_relative_to(path.resolve()) for each in guarded))
-        )
+        folders = [
+            path for path in folders if not any(each.is_relative_to(path.resolve()) for each in guarded)
+        ]
+        view.writable(*folders)
+        self._open_toolchains(folders)
+
+    def _open_toolchains(self, caches: list[Path]) -> None:
+        # Apart, so that no gate starts a program that an agent has left.
+        is_gates = self._workspace.home.name.startswith((Use.GATE, Use.HIDDEN, Use.FRESH))
+        own = self._workspace.repo.state / "toolchains" / ("gates" if is_gates else "agents")
+        places.make_folder(own / "tools")
+        self.view.writable(own / "tools")
+        if self.can_mount:
+            toolchains.cover(self.view, own, caches, self.env)
+        self.env |= toolchains.lead_elsewhere(own / "tools", self.env)
 
     def _hide_credentials(self) -> None:
         for runtime in {os.environ.get("XDG_RUNTIME_DIR"), f"/run/user/{os.getuid()}"} - {None, "", "/tmp"}:
@@ -122,8 +136,9 @@ class Confinement:
         view.hide(*_checkouts(repo), repo.git_dir, repo.common_dir, repo.state.parent)
         view.readable(*_object_stores(repo.common_dir / "objects"))
         view.readable(*(repo.root / path for path in self._recipe.readable))
-        if any(path.partition("/")[0] == ".ai" for path in self._recipe.readable):
-            view.hide(*(repo.root / ".ai").glob("crewline.y*ml"))
+        for shown in (repo.root / path for path in self._recipe.readable):
+            for folder in (each for each in (shown / ".ai", shown, *shown.parents) if each.name == ".ai"):
+                view.hide(*folder.glob("crewline.y*ml"))
 
 
 @cache

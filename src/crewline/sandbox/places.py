@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -58,7 +58,6 @@ class _Cache:
 _CACHES = (
     _Cache("$XDG_CACHE_HOME/pip", "PIP_CACHE_DIR", "pip pip3"),
     _Cache("$XDG_CACHE_HOME/uv", "UV_CACHE_DIR", "uv uvx uv.lock"),
-    _Cache("$XDG_DATA_HOME/uv/python", "UV_PYTHON_INSTALL_DIR", "uv uvx uv.lock"),
     _Cache("$XDG_CACHE_HOME/pypoetry", "POETRY_CACHE_DIR", "poetry poetry.lock"),
     _Cache("$XDG_DATA_HOME/virtualenvs", signs="pipenv"),
     _Cache("$XDG_DATA_HOME/hatch", signs="hatch"),
@@ -84,7 +83,6 @@ _CACHES = (
             "pdm",
             "pipenv",
             "pnpm",
-            "node",
             "node-gyp",
             "deno",
             "golangci-lint",
@@ -128,10 +126,10 @@ def credentials(env: Mapping[str, str]) -> set[Path]:
 
 
 def caches(
-    env: Mapping[str, str], command: str, work: Path, spare: Path
+    env: Mapping[str, str], command: str, work: Iterable[Path], spare: Path
 ) -> tuple[list[Path], dict[str, str]]:
     """The folders to make writable, and variables that lead tools to them, or else into `spare`."""
-    signs = {*re.findall(r"[\w.-]+", command), *os.listdir(work)}  # noqa: PTH208
+    signs = {*re.findall(r"[\w.-]+", command), *(name for each in work for name in _names(each))}
     folders, variables = [], {}
     for cache in _CACHES + (_CACHES_ON_MACOS if sys.platform == "darwin" else ()):
         names = (cache.variable, cache.variable.upper()) if cache.variable else ()
@@ -145,6 +143,13 @@ def caches(
         if cache.variable and not chosen:  # or a tool's own settings could name a folder that is read-only
             variables[cache.variable] = str(writable or f"{spare}/{cache.variable.lower()}")
     return folders, variables
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)  # noqa: PTH208
+    except OSError:
+        return []
 
 
 def short_path(owner: Path) -> Path:

@@ -42,8 +42,8 @@ class Readiness:
             (self.notes if is_note else self.problems).append(flaw)
 
 
-def check_crew(root: Path, only: str | None) -> Readiness:
-    sources = layered(folders(root), Folder.workflows)
+def check_crew(root: Path, only: str | None, package: str = "") -> Readiness:
+    sources = layered(folders(root, package), Folder.workflows)
     if only is not None and only not in sources:
         raise BadInput(unknown("workflow", only, sources))
     own = [name for name, source in sources.items() if source.layer is not Layer.BUILTIN]
@@ -51,7 +51,8 @@ def check_crew(root: Path, only: str | None) -> Readiness:
     seen: set[str] = set()
     for name in found.workflows:
         try:
-            crew = load_crew(root, name)  # one at a time, so that an error in one hides none in the next
+            # One at a time, so that an error in one hides none in the next.
+            crew = load_crew(root, name, package)
         except BadInput as error:
             found.add(Flaw("reference", "", str(error)))
             continue

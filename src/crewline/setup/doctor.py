@@ -45,7 +45,10 @@ def examine(live: bool) -> Iterator[Diagnosis]:
         preflight.check_repository(project.repo, head)
         yield Diagnosis(Health.OK, topic, f"{project.repo.root}, with {project.repo.require_recent_git()}")
         topic = "crew"
-        crew = load_crew(project.repo.root)
+        crew = load_crew(project.repo.root, package=project.package)
+        preflight.check_package(project.repo, head, crew.package)
+        if crew.package:
+            yield Diagnosis(Health.OK, topic, f"for the package {crew.package}")
         check_folder(project, crew.settings.git.branch.partition("{")[0])
         yield Diagnosis(Health.OK, topic, f"{len(crew.roles)} roles; workflows: {some(list(crew.workflows))}")
     except CrewlineError as error:
@@ -80,7 +83,7 @@ def _workspaces(project: Project, crew: Crew) -> _Observations:
 
 
 def _gates(_: Project, crew: Crew) -> _Observations:
-    yield from ((Health.OK, f"{gate.name}: {typed(gate.run)}") for gate in crew.settings.gates)
+    yield from ((Health.OK, f"{gate.name}: {gate.command_from_top}") for gate in crew.settings.gates)
     if not crew.settings.gates:
         yield Health.NOTE, "none, so no test checks the work. Add `gates` to .ai/crewline.yaml."
 
@@ -104,7 +107,7 @@ def _trial_job(project: Project, crew: Crew) -> tuple[Health, str]:
 
 def _notify(project: Project, crew: Crew) -> _Observations:
     if urls_in(crew.settings.notify):
-        warnings = check_notify(project.repo, crew.settings)
+        warnings = check_notify(project.repo, crew.settings, crew.package)
         yield Health.OK, "Apprise takes each URL. Nothing was sent."
         yield from ((Health.NOTE, warning) for warning in warnings)
 

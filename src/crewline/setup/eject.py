@@ -16,10 +16,10 @@ def built_in() -> dict[str, dict[str, Source]]:
     return {"role": roles} | {kind: files(shipped) for kind, files in _KINDS.items()}
 
 
-def eject(root: Path, name: str) -> Path:
+def eject(root: Path, name: str, package: str = "") -> Path:
     """Copy the built-in file `name` into the project. Gives the new file."""
     kind, source = _find(name)
-    shipped, *_, project = folders(root)
+    shipped, *_, project = folders(root, package)
     if own := _own(project, kind, source.path.stem):
         raise BadInput(f"this is already your {kind} {source.path.stem}. Nothing was changed.", own.shown)
     file = project.path / source.path.relative_to(shipped.path)

@@ -89,6 +89,7 @@ class Worker:
     async def _outcome(self, job: AgentJob | GateJob) -> AgentOutcome | GateOutcome:
         exchange = self._exchange(job.run)
         await blocking(exchange.get, job.commit, f"refs/crewline/_fetched{self._seat}")
+        await blocking(exchange.get_refs)
         outcome = await (self._call(job) if isinstance(job, AgentJob) else self._executor.gates(job))
         if outcome.commit:
             await blocking(exchange.send, outcome.commit)
@@ -113,7 +114,7 @@ class Worker:
 
 
 def work(project: Project, slots: int, lease_s: float, say: Callable[[str], None]) -> NoReturn:
-    repo, settings = project.repo, load_settings(project.repo.root)
+    repo, settings = project.repo, load_settings(project.repo.root, project.package)
     preflight.check_repository(repo, head := repo.resolve("HEAD"))
     for warning in preflight.check_sharing(repo, head, settings) + preflight.check_sandbox(settings):
         say(f"Warning: {warning}")

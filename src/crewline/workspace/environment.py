@@ -7,6 +7,7 @@ from collections import deque
 
 from crewline.git.command import inherited_environment
 from crewline.model.jobs import Recipe
+from crewline.model.packages import from_top, up_to_top
 from crewline.model.secrets import is_secret_name
 from crewline.process.keeper import TAG
 from crewline.workspace.workspace import Workspace
@@ -42,18 +43,25 @@ def is_withheld(name: str, for_agent: bool) -> bool:
     return not for_agent and (name in _MODEL_SETTINGS or bool(_MODEL.search(name) and is_secret_name(name)))
 
 
-def environment(workspace: Workspace, recipe: Recipe, *, for_agent: bool = False) -> dict[str, str]:
-    """With no forge token and no mark of an outer agent. Only an agent gets the models' keys."""
+def environment(
+    workspace: Workspace, recipe: Recipe, *, for_agent: bool = False, folder: str | None = None
+) -> dict[str, str]:
+    """With no forge token and no mark of an outer agent. Only an agent gets the models' keys.
+
+    The programs of `folder`, by default the run's package, lead PATH.
+    """
     work = workspace.path
     env = {name: value for name, value in inherited_environment().items() if not is_withheld(name, for_agent)}
     for name in _AGENT_MARKS + (() if for_agent else _MARKS_THAT_AGENTS_NEED):
         env.pop(name, None)
     if recipe.setup:
         env = {name: value for name, value in env.items() if name not in _ACTIVE_ENVIRONMENT}
-    if (work / ".venv").is_dir():
-        env["VIRTUAL_ENV"] = str(work / ".venv")
+    places = up_to_top(workspace.outset.package if folder is None else folder)
+    if venvs := [venv for each in places if (venv := work / each / ".venv").is_dir()]:
+        env["VIRTUAL_ENV"] = str(venvs[0])
+    programs = (".venv/Scripts" if os.name == "nt" else ".venv/bin", "node_modules/.bin")
     leaders = {
-        "PATH": [".venv/Scripts" if os.name == "nt" else ".venv/bin", "node_modules/.bin"],
+        "PATH": [from_top(place, each) for place in places for each in programs],
         "PYTHONPATH": recipe.import_roots,
     }
     for name, folders in leaders.items():

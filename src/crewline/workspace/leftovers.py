@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store", ".coverage")
 """As ignore patterns."""
 
-_ANYWHERE = ("node_modules", ".venv", ".tox", ".nox", ".eggs", ".hypothesis")
+_ANYWHERE = ("node_modules", ".venv", ".tox", ".nox", ".eggs", ".hypothesis", ".pnpm-store")
 # A file by which a folder of any name says that a tool made it.
 _MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
 # Common words, so they count only beside the manifest of a tool that makes them.

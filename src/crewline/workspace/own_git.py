@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from crewline.git.repository import Repository
@@ -24,17 +25,20 @@ auto = false
 """
 
 
-def make_git_dir(repo: Repository, work: Path, commit: str, index: Path, excludes: str) -> None:
+def make_git_dir(
+    repo: Repository, work: Path, commit: str, index: Path, excludes: str, refs: Mapping[str, str]
+) -> None:
     """Plain files are enough for git, and cost no process."""
+    branch = "crewline-work" if any(f"{ref}/".startswith("refs/heads/work/") for ref in refs) else "work"
     files: dict[str, Content] = {
-        "HEAD": _line("ref: refs/heads/work"),
+        "HEAD": _line(f"ref: refs/heads/{branch}"),
         "config": _line(_CONFIG.format(format="sha1" if len(commit) == 40 else "sha256")),
-        "refs": {"heads": {"work": _line(commit)}},
+        "refs": {"heads": {branch: _line(commit)}},
         "objects": {"info": {"alternates": _line((repo.common_dir / "objects").as_posix())}},
         "info": {"exclude": _line(excludes)},
     }
-    if repo.tags:  # builds take their version from `git describe`
-        files["packed-refs"] = _line(repo.tags)
+    if refs:  # gates compare with a branch, and builds take their version from `git describe`
+        files["packed-refs"] = _line("\n".join(f"{id_} {ref}" for ref, id_ in sorted(refs.items())))
     if (shallow := repo.common_dir / "shallow").exists():
         files["shallow"] = shallow.read_bytes()
     make_exact(work / ".git", files)

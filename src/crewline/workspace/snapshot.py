@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Collection, Iterable
 from functools import cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from crewline.git.command import Git
 from crewline.git.objects import GITLINK
@@ -24,7 +24,7 @@ def stage(
     if touched := _touched(git, {*made, *never}, tidy):
         git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=_listed(touched))
     tree = git.text("write-tree")
-    undone = [each for each in repo.changes(start, tree) if _within(each.path, never) or _is_noise(git, each)]
+    undone = [each for each in repo.changes(start, tree) if within(each.path, never) or _is_noise(git, each)]
     if not undone:
         return tree
     entries = (f"{' '.join(each.old or ('0', '0' * len(tree)))}\t{each.path}" for each in undone)
@@ -43,7 +43,7 @@ def _touched(git: Git, left_out: Collection[str], tidy: bool) -> list[str]:
     tracked = {line[2:] for line in listing if line[0] != "?"}
     folders = _folders(tracked)
     is_tool_folder = cache(lambda folder: leftovers.is_tool_folder(git.cwd, PurePosixPath(folder)))
-    new = [line[2:] for line in listing if line[0] == "?" and not _within(line[2:], left_out)]
+    new = [line[2:] for line in listing if line[0] == "?" and not within(line[2:], left_out)]
     new = [path for path in new if not any(map(is_tool_folder, _folders([path]) - folders))]
     if not tidy:
         new, folders = [path for path in new if not path.endswith("/")], set()
@@ -74,9 +74,13 @@ def _is_noise(git: Git, change: Change) -> bool:
     if not change.old or change.old[0] != change.new[0] or file.is_symlink():
         return False
     # Git "changes" an untouched file that was committed against its attributes, as with CRLF under `text`.
-    blob = hashlib.new("sha1" if len(change.old[1]) == 40 else "sha256", b"blob %d\0" % file.stat().st_size)
+    return has_content(file, change.old[1])
+
+
+def has_content(file: Path, blob_id: str) -> bool:
+    blob = hashlib.new("sha1" if len(blob_id) == 40 else "sha256", b"blob %d\0" % file.stat().st_size)
     with file.open("rb") as content:
-        return hashlib.file_digest(content, lambda: blob).hexdigest() == change.old[1]
+        return hashlib.file_digest(content, lambda: blob).hexdigest() == blob_id
 
 
 def _folders(paths: Iterable[str]) -> set[str]:
@@ -87,7 +91,7 @@ def _folders(paths: Iterable[str]) -> set[str]:
     return found
 
 
-def _within(path: str, places: Collection[str]) -> bool:
+def within(path: str, places: Collection[str]) -> bool:
     return path in places or any(folder in places for folder in _folders([path]))
 
 

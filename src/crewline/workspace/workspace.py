@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -17,11 +17,14 @@ from crewline.git.command import Git, GitError
 from crewline.git.repository import Repository
 from crewline.model.base import Record, digest
 from crewline.model.jobs import Recipe
+from crewline.model.packages import from_top
 from crewline.process.keeper import TAG
 from crewline.workspace.files import make_exact, make_room, open_up, remove, write_whole
 from crewline.workspace.leftovers import CACHES
+from crewline.workspace.outset import Outset, known_refs, setup_folder
 from crewline.workspace.own_git import config_home, make_git_dir, make_global_config
 from crewline.workspace.snapshot import stage
+from crewline.workspace.submodule_edits import WORK_SUBJECT, SubmoduleEdits, find_edits
 from crewline.workspace.submodules import fill_submodules
 
 MANIFESTS = (
@@ -42,6 +45,8 @@ class Memory(Record):
     """What `setup` left."""
     filled: list[str] = []
     """The same less its empty folders, which may be meant for work."""
+    in_submodules: list[str] = []
+    """The files there that `setup` has changed for this job."""
     carried: list[str] = []
     litter: list[str] = []
     """What the last agent's CLI drops or removes by itself."""
@@ -62,6 +67,8 @@ class Workspace:
         self._index = home / "index"
         self._excludes = home / "exclude"
         self._memory_file = home / "memory.json"
+        self.outset = Outset()
+        """Of the run that it is about to serve."""
 
     @property
     def has_old_name(self) -> bool:
@@ -107,7 +114,9 @@ class Workspace:
             if path not in reused:
                 _copy(self.repo.root / path, make_room(self.path, path))
         self._remember(
-            **{**memory.model_dump(), "commit": commit, "carried": carried, "litter": [], "run": run}
+            **memory.model_dump()
+            | {"commit": commit, "carried": carried, "run": run}
+            | {"litter": [], "in_submodules": []}
         )
         self._dress()
 
@@ -133,7 +142,9 @@ class Workspace:
         lines = [os.fsdecode(theirs.read_bytes())] if theirs.is_file() else []
         excludes = "\n".join([*lines, *CACHES, *_patterns([*memory.filled, *memory.carried])])
         make_exact(self._excludes, os.fsencode(excludes))
-        make_git_dir(self.repo, self.path, memory.commit, self._index, excludes)
+        make_git_dir(
+            self.repo, self.path, memory.commit, self._index, excludes, known_refs(self.repo, self.outset)
+        )
         make_global_config(self.repo, self.path, self.global_config)
 
     def stale_manifests(self, recipe: Recipe) -> str | None:
@@ -142,6 +153,7 @@ class Workspace:
             return None
         words = recipe.setup.split() if isinstance(recipe.setup, str) else recipe.setup
         scripts = [word.removeprefix("./") for word in words if re.fullmatch(r"(\./)?\w[\w./-]{0,200}", word)]
+        scripts += [from_top(setup_folder(recipe.setup), each) for each in scripts]
         specs = [f":(glob)**/{name}" for name in MANIFESTS]
         specs += [word for word in scripts if ".." not in word and (self.path / word).is_file()]
         now = digest(self._git().text("ls-files", "-sz", "--", *specs))
@@ -158,7 +170,8 @@ class Workspace:
         made = [path.rstrip("/") for path in others if not path.endswith("__pycache__/")]
         made = list(self._uncarried(made, self.memory.carried))
         filled = [path for path in made if not _is_empty_folder(self.path / path)]
-        self._remember(manifests=manifests, made=made, filled=filled)
+        in_submodules = self._submodule_edits(self._git(), ()).files
+        self._remember(manifests=manifests, made=made, filled=filled, in_submodules=in_submodules)
         self._dress()
 
     def _uncarried(self, paths: Iterable[str], carried: list[str]) -> Iterator[str]:
@@ -192,10 +205,15 @@ class Workspace:
 
     def _commit_files(self) -> str:
         memory, git = self.memory, self._git()
-        tree = stage(self.repo, git, memory.commit, memory.filled, {*memory.litter, *memory.carried})
-        if tree == self.repo.objects.tree_of(memory.commit):
-            return memory.commit
-        return commits.commit(self.repo, tree, memory.commit, "Work in progress")
+        never = {*memory.litter, *memory.carried}
+        parent = self._submodule_edits(git, {*never, *memory.in_submodules}).kept(self.repo, memory.commit)
+        tree = stage(self.repo, git, memory.commit, memory.filled, never)
+        if parent == memory.commit and tree == self.repo.objects.tree_of(parent):
+            return parent
+        return commits.commit(self.repo, tree, parent, WORK_SUBJECT)
+
+    def _submodule_edits(self, git: Git, left_out: Collection[str]) -> SubmoduleEdits:
+        return find_edits(self.repo, git, self.memory.commit, self._index, self._excludes, left_out)
 
     def peek(self, litter: Sequence[str] = ()) -> str | None:
         """The tree that `snapshot` would commit. Nothing here changes, so it may be in use."""

@@ -13,14 +13,14 @@ def check(
 ) -> None:
     """Say whether the crew is ready for production. No agent or effect runs."""
     from dataclasses import asdict
-    from pathlib import Path
 
     from crewline.cli import output
-    from crewline.git.repository import top_or_here
     from crewline.model.text import plain
+    from crewline.runs.project import crew_place
     from crewline.setup.check import check_crew
 
-    found = check_crew(top_or_here(Path.cwd()), workflow)
+    root, package = crew_place()
+    found = check_crew(root, workflow, package)
     if as_json:
         output.print_json({"schema_version": 1, "ready": not found.problems, **asdict(found)})
     else:

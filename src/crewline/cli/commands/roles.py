@@ -3,14 +3,13 @@ from crewline.cli.options import Json
 
 def roles(as_json: Json = False) -> None:
     """List the built-in roles and yours."""
-    from pathlib import Path
-
     from crewline.cli import output
     from crewline.crew.load import load_crew
-    from crewline.git.repository import top_or_here
     from crewline.model.text import headline
+    from crewline.runs.project import crew_place
 
-    found = sorted(load_crew(top_or_here(Path.cwd())).roles.values(), key=lambda role: role.name)
+    root, package = crew_place()
+    found = sorted(load_crew(root, package=package).roles.values(), key=lambda role: role.name)
     if as_json:
         fields = {"name", "description", "contract", "layer", "file"}
         output.print_json([role.model_dump(mode="json", include=fields) for role in found])

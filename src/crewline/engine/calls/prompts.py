@@ -50,6 +50,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
     values: dict[str, object] = {
         "fenced": fenced,
         "role": role,
+        "package": run.crew.package,
         "rules": run.crew.rules_of(role),
         "knowledge": knowledge(run.repo, work.base, run.crew.memory, role.knowledge),
         "amendment": None if task else run.progress.amendment,
@@ -65,7 +66,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "landed_notes": _landed_notes(run) if brief.since is not None and not (task or at.update) else [],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
-        "gates": [typed(gate.run) for gate in run.settings.gates] if is_coding else [],
+        "gates": [gate.command_from_top for gate in run.settings.gates] if is_coding else [],
         "subject": subject_request(at, work, brief),
         "schema": json.dumps(run.crew.contracts.get(brief.contract), indent=1, ensure_ascii=False),
     }

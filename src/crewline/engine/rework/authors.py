@@ -5,18 +5,24 @@ from crewline.engine.calls.retrying import call_role
 from crewline.engine.context import Brief, Cursor, Result, Work
 from crewline.engine.proving.candidates import merge_with_head
 from crewline.engine.rework.rounds import MOST_WITHOUT_PROGRESS
+from crewline.engine.rework.submodules import may_go_without, send_back_edits
 from crewline.model.contracts import RESULTS, Draft, Interview, WorkResult
 from crewline.model.decisions import Choice, Decision, ItemKind, Shown
 from crewline.model.proof import Candidate
+from crewline.workspace.submodule_edits import kept_edits
 
 
 async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
     role, idle_calls, said_before = brief.role.name, 0, len(at.guidance)
     model = RESULTS.get(brief.contract)  # None for a contract of the user's own, which has no statuses
+    unheard: dict[str, str] = {}  # changes to submodules, before and after their author is told
+    heard, told_at = dict[str, str](), work.commit
     while True:
         if at.attempt.lacks_hand_commits and not at.in_arm:
             await _catch_up(at, work)
+        before = work.commit
         outcome = await call_role(at, work, brief)
+        unheard |= kept_edits(at.run.repo, before, outcome.commit)
         reply = model.model_validate(outcome.result) if model else None
         summary = reply.summary if isinstance(reply, WorkResult) else ""
         work.summary = summary or work.summary
@@ -34,7 +40,12 @@ async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
                     text = f"{role} reported progress twice, and changed nothing.\n{summary}"
                     ask_for_rounds(at, work, text)
                     idle_calls = 0
+            case _ if unheard:
+                send_back_edits(at, work, unheard)
+                heard, unheard, told_at = heard | unheard, {}, work.commit
             case _:
+                if heard and not may_go_without(at, work, heard, work.commit != told_at):
+                    continue
                 result = Result.of(reply, outcome.result or {}, at.guidance[said_before:])
                 at.history.drafts[at.first_pass, role] = result
                 return result

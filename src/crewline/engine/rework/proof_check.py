@@ -42,7 +42,7 @@ async def run_fix_commands(at: Cursor, work: Work, objections: list[Objection]) 
     """Run the red gates' `fix` commands, which cost nothing. Gives whether they changed the work."""
     red = {each.gate for each in objections}
     fixers = [
-        Gate(name=f"{gate.name} fix", run=gate.fix, tests=False, serial=gate.serial)
+        Gate(name=f"{gate.name} fix", run=gate.fix, tests=False, serial=gate.serial, dir=gate.dir)
         for gate in at.run.settings.gates
         if gate.fix and gate.name in red
     ]

@@ -21,6 +21,7 @@ from crewline.runs.exchanges import exchange_of
 from crewline.runs.hand_commits import hand_commits
 from crewline.runs.sharing import branch_of, opened
 from crewline.runs.steering.record import Helm
+from crewline.workspace.submodule_edits import kept_edits
 from crewline.workspace.taken import Taken
 
 _STOP_WAIT_S = 60
@@ -161,7 +162,13 @@ def _from_folder(helm: Helm, id_: str) -> Give:
     if not (taken and taken.base):
         ways = f"{helm.command('take', id_)}   |   {helm.command('give', id_, '--from')} REF"
         raise BadInput(f"there is no folder of {id_} on this machine. Use: {ways}")
-    return Give(task=id_, base=taken.base, commit=taken.workspace.snapshot())
+    commit = taken.workspace.snapshot()
+    if edits := kept_edits(taken.workspace.repo, taken.workspace.memory.commit, commit):
+        raise BadInput(
+            f"changes to a submodule can't land ({'; '.join(edits.values())}). "
+            f"Move them from {taken.path} to the submodule's own repository, and give the task again."
+        )
+    return Give(task=id_, base=taken.base, commit=commit)
 
 
 def _from_commit(helm: Helm, id_: str, ref: str, tip: str) -> Give:

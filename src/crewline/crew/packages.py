@@ -1,0 +1,57 @@
+"""A package's own `.ai/` speaks from the package's folder. This restates it from the repository's top."""
+
+import glob
+import posixpath
+import re
+import shlex
+from collections.abc import Iterable
+
+from crewline.model.base import Command
+from crewline.model.errors import BadInput
+from crewline.model.packages import from_top
+from crewline.model.settings import Gate, Settings
+
+_ADDED_GLOBS = ("protect", "test_files", "harness_files")
+
+
+def settings_from_top(own: Settings, package: str, below: Settings) -> Settings:
+    """`below` is what the other layers state. A package adds to their lists of files, and takes none away."""
+    stated = own.model_fields_set
+    changes: dict[str, object] = {
+        key: [*getattr(below, key), *globs_from_top(getattr(own, key), package)]
+        for key in stated.intersection(_ADDED_GLOBS)
+    }
+    if "carry" in stated:
+        changes["carry"] = [*below.carry, *(from_top(glob.escape(package), each) for each in own.carry)]
+    if own.setup:
+        changes["setup"] = _in_folder(own.setup, package)
+    if "gates" in stated:
+        changes["gates"] = [_gate_from_top(gate, package) for gate in own.gates]
+        changes["hidden_tests"] = None  # the top's are for gates that no longer run
+    if folder := own.hidden_tests:
+        changes["hidden_tests"] = folder if folder.startswith("~") else from_top(package, folder)
+    return own.model_copy(update=changes)
+
+
+def globs_from_top(globs: Iterable[str], package: str) -> list[str]:
+    """They mean what they would in a .gitignore in the package, and may also lead up with `..`."""
+    folder, found = re.sub(r"([\\*?\[])", r"\\\1", package), []
+    for each in filter(str.strip, globs):
+        sign, pattern = "!" * each.startswith("!"), each.removeprefix("!")
+        depth = "" if "/" in pattern.rstrip("/") or pattern == "**" else "**/"
+        place = posixpath.normpath(f"/{folder}/{depth}{pattern}")
+        found.append(f"{sign}{place}{'/' * pattern.endswith('/')}")
+    return found
+
+
+def _gate_from_top(gate: Gate, package: str) -> Gate:
+    folder = from_top(package, gate.dir or "")
+    if folder.partition("/")[0] == "..":
+        raise BadInput(f'the dir of the gate "{gate.name}" lies outside the repository.', f"{package}/.ai")
+    paths = globs_from_top(gate.paths, package)
+    return gate.model_copy(update={"dir": None if folder == "." else folder, "paths": paths})
+
+
+def _in_folder(setup: Command, package: str) -> str:
+    """In the form that `setup_folder` reads."""
+    return f"cd {shlex.quote(f'./{package}')} && {setup if isinstance(setup, str) else shlex.join(setup)}"
