@@ -32,9 +32,10 @@ def test_a_job_finds_the_user_s_versions_and_fetches_others_to_a_folder_of_its_o
     find = " && ".join(f"grep -q user {folder}/{old}/tool.ok" for folder, _, old, _ in FOLDERS)
     spoil = "; ".join(f"echo spoilt > {folder}/{old}/tool.ok" for folder, _, old, _ in FOLDERS)
     clean = " && ".join(f"grep -q setup {each}/planted && ! grep agent {each}/planted" for each in places)
+    fetch_module = "touch $GOMODCACHE/golang.org/x/a"
     shop.settings(
         sandbox="require",
-        setup=f"{fetch.replace('WHO', 'setup')} && {find} && their-python && touch $GOMODCACHE/golang.org/x/a",
+        setup=f"{fetch.replace('WHO', 'setup')} && {find} && their-python && {fetch_module}",
         gates=[{"name": "check", "run": f"{find} && {clean}"}],
     )
     shop.script("developer", fix=[{"sh": f"{spoil}; {fetch.replace('WHO', 'agent')} && touch fetched.txt"}])
