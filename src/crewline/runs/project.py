@@ -71,23 +71,21 @@ class Project:
     @cached_property
     def home(self) -> Path:
         """The folder whose `.ai/` applies: the nearest that has one, from `here` up, or else the root."""
-        return next((each for each in self._way_up() if (each / ".ai").is_dir()), self.repo.root)
+        root = self.repo.root
+        below_root = (each for each in (self.here, *self.here.parents) if root in each.parents)
+        return next((each for each in below_root if (each / ".ai").is_dir()), root)
 
     @cached_property
     def package(self) -> str:
         """The package that a new run works on, as a path from the root. Empty for the whole repository.
 
-        That is `home` or, while the project has no settings, the nearest folder with a manifest.
+        That is `home` or, while the project has no settings, `here` if it has a manifest, as for `init`.
         """
         root, folder = self.repo.root, self.home
-        if folder == root != self.here and folders(root)[-1].settings() is None:
-            packages = (each for each in self._way_up() if any((each / n).is_file() for n in _MANIFESTS))
-            folder = next(packages, root)
+        has_manifest = self.here != root and any((self.here / name).is_file() for name in _MANIFESTS)
+        if folder == root and has_manifest and folders(root)[-1].settings() is None:
+            folder = self.here
         return "" if folder == root else folder.relative_to(root).as_posix()
-
-    def _way_up(self) -> list[Path]:
-        """From `here` up to just below the root."""
-        return [each for each in (self.here, *self.here.parents) if self.repo.root in each.parents]
 
     def local(self) -> "Project":
         return Project(self.repo, is_local=True, folder=self.folder)
