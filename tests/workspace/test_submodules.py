@@ -76,3 +76,12 @@ def test_what_tools_leave_there_is_no_edit(shop):
     shop.settings(setup="touch sub/built")
     run = fix(shop, {"sh": "touch a.txt sub/lib.o; mkdir sub/__pycache__; touch sub/__pycache__/a.pyc"})
     assert (run.code, len(shop.calls())) == (0, 1), run
+
+
+def test_a_person_s_edit_is_refused_and_stays_in_their_folder(shop):
+    run = fix(shop, {"result": {"status": "blocked", "question": "How?"}})
+    shop.says("take", run.run, "fix")
+    [file] = shop.home.glob("**/taken/**/sub/lib.txt")
+    file.write_text("by hand\n")
+    assert "sub/lib.txt" in shop.says("give", run.run, "fix", code=2)
+    assert file.read_text() == "by hand\n"
