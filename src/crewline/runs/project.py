@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from crewline.crew.layers import folders
 from crewline.git.repository import NoRepository, Repository
 from crewline.journal.journal import Journal
 from crewline.journal.state import RunView
@@ -14,6 +15,11 @@ from crewline.runs.location import database_url, schema_of
 
 if TYPE_CHECKING:
     from crewline.journal.postgres import Postgres
+
+_MANIFESTS = (
+    *("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "composer.json", "pom.xml"),
+    *("build.gradle", "build.gradle.kts"),
+)
 
 
 def _taken_from(root: Path) -> Path | None:
@@ -24,25 +30,65 @@ def _taken_from(root: Path) -> Path | None:
     return checkout_of(root)
 
 
+def crew_place() -> tuple[Path, str]:
+    """The top and the package, for a command that only reads the crew, and needs no repository."""
+    try:
+        project = Project(Repository.find(Path.cwd()), folder=Path.cwd())
+    except BadInput:
+        return Path.cwd(), ""
+    return project.repo.root, project.package
+
+
 @dataclass
 class Project:
     repo: Repository
     is_local: bool = False
     """Keep to SQLite, whatever is set. For work that is no run of this repository."""
+    folder: Path | None = None
+    """Where the command was given."""
 
     @classmethod
     def at(cls, folder: Path | None = None) -> "Project":
+        folder = folder or Path.cwd()
         try:
-            repo = Repository.find(folder or Path.cwd())
+            repo = Repository.find(folder)
         except NoRepository:
             from crewline.git.folder import folder_repository
 
-            return cls(folder_repository(folder or Path.cwd()))
+            return cls(folder_repository(folder))
         # In a folder that `take` made, a person means the run that it came from.
-        return cls(Repository.find(checkout)) if (checkout := _taken_from(repo.root)) else cls(repo)
+        if checkout := _taken_from(repo.root):
+            return cls(Repository.find(checkout))
+        return cls(repo, folder=folder)
+
+    @cached_property
+    def here(self) -> Path:
+        """The folder of the checkout in which the command was given."""
+        root = self.repo.root
+        folder = (self.folder or root).resolve()
+        return root / folder.relative_to(root.resolve()) if folder.is_relative_to(root.resolve()) else root
+
+    @cached_property
+    def home(self) -> Path:
+        """The folder whose `.ai/` applies: the nearest that has one, from `here` up, or else the root."""
+        root = self.repo.root
+        below_root = (each for each in (self.here, *self.here.parents) if root in each.parents)
+        return next((each for each in below_root if (each / ".ai").is_dir()), root)
+
+    @cached_property
+    def package(self) -> str:
+        """The package that a new run works on, as a path from the root. Empty for the whole repository.
+
+        That is `home` or, while the project has no settings, `here` if it has a manifest, as for `init`.
+        """
+        root, folder = self.repo.root, self.home
+        has_manifest = self.here != root and any((self.here / name).is_file() for name in _MANIFESTS)
+        if folder == root and has_manifest and folders(root)[-1].settings() is None:
+            folder = self.here
+        return "" if folder == root else folder.relative_to(root).as_posix()
 
     def local(self) -> "Project":
-        return Project(self.repo, is_local=True)
+        return Project(self.repo, is_local=True, folder=self.folder)
 
     @cached_property
     def _url(self) -> str | None:
