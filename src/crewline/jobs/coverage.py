@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from crewline.model.coverage import Coverage
+from crewline.model.packages import up_to_top
 
 _LARGEST = 200_000_000
 _GO_BLOCK = re.compile(r"^(.+):(\d{1,7})\.\d+,(\d{1,7})\.\d+ \d+ (\d+) *$", re.MULTILINE)
 _LONGEST_BLOCK = 10_000
 
 
-def read_coverage(place: Path, work: Path) -> Coverage | None:
+def read_coverage(place: Path, work: Path, folder: str | None = None) -> Coverage | None:
     """None if nothing was measured. Jest and Vitest make `place` a folder, with lcov.info in it."""
     if not os.access(place, os.R_OK):  # the gate may have closed it
         return None
@@ -24,25 +25,30 @@ def read_coverage(place: Path, work: Path) -> Coverage | None:
         return None
     text = file.read_text(encoding="utf-8-sig", errors="replace")
     ran = defaultdict[str, dict[int, bool]](dict)
-    for path, line, has_run in _go(text, work) if text.lstrip().startswith("mode:") else _lcov(text, work):
+    reader = _go if text.lstrip().startswith("mode:") else _lcov
+    for path, line, has_run in reader(text, work, folder):
         ran[path][line] = has_run or ran[path].get(line, False)
     missed = {path: sorted(line for line in lines if not lines[line]) for path, lines in ran.items()}
     return Coverage(missed=missed) if missed else None
 
 
-def _lcov(text: str, work: Path) -> Iterator[tuple[str, int, bool]]:
+def _lcov(text: str, work: Path, folder: str | None) -> Iterator[tuple[str, int, bool]]:
     path = ""
     for line in map(str.strip, text.splitlines()):
         if line.startswith("SF:"):
-            path = os.path.relpath(work / line[3:], work).replace(os.sep, "/")
+            # Most tools name files from where they start, and some from their workspace's top.
+            files = [work / each / line[3:] for each in up_to_top(folder)]
+            path = os.path.relpath(next(filter(os.path.exists, files), files[0]), work).replace(os.sep, "/")
         elif path and (found := re.match(r"DA:(\d{1,9}),(\d+)", line)):
             yield path, int(found[1]), bool(found[2].strip("0"))
 
 
-def _go(text: str, work: Path) -> Iterator[tuple[str, int, bool]]:
+def _go(text: str, work: Path, folder: str | None) -> Iterator[tuple[str, int, bool]]:
     """It names files by their import paths."""
     folders = {}
-    for manifest in (each for glob in ("go.mod", "*/go.mod", "*/*/go.mod") for each in work.glob(glob)):
+    starts = [work / each for each in reversed(up_to_top(folder))]
+    globs = ("go.mod", "*/go.mod", "*/*/go.mod")
+    for manifest in (each for start in starts for glob in globs for each in start.glob(glob)):
         text_of_manifest = manifest.read_text(errors="replace") if _is_plain_file(manifest) else ""
         if found := re.search(r'(?m)^module\s+"?([^\s"]+)', text_of_manifest):
             folders[f"{found[1]}/"] = manifest.parent.relative_to(work)

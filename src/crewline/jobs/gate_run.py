@@ -104,7 +104,9 @@ async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, jou
         log = journal.get(run.log)
         reports = [report, *(sorted(start.glob(_MAVEN_REPORTS)) if is_maven else [])]
         inventory = read_reports(reports, work) or read_printed(log)
-        coverage = None if job.trial or job.hidden else read_coverage(report.with_name("coverage"), work)
+        inventory = inventory and inventory.of_package(gate.dir)
+        measures = not (job.trial or job.hidden)
+        coverage = read_coverage(report.with_name("coverage"), work, gate.dir) if measures else None
         found = {
             "inventory": inventory and journal.put(inventory.model_dump_json(exclude_defaults=True)),
             "coverage": coverage and journal.put(coverage.model_dump_json()),

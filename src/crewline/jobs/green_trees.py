@@ -4,6 +4,7 @@ import os
 import time
 
 from crewline.git.repository import Repository
+from crewline.jobs.missing_programs import absent_programs
 from crewline.journal.journal import Journal
 from crewline.model.base import digest
 from crewline.model.jobs import GateJob, GateOutcome
@@ -41,6 +42,7 @@ class GreenTrees:
             self._repo.objects.tree_of(job.commit),
             repr((recipe.setup, is_sandboxed(recipe), recipe.network)),
             *(gate.model_dump_json() for gate in job.gates),
+            *(program for gate in job.gates for program in absent_programs(gate)),
             *(f"{path} {path.stat().st_mtime_ns}" for path in carried),
             *(f"{name}={value}" for name, value in sorted(os.environ.items()) if name not in _OF_THE_SHELL),
             length=32,

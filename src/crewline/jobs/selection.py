@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from crewline.model.inventory import title_of
+from crewline.model.packages import without_package
 
 _MOST = 200
 
@@ -16,7 +17,7 @@ def selecting(env: Mapping[str, str], tests: list[str]) -> dict[str, str]:
     wanted = {"PYTEST_ADDOPTS": f"-k '{' or '.join(titles)}'"}
     if "GOFLAGS" in env:
         wanted["GOFLAGS"] = f"-run=^({'|'.join(titles)})$"
-    classes = sorted({name.partition("::")[0].rpartition(".")[2] for name in tests})
+    classes = sorted({without_package(name).partition("::")[0].rpartition(".")[2] for name in tests})
     if all(re.fullmatch(r"[A-Z]\w*", name) for name in classes):
         wanted["MAVEN_OPTS"] = f"-Dtest={','.join(classes)} -Dsurefire.failIfNoSpecifiedTests=false"
     return {name: f"{env.get(name, '')} {flags}".strip() for name, flags in wanted.items()}

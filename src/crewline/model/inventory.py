@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Self
 
 from crewline.model.base import Record
+from crewline.model.packages import in_package, without_package
 from crewline.model.text import headline, some
 
 # Parameters, line numbers, addresses and times may differ between two runs of one test.
@@ -84,6 +85,12 @@ class Inventory(Record):
     from_report: bool = False
     """Read from JUnit XML, and not from what the runner printed."""
 
+    def of_package(self, folder: str | None) -> Self:
+        if not folder:
+            return self
+        cases = [case.model_copy(update={"name": in_package(folder, case.name)}) for case in self.cases]
+        return self.model_copy(update={"cases": cases})
+
     def named(self, *endings: Ending) -> list[str]:
         return [case.name for case in self.cases if case.ending in endings]
 
@@ -120,7 +127,7 @@ def pooled(inventories: Iterable[Inventory | None]) -> Inventory:
 
 def title_of(name: str) -> str:
     """A test's own name, without its file, class, suites and parameters."""
-    title = SEPARATOR.split(_AROUND_TITLE.sub("", name))[-1]
+    title = SEPARATOR.split(_AROUND_TITLE.sub("", without_package(name)))[-1]
     return title.rpartition(".")[2] if re.fullmatch(r"[\w.]+", title) else title
 
 

@@ -1,28 +1,42 @@
 """Checks the tests that are named for each criterion: they must exist, pass, and fail before."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from crewline.git.repository import Repository
 from crewline.model.criteria import Criterion, CriterionState
 from crewline.model.inventory import SEPARATOR, Case, Ending, Inventory, steady, title_of
+from crewline.model.packages import from_top, is_inside, package_of, without_package
 from crewline.model.text import headline
-from crewline.proof.names import names_a_file, starts_with
+from crewline.proof.names import is_of_another_package, names_a_file, starts_with
 
 _FILE = re.compile(r"(?:\./)?([\w./-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|php|rb))(?:$|\s*(?:::|>|#)\s*)")
+Exists = Callable[[str], bool]
 
 
 def traced(
-    criteria: Sequence[str], named: Mapping[str, list[str]], now: Inventory, failed_before: Sequence[str]
+    criteria: Sequence[str],
+    named: Mapping[str, list[str]],
+    now: Inventory,
+    failed_before: Sequence[str],
+    exists: Exists = lambda _: False,
 ) -> list[Criterion]:
-    """`named` has the tests by the criterion's number, from 1."""
+    """`named` has the tests by the criterion's number, from 1. `exists` tells whether the work has a file."""
     evidence, names = set(failed_before), {case.name for case in now.cases}
     renamed = set(map(steady, evidence - names))  # as a name is that holds a time or an address
     evidence |= {name for name in names if steady(name) in renamed}
-    return [_traced(text, named.get(str(n), []), now, evidence) for n, text in enumerate(criteria, start=1)]
+    return [
+        _traced(text, named.get(str(n), []), now, evidence, exists)
+        for n, text in enumerate(criteria, start=1)
+    ]
 
 
-def _traced(text: str, tests: list[str], now: Inventory, evidence: set[str]) -> Criterion:
-    found = {test: _cases_named(test, now.cases) for test in tests}
+def has_file(repo: Repository, commit: str, path: str) -> bool:
+    return not path.startswith(("/", "..")) and repo.objects.entry(commit, path) is not None
+
+
+def _traced(text: str, tests: list[str], now: Inventory, evidence: set[str], exists: Exists) -> Criterion:
+    found = {test: _cases_named(test, now.cases, exists) for test in tests}
     problems = [problem for test, cases in found.items() if (problem := _problem(test, cases, now))]
     # In a whole file, the tests that were skipped may be the very ones about this criterion.
     sound = [
@@ -47,15 +61,19 @@ def _problem(test: str, cases: list[Case], now: Inventory) -> str | None:
     return None
 
 
-def _cases_named(test: str, cases: list[Case]) -> list[Case]:
+def _cases_named(test: str, cases: list[Case], exists: Exists) -> list[Case]:
     """A developer writes `file::test`. A runner may have a module in place of the file, or nothing."""
     cases = [case for case in cases if case.name]
     if exact := [case for case in cases if case.name == test]:
         return exact
+    if package := package_of(test):
+        cases, test = [case for case in cases if package_of(case.name) == package], without_package(test)
     file = _FILE.match(test)
+    if not file and (exact := [case for case in cases if without_package(case.name) == test]):
+        return exact
     rest = test[file.end() :] if file else test
     if file:
-        in_file = [case for case in cases if starts_with(case.name, file[1])]
+        cases, in_file = _near_and_in(file[1], cases, exists)
         if not rest:
             return in_file
         cases = in_file or [case for case in cases if not names_a_file(case.name)]
@@ -70,6 +88,24 @@ def _cases_named(test: str, cases: list[Case]) -> list[Case]:
     )
     # A runner that names no files may name no suites either.
     return with_parameters or in_suite or [case for case in found if not names_a_file(case.name)]
+
+
+def _near_and_in(file: str, cases: list[Case], exists: Exists) -> tuple[list[Case], list[Case]]:
+    """The cases of the file's package, and those of the file. It is named from the top, or from a package."""
+    packages = {package_of(case.name) for case in cases}
+    if not any(packages):
+        return cases, [case for case in cases if starts_with(case.name, file)]
+    paths = [path for each in {"", *packages} if exists(path := from_top(each, file))] or [file]
+    near = [
+        case
+        for case in cases
+        if any(
+            is_inside(package_of(case.name), path) and not is_of_another_package(case.name, path, packages)
+            for path in paths
+        )
+        or without_package(case.name).startswith("../")
+    ]
+    return near, [case for case in near if any(starts_with(case.name, path) for path in paths)]
 
 
 def _words(name: str) -> str:

@@ -4,6 +4,7 @@ import re
 
 from crewline.model.inventory import Inventory, missing
 from crewline.model.jobs import GateRun
+from crewline.model.packages import from_top, without_package
 from crewline.model.proof import Objection
 from crewline.model.text import some
 from crewline.process.threads import blocking
@@ -19,12 +20,12 @@ async def green_is_real(subject: Subject) -> list[Objection]:
     for gate in subject.settings.test_gates:
         run = subject.outcome and subject.outcome.of(gate.name)
         base_run = (await subject.runner.baseline()).of(gate.name)
-        if run and run.green and (lie := await blocking(_lie, subject, base_run, run)):
+        if run and run.green and (lie := await blocking(_lie, subject, gate.dir, base_run, run)):
             found.append(Objection(source=SOURCE, text=f"the gate {gate.name} exited 0, but {lie}"))
     return found
 
 
-def _lie(subject: Subject, base_run: GateRun | None, run: GateRun) -> str | None:
+def _lie(subject: Subject, folder: str | None, base_run: GateRun | None, run: GateRun) -> str | None:
     before, now = (subject.runner.inventory(each) or Inventory() for each in (base_run, run))
     if before.from_report and not now.from_report:
         return "it wrote no whole report, as it did before this change. Something ends the runner early."
@@ -32,8 +33,9 @@ def _lie(subject: Subject, base_run: GateRun | None, run: GateRun) -> str | None
     if red := missing(now.red, before.red if base_run and base_run.green else []):
         return f"tests failed: {listed(red)}. Something hides the runner's exit code."
     # node:test counts a file that exits before its first test as one passing test.
-    arrived = (name.rpartition("::")[2] for name in missing(now.passed, before.passed))
+    arrived = (without_package(name).rpartition("::")[2] for name in missing(now.passed, before.passed))
     files = [name for name in arrived if re.fullmatch(r"\w[\w./-]*\.[cm]?[jt]s", name)]
+    files = [from_top(each, name) for name in files for each in {folder, None}]
     if idle := [
         path for path in files if _NODE_TEST.search(subject.trees.text(path, subject.candidate.commit))
     ]:

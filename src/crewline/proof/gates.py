@@ -6,12 +6,12 @@ from crewline.model.inventory import Inventory, pooled
 from crewline.model.jobs import GateOutcome, GateRun
 from crewline.model.proof import Objection
 from crewline.model.settings import Gate, Settings
-from crewline.model.text import some, typed
+from crewline.model.text import some
 from crewline.proof.subject import Runner, Subject
 
 
 def red_gates(outcome: GateOutcome, gates: list[Gate]) -> list[Objection]:
-    commands = {gate.name: f"$ {typed(gate.run)}\n" for gate in gates}
+    commands = {gate.name: f"$ {gate.command_from_top}\n" for gate in gates}
     objections = []
     for run in outcome.red:
         source = "setup" if outcome.setup_failed else f"the gate {run.name}"
@@ -26,8 +26,14 @@ def log_of(run: GateRun, suffix: str = "") -> dict[str, str]:
 
 async def gates_pass(subject: Subject) -> list[Objection]:
     gates = [*subject.settings.gates, *subject.verify]
+    if names := [gate.name for gate in subject.left_out]:
+        subject.facts.append(
+            f"Left for the final head, since the change is outside their `paths`: {some(names, 20)}."
+        )
     if not gates:
-        subject.facts.append("There is no gate, so nothing was run.")
+        subject.facts.append(f"There is no gate{' for this change' if names else ''}, so nothing was run.")
+        if subject.gates_passed:
+            subject.gates_passed(GateOutcome(runs=[]))
         return []
     subject.outcome, red, subject.flaky = await judge(
         subject.runner, subject.settings, subject.candidate.commit, gates, subject.warnings, subject.retries

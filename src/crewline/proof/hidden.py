@@ -12,7 +12,7 @@ from crewline.proof.subject import Runner, Subject
 
 
 async def hidden_tests_pass(subject: Subject) -> list[Objection]:
-    if not subject.has_hidden_tests:
+    if not subject.has_hidden_tests or (subject.left_out and not subject.settings.test_gates):
         return []
     runner, trees = subject.runner, subject.trees
     before = await runner.baseline(hidden=True)

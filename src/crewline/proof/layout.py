@@ -4,6 +4,7 @@ import re
 import sys
 
 from crewline.model.globs import matches
+from crewline.model.packages import is_inside
 from crewline.model.settings import Settings
 
 _SCRIPT = r"\.[cm]?[jt]sx?"
@@ -43,17 +44,31 @@ def is_test_module(path: str) -> bool:
 
 def is_test_file(path: str, settings: Settings) -> bool:
     """Helpers, fixtures and expected outputs too."""
-    return matches(["*" if is_test_module(path) else "", *_TEST_FILES, *settings.test_files], path)
+    return _is_among(_TEST_FILES, settings.test_files, path, settings, is_test_module(path))
 
 
 def may_be_product(path: str, text: str, settings: Settings) -> bool:
     """Only its name speaks for a test."""
-    is_placed = matches([*_TEST_FILES, *settings.test_files], path)
+    is_placed = _is_among(_TEST_FILES, settings.test_files, path, settings)
     return bool(re.search(rf"(\.py|{_SCRIPT})$", path)) and not (is_placed or _HOLDS_TESTS.search(text))
 
 
 def is_harness_file(path: str, settings: Settings) -> bool:
-    return matches([*_HARNESS, *settings.harness_files], path)
+    return _is_among(_HARNESS, settings.harness_files, path, settings)
+
+
+def spellings(path: str, settings: Settings) -> list[str]:
+    """A file's name from the top, and from each folder that a gate starts in."""
+    folders = {gate.dir for gate in settings.gates if gate.dir and is_inside(gate.dir, path)}
+    return [path, *(path.removeprefix(f"{folder}/") for folder in folders)]
+
+
+def _is_among(
+    usual: tuple[str, ...], own: list[str], path: str, settings: Settings, is_known: bool = False
+) -> bool:
+    """The usual layout holds in each package too. The project's own globs have the last word."""
+    is_known = is_known or any(matches(usual, each) for each in spellings(path, settings)[1:])
+    return matches(["*" if is_known else "", *usual, *own], path)
 
 
 def shadows_runner(path: str) -> bool:

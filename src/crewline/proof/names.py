@@ -1,10 +1,12 @@
 """Finds the file that a test's name stands for."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import PurePosixPath
 
 from crewline.model.inventory import title_of
+from crewline.model.packages import from_top, is_inside, package_of, without_package
 
 _STARTS_WITH_FILE = re.compile(r"[\w./-]+\.(py|[cm]?[jt]sx?)(?=::| >|$)")
 _STARTS_WITH_MODULE = re.compile(r"(\w+\.)*(test_\w+|\w+_test)(?=\.\w|::)")
@@ -14,17 +16,35 @@ _PLACEHOLDER = re.compile(r"%\w|\$\{.*?\}|\$\w+")
 
 def is_in(name: str, path: str, text: str) -> bool:
     """Runners name a test by its file, by its module, or only by its title, which its file then holds."""
-    return starts_with(name, path) or (not names_a_file(name) and _holds(text, title_of(name)))
+    may_hold_it = not names_a_file(name) and is_inside(package_of(name), path)
+    return starts_with(name, path) or (may_hold_it and _holds(text, title_of(name)))
+
+
+def is_of_another_package(name: str, path: str, packages: Iterable[str]) -> bool:
+    """Whether the file only shares its name with the test's, and lies in a package with its own gate."""
+    own = package_of(name)
+    home = max((each for each in packages if is_inside(each, path)), key=len, default="")
+    if len(home) <= len(own) or not names_a_file(name):
+        return False
+    return not _dotted(name).startswith(_modules(path)[: home.count("/") + 1])
 
 
 def names_a_file(name: str) -> bool:
+    name = without_package(name)
     return bool(_STARTS_WITH_FILE.match(name) or _STARTS_WITH_MODULE.match(name))
 
 
 def starts_with(name: str, path: str) -> bool:
+    package, bare = package_of(name), without_package(name)
+    if package and bare.startswith("../"):
+        return _dotted(from_top(package, bare)).startswith(_modules(path)[0])
+    return is_inside(package, path) and _dotted(name).startswith(_modules(path))
+
+
+def _dotted(name: str) -> str:
     # unittest and node:test put a word of their own before a file that they could not load.
-    bare = name.removeprefix("unittest.loader._FailedTest.").removeprefix("test::")
-    return f"{bare.replace('/', '.').replace('::', '.')}.".startswith(_modules(path))
+    bare = without_package(name).removeprefix("unittest.loader._FailedTest.").removeprefix("test::")
+    return f"{bare.replace('/', '.').replace('::', '.')}."
 
 
 @cache

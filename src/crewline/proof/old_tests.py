@@ -4,6 +4,7 @@ import re
 
 from crewline.model.inventory import Inventory
 from crewline.model.jobs import GateRun
+from crewline.model.packages import NO_FOLDER
 from crewline.model.proof import Hold, Objection
 from crewline.model.text import some
 from crewline.process.threads import blocking
@@ -13,7 +14,8 @@ from crewline.proof.subject import Subject
 
 _NO_TESTS = re.compile(
     r"no tests ran|no tests? (files )?(found|specified|executed)|missing script|no rule to make target"
-    r"|file or directory not found|start directory is not importable|could not find '",
+    r"|file or directory not found|start directory is not importable|could not find '"
+    f"|{NO_FOLDER}",
     re.IGNORECASE,
 )
 _COVERAGE_GOAL = re.compile(r"coverage.*(not reached|not me+t|less than|below|threshold)", re.IGNORECASE)

@@ -38,7 +38,7 @@ def read_product(trees: Trees) -> Product:
     by_path = defaultdict[str, list[EditedLine]](list)
     for line in trees.edited_lines:
         is_left_out = line.path in not_product or layout.is_harness_file(line.path, trees.settings)
-        if not (is_left_out or _NOT_RUN.search(line.path)):
+        if not (is_left_out or any(map(_NOT_RUN.search, layout.spellings(line.path, trees.settings)))):
             by_path[line.path].append(line)
     files, has_more = [], len(by_path) > MOST_FILES
     for path, lines in list(by_path.items())[:MOST_FILES]:

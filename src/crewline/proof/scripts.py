@@ -85,7 +85,7 @@ def _plugins(text: str, tracked: Collection[str]) -> set[str]:
 
 
 def _is_script(name: str, is_started: bool, is_preloaded: bool) -> bool:
-    path = PurePosixPath(name)
+    path = PurePosixPath(re.sub(r"^(\.\./)+", "", name))
     if path.name in ("setup.py", "pyproject.toml", "setup.cfg") or path.suffix == ".txt":
         return False
     if is_preloaded or path.suffix == ".mk":

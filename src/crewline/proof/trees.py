@@ -13,6 +13,7 @@ from crewline.git.objects import FOLDER
 from crewline.git.patches import EditedLine
 from crewline.git.repository import Change, Repository
 from crewline.model.globs import matches
+from crewline.model.packages import from_top, is_inside, up_to_top
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import typed
@@ -52,6 +53,24 @@ class _Tracked(Collection[str]):
 
     def __len__(self) -> int:
         return len(self._all)
+
+
+@dataclass
+class _Within(Collection[str]):
+    """The same files, as they are named in one folder."""
+
+    tracked: _Tracked
+    folder: str | None
+
+    def __contains__(self, path: object) -> bool:
+        whole = from_top(self.folder, str(path))
+        return not whole.startswith("../") and whole in self.tracked
+
+    def __iter__(self) -> Iterator[str]:
+        return (path.removeprefix(f"{self.folder}/") for path in self.tracked if is_inside(self.folder, path))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 @dataclass
@@ -122,14 +141,29 @@ class Trees:
         return {title for title in titles if 0 < before[title] <= after[title]}
 
     @cached_property
-    def _reaches(self) -> dict[str, Reach]:
-        reaches = {gate.name: reach(typed(gate.run), self._tracked, self.text) for gate in self.gates}
-        near = [*self.repo.objects.names(self.candidate.base), "test/conftest.py", "tests/conftest.py"]
-        settings = [path for path in filter(_RUNNER_SETTINGS.fullmatch, near) if path in self._tracked]
-        loaded = {file for path in settings for file in loaded_by(path, self.text(path), self._tracked)}
-        for gate in self.gates:
-            reaches[gate.name].files |= loaded if gate.is_test else set()
-        return reaches
+    def reaches(self) -> dict[str, Reach]:
+        """By the gate's name."""
+        return {gate.name: self._reach(gate) for gate in self.gates}
+
+    def _reach(self, gate: Gate) -> Reach:
+        within = _Within(self._tracked, gate.dir)
+        found = reach(typed(gate.run), within, lambda path: self.text(from_top(gate.dir, path)))
+        files = {from_top(gate.dir, path) for path in found.files}
+        for folder in up_to_top(gate.dir) if gate.is_test else []:
+            files |= self._loaded_in(folder, gate.dir)
+        return Reach(files, found.scripts)
+
+    def _loaded_in(self, folder: str, start: str | None) -> set[str]:
+        """What the runner's settings in this folder load, for a runner that starts in `start`."""
+        names = _Within(self._tracked, folder) if folder else self.repo.objects.names(self.candidate.base)
+        near = filter(_RUNNER_SETTINGS.fullmatch, [*names, "test/conftest.py", "tests/conftest.py"])
+        return {
+            from_top(each, file)
+            for name in near
+            if (path := from_top(folder, name)) in self._tracked
+            for each in {folder, start or ""}
+            for file in loaded_by(name, self.text(path), _Within(self._tracked, each))
+        }
 
     @cached_property
     def tests(self) -> list[Change]:
@@ -160,8 +194,8 @@ class Trees:
     @cached_property
     def harness(self) -> Files:
         """The base's version of what the change does to the way in which gates run."""
-        reached = {file for each in self._reaches.values() for file in each.files}
-        scripts = {name for each in self._reaches.values() for name in each.scripts}
+        reached = {file for each in self.reaches.values() for file in each.files}
+        scripts = {name for each in self.reaches.values() for name in each.scripts}
         files: Files = {}
         for change in self.changes:
             path, name = change.path, PurePosixPath(change.path).name
@@ -176,7 +210,7 @@ class Trees:
             elif (
                 path in reached
                 or layout.is_harness_file(path, self.settings)
-                or (not change.old and layout.shadows_runner(path))
+                or (not change.old and any(map(layout.shadows_runner, layout.spellings(path, self.settings))))
             ):
                 files[path] = change.old
         return files
@@ -210,8 +244,9 @@ class Trees:
         ]
 
     def _is_altered(self, gate: Gate) -> bool:
-        command, reached = typed(gate.run), self._reaches[gate.name]
-        named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", command)} & self.put_back.keys()
+        command, reached = typed(gate.run), self.reaches[gate.name]
+        words = (word.removeprefix("./") for word in re.findall(r"[\w./-]+", command))
+        named = {from_top(gate.dir, word) for word in words} & self.put_back.keys()
         # A gate that picks its tests, or names a new file, can't run without the new tests.
         if _PICKS_TESTS.search(command) or any(path not in self._tracked for path in named):
             return False

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import tempfile
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from crewline.crew.detect import detect
@@ -18,7 +19,7 @@ from crewline.model.jobs import GateJob, GateOutcome, GateRun, Recipe, Trial
 from crewline.model.proof import Candidate, Objection, Proof
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import plain, some
-from crewline.proof.criteria import traced
+from crewline.proof.criteria import has_file, traced
 from crewline.proof.hidden import check_collected
 from crewline.proof.prove import prove
 from crewline.proof.subject import Subject
@@ -113,7 +114,7 @@ def prove_branch(
     proof = asyncio.run(prove(subject))
     now = pooled(map(runner.inventory, proof.outcome.runs if proof.outcome else []))
     criteria = claimed.task.all_criteria if claimed.task else []
-    return proof, traced(criteria, claimed.tests, now, proof.failed_before)
+    return proof, traced(criteria, claimed.tests, now, proof.failed_before, partial(has_file, repo, merged))
 
 
 def _settings(repo: Repository, base: str) -> Settings:

@@ -85,7 +85,7 @@ async def _prove_batch(at: Cursor, key: str, members: list[Entry]) -> Batch | No
         is_last=run.state.open_tasks <= set(ids),
         retries=False,  # halving tries again anyway
     )
-    proof = await prove(subject, MERGE_RULES)
+    proof = await prove(await runner.narrowed(subject), MERGE_RULES)
     if proof.objections:
         return None
     runner.keep_proof(whole.commit, proof)

@@ -8,6 +8,7 @@ from crewline.engine.context import Cursor, Run
 from crewline.engine.proving.gates import gate_job, run_job
 from crewline.engine.proving.runner import RecordingRunner
 from crewline.jobs.green_trees import GreenTrees
+from crewline.jobs.missing_programs import missing_program
 from crewline.model import keys
 from crewline.model.decisions import ItemKind
 from crewline.model.errors import Fault
@@ -17,6 +18,7 @@ from crewline.model.settings import Gate
 from crewline.model.text import last_lines, some
 from crewline.process.threads import blocking
 from crewline.proof.hidden import check_collected
+from crewline.proof.scope import covering
 from crewline.workspace.lacking import lacking
 
 
@@ -33,6 +35,9 @@ async def check_base(run: Run) -> Run:
     key, outcome, is_new = await _base_outcome(_base_cursor(run))
     runner = RecordingRunner(run, None, key, base)
     runner.keep_baseline(base, outcome)
+    for gate in await blocking(_with_idle_paths, run) if any(gate.paths for gate in gates) else []:
+        said = f"the `paths` of the gate {gate.name} match no file yet: {some(gate.paths)}."
+        run.ledger.warn(f"{said} If they are wrong, it runs only on the final head.", of_crew=True)
     if run.frozen.hidden_tests:
         check_collected(runner, outcome, await runner.baseline(hidden=True))
     for gate, ran in zip(gates, outcome.runs, strict=True):
@@ -49,15 +54,23 @@ async def check_base(run: Run) -> Run:
                 of_crew=True,
             )
         else:
+            held = (
+                "No task within its `paths` lands, and the run can't end," if gate.paths else "No task lands"
+            )
             run.ledger.warn(
-                f"{said} No task lands until it is green. If it needs ignored files or installed packages, "
+                f"{said} {held} until it is green. If it needs ignored files or installed packages, "
                 f"set `carry` or `setup` in .ai/crewline.yaml.\n{tail}".strip(),
                 until_landing=True,
                 of_crew=not run.state.landed_commits,  # or a new crew would revive what a landing ended
             )
-            needs = await blocking(lacking, run.repo, base, run.settings, gate, ran) if is_new else []
+            needs = await blocking(_needs, run, gate, ran) if is_new else []
             _ask_if_lacking(run, gate, said, needs)
     return _without_dropped(run, outcome)
+
+
+def _with_idle_paths(run: Run) -> list[Gate]:
+    files = [entry.path for entry in run.repo.entries(run.state.started.base)]
+    return [gate for gate in run.settings.gates if not covering([gate], files)]
 
 
 def as_base_left_it(run: Run) -> Run:
@@ -161,6 +174,12 @@ async def _run_or_recall(run: Run, job: GateJob) -> GateOutcome:
 
 def _resume(run: Run) -> str:
     return f"crewline resume {run.id} --current-crew"
+
+
+def _needs(run: Run, gate: Gate, ran: GateRun) -> list[str]:
+    found = lacking(run.repo, run.state.started.base, run.settings, gate, ran)
+    program = missing_program(gate, ran)
+    return list(dict.fromkeys([f"the program {program}", *found])) if program else found
 
 
 def _ask_if_lacking(run: Run, gate: Gate, said: str, needs: list[str]) -> None:

@@ -1,9 +1,11 @@
 """What the last proof says of the work, with each of its task's criteria traced to tests."""
 
+from functools import partial
+
 from crewline.engine.context import Cursor, Work
 from crewline.model.criteria import Criterion, about_each
 from crewline.model.inventory import Inventory, pooled
-from crewline.proof.criteria import traced
+from crewline.proof.criteria import has_file, traced
 
 
 def criteria_of(at: Cursor, work: Work) -> list[Criterion]:
@@ -14,7 +16,8 @@ def criteria_of(at: Cursor, work: Work) -> list[Criterion]:
     runs = proof.outcome.runs if proof.outcome and named else []
     blobs = [at.run.state.journal.get(run.inventory) for run in runs if run.inventory]
     now = pooled(map(Inventory.model_validate_json, blobs))
-    return traced(at.task.all_criteria, named, now, proof.failed_before)
+    exists = partial(has_file, at.run.repo, work.proven.candidate.work)
+    return traced(at.task.all_criteria, named, now, proof.failed_before, exists)
 
 
 def facts_of(at: Cursor, work: Work) -> list[str]:

@@ -4,12 +4,14 @@ from crewline.engine.asking import hold_run
 from crewline.engine.attempts import with_attempts
 from crewline.engine.context import Cursor, Run, Work
 from crewline.engine.proving.runner import RecordingRunner
+from crewline.engine.proving.unseen import lost_unseen
 from crewline.model import keys
 from crewline.model.decisions import ItemKind
 from crewline.model.text import last_lines, some
 from crewline.process.threads import blocking
 from crewline.proof.gates import judge
 from crewline.proof.hidden import failures
+from crewline.proof.inventory import listed
 
 
 async def check_head(at: Cursor) -> None:
@@ -29,9 +31,17 @@ async def check_head(at: Cursor) -> None:
             text = f"{red}\nAnswer to try again, after committing a mend to {branch} if it needs one."
             hold_run(run, keys.under(key, "stuck"), ItemKind.STUCK, text, failure=red.partition("\n")[0])
         elif commit == head:
+            await _hold_if_tests_are_lost(at.run, key, commit)
             head = await blocking(run.read_head)  # a person may have moved it while the gates ran
             if commit == head:
                 return
+
+
+async def _hold_if_tests_are_lost(run: Run, key: str, commit: str) -> None:
+    if lost := await blocking(lost_unseen, run, key, commit):
+        said = f"tests no longer run or pass, after a change outside their gate's `paths`: {listed(lost)}."
+        text = f"{said}\nCommit a mend to {run.branch.name} and answer. Or just answer, if they may go."
+        hold_run(run, keys.under(key, "lost"), ItemKind.STUCK, text, failure=said)
 
 
 def _rewritten_tasks(run: Run, head: str) -> list[str]:

@@ -67,13 +67,13 @@ async def make_proof(
         is_last=bool(at.task) and run.state.open_tasks <= landing,
         gates_passed=gates_passed,
     )
-    proof = await prove(subject())
+    proof = await prove(await runner.narrowed(subject()))
     is_on_base = candidate.base == run.state.started.base
     may_be_the_base = any(each.gate or each.hold is Hold.TESTS for each in proof.objections)
     if may_be_the_base and is_on_base and is_base_remembered(run):
         # The machine may have changed since. The gates that this proof has run are not run again.
         await outcome_at_base(run)
-        proof = await prove(subject())
+        proof = await prove(await runner.narrowed(subject()))
     runner.keep_proof(candidate.commit, proof)
     return proof
 

@@ -1,16 +1,20 @@
 """Runs the gates of one proof as checkpoints, and keeps the baselines that proofs measure against."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from crewline.engine.context import Run
 from crewline.engine.proving.gates import run_gates
 from crewline.model import keys
+from crewline.model.base import digest
 from crewline.model.events import StepFinished
 from crewline.model.inventory import Inventory
 from crewline.model.jobs import GateOutcome, GateRun, Trial
 from crewline.model.proof import Proof
 from crewline.model.settings import Gate
+from crewline.process.threads import blocking
+from crewline.proof.scope import gates_for
+from crewline.proof.subject import Subject
 
 _PURPOSES = {
     "again": "once more",
@@ -30,6 +34,10 @@ def _remembered(baseline: str) -> str:
     return keys.under(baseline, "remembered")
 
 
+def _of_gate(baseline: str, gate: str) -> str:
+    return keys.under(baseline, "gate", digest(gate))
+
+
 @dataclass
 class RecordingRunner:
     """A proof's `Runner`. A tree's own gate run is the baseline of the next tree, so none is made twice."""
@@ -41,7 +49,18 @@ class RecordingRunner:
     fresh: bool = False
     base_gates_known: asyncio.Event | None = None
     """Where the base is still in the queue: set once its own proof has run the gates."""
+    only: list[Gate] | None = None
+    """The gates that the change has to pass, if not all."""
     _inventories: dict[str, Inventory] = field(default_factory=dict)
+
+    async def narrowed(self, subject: Subject) -> Subject:
+        """The subject with only the gates that its change has to pass. This runner is narrowed with it."""
+        settings = subject.settings
+        if not any(gate.paths for gate in settings.gates):
+            return subject
+        self.only = await blocking(gates_for, subject.trees)
+        left_out = [gate for gate in settings.gates if gate not in self.only]
+        return replace(subject, settings=settings.model_copy(update={"gates": self.only}), left_out=left_out)
 
     async def gates(
         self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False, trial: Trial | None = None
@@ -63,22 +82,64 @@ class RecordingRunner:
 
     async def baseline(self, *, hidden: bool = False) -> GateOutcome:
         run, tests, key = self.run, self.run.settings.test_gates, self._baseline_key(self.base, hidden)
-        if not tests:
+        if not (tests := [gate for gate in tests if self.only is None or gate in self.only]):
             return GateOutcome(runs=[])
         if self.base_gates_known:
             await self.base_gates_known.wait()
-        if known := run.ledger.result(key, GateOutcome) or run.ledger.result(_remembered(key), GateOutcome):
+        if self._keeps_gates_apart:
+            return await self._baseline_by_gate(tests, hidden)
+        if known := self._known(key):
             return known
         async with run.throttle.baseline:
-            purpose = _PURPOSES["hidden"] if hidden else ""
-            return await run_gates(run, key, None, self.base, tests, purpose=purpose, hidden=hidden)
+            return await self._run_on_base(key, tests, hidden)
+
+    @property
+    def _keeps_gates_apart(self) -> bool:
+        """With `paths`, a tree's proof may have run only some test gates, so each has its own baseline."""
+        return any(gate.paths for gate in self.run.settings.test_gates)
+
+    async def _baseline_by_gate(self, tests: list[Gate], hidden: bool) -> GateOutcome:
+        def lacking() -> list[Gate]:
+            return [gate for gate in tests if not self.recorded(self.base, gate, hidden)]
+
+        if lacking():
+            async with self.run.throttle.baseline:
+                if gates := lacking():
+                    names = digest(*(gate.name for gate in gates))
+                    key = keys.under(self._baseline_key(self.base, hidden), "only", names)
+                    if (outcome := await self._run_on_base(key, gates, hidden)).setup_failed:
+                        return outcome
+                    self.keep_baseline(self.base, outcome, hidden=hidden)
+        return GateOutcome(runs=[ran for gate in tests if (ran := self.recorded(self.base, gate, hidden))])
+
+    async def _run_on_base(self, key: str, gates: list[Gate], hidden: bool) -> GateOutcome:
+        purpose = _PURPOSES["hidden"] if hidden else ""
+        return await run_gates(self.run, key, None, self.base, gates, purpose=purpose, hidden=hidden)
+
+    def recorded(self, commit: str, gate: Gate, hidden: bool = False) -> GateRun | None:
+        """Only where gates are kept apart."""
+        known = self._known(_of_gate(self._baseline_key(commit, hidden), gate.name))
+        return known.of(gate.name) if known else None
+
+    def _known(self, key: str) -> GateOutcome | None:
+        ledger = self.run.ledger
+        return ledger.result(key, GateOutcome) or ledger.result(_remembered(key), GateOutcome)
 
     def keep_baseline(self, commit: str, outcome: GateOutcome | None, *, hidden: bool = False) -> None:
         tests = {gate.name for gate in self.run.settings.test_gates}
         if outcome and tests:
-            baseline = GateOutcome(runs=[ran for ran in outcome.runs if ran.name in tests])
-            key = self._baseline_key(commit, hidden)
-            self.run.ledger.record(StepFinished.of(_remembered(key) if outcome.remembered else key, baseline))
+            whole, runs = (
+                self._baseline_key(commit, hidden),
+                [ran for ran in outcome.runs if ran.name in tests],
+            )
+            parts = (
+                {_of_gate(whole, ran.name): [ran] for ran in runs}
+                if self._keeps_gates_apart
+                else {whole: runs}
+            )
+            for name, part in parts.items():
+                key = _remembered(name) if outcome.remembered else name
+                self.run.ledger.record(StepFinished.of(key, GateOutcome(runs=part)))
 
     def keep_proof(self, commit: str, proof: Proof) -> None:
         """Record its warnings; and its gate runs as baselines, if the commit may yet land."""
