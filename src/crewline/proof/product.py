@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from crewline.git.patches import EditedLine
+from crewline.model.packages import is_inside
 from crewline.proof import layout
 from crewline.proof.code.changed import ChangedCode
 from crewline.proof.code.source import Source, lines_of_all
@@ -22,6 +23,11 @@ class Product:
     files: list[ChangedCode]
     has_more: bool
     """The change also alters what no probe reaches: a table, a template, or code in another language."""
+
+    def within(self, folder: str | None) -> "Product":
+        """The folder's part of the change. All of it, if that part has no function."""
+        own = Product([code for code in self.files if is_inside(folder, code.source.path)], self.has_more)
+        return own if own.has_functions and len(own.files) < len(self.files) else self
 
     @property
     def has_functions(self) -> bool:

@@ -87,7 +87,10 @@ async def _weigh(subject: Subject, evidence: GateEvidence, clock: Clock) -> str 
         trials.evidence = evidence = await _without_flaky(subject, trials)
         if not evidence.names:
             return None
-        verdict = await _verdict(subject, trials, product)
+        own = product.within(evidence.gate.dir)  # other packages' mutants would use up the tries
+        verdict = await _verdict(subject, trials, own)
+        if own is not product and not isinstance(verdict, Strong):
+            verdict = await _verdict(subject, trials, product)
     except OutOfTime:
         limit = subject.settings.limits.mutants_s
         verdict = NotApplied(
