@@ -1,5 +1,6 @@
 """Tasks that wait in the merge queue are proven there, side by side or together."""
 
+import json
 import random
 import time
 
@@ -64,6 +65,17 @@ def queue_up(shop, check):
     shop.script(
         "code-reviewer", {"*": [{"sh": b_is_first}], "a": [{"sh": all_proven}], "b": [{"sh": a_landed}]}
     )
+
+
+def test_a_batch_runs_the_gates_that_any_of_its_tasks_needs(shop):
+    queue_up(shop, "true")
+    gates = json.loads((shop.root / ".ai/crewline.yaml").read_text())["gates"]
+    for name in "acez":
+        run = f'test $(ls ?.txt | wc -l) != 5 -o -z "$CREWLINE_TASK" || echo {name} >> {shop.stage}/batch'
+        gates.append({"name": name, "run": run, "paths": [f"{name}.txt"]})
+    shop.settings(gates=gates, review=["code-reviewer"], parallel=5)
+    assert shop.run().state == "done"
+    assert (shop.stage / "batch").read_text().split() == ["c", "e"]
 
 
 def test_reviewed_tasks_share_one_proof_of_their_merge(shop):

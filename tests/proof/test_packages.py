@@ -122,16 +122,19 @@ def test_a_script_outside_its_paths_brings_the_gate_in(mono):
     assert "web:a" in mono.ran()
 
 
-def test_tasks_in_the_queue_are_proven_with_the_gates_of_all(mono):
-    """Each passes alone, and c's package breaks only beside b's."""
-    clash = "not (os.path.exists('../api/b.txt') and os.path.exists('c.txt'))"
-    mono.commit({"web/tests/test_more.py": unit_test(more=clash)})
-    mono.gates(parallel=3)
-    mono.tasks(b=[], c=[])
-    mono.script("developer", b=[{"write": {"api/b.txt": ""}}], c=[{"write": {"web/c.txt": ""}}])
-    held = mono.run()
-    assert (held.state, held.states["a"]) == ("waiting", "done")
-    assert "web failed" in held.item["text"]
+def test_a_fix_runs_in_the_folder_and_the_prompt_says_where(mono):
+    mono.settings(gates=[{"name": "lint", "run": "test ! -e untidy", "fix": ["rm", "untidy"], "dir": "api"}])
+    mono.script("developer", a=[{"write": {"api/untidy": "", "untidy": ""}}])
+    done = mono.run()
+    assert (done.state, len(mono.calls())) == ("done", 1) and "api/untidy" not in mono.files(done.branch)
+    assert "(cd api && test ! -e untidy)" in mono.calls()[0]["prompt"]
+
+
+def test_prove_in_a_package_uses_its_own_settings(mono):
+    mono.commit({"api/.ai/crewline.yaml": json.dumps({"gates": [{"name": "own-test", "run": UNITTEST}]})})
+    mono.proof(adds_half("api") | {"web/calc.py": TRIPLES})
+    done = mono.says("prove", "change", "--base", "trunk", "--json", cwd=mono.root / "api")
+    assert '"proven"' in done
 
 
 def test_a_task_may_create_the_folder(mono):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from crewline.crew.detect import detect
 from crewline.crew.load import load_crew
+from crewline.crew.packages import settings_from_top
 from crewline.git import commits
 from crewline.git.repository import Repository
 from crewline.jobs.executor import LocalExecutor
@@ -95,7 +96,7 @@ def prove_branch(
     candidate = Candidate(
         base=base, work=merged, commit=merged, tree=tree, changed=repo.changed(base, merged)
     )
-    settings = _settings(repo, base)
+    settings = _settings(repo, base, project.package)
     warnings = preflight.check_sandbox(settings)
     if ref == "HEAD" and (dirty := [name for name in repo.uncommitted() if not name.startswith(".ai/")]):
         warnings.append(f"uncommitted changes are left out: {plain(some(dirty))}")
@@ -117,9 +118,9 @@ def prove_branch(
     return proof, traced(criteria, claimed.tests, now, proof.failed_before, partial(has_file, repo, merged))
 
 
-def _settings(repo: Repository, base: str) -> Settings:
+def _settings(repo: Repository, base: str, package: str) -> Settings:
     """Detection reads the base, since the branch may have hidden its tests from it."""
-    crew = load_crew(repo.root)
+    crew = load_crew(repo.root, package=package)
     if not crew.gates_detected:
         return crew.settings
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
@@ -129,7 +130,8 @@ def _settings(repo: Repository, base: str) -> Settings:
             f"--git-dir={repo.git_dir}", f"--work-tree={work}", cwd=work
         )
         git.run("read-tree", "-u", "--reset", base)
-        found = detect(work).settings()
+        found = detect(work / package).settings() if (work / package).is_dir() else Settings()
+    found = settings_from_top(found, package, Settings()) if package else found
     if not found.gates:
         return crew.settings
     # Nobody has tried the other detected gates, and they may well be red already.

@@ -1,0 +1,13 @@
+"""A gate's `dir` and `paths` may lead up from a package, but not out of the repository."""
+
+from crewline.crew.settings import SettingsFile
+from crewline.model.packages import from_top
+
+
+def check_places(file: SettingsFile, package: str) -> None:
+    for index, gate in enumerate(file.settings.gates):
+        for key, place in [("dir", gate.dir or ""), *(("paths", glob.lstrip("!/")) for glob in gate.paths)]:
+            if from_top(package, place).partition("/")[0] == "..":
+                raise file.node.at("gates", index, key).error(
+                    f'"{key}" should stay inside the repository, and "{place[:80]}" leads out of it.'
+                )
