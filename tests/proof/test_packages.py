@@ -149,6 +149,16 @@ def test_a_task_that_removes_the_folder_does_not_land(mono):
     assert "dir, web, is not a folder" in mono.run().item["text"]
 
 
+def test_an_update_keeps_the_tests_of_a_gate_that_was_left_out(mono):
+    mono.script("developer", a=[{"write": {"api/x.txt": ""}}])
+    done = mono.run()
+    mono.commit(adds_half("web"))
+    mono.says("update", done.run)
+    updated = mono.resume()
+    assert (updated.state, len(mono.calls())) == ("done", 1), updated
+    assert {"api/x.txt", "web/tests/test_half.py"} <= set(mono.files(updated.branch))
+
+
 def test_hidden_tests_of_a_package(mono, tmp_path):
     hidden = tmp_path / "hidden/web/tests/test_hidden.py"
     hidden.parent.mkdir(parents=True)
@@ -203,9 +213,10 @@ def test_coverage_names_files_from_the_folder(mono):
 
 
 def test_the_folders_own_programs_lead_the_path(mono):
-    tools = "mkdir -p .venv/bin node_modules/.bin; ln -sf /bin/true .venv/bin/false; ln -sf /bin/sh node_modules/.bin/mine"
+    tools = "mkdir -p .venv/bin node_modules/.bin; ln -sf /bin/sh node_modules/.bin/mine; "
+    tools += "ln -sf /bin/true .venv/bin/false"
     gates = [{"name": "lint", "run": ["mine", "-c", "env false && test -f calc.py"], "dir": "api"}]
-    mono.settings(gates=gates, setup=f"cd api; {tools}")
+    mono.settings(gates=gates, setup=f"cd api; {tools}", sandbox="auto")
     assert mono.run().state == "done"
 
 
