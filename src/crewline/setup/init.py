@@ -1,80 +1,128 @@
 """Writes a project's first settings, after trying them."""
 
+import os
+import shlex
 from collections.abc import Callable, Iterator
-from textwrap import indent
+from pathlib import Path
 
-from crewline.crew.detect import Detected, detect
+from crewline.crew.detect import detect
+from crewline.crew.detect.ci import read_ci
+from crewline.crew.detect.test_folders import untested_folders
 from crewline.crew.detect.write import CHEAPER, render_settings
+from crewline.crew.load import load_crew, load_settings
 from crewline.git import sparse
-from crewline.model.inventory import Inventory
-from crewline.model.jobs import GateOutcome, GateRun
-from crewline.model.text import last_lines, plain, some, typed
-from crewline.runs.preflight import check_repository
+from crewline.model.settings import SandboxMode
+from crewline.model.text import plain, some
+from crewline.runs.preflight import check_backends, check_repository
 from crewline.runs.project import Project
 from crewline.sandbox.table import obstacle
-from crewline.setup.trials import try_gates
+from crewline.setup.init_trial import Trial, Tried
+
+_MANIFESTS = (
+    *("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "composer.json"),
+    *("pom.xml", "build.gradle", "build.gradle.kts"),
+)
 
 
-def initialise(project: Project, wants_free_shell: Callable[[], bool]) -> Iterator[str]:
-    """Detect, try and write the settings. Yields the lines to show the user."""
-    root = project.repo.root
+def initialise(
+    project: Project, show: Callable[[str], None], wants_free_shell: Callable[[], bool], with_agent: bool
+) -> bool:
+    """Detect, try and write the settings. False if `setup` fails."""
+    said: list[str] = []
+
+    def say(text: str) -> None:
+        said.append(plain(text))
+        show(said[-1])
+
     check_repository(project.repo, project.repo.resolve("HEAD"))
-    folders = filter(None, (root / ".ai", sparse.left_out(root, ".ai")))
-    if existing := next((file for folder in folders for file in folder.glob("crewline.y*ml")), None):
-        yield f".ai/{existing.name} is already there, and was left as it is. Check it with: crewline doctor"
-        return
-    detected, red = detect(root, with_coverage=True), set[str]()
-    yield from detected.notes
-    if detected.setup or detected.gates:
-        yield "\nTrying these in a fresh workspace, at HEAD…"
-        outcome = try_gates(project.local(), detected.settings())
-        if _coverage_may_be_at_fault(detected, outcome):
-            yield "That did not work with coverage turned on. Trying without it…"
-            detected = detect(root)
-            outcome = try_gates(project.local(), detected.settings())
-        yield from _results(project, detected, outcome, red)
-    (root / ".ai").mkdir(exist_ok=True)
-    text = render_settings(detected, red, bool(obstacle()) and wants_free_shell())
-    with (root / ".ai" / "crewline.yaml").open("x", encoding="utf-8") as file:
-        file.write(text)
-    if detected.agents:
-        cheaper = f"junior: {CHEAPER[detected.agents[0]]}"
-        yield f"\nTo spend less on junior tasks and routine steps, uncomment `{cheaper}` under `tiers`."
-    yield '\nWrote .ai/crewline.yaml. Next: crewline run fix "a small change"'
+    home = project.here if any((project.here / name).is_file() for name in _MANIFESTS) else project.home
+    if existing := _existing(project, home):
+        say(
+            f"{_shown(project, existing)} is already there, and was left as it is. Check it with: crewline doctor"
+        )
+        return True
+    if home != project.repo.root:
+        say(
+            f"These settings are for the package {home.relative_to(project.repo.root)} alone, and apply to "
+            "commands given in it. For the whole repository, run `crewline init` at its root."
+        )
+    own = load_settings(home)
+    own_backend = own.backend or (next(iter(own.backends)) if len(own.backends) == 1 else None)
+    if crew := load_crew(home, "fix") if with_agent else None:
+        check_backends(crew, ["developer"])
+    detected = detect(home, with_coverage=True)
+    ci = read_ci(home, detected)
+    for note in (found := ci.added_to(detected)).notes:
+        is_overruled = own_backend and note.startswith("backend:")
+        say(f"backend: {own_backend} (from your own settings)" if is_overruled else note)
+    if found.setup or found.gates:
+        say("\nTrying these in a fresh workspace, at HEAD…")
+    trial = Trial(project, home, own, say)
+    tried = trial.settle(detected, ci)
+    if crew:
+        from crewline.setup.init_agent import propose
+
+        say("\nAsking an agent for a proposal…")
+        proposal = propose(project.local(), home, crew, tried.found, said, say)
+        tried = _better(tried, trial.run(proposal) if proposal else None, say)
+    trial.remember(tried)
+
+    is_free = own.sandbox is SandboxMode.AUTO and bool(obstacle()) and wants_free_shell()
+    file = home / ".ai" / "crewline.yaml"
+    file.parent.mkdir(exist_ok=True)
+    with file.open("x", encoding="utf-8") as stream:
+        stream.write(render_settings(tried.found, tried.commented_out, is_free, own_backend))
+    backend = own_backend or next(iter(detected.agents), None)
+    say("\n".join(["", *_gaps(project, home, tried), *_ending(_shown(project, file), tried, backend)]))
+    return not tried.setup_failed
 
 
-def _coverage_may_be_at_fault(detected: Detected, outcome: GateOutcome) -> bool:
-    runs = [outcome.of(gate.name) for gate in detected.gates if "CREWLINE_COVERAGE" in typed(gate.run)]
-    return not all(ran and ran.green and ran.coverage for ran in runs)
+def _existing(project: Project, home: Path) -> Path | None:
+    root = project.repo.root
+    folders = filter(None, (home / ".ai", sparse.left_out(root, (home / ".ai").relative_to(root).as_posix())))
+    return next((home / ".ai" / file.name for each in folders for file in each.glob("crewline.y*ml")), None)
 
 
-def _about_tests(project: Project, ran: GateRun) -> Iterator[str]:
-    tests = (
-        Inventory.model_validate_json(project.local().journal.get(ran.inventory)) if ran.inventory else None
+def _shown(project: Project, file: Path) -> str:
+    return os.path.relpath(file, project.here)
+
+
+def _better(own: Tried, proposed: Tried | None, say: Callable[[str], None]) -> Tried:
+    mends_setup = own.setup_failed and proposed and not proposed.setup_failed
+    if proposed and (proposed.has_passing_tests or mends_setup):
+        say("The proposal is taken.")
+        return proposed
+    say(
+        f"{'The proposal has no tests that all pass. ' * bool(proposed)}The settings found without it are kept."
     )
-    if skipped := tests and tests.about_skipped():
-        yield f"    {plain(skipped)}"
-        yield "    Skipped tests notice nothing. If they lack a build step or a package, add it to `setup`."
-    if ran.coverage:
-        yield "    It measures coverage, so reviewers will be told of changed lines that no test runs."
+    return own
 
 
-def _results(project: Project, detected: Detected, outcome: GateOutcome, red: set[str]) -> Iterator[str]:
-    """It adds to `red` the failed gates that are to be commented out."""
-    tests = {gate.name for gate in detected.gates if gate.is_test}
-    for ran in outcome.runs:
-        if ran.green:
-            yield f"{ran.name} passed"
-            yield from _about_tests(project, ran)
-            continue
-        if outcome.setup_failed:
-            consequence = "Mend `setup` before you start a run"
-        elif ran.name in tests:
-            consequence = "It stays, so no task lands until it passes"
-        else:
-            consequence = "It is commented out"
-            red.add(ran.name)
-        yield f"{ran.name} {ran.verdict}. {consequence}.\n{indent(last_lines(ran.tail, 10), '    ')}"
+def _gaps(project: Project, home: Path, tried: Tried) -> Iterator[str]:
+    if tried.commented_out:
+        yield f"Commented out, since they fail already: {', '.join(sorted(tried.commented_out))}"
+    kept = [gate for gate in tried.found.gates if gate.name not in tried.commented_out]
+    if untested := untested_folders(home, kept):
+        yield f"No gate runs the tests in: {', '.join(untested)}. Add a gate for those that should hold a task."
     # Detection reads the checkout, so it may have chosen by a file that the workspace lacked.
-    if outcome.red and (left_out := project.repo.uncommitted()):
-        yield f"These are not committed, so the workspace lacked them: {plain(some(left_out))}"
+    if (tried.red or tried.setup_failed) and (left_out := project.repo.uncommitted()):
+        if others := [path for path in left_out if ".ai" not in Path(path).parts]:
+            yield f"These are not committed, so the workspace lacked them: {some(others)}"
+
+
+def _ending(file: str, tried: Tried, backend: str | None) -> Iterator[str]:
+    if backend in CHEAPER:
+        cheaper = f"junior: {CHEAPER[str(backend)]}"
+        yield f"To spend less on junior tasks and routine steps, uncomment `{cheaper}` under `tiers`."
+    yield f"Wrote {file}. It is the only file to commit: git add {shlex.quote(file)}"
+    again = "Or delete the file, and let an agent propose settings: crewline init --agent"
+    if tried.setup_failed:
+        yield f"`setup` fails, so no gate was tried and no run can work yet. Mend `setup` in the file. {again}"
+    elif tried.red_tests:
+        yield f"No task lands until these gates pass: {', '.join(tried.red_tests)}. Mend the tests or the file. {again}"
+    elif not tried.has_passing_tests:
+        yield f"No gate runs tests, so nothing will check that a change works. Add one to the file. {again}"
+    if backend is None:
+        yield "No agent was found. Install claude, codex or opencode, or set `backend` in the file."
+    elif tried.has_passing_tests:
+        yield 'Next: crewline run fix "a small change"'

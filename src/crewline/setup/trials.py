@@ -4,13 +4,15 @@ import asyncio
 import secrets
 from importlib.resources import files
 
+from pydantic import JsonValue
+
 from crewline.jobs.executor import LocalExecutor
 from crewline.jobs.green_trees import GreenTrees
 from crewline.model.calls import Access
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.crew import Crew
-from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome
+from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, GateRun
 from crewline.model.settings import Gate, Limits, Settings
 from crewline.model.text import last_lines
 from crewline.runs.preflight import bare_recipe
@@ -26,9 +28,8 @@ for folder in . "${TMPDIR:-/tmp}"; do rm "$(mktemp "$folder/crewline.XXXXXX")"; 
 """
 
 
-def try_gates(project: Project, settings: Settings) -> GateOutcome:
-    """In a workspace that the first run's gates will use."""
-    job = GateJob(
+def _gate_job(project: Project, settings: Settings) -> GateJob:
+    return GateJob(
         run=_RUN,
         key=secrets.token_hex(),
         task=None,
@@ -37,16 +38,20 @@ def try_gates(project: Project, settings: Settings) -> GateOutcome:
         limits=settings.limits,
         gates=settings.gates,
     )
-    executor = LocalExecutor(project.repo, project.journal)
+
+
+def try_gates(project: Project, settings: Settings) -> GateOutcome:
+    """In a workspace that the first run's gates will use."""
+    job, executor = _gate_job(project, settings), LocalExecutor(project.repo, project.journal)
     try:
-        outcome = asyncio.run(executor.gates(job))
+        return asyncio.run(executor.gates(job))
     finally:
         executor.forget(job)
-    if not outcome.setup_failed:  # `init` comments out a red gate, so the first run has the others
-        green = [gate for gate, ran in zip(job.gates, outcome.runs, strict=True) if ran.green]
-        passed = GateOutcome(runs=[ran for ran in outcome.runs if ran.green])
-        GreenTrees(project.repo, project.journal).remember(job.model_copy(update={"gates": green}), passed)
-    return outcome
+
+
+def remember_green(project: Project, settings: Settings, runs: list[GateRun]) -> None:
+    """So that the first run need not try its base again."""
+    GreenTrees(project.repo, project.journal).remember(_gate_job(project, settings), GateOutcome(runs=runs))
 
 
 def try_sandbox(project: Project, settings: Settings) -> str | None:
@@ -75,9 +80,21 @@ def try_sandbox(project: Project, settings: Settings) -> str | None:
 
 def try_call(project: Project, crew: Crew) -> AgentOutcome:
     """One small, read-only call to the developer's backend."""
+    prompt = files("crewline.builtin").joinpath("prompts", "doctor.md").read_text(encoding="utf-8")
+    return ask(project, crew, "doctor", prompt, timeout_s=120)
+
+
+def ask(
+    project: Project,
+    crew: Crew,
+    role: str,
+    prompt: str,
+    timeout_s: float,
+    schema: dict[str, JsonValue] | None = None,
+) -> AgentOutcome:
+    """A read-only call to the developer's backend. With a schema, the contract has the role's name."""
     chosen = cast(crew.settings, crew.roles["developer"], None)
     backend = crew.backend(chosen.backend)
-    prompt = files("crewline.builtin").joinpath("prompts", "doctor.md").read_text(encoding="utf-8")
     job = AgentJob(
         run=_RUN,
         key=secrets.token_hex(),
@@ -85,10 +102,11 @@ def try_call(project: Project, crew: Crew) -> AgentOutcome:
         commit=project.repo.resolve("HEAD"),
         recipe=bare_recipe(project.repo, crew.settings).model_copy(update={"setup": None, "carry": []}),
         limits=crew.settings.limits.model_copy(
-            update={"timeout_s": min(120, crew.settings.limits.timeout_s)}
+            update={"timeout_s": min(timeout_s, crew.settings.limits.timeout_s)}
         ),
-        role="doctor",
-        contract=Contract.WORK,
+        role=role,
+        contract=role if schema else Contract.WORK,
+        json_schema=schema,
         attempt=1,
         prompt=project.journal.put(prompt),
         backend=backend,

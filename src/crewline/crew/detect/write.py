@@ -14,6 +14,10 @@ _GIT = [
     '  subject: "{{ subject }}"',
     '  # branch: "feat/{{ slug }}"',
 ]
+_OWN_BACKEND = [
+    "# The agent for every role that names none. Unset, each person's own settings choose it.",
+    "# backend: claude",
+]
 _REVIEW = ["# One reviewer for a small change, two for a large or weighty one.", "review: auto"]
 CHEAPER = {
     "claude": "{model: sonnet}",
@@ -24,16 +28,18 @@ CHEAPER = {
 """For the tier `junior`. Only claude has names for its models that outlast their releases."""
 
 
-def render_settings(detected: Detected, red: set[str], sandbox_none: bool) -> str:
-    """The gates named in `red` are written as comments."""
+def render_settings(
+    detected: Detected, red: set[str], sandbox_none: bool, own_backend: str | None = None
+) -> str:
+    """The gates named in `red` are written as comments. `own_backend` is that of the user's own settings."""
     sections = [
         ["# crewline's settings for this project. Every key is optional.", "version: 1"],
-        _backend(detected.agents),
+        _OWN_BACKEND if own_backend else _backend(detected.agents),
         _setup(detected.setup),
         _carry(detected.could_carry),
         _gates(detected.gates, red),
         _REVIEW,
-        _tiers(detected.agents),
+        _tiers([own_backend] if own_backend else detected.agents),
         _GIT,
     ]
     if sandbox_none:
@@ -52,7 +58,9 @@ def _backend(agents: list[str]) -> list[str]:
 
 def _tiers(agents: list[str]) -> list[str]:
     comment = "# To spend less on junior tasks, docs and the glossary, uncomment this."
-    return [comment, "# tiers:", f"#   junior: {CHEAPER[agents[0]]}"] if agents else []
+    return (
+        [comment, "# tiers:", f"#   junior: {CHEAPER[agents[0]]}"] if agents and agents[0] in CHEAPER else []
+    )
 
 
 def _setup(setup: str | None) -> list[str]:
@@ -82,6 +90,12 @@ def _gates(gates: list[Gate], red: set[str]) -> list[str]:
         entry = [f"- name: {_yaml(gate.name)}", f"  run: {_yaml(gate.run)}"]
         if gate.fix is not None:
             entry.append(f"  fix: {_yaml(gate.fix)}")
+        if gate.dir:
+            entry.append(f"  dir: {_yaml(gate.dir)}")
+        if gate.paths:
+            entry.append(f"  paths: {_yaml(gate.paths)}")
+        if gate.serial:
+            entry.append("  serial: true")
         if gate.tests is not None:
             entry.append(f"  tests: {str(gate.tests).lower()}")
         if gate.name in red:

@@ -1,0 +1,313 @@
+"""Decides, command by command, what CI adds to the detected settings."""
+
+import posixpath
+import re
+import shlex
+import shutil
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from crewline.crew.detect import Detected
+from crewline.crew.detect.ci.hazards import hazard
+from crewline.crew.detect.ci.installs import is_install, more_setup, within
+from crewline.crew.detect.ci.scripts import is_inside, script_of
+from crewline.crew.detect.ci.shell import Call, calls
+from crewline.crew.detect.ci.steps import Step
+from crewline.crew.detect.ci.tools import BUILD, TEST, WITH_FLAGS, Use, kind_of_script, use_of
+from crewline.crew.detect.project import ProjectFiles
+from crewline.model.secrets import is_secret_name
+from crewline.model.settings import Gate
+from crewline.model.text import headline, typed
+
+_DEEPEST = 8
+_OF_THE_SERVER = re.compile(
+    r"PATH|HOME|CI|ENV|BASH_ENV|TOXENV|NODE_OPTIONS|GO(PATH|BIN|FLAGS|PROXY|TOOLCHAIN)|RUST_BACKTRACE"
+    r"|(LD|DYLD|PIP|UV|NPM|YARN|CARGO|RUSTUP|GIT|GITHUB|TOX|COVERAGE|POETRY)_.*|.*(COLORS?|VERSION|CACHE.*)",
+    re.IGNORECASE,
+)
+_GOFMT = 'test -z "$(gofmt -l .)"'
+_FIXES = {"cargo fmt": "cargo fmt --all", "ruff format": "ruff format .", "gofmt": "gofmt -w ."}
+
+
+@dataclass(frozen=True)
+class Taken:
+    """A part of `setup`, or a gate. One with a detected gate's name takes its place."""
+
+    place: str
+    what: str | Gate
+
+
+@dataclass
+class _Job:
+    installs: list[tuple[Step, Call]] = field(default_factory=list)
+    builds: list[tuple[Step, Call]] = field(default_factory=list)
+    used_builds: int = 0
+    is_followed: bool = False
+
+
+class Plan:
+    def __init__(self, root: Path, detected: Detected) -> None:
+        self._root, self._setup = root, detected.setup or ""
+        self._detected = {gate.name: gate for gate in detected.gates}
+        self._known: dict[Use, str] = {}
+        """The gate that makes each use of a tool."""
+        for gate in detected.gates:
+            for call in calls(typed(gate.run), gate.dir or ".", {}):
+                self._known |= dict.fromkeys(self._uses(call, gate.is_test) if call.typed else (), gate.name)
+        self._as_detected: set[str] = set()
+        """Gates whose very tests CI runs, so that they must go on running those."""
+        self._job = _Job()
+        self.gates: dict[str, Taken] = {}
+        self.setup: list[Taken] = []
+        self.covered: dict[tuple[str, int], set[str]] = defaultdict(set)
+        self.left_out: dict[tuple[str, int, str], str] = {}
+        """By file, line and reason."""
+
+    def follow(self, job: list[tuple[Step, Call]]) -> None:
+        self._job = _Job()
+        for step, call in job:
+            self._consider(step, call)
+        for step, call in self._job.builds[self._job.used_builds :]:
+            uses = self._uses(call, False) | {Use(BUILD, str(call), call.dir)}
+            if not uses <= self._known.keys():
+                self._add(step, call, BUILD, uses, "")
+        for step, call in self._job.installs:
+            if not self._job.is_followed:
+                self.leave(step, call, "no check of its job is taken")
+            elif step.varies:
+                self.leave(step, call, "it differs between the jobs of a matrix")
+            elif more := more_setup(self._root, call, self._setup):
+                self._setup += f" && {more}"
+                self.setup.append(Taken(_place(step), more))
+
+    def leave(self, step: Step, what: object, reason: str) -> None:
+        self.left_out.setdefault((step.file, step.line, reason), headline(str(what), 60))
+
+    def _consider(self, step: Step, given: Call, depth: int = 0) -> None:
+        call = given.bare()
+        if not is_inside(self._root, call.dir) or not (self._root / call.dir).is_dir():
+            return self.leave(step, given, "its folder is not in this project")
+        if is_install(call) and call.is_plain and not re.search(r" (-g|--global)\b", str(call)):
+            return self._job.installs.append((step, call))
+        script = script_of(self._root, call)
+        if script and script.is_runner and depth < _DEEPEST:
+            return self._each(step, script.calls, depth)
+        if reason := hazard(self._root, given):
+            return self.leave(step, given, reason)
+        if re.search(r"\bgofmt( -s)? -[ld]\b", str(call)):
+            call, use = replace(call, typed=(_GOFMT,), is_plain=True), Use("format", "gofmt", call.dir)
+            return None if use in self._known else self._add(step, call, "format", {use}, "gofmt")
+        if not call.is_plain:
+            is_unknown = re.search(r"\$\{?\w", str(call))
+            return self.leave(
+                step,
+                given,
+                "it needs a value that only CI has" if is_unknown else "it is more than a plain command",
+            )
+        if not script:
+            return self._tool(step, call)
+        kind = kind_of_script(script.name)
+        if kind == BUILD:
+            return self._job.builds.append((step, call))
+        uses = self._uses(call, kind == TEST)
+        owners = [self._owner(use) for use in uses if use.kind != BUILD]
+        tests = [use for use in uses if use.kind == TEST]
+        if step.services and tests:
+            return self.leave(step, given, f"it needs the service {', '.join(step.services)}")
+        if owners and all(owners):
+            for use in uses:
+                self._cover(step, call, use)
+        elif (any(owners) or not kind or any(use.tool in WITH_FLAGS for use in tests)) and depth < _DEEPEST:
+            self._each(step, script.calls, depth, kind)
+        elif kind:
+            self._add(step, call, kind, uses, script.name)
+        return None
+
+    def _each(self, step: Step, inner: list[Call], depth: int, kind: str | None = None) -> None:
+        """A script that the gates run in part is taken apart, so that nothing runs twice."""
+        for call in inner:
+            use = Use(TEST, str(call.bare()), call.dir)
+            if kind == TEST and _starts_file(call) and not use_of(self._root, call.bare()) and call.is_plain:
+                if use not in self._known:
+                    self._add(step, call, TEST, {use}, "")
+            else:
+                self._consider(step, call, depth + 1)
+
+    def _tool(self, step: Step, call: Call) -> None:
+        use = use_of(self._root, call)
+        if use is None:
+            self.leave(step, call, "it is not known as a check")
+        elif re.search(r" (--target[ =]|--fix\b|--write\b|-Z)", str(call)):
+            self.leave(step, call, "it rewrites files, or needs another toolchain")
+        elif use.kind == BUILD:
+            self._job.builds += [(step, call)] if use.tool == "tsc" else []  # the others' tests build too
+        elif use.kind == TEST and step.services:
+            self.leave(step, call, f"it needs the service {', '.join(step.services)}")
+        elif self._owner(use):
+            self._cover(step, call, use)
+        elif use.tool in WITH_FLAGS and (base := self._base(use)):
+            self._vary(step, call, use, base)
+        else:
+            self._add(step, call, use.kind, {use}, use.tool.split()[-1])
+
+    def _uses(self, given: Call, is_test: bool, depth: int = 0) -> set[Use]:
+        call = given.bare()
+        if depth < _DEEPEST and (script := script_of(self._root, call)):
+            kind = kind_of_script(script.name)
+            is_test = kind == TEST or (is_test and kind is None)
+            inner = {use for each in script.calls for use in self._uses(each, is_test, depth + 1)}
+            return inner or {Use(kind or "", script.name, call.dir)}
+        if use := use_of(self._root, call):
+            return {use}
+        return {Use(TEST, str(call), call.dir)} if is_test and _starts_file(call) else set()
+
+    def _owner(self, use: Use) -> str | None:
+        """The gate that already checks this."""
+        return self._known.get(use) or next(
+            (name for known, name in self._known.items() if self._includes(known, use)), None
+        )
+
+    def _includes(self, known: Use, use: Use) -> bool:
+        in_workspace = known.dir == "." and known.tool.startswith("cargo")
+        if known.tool != use.tool or not (known.dir == use.dir or in_workspace):
+            return False
+        adds_tests = all(re.match(r"--all-features|--doctest|--?tags|--run", flag) for flag in known.flags)
+        has_flags = set(known.flags) == set(use.flags) or (adds_tests and set(use.flags) <= set(known.flags))
+        return has_flags and not self._beyond(known, use)
+
+    def _beyond(self, known: Use, use: Use) -> list[str]:
+        """The paths of `use` in which `known` does not look."""
+        folders = known.paths or self._usual_paths(known)
+        outside = [path for path in use.paths if not any(Path(path).is_relative_to(each) for each in folders)]
+        return outside if folders else []
+
+    def _usual_paths(self, use: Use) -> tuple[str, ...]:
+        if use.tool != "pytest":
+            return ("test",) if use.tool == "mocha" else ()
+        files = ProjectFiles(self._root / use.dir)
+        settings = "\n".join(map(files.text, ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")))
+        found = re.search(r"(?m)^testpaths *= *(\[[^]]*\]|.*(?:\n[ \t]+.*)*)", settings)
+        return tuple(re.findall(r"[\w./-]+", found[1])) if found else ()
+
+    def _base(self, use: Use) -> tuple[Use, Gate] | None:
+        """A detected gate that starts this runner itself, so that arguments can be added to it."""
+        for known, name in self._known.items():
+            gate = self._detected.get(name)
+            if gate and (known.tool, known.dir) == (use.tool, use.dir) and use.tool in typed(gate.run):
+                return known, gate
+        return None
+
+    def _vary(self, step: Step, call: Call, use: Use, base: tuple[Use, Gate]) -> None:
+        known, gate = base
+        has_doctests = any("doctest" in flag for flag in use.flags)
+        beyond = self._beyond(known, use)
+        paths = [*(known.paths or self._usual_paths(known)), *beyond] if beyond or has_doctests else []
+        paths = [] if has_doctests and not use.paths else paths or (list(use.paths) if has_doctests else [])
+        more = " ".join([*use.flags, *(shlex.quote(path) for path in paths if path not in known.paths)])
+        run = typed(gate.run)
+        run = run.replace("go test", f"go test {more}", 1) if use.tool == "go test" else f"{run} {more}"
+        narrows = any(re.match(r"-[mk]\b|--ignore|--deselect|-short", flag) for flag in use.flags)
+        is_wider = not narrows and not any(
+            re.match(r"--no-default|--features|-F", flag) for flag in use.flags
+        )
+        is_varied = any(name == gate.name and each != known for each, name in self._known.items())
+        if narrows and (is_varied or gate.name in self._as_detected):
+            # CI runs the suite in parts, and the detected gate runs it whole.
+            self._as_detected.add(gate.name)
+            if is_varied:
+                self.gates.pop(gate.name, None)
+            self.covered[step.file, step.line].add(gate.name)
+            return
+        if is_varied or (gate.name in self._as_detected and not is_wider):
+            if use.tool == "pytest" and beyond:
+                run = " ".join([typed(gate.run), *use.flags, *map(shlex.quote, beyond)])
+            gate = gate.model_copy(
+                update={"name": self._name(TEST, " ".join([*use.flags, *beyond])), "tests": True}
+            )
+        self._known[use] = gate.name
+        self._take(step, call, gate, run)
+
+    def _cover(self, step: Step, call: Call, use: Use) -> None:
+        if not (name := self._owner(use)):
+            return
+        self._job.is_followed = True
+        gate = self._detected.get(name)
+        if gate and gate.is_test and use.kind == TEST and name not in self._as_detected:
+            taken = self.gates.get(name)
+            if taken and any(each.flags and each.flags[0][:2] in ("-m", "-k") for each in self._known):
+                del self.gates[name]  # another job runs the whole suite
+            self._as_detected.add(name)
+            if not taken and (self._job.builds or _variables(call.env)):
+                self._take(step, call, gate, typed(gate.run))
+        self._job.used_builds = len(self._job.builds) if use.kind == TEST else self._job.used_builds
+        if gate:
+            self.covered[step.file, step.line].add(name)
+
+    def _add(self, step: Step, call: Call, kind: str, uses: set[Use], label: str) -> None:
+        run, program = str(call), call.words[0].split()[0]
+        if not self._has(program, call.dir):
+            if program not in ("pnpm", "yarn") or not shutil.which("corepack"):
+                return self.leave(step, call, f"{program} is not installed")
+            run = f"corepack {run}"
+        fix = next((_FIXES[use.tool] for use in uses if use.tool in _FIXES), None)
+        name = self._name(kind, label)
+        gate = Gate(name=name, run=run, fix=fix, dir=None if call.dir == "." else call.dir)
+        self._known |= {use: name for use in uses if use not in self._known}
+        is_clear = gate.is_test == (kind == TEST)
+        return self._take(
+            step, call, gate if is_clear else gate.model_copy(update={"tests": kind == TEST}), run
+        )
+
+    def _take(self, step: Step, call: Call, gate: Gate, run: str) -> None:
+        # A build belongs in the gate: `setup` does not run again when only the code changes.
+        needed = self._job.builds if gate.is_test or gate.name.startswith("types") else []
+        self._job.used_builds = max(self._job.used_builds, len(needed))
+        builds = [within(posixpath.relpath(each.dir, gate.dir or "."), str(each)) for _, each in needed]
+        builds = [each for each in dict.fromkeys(builds) if each not in run]
+        if "corepack " in self._setup:
+            builds = [re.sub(r"\b(pnpm|yarn) ", r"corepack \1 ", each, count=1) for each in builds]
+        run = " && ".join([*builds, " ".join([*_variables(call.env), run])])
+        self._job.is_followed = True
+        self.gates[gate.name] = Taken(_place(step), gate.model_copy(update={"run": run}))
+
+    def _has(self, program: str, folder: str) -> bool:
+        """Or will have, after `setup`."""
+        if shutil.which(program) or "/" in program:
+            return True
+        lists = ("package.json", "pyproject.toml", "setup.*", "*requirements*.txt", "requirements/*.txt")
+        files = [file for base in {".", folder} for each in lists for file in (self._root / base).glob(each)]
+        texts = [ProjectFiles(file.parent).text(file.name) for file in files]
+        texts += [self._setup, *(str(call) for _, call in self._job.installs)]
+        is_manager = program in ("npm", "pnpm", "yarn", "bun", "go", "cargo", "make")
+        return not is_manager and any(re.search(rf"\b{re.escape(program)}\b", text) for text in texts)
+
+    def _name(self, kind: str, label: str) -> str:
+        words = [word for word in re.findall(r"[a-z0-9]+", label.lower()) if word != kind]
+        longer = "-".join([kind, *words[:4]])
+        free = (
+            kind,
+            longer,
+            *(f"{longer}-{number}" for number in range(2, len(self.gates) + len(self._detected) + 3)),
+        )
+        return next(name for name in free if name not in self.gates and name not in self._detected)
+
+
+def _starts_file(call: Call) -> bool:
+    return bool(re.match(r"(node|tsx|python[\d.]*|php)( -\S+)* \S*test", str(call.bare())))
+
+
+def _variables(env: Mapping[str, str]) -> list[str]:
+    """Those that say something of the project, and not of CI's machine or its accounts."""
+    kept = []
+    for name, value in env.items():
+        is_elsewhere = re.search(r"[$`]|://|^[/~]", value)
+        is_ours = re.fullmatch(r"[A-Za-z_]\w*", name) and not _OF_THE_SERVER.fullmatch(name)
+        if value and is_ours and not is_elsewhere and not is_secret_name(name):
+            kept.append(f"{name}={shlex.quote(value)}")
+    return kept
+
+
+def _place(step: Step) -> str:
+    return f"{step.file}:{step.line}"

@@ -1,0 +1,125 @@
+"""Splits a script into plain commands. What is not plain is marked, and never guessed at."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+_QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
+_TOKEN = re.compile(rf"""&&|;|(?:{_QUOTED}|&(?!&)|[^\s;&])+""")
+_BLOCK = re.compile(r"(?m)(?:^|;|&&)\s*(?:if|for|while|until|case|function)\s|<<|\(\)\s*\{")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_OWN_VARIABLES = r"\$(?:PWD|CREWLINE_\w+)\b"
+_QUIET = ("echo", "printf", "set", "ls", "pwd", "cat", "which", "env", "printenv", "true", "source", ".")
+_LAUNCHER = re.compile(
+    r"(?:(?:uv|poetry|pipenv|pdm) run|coverage run|(?:pnpm|yarn|npm|corepack) exec|npx|bunx|uvx|corepack"
+    r"|python[\d.]*(?= (?:-\S+ (?:\w+ )?)*-\w?m )|cross-env|time|env|nyc|c8)(?= )"
+)
+_LAUNCHER_VALUES = re.compile(
+    r"--(group|only-group|extra|with|python|package|source|rcfile|reporter|include|exclude|omit)|-[WXrx]"
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    typed: tuple[str, ...]
+    """Its words, with their quotes."""
+    dir: str = "."
+    env: Mapping[str, str] = field(default_factory=dict)
+    line: int = 0
+    """Counted from the script's first."""
+    is_plain: bool = True
+
+    def __str__(self) -> str:
+        return " ".join(self.typed)
+
+    @property
+    def words(self) -> list[str]:
+        return [unquoted(word) for word in self.typed]
+
+    def bare(self) -> "Call":
+        """Without `uv run` and the like, since a workspace has its tools on PATH."""
+        typed = list(self.typed)
+        typed[0] = re.sub(r"^(\./)?(\.?venv/(pre-commit/)?bin|node_modules/\.bin)/", "", typed[0])
+        if not (launcher := _LAUNCHER.match(" ".join(typed))):
+            return replace(self, typed=tuple(typed))
+        rest, env = typed[len(launcher[0].split()) :], dict(self.env)
+        while rest and (rest[0].startswith("-") or _ASSIGNMENT.match(rest[0])):
+            env |= _assigned(rest[:1])
+            rest = rest[2 if _LAUNCHER_VALUES.fullmatch(rest[0]) else 1 :]
+        if not rest or rest[0] in ("report", "check-coverage"):
+            return self
+        return replace(self, typed=tuple(rest), env=env).bare()
+
+
+def unquoted(word: str) -> str:
+    try:
+        return "".join(shlex.split(word))
+    except ValueError:
+        return word
+
+
+def _assigned(words: list[str]) -> dict[str, str]:
+    pairs = (word.partition("=") for word in words if _ASSIGNMENT.match(word))
+    return {name: unquoted(value) for name, _, value in pairs}
+
+
+def calls(script: str, folder: str, variables: Mapping[str, str]) -> Iterator[Call]:
+    """A `cd` or an `export` is yielded with no words, since a later script may share its shell."""
+    env = dict(variables)
+    script = re.sub(r"(?m)^[ \t]*#.*", "", script)
+    block = _BLOCK.search(script)
+    # What follows a block may depend on it, so only the lines above are read.
+    start = script.rfind("\n", 0, block.end() - 1) + 1 if block else len(script)
+    for number, words in _commands(script[:start]):
+        words = _TOKEN.findall(_expanded(" ".join(words), env))
+        own = {}
+        while words and _ASSIGNMENT.match(words[0]):
+            own |= _assigned([words.pop(0)])
+        if not words or words[0] == "export":
+            env = env | own | _assigned(words)
+            yield Call((), folder, env)
+        elif words[0] in ("cd", "pushd", "popd"):
+            is_back = words[1:] in ([], ["-"])
+            folder = "." if is_back else posixpath.normpath(posixpath.join(folder, unquoted(words[1])))
+            yield Call((), folder, env)
+        elif not _only_prints(words):
+            line = re.sub(r" 2>&1| \| tee \S+$", "", " ".join(words))
+            yield Call(tuple(_TOKEN.findall(line)), folder, env | own, number, _is_plain(line))
+    if block:
+        yield Call(tuple(script[start:].split()), folder, env, script.count("\n", 0, start), is_plain=False)
+
+
+def _expanded(line: str, env: Mapping[str, str]) -> str:
+    def value(found: re.Match[str]) -> str:
+        known = env.get(found[1] or found[2] or "")
+        return known if known is not None and re.fullmatch(r"[\w ./,=:@+-]*", known) else found[0]
+
+    return re.sub(r"'[^']*'|\$(\w+)|\$\{(\w+)\}", value, line)
+
+
+def _only_prints(words: list[str]) -> bool:
+    is_quiet = words[0] in _QUIET and not (words[0] == "env" and words[1:]) and "|" not in words
+    return is_quiet or words[1:] == ["--version"] or words in (["go", "version"], ["go", "env"])
+
+
+def _is_plain(line: str) -> bool:
+    expands = re.search(r"[$`]", re.sub(rf"'[^']*'|{_OWN_VARIABLES}", "", line))
+    return not expands and not re.search(r"""[|<>&()'"]""", re.sub(_QUOTED, "", line))
+
+
+def _commands(script: str) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    for line in re.split(r"(?<!\\)\n", script):
+        words: list[str] = []
+        for token in [*_TOKEN.findall(line.replace("\\\n", " ")), ";"]:
+            if token not in ("&&", ";") and not token.startswith("#"):
+                words.append(token)
+                continue
+            if words:
+                yield number, words
+            if token.startswith("#"):
+                break
+            words = []
+        number += 1 + line.count("\n")

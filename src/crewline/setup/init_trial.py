@@ -1,0 +1,156 @@
+"""Tries the settings that `init` may write, a step at a time, and settles on those that work."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from textwrap import indent
+
+from crewline.crew.detect import Detected, detect
+from crewline.crew.detect.ci import FromCi, read_ci
+from crewline.crew.detect.ci.installs import within
+from crewline.crew.detect.ci.plan import Taken
+from crewline.model.inventory import Inventory
+from crewline.model.jobs import GateRun
+from crewline.model.packages import from_top
+from crewline.model.settings import Gate, Settings
+from crewline.model.text import last_lines, typed
+from crewline.process.clock import running_time
+from crewline.runs.project import Project
+from crewline.setup.trials import remember_green, try_gates
+
+
+@dataclass(frozen=True)
+class Tried:
+    found: Detected
+    runs: dict[str, GateRun] = field(default_factory=dict)
+    setup_failed: bool = False
+    optional: frozenset[str] = frozenset()
+    """Test gates that only CI has."""
+
+    @cached_property
+    def red(self) -> list[Gate]:
+        return [
+            gate for gate in self.found.gates if gate.name in self.runs and not self.runs[gate.name].green
+        ]
+
+    @property
+    def commented_out(self) -> set[str]:
+        """A red test gate stays, unless it is an addition to others."""
+        has_others = any(gate.is_test and gate.name not in self.optional for gate in self.found.gates)
+        has_others |= any(gate.is_test and gate not in self.red for gate in self.found.gates)
+        return {
+            gate.name for gate in self.red if not gate.is_test or (has_others and gate.name in self.optional)
+        }
+
+    @property
+    def red_tests(self) -> list[str]:
+        return [gate.name for gate in self.red if gate.name not in self.commented_out]
+
+    @property
+    def has_passing_tests(self) -> bool:
+        return not (self.setup_failed or self.red_tests) and any(gate.is_test for gate in self.found.gates)
+
+
+class Trial:
+    """No gate runs twice with the same `setup`."""
+
+    def __init__(self, project: Project, home: Path, own: Settings, say: Callable[[str], None]) -> None:
+        self._project, self._home, self._own, self._say = project.local(), home, own, say
+        self._runs: dict[tuple[str | None, str], GateRun] = {}
+        self._setups: dict[str | None, bool] = {None: True}
+
+    def settle(self, detected: Detected, ci: FromCi) -> Tried:
+        tried = self._with_ci(detected, ci)
+        measuring = [gate for gate in tried.found.gates if "CREWLINE_COVERAGE" in typed(gate.run)]
+        runs = [tried.runs.get(gate.name) for gate in measuring if gate.name not in tried.commented_out]
+        if all(ran and ran.green and ran.coverage for ran in runs):
+            return tried
+        self._say("That did not work with coverage turned on. Trying without it…")
+        plain = detect(self._home)
+        return self._with_ci(plain, read_ci(self._home, plain))
+
+    def _with_ci(self, detected: Detected, ci: FromCi) -> Tried:
+        """What CI adds is dropped where the settings do better without it."""
+        names = {gate.name for gate in detected.gates}
+        installs = [each for each in ci.taken if isinstance(each.what, str)]
+        changes = {each.what.name: each for each in ci.taken if isinstance(each.what, Gate)}
+        optional = frozenset(changes.keys() - names)
+
+        def attempt(without: list[Taken]) -> Tried:
+            tried = self.run(ci.added_to(detected, without), optional)
+            if failed := [changes[gate.name] for gate in tried.red if gate.name in names & changes.keys()]:
+                self._say(f"Trying without what was taken from {_places(failed)}…")
+                simpler = self.run(ci.added_to(detected, [*without, *failed]), optional)
+                # One that fails either way keeps CI's form, which is the one to mend.
+                spoiling = [changes[gate.name] for gate in tried.red if simpler.runs[gate.name].green]
+                if spoiling:
+                    self._say(f"Left out, since the gate passes only without it: {_places(spoiling)}")
+                tried = self.run(ci.added_to(detected, [*without, *spoiling]), optional)
+            return tried
+
+        def faults(tried: Tried) -> tuple[bool, int]:
+            return tried.setup_failed, sum(gate.name in names for gate in tried.red)
+
+        tried = attempt([])
+        if installs and any(faults(tried)):
+            self._say(f"Trying without the set-up from {_places(installs)}…")
+            if faults(simpler := attempt(installs)) < faults(tried):
+                self._say(f"Left out, since more passes without it: {_places(installs)}")
+                return simpler
+        return tried
+
+    def run(self, found: Detected, optional: frozenset[str] = frozenset()) -> Tried:
+        if found.setup not in self._setups:
+            self._setups[found.setup] = self._step("setup", found, []) is None
+        if not self._setups[found.setup]:
+            return Tried(found, setup_failed=True)
+        runs = {}
+        for gate in found.gates:
+            key = (found.setup, gate.model_dump_json())
+            if key not in self._runs and (ran := self._step(gate.name, found, [gate])):
+                self._runs[key] = ran
+            runs[gate.name] = self._runs[key]
+        return Tried(found, runs, optional=optional)
+
+    def remember(self, tried: Tried) -> None:
+        if tried.runs and not tried.red_tests:
+            green = [gate for gate in tried.found.gates if gate not in tried.red]
+            runs = [tried.runs[gate.name] for gate in green]
+            remember_green(self._project, self._settings(tried.found, green), runs)
+
+    def _step(self, name: str, found: Detected, gates: list[Gate]) -> GateRun | None:
+        """With no gate, it gives a run only if `setup` failed."""
+        self._say(f"  {name}…")
+        began = running_time()
+        ran = next(iter(try_gates(self._project, self._settings(found, gates)).runs), None)
+        self._say(f"  {name} {ran.verdict if ran else 'passed'} ({running_time() - began:.1f} s)")
+        if ran and not ran.green:
+            self._say(indent(last_lines(ran.tail, 10), "    "))
+        elif ran:
+            self._about_tests(ran)
+        return ran
+
+    def _about_tests(self, ran: GateRun) -> None:
+        tests = ran.inventory and Inventory.model_validate_json(self._project.journal.get(ran.inventory))
+        if skipped := tests and tests.about_skipped():
+            self._say(f"    {skipped}")
+            self._say(
+                "    Skipped tests notice nothing. If they lack a build step or a package, add it to `setup`."
+            )
+        if ran.coverage:
+            self._say(
+                "    It measures coverage, so reviewers will be told of changed lines that no test runs."
+            )
+
+    def _settings(self, found: Detected, gates: list[Gate]) -> Settings:
+        """As a run will load them."""
+        package = self._home.relative_to(self._project.repo.root).as_posix()
+        setup = within(package, found.setup) if found.setup else self._own.setup
+        if package != ".":
+            gates = [gate.model_copy(update={"dir": from_top(package, gate.dir or ".")}) for gate in gates]
+        return self._own.model_copy(update={"setup": setup, "gates": gates})
+
+
+def _places(taken: list[Taken]) -> str:
+    return ", ".join(dict.fromkeys(each.place for each in taken))
