@@ -1,9 +1,14 @@
 """`init`, `doctor`, `clean`, and a run with no settings."""
 
+import json
 import re
 
+import clis
 import pytest
 from harness import need
+
+from crewline.crew.load import load_settings
+from crewline.testing import Finish, ScriptedModel
 
 pytestmark = pytest.mark.slow
 SETTINGS = ".ai/crewline.yaml"
@@ -19,6 +24,95 @@ def test_init_tries_the_gates_and_comments_out_a_red_lint(shop):
     written = (shop.root / SETTINGS).read_text()
     assert re.search(r"^ +run: make test", written, re.M) and re.search(r"^ *#.*make lint", written, re.M)
     assert "left as it is" in shop.says("init")
+
+
+def without_settings(shop, files):
+    """The scripted backend is then in the user's own settings."""
+    need("make")
+    own = json.loads((shop.root / SETTINGS).read_text())
+    users = shop.home / ".config" / "crewline" / "crewline.yaml"
+    users.parent.mkdir(parents=True)
+    users.write_text(json.dumps({key: own[key] for key in ("backends", "sandbox")}))
+    shop.commit({SETTINGS: None, **files})
+
+
+def ci(*steps):
+    jobs = {"a": {"steps": [{"run": step} for step in steps]}}
+    return {".github/workflows/ci.yml": json.dumps({"on": "push", "jobs": jobs})}
+
+
+def gates(folder):
+    return {gate.name: gate.run for gate in load_settings(folder).gates}
+
+
+def test_init_builds_as_ci_does_and_says_what_is_true(shop):
+    makefile = "build:\n\ttouch a.ignored\ntest:\n\ttest -f a.ignored\ne2e:\n\tfalse\n"
+    without_settings(shop, {"Makefile": makefile, **ci("make build", "make test", "make e2e")})
+    said = shop.says("init", may_write=[SETTINGS])
+    assert gates(shop.root) == {"test": "make build && make test"}
+    assert re.search(r"test passed \(\d+\.\d s\)", said) and "they fail already: test-e2e" in said
+    assert "scripted (from your own settings)" in said and "Install" not in said
+    assert f"git add {SETTINGS}" in said and "Next: crewline run" in said
+    assert load_settings(shop.root).backend is None
+
+
+def test_a_step_of_ci_that_fails_spoils_nothing(shop):
+    need("npm")
+    files = {"Makefile": "build:\n\tfalse\ntest:\n\ttrue\n", "web/package.json": "{}"}
+    without_settings(shop, files | ci("cd web && npm ci --offline", "make build", "make test"))
+    said = shop.says("init", may_write=[SETTINGS])
+    assert gates(shop.root) == {"test": "make test"}
+    assert "npm ci" not in (load_settings(shop.root).setup or "")
+    assert "passes only without it" in said and "Next: crewline run" in said
+
+
+def test_init_fails_when_setup_does(shop):
+    need("npm")
+    without_settings(shop, {"package.json": '{"scripts": {"test": "true"}}', "package-lock.json": "?"})
+    said = shop.says("init", code=1, may_write=[SETTINGS])
+    assert "`setup` fails" in said and "Next:" not in said
+
+
+def test_init_in_a_package_and_in_a_plain_folder(shop):
+    api = {"docs/a.md": "", "Makefile": "test:\n\ttrue\n"}
+    api |= {"api/package.json": '{"scripts": {"test": "test -f here"}}', "api/here": ""}
+    without_settings(shop, api)
+    said = shop.says("init", cwd=shop.root / "api", may_write=[f"api/{SETTINGS}"])
+    assert "for the package api alone" in said and "test passed" in said
+    assert gates(shop.root / "api") == {"test": "npm test"}
+    assert f"Wrote ../{SETTINGS}" in shop.says("init", cwd=shop.root / "docs", may_write=[SETTINGS])
+
+
+PROPOSED = {"setup": "touch a.ignored", "gates": [{"name": "test", "run": "test -f a.ignored"}]}
+
+
+@pytest.mark.parametrize(
+    ("result", "says", "run"),
+    [
+        (PROPOSED, "is taken", "test -f a.ignored"),
+        (PROPOSED | {"setup": None}, "not taken", "make test"),
+        (PROPOSED | {"setup": "git push"}, "it pushes", "make test"),
+        (PROPOSED | {"carry": [".env"]}, "'carry' was unexpected", "make test"),
+        ({"gates": [{"name": "test", "run": "true", "sandbox": "none"}]}, "'sandbox' was", "make test"),
+        ({"gates": [{"name": "test", "run": "true", "dir": "../x"}]}, "refused", "make test"),
+    ],
+)
+def test_an_agents_proposal_is_checked_and_tried(shop, result, says, run):
+    without_settings(shop, {"Makefile": "test:\n\ttrue\n"})
+    shop.script("init", {"": [{"result": result, "write": {"stray": ""}}]})
+    assert says in shop.says("init", "--agent", may_write=[SETTINGS])
+    assert gates(shop.root) == {"test": run}
+    assert "test passed" in shop.calls("init")[0]["prompt"]
+
+
+def test_the_real_claude_proposes_with_tools_that_only_read(shop):
+    need("bwrap")
+    shop.commit({SETTINGS: None})
+    with ScriptedModel(lambda request: Finish(PROPOSED)) as model:
+        shop.env |= model.env("claude", shop.home) | {"PATH": clis.search_path()}
+        assert "is taken" in shop.says("init", "--agent", may_write=[SETTINGS])
+    assert not {"Bash", "Edit", "Write"} & set(model.requests[0].tools)
+    assert gates(shop.root) == {"test": "test -f a.ignored"}
 
 
 def test_with_no_settings_a_red_lint_is_dropped_also_after_a_resume(shop):

@@ -38,7 +38,8 @@ def initialise(
     home = project.here if any((project.here / name).is_file() for name in _MANIFESTS) else project.home
     if existing := _existing(project, home):
         say(
-            f"{_shown(project, existing)} is already there, and was left as it is. Check it with: crewline doctor"
+            f"{_shown(project, existing)} is already there, and was left as it is. "
+ "Check it with: crewline doctor"
         )
         return True
     if home != project.repo.root:
@@ -73,7 +74,7 @@ def initialise(
     with file.open("x", encoding="utf-8") as stream:
         stream.write(render_settings(tried.found, tried.commented_out, is_free, own_backend))
     backend = own_backend or next(iter(detected.agents), None)
-    say("\n".join(["", *_gaps(project, home, tried), *_ending(_shown(project, file), tried, backend)]))
+    say("\n".join(["", *_gaps(project, home, tried), *_ending(_shown(project, file), tried, backend, with_agent)]))
     return not tried.setup_failed
 
 
@@ -92,9 +93,9 @@ def _better(own: Tried, proposed: Tried | None, say: Callable[[str], None]) -> T
     if proposed and (proposed.has_passing_tests or mends_setup):
         say("The proposal is taken.")
         return proposed
-    say(
-        f"{'The proposal has no tests that all pass. ' * bool(proposed)}The settings found without it are kept."
-    )
+    if proposed:
+        say("The proposal is not taken, since it has no tests or they do not pass.")
+    say("The settings found without the agent are kept.")
     return own
 
 
@@ -103,25 +104,27 @@ def _gaps(project: Project, home: Path, tried: Tried) -> Iterator[str]:
         yield f"Commented out, since they fail already: {', '.join(sorted(tried.commented_out))}"
     kept = [gate for gate in tried.found.gates if gate.name not in tried.commented_out]
     if untested := untested_folders(home, kept):
-        yield f"No gate runs the tests in: {', '.join(untested)}. Add a gate for those that should hold a task."
+        yield f"No gate runs the tests in: {', '.join(untested)}. To have them run, add a gate."
     # Detection reads the checkout, so it may have chosen by a file that the workspace lacked.
-    if (tried.red or tried.setup_failed) and (left_out := project.repo.uncommitted()):
-        if others := [path for path in left_out if ".ai" not in Path(path).parts]:
-            yield f"These are not committed, so the workspace lacked them: {some(others)}"
+    uncommitted = project.repo.uncommitted() if tried.red or tried.setup_failed else []
+    if left_out := [path for path in uncommitted if ".ai" not in Path(path).parts]:
+        yield f"These are not committed, so the workspace lacked them: {some(left_out)}"
 
 
-def _ending(file: str, tried: Tried, backend: str | None) -> Iterator[str]:
+def _ending(file: str, tried: Tried, backend: str | None, with_agent: bool) -> Iterator[str]:
     if backend in CHEAPER:
         cheaper = f"junior: {CHEAPER[str(backend)]}"
         yield f"To spend less on junior tasks and routine steps, uncomment `{cheaper}` under `tiers`."
     yield f"Wrote {file}. It is the only file to commit: git add {shlex.quote(file)}"
-    again = "Or delete the file, and let an agent propose settings: crewline init --agent"
+    
     if tried.setup_failed:
-        yield f"`setup` fails, so no gate was tried and no run can work yet. Mend `setup` in the file. {again}"
+        yield "`setup` fails, so no gate was tried and no run can work yet. Mend `setup` in the file."
     elif tried.red_tests:
-        yield f"No task lands until these gates pass: {', '.join(tried.red_tests)}. Mend the tests or the file. {again}"
+        yield f"No task lands until these gates pass: {', '.join(tried.red_tests)}. Mend them, or the file."
     elif not tried.has_passing_tests:
-        yield f"No gate runs tests, so nothing will check that a change works. Add one to the file. {again}"
+        yield "No gate runs tests, so nothing will check that a change works. Add one to the file."
+    if backend and not (tried.has_passing_tests or with_agent):
+        yield "Or delete the file, and let an agent propose settings: crewline init --agent"
     if backend is None:
         yield "No agent was found. Install claude, codex or opencode, or set `backend` in the file."
     elif tried.has_passing_tests:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from crewline.crew.detect import Detected
 from crewline.crew.detect.ci.hazards import hazard_in
-from crewline.crew.detect.ci.scripts import is_inside
+from crewline.crew.detect.ci.shell import is_inside
 from crewline.model.base import Form
 from crewline.model.crew import Crew
 from crewline.model.settings import Gate

@@ -62,6 +62,7 @@ def read_ci(root: Path, detected: Detected) -> FromCi:
                 plan.follow(list(_calls(plan, list(job), root.relative_to(top).as_posix())))
         except BadInput as error:
             notes.append(f"CI: {file} is not read: {error}")
+    plan.finish()
     taken = [*plan.setup, *plan.gates.values()]
     for each in taken:
         what = (

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+from itertools import pairwise
 from pathlib import Path
 
 from crewline.crew.detect.ci.shell import Call
@@ -63,7 +64,7 @@ def _extras(files: ProjectFiles, line: str) -> list[list[str]]:
 
 def _for_pip(files: ProjectFiles, call: Call) -> list[list[str]]:
     wanted, words = [], call.words[call.words.index("install") :]
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         if before in ("-r", "--requirement"):
             wanted += [["-r", word]] if files.first(word) else []
         elif re.fullmatch(r"\.\[[\w, -]+\]", word):  # editable, or the gates would test a stale copy

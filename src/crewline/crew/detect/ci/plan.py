@@ -12,11 +12,14 @@ from pathlib import Path
 from crewline.crew.detect import Detected
 from crewline.crew.detect.ci.hazards import hazard
 from crewline.crew.detect.ci.installs import is_install, more_setup, within
-from crewline.crew.detect.ci.scripts import is_inside, script_of
+from crewline.crew.detect.ci.scripts import script_of
+from crewline.crew.detect.ci.shell import is_inside
 from crewline.crew.detect.ci.shell import Call, calls
 from crewline.crew.detect.ci.steps import Step
 from crewline.crew.detect.ci.tools import BUILD, TEST, WITH_FLAGS, Use, kind_of_script, use_of
 from crewline.crew.detect.project import ProjectFiles
+from crewline.crew.detect.test_folders import untested_folders
+from crewline.crew.detect.ci.overlap import beyond, includes, narrows, only_widens, searched
 from crewline.model.secrets import is_secret_name
 from crewline.model.settings import Gate
 from crewline.model.text import headline, typed
@@ -27,6 +30,7 @@ _OF_THE_SERVER = re.compile(
     r"|(LD|DYLD|PIP|UV|NPM|YARN|CARGO|RUSTUP|GIT|GITHUB|TOX|COVERAGE|POETRY)_.*|.*(COLORS?|VERSION|CACHE.*)",
     re.IGNORECASE,
 )
+_REWRITES = re.compile(r" --(fix|write)( |$)")
 _GOFMT = 'test -z "$(gofmt -l .)"'
 _FIXES = {"cargo fmt": "cargo fmt --all", "ruff format": "ruff format .", "gofmt": "gofmt -w ."}
 
@@ -56,8 +60,8 @@ class Plan:
         for gate in detected.gates:
             for call in calls(typed(gate.run), gate.dir or ".", {}):
                 self._known |= dict.fromkeys(self._uses(call, gate.is_test) if call.typed else (), gate.name)
-        self._as_detected: set[str] = set()
-        """Gates whose very tests CI runs, so that they must go on running those."""
+        self._chosen: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
+        """For a detected gate, the places at which CI runs its tests, each with the paths that it names."""
         self._job = _Job()
         self.gates: dict[str, Taken] = {}
         self.setup: list[Taken] = []
@@ -116,10 +120,12 @@ class Plan:
         tests = [use for use in uses if use.kind == TEST]
         if step.services and tests:
             return self.leave(step, given, f"it needs the service {', '.join(step.services)}")
+        rewrites = any(_REWRITES.search(str(each)) for each in script.calls)
+        is_mixed = rewrites or any(owners) or any(use.tool in WITH_FLAGS for use in tests)
         if owners and all(owners):
             for use in uses:
                 self._cover(step, call, use)
-        elif (any(owners) or not kind or any(use.tool in WITH_FLAGS for use in tests)) and depth < _DEEPEST:
+        elif (is_mixed or not kind) and depth < _DEEPEST:
             self._each(step, script.calls, depth, kind)
         elif kind:
             self._add(step, call, kind, uses, script.name)
@@ -139,8 +145,10 @@ class Plan:
         use = use_of(self._root, call)
         if use is None:
             self.leave(step, call, "it is not known as a check")
-        elif re.search(r" (--target[ =]|--fix\b|--write\b|-Z)", str(call)):
-            self.leave(step, call, "it rewrites files, or needs another toolchain")
+        elif _REWRITES.search(str(call)):
+            self.leave(step, call, "it rewrites files")
+        elif re.match(r"cargo .* (--target[ =]|-Z)", str(call)):
+            self.leave(step, call, "it needs another toolchain")
         elif use.kind == BUILD:
             self._job.builds += [(step, call)] if use.tool == "tsc" else []  # the others' tests build too
         elif use.kind == TEST and step.services:
@@ -166,30 +174,8 @@ class Plan:
     def _owner(self, use: Use) -> str | None:
         """The gate that already checks this."""
         return self._known.get(use) or next(
-            (name for known, name in self._known.items() if self._includes(known, use)), None
+            (name for known, name in self._known.items() if includes(self._root, known, use)), None
         )
-
-    def _includes(self, known: Use, use: Use) -> bool:
-        in_workspace = known.dir == "." and known.tool.startswith("cargo")
-        if known.tool != use.tool or not (known.dir == use.dir or in_workspace):
-            return False
-        adds_tests = all(re.match(r"--all-features|--doctest|--?tags|--run", flag) for flag in known.flags)
-        has_flags = set(known.flags) == set(use.flags) or (adds_tests and set(use.flags) <= set(known.flags))
-        return has_flags and not self._beyond(known, use)
-
-    def _beyond(self, known: Use, use: Use) -> list[str]:
-        """The paths of `use` in which `known` does not look."""
-        folders = known.paths or self._usual_paths(known)
-        outside = [path for path in use.paths if not any(Path(path).is_relative_to(each) for each in folders)]
-        return outside if folders else []
-
-    def _usual_paths(self, use: Use) -> tuple[str, ...]:
-        if use.tool != "pytest":
-            return ("test",) if use.tool == "mocha" else ()
-        files = ProjectFiles(self._root / use.dir)
-        settings = "\n".join(map(files.text, ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")))
-        found = re.search(r"(?m)^testpaths *= *(\[[^]]*\]|.*(?:\n[ \t]+.*)*)", settings)
-        return tuple(re.findall(r"[\w./-]+", found[1])) if found else ()
 
     def _base(self, use: Use) -> tuple[Use, Gate] | None:
         """A detected gate that starts this runner itself, so that arguments can be added to it."""
@@ -200,50 +186,73 @@ class Plan:
         return None
 
     def _vary(self, step: Step, call: Call, use: Use, base: tuple[Use, Gate]) -> None:
+        """CI starts a detected gate's runner, and chooses other tests."""
         known, gate = base
-        has_doctests = any("doctest" in flag for flag in use.flags)
-        beyond = self._beyond(known, use)
-        paths = [*(known.paths or self._usual_paths(known)), *beyond] if beyond or has_doctests else []
-        paths = [] if has_doctests and not use.paths else paths or (list(use.paths) if has_doctests else [])
+        is_varied = any(name == gate.name and each != known for each, name in self._known.items())
+        if narrows(use) and (is_varied or gate.name in self._chosen):
+            self._run_whole(gate.name)
+            self.covered[step.file, step.line].add(gate.name)
+            return
+        paths = beyond(self._root, known, use)
+        if is_varied or not (narrows(use) or only_widens(use)):
+            name = self._name(TEST, " ".join([*use.flags, *paths]))
+            gate = gate.model_copy(update={"name": name, "tests": True})
+        elif paths:
+            paths = [*searched(self._root, known), *paths]
+        elif gate.name not in self._chosen:
+            paths = list(use.paths)
         more = " ".join([*use.flags, *(shlex.quote(path) for path in paths if path not in known.paths)])
         run = typed(gate.run)
         run = run.replace("go test", f"go test {more}", 1) if use.tool == "go test" else f"{run} {more}"
-        narrows = any(re.match(r"-[mk]\b|--ignore|--deselect|-short", flag) for flag in use.flags)
-        is_wider = not narrows and not any(
-            re.match(r"--no-default|--features|-F", flag) for flag in use.flags
-        )
-        is_varied = any(name == gate.name and each != known for each, name in self._known.items())
-        if narrows and (is_varied or gate.name in self._as_detected):
-            # CI runs the suite in parts, and the detected gate runs it whole.
-            self._as_detected.add(gate.name)
-            if is_varied:
-                self.gates.pop(gate.name, None)
-            self.covered[step.file, step.line].add(gate.name)
-            return
-        if is_varied or (gate.name in self._as_detected and not is_wider):
-            if use.tool == "pytest" and beyond:
-                run = " ".join([typed(gate.run), *use.flags, *map(shlex.quote, beyond)])
-            gate = gate.model_copy(
-                update={"name": self._name(TEST, " ".join([*use.flags, *beyond])), "tests": True}
-            )
         self._known[use] = gate.name
         self._take(step, call, gate, run)
+
+    def _run_whole(self, name: str) -> None:
+        """CI runs the suite in parts, or also whole, so the gate must not be narrowed to one part."""
+        if parts := [use for use, gate in self._known.items() if gate == name and narrows(use)]:
+            self.gates.pop(name, None)
+            self._known = {use: gate for use, gate in self._known.items() if use not in parts}
+        self._chosen.setdefault(name, []).append(("", ()))
 
     def _cover(self, step: Step, call: Call, use: Use) -> None:
         if not (name := self._owner(use)):
             return
         self._job.is_followed = True
-        gate = self._detected.get(name)
-        if gate and gate.is_test and use.kind == TEST and name not in self._as_detected:
-            taken = self.gates.get(name)
-            if taken and any(each.flags and each.flags[0][:2] in ("-m", "-k") for each in self._known):
-                del self.gates[name]  # another job runs the whole suite
-            self._as_detected.add(name)
-            if not taken and (self._job.builds or _variables(call.env)):
-                self._take(step, call, gate, typed(gate.run))
-        self._job.used_builds = len(self._job.builds) if use.kind == TEST else self._job.used_builds
-        if gate:
-            self.covered[step.file, step.line].add(name)
+        if use.kind == TEST:
+            self._job.used_builds = len(self._job.builds)
+        if not (gate := self._detected.get(name)):
+            return
+        self.covered[step.file, step.line].add(name)
+        if use.kind != TEST or use.flags:
+            return
+        if any(each == name and narrows(known) for known, each in self._known.items()):
+            self._run_whole(name)
+        self._chosen.setdefault(name, []).append((_place(step), use.paths))
+        if name not in self.gates and (self._job.builds or _variables(call.env)):
+            self._take(step, call, gate, typed(gate.run))
+
+    def finish(self) -> None:
+        """Where CI always names pytest's folders, and so passes over others, the gate names them too."""
+        for name, chosen in self._chosen.items():
+            uses = [use for use, gate in self._known.items() if gate == name]
+            if len(uses) != 1 or uses[0].paths or not all(paths for _, paths in chosen):
+                continue
+            gate = self.gates[name].what if name in self.gates else self._detected[name]
+            if isinstance(gate, Gate) and "pytest" in typed(gate.run):
+                named = shlex.join(sorted({path for _, paths in chosen for path in paths}))
+                narrower = gate.model_copy(update={"run": f"{typed(gate.run)} {named}"})
+                if "*" not in named and untested_folders(self._root, [narrower]) != untested_folders(self._root, [gate]):
+                    self.gates[name] = Taken(chosen[0][0], narrower)
+
+    def _outdone(self, uses: set[Use]) -> str | None:
+        """A detected test gate that runs only a part of these, and that CI does not run itself."""
+        for name in self._detected:
+            own = [use for use, gate in self._known.items() if gate == name]
+            is_free = name not in self._chosen and name not in self.gates
+            wider = [use for use in uses if use.kind == TEST and all(each.paths or not use.paths for each in own)]
+            if own and is_free and all(any(includes(self._root, use, each) for use in wider) for each in own):
+                return name
+        return None
 
     def _add(self, step: Step, call: Call, kind: str, uses: set[Use], label: str) -> None:
         run, program = str(call), call.words[0].split()[0]
@@ -252,7 +261,7 @@ class Plan:
                 return self.leave(step, call, f"{program} is not installed")
             run = f"corepack {run}"
         fix = next((_FIXES[use.tool] for use in uses if use.tool in _FIXES), None)
-        name = self._name(kind, label)
+        name = self._outdone(uses) or self._name(kind, label)
         gate = Gate(name=name, run=run, fix=fix, dir=None if call.dir == "." else call.dir)
         self._known |= {use: name for use in uses if use not in self._known}
         is_clear = gate.is_test == (kind == TEST)

@@ -4,9 +4,11 @@ import configparser
 import posixpath
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
-from crewline.crew.detect.ci.shell import Call, calls
+from crewline.crew.detect.ci.shell import Call, calls, is_inside
+from crewline.crew.detect.ci.tools import use_of
 from crewline.crew.detect.project import ProjectFiles
 
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
@@ -33,7 +35,9 @@ def script_of(root: Path, call: Call) -> Script | None:
         return None
     files = ProjectFiles(root / call.dir)
     if program in (*_MANAGERS, "turbo", "lerna", "nx"):
-        return _package_script(root, call)
+        program_call = replace(call, typed=call.typed[1:])  # as in `pnpm vitest`
+        is_program = program in _MANAGERS and rest and use_of(root, program_call)
+        return _package_script(root, call) or (Script("", [program_call], is_runner=True) if is_program else None)
     if program in ("run-s", "run-p", "npm-run-all"):
         known = files.json("package.json").at("scripts").names
         chosen = [name for word in rest for name in known if Path(name).match(word or "-")]
@@ -50,17 +54,13 @@ def script_of(root: Path, call: Call) -> Script | None:
     return None
 
 
-def is_inside(root: Path, path: str) -> bool:
-    return "\0" not in path and len(path) < 250 and (root / path).resolve().is_relative_to(root.resolve())
-
-
 def _calls(body: str, caller: Call) -> list[Call]:
     return [each for each in calls(body, caller.dir, caller.env) if each.typed]
 
 
 def _package_script(root: Path, call: Call) -> Script | None:
     words, folder, name = call.words[1:], call.dir, ""
-    for flag, value in zip(words, words[1:], strict=False):
+    for flag, value in pairwise(words):
         folder = posixpath.normpath(posixpath.join(folder, value)) if flag in _FOLDER_FLAGS else folder
     while words and not name:
         word = words.pop(0)
@@ -91,7 +91,7 @@ def _package_script(root: Path, call: Call) -> Script | None:
 
 def _make_target(files: ProjectFiles, call: Call) -> Script | None:
     text = files.text(files.first("GNUmakefile", "Makefile", "makefile") or "Makefile").replace("\\\n", " ")
-    targets = [word for word in call.words[1:] if not re.fullmatch(r"-j\d*|-s|-k", word)]
+    targets = [word for word in call.words[1:] if not re.fullmatch(r"-j\d*|-s|-k|\w+=.*", word)]
     if len(targets) > 1 and all(re.fullmatch(r"\w[\w-]*", each) for each in targets):
         return Script("", [replace(call, typed=("make", each)) for each in targets], is_runner=True)
     values = {"MAKE": "make"} | dict(re.findall(r"(?m)^(\w+) *[:?]?= *(.*)", text))

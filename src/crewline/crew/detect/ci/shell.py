@@ -5,13 +5,14 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
 _TOKEN = re.compile(rf"""&&|;|(?:{_QUOTED}|&(?!&)|[^\s;&])+""")
 _BLOCK = re.compile(r"(?m)(?:^|;|&&)\s*(?:if|for|while|until|case|function)\s|<<|\(\)\s*\{")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _OWN_VARIABLES = r"\$(?:PWD|CREWLINE_\w+)\b"
-_QUIET = ("echo", "printf", "set", "ls", "pwd", "cat", "which", "env", "printenv", "true", "source", ".")
+_QUIET = ("echo", "printf", "set", "ls", "pwd", "cat", "which", "env", "printenv", "true")
 _LAUNCHER = re.compile(
     r"(?:(?:uv|poetry|pipenv|pdm) run|coverage run|(?:pnpm|yarn|npm|corepack) exec|npx|bunx|uvx|corepack"
     r"|python[\d.]*(?= (?:-\S+ (?:\w+ )?)*-\w?m )|cross-env|time|env|nyc|c8)(?= )"
@@ -53,6 +54,10 @@ class Call:
         return replace(self, typed=tuple(rest), env=env).bare()
 
 
+def is_inside(root: Path, path: str) -> bool:
+    return "\0" not in path and len(path) < 250 and (root / path).resolve().is_relative_to(root.resolve())
+
+
 def unquoted(word: str) -> str:
     try:
         return "".join(shlex.split(word))
@@ -74,7 +79,11 @@ def calls(script: str, folder: str, variables: Mapping[str, str]) -> Iterator[Ca
     start = script.rfind("\n", 0, block.end() - 1) + 1 if block else len(script)
     for number, words in _commands(script[:start]):
         words = _TOKEN.findall(_expanded(" ".join(words), env))
-        own = {}
+        own: dict[str, str] = {}
+        line = " ".join(words)
+        if re.search(r"\$\(|`|\|\||(?<!\|)\|(?! tee )", re.sub(r"'[^']*'| \|\| exit( \d+)?$", "", line)):
+            yield Call(tuple(words), folder, env, number, is_plain=False)  # it hides further commands
+            continue
         while words and _ASSIGNMENT.match(words[0]):
             own |= _assigned([words.pop(0)])
         if not words or words[0] == "export":
@@ -100,7 +109,8 @@ def _expanded(line: str, env: Mapping[str, str]) -> str:
 
 
 def _only_prints(words: list[str]) -> bool:
-    is_quiet = words[0] in _QUIET and not (words[0] == "env" and words[1:]) and "|" not in words
+    is_quiet = words[0] in _QUIET and not (words[0] == "env" and words[1:]) and ">" not in "".join(words)
+    is_quiet |= words[0] in ("source", ".") and words[-1].endswith("/activate")
     return is_quiet or words[1:] == ["--version"] or words in (["go", "version"], ["go", "env"])
 
 

@@ -3,15 +3,16 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
-from crewline.crew.detect.ci.scripts import is_inside
+from crewline.crew.detect.ci.shell import is_inside
 from crewline.crew.detect.ci.shell import Call
 
 TEST, BUILD = "test", "build"
 _TOOLS = {
     TEST: r"pytest|py\.test|unittest|python[\d.]* manage\.py test|jest|vitest|mocha|ava|tap|uvu|jasmine"
-    r"|(node|tsx)(?= (.* )?--test( |$))|(bun|deno|go|cargo) test|cargo (nextest run|llvm-cov)|gotestsum"
+    r"|(node|tsx)(?= (.* )?--test( |$))|(bun|deno|go|cargo) test|cargo (nextest run|llvm-cov)|gotestsum|richgo test"
     r"|phpunit|pest|(mvnw?|gradlew?)(?= (.* )?(test|verify|check|build|package)( |$))",
     "format": r"(ruff format|black|isort|prettier|oxfmt|cargo fmt|deno fmt|pint|php-cs-fixer)"
     r"(?= (.* )?(--check|--check-only|-c|-l|--test|--dry-run)( |$))|dprint check",
@@ -27,7 +28,7 @@ _SAME = {
     "mvnw": "mvn",
     "gradlew": "gradle",
 }
-_SAME |= {"cargo nextest run": "cargo test", "cargo llvm-cov": "cargo test"}
+_SAME |= {"cargo nextest run": "cargo test", "cargo llvm-cov": "cargo test", "richgo test": "go test"}
 _SCRIPT_NAMES = {
     "types": r"type-?checks?|types?|typing|tsc|mypy",
     "format": r"(format|fmt|prettier)\W?check|check\W?(format|fmt)",
@@ -35,10 +36,11 @@ _SCRIPT_NAMES = {
     TEST: r"tests?|unit|spec|e2e|integration|cover(age)?|doctests?",
     BUILD: r"build|compile|generate|codegen",
 }
+_VALUE = r"""[ =](?:'[^']*'|"[^"]*"|\S+)"""
 _CHOOSING = {
-    "pytest": r"--doctest-modules|--run-?\w+|(--doctest-glob|-m|-k|--ignore|--deselect)[ =](?:'[^']*'|\"[^\"]*\"|\S+)",
-    "cargo test": r"--all-features|--no-default-features|(--features|-F)[ =](?:'[^']*'|\"[^\"]*\"|\S+)",
-    "go test": r"--?tags[ =](?:'[^']*'|\"[^\"]*\"|\S+)|-short",
+    "pytest": rf"--doctest-modules|--run-?\w+|(--doctest-glob|-m|-k|--ignore|--deselect){_VALUE}",
+    "cargo test": rf"--all-features|--no-default-features|(--features|-F){_VALUE}|-- --(include-)?ignored",
+    "go test": rf"--?tags{_VALUE}|-short",
 }
 _CHOOSING_IN_NODE = r"(--config|-c|--project|--selectProjects|--dir|--environment)[ =]\S+"
 _NOT_A_PATH = re.compile(
@@ -66,12 +68,14 @@ def use_of(root: Path, call: Call) -> Use | None:
     for kind, pattern in _TOOLS.items():
         if found := re.match(rf"(?:{pattern})(?= |$)", line):
             tool = _SAME.get(found[0], re.sub(r"^python\S*", "python", found[0]))
+            manifest = re.search(r" --manifest-path[ =](\S*)Cargo.toml", line)
+            folder = posixpath.normpath(posixpath.join(call.dir, manifest[1] if manifest else ""))
             if kind != TEST:
-                return Use(kind, tool, call.dir)
+                return Use(kind, tool, folder)
             choosing = _CHOOSING.get(tool, _CHOOSING_IN_NODE)
             flags = tuple(each[0] for each in re.finditer(rf"(?<= )(?:{choosing})(?= |$)", line))
             has_paths = tool not in ("cargo test", "go test", "mvn", "gradle") and found[0] != "unittest"
-            return Use(kind, tool, call.dir, flags, _paths(root, call) if has_paths else ())
+            return Use(kind, tool, folder, flags, _paths(root, call) if has_paths else ())
     return None
 
 
@@ -79,7 +83,7 @@ def _paths(root: Path, call: Call) -> tuple[str, ...]:
     words = call.words
     named = {
         posixpath.normpath(word)
-        for before, word in zip(words, words[1:], strict=False)
+        for before, word in pairwise(words)
         if word[:1] not in ("-", "") and not _NOT_A_PATH.fullmatch(before)
         if is_inside(root, path := posixpath.join(call.dir, word)) and ("*" in word or (root / path).exists())
     }

@@ -1,0 +1,229 @@
+"""What `init` takes from a project's CI files, and what it leaves out."""
+
+import json
+import subprocess
+from textwrap import dedent, indent
+
+import pytest
+
+from crewline.crew.detect import Detected
+from crewline.crew.detect.ci import follow_ci
+from crewline.model.settings import Gate
+
+CI = ".github/workflows/ci.yml"
+PYTEST, CARGO, GO = "python -m pytest --junitxml=r.xml", "cargo test --workspace", "go test ./..."
+VENV = "python3 -m venv .venv"
+
+
+def workflow(*scripts, job=""):
+    """Its first step is on line 6."""
+    steps = "".join(f"      - run: {json.dumps(script)}\n" for script in scripts)
+    return f"on: [push]\njobs:\n  check:\n    runs-on: ubuntu-latest\n    steps:\n{steps}{indent(job, '    ')}"
+
+
+def package(**scripts):
+    return {"package.json": json.dumps({"scripts": {k.replace("_", ":"): v for k, v in scripts.items()}})}
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda name: None if name in ("staticcheck", "corepack") else name)
+
+    def run(files, test=None, setup=None, home="."):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(text.encode())
+        subprocess.run("git init -q && git add -A", shell=True, cwd=tmp_path, check=True)
+        detected = Detected(setup=setup, gates=[Gate(name="test", run=test)] if test else [])
+        return follow_ci(tmp_path / home, detected)
+
+    return run
+
+
+def commands(found):
+    return [gate.command_from_top for gate in found.gates]
+
+
+@pytest.mark.parametrize(
+    ("detected", "steps", "files"),
+    [
+        (PYTEST, ["tox -e py312"], {"tox.ini": "[testenv]\ncommands = coverage run -m pytest {posargs}\n"}),
+        (PYTEST, ["uv run --group dev pytest --cov src tests"], {"tests/test_a.py": "", "src/a.py": ""}),
+        (PYTEST, ["pytest -m slow", "pytest -m 'not slow'", "pytest -m db"], {}),
+        (PYTEST, ["pytest -m slow", "pytest"], {}),
+        (GO, ["go build ./...", "make test"], {"Makefile": "GO = go\ntest:\n\t@$(GO) test -race ./...\n"}),
+        (CARGO, ["cargo test --lib", "cargo test --doc"], {}),
+        ("npm test", ["npm ci", "npm run test:ci"], package(test="jest", test_ci="jest --ci --coverage")),
+        ("pnpm test", ["pnpm vitest --coverage"], package(test="vitest run")),
+    ],
+)
+def test_no_test_runs_twice(follow, detected, steps, files):
+    found = follow({CI: workflow(*steps), **files}, detected, "npm ci")
+    assert (commands(found), found.setup) == ([detected], "npm ci")
+    assert f"  {CI}:{5 + len(steps)}: test" in found.notes
+
+
+@pytest.mark.parametrize(
+    ("detected", "steps", "files", "expected"),
+    [
+        (CARGO, ["cargo test", "cargo test --all-features"], {}, [f"{CARGO} --all-features"]),
+        (CARGO, ["cargo test --no-default-features", "cargo test"], {}, [CARGO, f"{CARGO} --no-default-features"]),
+        (CARGO, ["cd fuzz && cargo test"], {"fuzz/Cargo.toml": ""}, [CARGO, "(cd fuzz && cargo test)"]),
+        (GO, ["go test -tags=slow ./..."], {}, ["go test -tags=slow ./..."]),
+        (PYTEST, ["pytest --doctest-modules"], {}, [f"{PYTEST} --doctest-modules"]),
+        (PYTEST, ["SLOW=1 pytest"], {}, [f"SLOW=1 {PYTEST}"]),
+        (PYTEST, ["pytest unit"], {"unit/test_a.py": "", "live/test_b.py": ""}, [f"{PYTEST} unit"]),
+        (
+            PYTEST,
+            ["pytest", "pytest more"],
+            {"pytest.ini": "[pytest]\ntestpaths = tests\n", "more/test_a.py": ""},
+            [f"{PYTEST} tests more"],
+        ),
+        ("npm test", ["npm run build", "npm test"], package(test="jest", build="tsc"), ["npm run build && npm test"]),
+        ("npm test", ["npm run ci"], package(test="jest", ci="npm test && tsd"), ["tsd", "npm test"]),
+        (
+            "npm test",
+            ["npm run test:all"],
+            {**package(test="mocha a", test_all="mocha a b"), "a/x.js": "", "b/x.js": ""},
+            ["npm run test:all"],
+        ),
+        (
+            CARGO,
+            ["cargo fmt --all -- --check", "cargo clippy -- -D warnings", "cargo test"],
+            {},
+            ["cargo fmt --all -- --check", "cargo clippy -- -D warnings", CARGO],
+        ),
+    ],
+)
+def test_the_gates_choose_what_ci_chooses(follow, detected, steps, files, expected):
+    assert commands(follow({CI: workflow(*steps), **files}, detected)) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("npm publish", "publishes"),
+        ("git -C . push origin", "pushes"),
+        ("sudo make install", "sudo"),
+        ("npm i -g thing", "outside the workspace"),
+        ("pip install --user thing", "outside the workspace"),
+        ("echo $(npm publish)", "publishes"),
+        ("true || npm run inner", "publishes"),
+        ("sh -c 'npm run inner'", "publishes"),
+        ("make all", "publishes"),
+        ("make elsewhere", "not in the Makefile"),
+        (". ./ship.sh", "pushes"),
+        ("npm run test:more", "too deeply"),
+    ],
+)
+@pytest.mark.parametrize("script", ["test_more", "posttest_more"])
+def test_a_harmless_name_hides_nothing(follow, script, body, reason):
+    files = package(**{"test_more": "ava", script: f"ava && {body}", "inner": "npm publish"})
+    files |= {"Makefile": "all: up\nup:\n\ttwine upload dist/*\n", "ship.sh": "git push\n"}
+    found = follow({CI: workflow("npm run test:more"), **files})
+    assert (found.gates, found.setup) == ([], None)
+    assert any(f"{CI}:6: " in note and reason in note for note in found.notes)
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_each_step_that_is_left_out_has_its_line_and_reason(follow, saved):
+    text = """\
+        on: pull_request
+        jobs:
+          a:
+            steps:
+              - uses: actions/checkout@v4
+              - uses: some/scanner@v1
+              - run: pytest
+                env: {KEY: "${{ secrets.KEY }}"}
+              - run: |
+                  # a remark
+                  staticcheck ./...
+                  sudo apt-get install jq
+          b:
+            services: {postgres: {image: postgres}}
+            steps: [{run: pytest}]
+          c:
+            runs-on: windows-latest
+            steps: [{run: pytest}]
+          d:
+            environment: live
+            steps: [{run: pytest}]
+        """
+    found = follow({CI: saved(dedent(text)), ".travis.yml": "", ".gitea/workflows/x.yml": "a: [\n"})
+    assert not found.gates
+    assert [note.removeprefix(f"  {CI}:") for note in found.notes if CI in note] == [
+        "6: some/scanner (it is an action)",
+        "7: pytest (it needs a secret)",
+        "11: staticcheck ./... (staticcheck is not installed)",
+        "12: sudo apt-get install jq (it needs sudo)",
+        "15: pytest (it needs the service postgres)",
+        "16: the job c (it runs on another system)",
+        "19: the job d (it publishes or deploys)",
+    ]
+    assert ".travis.yml is not read" in found.notes[0] and "x.yml is not read" in found.notes[1]
+
+
+MATRIX = """\
+on: {push: {branches: [main]}}
+jobs:
+  a:
+    runs-on: ${{ matrix.os }}
+    strategy:
+      matrix:
+        os: [ubuntu-latest, windows-latest]
+        part: [api, web]
+        include: [{os: windows-latest, part: win}]
+    env: {MODE: full, FORCE_COLOR: 1}
+    steps:
+      - uses: ./.github/actions/check
+        with: {folder: "${{ matrix.part }}"}
+      - run: go vet ./...
+        if: matrix.part == 'api'
+        working-directory: ${{ matrix.part }}
+"""
+ACTION = """\
+runs:
+  using: composite
+  steps:
+    - {run: go test ./..., shell: bash, working-directory: "${{ inputs.folder }}"}
+"""
+PARTS = {".forgejo/workflows/a.yaml": MATRIX, ".github/actions/check/action.yml": ACTION}
+PARTS |= {f"{part}/go.mod": "" for part in ("api", "web", "win")}
+
+
+def test_a_matrix_through_a_composite_action(follow):
+    assert commands(follow(PARTS)) == [
+        "(cd api && MODE=full go vet ./...)",
+        "(cd api && MODE=full go test ./...)",
+        "(cd web && MODE=full go test ./...)",
+    ]
+
+
+def test_a_package_takes_only_its_own_steps(follow):
+    assert commands(follow(PARTS, home="web")) == ["MODE=full go test ./..."]
+
+
+def test_packages_go_into_the_workspace_and_the_project_stays_editable(follow):
+    steps = workflow("pip install --user tox hypothesis '.[fast]' -r more.txt", "pytest")
+    found = follow({CI: steps, "more.txt": ""}, PYTEST, VENV)
+    assert found.setup == f"{VENV} && .venv/bin/python -m pip install -q hypothesis -e '.[fast]' -r more.txt"
+
+
+def test_gitlab(follow):
+    text = """\
+        include: [{local: /ci/base.yml}, {template: Other.yml}]
+        unit:
+          extends: .api
+          script:
+            - !reference [.lint, script]
+            - go test ./...
+        ship:
+          stage: deploy
+          script: [go test -tags live ./...]
+        """
+    base = ".api:\n  before_script: [cd api]\n.lint:\n  script:\n    - go vet ./...\n"
+    found = follow({".gitlab-ci.yml": dedent(text), "ci/base.yml": base, "api/go.mod": ""})
+    assert commands(found) == ["(cd api && go vet ./...)", "(cd api && go test ./...)"]
+    assert "gate lint: go vet ./... (from ci/base.yml:5)" in found.notes
+    assert "  .gitlab-ci.yml:7: the job ship (it publishes or deploys)" in found.notes
