@@ -1,6 +1,7 @@
 """What `init` takes from a project's CI files, and what it leaves out."""
 
 import json
+import shutil
 import subprocess
 from textwrap import dedent, indent
 
@@ -18,7 +19,9 @@ VENV = "python3 -m venv .venv"
 def workflow(*scripts, job=""):
     """Its first step is on line 6."""
     steps = "".join(f"      - run: {json.dumps(script)}\n" for script in scripts)
-    return f"on: [push]\njobs:\n  check:\n    runs-on: ubuntu-latest\n    steps:\n{steps}{indent(job, '    ')}"
+    return (
+        f"on: [push]\njobs:\n  check:\n    runs-on: ubuntu-latest\n    steps:\n{steps}{indent(job, '    ')}"
+    )
 
 
 def package(**scripts):
@@ -26,8 +29,12 @@ def package(**scripts):
 
 
 @pytest.fixture
-def follow(tmp_path, monkeypatch):
-    monkeypatch.setattr("shutil.which", lambda name: None if name in ("staticcheck", "corepack") else name)
+def follow(tmp_path, tmp_path_factory, monkeypatch):
+    programs = tmp_path_factory.mktemp("programs")  # they are looked for, and never run
+    for name in ("go", "cargo", "npm", "pnpm", "make"):
+        (programs / name).touch(0o755)
+    (programs / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(programs))
 
     def run(files, test=None, setup=None, home="."):
         for name, text in files.items():
@@ -67,7 +74,12 @@ def test_no_test_runs_twice(follow, detected, steps, files):
     ("detected", "steps", "files", "expected"),
     [
         (CARGO, ["cargo test", "cargo test --all-features"], {}, [f"{CARGO} --all-features"]),
-        (CARGO, ["cargo test --no-default-features", "cargo test"], {}, [CARGO, f"{CARGO} --no-default-features"]),
+        (
+            CARGO,
+            ["cargo test --no-default-features", "cargo test"],
+            {},
+            [CARGO, f"{CARGO} --no-default-features"],
+        ),
         (CARGO, ["cd fuzz && cargo test"], {"fuzz/Cargo.toml": ""}, [CARGO, "(cd fuzz && cargo test)"]),
         (GO, ["go test -tags=slow ./..."], {}, ["go test -tags=slow ./..."]),
         (PYTEST, ["pytest --doctest-modules"], {}, [f"{PYTEST} --doctest-modules"]),
@@ -79,7 +91,12 @@ def test_no_test_runs_twice(follow, detected, steps, files):
             {"pytest.ini": "[pytest]\ntestpaths = tests\n", "more/test_a.py": ""},
             [f"{PYTEST} tests more"],
         ),
-        ("npm test", ["npm run build", "npm test"], package(test="jest", build="tsc"), ["npm run build && npm test"]),
+        (
+            "npm test",
+            ["npm run build", "npm test"],
+            package(test="jest", build="tsc"),
+            ["npm run build && npm test"],
+        ),
         ("npm test", ["npm run ci"], package(test="jest", ci="npm test && tsd"), ["tsd", "npm test"]),
         (
             "npm test",

@@ -16,7 +16,7 @@ from crewline.model.text import plain, some
 from crewline.runs.preflight import check_backends, check_repository
 from crewline.runs.project import Project
 from crewline.sandbox.table import obstacle
-from crewline.setup.init_trial import Trial, Tried
+from crewline.setup.init_trial import Trial, Tried, package_of
 
 _MANIFESTS = (
     *("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "composer.json"),
@@ -39,23 +39,24 @@ def initialise(
     if existing := _existing(project, home):
         say(
             f"{_shown(project, existing)} is already there, and was left as it is. "
- "Check it with: crewline doctor"
+            "Check it with: crewline doctor"
         )
         return True
-    if home != project.repo.root:
+    if package := package_of(project, home):
         say(
-            f"These settings are for the package {home.relative_to(project.repo.root)} alone, and apply to "
+            f"These settings are for the package {package} alone, and apply to "
             "commands given in it. For the whole repository, run `crewline init` at its root."
         )
-    own = load_settings(home)
+    own = load_settings(project.repo.root, package)
     own_backend = own.backend or (next(iter(own.backends)) if len(own.backends) == 1 else None)
-    if crew := load_crew(home, "fix") if with_agent else None:
+    if crew := load_crew(project.repo.root, "fix", package) if with_agent else None:
         check_backends(crew, ["developer"])
     detected = detect(home, with_coverage=True)
     ci = read_ci(home, detected)
+    whose = "your own or the root's" if package else "your own"
     for note in (found := ci.added_to(detected)).notes:
         is_overruled = own_backend and note.startswith("backend:")
-        say(f"backend: {own_backend} (from your own settings)" if is_overruled else note)
+        say(f"backend: {own_backend} (from {whose} settings)" if is_overruled else note)
     if found.setup or found.gates:
         say("\nTrying these in a fresh workspace, at HEAD…")
     trial = Trial(project, home, own, say)
@@ -74,7 +75,11 @@ def initialise(
     with file.open("x", encoding="utf-8") as stream:
         stream.write(render_settings(tried.found, tried.commented_out, is_free, own_backend))
     backend = own_backend or next(iter(detected.agents), None)
-    say("\n".join(["", *_gaps(project, home, tried), *_ending(_shown(project, file), tried, backend, with_agent)]))
+    say(
+        "\n".join(
+            ["", *_gaps(project, home, tried), *_ending(_shown(project, file), tried, backend, with_agent)]
+        )
+    )
     return not tried.setup_failed
 
 
@@ -116,7 +121,7 @@ def _ending(file: str, tried: Tried, backend: str | None, with_agent: bool) -> I
         cheaper = f"junior: {CHEAPER[str(backend)]}"
         yield f"To spend less on junior tasks and routine steps, uncomment `{cheaper}` under `tiers`."
     yield f"Wrote {file}. It is the only file to commit: git add {shlex.quote(file)}"
-    
+
     if tried.setup_failed:
         yield "`setup` fails, so no gate was tried and no run can work yet. Mend `setup` in the file."
     elif tried.red_tests:

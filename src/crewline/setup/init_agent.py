@@ -15,7 +15,7 @@ from crewline.model.base import Form
 from crewline.model.crew import Crew
 from crewline.model.settings import Gate
 from crewline.model.syntax.templates import render
-from crewline.model.text import headline
+from crewline.model.text import fenced, headline
 from crewline.runs.project import Project
 from crewline.setup.trials import ask
 
@@ -48,6 +48,7 @@ def propose(
         "settings": found.settings().model_dump_json(indent=1, exclude_defaults=True),
         "findings": "\n".join(findings),
         "schema": json.dumps(schema),
+        "fenced": fenced,
     }
     parts = (prompts.joinpath(name).read_text(encoding="utf-8") for name in ("init.md", "result-own.md"))
     outcome = ask(

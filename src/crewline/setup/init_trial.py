@@ -8,11 +8,11 @@ from textwrap import indent
 
 from crewline.crew.detect import Detected, detect
 from crewline.crew.detect.ci import FromCi, read_ci
-from crewline.crew.detect.ci.installs import within
 from crewline.crew.detect.ci.plan import Taken
+from crewline.crew.packages import settings_from_top
+from crewline.crew.settings import merge
 from crewline.model.inventory import Inventory
 from crewline.model.jobs import GateRun
-from crewline.model.packages import from_top
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import last_lines, typed
 from crewline.process.clock import running_time
@@ -145,11 +145,13 @@ class Trial:
 
     def _settings(self, found: Detected, gates: list[Gate]) -> Settings:
         """As a run will load them."""
-        package = self._home.relative_to(self._project.repo.root).as_posix()
-        setup = within(package, found.setup) if found.setup else self._own.setup
-        if package != ".":
-            gates = [gate.model_copy(update={"dir": from_top(package, gate.dir or ".")}) for gate in gates]
-        return self._own.model_copy(update={"setup": setup, "gates": gates})
+        stated = Settings(setup=found.setup, gates=gates) if found.setup else Settings(gates=gates)
+        package = package_of(self._project, self._home)
+        return merge([self._own, settings_from_top(stated, package, self._own) if package else stated])
+
+
+def package_of(project: Project, home: Path) -> str:
+    return "/".join(home.relative_to(project.repo.root).parts)
 
 
 def _places(taken: list[Taken]) -> str:

@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 
 from crewline.crew.detect.ci.scripts import script_of
-from crewline.crew.detect.ci.shell import is_inside
-from crewline.crew.detect.ci.shell import Call, calls
+from crewline.crew.detect.ci.shell import Call, calls, is_inside
 from crewline.crew.detect.ci.steps import DEPLOYS
 from crewline.crew.detect.project import ProjectFiles
 

@@ -12,14 +12,13 @@ from pathlib import Path
 from crewline.crew.detect import Detected
 from crewline.crew.detect.ci.hazards import hazard
 from crewline.crew.detect.ci.installs import is_install, more_setup, within
+from crewline.crew.detect.ci.overlap import beyond, includes, narrows, only_widens, searched
 from crewline.crew.detect.ci.scripts import script_of
-from crewline.crew.detect.ci.shell import is_inside
-from crewline.crew.detect.ci.shell import Call, calls
+from crewline.crew.detect.ci.shell import Call, calls, is_inside
 from crewline.crew.detect.ci.steps import Step
 from crewline.crew.detect.ci.tools import BUILD, TEST, WITH_FLAGS, Use, kind_of_script, use_of
 from crewline.crew.detect.project import ProjectFiles
 from crewline.crew.detect.test_folders import untested_folders
-from crewline.crew.detect.ci.overlap import beyond, includes, narrows, only_widens, searched
 from crewline.model.secrets import is_secret_name
 from crewline.model.settings import Gate
 from crewline.model.text import headline, typed
@@ -241,7 +240,9 @@ class Plan:
             if isinstance(gate, Gate) and "pytest" in typed(gate.run):
                 named = shlex.join(sorted({path for _, paths in chosen for path in paths}))
                 narrower = gate.model_copy(update={"run": f"{typed(gate.run)} {named}"})
-                if "*" not in named and untested_folders(self._root, [narrower]) != untested_folders(self._root, [gate]):
+                if "*" not in named and untested_folders(self._root, [narrower]) != untested_folders(
+                    self._root, [gate]
+                ):
                     self.gates[name] = Taken(chosen[0][0], narrower)
 
     def _outdone(self, uses: set[Use]) -> str | None:
@@ -249,7 +250,9 @@ class Plan:
         for name in self._detected:
             own = [use for use, gate in self._known.items() if gate == name]
             is_free = name not in self._chosen and name not in self.gates
-            wider = [use for use in uses if use.kind == TEST and all(each.paths or not use.paths for each in own)]
+            wider = [
+                use for use in uses if use.kind == TEST and all(each.paths or not use.paths for each in own)
+            ]
             if own and is_free and all(any(includes(self._root, use, each) for use in wider) for each in own):
                 return name
         return None
@@ -262,7 +265,8 @@ class Plan:
             run = f"corepack {run}"
         fix = next((_FIXES[use.tool] for use in uses if use.tool in _FIXES), None)
         name = self._outdone(uses) or self._name(kind, label)
-        gate = Gate(name=name, run=run, fix=fix, dir=None if call.dir == "." else call.dir)
+        paths = next((each.paths for each in self._detected.values() if each.dir == call.dir), [])
+        gate = Gate(name=name, run=run, fix=fix, dir=call.dir, paths=paths)
         self._known |= {use: name for use in uses if use not in self._known}
         is_clear = gate.is_test == (kind == TEST)
         return self._take(

@@ -37,7 +37,9 @@ def script_of(root: Path, call: Call) -> Script | None:
     if program in (*_MANAGERS, "turbo", "lerna", "nx"):
         program_call = replace(call, typed=call.typed[1:])  # as in `pnpm vitest`
         is_program = program in _MANAGERS and rest and use_of(root, program_call)
-        return _package_script(root, call) or (Script("", [program_call], is_runner=True) if is_program else None)
+        return _package_script(root, call) or (
+            Script("", [program_call], is_runner=True) if is_program else None
+        )
     if program in ("run-s", "run-p", "npm-run-all"):
         known = files.json("package.json").at("scripts").names
         chosen = [name for word in rest for name in known if Path(name).match(word or "-")]

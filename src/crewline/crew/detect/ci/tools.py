@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from crewline.crew.detect.ci.shell import is_inside
-from crewline.crew.detect.ci.shell import Call
+from crewline.crew.detect.ci.shell import Call, is_inside
 
 TEST, BUILD = "test", "build"
 _TOOLS = {
     TEST: r"pytest|py\.test|unittest|python[\d.]* manage\.py test|jest|vitest|mocha|ava|tap|uvu|jasmine"
-    r"|(node|tsx)(?= (.* )?--test( |$))|(bun|deno|go|cargo) test|cargo (nextest run|llvm-cov)|gotestsum|richgo test"
-    r"|phpunit|pest|(mvnw?|gradlew?)(?= (.* )?(test|verify|check|build|package)( |$))",
+    r"|(node|tsx)(?= (.* )?--test( |$))|(bun|deno|go|cargo) test|cargo (nextest run|llvm-cov)"
+    r"|gotestsum|richgo test|phpunit|pest|(mvnw?|gradlew?)(?= (.* )?(test|verify|check|build|package)( |$))",
     "format": r"(ruff format|black|isort|prettier|oxfmt|cargo fmt|deno fmt|pint|php-cs-fixer)"
     r"(?= (.* )?(--check|--check-only|-c|-l|--test|--dry-run)( |$))|dprint check",
     "lint": r"ruff(?! format)|flake8|pylint|codespell|eslint|oxlint|xo|standard|stylelint|biome|knip|publint"
