@@ -13,6 +13,7 @@ from crewline.model.settings import Gate
 
 CI = ".github/workflows/ci.yml"
 PYTEST, CARGO, GO = "python -m pytest --junitxml=r.xml", "cargo test --workspace", "go test ./..."
+GIT = shutil.which("git")
 VENV = "python3 -m venv .venv"
 
 
@@ -33,7 +34,7 @@ def follow(tmp_path, tmp_path_factory, monkeypatch):
     programs = tmp_path_factory.mktemp("programs")  # they are looked for, and never run
     for name in ("go", "cargo", "npm", "pnpm", "make"):
         (programs / name).touch(0o755)
-    (programs / "git").symlink_to(shutil.which("git"))
+    (programs / "git").symlink_to(GIT)
     monkeypatch.setenv("PATH", str(programs))
 
     def run(files, test=None, setup=None, home="."):

@@ -29,6 +29,7 @@ def test_init_tries_the_gates_and_comments_out_a_red_lint(shop):
 def without_settings(shop, files):
     """The scripted backend is then in the user's own settings."""
     need("make")
+    shop.env |= {"npm_config_offline": "true", "npm_config_update_notifier": "false"}
     own = json.loads((shop.root / SETTINGS).read_text())
     users = shop.home / ".config" / "crewline" / "crewline.yaml"
     users.parent.mkdir(parents=True)

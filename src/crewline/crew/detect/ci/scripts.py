@@ -97,6 +97,10 @@ def _make_target(files: ProjectFiles, call: Call) -> Script | None:
     if len(targets) > 1 and all(re.fullmatch(r"\w[\w-]*", each) for each in targets):
         return Script("", [replace(call, typed=("make", each)) for each in targets], is_runner=True)
     values = {"MAKE": "make"} | dict(re.findall(r"(?m)^(\w+) *[:?]?= *(.*)", text))
+    text = re.sub(r"(?m)^\t\$\(info [^$\n]*\)$", "\t", text)
+    if not re.search(r"(?m)^-?include ", text):  # a variable that is set nowhere is empty
+        used = re.findall(r"\$[({](\w+)[)}]", text)
+        values |= {name: "" for name in used if name not in values and not re.search(rf"\b{name}\b(?![)}}])", text)}
     for _ in range(3):
         text = re.sub(r"\$[({](\w+)[)}]", lambda found: values.get(found[1], found[0])[:500], text)
     rules: dict[str, list[tuple[str, str]]] = {}
