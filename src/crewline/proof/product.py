@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from crewline.git.patches import EditedLine
+from crewline.model.packages import is_inside
 from crewline.proof import layout
 from crewline.proof.code.changed import ChangedCode
 from crewline.proof.code.source import Source, lines_of_all
@@ -23,6 +24,11 @@ class Product:
     has_more: bool
     """The change also alters what no probe reaches: a table, a template, or code in another language."""
 
+    def within(self, folder: str | None) -> "Product":
+        """The folder's part of the change. All of it, if that part has no function."""
+        own = Product([code for code in self.files if is_inside(folder, code.source.path)], self.has_more)
+        return own if own.has_functions and len(own.files) < len(self.files) else self
+
     @property
     def has_functions(self) -> bool:
         return any(code.functions for code in self.files)
@@ -38,7 +44,7 @@ def read_product(trees: Trees) -> Product:
     by_path = defaultdict[str, list[EditedLine]](list)
     for line in trees.edited_lines:
         is_left_out = line.path in not_product or layout.is_harness_file(line.path, trees.settings)
-        if not (is_left_out or _NOT_RUN.search(line.path)):
+        if not (is_left_out or any(map(_NOT_RUN.search, layout.spellings(line.path, trees.settings)))):
             by_path[line.path].append(line)
     files, has_more = [], len(by_path) > MOST_FILES
     for path, lines in list(by_path.items())[:MOST_FILES]:

@@ -4,10 +4,12 @@ import asyncio
 import secrets
 import tempfile
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from crewline.crew.detect import detect
 from crewline.crew.load import load_crew
+from crewline.crew.packages import settings_from_top
 from crewline.git import commits
 from crewline.git.repository import Repository
 from crewline.jobs.executor import LocalExecutor
@@ -18,7 +20,7 @@ from crewline.model.jobs import GateJob, GateOutcome, GateRun, Recipe, Trial
 from crewline.model.proof import Candidate, Objection, Proof
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import plain, some
-from crewline.proof.criteria import traced
+from crewline.proof.criteria import has_file, traced
 from crewline.proof.hidden import check_collected
 from crewline.proof.prove import prove
 from crewline.proof.subject import Subject
@@ -94,7 +96,7 @@ def prove_branch(
     candidate = Candidate(
         base=base, work=merged, commit=merged, tree=tree, changed=repo.changed(base, merged)
     )
-    settings = _settings(repo, base)
+    settings = _settings(repo, base, project.package)
     warnings = preflight.check_sandbox(settings)
     if ref == "HEAD" and (dirty := [name for name in repo.uncommitted() if not name.startswith(".ai/")]):
         warnings.append(f"uncommitted changes are left out: {plain(some(dirty))}")
@@ -113,12 +115,12 @@ def prove_branch(
     proof = asyncio.run(prove(subject))
     now = pooled(map(runner.inventory, proof.outcome.runs if proof.outcome else []))
     criteria = claimed.task.all_criteria if claimed.task else []
-    return proof, traced(criteria, claimed.tests, now, proof.failed_before)
+    return proof, traced(criteria, claimed.tests, now, proof.failed_before, partial(has_file, repo, merged))
 
 
-def _settings(repo: Repository, base: str) -> Settings:
+def _settings(repo: Repository, base: str, package: str) -> Settings:
     """Detection reads the base, since the branch may have hidden its tests from it."""
-    crew = load_crew(repo.root)
+    crew = load_crew(repo.root, package=package)
     if not crew.gates_detected:
         return crew.settings
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
@@ -128,7 +130,8 @@ def _settings(repo: Repository, base: str) -> Settings:
             f"--git-dir={repo.git_dir}", f"--work-tree={work}", cwd=work
         )
         git.run("read-tree", "-u", "--reset", base)
-        found = detect(work).settings()
+        found = detect(work / package).settings() if (work / package).is_dir() else Settings()
+    found = settings_from_top(found, package, Settings()) if package else found
     if not found.gates:
         return crew.settings
     # Nobody has tried the other detected gates, and they may well be red already.
