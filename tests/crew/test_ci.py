@@ -59,6 +59,12 @@ def commands(found):
         (PYTEST, ["uv run --group dev pytest --cov src tests"], {"tests/test_a.py": "", "src/a.py": ""}),
         (PYTEST, ["pytest -m slow", "pytest -m 'not slow'", "pytest -m db"], {}),
         (PYTEST, ["pytest -m slow", "pytest"], {}),
+        (PYTEST, ["tox -e py-tests"], {"tox.ini": "[testenv]\ncommands =\n tests: pytest\n web: go test\n"}),
+        (
+            PYTEST,
+            ["bin/test"],
+            {"bin/test": "#!/bin/sh\nif true; then\n ${PREFIX}coverage run -m pytest\nfi\n"},
+        ),
         (GO, ["go build ./...", "make test"], {"Makefile": "GO = go\ntest:\n\t@$(GO) test -race ./...\n"}),
         (CARGO, ["cargo test --lib", "cargo test --doc"], {}),
         ("npm test", ["npm ci", "npm run test:ci"], package(test="jest", test_ci="jest --ci --coverage")),

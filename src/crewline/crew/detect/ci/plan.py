@@ -16,7 +16,7 @@ from crewline.crew.detect.ci.overlap import beyond, includes, narrows, only_wide
 from crewline.crew.detect.ci.scripts import script_of
 from crewline.crew.detect.ci.shell import Call, calls, is_inside
 from crewline.crew.detect.ci.steps import Step
-from crewline.crew.detect.ci.tools import BUILD, TEST, WITH_FLAGS, Use, kind_of_script, use_of
+from crewline.crew.detect.ci.tools import BUILD, TEST, WITH_FLAGS, Use, kind_of_script, runners_in, use_of
 from crewline.crew.detect.project import ProjectFiles
 from crewline.crew.detect.test_folders import untested_folders
 from crewline.model.secrets import is_secret_name
@@ -71,7 +71,7 @@ class Plan:
     def follow(self, job: list[tuple[Step, Call]]) -> None:
         self._job = _Job()
         for step, call in job:
-            self._consider(step, call)
+            self._consider(replace(step, script=str(call)), call)
         for step, call in self._job.builds[self._job.used_builds :]:
             uses = self._uses(call, False) | {Use(BUILD, str(call), call.dir)}
             if not uses <= self._known.keys():
@@ -86,7 +86,9 @@ class Plan:
                 self.setup.append(Taken(_place(step), more))
 
     def leave(self, step: Step, what: object, reason: str) -> None:
-        self.left_out.setdefault((step.file, step.line, reason), headline(str(what), 60))
+        outer = headline(step.script, 40)
+        shown = headline(str(what), 60) + ("" if str(what) in step.script else f", in {outer}")
+        self.left_out.setdefault((step.file, step.line, reason), shown)
 
     def _consider(self, step: Step, given: Call, depth: int = 0) -> None:
         call = given.bare()
@@ -168,6 +170,8 @@ class Plan:
             return inner or {Use(kind or "", script.name, call.dir)}
         if use := use_of(self._root, call):
             return {use}
+        if not call.is_plain:
+            return runners_in(call)
         return {Use(TEST, str(call), call.dir)} if is_test and _starts_file(call) else set()
 
     def _owner(self, use: Use) -> str | None:

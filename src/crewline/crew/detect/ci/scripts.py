@@ -100,7 +100,9 @@ def _make_target(files: ProjectFiles, call: Call) -> Script | None:
     text = re.sub(r"(?m)^\t\$\(info [^$\n]*\)$", "\t", text)
     if not re.search(r"(?m)^-?include ", text):  # a variable that is set nowhere is empty
         used = re.findall(r"\$[({](\w+)[)}]", text)
-        values |= {name: "" for name in used if name not in values and not re.search(rf"\b{name}\b(?![)}}])", text)}
+        values |= {
+            name: "" for name in used if name not in values and not re.search(rf"\b{name}\b(?![)}}])", text)
+        }
     for _ in range(3):
         text = re.sub(r"\$[({](\w+)[)}]", lambda found: values.get(found[1], found[0])[:500], text)
     rules: dict[str, list[tuple[str, str]]] = {}
@@ -119,6 +121,27 @@ def _make_target(files: ProjectFiles, call: Call) -> Script | None:
     return Script(targets[0], [each for line in lines for each in _calls(line, call)])
 
 
+def _tox_commands(ini: configparser.ConfigParser, name: str) -> list[str]:
+    def is_for(section: str) -> bool:
+        pattern = re.sub(
+            r"\\\{(.*?)\\\}", lambda found: f"({found[1].replace(',', '|')})", re.escape(section)
+        )
+        return bool(re.fullmatch(pattern, f"testenv:{name}")) and ini.has_option(section, "commands")
+
+    section = next(filter(is_for, ini.sections()), "testenv")
+    factors = set(name.split("-")) if name and "$" not in name else {"test", "tests"}
+    lines = []
+    for line in ini.get(section, "commands", fallback="").splitlines():
+        found = re.fullmatch(r"([\w!,.-]+): +(.*)", line)
+        options = [each.split("-") for each in found[1].split(",")] if found else [[]]
+        if any(
+            all((each.lstrip("!") in factors) != each.startswith("!") for each in needed)
+            for needed in options
+        ):
+            lines.append(found[2] if found else line)
+    return lines
+
+
 def _tox(files: ProjectFiles, call: Call) -> Script | None:
     asked = re.search(r" -e ?(\S+)", " ".join(call.words))
     ini = configparser.ConfigParser(interpolation=None, strict=False)
@@ -129,8 +152,7 @@ def _tox(files: ProjectFiles, call: Call) -> Script | None:
     table = files.toml("tox.toml") or files.toml("pyproject.toml").at("tool", "tox")
     lines: list[str] = []
     for name in (asked[1] if asked else call.env.get("TOXENV", "")).split(","):
-        usual = ini.get("testenv", "commands", fallback="")
-        lines += ini.get(f"testenv:{name}", "commands", fallback=usual).splitlines()
+        lines += _tox_commands(ini, name)
         listed = (table.at("env", name, "commands") or table.at("env_run_base", "commands")).value
         for words in listed if isinstance(listed, list) else []:
             lines += (

@@ -32,7 +32,7 @@ _SCRIPT_NAMES = {
     "types": r"type-?checks?|types?|typing|tsc|mypy",
     "format": r"(format|fmt|prettier)\W?check|check\W?(format|fmt)",
     "lint": r"lint|vet|clippy|eslint|style",
-    TEST: r"tests?|unit|spec|e2e|integration|cover(age)?|doctests?",
+    TEST: r"tests?|unit|spec|e2e|integration|doctests?",
     BUILD: r"build|compile|generate|codegen",
 }
 _VALUE = r"""[ =](?:'[^']*'|"[^"]*"|\S+)"""
@@ -76,6 +76,12 @@ def use_of(root: Path, call: Call) -> Use | None:
             has_paths = tool not in ("cargo test", "go test", "mvn", "gradle") and found[0] != "unittest"
             return Use(kind, tool, folder, flags, _paths(root, call) if has_paths else ())
     return None
+
+
+def runners_in(call: Call) -> set[Use]:
+    """For a block of shell, of which only the words are known."""
+    named = re.findall(r"\b(pytest|jest|vitest|mocha|go test|cargo test)(?=\s|$)", str(call))
+    return {Use(TEST, tool, call.dir) for tool in named}
 
 
 def _paths(root: Path, call: Call) -> tuple[str, ...]:
