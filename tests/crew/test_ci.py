@@ -37,12 +37,12 @@ def follow(tmp_path, tmp_path_factory, monkeypatch):
     (programs / "git").symlink_to(GIT)
     monkeypatch.setenv("PATH", str(programs))
 
-    def run(files, test=None, setup=None, home="."):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(text.encode())
+    def run(files, test=None, setup=None, home=".", name="test"):
+        for file, text in files.items():
+            (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / file).write_bytes(text.encode())
         subprocess.run("git init -q && git add -A", shell=True, cwd=tmp_path, check=True)
-        detected = Detected(setup=setup, gates=[Gate(name="test", run=test)] if test else [])
+        detected = Detected(setup=setup, gates=[Gate(name=name, run=test)] if test else [])
         return follow_ci(tmp_path / home, detected)
 
     return run
@@ -232,6 +232,11 @@ def test_packages_go_into_the_workspace_and_the_project_stays_editable(follow):
     steps = workflow("pip install --user tox hypothesis '.[fast]' -r more.txt", "pytest")
     found = follow({CI: steps, "more.txt": ""}, PYTEST, VENV)
     assert found.setup == f"{VENV} && .venv/bin/python -m pip install -q hypothesis -e '.[fast]' -r more.txt"
+
+
+def test_cis_arguments_replace_a_guess(follow):
+    found = follow({CI: workflow("mypy a", "mypy b", "mypy a")}, "mypy .", "pip install mypy", name="types")
+    assert commands(found) == ["mypy a", "mypy b"]
 
 
 def test_gitlab(follow):

@@ -16,9 +16,10 @@ from crewline.crew.detect.ci.overlap import beyond, includes, narrows, only_wide
 from crewline.crew.detect.ci.scripts import script_of
 from crewline.crew.detect.ci.shell import Call, calls, is_inside
 from crewline.crew.detect.ci.steps import Step
-from crewline.crew.detect.ci.tools import BUILD, TEST, WITH_FLAGS, Use, kind_of_script, runners_in, use_of
+from crewline.crew.detect.ci.tools import BY_ARGUMENTS, BUILD, TEST, WITH_FLAGS, Use, kind_of_script, runners_in, use_of
 from crewline.crew.detect.project import ProjectFiles
 from crewline.crew.detect.test_folders import untested_folders
+from crewline.model.base import Command
 from crewline.model.secrets import is_secret_name
 from crewline.model.settings import Gate
 from crewline.model.text import headline, typed
@@ -231,7 +232,8 @@ class Plan:
         if any(each == name and narrows(known) for known, each in self._known.items()):
             self._run_whole(name)
         self._chosen.setdefault(name, []).append((_place(step), use.paths))
-        if name not in self.gates and (self._job.builds or _variables(call.env)):
+        is_first = len(self._chosen[name]) == 1  # a later job's variables are for a special case
+        if name not in self.gates and (self._job.builds or (is_first and _variables(call.env))):
             self._take(step, call, gate, typed(gate.run))
 
     def finish(self) -> None:
@@ -261,14 +263,27 @@ class Plan:
                 return name
         return None
 
+    def _guessed(self, uses: set[Use]) -> str | None:
+        """A detected gate that runs only this check, with other arguments than CI's."""
+        checks = {(use.tool, use.dir) for use in uses if use.tool in BY_ARGUMENTS}
+        for name in self._detected:
+            own = {(use.tool, use.dir) for use, gate in self._known.items() if gate == name}
+            is_free = name not in self.gates and not any(name in each for each in self.covered.values())
+            if own and own == checks and is_free:
+                return name
+        return None
+
     def _add(self, step: Step, call: Call, kind: str, uses: set[Use], label: str) -> None:
         run, program = str(call), call.words[0].split()[0]
         if not self._has(program, call.dir):
             if program not in ("pnpm", "yarn") or not shutil.which("corepack"):
                 return self.leave(step, call, f"{program} is not installed")
             run = f"corepack {run}"
-        fix = next((_FIXES[use.tool] for use in uses if use.tool in _FIXES), None)
-        name = self._outdone(uses) or self._name(kind, label)
+        fix: Command | None = next((_FIXES[use.tool] for use in uses if use.tool in _FIXES), None)
+        name = self._outdone(uses) or self._guessed(uses) or self._name(kind, label)
+        if name in self._detected:
+            fix = fix or self._detected[name].fix
+            self._known = {use: gate for use, gate in self._known.items() if gate != name}
         paths = next((each.paths for each in self._detected.values() if each.dir == call.dir), [])
         gate = Gate(name=name, run=run, fix=fix, dir=call.dir, paths=paths)
         self._known |= {use: name for use in uses if use not in self._known}

@@ -45,6 +45,8 @@ _CHOOSING_IN_NODE = r"(--config|-c|--project|--selectProjects|--dir|--environmen
 _NOT_A_PATH = re.compile(
     r"--(cov\S*|ignore|deselect|rootdir|require|import|loader|config|dir|junit-?xml)|-[cmkpr]"
 )
+BY_ARGUMENTS = ("mypy", "cargo clippy")
+"""Checks whose arguments decide what they find, so that CI's are better than a guess."""
 WITH_FLAGS = tuple(_CHOOSING)
 """Runners whose choosing flags can be added to a gate that was detected."""
 
@@ -63,14 +65,14 @@ class Use:
 def use_of(root: Path, call: Call) -> Use | None:
     line = re.sub(r"^(\./|vendor/bin/)", "", str(call))
     if line.startswith("pytest") and " -m mypy" in line:  # a plug-in that runs no tests
-        return Use("types", "mypy", call.dir)
+        return Use("types", "mypy", call.dir, ("pytest",))
     for kind, pattern in _TOOLS.items():
         if found := re.match(rf"(?:{pattern})(?= |$)", line):
             tool = _SAME.get(found[0], re.sub(r"^python\S*", "python", found[0]))
             manifest = re.search(r" --manifest-path[ =](\S*)Cargo.toml", line)
             folder = posixpath.normpath(posixpath.join(call.dir, manifest[1] if manifest else ""))
             if kind != TEST:
-                return Use(kind, tool, folder)
+                return Use(kind, tool, folder, tuple(call.words[1:]) if tool in BY_ARGUMENTS else ())
             choosing = _CHOOSING.get(tool, _CHOOSING_IN_NODE)
             flags = tuple(each[0] for each in re.finditer(rf"(?<= )(?:{choosing})(?= |$)", line))
             has_paths = tool not in ("cargo test", "go test", "mvn", "gradle") and found[0] != "unittest"
