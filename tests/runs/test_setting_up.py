@@ -84,6 +84,15 @@ def test_init_in_a_package_and_in_a_plain_folder(shop):
     assert f"Wrote ../{SETTINGS}" in shop.says("init", cwd=shop.root / "docs", may_write=[SETTINGS])
 
 
+def test_init_writes_a_gates_folder_and_names_tests_that_no_gate_runs(shop):
+    need("npm")
+    files = {f"{name}/package.json": '{"scripts": {"test": "node --test"}}' for name in ("api", "web")}
+    without_settings(shop, files | {"api/a.test.js": "", "web/a.test.js": "", "old/a_test.go": ""})
+    assert "No gate runs the tests in: old" in shop.says("init", may_write=[SETTINGS])
+    written = load_settings(shop.root).gates
+    assert [gate.dir for gate in written] == ["api", "web"] and all(gate.paths for gate in written)
+
+
 PROPOSED = {"setup": "touch a.ignored", "gates": [{"name": "test", "run": "test -f a.ignored"}]}
 
 

@@ -16,7 +16,16 @@ from crewline.crew.detect.ci.overlap import beyond, includes, narrows, only_wide
 from crewline.crew.detect.ci.scripts import script_of
 from crewline.crew.detect.ci.shell import Call, calls, is_inside
 from crewline.crew.detect.ci.steps import Step
-from crewline.crew.detect.ci.tools import BY_ARGUMENTS, BUILD, TEST, WITH_FLAGS, Use, kind_of_script, runners_in, use_of
+from crewline.crew.detect.ci.tools import (
+    BUILD,
+    BY_ARGUMENTS,
+    TEST,
+    WITH_FLAGS,
+    Use,
+    kind_of_script,
+    runners_in,
+    use_of,
+)
 from crewline.crew.detect.project import ProjectFiles
 from crewline.crew.detect.test_folders import untested_folders
 from crewline.model.base import Command
