@@ -96,7 +96,9 @@ def test_a_list_is_read_and_each_task_can_be_marked(tmp_path, files, expected):
     for task in tasks:
         file = tmp_path / task.file
         file.write_bytes(mark_done(file.read_bytes(), task))
-    assert [(t.fingerprint, t.done) for t in read_tasks(tmp_path)] == [(t.fingerprint, True) for t in tasks]
+    # A mark also ticks the task's own steps, and changes no other text.
+    ticked = [(t.id, t.title, t.body.lower().replace("[ ] with", "[x] with"), True) for t in tasks]
+    assert [(t.id, t.title, t.body.lower(), t.done) for t in read_tasks(tmp_path)] == ticked
 
 
 def test_a_task_has_its_steps_and_its_sections_notes(tmp_path):
@@ -181,7 +183,9 @@ def drawn(name, seed, flags):
     if name == "tasks.md":
         text = "\n".join(
             f"{dice.choice('-*+')} [{'x' if flag else ' '}] {dice.choice(['', f'T{n} '])}{title}"
-            + dice.choice(["", "\n  - [ ] A step", "\n\n## More", "\n```\n- [ ] Sample\n```"])
+            + dice.choice(
+                ["", f"\n  - [{'x' if flag else ' '}] A step", "\n\n## More", "\n```\n- [ ] Sample\n```"]
+            )
             for n, title, flag in rows
         )
     elif name == "tasks.json":

@@ -28,3 +28,35 @@ def test_a_task_that_is_not_committed_runs_once_however_the_others_are_ticked(sh
     shop.git("merge", run.branch)
     shop.write({"TODO.md": "- [x] New\n- [x] Zero\n- [ ] One\n"})
     assert (shop.run("tasks", "TODO.md").code, len(shop.calls())) == (0, 1)
+
+
+BEADS = "".join(f'{{"id":"b-{n}","title":"Issue {n}","status":"open"}}\n' for n in (1, 2))
+PLAN = "".join(f"### Task {n}: Part {n}\n- [ ] **Step 1** Test\n- [ ] **Step 2** Code\n" for n in (1, 2))
+STORIES = {f"stories/1-{n}-a.md": f"# Story 1.{n}: A\n\nStatus: ready-for-dev\n" for n in (1, 2)}
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "title", "mark"),
+    [
+        ({".beads/issues.jsonl": BEADS}, ".beads/issues.jsonl", "Beads' issues", '"closed"'),
+        ({"cart.md": PLAN}, "cart.md", "a plan with a heading per task", "[x] **Step 2"),
+        (STORIES, "stories", "BMAD stories", "Status: done"),
+    ],
+)
+def test_a_run_says_what_it_read_and_marks_each_task_once(shop, files, path, title, mark):
+    shop.commit(files)
+    run = shop.run("tasks", path)
+    assert (run.code, len(shop.calls("developer"))) == (0, 2), run
+    assert run.log.startswith(f"Read {path} as {title}: 2 tasks, 2 to do in this run.\n")
+    assert sum(shop.read(run.branch, name).count(mark) for name in files) == 2
+    again = shop.run("tasks", path, "--base", run.branch)
+    assert (again.code, len(shop.calls("developer"))) == (0, 2)
+
+
+def test_a_task_that_an_earlier_release_ticked_without_its_steps_is_not_built_again(shop):
+    text = "- [x] T1 One\n  - [ ] A step\n- [x] T2 Two\n  - [ ] A step\n- [x] T3 Six\n  - [ ]* A test\n"
+    shop.commit({"todo.md": text})
+    shop.git("commit", "--amend", "-m", "One\n\nCrewline-Task: T1")
+    run = shop.run("tasks", "todo.md")
+    assert (run.code, shop.landed(run)) == (0, ["Two"]), run
+    assert "open steps, which are left out of this run: T3" in run.log

@@ -3,6 +3,7 @@
 from rich.console import Console
 
 from crewline.cli import output
+from crewline.cli.lists_read import print_lists
 from crewline.model.text import headline, plain, typed
 from crewline.runs.forecast import Forecast
 from crewline.runs.start import Prepared
@@ -18,6 +19,7 @@ def print_dry_run(prepared: Prepared, as_json: bool) -> None:
 def _print_for_people(out: Console, prepared: Prepared, forecast: Forecast) -> None:
     frozen, started = prepared.frozen, prepared.started
     out.print(f"A dry run of {started.workflow}, from {started.base[:8]}. Nothing is started.")
+    print_lists(out, frozen.tasks.values(), len(frozen.left_out))
     tasks = [
         [headline(task.id, 32), "done" if task.done else "to do", task.tier or "", headline(task.title, 80)]
         for each in frozen.tasks.values()

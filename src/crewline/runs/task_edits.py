@@ -19,6 +19,7 @@ from crewline.reports.advice import can_go_on, task_command
 from crewline.runs.crews import crews_of
 from crewline.runs.project import Project
 from crewline.runs.task_sources import digest_of
+from crewline.tasklists import story
 from crewline.tasklists.formats import FORMATS
 from crewline.tasklists.read import read_tasks
 
@@ -122,7 +123,8 @@ def _edited(view: RunView, old: Task, new: Task) -> list[str]:
 
 def _differs(old: Task, new: Task, name: str) -> bool:
     if name == "depends_on":  # the run also derives these, from a list's order and from `add --after`
-        return not FORMATS[new.format].is_shared and not set(new.depends_on) <= set(old.depends_on)
+        is_derived = FORMATS[new.format].is_shared or new.format == story.NAME
+        return not is_derived and not set(new.depends_on) <= set(old.depends_on)
     return bool(getattr(old, name) != getattr(new, name))
 
 

@@ -1,6 +1,8 @@
 """Task files in the checkout: what of them is done or set aside."""
 
+import contextlib
 import hashlib
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from crewline.model.text import some
 from crewline.model.workflow import TasksStep, Workflow
 from crewline.runs.landed_before import landed_before
 from crewline.runs.project import Project
+from crewline.tasklists import checklist
 from crewline.tasklists.formats import FORMATS
 from crewline.tasklists.markdown import is_done
 from crewline.tasklists.ordering import to_run
@@ -34,6 +37,8 @@ def tasks_at(project: Project, base: str, path: Path, known: Collection[str] = (
         if task.id in marks.get(name, {}):
             done = task.done if is_head else marks[name][task.id]
             tasks[position] = task.model_copy(update={"tracked": name, "done": done})
+    if ticked := _ticked_without_steps(repo, base, tasks):
+        tasks = [task.model_copy(update={"done": True}) if task.id in ticked else task for task in tasks]
     if unmarked := {task.fingerprint for task in tasks if not (task.tracked or task.done)}:
         landed = unmarked & landed_before(project, base, unmarked)
         tasks = [
@@ -45,7 +50,7 @@ def tasks_at(project: Project, base: str, path: Path, known: Collection[str] = (
 
 
 def set_aside(workflow: Workflow, values: Mapping[str, object], taken: Mapping[str, list[Task]]) -> list[str]:
-    """A warning for each list that has skipped tasks. `taken` is what `tasks_at` gave, by step."""
+    """Warnings of the open work that a run leaves out. `taken` is what `tasks_at` gave, by step."""
     warnings = []
     for step in workflow.steps:
         kept = taken.get(step.id, [])
@@ -56,12 +61,39 @@ def set_aside(workflow: Workflow, values: Mapping[str, object], taken: Mapping[s
         every = read_tasks(Path(path))
         # A task 2 that only heads 2.1 is skipped too, but no work is lost with it.
         covered = {task.id for task in kept} | {task.id.rpartition(".")[0] for task in every}
+        covered |= {task.parent for task in every if task.parent}
         if names := [task.id for task in every if task.skipped and task.id not in covered]:
             warnings.append(
                 f"{path} marks tasks as skipped, cancelled or deferred, "
                 f"so they are left out of this run: {some(names, 20)}"
             )
+        if names := [task.id for task in every if task.done and _has_open_step(task)]:
+            warnings.append(
+                f"{path} marks tasks as done that have open steps, "
+                f"which are left out of this run: {some(names, 20)}"
+            )
     return warnings
+
+
+def _has_open_step(task: Task) -> bool:
+    """In a checklist such a step is optional. Elsewhere a task has a status of its own, which counts."""
+    steps = {"checklist": r"^ +[-*+] \[ \]\\?\* ", "backlog": r"^## \[ \] "}
+    return re.search(steps.get(task.format, r"^ *[-*+] \[ \]"), task.body, re.MULTILINE) is not None
+
+
+def _ticked_without_steps(repo: Repository, base: str, tasks: list[Task]) -> set[str]:
+    """The tasks that an earlier release built. It ticked a task's own box and left its steps open."""
+    name = next((t.tracked for t in tasks if t.tracked and t.format == "checklist" and not t.done), None)
+    ticked: set[str] = set()
+    with contextlib.suppress(BadInput):
+        if name and (now := checklist.reopened(Path(tasks[0].file or "").read_bytes())):
+            git = repo.git.but("--literal-pathspecs")
+            options = ("-z", "--no-show-signature", "--format=%H%n%B", "--grep=Crewline-Task: ")
+            for entry in git.fields("log", *options, base, "--", name):
+                if ids := now.keys() & re.findall(r"(?m)^\s*Crewline-Task: (.+)$", entry):
+                    then = checklist.reopened(repo.read(entry.partition("\n")[0], name) or b"")
+                    ticked |= {id_ for id_ in ids if then.get(id_) == now[id_]}
+    return ticked
 
 
 def _marks_at(repo: Repository, base: str, name: str, task: Task) -> dict[str, bool]:

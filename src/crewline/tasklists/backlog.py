@@ -12,9 +12,10 @@ from crewline.model.syntax.forms import fill
 from crewline.model.syntax.frontmatter import Page, split
 from crewline.model.syntax.yamltext import Node, fold, parse
 from crewline.model.task import Task
-from crewline.tasklists.markdown import DONE, status_edit
+from crewline.tasklists.markdown import status_edit
 from crewline.tasklists.outline import outline
 from crewline.tasklists.splice import splice
+from crewline.tasklists.words import DONE
 
 _SKIPPED = ("wontdo", "won'tdo", "cancelled", "canceled", "draft")
 

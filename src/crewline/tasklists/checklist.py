@@ -8,10 +8,12 @@ from crewline.model.errors import BadInput
 from crewline.model.filetext import decode, with_lf
 from crewline.model.task import Task
 from crewline.model.text import slug
-from crewline.tasklists.checkboxes import Box, boxes
+from crewline.tasklists.checkboxes import Box, boxes, labelled
+from crewline.tasklists.marks import Line, lines_of, refuse_hidden, ticks
 from crewline.tasklists.ordering import in_stages
 from crewline.tasklists.outline import outline
-from crewline.tasklists.splice import splice
+from crewline.tasklists.shape import criteria_heading
+from crewline.tasklists.splice import splice_all
 
 NAMES = ("tasks", "todo", "checklist")
 _OWN_KEY = r"(?im)^\W*(?:id|status|depends.?on|mode|tier|verify|edits.?tests|tdd)\W*:"
@@ -22,19 +24,30 @@ _NOTES = 3000
 
 def claims(text: str, file: str) -> bool:
     """Whether this is a list, and not one task that has checkboxes of its own."""
-    text, found = with_lf(text), boxes(text)
+    text = with_lf(text)
+    lines = lines_of(text)
+    found = boxes(lines)
     is_named = PurePath(file).stem.lower() in NAMES
-    front = re.match(r"(?s)\s*---.*?\n\s*---", text)
-    if front and re.search(_OWN_KEY, front[0]):
+    if has_own_keys(text):
         return is_named and any(box.label for box in found)
     if outline(text).criteria:
         return bool(found) and (is_named or any(re.match(r"T\d", box.label) for box in found))
-    return is_named or bool(found)
+    has_boxes = any(not mark.is_tag for box in found for mark in (box.mark, *box.steps))
+    return is_named or (has_boxes and not criteria_heading(lines, file))
+
+
+def has_own_keys(text: str) -> bool:
+    """Whether it starts with the front matter of a task."""
+    front = re.match(r"(?s)\s*---.*?\n\s*---", with_lf(text))
+    return bool(front and re.search(_OWN_KEY, front[0]))
 
 
 def read(data: bytes, file: str) -> list[Task]:
     text = decode(data, file)
-    found = _by_id(text)
+    lines = lines_of(text)
+    found = _by_id(lines)
+    inside = {number for box in found.values() for number in box.numbers}
+    refuse_hidden(text, lines, (line for line in lines if line.number not in inside), file)
     if not found:
         raise BadInput('no tasks found. Write each as a line such as "- [ ] Add a footer".', file)
     # Kiro has `[~]` for queued, and others for skipped.
@@ -46,7 +59,8 @@ def read(data: bytes, file: str) -> list[Task]:
     open_stage = None
     for id_, box in found.items():
         tags = found_tags[0] if (found_tags := re.match(_TAGS, box.text)) else ""
-        is_aside = id_ in groups or (box.mark == "~" and not is_kiro)
+        is_queued = is_kiro and box.mark.sign == "~"
+        is_aside = (id_ in groups and not box.has_open_step) or (box.mark.is_aside and not is_queued)
         task = Task(
             id=id_,
             title=box.text[len(tags) :] or id_,
@@ -67,25 +81,37 @@ def read(data: bytes, file: str) -> list[Task]:
 
 
 def mark_done(data: bytes, task: Task) -> bytes:
-    found = _by_id(decode(data, None))
-    box = found.get(task.id)
-    if box is None or box.done:
-        return data
-    marks = Counter(each.mark for each in found.values())
-    return splice(data, *box.span, "X" if marks["X"] > marks["x"] else "x")
+    """Its open steps are ticked too, or the task would still be open."""
+    lines = lines_of(decode(data, None))
+    found = _by_id(lines)
+    if box := found.get(task.id):
+        return splice_all(data, ticks([box.mark, *(step for step in box.steps if step.is_open)], lines))
+    # A stored run may hold, as a task, what is read as a step today.
+    steps = (step for each in found.values() for step in each.steps if not step.done)
+    return splice_all(data, ticks([s for s in steps if _name(*labelled(s.text)) == task.id][:1], lines))
 
 
-def _by_id(text: str) -> dict[str, Box]:
-    """With no typed id, the first words serve: unlike a position, they outlast a line added above."""
+def reopened(data: bytes) -> dict[str, str]:
+    """The text of each task that is ticked and has an open step, by its id."""
+    found = _by_id(lines_of(decode(data, None)))
+    return {id_: _own_text(box) for id_, box in found.items() if box.mark.done and not box.done}
+
+
+def _by_id(lines: list[Line]) -> dict[str, Box]:
     found: dict[str, Box] = {}
     seen = Counter[str]()
-    for box in boxes(text):
-        id_ = name = box.label or slug(re.sub(f"^{_TAGS}", "", box.text)).lower()
+    for box in boxes(lines):
+        id_ = name = _name(box.label, box.text)
         while id_ in found:
             seen[name] += 1
             id_ = f"{name}-{seen[name] + 1}"
         found[id_] = box
     return found
+
+
+def _name(label: str, text: str) -> str:
+    """With no typed id, the first words serve: unlike a position, they outlast a line added above."""
+    return label or slug(re.sub(f"^{_TAGS}", "", text)).lower()
 
 
 def _own_text(box: Box) -> str:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from crewline.model.task import OWN_FORMAT, Task
-from crewline.tasklists import backlog, checklist, markdown, ralph, taskmaster
+from crewline.tasklists import backlog, beads, checklist, markdown, plan, ralph, story, taskmaster
 
 
 @dataclass(frozen=True)
 class Format:
+    title: str
     suffixes: tuple[str, ...]
     claims: Callable[[str, str], bool]
     """Given a file's text and name."""
@@ -29,8 +30,28 @@ _BESIDE = (
 )
 
 FORMATS = {
-    "backlog": Format(markdown.SUFFIXES, backlog.claims, backlog.read, backlog.mark_done, is_shared=False),
+    "backlog": Format(
+        "Backlog.md tasks",
+        markdown.SUFFIXES,
+        backlog.claims,
+        backlog.read,
+        backlog.mark_done,
+        is_shared=False,
+    ),
+    story.NAME: Format(
+        "BMAD stories", markdown.SUFFIXES, story.claims, story.read, story.mark_done, is_shared=False
+    ),
+    "plan": Format(
+        "a plan with a heading per task",
+        markdown.SUFFIXES,
+        plan.claims,
+        plan.read,
+        plan.mark_done,
+        is_ordered=True,
+        specs=_BESIDE,
+    ),
     "checklist": Format(
+        "a Markdown checklist",
         markdown.SUFFIXES,
         checklist.claims,
         checklist.read,
@@ -39,20 +60,31 @@ FORMATS = {
         specs=(*_BESIDE, "../../changes/{folder}/specs/*/spec.md"),
     ),
     OWN_FORMAT: Format(
+        "task files",
         markdown.SUFFIXES,
         lambda *_: True,
         markdown.read,
         lambda data, _: markdown.mark_done(data),
         is_shared=False,
     ),
-    "ralph": Format((".json",), ralph.claims, ralph.read, ralph.mark_done, is_ordered=True, specs=_BESIDE),
+    "ralph": Format(
+        "Ralph's stories",
+        (".json",),
+        ralph.claims,
+        ralph.read,
+        ralph.mark_done,
+        is_ordered=True,
+        specs=_BESIDE,
+    ),
     "taskmaster": Format(
+        "Task Master's tasks",
         (".json",),
         taskmaster.claims,
         taskmaster.read,
         taskmaster.mark_done,
         specs=("../docs/prd.*", "../docs/PRD.*", "prd.txt", *_BESIDE),
     ),
+    "beads": Format("Beads' issues", (".jsonl",), beads.claims, beads.read, beads.mark_done),
 }
 """The first that claims a file reads it. Stored runs hold these names."""
 

@@ -67,13 +67,25 @@ class Value:
 
 def parse(data: bytes, file: str | None) -> Value:
     text = decode(data, file)
+    return _value(text, file, 0, len(text), 1)
+
+
+def parse_lines(data: bytes, file: str | None) -> list[Value]:
+    """JSON Lines: a value on each line that is not blank."""
+    text = decode(data, file)
+    lines = enumerate(re.finditer(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)", text), 1)
+    return [_value(text, file, *line.span(1), number) for number, line in lines if line[1].strip()]
+
+
+def _value(text: str, file: str | None, start: int, end: int, line: int) -> Value:
+    part = text[start:end]
     try:
-        value = _DECODER.decode(text)
+        value = _DECODER.decode(part)
         json.dumps(value, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
-        raise BadInput(f"not valid JSON: {error.msg}.", file, error.lineno) from None
+        raise BadInput(f"not valid JSON: {error.msg}.", file, line + error.lineno - 1) from None
     except UnicodeEncodeError:
         raise BadInput("a \\u escape in it is half of a character. Remove it.", file) from None
     except RecursionError:
         raise BadInput("the JSON is nested too deeply.", file) from None
-    return Value(text, file, len(text) - len(text.lstrip()), len(text.rstrip()), value)
+    return Value(text, file, end - len(part.lstrip()), start + len(part.rstrip()), value)

@@ -11,12 +11,14 @@ from crewline.model.syntax.forms import fill
 from crewline.model.syntax.frontmatter import Page, own_keys, split
 from crewline.model.syntax.yamltext import fold
 from crewline.model.task import Mode, Task
+from crewline.tasklists.marks import lines_of
 from crewline.tasklists.outline import outline
-from crewline.tasklists.splice import splice
+from crewline.tasklists.shape import criteria_heading
+from crewline.tasklists.splice import splice, splice_all
+from crewline.tasklists.status import Status, status_in
+from crewline.tasklists.words import DONE, STATUS, TO_DO
 
 SUFFIXES = (".md", ".markdown")
-DONE = ("done", "complete", "completed", "finished")
-TO_DO = ("", "todo", "open", "new", "ready", "pending", "planned", "backlog", "doing", "inprogress")
 _LOOKALIKES = {"model": None, "modes": None, "dependents": None, "statuses": None} | dict.fromkeys(
     ("dependencies", "dependency", "deps", "blocked_by"), "depends_on"
 )
@@ -34,7 +36,7 @@ class TaskFrontMatter(Form):
     tdd: bool | None = None
 
 
-def read(data: bytes, file: str) -> list[Task]:
+def read(data: bytes, file: str, *, takes_any_status: bool = False) -> list[Task]:
     text = decode(data, file)
     if not text.strip():
         raise BadInput("the task file is empty. Describe the task in it, or remove it.", file)
@@ -44,7 +46,7 @@ def read(data: bytes, file: str) -> list[Task]:
     if not task_id.isprintable():
         raise page.head.at("id").error(f"an id must be one line of printable text, not {task_id!r}.")
     status = front.status or ""
-    if fold(status) not in DONE + TO_DO:
+    if fold(status) not in DONE + TO_DO and not takes_any_status:
         # A guess would either repeat finished work or skip work that is wanted.
         hint = suggestion(status, ("todo", "done"))
         raise page.head.at("status").error(f'unknown status "{status}".{hint} Use: todo, done.')
@@ -52,6 +54,8 @@ def read(data: bytes, file: str) -> list[Task]:
     if page.span is None and found.stray_keys is not None:
         message = "this looks like front matter, which counts only at the top of the file. Move it there."
         raise BadInput(message, file, page.body_line + found.stray_keys)
+    if not found.criteria and "[" in page.body and (heading := criteria_heading(lines_of(page.body), file)):
+        found.criteria = outline(page.body, re.escape(heading)).criteria
     task = Task(
         id=task_id,
         title=" ".join((front.title or found.title or task_id).split()),
@@ -63,7 +67,7 @@ def read(data: bytes, file: str) -> list[Task]:
         verify=front.verify or None,
         edits_tests=front.edits_tests,
         tdd=front.tdd,
-        done=_says_done(page),
+        done=_says_done(text, page),
         file=file,
         line=page.head.at("depends_on" if front.depends_on else "id").line,
     )
@@ -73,17 +77,22 @@ def read(data: bytes, file: str) -> list[Task]:
 def is_done(data: bytes) -> bool:
     """False, too, for a file that can't be read as a task."""
     try:
-        return _says_done(_split(decode(data, None), None))
+        text = decode(data, None)
+        return _says_done(text, _split(text, None))
     except BadInput:
         return False
 
 
-def mark_done(data: bytes) -> bytes:
+def mark_done(data: bytes, *, takes_any_status: bool = False) -> bytes:
     """The same file with `status: done`. No other byte changes."""
     text = decode(data, None)
     page = _split(text, None)
-    if _says_done(page):
+    if _says_done(text, page):
         return data
+    status = _written_status(text, page)
+    if status and (takes_any_status or (status.is_known and page.span is None)):
+        in_head = [status_edit(text, page, "done")] if page.head.get("status") else []
+        return splice_all(data, [status.edit, *in_head])
     return splice(data, *status_edit(text, page, "done"))
 
 
@@ -107,6 +116,15 @@ def _split(text: str, file: str | None) -> Page:
     return split(text, file, TaskFrontMatter.model_fields, prose="title")
 
 
-def _says_done(page: Page) -> bool:
+def _written_status(text: str, page: Page) -> Status | None:
+    if not re.search(f"(?i){STATUS}", page.body):
+        return None
+    return status_in(lines_of(text)[page.body_line - 1 :])
+
+
+def _says_done(text: str, page: Page) -> bool:
     status = page.head.get("status")
-    return status is not None and isinstance(status.value, str) and fold(status.value) in DONE
+    if status is None:
+        written = _written_status(text, page)
+        return written is not None and written.done
+    return isinstance(status.value, str) and fold(status.value) in DONE

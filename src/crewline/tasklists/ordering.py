@@ -19,6 +19,16 @@ def in_stages(tasks: list[Task], stages: Sequence[Sequence[str]]) -> list[Task]:
     return [task.model_copy(update={"depends_on": list(dict.fromkeys(needs[task.id]))}) for task in tasks]
 
 
+def with_implied(tasks: list[Task], implied: Mapping[str, list[str]]) -> list[Task]:
+    """With the dependencies that follow from a task's parts or its parent, except one that closes a loop."""
+    needs = {task.id: list(task.depends_on) for task in tasks}
+    for id_, others in implied.items():
+        for other in others:
+            if other != id_ and other not in needs[id_] and id_ not in _reach(other, needs):
+                needs[id_].append(other)
+    return [task.model_copy(update={"depends_on": needs[task.id]}) for task in tasks]
+
+
 def to_run(tasks: list[Task], is_ordered: bool) -> list[Task]:
     """Without the skipped tasks. An order holds across them, and across those that are done."""
     needs = {task.id: task.depends_on for task in tasks}

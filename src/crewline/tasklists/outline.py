@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
-_LABEL = r"(?i)[\W\d_]*+acceptance[\s_-]++criteria[\W_]*+(?:\(.*\)\W*)?"
+from crewline.tasklists.words import CRITERIA
+
+_LABEL = rf"(?i)[\W\d_]*+(?:{CRITERIA})[\W_]*+(?:\(.*\)\W*)?"
 _TOP = 50_000
 """How far down a title is looked for."""
 _PARAGRAPH = 7
@@ -33,22 +36,33 @@ def is_criteria_label(line: str) -> bool:
 
 def quoted_lines(text: str) -> set[int]:
     """The lines, from 0, of fenced code and of comments."""
+    return {line for token in _quoted(text) if token.map for line in range(*token.map)}
+
+
+def unclosed_blocks(text: str) -> list[tuple[int, int]]:
+    """The first line, from 0, and the end of each fence or comment that nothing closes."""
+    found = []
+    for token in _quoted(text):
+        start, end = token.map or (0, 0)
+        is_fence, inner = token.type == "fence", len(token.content.removesuffix("\n").split("\n"))
+        if end - start < inner + 2 if is_fence else "-->" not in token.content:
+            found.append((start, end))
+    return found
+
+
+@lru_cache(maxsize=1)  # each format looks at the same text in turn
+def _quoted(text: str) -> list[Token]:
     tokens = _parser().parse(text) if re.search("```|~~~|<!--", text) else []
-    return {
-        line
+    return [
+        token
         for token in tokens
-        if token.map
-        and (
-            token.type == "fence"
-            or (token.type == "html_block" and token.content.lstrip().startswith("<!--"))
-        )
-        for line in range(*token.map)
-    }
+        if token.type == "fence" or (token.type == "html_block" and token.content.lstrip().startswith("<!--"))
+    ]
 
 
 def outline(body: str, label: str = _LABEL) -> Outline:
     found = Outline()
-    if label == _LABEL and not re.search(r"(?i)acceptance[\s_-]++criteria", body):
+    if label == _LABEL and not re.search(f"(?i){CRITERIA}", body):
         body = body[:_TOP]  # the parser is slow on a long list, such as a pasted log
     tokens = _parser().parse(body.replace("\N{NO-BREAK SPACE}", " "))
     section: int | None = None

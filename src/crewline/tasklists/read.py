@@ -7,13 +7,15 @@ from pathlib import Path
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.filetext import MAX_BYTES, decode
 from crewline.model.task import Task, check_graph
-from crewline.tasklists import backlog, checklist, markdown
+from crewline.tasklists import backlog, checklist, markdown, story
 from crewline.tasklists.formats import FORMATS, format_of
 
 _JSON_LISTS = ("tasks.json", "prd.json", "tasks/tasks.json", ".taskmaster/tasks/tasks.json")
+_TRACKERS = ("issues.jsonl", ".beads/issues.jsonl")
 _SPECS = ({"spec.md", "plan.md"}, {"requirements.md", "design.md"}, {"proposal.md", "design.md"})
 _NOT_A_LIST = (
-    "not a task list. Name a Markdown file, a folder of them, Task Master's tasks.json or Ralph's prd.json."
+    "not a task list. Name a Markdown file, a folder of them, Task Master's tasks.json, "
+    "Ralph's prd.json or Beads' issues.jsonl."
 )
 
 
@@ -23,6 +25,8 @@ def read_tasks(path: Path, known: Collection[str] = ()) -> list[Task]:
         tasks = _in_folder(path) if path.is_dir() else _read(_existing(path))
         if tasks and all(task.format == "backlog" for task in tasks):
             tasks = backlog.linked(tasks)
+        elif any(task.format == story.NAME for task in tasks):
+            tasks = story.linked(tasks)
     except OSError as error:
         raise BadInput(f"can't be read: {error.strerror}.", error.filename or path) from None
     if not tasks:
@@ -58,7 +62,9 @@ def _in_folder(folder: Path) -> list[Task]:
     named = [file for name in checklist.NAMES for file in files if file.stem.lower() == name]
     if len(files) == 1 and re.search(r"(?i)(?:^|_)(?:prd|plan)$", files[0].stem):
         named = files
-    for file in (*(folder / name for name in _JSON_LISTS), *named):
+    # A project's tracker is the list only where there is no other.
+    tracker = [] if named else [folder / name for name in _TRACKERS]
+    for file in (*(folder / name for name in _JSON_LISTS), *named, *tracker):
         name = format_of(decode(_bytes(file), str(file)), str(file)) if file.is_file() else None
         if name and FORMATS[name].is_shared:
             return _read(file)

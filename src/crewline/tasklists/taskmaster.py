@@ -7,7 +7,8 @@ from crewline.model.errors import BadInput
 from crewline.model.syntax.yamltext import fold
 from crewline.model.task import Task
 from crewline.tasklists.jsontext import Value, parse
-from crewline.tasklists.markdown import DONE, TO_DO
+from crewline.tasklists.ordering import with_implied
+from crewline.tasklists.words import DONE, TO_DO
 
 _SKIPPED = ("cancelled", "canceled", "deferred")
 
@@ -17,11 +18,11 @@ class _Step(Record):
     description: str | None = None
     details: str | None = None
     status: str | None = None
+    dependencies: Texts = []
 
 
 class _Entry(_Step):
     id: str
-    dependencies: Texts = []
     testStrategy: str = ""
     subtasks: list[_Step] = []
 
@@ -33,7 +34,7 @@ def claims(text: str, file: str) -> bool:
 def read(data: bytes, file: str) -> list[Task]:
     found = _entries(data, file)
     ids = {prefix + entry.id for prefix, entry, _ in found}
-    tasks = []
+    tasks, implied = [], {}
     for prefix, entry, place in found:
         id_, status = prefix + entry.id, fold(entry.status or "")
         if status not in (*DONE, *TO_DO, *_SKIPPED, "review", "blocked"):
@@ -44,6 +45,11 @@ def read(data: bytes, file: str) -> list[Task]:
             prefix + (each if prefix + each in ids else each.split(".")[0]) for each in entry.dependencies
         ]
         is_open = status not in (*DONE, *_SKIPPED)
+        # In a subtask, a bare number is another subtask of the same task.
+        steps = [
+            step for step in entry.subtasks if is_open and fold(step.status or "") not in DONE + _SKIPPED
+        ]
+        implied[id_] = [prefix + d.split(".")[0] for step in steps for d in step.dependencies if "." in d]
         task = Task(
             id=id_,
             title=" ".join(entry.title.split()) or id_,
@@ -56,7 +62,7 @@ def read(data: bytes, file: str) -> list[Task]:
             line=place.line,
         )
         tasks.append(task)
-    return tasks
+    return with_implied(tasks, implied)
 
 
 def mark_done(data: bytes, task: Task) -> bytes:

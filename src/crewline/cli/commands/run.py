@@ -71,6 +71,8 @@ def run(
     if not (detach or key):  # a run with a key may have begun long ago
         warm_up(project, started)
     from crewline.cli.driving import drive_and_report
+    from crewline.cli.lists_read import print_lists_of
 
+    print_lists_of(project, started, as_json)
     view = RunView(project.journal, started)
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=key is not None)

@@ -1,0 +1,145 @@
+"""Beads' issues.jsonl: an issue on each line."""
+
+import json
+import re
+from datetime import UTC, datetime, timedelta
+
+from pydantic import Field
+
+from crewline.model.base import Record
+from crewline.model.syntax.yamltext import fold
+from crewline.model.task import Task
+from crewline.tasklists.jsontext import Value, parse_lines
+from crewline.tasklists.ordering import with_implied
+from crewline.tasklists.outline import outline
+from crewline.tasklists.words import SET_ASIDE
+
+_BLOCKING = ("blocks", "conditional-blocks", "waits-for")
+_NOT_WORK = ("message", "gate", "event", "agent", "role")
+
+
+class _Link(Record):
+    depends_on_id: str
+    type: str = "blocks"
+
+
+class _Comment(Record):
+    text: str = ""
+
+
+class _Issue(Record):
+    id: str
+    title: str
+    description: str = ""
+    design: str = ""
+    notes: str = ""
+    acceptance_criteria: str = ""
+    comments: list[_Comment] = []
+    status: str = "open"
+    issue_type: str = "task"
+    priority: float = Field(2, allow_inf_nan=False)
+    dependencies: list[_Link] = []
+    pinned: bool = False
+    ephemeral: bool = False
+    is_template: bool = False
+    updated_at: str = ""
+    created_at: str = ""
+
+    @property
+    def done(self) -> bool:
+        return fold(self.status) in ("closed", "done")
+
+    @property
+    def is_aside(self) -> bool:
+        is_work = not (self.pinned or self.ephemeral or self.is_template or self.issue_type in _NOT_WORK)
+        return not is_work or fold(self.status) in ("pinned", *SET_ASIDE)
+
+    def linked(self, *types: str) -> list[str]:
+        return [link.depends_on_id for link in self.dependencies if link.type.lower() in types]
+
+
+def claims(text: str, file: str) -> bool:
+    return '"title"' in text
+
+
+def read(data: bytes, file: str) -> list[Task]:
+    found = sorted(_issues(data, file), key=lambda pair: pair[0].priority)
+    by_id = {issue.id: issue for issue, _ in found}
+    children: dict[str, list[str]] = {}
+    for issue in by_id.values():
+        for parent in issue.linked("parent-child"):
+            children.setdefault(parent, []).append(issue.id)
+    tasks, implied = [], {}
+    for issue, place in found:
+        above = _ancestors(issue, by_id)
+        # As in Beads, an issue that is no longer there blocks nothing.
+        needs = [id_ for id_ in issue.linked(*_BLOCKING) if id_ in by_id and not issue.done]
+        if not issue.done:
+            inherited = [id_ for each in above for id_ in each.linked(*_BLOCKING) if id_ in by_id]
+            family = {issue.id, *(id_ for each in above for id_ in children.get(each.id, []))}
+            implied[issue.id] = [*children.get(issue.id, []), *(i for i in inherited if i not in family)]
+        only_heads = issue.issue_type == "epic" and issue.id in children
+        texts = [issue.description, issue.design, issue.notes, *(each.text for each in issue.comments)]
+        texts += [re.sub(r"(?m)^", "> ", f"{each.title}\n{each.description}".strip()) for each in above[:1]]
+        task = Task(
+            id=issue.id,
+            title=" ".join(issue.title.split()) or issue.id,
+            body="\n\n".join(filter(None, texts)),
+            criteria=_criteria(issue),
+            depends_on=list(dict.fromkeys(needs)),
+            done=issue.done,
+            skipped=not issue.done and (issue.is_aside or only_heads),
+            parent=above[0].id if above else None,
+            file=file,
+            line=place.line,
+        )
+        tasks.append(task)
+    return with_implied(tasks, implied)
+
+
+def mark_done(data: bytes, task: Task) -> bytes:
+    """Beads refuses a closed issue with no `closed_at`, and imports only a line with a newer `updated_at`."""
+    issue = next((each for each, _ in _issues(data, None) if each.id == task.id), None)
+    if issue is None or issue.done:
+        return data
+    time = json.dumps(_just_after(issue.updated_at or issue.created_at))
+    for key, literal in (("status", '"closed"'), ("updated_at", time), ("closed_at", time)):
+        place = next(place for each, place in _issues(data, None) if each.id == task.id)
+        data = place.with_entry(data, key, literal)
+    return data
+
+
+def _issues(data: bytes, file: str | None) -> list[tuple[_Issue, Value]]:
+    """Without the other records of an export, and without the issues that were deleted."""
+    places = [place for place in parse_lines(data, file) if _is_issue(place.value)]
+    return [(place.read(_Issue), place) for place in places]
+
+
+def _is_issue(value: object) -> bool:
+    if not isinstance(value, dict):
+        return True  # reading it names the fault
+    is_header = "_schema" in value and "id" not in value
+    return value.get("_type", "issue") == "issue" and value.get("status") != "tombstone" and not is_header
+
+
+def _ancestors(issue: _Issue, by_id: dict[str, _Issue]) -> list[_Issue]:
+    ids = [issue.id]
+    for id_ in ids:  # it grows meanwhile
+        ids += [each for each in by_id[id_].linked("parent-child") if each in by_id and each not in ids]
+    return [by_id[id_] for id_ in ids[1:]]
+
+
+def _criteria(issue: _Issue) -> list[str]:
+    text = issue.acceptance_criteria.strip()
+    if not text:
+        return outline(issue.description).criteria
+    items = re.split(r"(?m)^(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?", text)
+    return [" ".join(item.split()) for item in items if item.strip()]
+
+
+def _just_after(time: str) -> str:
+    """Not the clock's time: a resumed run must make the same commit that its gates passed."""
+    try:
+        return (datetime.fromisoformat(time) + timedelta(seconds=1)).isoformat(timespec="seconds")
+    except (ValueError, OverflowError):
+        return datetime.fromtimestamp(0, UTC).isoformat()

@@ -1,0 +1,24 @@
+"""Tells one task that has checkboxes from a list of tasks, by how the file is laid out."""
+
+import re
+from pathlib import PurePath
+
+from crewline.tasklists.checkboxes import boxes
+from crewline.tasklists.marks import Line
+from crewline.tasklists.words import LIST
+
+
+def criteria_heading(lines: list[Line], file: str) -> str | None:
+    """One task has a title, then a description, then one section of boxes with no ids. This heads them."""
+    found = boxes(lines)
+    if not found or any(box.label or box.section is not found[0].section for box in found):
+        return None
+    headings = [each.strip("# ") for each in found[0].section.headings]
+    above = [line for line in lines[: found[0].line - 1] if line.text.strip()]
+    ranked = [at for at, line in enumerate(above) if line.rank]
+    if len(headings) < 2 or all(line.rank for line in above[ranked[0] : ranked[-1]]):
+        return None
+    names = f"{PurePath(file).stem} {headings[-1]}".lower()
+    is_list = re.search(LIST, names) or re.search(r"\d", headings[-1])
+    is_list = is_list or re.search(rf"^(?:{LIST})|(?:{LIST})$", headings[0].lower())
+    return None if is_list else headings[-1]

@@ -1,0 +1,47 @@
+"""BMAD's stories: a file for each, with its status in the text, built in the order of their numbers."""
+
+import re
+from pathlib import Path
+
+from crewline.model.filetext import decode, with_lf
+from crewline.model.task import Task
+from crewline.tasklists import checklist, markdown
+from crewline.tasklists.marks import lines_of
+from crewline.tasklists.ordering import in_stages
+from crewline.tasklists.status import status_in
+
+NAME = "story"
+_RETRO = r"epic-\d+-retro"
+
+
+def claims(text: str, file: str) -> bool:
+    stem = Path(file).stem.lower()
+    title = re.search(r"(?m)^# +\W*(\w+) +(\d+)[.-](\d+)", with_lf(text))
+    if title is None or stem in checklist.NAMES:
+        return False
+    is_story = title[1].lower() == "story" or re.match(rf"(?:story\W)?0*{title[2]}[.-]0*{title[3]}\b", stem)
+    return bool(is_story) and status_in(lines_of(text)) is not None
+
+
+def read(data: bytes, file: str) -> list[Task]:
+    (task,) = markdown.read(data, file, takes_any_status=True)
+    lines = lines_of(decode(data, file))
+    status = status_in(lines)
+    has_work = any(mark.is_open for line in lines for mark in line.marks)
+    # A story in review has been built, unless the review added boxes to it.
+    is_aside = status is not None and (status.is_aside or (status.is_in_review and not has_work))
+    return [task.model_copy(update={"skipped": is_aside and not task.done})]
+
+
+def mark_done(data: bytes, task: Task) -> bytes:
+    return markdown.mark_done(data, takes_any_status=True)
+
+
+def linked(tasks: list[Task]) -> list[Task]:
+    """Each story waits for the one before it, unless the stories state what they need."""
+    stories = [task for task in tasks if task.format == NAME]
+    # BMAD keeps each epic's retrospective among the stories.
+    tasks = [t.model_copy(update={"skipped": not t.done}) if re.match(_RETRO, t.id) else t for t in tasks]
+    if any(task.depends_on for task in stories):
+        return tasks
+    return in_stages(tasks, [[task.id] for task in stories if not task.done])

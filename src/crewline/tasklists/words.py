@@ -1,0 +1,46 @@
+"""Words that settle what the shape of a file leaves open, in the more common languages."""
+# ruff: noqa: RUF001 (other scripts are the point)
+
+CRITERIA = (
+    r"acceptance[\s_-]++criteria|критерии\s++при[её]мки|критерії\s++прий\w++|(?:akzeptanz|abnahme)kriterien"
+    r"|crit[eé]rios\s++de\s++ace\w++|crit[eè]res\s++d['’]acceptation|criteri\s++di\s++accettazione"
+    r"|kryteria\s++akceptacji|acceptatiecriteria|kabul\s++kriterleri|[验驗]收(?:标准|標準|条件|條件)"
+    r"|受け?入れ?(?:基準|条件)|(?:인수|수락|수용)\s*+(?:기준|조건)"
+)
+TASK = (
+    r"task|story|ticket|задача|задание|завдання|aufgabe|tarea|tarefa|tâche|attività|compito|zadanie|taak"
+    r"|görev|任务|任務|タスク|작업|태스크"
+)
+LIST = (
+    r"(?<![^\W_])(?:tasks|to[\s-]?dos?|checklist|backlog|roadmap|plan|prd|steps|features|задачи|план|шаги"
+    r"|aufgaben|tareas|tarefas|tâches|attività|zadania|taken|görevler|작업)(?![^\W_])|任务|任務|タスク|待办"
+)
+STATUS = r"status|статус|estado|statut|stato|durum|状态|狀態|ステータス|상태"
+
+# These are compared after `fold`.
+DONE = ("done", "complete", "completed", "finished")
+ALSO_DONE = (
+    *("closed", "resolved", "готово", "выполнено", "сделано", "erledigt", "fertig", "hecho", "completado"),
+    *("concluído", "concluída", "terminé", "fatto", "完成", "已完成", "完了", "완료"),
+)
+TO_DO = (
+    *("", "todo", "open", "new", "ready", "pending", "planned", "backlog", "doing", "inprogress"),
+    "readyfordev",
+)
+IN_REVIEW = ("review", "inreview", "readyforreview", "readyfordone")
+OPEN = (
+    *(*TO_DO, *IN_REVIEW, "draft", "drafted", "approved", "blocked", "notstarted", "readyforagent", "wip"),
+    *(
+        "started",
+        "partial",
+        "waiting",
+        "onhold",
+        "вработе",
+        "进行中",
+        "進行中",
+        "진행중",
+        "encours",
+        "encurso",
+    ),
+)
+SET_ASIDE = ("skip", "skipped", "n/a", "cancelled", "canceled", "deferred", "wontdo", "won'tdo", "superseded")
