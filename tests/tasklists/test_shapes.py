@@ -136,6 +136,9 @@ def test_a_stored_run_that_took_a_plans_steps_for_tasks_still_marks_them():
     task = FORMATS["checklist"].read(data, "a.md")[4].model_copy(update={"format": "checklist"})
     assert task.id == "step-1-go-2"
     assert re.findall(r"\[(.)\]", mark_done(data, task).decode()) == [*"    x       "]
+    criteria = "# A\n## Критерии приёмки\n- [ ] Раз\n- [ ] Два\n"
+    marked = mark_done(criteria.encode(), task.model_copy(update={"id": "раз"}))
+    assert marked.decode() == criteria.replace("[ ]", "[x]", 1)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +148,7 @@ def test_a_stored_run_that_took_a_plans_steps_for_tasks_still_marks_them():
         ("todo.md", "- [ ] A\n\n<!-- later\n- [ ] B\n", "todo.md:3: .*line 4"),
         ("todo.md", "- [x] A\n- B [ ]\n", "todo.md:2: this open box"),
         ("a.md", plan(count=2) + "```\n### Task 3: C\n```\n", r"a.md:\d+: this task is inside"),
+        ("issues.jsonl", bead("a", ("blocks", "b")), 'issues.jsonl:1: .*unknown id "b"'),
         ("issues.jsonl", bead("a") + "<<<<<<< HEAD\n", "issues.jsonl:2: not valid JSON"),
         ("issues.jsonl", bead("a") + '{"id": "b"}', 'issues.jsonl:2: "title"'),
     ],

@@ -63,7 +63,9 @@ def claims(text: str, file: str) -> bool:
 
 
 def read(data: bytes, file: str) -> list[Task]:
-    found = sorted(_issues(data, file), key=lambda pair: pair[0].priority)
+    every = sorted(_issues(data, file), key=lambda pair: pair[0].priority)
+    deleted = {issue.id for issue, _ in every if issue.status == "tombstone"}
+    found = [(issue, place) for issue, place in every if issue.id not in deleted]
     by_id = {issue.id: issue for issue, _ in found}
     children: dict[str, list[str]] = {}
     for issue in by_id.values():
@@ -72,8 +74,7 @@ def read(data: bytes, file: str) -> list[Task]:
     tasks, implied = [], {}
     for issue, place in found:
         above = _ancestors(issue, by_id)
-        # As in Beads, an issue that is no longer there blocks nothing.
-        needs = [id_ for id_ in issue.linked(*_BLOCKING) if id_ in by_id and not issue.done]
+        needs = [] if issue.done else [id_ for id_ in issue.linked(*_BLOCKING) if id_ not in deleted]
         if not issue.done:
             inherited = [id_ for each in above for id_ in each.linked(*_BLOCKING) if id_ in by_id]
             family = {issue.id, *(id_ for each in above for id_ in children.get(each.id, []))}
@@ -110,7 +111,7 @@ def mark_done(data: bytes, task: Task) -> bytes:
 
 
 def _issues(data: bytes, file: str | None) -> list[tuple[_Issue, Value]]:
-    """Without the other records of an export, and without the issues that were deleted."""
+    """Without the other records of an export."""
     places = [place for place in parse_lines(data, file) if _is_issue(place.value)]
     return [(place.read(_Issue), place) for place in places]
 
@@ -119,7 +120,7 @@ def _is_issue(value: object) -> bool:
     if not isinstance(value, dict):
         return True  # reading it names the fault
     is_header = "_schema" in value and "id" not in value
-    return value.get("_type", "issue") == "issue" and value.get("status") != "tombstone" and not is_header
+    return value.get("_type", "issue") == "issue" and not is_header
 
 
 def _ancestors(issue: _Issue, by_id: dict[str, _Issue]) -> list[_Issue]:

@@ -86,8 +86,8 @@ def mark_done(data: bytes, task: Task) -> bytes:
     found = _by_id(lines)
     if box := found.get(task.id):
         return splice_all(data, ticks([box.mark, *(step for step in box.steps if step.is_open)], lines))
-    # A stored run may hold, as a task, what is read as a step today.
-    steps = (step for each in found.values() for step in each.steps if not step.done)
+    # A stored run may hold, as a task, what is read as a step or a criterion today.
+    steps = (mark for line in lines for mark in line.marks if not mark.done)
     return splice_all(data, ticks([s for s in steps if _name(*labelled(s.text)) == task.id][:1], lines))
 
 

@@ -75,7 +75,7 @@ class Line:
 def lines_of(text: str) -> list[Line]:
     quoted = quoted_lines(text)
     links = {name.lower() for name in re.findall(r"(?:\A|[\r\n]) {0,3}\[([^\[\]\r\n]+)\]:", text)}
-    lines = []
+    lines: list[Line] = []
     for index, whole in enumerate(re.finditer(r"([^\r\n]*+)(?:\r\n|\r|\n|\Z)", text)):
         is_live = index not in quoted
         marks = _marks(whole[1], whole.start(), links) if is_live else []

@@ -74,7 +74,7 @@ def read(data: bytes, file: str) -> list[Task]:
     context = re.sub(r"(?m)^(?=.)", "> ", re.sub(r"\n{3,}", "\n\n", _Part(outside).text)[:_CONTEXT])
     tasks = []
     for id_, part in parts.items():
-        own = [*part.lines[0].marks, *filter(None, [part.status])]
+        own: list[Mark | Status] = [*part.lines[0].marks, *filter(None, [part.status])]
         task = Task(
             id=id_,
             title=_named(part.lines[0])[1],
