@@ -103,6 +103,12 @@ def test_the_boxes_of_one_task_are_its_criteria(tmp_path, heading):
     assert task.criteria == ["One", "Two"]
 
 
+def test_a_sprints_board_closes_stories_and_its_documents_are_set_aside(tmp_path):
+    files = {"1.1.md": story("1.1", "Status: draft"), "retro.md": "---\nstatus: final\n---\n# Retro\n"}
+    assert brief(read(tmp_path, files | {"sprint-status.yaml": ""})) == "1.1< retro~<"
+    assert brief(read(tmp_path, files | {"sprint-status.yaml": "stories:\n  1.1: done\n"})) == "1.1+< retro~<"
+
+
 def test_what_waits_for_an_epic_waits_for_its_issues(tmp_path):
     tasks = to_run(read(tmp_path, {"issues.jsonl": BEADS}), is_ordered=False)
     assert brief(tasks) == "a< e.1<a z<a,e.1 c+<"

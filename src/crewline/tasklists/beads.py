@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
@@ -55,7 +56,9 @@ class _Issue(Record):
         return not is_work or fold(self.status) in ("pinned", *SET_ASIDE)
 
     def linked(self, *types: str) -> list[str]:
-        return [link.depends_on_id for link in self.dependencies if link.type.lower() in types]
+        return [
+            link.depends_on_id for link in self.dependencies if _letters(link.type) in map(_letters, types)
+        ]
 
 
 def claims(text: str, file: str) -> bool:
@@ -121,6 +124,10 @@ def _is_issue(value: object) -> bool:
         return True  # reading it names the fault
     is_header = "_schema" in value and "id" not in value
     return value.get("_type", "issue") == "issue" and not is_header
+
+
+def _letters(word: str) -> str:
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKC", word).lower()))
 
 
 def _ancestors(issue: _Issue, by_id: dict[str, _Issue]) -> list[_Issue]:

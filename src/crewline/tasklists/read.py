@@ -74,7 +74,16 @@ def _in_folder(folder: Path) -> list[Task]:
             return _in_folder(board / "tasks")
     if any(names <= {file.name for file in files} for names in _SPECS):
         raise BadInput("this folder holds a spec, but no tasks.md. Write the task list first.", folder)
-    return [task for file in files for task in _read(file, may_share=False)]
+    documents = _documents(files) if (folder / story.BOARD).is_file() else {}
+    return [task for file in files for task in documents.get(file) or _read(file, may_share=False)]
+
+
+def _documents(files: list[Path]) -> dict[Path, list[Task]]:
+    """The files among stories that are not stories. They are set aside, so that a run names them."""
+    others = [file for file in files if not story.claims(decode(_bytes(file), str(file)), str(file))]
+    if others == files:
+        return {}
+    return {file: [Task(id=file.stem, title=file.stem, skipped=True, file=str(file))] for file in others}
 
 
 def _is_task(file: Path) -> bool:

@@ -11,7 +11,8 @@ from crewline.tasklists.ordering import in_stages
 from crewline.tasklists.status import status_in
 
 NAME = "story"
-_RETRO = r"epic-\d+-retro"
+BOARD = "sprint-status.yaml"
+"""It lies in the folder where BMAD keeps retrospectives and notes among the stories."""
 
 
 def claims(text: str, file: str) -> bool:
@@ -30,7 +31,15 @@ def read(data: bytes, file: str) -> list[Task]:
     has_work = any(mark.is_open for line in lines for mark in line.marks)
     # A story in review has been built, unless the review added boxes to it.
     is_aside = status is not None and (status.is_aside or (status.is_in_review and not has_work))
-    return [task.model_copy(update={"skipped": is_aside and not task.done})]
+    done = task.done or _is_done_on_board(Path(file))
+    return [task.model_copy(update={"done": done, "skipped": is_aside and not done})]
+
+
+def _is_done_on_board(file: Path) -> bool:
+    """A story is often closed there alone, while its own file still says `review`."""
+    board = file.with_name(BOARD)
+    text = with_lf(decode(board.read_bytes(), str(board))) if board.is_file() else ""
+    return re.search(rf"(?im)^\s+['\"]?{re.escape(file.stem)}['\"]?:\s*['\"]?done\b(?!-)", text) is not None
 
 
 def mark_done(data: bytes, task: Task) -> bytes:
@@ -40,8 +49,6 @@ def mark_done(data: bytes, task: Task) -> bytes:
 def linked(tasks: list[Task]) -> list[Task]:
     """Each story waits for the one before it, unless the stories state what they need."""
     stories = [task for task in tasks if task.format == NAME]
-    # BMAD keeps each epic's retrospective among the stories.
-    tasks = [t.model_copy(update={"skipped": not t.done}) if re.match(_RETRO, t.id) else t for t in tasks]
     if any(task.depends_on for task in stories):
         return tasks
     return in_stages(tasks, [[task.id] for task in stories if not task.done])
