@@ -73,7 +73,10 @@ def test_each_tools_roles_keep_their_meaning(root, bring):
     assert (roles["g"].tools, roles["i"].tools) == (["Read"], [])
     assert roles["scribe"].prompt == "You keep notes.\n\nDate them.\n\n<brief/>"
     assert (roles["scribe"].description, roles["scribe"].writes) == ("For notes", ["*.md", "*.txt"])
-    assert [each.lost for each in outcome.added if each.lost] == [["the tools execute/getTerminalOutput"]]
+    assert [each.lost for each in outcome.added if each.lost] == [
+        ["the tools execute/getTerminalOutput", "each `model` but the first", "`name`"],
+        ["`name`"],
+    ]
 
     before = own(root)
     assert (bring({}).added, own(root)) == ([], before)

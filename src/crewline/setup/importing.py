@@ -5,9 +5,11 @@ from pathlib import Path
 
 from crewline.model.errors import BadInput
 from crewline.sync import manifest
-from crewline.sync.importing.items import Found, Server, Skipped
-from crewline.sync.importing.places import find
+from crewline.sync.importing.items import Found, Leftover, Server, Skipped
+from crewline.sync.importing.places import Holds
 from crewline.sync.importing.reading import GENERATED, Reader
+from crewline.sync.importing.references import Files
+from crewline.sync.importing.survey import Survey, survey
 from crewline.sync.importing.writing import Imported, Writer
 
 
@@ -16,14 +18,33 @@ def import_files(root: Path, given: Path | None) -> Imported:
     if not path.exists():
         raise BadInput("no such file or folder.", given)
     writer = Writer(root)
-    reader = Reader(root, path if path.is_dir() else path.resolve().parent)
-    found = list(reader.read(find(path, root)))
-    if not found and given is not None:
+    files = Files(root, path if path.is_dir() else path.resolve().parent)
+    listed = survey(path, root)
+    reader = Reader(files, listed.places)
+    found = list(reader.read())
+    if given is not None and all(isinstance(each, Leftover) for each in found):
         nothing = f"{given}: no agent, mode, command, skill, rule or MCP server was found there."
         raise BadInput("\n".join(reader.failures) or nothing)
     outcome = writer.add(_skip_synced(found, root))
     outcome.failures = reader.failures
+    _name_the_rest(outcome, listed, files, reader.failed)
     return outcome
+
+
+def _name_the_rest(outcome: Imported, listed: Survey, files: Files, failed: set[str]) -> None:
+    """Every file that nothing has answered for is skipped by name."""
+    named = failed | {each.origin for each in outcome.leftovers}
+    named |= {file for each in outcome.added for file in (each.origin, *each.parts)}
+    named |= {file for each in outcome.skipped for file in (each.origin, *each.parts)}
+    modeless = {place.path for place in listed.places if place.holds is Holds.MODE_RULE}
+    for path, reason in listed.files.items():
+        shown = files.shown(path) + ("/" if path.is_dir() else "")
+        outcome.files.append(shown)
+        if shown not in named:
+            outcome.skipped.append(
+                Skipped(shown, "no imported mode took them" if path in modeless else reason)
+            )
+    outcome.whole = [files.shown(folder) for folder in listed.whole]
 
 
 def _skip_synced(found: list[Found], root: Path) -> list[Found]:

@@ -28,6 +28,8 @@ class Definition:
     body: str
     head: dict[str, str | list[str] | None] = field(default_factory=dict)
     lost: list[str] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+    """Other files whose text it holds."""
 
     def text(self) -> str:
         lines = [
@@ -51,9 +53,21 @@ class Server:
 class Skipped:
     origin: str
     reason: str
+    what: str = ""
+    lost: list[str] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+    """These three are as in an addition, for what `.ai/` already has."""
 
 
-Found = Definition | Server | Skipped
+@dataclass
+class Leftover:
+    """What a settings file holds besides roles, commands and servers."""
+
+    origin: str
+    lost: list[str]
+
+
+Found = Definition | Server | Skipped | Leftover
 
 
 def file_name(name: str) -> str:

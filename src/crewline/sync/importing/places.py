@@ -1,8 +1,6 @@
-"""Which files under a path belong to a coding tool, and what each holds."""
+"""What a coding tool's file holds, by its path."""
 
-import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -28,78 +26,67 @@ class ToolPath:
     """What its path calls it."""
     tool: str
     """The tool's folder, if it is in one."""
+    scope: str = ""
+    """The one folder that a rule holds for."""
 
 
 # The first of two namesakes is kept, so those that say most about a role come first.
-_TOOLS = (
+TOOLS = (
     *(".claude", ".opencode", ".kilo", ".gemini", ".github", ".codex", ".cursor"),
     *(".agents", ".roo", ".kilocode", ".codeassistant", ".vscode"),
 )
+FOLDER_RULES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _RULES = (
-    *("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md"),
+    *(*FOLDER_RULES, "copilot-instructions.md"),
     *(".cursorrules", ".roorules", ".kilocoderules", ".codeassistantrules"),
 )
 _MODES = (".roomodes", ".kilocodemodes", ".codeassistantmodes", "custom_modes.yaml")
 _SETTINGS = (".mcp.json", "mcp.json", "opencode.json", "opencode.jsonc", "kilo.json", "kilo.jsonc")
-_OWN_SETTINGS = {".codex": "config.toml", ".gemini": "settings.json"}
+_OWN_SETTINGS = {".codex": "config.toml", **dict.fromkeys((".gemini", ".claude", ".vscode"), "settings.json")}
 _FOLDERS = {
     **dict.fromkeys(("agents", "agent", "subagents", "chatmodes"), Holds.ROLE),
     **dict.fromkeys(("commands", "command", "prompts"), Holds.COMMAND),
     **dict.fromkeys(("rules", "instructions"), Holds.RULE),
     "skills": Holds.SKILL,
 }
+_OWN_FOLDERS = {
+    (".kilocode", "workflows"): Holds.COMMAND,
+    **dict.fromkeys(((".opencode", "mode"), (".opencode", "modes")), Holds.ROLE),
+}
 _SUFFIXES = {
     **dict.fromkeys((".agent.md", ".chatmode.md"), Holds.ROLE),
     ".prompt.md": Holds.COMMAND,
     **dict.fromkeys((".instructions.md", ".mdc"), Holds.RULE),
 }
-_NEVER = (".git", ".ai", ".venv", "node_modules", "worktrees")
 
 
-def find(path: Path, root: Path) -> list[ToolPath]:
-    """In a project, only the tools' own places count. Any other folder is searched whole."""
-    if not path.is_dir():
-        return [_place(path, path.parent, root) or _by_suffix(path)]
-    files = [file for tool in _TOOLS for file in _walk(path / tool)]
-    files += [path / name for name in (*_MODES, *_RULES, *_SETTINGS) if (path / name).is_file()]
-    is_project = path == root or (path.name not in _TOOLS and any(_place(f, path, root) for f in files))
-    return [place for file in (files if is_project else _walk(path)) if (place := _place(file, path, root))]
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    for here, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name not in _NEVER)
-        yield from (Path(here, name) for name in sorted(files))
-        for name in folders:  # skills are often linked into each tool's folder
-            if Path(here, name).is_symlink() and (skill := Path(here, name, "SKILL.md")).is_file():
-                yield skill
-
-
-def _by_suffix(file: Path) -> ToolPath:
+def by_suffix(file: Path) -> ToolPath:
     """For a file that was named, and so is wanted, under a name that no tool gives it."""
     is_page = file.suffix.lower() in (".md", ".toml") and file.name != "config.toml"
     return ToolPath(file, Holds.ROLE if is_page else Holds.SETTINGS, file.stem, "")
 
 
-def _place(file: Path, start: Path, root: Path) -> ToolPath | None:
+def place_of(file: Path, start: Path, root: Path) -> ToolPath | None:
     # The path that was given may lie inside a tool's folder, but a project inside one is just a project.
     above = start.relative_to(root).parts if start.is_relative_to(root) else start.parts[-3:]
     folders = [*above, *file.parent.relative_to(start).parts]
-    tool = next((part for part in reversed(folders) if part in _TOOLS), "")
+    tool = next((part for part in reversed(folders) if part in TOOLS), "")
     if tool:
         folders = folders[len(folders) - folders[::-1].index(tool) :]
-    suffix = next((each for each in _SUFFIXES if file.name.endswith(each)), file.suffix)
-    stem = file.name.removesuffix(suffix)
+    suffix = next((each for each in _SUFFIXES if file.name.lower().endswith(each)), file.suffix)
+    stem = file.name[: len(file.name) - len(suffix)]
     at = _deciding(folders, tool)
     folder, inner = (folders[at], folders[at + 1 :]) if at is not None else ("", [])
-    holds = Holds.COMMAND if (tool, folder) == (".kilocode", "workflows") else _FOLDERS.get(folder)
+    holds = _OWN_FOLDERS.get((tool, folder)) or _FOLDERS.get(folder)
 
-    if file.name == "SKILL.md":
+    if file.name.upper() == "SKILL.MD":
         return ToolPath(file, Holds.SKILL, file.parent.name, tool)
     if holds is Holds.SKILL or stem.lower() == "readme" or (tool == ".gemini" and stem.startswith("_")):
         return None
     if tool and folder.startswith("rules-"):
         return ToolPath(file, Holds.MODE_RULE, folder.removeprefix("rules-"), tool)
+    if re.match(r"\.(roo|kilocode|codeassistant)rules-", file.name):
+        return ToolPath(file, Holds.MODE_RULE, file.name.partition("-")[2], tool)
     if re.search(r"(roo|kilocode|codeassistant)modes$", file.name) or file.name in _MODES:
         return ToolPath(file, Holds.MODES, stem, tool)
     if not (tool and folders):

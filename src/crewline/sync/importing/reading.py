@@ -3,155 +3,180 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from crewline.crew.layers import read_text
-from crewline.crew.pages import is_true, rule_paths, text_of, words_of
+from crewline.crew.pages import text_of
 from crewline.model.errors import BadInput
-from crewline.model.filetext import with_lf
 from crewline.model.syntax.frontmatter import split_loosely
 from crewline.model.syntax.yamltext import Node
+from crewline.sync.importing import pages
 from crewline.sync.importing.documents import read_tree
-from crewline.sync.importing.items import Definition, Found, Kind, Skipped, file_name
+from crewline.sync.importing.items import Definition, Found, Leftover, Skipped, file_name
+from crewline.sync.importing.keys import Keys
 from crewline.sync.importing.origins import is_generated, only_points, without_generated
-from crewline.sync.importing.places import Holds, ToolPath
-from crewline.sync.importing.roles import from_agent, from_mode, keys_among
+from crewline.sync.importing.places import FOLDER_RULES, Holds, ToolPath
+from crewline.sync.importing.references import Files, References
+from crewline.sync.importing.roles import from_agent, from_mode
 from crewline.sync.importing.servers import read_servers
+from crewline.sync.importing.survey import EDITOR_KEYS
 from crewline.sync.marks import WORDS
 
 GENERATED = WORDS
 _POINTS = "it only points into .ai/"
-_COMMAND_KEYS = ("allowed-tools", "tools", "model", "agent", "mode", "subtask", "context", "hooks")
-_MODE_FOLDERS = (".roo", ".kilocode", ".codeassistant")
+_MODE_TOOLS = (".roo", ".kilocode", ".codeassistant")
 
 
-@dataclass
 class Reader:
-    root: Path
-    start: Path
-    """The folder that was asked for. A link may not lead out of it and the project."""
-    failures: list[str] = field(default_factory=list)
-    _modes: set[str] = field(default_factory=set)
+    def __init__(self, files: Files, places: list[ToolPath]) -> None:
+        self._files = files
+        self._places = places
+        self._rules = {place.path for place in places if place.holds is Holds.RULE}
+        self.failures: list[str] = []
+        self.failed: set[str] = set()
+        """The files that `failures` name."""
 
-    def read(self, places: list[ToolPath]) -> Iterator[Found]:
-        for place in sorted(places, key=lambda place: place.holds is Holds.MODE_RULE):
-            origin = self._shown(place.path)
-            try:
-                if place.path.resolve().is_relative_to((self.root / ".ai").resolve()):
+    def read(self) -> Iterator[Found]:
+        for place in self._places:
+            origin = self._files.shown(place.path)
+            with self._noting_failure(origin):
+                if Path(os.path.realpath(place.path)).is_relative_to((self._files.root / ".ai").resolve()):
                     yield Skipped(origin, _POINTS)
-                    continue
-                for found in self._file(place, origin):
-                    yield _checked(found)
-            except BadInput as error:
-                self.failures.append(str(error))
+                elif place.holds is not Holds.MODE_RULE:  # those are read with their mode
+                    yield from map(_checked, self._file(place, origin))
 
-    def _shown(self, path: Path) -> str:
-        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
-
-    def _text(self, path: Path) -> str:
-        real = Path(os.path.realpath(path))
-        if not any(real.is_relative_to(each.resolve()) for each in (self.root, self.start)):
-            raise BadInput("a link that leads out of the project. Import its target.", self._shown(path))
-        return with_lf(read_text(path, self._shown(path)))
+    @contextmanager
+    def _noting_failure(self, origin: str, entry: str = "") -> Iterator[None]:
+        try:
+            yield
+        except BadInput as error:
+            self.failures.append(f"{origin}: {entry}: {error}" if entry else str(error))
+            self.failed.add(origin)
 
     def _file(self, place: ToolPath, origin: str) -> Iterator[Found]:
-        if place.holds is Holds.MODE_RULE:
-            if place.name not in self._modes:
-                yield Skipped(origin, f"no imported mode is named {place.name}")
-            return
-        whole = self._text(place.path)
+        whole = self._files.text(place.path)
         text = without_generated(whole)
         if place.holds in (Holds.MODES, Holds.SETTINGS):
             yield from self._settings(read_tree(whole, origin), place, origin)
         elif is_generated(text) or (text != whole and not text.strip()):
             yield Skipped(origin, GENERATED)
-        elif place.path.suffix == ".toml":
-            tree = read_tree(text, origin)
-            if tree.get("prompt") and not tree.get("developer_instructions"):
-                yield _command(place.name, tree, text_of(tree, "prompt"), origin)
-            elif tree.get("developer_instructions") or place.holds is not Holds.PERHAPS_ROLE:
-                name = text_of(tree, "name") or place.name
-                yield from from_agent(name, tree, text_of(tree, "developer_instructions"), origin)
+        elif place.path.suffix.lower() == ".toml":
+            keys = Keys(read_tree(text, origin))
+            body = keys.text("developer_instructions")
+            if not body and keys.node.get("prompt"):
+                yield pages.command(place.name, keys, keys.text("prompt"), origin)
+            elif body or place.holds is not Holds.PERHAPS_ROLE:
+                yield from from_agent(keys.text("name") or place.name, keys, body, origin)
         else:
-            yield from _page(place, text, origin)
+            yield from self._page(place, text, origin)
+
+    def _page(self, place: ToolPath, text: str, origin: str) -> Iterator[Found]:
+        page = split_loosely(text, origin, prose=("description", "argument-hint"))
+        head, body, references = Keys(page.head), page.body.strip(), References(self._files)
+        if not page.head.entries and re.match(r"-{3,}\s*\n[\w-]+:", body):
+            raise BadInput('the front matter is never closed. End it with "---".', origin, 1)
+        references.name_links("" if place.holds is Holds.SKILL else body, place.path)
+        if place.holds is Holds.RULE and (place.path.name in FOLDER_RULES or place.tool == ".claude"):
+            body = references.expand_mentions(body, place.path, self._rules)
+        else:
+            references.name_mentions(body, place.path)
+        found: list[Found]
+        if place.holds is Holds.RULE:
+            found = [pages.rule(place, head, body, origin)]
+        elif place.holds in (Holds.COMMAND, Holds.SKILL):
+            found = [pages.command(place.name, head, body, origin)]
+        elif place.holds is Holds.ROLE or (page.head.get("description") and not page.head.get("title")):
+            # In Copilot and Kilo Code, `name` is only a label.
+            named = "" if place.tool in (".github", ".kilo", ".kilocode") else head.text("name")
+            found = list(from_agent(named or place.name, head, body, origin))
+        else:
+            found = [Skipped(origin, "nothing marks it as a role; name the file to import it as one")]
+        yield from (_with(references, each) for each in found)
 
     def _settings(self, tree: Node, place: ToolPath, origin: str) -> Iterator[Found]:
         if place.holds is Holds.MODES and not tree.get("customModes") and not tree.null:
             raise BadInput('it has no "customModes".', origin)
-        for mode in tree.at("customModes").items:
-            if any(is_generated(text_of(mode, key)) for key in mode.entries):
-                yield Skipped(origin, GENERATED)
-            else:
-                yield from_mode(mode, self._mode_rules(place.path.parent, text_of(mode, "slug")), origin)
-        for key in ("mcpServers", "servers", "mcp"):
-            if table := tree.get(key):
-                inner = table.get("servers") if key == "mcp" else None
-                if not (place.tool == ".gemini" and key == "mcp"):  # options, there
-                    yield from read_servers(inner or table, origin)
-        for key in ("agent", "agents") if place.tool not in (".codex", ".gemini") else ():
-            for name, agent in (tree.get(key) or Node("", None, 1)).entries.items():
-                prompt = text_of(agent, "prompt") or text_of(agent, "system")
-                yield from from_agent(name, agent, self._included(prompt, place.path.parent), origin)
-        for key in ("command", "commands"):
-            for name, command in (tree.get(key) or Node("", None, 1)).entries.items():
-                body = self._included(text_of(command, "template"), place.path.parent)
-                yield _command(name, command, body, origin)
-        for glob in words_of(tree.get("instructions")) if place.tool != ".codex" else ():
-            if not re.search(r"\.ai/|\.kilo/rules/|AGENTS\.md", glob):
-                yield Skipped(origin, f"`instructions` names {glob}; copy it to .ai/rules/ if roles need it")
+        keys, folder = Keys(tree), place.path.parent
+        keys.take("$schema")
+        if (place.tool, place.path.name) == (".vscode", "settings.json"):
+            keys.take(*(key for key in tree.entries if not re.match(EDITOR_KEYS, key)))
+        for mode in keys.items("customModes"):
+            yield self._mode(mode, folder, origin)
+        for key in ("mcpServers", "servers"):
+            yield from read_servers(keys.table(key), origin)
+        if tree.at("mcp").get("servers"):
+            yield from read_servers(keys.inside("mcp").table("servers"), origin)
+        elif place.tool not in (".gemini", ".vscode"):  # options, there
+            yield from read_servers(keys.table("mcp"), origin)
+        if place.tool not in (".codex", ".gemini", ".claude"):
+            for key in ("agent", "agents", "mode", "command", "commands"):
+                for name, entry in keys.table(key).items():
+                    with self._noting_failure(origin, f"{key}.{name}"):
+                        yield from self._entry(key, name, Keys(entry), folder, origin)
+            for glob in keys.texts("instructions"):
+                yield from self._instructions(glob, folder, origin)
+        if left := keys.left():
+            yield Leftover(origin, left)
 
-    def _included(self, prompt: str, folder: Path) -> str:
-        def content(found: re.Match[str]) -> str:
-            is_own_text = found[1].endswith((".md", ".txt")) and ".ai/" not in found[1]
-            return self._text(folder / found[1]).strip() if is_own_text else found[0]
+    def _entry(self, key: str, name: str, entry: Keys, folder: Path, origin: str) -> Iterator[Found]:
+        references = References(self._files)
+        is_command = key.startswith("command")
+        body = entry.text("template") if is_command else entry.text("prompt", "system")
+        body = references.expand_files(body, folder)
+        references.name_mentions(body, folder / name)
+        if is_command:
+            yield _with(references, pages.command(name, entry, body, origin))
+        else:
+            references.lost += ["the tool's own variables"] if "{env:" in body else []
+            yield from (_with(references, each) for each in from_agent(name, entry, body, origin))
 
-        return re.sub(r"\{file:([^}\0]+)\}", content, prompt)
+    def _instructions(self, glob: str, folder: Path, origin: str) -> Iterator[Found]:
+        """OpenCode's list of more rule files."""
+        if ".ai/" in glob:
+            return
+        if "://" in glob:  # the rest of an address may hold a secret
+            yield Leftover(origin, ["an address in `instructions` (not fetched)"])
+            return
+        folder = folder.parent if folder.name in (".opencode", ".kilo") else folder
+        files: list[Path] = []
+        if not glob.startswith(("/", "~")) and ".." not in Path(glob).parts:
+            with suppress(ValueError, OSError, IndexError):
+                files = sorted(file for file in folder.glob(glob) if "node_modules" not in file.parts)
+        if not files:
+            yield Leftover(origin, [f"{glob} in `instructions` (no such file in the project)"])
+        for file in (file for file in files if file not in self._rules):
+            shown = self._files.shown(file)
+            if why := self._files.refusal(file):
+                yield Skipped(shown, f"named in `instructions`, but {why}")
+                continue
+            self._rules.add(file)
+            name = "-".join(file.relative_to(folder).with_suffix("").parts)
+            with self._noting_failure(shown):
+                yield from self._file(ToolPath(file, Holds.RULE, name, ""), shown)
 
-    def _mode_rules(self, folder: Path, slug: str) -> list[str]:
-        self._modes.add(slug)
-        files = (
-            sorted((folder / tool / f"rules-{file_name(slug)}").rglob("[!.]*")) for tool in _MODE_FOLDERS
-        )
-        texts = (self._text(file).strip() for each in files for file in each if file.is_file())
-        return [text for text in dict.fromkeys(texts) if not is_generated(text)]
+    def _mode(self, mode: Node, folder: Path, origin: str) -> Found:
+        if any(is_generated(text_of(mode, key)) for key in mode.entries):
+            return Skipped(origin, GENERATED)
+        slug, references = file_name(text_of(mode, "slug")), References(self._files)
+        files = [
+            file for tool in _MODE_TOOLS for file in sorted((folder / tool / f"rules-{slug}").rglob("[!.]*"))
+        ]
+        texts = []
+        # A single file counts only where there is no folder.
+        for file in files or [folder / f"{tool}rules-{slug}" for tool in _MODE_TOOLS]:
+            if file.is_file() and ".local." not in file.name:
+                with self._noting_failure(self._files.shown(file)):
+                    texts.append(self._files.text(file).strip())
+                    references.parts.append(self._files.shown(file))
+        rules = [text for text in dict.fromkeys(texts) if not is_generated(text)]
+        return _with(references, from_mode(Keys(mode), rules, origin))
 
 
-def _page(place: ToolPath, text: str, origin: str) -> Iterator[Found]:
-    page = split_loosely(text, origin, prose=("description", "argument-hint"))
-    head, body = page.head, page.body.strip()
-    if place.holds is Holds.RULE:
-        body = re.sub(r"(?m)^@(\./)?(AGENTS|CLAUDE)\.md *$", "", body).strip()  # each is a rule of its own
-        paths = rule_paths(head)
-        on_request = head.get("alwaysApply") and not is_true(head, "alwaysApply") and not paths
-        lost = ["being used only on request (every role now gets it)"] if on_request else []
-        yield Definition(Kind.RULE, file_name(place.name), origin, body, {"paths": paths or None}, lost)
-    elif place.holds in (Holds.COMMAND, Holds.SKILL):
-        command = _command(place.name, head, body, origin)
-        if place.holds is Holds.SKILL and any(each != place.path for each in place.path.parent.iterdir()):
-            command.lost.append("the skill's other files, which stay where they are")
-        yield command
-    elif place.holds is Holds.ROLE or (head.get("description") and not head.get("title")):
-        if not head.entries and re.match(r"-{3,}\s*\n[\w-]+:", body):
-            raise BadInput('the front matter is never closed. End it with "---".', origin, 1)
-        # In Copilot and Kilo Code, `name` is only a label.
-        named = "" if place.tool in (".github", ".kilo", ".kilocode") else text_of(head, "name")
-        yield from from_agent(named or place.name, head, body, origin)
-    else:
-        yield Skipped(origin, "nothing marks it as a role; name the file to import it as one")
-
-
-def _command(name: str, head: Node, body: str, origin: str) -> Definition:
-    body = body.replace("{{args}}", "$ARGUMENTS")
-    inputs = re.compile(r"\$\{input:([^:}]+)[^}]*\}")
-    if len(set(inputs.findall(body))) == 1:
-        body = inputs.sub("$ARGUMENTS", body)
-    lost = keys_among(head, _COMMAND_KEYS)
-    if own := re.search(r"\$[1-9]\b|\$\{input:|[!@]\{", body):
-        lost.append(f"the meaning of {own[0]}, which differs between tools")
-    item = Definition(Kind.COMMAND, file_name(name), origin, body.strip(), lost=lost)
-    item.head = {key: text_of(head, key) for key in ("description", "argument-hint")}
-    return item
+def _with(references: References, found: Found) -> Found:
+    if isinstance(found, Definition):
+        found.lost = list(dict.fromkeys(found.lost + references.lost))
+        found.parts = references.parts
+    return found
 
 
 def _checked(found: Found) -> Found:

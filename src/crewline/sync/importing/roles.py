@@ -1,75 +1,106 @@
 """Agents and modes as roles."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from crewline.crew.abilities import Abilities, read_abilities
-from crewline.crew.pages import is_true, text_of, words_of
+from crewline.crew.pages import text_of
 from crewline.crew.roles import model_of, servers_of
-from crewline.model.syntax.yamltext import Node, fold
-from crewline.model.text import some
+from crewline.model.settings import Effort
+from crewline.model.syntax.yamltext import Node
 from crewline.sync.importing.items import Definition, Found, Kind, Skipped, file_name
+from crewline.sync.importing.keys import Keys
 from crewline.sync.importing.patterns import as_globs
 from crewline.sync.importing.servers import read_servers
 
-# The other keys are kept, or only label a role.
-_BEHAVIOUR = (
-    *("hooks", "skills", "memory", "maxTurns", "steps", "temperature", "top_p", "effort", "isolation"),
-    *("model_reasoning_effort", "handoffs", "agents", "initialPrompt"),
-)
 _GROUPS = {"read": ("Read", "Glob", "Grep"), "edit": ("Edit", "Write"), "command": ("Bash",)}
 _GROUPS |= {"browser": ("WebFetch",)}
 
 
-def from_agent(name: str, head: Node, body: str, origin: str) -> Iterator[Found]:
-    if is_true(head, "disable") or is_true(head, "disabled"):
+def from_agent(name: str, head: Keys, body: str, origin: str) -> Iterator[Found]:
+    if head.flag("disable") or head.flag("disabled"):
         yield Skipped(origin, f"{name} is turned off")
         return
-    abilities = read_abilities(head)
-    abilities.lost += keys_among(head, _BEHAVIOUR)
-    role = _role(name, text_of(head, "description"), body, abilities, origin)
+    abilities = _abilities(head)
+    role = _role(name, head.text("description"), body, abilities, origin)
     whole = [tool[5:] for tool in abilities.tools or [] if re.fullmatch(r"mcp__(?:(?!__).)+(__\*)?", tool)]
-    servers = [*servers_of(head), *(each.removesuffix("__*") for each in whole)]
-    role.head |= {"model": model_of(head), "mcp_servers": list(dict.fromkeys(servers)) or None}
-    if (minutes := text_of(head, "timeout_mins")).isdecimal() and int(minutes[:6]):
-        role.head["timeout_s"] = str(int(minutes[:6]) * 60)
+    servers = [*servers_of(head.node), *(each.removesuffix("__*") for each in whole)]
+    role.head |= {"model": model_of(head.node), "mcp_servers": list(dict.fromkeys(servers)) or None}
+    if len(head.texts("model")) > 1:
+        role.lost.append("each `model` but the first")
+    for key in ("effort", "model_reasoning_effort", "reasoningEffort"):
+        if "effort" not in role.head and head.take_if(key, *Effort):
+            role.head["effort"] = text_of(head.node, key).lower()
+    if (minutes := text_of(head.node, "timeout_mins")).isdecimal() and int(minutes[:6]):
+        role.head["timeout_s"] = str(int(head.text("timeout_mins")[:6]) * 60)
+    head.take_if("name", role.name)
+    head.take_if("mode", "all", "subagent")  # as every role is
+    head.take("mcp_servers")
+    role.lost += head.left()
     yield role
-    if inline := head.get("mcp_servers"):
+    if inline := head.node.get("mcp_servers"):
         for table in inline.items or [inline]:
-            yield from read_servers(table, origin)
+            yield from read_servers(table.entries, origin)
 
 
-def from_mode(mode: Node, rules: Sequence[str], origin: str) -> Found:
-    name = text_of(mode, "slug")
+def _abilities(head: Keys) -> Abilities:
+    """Takes the keys that the abilities answer for."""
+    abilities = read_abilities(head.node)
+    for key in ("tools", "permission", "permissions"):
+        rules = head.inside(key)
+        rules.take(*filter(_is_tool, rules.node.entries))
+        if not rules.node.entries:
+            head.texts(key)
+    for key in ("permission", "permissions"):
+        actions = dict.fromkeys(text_of(rule, "action") for rule in head.items(key))
+        abilities.lost += [f"`{key}.{action}`" for action in actions if not _is_tool(action)]
+    if abilities.tools is not None:  # otherwise nothing was banned
+        head.words("disallowedTools")
+    head.flag("readonly")
+    if abilities.writes == []:
+        head.take_if("sandbox_mode", "read-only")
+        head.take_if("permissionMode", "plan")
+    return abilities
+
+
+def _is_tool(name: str) -> bool:
+    """Whether a rule about it has any effect on a role."""
+    banned = Node({"tools": Node({name: Node("false", None, 1)}, None, 1)}, None, 1)
+    return read_abilities(banned).tools is not None
+
+
+def from_mode(mode: Keys, rules: Sequence[str], origin: str) -> Found:
+    name = mode.text("slug")
     if not name:
         return Skipped(origin, "a mode has no slug")
     abilities = Abilities()
     tools: list[str] = []
-    for group in mode.at("groups").items:
-        word = str(group.at(0).value)
-        tools += _GROUPS.get(word, ())
+    for group in mode.items("groups"):
+        word = group.at(0).value if isinstance(group.at(0).value, str) else "?"
+        tools += _GROUPS.get(str(word), ())
+        options = Keys(group.at(1), f"groups.{word}.")
         if word == "mcp":
             abilities.lost.append("the use of every MCP server (name some in mcp_servers)")
-        if word == "edit" and (pattern := text_of(group.at(1), "fileRegex")):
+        elif word not in _GROUPS:
+            abilities.lost.append(f"`groups.{word}`")
+        if word == "edit" and (pattern := options.text("fileRegex")):
             abilities.writes = as_globs(pattern) or []
             if not abilities.writes:
                 abilities.lost.append(f"leave to edit {pattern} (it writes nothing until you set `writes`)")
+        abilities.lost += options.left()
     abilities.tools = list(dict.fromkeys(tools))
     abilities.settle()
-    parts = (text_of(mode, "roleDefinition"), text_of(mode, "customInstructions"), *rules)
-    about = dict.fromkeys(filter(None, (text_of(mode, "description"), text_of(mode, "whenToUse"))))
-    description = "\n".join(about) or text_of(mode, "name")
+    parts = (mode.text("roleDefinition"), mode.text("customInstructions"), *rules)
+    about = dict.fromkeys(filter(None, (mode.text("description"), mode.text("whenToUse"))))
+    description = "\n".join(about) or mode.text("name")
+    mode.take_if("name", name)
+    mode.take_if("source", "project")
+    abilities.lost += mode.left()
     return _role(name, description, "\n\n".join(filter(None, parts)), abilities, origin)
-
-
-def keys_among(head: Node, keys: Collection[str]) -> list[str]:
-    folded = set(map(fold, keys))
-    stated = (key for key, node in head.entries.items() if node.entries or node.items or words_of(node))
-    return [f"`{key}`" for key in stated if fold(key) in folded]
 
 
 def _role(name: str, description: str, body: str, abilities: Abilities, origin: str) -> Definition:
     name = file_name(name)
-    unknown = [f"the tools {some(abilities.unknown)}"] if abilities.unknown else []
+    unknown = [f"the tools {', '.join(abilities.unknown)}"] if abilities.unknown else []
     head = {"name": name, "description": description, "tools": abilities.tools, "writes": abilities.writes}
     return Definition(Kind.ROLE, name, origin, body.strip(), head, unknown + abilities.lost)

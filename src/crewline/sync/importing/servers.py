@@ -4,25 +4,31 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from crewline.crew.pages import is_true, text_of
 from crewline.model import secrets
 from crewline.model.settings import McpServer
 from crewline.model.syntax.yamltext import Node
 from crewline.sync.importing.items import Server, Skipped
+from crewline.sync.importing.keys import Keys
 
 _REFERENCE = re.compile(r"\$?\{(?:env|input):([\w-]+)\}|\$\{(\w+)(?::-[^}]*)?\}|^\$([A-Z_][A-Z\d_]*)$")
 _RANDOM = re.compile(r"(?=[\w+-]*\d)(?=[\w+-]*[A-Za-z])(?:[\w+]{16}|[\da-f-]{32})|\b(?:sk|xox\w|glpat)-\S{8}")
 _CREDENTIAL = re.compile(r"://[^/\s]*@|\b(?:bearer|basic) +\S", re.IGNORECASE)
 _NAMED = re.compile(r"""([\w-]+)["']?\s*[=:]\s*["']?[^\s"'&]""")
-_UNSUPPORTED = ("headers", "http_headers", "bearer_token_env_var", "cwd", "envFile", "disabledTools", "tools")
+_UNFILLED = {
+    r"\$\{\w+:-[^}]": "a variable's default",
+    r"\{file:": "the text of {file:…}",
+    r"\$\{input:": "asking for ${input:…} (set it in your environment)",
+    r"\$\{(workspace\w+|userHome|\w+Path|CLAUDE_\w+|config:.*)\}": "the tool's own variables",
+}
 
 
-def read_servers(table: Node, origin: str) -> Iterator[Server | Skipped]:
-    for name, node in table.entries.items():
-        run = _words(node.get("command")) if text_of(node, "command") or node.at("command").items else []
-        run += _words(node.get("args")) if run else []
-        url = text_of(node, "httpUrl") or text_of(node, "url") or text_of(node, "serverUrl")
-        if is_true(node, "disabled") or text_of(node, "enabled").lower() == "false":
+def read_servers(table: dict[str, Node], origin: str) -> Iterator[Server | Skipped]:
+    for name, entry in table.items():
+        node = Keys(entry)
+        run = node.texts("command")
+        run = run + node.texts("args") if any(word.strip() for word in run) else []
+        url = "" if run else node.text("httpUrl", "url", "serverUrl")
+        if node.flag("disabled") or node.flag("enabled") is False:
             yield Skipped(origin, f"the MCP server {name} is turned off")
         elif run[-1:] == ["mcp"] and any(word.rpartition("/")[2] == "crewline" for word in run):
             yield Skipped(origin, f"the MCP server {name} is crewline itself")
@@ -32,18 +38,22 @@ def read_servers(table: Node, origin: str) -> Iterator[Server | Skipped]:
             yield _server(name, node, run, url, origin)
 
 
-def _words(node: Node | None) -> list[str]:
-    items = node.items or [node] if node else []
-    return [each.value for each in items if isinstance(each.value, str) and not each.null]
-
-
-def _server(name: str, node: Node, run: list[str], url: str, origin: str) -> Server:
-    lost = [f"`{key}`" for key in _UNSUPPORTED if node.get(key)]
-    if text_of(node, "type") in ("sse", "ws"):
-        lost.append(f"the transport {text_of(node, 'type')}")
+def _server(name: str, node: Keys, run: list[str], url: str, origin: str) -> Server:
+    lost: list[str] = []
+    for key in ("type", "transport"):
+        node.take_if(key, "stdio", "local", "http", "remote", "streamable-http", "streamableHttp")
+    if node.take_if("type", "sse", "ws"):
+        lost.append(f"the transport {node.text('type')}")
+    for key in ("headers", "http_headers"):  # so that the same secret is known in a rule's text
+        headers = Keys(node.node.get(key) or Node("", None, 1))
+        values = {header: headers.text(header) for header in headers.node.entries}
+        secrets.learn(
+            {header.replace("-", "_"): value for header, value in values.items() if "{" not in value}
+        )
     prefix = re.sub(r"\W", "_", name).upper()
 
     def kept(value: str, variable: str, *, is_secret: bool = False) -> str:
+        lost.extend(loss for sign, loss in _UNFILLED.items() if re.search(sign, value) and loss not in lost)
         value = _REFERENCE.sub(
             lambda found: "${" + found[found.lastindex or 0].replace("-", "_") + "}", value
         )
@@ -55,7 +65,8 @@ def _server(name: str, node: Node, run: list[str], url: str, origin: str) -> Ser
         return "${" + variable + "}"
 
     if not run:
-        return Server(name, origin, McpServer(url=kept(url, f"{prefix}_URL")), lost)
+        url = kept(url, f"{prefix}_URL")
+        return Server(name, origin, McpServer(url=url), lost + node.left())
     if (
         " " in run[0]
         and len(run) == 1
@@ -73,14 +84,17 @@ def _server(name: str, node: Node, run: list[str], url: str, origin: str) -> Ser
         else:
             follows = at > 0 and re.fullmatch(r"-[\w-]+", run[at - 1]) and _names_secret(run[at - 1])
             words.append(kept(word, variable, is_secret=bool(follows) and not word.startswith("--")))
-    given = node.get("env") or node.get("environment") or Node("", None, 1)
-    values = {key: text_of(given, key) for key in given.entries}
+    given = node.inside("env" if node.node.get("env") else "environment")
+    values = {key: f"${{{key}}}" for key in node.texts("env_vars")}
+    values |= {
+        key: given.text(key) for key, value in given.node.entries.items() if isinstance(value.value, str)
+    }
     secrets.learn({key: value for key, value in values.items() if "{" not in value}, private=True)
     env = {
         key: kept(value, key, is_secret=_names_secret(key) or secrets.mask(value) != value)
         for key, value in values.items()
     }
-    return Server(name, origin, McpServer(run=words, env=env), lost)
+    return Server(name, origin, McpServer(run=words, env=env), lost + node.left())
 
 
 def _names_secret(name: str) -> bool:

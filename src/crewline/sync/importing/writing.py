@@ -12,24 +12,41 @@ from crewline.crew.settings import read_settings
 from crewline.model import secrets
 from crewline.model.errors import BadInput
 from crewline.model.syntax.yamltext import parse
-from crewline.sync.importing.items import Definition, Found, Kind, Server, Skipped
+from crewline.sync.importing.items import Definition, Found, Kind, Leftover, Server, Skipped
+
+_SAME = ".ai/ already has the same"
+# In prose, only shapes that can't be anything else.
+_TOKEN = re.compile(
+    r"\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox\w-|AIza|npm_|hf_)(?=[\w-]*\d)(?=[\w-]*[^\W_]{16})[\w-]{20,}"
+    r"|\bAKIA[A-Z\d]{16}\b|(?s:-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*-----)"
+)
 
 
 @dataclass(frozen=True)
 class Added:
-    what: str
+    kind: str
+    name: str
     file: str
     origin: str
     lost: list[str]
     replaces: bool = False
     """A built-in role."""
+    parts: list[str] = field(default_factory=list)
+
+    @property
+    def what(self) -> str:
+        return f"{self.kind} {self.name}"
 
 
 @dataclass
 class Imported:
     added: list[Added] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    leftovers: list[Leftover] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    whole: list[str] = field(default_factory=list)
+    """All the tools' files, and the folders of which that list lacks nothing."""
 
 
 class Writer:
@@ -56,6 +73,8 @@ class Writer:
             done = self._server(done) if isinstance(done, Server) else done
             if isinstance(done, Added):
                 outcome.added.append(done)
+            elif isinstance(done, Leftover):
+                outcome.leftovers.append(done)
             elif done not in outcome.skipped:
                 outcome.skipped.append(done)
         return outcome
@@ -63,16 +82,19 @@ class Writer:
     def _item(self, item: Definition) -> Added | Skipped:
         inner = f"{item.kind.folder}/{item.name}.md"
         path, shown, text = self._own.path / inner, f".ai/{inner}", item.text()
-        lost = list(item.lost)
+        clean = text
         for value in secrets.secrets_in(text):
-            text = text.replace(value, secrets.mask(value))
-            lost.append("a secret in its text")
+            clean = clean.replace(value, secrets.mask(value))
+        clean = _TOKEN.sub("[secret]", clean)
+        lost, text = item.lost + (["a secret in its text"] if clean != text else []), clean
+        same = Skipped(item.origin, _SAME, f"{item.kind} {item.name}", lost, item.parts)
         if there := self._taken.get((item.kind, item.name.lower())):
-            file = self._own.path.parent / there
-            how = "is the same" if file.read_bytes() == text.encode() else "differs, and is kept"
-            return Skipped(item.origin, f"{there} {how}")
-        if item.kind is Kind.RULE and (there := self._rules.get(text)):
-            return Skipped(item.origin, f"{there} is the same")
+            is_same = (self._own.path.parent / there).read_bytes() == text.encode()
+            if is_same or (item.kind is Kind.RULE and text in self._rules):
+                return same
+            return Skipped(item.origin, f"{there} differs, and is kept")
+        if item.kind is Kind.RULE and text in self._rules:
+            return same
         if path.exists() or path.is_symlink():
             return Skipped(item.origin, f"{shown} differs, and is kept")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -82,7 +104,7 @@ class Writer:
         if item.kind is Kind.RULE:
             self._rules[text] = shown
         replaces = item.kind is Kind.ROLE and item.name in self._shipped
-        return Added(f"{item.kind} {item.name}", shown, item.origin, lost, replaces)
+        return Added(item.kind, item.name, shown, item.origin, lost, replaces, item.parts)
 
     def _server(self, server: Server) -> Added | Skipped:
         source = self._own.settings()
@@ -90,8 +112,10 @@ class Writer:
         text = source.text() if source else ""
         source = source or Source(self._own.path / "crewline.yaml", ".ai/crewline.yaml", self._own.layer)
         what = f"MCP server {server.name}"
+        if known.get(server.name) == server.settings:
+            return Skipped(server.origin, _SAME, what, server.lost)
         if server.name in known:
-            return Skipped(server.origin, f"{source.shown} already has the {what}")
+            return Skipped(server.origin, f"{source.shown} has another {what}, which is kept")
         longer = _with_server(text, server)
         try:
             fits = set(parse(longer, None).at("mcp_servers").entries) == {*known, server.name}
@@ -101,7 +125,7 @@ class Writer:
             return Skipped(server.origin, f"add the {what} to {source.shown} by hand")
         source.path.parent.mkdir(parents=True, exist_ok=True)
         source.path.write_bytes(longer.encode())
-        return Added(what, source.shown, server.origin, server.lost)
+        return Added("MCP server", server.name, source.shown, server.origin, server.lost)
 
 
 def _with_server(text: str, server: Server) -> str:

@@ -1,0 +1,94 @@
+"""What an import did, in few lines that leave out no file and no loss."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from crewline.sync.importing.writing import Added, Imported
+
+Item = TypeVar("Item")
+_FEW = 8
+"""Up to this many things of a kind get a line each."""
+
+
+def report(outcome: Imported) -> str:
+    names = _Names(outcome)
+    reasons = _grouped(
+        (each.reason, origin) for each in outcome.skipped for origin in (each.origin, *each.parts)
+    )
+    return "\n".join(
+        [
+            *_additions(outcome.added, names),
+            *_losses(outcome, names),
+            *(f"Skipped {names.of(origins)}: {reason}." for reason, origins in reasons.items()),
+            f"{len(outcome.added)} added, {len(outcome.skipped)} skipped.",
+        ]
+    )
+
+
+def _additions(added: list[Added], names: "_Names") -> Iterator[str]:
+    for kind, items in _grouped((each.kind, each) for each in added).items():
+        if len(items) > _FEW:
+            origins = [origin for each in items for origin in (each.origin, *each.parts)]
+            yield f"Added {len(items)} {kind}s to .ai/, from {names.of(origins)}."
+        else:
+            for each in items:
+                yield f"Added the {each.what} to {each.file}, from {names.of([each.origin, *each.parts])}."
+    for each in added:
+        if each.replaces:
+            yield f"The {each.what} takes the place of the built-in role."
+
+
+def _losses(outcome: Imported, names: "_Names") -> Iterator[str]:
+    """One line for all the losses that the same files share."""
+    held = Counter(each.origin for each in (*outcome.added, *outcome.skipped, *outcome.leftovers))
+    pairs = [(loss, each.origin) for each in outcome.leftovers for loss in each.lost]
+    for origin, what, lost in [
+        *((each.origin, each.what, each.lost) for each in outcome.added),
+        *((each.origin, each.what, each.lost) for each in outcome.skipped),
+    ]:
+        pairs += [(loss, f"{origin} ({what})" if held[origin] > 1 else origin) for loss in lost]
+    shared = _grouped((names.of(origins), loss) for loss, origins in _grouped(pairs).items())
+    for where, losses in shared.items():
+        yield f"Lost from {where}: {'; '.join(losses)}."
+
+
+def _grouped(pairs: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
+    groups: dict[str, list[Item]] = defaultdict(list)
+    for key, item in pairs:
+        groups[key].append(item)
+    return groups
+
+
+class _Names:
+    def __init__(self, outcome: Imported) -> None:
+        self._files = set(outcome.files)
+        self._whole = set(outcome.whole)
+        self._sizes = Counter(folder for file in outcome.files for folder in self._folders(file))
+
+    def of(self, origins: list[str]) -> str:
+        """A folder stands for its files if all of them are meant. Files of one folder share its name."""
+        origins = list(dict.fromkeys(origins))
+        meant = Counter(folder for file in origins if file in self._files for folder in self._folders(file))
+        full = {folder for folder, count in meant.items() if count == self._sizes[folder] > 2}
+        parts = []
+        for origin in origins:
+            top = next((folder for folder in self._folders(origin) if folder in full), None)
+            parts.append(f"{top}/ (all {meant[top]} files)" if top else origin)
+        return ", ".join(_braced([part.split("/") for part in dict.fromkeys(parts)]))
+
+    def _folders(self, file: str) -> list[str]:
+        """Those above it that were listed whole, outermost first."""
+        above = [str(each) for each in reversed(PurePosixPath(file).parents)]
+        return next((above[at:] for at, folder in enumerate(above) if folder in self._whole), [])
+
+
+def _braced(paths: list[list[str]]) -> Iterator[str]:
+    """As a shell writes them: `a/{b, c, d}`."""
+    for first, rests in _grouped((path[0], path[1:]) for path in paths).items():
+        if len(rests) < 3 or not all(rests):
+            yield from ("/".join([first, *rest]) for rest in rests)
+        else:
+            inner = list(_braced(rests))
+            yield f"{first}/{inner[0]}" if len(inner) == 1 else f"{first}/{{{', '.join(inner)}}}"
