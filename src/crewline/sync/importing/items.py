@@ -53,7 +53,7 @@ class Server:
 class Skipped:
     origin: str
     reason: str
-    what: str = ""
+    name: str = ""
     lost: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     """These three are as in an addition, for what `.ai/` already has."""

@@ -15,6 +15,9 @@ from crewline.sync.importing.survey import is_ignored, is_personal
 _CODE = r"(?s:^ *(?P<fence>```+|~~~+).*?(?:^ *(?P=fence)|\Z))|`[^`\n]+`"
 _MENTION = re.compile(rf"(?m){_CODE}|(?<![^\s(*])@(?P<path>[\w.~/](?:[\w.~/@+-]|\\ )*(?<![.]))")
 _LINK = re.compile(rf"(?m){_CODE}|(?:\]\(|#file:)(?P<path>[\w./-]+\.\w+)")
+_SECRET_FILE = re.compile(
+    r"(?i)^\.(env|netrc|npmrc)|\.(env|pem|key)$|(secret|token|password|credential|key)s?(\.txt)?$"
+)
 _MOST_HOPS = 5
 
 
@@ -36,6 +39,9 @@ class Files:
     def text(self, path: Path) -> str:
         if self.top_of(path) is None:
             raise BadInput("a link that leads out of the project. Import its target.", self.shown(path))
+        real = Path(os.path.realpath(path))
+        if real.name != path.name and (is_personal(real) or _SECRET_FILE.search(real.name)):
+            raise BadInput("a link to a file that may hold secrets. Import its target.", self.shown(path))
         return with_lf(read_text(path, self.shown(path)))
 
     def refusal(self, path: Path) -> str:
@@ -50,8 +56,9 @@ class Files:
             and real.name != "README"
         ):
             return "not prose"
-        is_secret = re.search(r"(?i)(secret|token|passw|credential|key|env)[^/]*\.txt$", real.name)
-        return "private" if is_secret or is_personal(real) or is_ignored(real, top) else ""
+        return (
+            "private" if _SECRET_FILE.search(real.name) or is_personal(real) or is_ignored(real, top) else ""
+        )
 
 
 @dataclass

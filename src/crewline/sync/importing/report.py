@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from crewline.sync.importing.writing import Added, Imported
+from crewline.sync.importing.items import Skipped
+from crewline.sync.importing.writing import SERVER, Added, Imported
 
 Item = TypeVar("Item")
-_FEW = 8
+_FEW = 3
 """Up to this many things of a kind get a line each."""
 
 
@@ -31,7 +32,8 @@ def _additions(added: list[Added], names: "_Names") -> Iterator[str]:
     for kind, items in _grouped((each.kind, each) for each in added).items():
         if len(items) > _FEW:
             origins = [origin for each in items for origin in (each.origin, *each.parts)]
-            yield f"Added {len(items)} {kind}s to .ai/, from {names.of(origins)}."
+            where = items[0].file if kind == SERVER else f"{PurePosixPath(items[0].file).parent}/"
+            yield f"Added {len(items)} {kind}s to {where}, from {names.of(origins)}."
         else:
             for each in items:
                 yield f"Added the {each.what} to {each.file}, from {names.of([each.origin, *each.parts])}."
@@ -42,14 +44,19 @@ def _additions(added: list[Added], names: "_Names") -> Iterator[str]:
 
 def _losses(outcome: Imported, names: "_Names") -> Iterator[str]:
     """One line for all the losses that the same files share."""
-    held = Counter(each.origin for each in (*outcome.added, *outcome.skipped, *outcome.leftovers))
-    pairs = [(loss, each.origin) for each in outcome.leftovers for loss in each.lost]
-    for origin, what, lost in [
-        *((each.origin, each.what, each.lost) for each in outcome.added),
-        *((each.origin, each.what, each.lost) for each in outcome.skipped),
-    ]:
-        pairs += [(loss, f"{origin} ({what})" if held[origin] > 1 else origin) for loss in lost]
-    shared = _grouped((names.of(origins), loss) for loss, origins in _grouped(pairs).items())
+    items: list[Added | Skipped] = [*outcome.added, *outcome.skipped]
+    held = Counter([each.origin for each in items] + [each.origin for each in outcome.leftovers])
+    pairs = [(loss, (each.origin, "")) for each in outcome.leftovers for loss in each.lost]
+    for each in items:
+        pairs += [(loss, (each.origin, each.name if held[each.origin] > 1 else "")) for loss in each.lost]
+
+    def label(file: str, entries: list[str]) -> str:
+        return f"{file} ({', '.join(entry or 'top level' for entry in entries)})" if any(entries) else file
+
+    shared = _grouped(
+        (names.of([label(*each) for each in _grouped(places).items()]), loss)
+        for loss, places in _grouped(pairs).items()
+    )
     for where, losses in shared.items():
         yield f"Lost from {where}: {'; '.join(losses)}."
 
@@ -89,6 +96,8 @@ def _braced(paths: list[list[str]]) -> Iterator[str]:
     for first, rests in _grouped((path[0], path[1:]) for path in paths).items():
         if len(rests) < 3 or not all(rests):
             yield from ("/".join([first, *rest]) for rest in rests)
+        elif all(len(rest) == 2 and rest[1] == "SKILL.md" for rest in rests):
+            yield f"{first}/{{{', '.join(rest[0] for rest in rests)}}}/SKILL.md"
         else:
             inner = list(_braced(rests))
             yield f"{first}/{inner[0]}" if len(inner) == 1 else f"{first}/{{{', '.join(inner)}}}"

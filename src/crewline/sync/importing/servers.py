@@ -40,10 +40,13 @@ def read_servers(table: dict[str, Node], origin: str) -> Iterator[Server | Skipp
 
 def _server(name: str, node: Keys, run: list[str], url: str, origin: str) -> Server:
     lost: list[str] = []
+    unset: list[str] = []
     for key in ("type", "transport"):
         node.take_if(key, "stdio", "local", "http", "remote", "streamable-http", "streamableHttp")
     if node.take_if("type", "sse", "ws"):
         lost.append(f"the transport {node.text('type')}")
+    if ".gemini/" in origin and url and not (node.node.get("httpUrl") or node.node.get("type")):
+        lost.append("the transport sse")  # what a bare `url` means there
     for key in ("headers", "http_headers"):  # so that the same secret is known in a rule's text
         headers = Keys(node.node.get(key) or Node("", None, 1))
         values = {header: headers.text(header) for header in headers.node.entries}
@@ -61,12 +64,15 @@ def _server(name: str, node: Keys, run: list[str], url: str, origin: str) -> Ser
         only_refers = literal != value and literal.strip().lower() in ("", "bearer")
         if not value or only_refers or not (is_secret or _holds_secret(literal)):
             return value
-        lost.append(f"a secret (set {variable} in your environment)")
+        unset.append(variable)
         return "${" + variable + "}"
 
+    def server(settings: McpServer) -> Server:
+        secret = [f"a secret (set {', '.join(unset)} in your environment)"] if unset else []
+        return Server(name, origin, settings, lost + secret + node.left())
+
     if not run:
-        url = kept(url, f"{prefix}_URL")
-        return Server(name, origin, McpServer(url=url), lost + node.left())
+        return server(McpServer(url=kept(url, f"{prefix}_URL")))
     if (
         " " in run[0]
         and len(run) == 1
@@ -94,7 +100,7 @@ def _server(name: str, node: Keys, run: list[str], url: str, origin: str) -> Ser
         key: kept(value, key, is_secret=_names_secret(key) or secrets.mask(value) != value)
         for key, value in values.items()
     }
-    return Server(name, origin, McpServer(run=words, env=env), lost + node.left())
+    return server(McpServer(run=words, env=env))
 
 
 def _names_secret(name: str) -> bool:

@@ -17,10 +17,10 @@ _TOOL_NAME = re.compile(
     r"|\.(agents|aiexclude|worktreeinclude|mcp\.json)|(AGENTS?|CLAUDE|GEMINI)(\.\w+)?\.(md|MD)"
     r"|(agents|claude|gemini)\.md|gemini-extension\.json"
 )
+_COPILOT = ("agents", "chatmodes", "prompts", "instructions", "skills", "hooks", "plugin", "plugins")
 # Most of what is in these two folders is no coding tool's.
 _SHARED = {
-    ".github": r"(agents|chatmodes|prompts|instructions|skills|hooks|plugins?)(/.*)?"
-    r"|.*(copilot|[lm][sc]p\.json).*",
+    ".github": rf"({'|'.join(_COPILOT)})(/.*)?|.*(copilot|[lm][sc]p\.json).*",
     ".vscode": r"mcp\.json|.*\.toolsets\.jsonc",
 }
 EDITOR_KEYS = r"github\.copilot|chat\.|mcp\b|roo-cline|kilo-code"
@@ -49,7 +49,7 @@ def survey(path: Path, root: Path) -> Survey:
     if not is_project:
         tops, files = [path], list(_walk(path, bounds))
     found = Survey(whole=[top for top in tops if top.name not in _SHARED])
-    found.whole += [each for name in _SHARED if (path / name).is_dir() for each in (path / name).iterdir()]
+    found.whole += [path / ".github" / name for name in _COPILOT] if is_project else []
     skills = {file.parent for file in files if file.name.upper() == "SKILL.MD"}
     for file in files:
         found.files[file] = _reason(file, skills)
@@ -59,6 +59,8 @@ def survey(path: Path, root: Path) -> Survey:
         found.files[each] = _PERSONAL if is_personal(each) else _ELSEWHERE if each.is_dir() else NO_PLACE
         if any((folder / ".ai").is_dir() for folder in each.parents[: len(each.relative_to(path).parts) - 1]):
             found.files[each] = "in a folder that has its own .ai/"
+        elif is_ignored(each, path):
+            found.files[each] = _PERSONAL
         elif each.name in FOLDER_RULES:
             found.places.append(_scoped(ToolPath(each, Holds.RULE, each.stem.lower(), ""), path))
     if is_project and any(re.search(r"-plugin$|-extension\.json$", top.name) for top in tops):

@@ -14,6 +14,7 @@ from crewline.model.errors import BadInput
 from crewline.model.syntax.yamltext import parse
 from crewline.sync.importing.items import Definition, Found, Kind, Leftover, Server, Skipped
 
+SERVER = "MCP server"
 _SAME = ".ai/ already has the same"
 # In prose, only shapes that can't be anything else.
 _TOKEN = re.compile(
@@ -87,7 +88,7 @@ class Writer:
             clean = clean.replace(value, secrets.mask(value))
         clean = _TOKEN.sub("[secret]", clean)
         lost, text = item.lost + (["a secret in its text"] if clean != text else []), clean
-        same = Skipped(item.origin, _SAME, f"{item.kind} {item.name}", lost, item.parts)
+        same = Skipped(item.origin, _SAME, item.name, lost, item.parts)
         if there := self._taken.get((item.kind, item.name.lower())):
             is_same = (self._own.path.parent / there).read_bytes() == text.encode()
             if is_same or (item.kind is Kind.RULE and text in self._rules):
@@ -111,9 +112,9 @@ class Writer:
         known = read_settings(source).settings.mcp_servers if source else {}
         text = source.text() if source else ""
         source = source or Source(self._own.path / "crewline.yaml", ".ai/crewline.yaml", self._own.layer)
-        what = f"MCP server {server.name}"
+        what = f"{SERVER} {server.name}"
         if known.get(server.name) == server.settings:
-            return Skipped(server.origin, _SAME, what, server.lost)
+            return Skipped(server.origin, _SAME, server.name, server.lost)
         if server.name in known:
             return Skipped(server.origin, f"{source.shown} has another {what}, which is kept")
         longer = _with_server(text, server)
@@ -125,7 +126,7 @@ class Writer:
             return Skipped(server.origin, f"add the {what} to {source.shown} by hand")
         source.path.parent.mkdir(parents=True, exist_ok=True)
         source.path.write_bytes(longer.encode())
-        return Added("MCP server", server.name, source.shown, server.origin, server.lost)
+        return Added(SERVER, server.name, source.shown, server.origin, server.lost)
 
 
 def _with_server(text: str, server: Server) -> str:
