@@ -239,6 +239,12 @@ def test_a_linked_folder_is_read_once_round(root):
         (".gemini/commands/a.toml", 'prompt = "!{ls}"', "shell snippets"),
         (".claude/agents/a.md", "---\ndisallowedTools: Skill\n---\nA", "`disallowedTools`"),
         (".kilo/agents/a.md", "---\npermission: {external_directory: deny}\n---\nA", ".external_directory`"),
+        (
+            ".kilo/agents/a.md",
+            "---\npermission: {bash: {'*': deny, 'git *': allow, git push: deny}}\n---\nA",
+            "push",
+        ),
+        ("opencode.json", '{"instructions": ["https://example.ai/rules.md"]}', "an address"),
         (".mcp.json", '{"mcpServers": {"a": {"command": "${BIN:-a}"}}}', "default"),
         (".gemini/settings.json", '{"mcpServers": {"a": {"url": "http://localhost"}}}', "sse"),
         (

@@ -132,7 +132,7 @@ class Reader:
 
     def _instructions(self, glob: str, folder: Path, origin: str) -> Iterator[Found]:
         """OpenCode's list of more rule files."""
-        if ".ai/" in glob:
+        if glob.removeprefix("./").startswith(".ai/"):
             return
         if "://" in glob:  # the rest of an address may hold a secret
             yield Leftover(origin, ["an address in `instructions` (not fetched)"])

@@ -49,6 +49,11 @@ def _abilities(head: Keys) -> Abilities:
     for key in ("tools", "permission", "permissions"):
         rules = head.inside(key)
         rules.take(*filter(_is_tool, rules.node.entries))
+        if "Bash" not in (abilities.tools or ["Bash"]):  # a list of allowed commands has no exceptions
+            shell = (rules.node.get("bash") or rules.node.get("shell") or Node("", None, 1)).entries
+            if any(effect.value != "deny" for effect in shell.values()):
+                banned = [each for each, effect in shell.items() if effect.value == "deny" and each != "*"]
+                abilities.lost += [f"the ban on {each}" for each in banned]
         if not rules.node.entries:
             head.texts(key)
     for key in ("permission", "permissions"):
