@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import TypeVar
 
+from crewline.model.text import some
 from crewline.sync.importing.items import Skipped
 from crewline.sync.importing.writing import SERVER, Added, Imported
+from crewline.sync.marks import WORDS
 
 Item = TypeVar("Item")
 _FEW = 3
@@ -18,11 +20,16 @@ def report(outcome: Imported) -> str:
     reasons = _grouped(
         (each.reason, origin) for each in outcome.skipped for origin in (each.origin, *each.parts)
     )
+
+    def listed(reason: str, origins: list[str]) -> str:
+        """What `sync` wrote is in .ai/ already, so a few of its many names will do."""
+        return some(list(dict.fromkeys(origins)), _FEW) if reason == WORDS else names.of(origins)
+
     return "\n".join(
         [
             *_additions(outcome.added, names),
             *_losses(outcome, names),
-            *(f"Skipped {names.of(origins)}: {reason}." for reason, origins in reasons.items()),
+            *(f"Skipped {listed(reason, origins)}: {reason}." for reason, origins in reasons.items()),
             f"{len(outcome.added)} added, {len(outcome.skipped)} skipped.",
         ]
     )
