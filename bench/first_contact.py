@@ -90,7 +90,9 @@ def tests_of_gates(case: Case, settings: dict, scratch: Path, log: Path) -> int:
     root, total = clone(case, scratch / "gates"), 0
     for number, step in enumerate([{"run": settings.get("setup") or ":"}, *(settings.get("gates") or [])]):
         folder = root / step.get("dir", ".")
-        programs = [str(each / name) for each in (folder, root) for name in (".venv/bin", "node_modules/.bin")]
+        programs = [
+            str(each / name) for each in (folder, root) for name in (".venv/bin", "node_modules/.bin")
+        ]
         _, printed = shell(
             step["run"] if isinstance(step["run"], str) else shlex.join(step["run"]),
             folder,

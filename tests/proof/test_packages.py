@@ -137,6 +137,12 @@ def test_prove_in_a_package_uses_its_own_settings(mono):
     assert '"proven"' in done
 
 
+def test_a_dry_run_says_where_and_when_a_gate_runs(mono):
+    gate = json.loads(mono.crewline("run", "tasks", "tasks", "--dry-run", "--json").stdout)["gates"][0]
+    assert (gate["dir"], gate["paths"]) == ("api", ["api"])
+    assert "(cd api" in mono.says("run", "tasks", "tasks", "--dry-run")
+
+
 def test_a_task_may_create_the_folder(mono):
     mono.gates(names=("api", "new"))
     mono.script("developer", a=[{"write": package("new")}])
@@ -244,7 +250,10 @@ def test_a_remembered_base_does_not_hide_that_a_program_has_gone(mono):
     assert (mono.run().code, len(mono.calls())) == (3, 1)
 
 
-@pytest.mark.parametrize("line", ["dir: /srv/api", "dir: apps/*", "dir: .git", "paths: ['*.{js,ts}']"])
+@pytest.mark.parametrize(
+    "line",
+    ["dir: /srv/api", "dir: apps/*", "dir: .git", "dir: a/../..", "paths: [../a]", "paths: ['*.{js,ts}']"],
+)
 def test_a_bad_place_is_named_with_its_line(shop, line):
     shop.write({".ai/crewline.yaml": f"gates:\n  - name: a\n    run: b\n    {line}\n"})
     assert f'.ai/crewline.yaml:4: "{line.partition(":")[0]}" should' in shop.says("roles", code=2)

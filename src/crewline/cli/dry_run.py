@@ -26,7 +26,10 @@ def _print_for_people(out: Console, prepared: Prepared, forecast: Forecast) -> N
         for task in each
     ]
     settings = frozen.crew.settings
-    gates = [[gate.name, typed(gate.run)] for gate in settings.gates]
+    gates = [
+        [gate.name, gate.command_from_top + (f"  # for {', '.join(gate.paths)}" if gate.paths else "")]
+        for gate in settings.gates
+    ]
     setup = [["(setup)", typed(settings.setup)]] if settings.setup else []
     agents = [
         [
@@ -62,7 +65,9 @@ def _document(prepared: Prepared, forecast: Forecast) -> dict[str, object]:
         "tasks": [
             task.model_dump(mode="json", include=fields) for each in frozen.tasks.values() for task in each
         ],
-        "gates": [{"name": gate.name, "run": gate.run} for gate in frozen.crew.settings.gates],
+        "gates": [
+            gate.model_dump(include={"name", "run", "dir", "paths"}) for gate in frozen.crew.settings.gates
+        ],
         "agents": [
             {"role": role, "calls": calls, **cast.model_dump(mode="json")}
             for (role, cast), calls in forecast.calls.items()

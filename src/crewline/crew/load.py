@@ -4,6 +4,7 @@ from pathlib import Path
 
 from crewline.crew.checks import unknown
 from crewline.crew.contracts import read_contract
+from crewline.crew.gate_places import check_places
 from crewline.crew.layers import Folder, Source, folders, layered
 from crewline.crew.packages import globs_from_top, settings_from_top
 from crewline.crew.pages import read_command, read_rule
@@ -76,6 +77,7 @@ def _settings_files(layers: list[Folder]) -> list[SettingsFile]:
         if not (source := folder.settings()):
             continue
         file = read_settings(source)
+        check_places(file, folder.package)
         if folder.package:
             if "database" in file.settings.model_fields_set:
                 raise file.node.at("database").error(

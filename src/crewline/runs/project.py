@@ -75,6 +75,10 @@ class Project:
         below_root = (each for each in (self.here, *self.here.parents) if root in each.parents)
         return next((each for each in below_root if (each / ".ai").is_dir()), root)
 
+    @property
+    def is_at_manifest(self) -> bool:
+        return any((self.here / name).is_file() for name in _MANIFESTS)
+
     @cached_property
     def package(self) -> str:
         """The package that a new run works on, as a path from the root. Empty for the whole repository.
@@ -82,8 +86,7 @@ class Project:
         That is `home` or, while the project has no settings, `here` if it has a manifest, as for `init`.
         """
         root, folder = self.repo.root, self.home
-        has_manifest = self.here != root and any((self.here / name).is_file() for name in _MANIFESTS)
-        if folder == root and has_manifest and folders(root)[-1].settings() is None:
+        if folder == root != self.here and self.is_at_manifest and folders(root)[-1].settings() is None:
             folder = self.here
         return "" if folder == root else folder.relative_to(root).as_posix()
 

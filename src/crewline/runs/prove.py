@@ -100,7 +100,7 @@ def prove_branch(
     warnings = preflight.check_sandbox(settings)
     if ref == "HEAD" and (dirty := [name for name in repo.uncommitted() if not name.startswith(".ai/")]):
         warnings.append(f"uncommitted changes are left out: {plain(some(dirty))}")
-    hidden = freeze_hidden_tests(project, base, settings)
+    hidden = freeze_hidden_tests(project, base, settings, project.package)
     runner = Direct(project, settings, preflight.recipe_for(repo, base, settings), base, hidden)
     subject = Subject(
         repo,

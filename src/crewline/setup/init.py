@@ -18,11 +18,6 @@ from crewline.runs.project import Project
 from crewline.sandbox.table import obstacle
 from crewline.setup.init_trial import Trial, Tried, package_of
 
-_MANIFESTS = (
-    *("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "composer.json"),
-    *("pom.xml", "build.gradle", "build.gradle.kts"),
-)
-
 
 def initialise(
     project: Project, show: Callable[[str], None], wants_free_shell: Callable[[], bool], with_agent: bool
@@ -35,7 +30,7 @@ def initialise(
         show(said[-1])
 
     check_repository(project.repo, project.repo.resolve("HEAD"))
-    home = project.here if any((project.here / name).is_file() for name in _MANIFESTS) else project.home
+    home = project.here if project.is_at_manifest else project.home
     if existing := _existing(project, home):
         say(
             f"{_shown(project, existing)} is already there, and was left as it is. "

@@ -67,6 +67,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
         "gates": [gate.command_from_top for gate in run.settings.gates] if is_coding else [],
+        "gates_have_folders": any(gate.dir for gate in run.settings.gates),
         "subject": subject_request(at, work, brief),
         "schema": json.dumps(run.crew.contracts.get(brief.contract), indent=1, ensure_ascii=False),
     }

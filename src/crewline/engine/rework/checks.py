@@ -13,6 +13,7 @@ from crewline.model.proof import Objection
 from crewline.model.settings import Gate
 from crewline.process.threads import blocking
 from crewline.proof.gates import red_gates
+from crewline.proof.scope import covering
 
 
 async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: Result) -> list[Objection]:
@@ -34,7 +35,10 @@ async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: 
             since = check.since and at.render(check.since)
             return await check_reviews(at, work, [check.agent], asked, result, since)
         case GateCheck():
-            return await _check_gates(at, work, [g for g in at.run.settings.gates if check.takes(g.name)])
+            gates = [g for g in at.run.settings.gates if check.takes(g.name)]
+            if at.task and any(g.paths for g in gates):
+                gates = covering(gates, await changed_files(at, work))
+            return await _check_gates(at, work, gates)
         case RunCheck():
             gate = Gate(name=f"{at.step}-check", run=at.fill(check.run))
             stdin = at.render(check.stdin, result=result.fields, changed=await changed_files(at, work))
@@ -77,6 +81,7 @@ async def _check_red(at: Cursor, work: Work) -> list[Objection]:
     """Tests that come first must fail. They are then pinned, so that the code is made to fit them."""
     key = at.begin_check("red")
     gates, written = at.run.settings.test_gates, await changed_files(at, work)
+    gates = covering(gates, written) or gates
     outcome = await run_gates(at.run, key, at.task_id, work.commit, gates)
     if outcome.setup_failed:
         return red_gates(outcome, gates)
