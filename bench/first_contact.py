@@ -24,7 +24,7 @@ LEAST_RIGHT = 13 / 15
 DONE = """echo '{"status": "done", "summary": "Added it."}' > "$CREWLINE_RESULT" """
 # Counted here, and not by crewline, so that a fault in its readers can't hide.
 SUMMARIES = (
-    r"^=* ?((?:\d+ (?:passed|failed|skipped|xfailed|xpassed|warnings?|subtests passed),? ?)+) in \d",  # pytest
+    r"^=* ?((?:\d+ (?:x?passed|x?failed|skipped|warnings?|subtests passed),? ?)+) in \d",  # pytest
     r"^Ran (\d+) tests? in ",  # unittest
     r"^\s*Tests:? +\d+ \w+.*(?:\((\d+)\)|, (\d+) total)$",  # Vitest, Jest
     r"^\s*(\d+) (?:passing|pending|failing)\b",  # Mocha
