@@ -8,7 +8,7 @@ from textwrap import dedent, indent
 import pytest
 
 from crewline.crew.detect import Detected
-from crewline.crew.detect.ci import follow_ci
+from crewline.crew.detect.ci import read_ci
 from crewline.model.settings import Gate
 
 CI = ".github/workflows/ci.yml"
@@ -43,7 +43,7 @@ def follow(tmp_path, tmp_path_factory, monkeypatch):
             (tmp_path / file).write_bytes(text.encode())
         subprocess.run("git init -q && git add -A", shell=True, cwd=tmp_path, check=True)
         detected = Detected(setup=setup, gates=[Gate(name=name, run=test)] if test else [])
-        return follow_ci(tmp_path / home, detected)
+        return read_ci(tmp_path / home, detected).added_to(detected)
 
     return run
 

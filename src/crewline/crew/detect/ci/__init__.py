@@ -45,10 +45,6 @@ class FromCi:
         return replace(detected, setup=joined, gates=ordered, notes=[*notes, *self.notes])
 
 
-def follow_ci(root: Path, detected: Detected) -> Detected:
-    return read_ci(root, detected).added_to(detected)
-
-
 def read_ci(root: Path, detected: Detected) -> FromCi:
     """`root` may be a package. The CI files are then its repository's."""
     top = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
