@@ -10,9 +10,10 @@ from harness import need
 
 from crewline.backends.api import ApiBackend
 from crewline.backends.api_order import ApiOrder
+from crewline.engine.calls.job import commands_to_run
 from crewline.model.calls import Access, FailureKind
 from crewline.model.errors import BadInput
-from crewline.model.settings import BackendSettings, Limits
+from crewline.model.settings import BackendSettings, Gate, Limits
 from crewline.testing import Call, Finish, HttpError, Read, ScriptedModel, Shell, Write
 
 pytestmark = pytest.mark.slow
@@ -151,6 +152,18 @@ def test_edit_access_runs_only_the_gates(tools, workspace):
         with pytest.raises(ValueError, match="Only these"):
             box.bash(f"echo a{tail}")
     assert not (workspace / "x").exists()
+
+
+def test_edit_access_runs_a_gate_in_its_folder_as_the_prompt_shows_it(tools, workspace):
+    (workspace / "api").mkdir()
+    (workspace / "api/own.txt").touch()
+    gate = Gate(name="lint", run="ls", fix="rm own.txt", dir="api")
+    box = tools(access=Access.EDIT, commands=commands_to_run([gate]))
+    assert box.bash(gate.command_from_top).startswith("own.txt\n")
+    with pytest.raises(ValueError, match="Only these"):
+        box.bash("(cd api && touch x)")
+    box.bash("cd api && rm own.txt")
+    assert not list((workspace / "api").iterdir())
 
 
 def test_output_and_time_are_bounded(tools):

@@ -257,3 +257,29 @@ def test_a_remembered_base_does_not_hide_that_a_program_has_gone(mono):
 def test_a_bad_place_is_named_with_its_line(shop, line):
     shop.write({".ai/crewline.yaml": f"gates:\n  - name: a\n    run: b\n    {line}\n"})
     assert f'.ai/crewline.yaml:4: "{line.partition(":")[0]}" should' in shop.says("roles", code=2)
+
+
+@pytest.mark.parametrize(
+    ("run", "lacks"),
+    [("sh check.sh", "api/.env"), ("ls build/out", "api/build"), ("cat ../keys.ignored", "keys.ignored")],
+)
+def test_what_a_gate_lacks_is_looked_for_from_its_folder(mono, run, lacks):
+    mono.commit({".gitignore": "*.ignored\n.env\nbuild/\n", "api/check.sh": "test -e .env\n"})
+    mono.write({"api/.env": "", "web/.env": "", "api/build/out": "", "keys.ignored": ""})
+    mono.settings(gates=[{"name": "lint", "run": run, "dir": "api"}])
+    held = mono.run("tasks", "tasks", "--yes")
+    assert (held.code, mono.calls()) == (3, [])
+    assert f"need {lacks}, which" in held.item["text"]
+
+
+@pytest.mark.parametrize(("stated_in", "mirrored"), [("", "web/tests"), ("web/", "tests")])
+def test_hidden_tests_mirror_the_folder_whose_settings_name_them(mono, stated_in, mirrored):
+    hidden = mono.folder / "hidden" / mirrored / "test_hidden.py"
+    hidden.parent.mkdir(parents=True)
+    hidden.write_text(unit_test(hidden="calc.scale(5) == 10"))
+    stated = {"hidden_tests": str(mono.folder / "hidden")}
+    mono.gates(**({} if stated_in else stated))
+    mono.write({"web/.ai/crewline.yaml": json.dumps(stated if stated_in else {"review": []})})
+    mono.script("developer", fix=[{"write": {"web/calc.py": "def scale(n):\n    return 4\n"}}])
+    held = mono.run("fix", "Simplify", cwd=mono.root / "web")
+    assert "hidden tests fail: web/ » test_hidden.T.test_hidden" in held.item["text"]

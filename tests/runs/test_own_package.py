@@ -91,3 +91,9 @@ def test_globs_mean_in_a_package_what_they_mean_at_the_top(globs):
     for path in ("a.md", "b.py", "src/a.md", "lib/src/a.md"):
         assert matches(moved, f"apps/[id]/{path}") == matches(globs, path)
         assert not matches(moved, path) and not matches(moved, f"apps/i/{path}")
+
+
+def test_advice_names_the_settings_that_hold_the_gate(shop, api):
+    own_settings(shop, setup=SETUP, gates=[GATE])
+    said = shop.run("fix", "Greet", cwd=api).item["text"]
+    assert f"need {API}/key.ignored" in said and f"`setup` in {API}/.ai/crewline.yaml" in said

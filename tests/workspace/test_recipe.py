@@ -56,6 +56,28 @@ def test_a_carried_environment_that_imports_the_checkout_is_refused(editable):
     assert "imports this project" in editable.says("run", "fix", "Break it", code=2)
 
 
+@slow
+@pytest.mark.parametrize(
+    ("venv", "carry", "python"),
+    [(".venv", "*/.venv", "python"), (".venv", "**/.venv", "python"), ("env", "api/env", "env/bin/python")],
+)
+def test_so_is_one_in_a_gates_folder(editable, venv, carry, python):
+    editable.commit({"api/check.py": "import store\nassert store.price == 1\n", ".gitignore": f"{venv}/\n"})
+    (editable.folder / "venv").rename(editable.root / "api" / venv)
+    editable.settings(carry=[carry], gates=[{"name": "test", "run": f"{python} check.py", "dir": "api"}])
+    assert "imports this project" in editable.says("run", "fix", "Break it", code=2)
+
+
+@slow
+def test_a_gate_imports_its_own_package_before_a_namesake(editable):
+    editable.commit({f"{name}/src/app.py": f"name = '{name}'\n" for name in ("api", "web")})
+    [links] = editable.folder.glob("venv/lib/*/site-packages/*.pth")
+    links.write_text(f"{editable.root}/api/src\n{editable.root}/web/src\n")
+    gate = {"name": "check", "run": "python -c \"import app; assert app.name == 'web'\"", "dir": "web"}
+    editable.settings(setup="true", gates=[gate])
+    assert editable.run("fix", "Change it").code == 0
+
+
 @pytest.fixture
 def node(shop):
     script = "set -e\n. ./.env\nfor name in $(cat package.json); do cat node_modules/$name; done\n"

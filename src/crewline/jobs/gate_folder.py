@@ -2,11 +2,10 @@
 
 import os
 import shlex
-from collections.abc import Mapping
 from pathlib import Path
 
 from crewline.model.base import Command
-from crewline.model.packages import NO_FOLDER, up_to_top
+from crewline.model.packages import NO_FOLDER
 from crewline.model.settings import Gate
 
 
@@ -28,14 +27,3 @@ def lacks_folder(gate: Gate, work: Path) -> str | None:
         f"The gate's dir, {gate.dir}, {NO_FOLDER}. "
         "If it has moved or is meant to go, change the gate in .ai/crewline.yaml.\n"
     )
-
-
-def folder_variables(gate: Gate, work: Path, env: Mapping[str, str]) -> dict[str, str]:
-    """The folder's own programs come first, then those of the folders above it."""
-    folders = [work / each for each in up_to_top(gate.dir) if each]
-    if not folders:
-        return {}
-    programs = [str(folder / each) for folder in folders for each in (".venv/bin", "node_modules/.bin")]
-    found = {"PATH": os.pathsep.join([*programs, env["PATH"]])}
-    venvs = [folder / ".venv" for folder in folders if os.access(folder / ".venv", os.X_OK)]
-    return found | ({"VIRTUAL_ENV": str(venvs[0])} if venvs else {})

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from crewline.jobs.coverage import read_coverage
-from crewline.jobs.gate_folder import command_in_folder, folder_variables, lacks_folder
+from crewline.jobs.gate_folder import command_in_folder, lacks_folder
 from crewline.jobs.junit import read_reports
 from crewline.jobs.preparation import TAIL_LIMIT, prepare, run_logged, scratch
 from crewline.jobs.printed_tests import asking_for_names, read_printed, without_passes
@@ -85,8 +85,7 @@ async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, jou
     if gate.leaves_sandbox:
         outside = job.recipe.model_copy(update={"sandbox": SandboxMode.NONE, "network": None})
         job = job.model_copy(update={"recipe": outside})
-    env = environment(workspace, job.recipe)
-    env |= folder_variables(gate, work, env)
+    env = environment(workspace, job.recipe, folder=gate.dir)
     env |= {"CREWLINE_RUN": job.run, "CREWLINE_TASK": job.task or "", "CREWLINE_JUNIT": str(report)}
     env |= {"CREWLINE_PYTHON": sys.executable, "CREWLINE_COVERAGE": str(report.with_name("coverage"))}
     if not gate.is_test:

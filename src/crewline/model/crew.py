@@ -10,6 +10,7 @@ from crewline.model.command import SlashCommand
 from crewline.model.contracts import Contract
 from crewline.model.errors import BadInput, suggestion
 from crewline.model.notify import URLS_KEPT_OUT, urls_in
+from crewline.model.packages import from_top
 from crewline.model.role import Role
 from crewline.model.settings import BackendKind, BackendSettings, Settings
 from crewline.model.workflow import (
@@ -46,6 +47,11 @@ class Crew(Record):
     """The folder of the package that it is for. Empty for the whole repository."""
     gates_detected: bool = False
     """No file names the gates, so nobody has chosen or tried them."""
+
+    @property
+    def settings_file(self) -> str:
+        """The one that has the last word."""
+        return from_top(self.package, ".ai/crewline.yaml")
 
     @field_validator("settings")
     @classmethod

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from pathlib import Path, PurePosixPath
 
+from crewline.crew.load import load_settings
 from crewline.model.errors import BadInput
 from crewline.model.settings import Settings
 from crewline.proof.layout import is_test_module
@@ -30,6 +31,8 @@ def freeze_hidden_tests(project: Project, base: str, settings: Settings, package
         raise BadInput(f"hidden_tests: {folder} is no folder, or holds no file.")
     if sum(path.stat().st_size for path in files.values()) > _LARGEST:
         raise BadInput(f"hidden_tests: {folder} holds more than the limit of {_LARGEST // 1_000_000} MB.")
+    if package and settings.hidden_tests == load_settings(project.repo.root).hidden_tests:
+        package = ""  # they are inherited, and so mirror the whole repository
     tracked = [entry.path for entry in project.repo.entries(base, *filter(None, [package]))]
     place = _place(tracked, files, package)
     content = {

@@ -157,9 +157,9 @@ def recipe_for(repo: Repository, base: str, settings: Settings, more: Iterable[C
             f"every other workspace would import it.\n{_ADVICE}"
         )
     commands = [gate.run for gate in settings.gates]
-    # A copy imports what its original does.
-    venvs = (glob for glob in settings.carry if PurePath(glob).match(".venv"))
-    commands += [[f"{'.venv' if '*' in glob else glob}/bin/python"] for glob in venvs]
+    # A copy of an environment imports what its original does.
+    pythons = (path / "bin/python" for glob in settings.carry for path in repo.root.glob(glob))
+    commands += [[str(python)] for python in pythons if os.access(python, os.X_OK)]
     roots = import_roots(repo, base, commands) if settings.gates else []
     if roots and not settings.setup:
         raise BadInput(

@@ -7,7 +7,7 @@ from collections import deque
 
 from crewline.git.command import inherited_environment
 from crewline.model.jobs import Recipe
-from crewline.model.packages import from_top, up_to_top
+from crewline.model.packages import from_top, is_inside, up_to_top
 from crewline.model.secrets import is_secret_name
 from crewline.process.keeper import TAG
 from crewline.workspace.workspace import Workspace
@@ -62,7 +62,8 @@ def environment(
     programs = (".venv/Scripts" if os.name == "nt" else ".venv/bin", "node_modules/.bin")
     leaders = {
         "PATH": [from_top(place, each) for place in places for each in programs],
-        "PYTHONPATH": recipe.import_roots,
+        # Two packages may have modules of one name.
+        "PYTHONPATH": sorted(recipe.import_roots, key=lambda root: not is_inside(places[0], f"{root}/")),
     }
     for name, folders in leaders.items():
         if folders:

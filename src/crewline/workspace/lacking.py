@@ -1,10 +1,12 @@
 """Guesses why a gate that passes in the user's checkout is red in a clean workspace."""
 
+import posixpath
 import re
 from fnmatch import fnmatch
 
 from crewline.git.repository import Repository
 from crewline.model.jobs import GateRun
+from crewline.model.packages import from_top
 from crewline.model.settings import Gate, Settings
 from crewline.model.text import typed
 
@@ -16,7 +18,8 @@ _CACHES = re.compile(r"cache|\.log$|^\.coverage$|^\.DS_Store$|\.egg-info$")
 def lacking(repo: Repository, base: str, settings: Settings, gate: Gate, ran: GateRun) -> list[str]:
     """What only the checkout has, among the names that the gate or its output mention."""
     command = typed(gate.run)
-    scripts = (repo.read(base, word) for word in re.findall(r"[\w./-]+\.\w+", command)[:5])
+    named = (from_top(gate.dir, word) for word in re.findall(r"[\w./-]+\.\w+", command)[:5])
+    scripts = (repo.read(base, path) for path in named)
     evidence = "\n".join([command, ran.tail, *(each.decode(errors="replace") for each in scripts if each)])
     evidence = re.sub(r"Cannot find (module|package) '(?![./])", "node_modules ", evidence)
     programs = (_NO_PROGRAM.findall(ran.tail) or command.split())[:1] if ran.exit_code == _NOT_FOUND else []
@@ -27,8 +30,20 @@ def lacking(repo: Repository, base: str, settings: Settings, gate: Gate, ran: Ga
             continue
         if path.endswith("/") and settings.setup:  # `setup` may well have made its own
             continue
-        # A plain word, such as "build", counts only where it is used as a folder.
-        spelled = re.escape(name if re.search(r"[._/]", name) else path)
-        if re.search(rf"(?<![\w/.])(\./)?{spelled}((?<=/)|(?!\w))", evidence):
+        if any(_is_mentioned(each, path.endswith("/"), evidence) for each in _spellings(name, gate.dir)):
             found.append(name)
     return found
+
+
+def _spellings(name: str, folder: str | None) -> set[str]:
+    """From the gate's folder. Node also looks for its packages in the folders above."""
+    if not folder:
+        return {name}
+    seen = posixpath.relpath(f"/{name}", f"/{folder}")
+    return {seen, "node_modules"} if seen.lstrip("./") == "node_modules" else {seen}
+
+
+def _is_mentioned(name: str, is_folder: bool, evidence: str) -> bool:
+    # A plain word, such as "build", counts only where it is used as a folder.
+    spelled = re.escape(f"{name}/" if is_folder and not re.search(r"[._/]", name) else name)
+    return bool(re.search(rf"(?<![\w/.])(\./)?{spelled}((?<=/)|(?!\w))", evidence))

@@ -6,11 +6,13 @@ from crewline.backends.models import model_for
 from crewline.engine.calls.prompts import Prompt
 from crewline.engine.context import Brief, Cursor, Run, Work
 from crewline.jobs.terminal import has_terminal
+from crewline.model.base import Command
 from crewline.model.calls import Access, FailureKind
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentJob
-from crewline.model.settings import BackendKind, SandboxMode, TierSettings
+from crewline.model.settings import BackendKind, Gate, SandboxMode, TierSettings
+from crewline.model.text import typed
 from crewline.sandbox.table import is_sandboxed
 
 
@@ -57,7 +59,7 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
         effort=usual.effort,
         access=_writer_access(run) if may_write else Access.READ,
         tools=role.tools,
-        commands=[command for gate in settings.gates for command in (gate.run, gate.fix) if command] + verify,
+        commands=[*commands_to_run(settings.gates), *verify],
         watch=run.frozen.watch and is_first_work and has_screen and has_terminal(),
         keeps_conversation=brief.has_conversation,
         conversation=conversation if conversation and conversation.backend == backend_name else None,
@@ -72,6 +74,17 @@ def _spared_workspaces(run: Run, own_task: str | None) -> list[str]:
     return [place for task, place in places if task != own_task and task in open_tasks][
         -run.settings.parallel :
     ]
+
+
+def commands_to_run(gates: list[Gate]) -> list[Command]:
+    """What an agent with no free shell needs for these gates: also the line that its prompt shows."""
+    commands: list[Command] = []
+    for gate in gates:
+        own = [command for command in (gate.run, gate.fix) if command]
+        commands += own
+        if gate.dir:
+            commands += [gate.command_from_top, *(f"cd {typed([gate.dir])} && {typed(each)}" for each in own)]
+    return commands
 
 
 def _writer_access(run: Run) -> Access:

@@ -59,7 +59,7 @@ async def check_base(run: Run) -> Run:
             )
             run.ledger.warn(
                 f"{said} {held} until it is green. If it needs ignored files or installed packages, "
-                f"set `carry` or `setup` in .ai/crewline.yaml.\n{tail}".strip(),
+                f"set `carry` or `setup` in {run.crew.settings_file}.\n{tail}".strip(),
                 until_landing=True,
                 of_crew=not run.state.landed_commits,  # or a new crew would revive what a landing ended
             )
@@ -149,7 +149,8 @@ async def _base_outcome(at: Cursor) -> tuple[str, GateOutcome, bool]:
             ran = outcome.runs[0]
             raise Fault(
                 f"`setup` {ran.verdict}, before any change.\n{last_lines(ran.tail, 15)}\n"
-                f"If the command itself is wrong, set `setup` in .ai/crewline.yaml, then: {_resume(run)}"
+                f"If the command itself is wrong, set `setup` in {run.crew.settings_file}, "
+                f"then: {_resume(run)}"
             )
         if is_new or _is_usable(run, outcome):
             return key, outcome, is_new
@@ -187,7 +188,7 @@ def _ask_if_lacking(run: Run, gate: Gate, said: str, needs: list[str]) -> None:
     if needs or key in run.state.asked:
         text = (
             f"{said} It seems to need {some(needs)}, which a clean workspace lacks.\n"
-            f"No agent was called. Set `carry` or `setup` in .ai/crewline.yaml, then: {_resume(run)}\n"
+            f"No agent was called. Set `carry` or `setup` in {run.crew.settings_file}, then: {_resume(run)}\n"
             "Or answer to go on anyway."
         )
         hold_run(run, key, ItemKind.STUCK, text, failure=said)

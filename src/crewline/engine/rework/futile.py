@@ -7,7 +7,6 @@ from crewline.engine.context import Cursor, Run, Work
 from crewline.engine.proving.base import outcome_at_base
 from crewline.model.inventory import Inventory, title_of
 from crewline.model.jobs import GateRun
-from crewline.model.packages import from_top
 from crewline.model.proof import Cause, Hold, Objection, Proof
 
 # What differs between two runs of one failure: in a test's message, and in a whole log.
@@ -45,7 +44,7 @@ def way_past_base_failures(at: Cursor, work: Work) -> str:
     retry = " ".join(filter(None, ["crewline retry", at.run.id, at.task_id and shlex.quote(at.task_id)]))
     return (
         "No further call was made. If the work is to mend this gate, answer with a hint.\n"
-        f"Otherwise, {mend} in {from_top(at.run.crew.package, '.ai/crewline.yaml')}. Then:\n"
+        f"Otherwise, {mend} in {at.run.crew.settings_file}. Then:\n"
         f"{retry} && crewline resume {at.run.id} --current-crew"
     )
 
