@@ -97,3 +97,11 @@ def test_advice_names_the_settings_that_hold_the_gate(shop, api):
     own_settings(shop, setup=SETUP, gates=[GATE])
     said = shop.run("fix", "Greet", cwd=api).item["text"]
     assert f"need {API}/key.ignored" in said and f"`setup` in {API}/.ai/crewline.yaml" in said
+
+
+def test_a_change_outside_the_package_is_named_since_its_gates_did_not_run(shop, api):
+    shop.script("developer", fix=[{"write": {f"{API}/b.txt": "", "apps/web/a.txt": ""}}])
+    run = shop.run("fix", "Greet", cwd=api)
+    said = f"only the gates of {API} ran, but the change is also outside it: apps/web/a.txt."
+    assert run.code == 0 and said in run.log, run
+    assert said in shop.crewline("prove", run.branch, "--base", "trunk", cwd=api).stdout

@@ -4,9 +4,10 @@ import re
 
 from crewline.model.inventory import Inventory, pooled
 from crewline.model.jobs import GateOutcome, GateRun
+from crewline.model.packages import is_inside
 from crewline.model.proof import Objection
 from crewline.model.settings import Gate, Settings
-from crewline.model.text import some
+from crewline.model.text import plain, some
 from crewline.proof.subject import Runner, Subject
 
 
@@ -24,8 +25,19 @@ def log_of(run: GateRun, suffix: str = "") -> dict[str, str]:
     return {re.sub(r"[^\w-]", "_", run.name)[:60] + f"{suffix}.log": run.log}
 
 
+def _beyond_the_gates(subject: Subject) -> list[str]:
+    """A package's own gates replace the top's, so nothing checks what a change does outside it."""
+    package, gates = subject.package, [*subject.settings.gates, *subject.left_out]
+    if not (package and gates and all(is_inside(package, f"{gate.dir}/") for gate in gates)):
+        return []
+    return [path for path in subject.candidate.changed if not is_inside(package, path)]
+
+
 async def gates_pass(subject: Subject) -> list[Objection]:
     gates = [*subject.settings.gates, *subject.verify]
+    if beyond := _beyond_the_gates(subject):
+        said = f"only the gates of {subject.package} ran, but the change is also outside it"
+        subject.warnings.append(f"{said}: {plain(some(beyond))}. Run the repository's own checks on it.")
     if names := [gate.name for gate in subject.left_out]:
         subject.facts.append(
             f"Left for the final head, since the change is outside their `paths`: {some(names, 20)}."

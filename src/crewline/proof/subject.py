@@ -44,6 +44,8 @@ class Subject:
     """Files that a role changed outside its `writes`, with that role."""
     permitted_edits: set[str] = field(default_factory=set)
     """Protected files that were changed by a role whose `writes` names them."""
+    package: str = ""
+    """The folder whose own `.ai/` the settings are from."""
     left_out: list[Gate] = field(default_factory=list)
     """The gates that `settings` lacks here, since the change is outside their `paths`."""
     has_hidden_tests: bool = False

@@ -109,6 +109,7 @@ def prove_branch(
         runner,
         task=claimed.task,
         edits_tests=claimed.edits_tests,
+        package=project.package,
         has_hidden_tests=bool(hidden),
         warnings=warnings,
     )

@@ -63,6 +63,7 @@ async def make_proof(
         edits_tests=at.edits_tests,
         forbidden_edits=_forbidden_edits(run, work),
         permitted_edits=work.files.permitted,
+        package=run.crew.package,
         has_hidden_tests=bool(run.frozen.hidden_tests),
         is_last=bool(at.task) and run.state.open_tasks <= landing,
         gates_passed=gates_passed,
