@@ -78,7 +78,8 @@ def test_what_a_package_cannot_say_is_refused(shop, api):
     own_settings(shop, database="postgresql://localhost/db")
     assert f"{API}/.ai/crewline.yaml:1" in shop.says("run", "fix", "x", cwd=api, code=2)
     own_settings(shop, gates=[GATE | {"dir": "../../.."}])
-    assert "outside the repository" in shop.says("run", "fix", "x", cwd=api, code=2)
+    said = shop.says("run", "fix", "x", cwd=api, code=2)
+    assert f'{API}/.ai/crewline.yaml:1: "dir" should stay inside the repository' in said
     shop.write({"new/.ai/rules/a.md": "A rule."})
     assert "Commit it first" in shop.says("run", "fix", "x", cwd=shop.root / "new", code=2)
 

@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Iterable
 
 from crewline.model.base import Command
-from crewline.model.errors import BadInput
 from crewline.model.packages import from_top
 from crewline.model.settings import Gate, Settings
 
@@ -46,8 +45,6 @@ def globs_from_top(globs: Iterable[str], package: str) -> list[str]:
 
 def _gate_from_top(gate: Gate, package: str) -> Gate:
     folder = from_top(package, gate.dir or "")
-    if folder.partition("/")[0] == "..":
-        raise BadInput(f'the dir of the gate "{gate.name}" lies outside the repository.', f"{package}/.ai")
     paths = globs_from_top(gate.paths, package)
     return gate.model_copy(update={"dir": None if folder == "." else folder, "paths": paths})
 
