@@ -78,7 +78,8 @@ def test_what_a_package_cannot_say_is_refused(shop, api):
     own_settings(shop, database="postgresql://localhost/db")
     assert f"{API}/.ai/crewline.yaml:1" in shop.says("run", "fix", "x", cwd=api, code=2)
     own_settings(shop, gates=[GATE | {"dir": "../../.."}])
-    assert "outside the repository" in shop.says("run", "fix", "x", cwd=api, code=2)
+    said = shop.says("run", "fix", "x", cwd=api, code=2)
+    assert f'{API}/.ai/crewline.yaml:1: "dir" should stay inside the repository' in said
     shop.write({"new/.ai/rules/a.md": "A rule."})
     assert "Commit it first" in shop.says("run", "fix", "x", cwd=shop.root / "new", code=2)
 
@@ -91,3 +92,17 @@ def test_globs_mean_in_a_package_what_they_mean_at_the_top(globs):
     for path in ("a.md", "b.py", "src/a.md", "lib/src/a.md"):
         assert matches(moved, f"apps/[id]/{path}") == matches(globs, path)
         assert not matches(moved, path) and not matches(moved, f"apps/i/{path}")
+
+
+def test_advice_names_the_settings_that_hold_the_gate(shop, api):
+    own_settings(shop, setup=SETUP, gates=[GATE])
+    said = shop.run("fix", "Greet", cwd=api).item["text"]
+    assert f"need {API}/key.ignored" in said and f"`setup` in {API}/.ai/crewline.yaml" in said
+
+
+def test_a_change_outside_the_package_is_named_since_its_gates_did_not_run(shop, api):
+    shop.script("developer", fix=[{"write": {f"{API}/b.txt": "", "apps/web/a.txt": ""}}])
+    run = shop.run("fix", "Greet", cwd=api)
+    said = f"only the gates of {API} ran, but the change is also outside it: apps/web/a.txt."
+    assert run.code == 0 and said in run.log, run
+    assert said in shop.crewline("prove", run.branch, "--base", "trunk", cwd=api).stdout
