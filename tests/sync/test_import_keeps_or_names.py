@@ -270,3 +270,10 @@ def test_a_large_set_up_takes_few_lines(root):
         "40 added, 40 skipped.",
     ]
     assert load_crew(root, "tasks").roles["a0"].effort == "high"
+
+
+def test_links_in_text_that_is_copied_in_are_named(root):
+    files = {"CLAUDE.md": "@docs/style.md\n", "docs/style.md": "See [more](more.md).", "docs/more.md": "More"}
+    said, kept = bring(root, files)
+    assert "See [more](more.md)." in kept
+    assert "Lost from CLAUDE.md: where relative links lead." in said

@@ -137,6 +137,7 @@ class References:
     def _copy(self, file: Path) -> str:
         text = without_generated(self.files.text(file)).strip()
         self.parts.append(self.files.shown(file))
+        self.name_links(text, file)
         return text
 
 
