@@ -73,6 +73,23 @@ STORIES = {
         ({"a.md": "# Экспорт\n## Критерии приёмки\n- [ ] Раз\n- [ ] Два\n"}, "a<"),
         ({"a.md": "# Vienti\nLisää vienti.\n## Hyväksymisehdot\n- [ ] Yksi\n- [ ] Kaksi\n"}, "a<"),
         ({"a.md": "# Shop\nA shop.\n## Tasks\n- [ ] One\n- [ ] Two\n"}, "one< two<one"),
+        *(
+            ({"a.md": f"# Shop\nA shop.\n## {name}\n- [ ] One\n- [x] Two\n"}, "one< two+<one")
+            for name in ("Next up", "Backend", "Do zrobienia", "Что осталось", "やること")
+        ),
+        ({"a.md": "# A\nDo it.\n## Done when\n- [ ] One\n- [ ] Two\n"}, "a<"),
+        ({"a.md": "# A\nIt shows:\n\n> - [ ] B\n\n| C | [x] |\n\n    [ ] Remember me\n"}, "a<"),
+        ({"a.md": "# A\n| [ ] | B |\n| [ ] | C |\n"}, "b< c<b"),
+        ({"a.md": "- [ ] A\n## See\n- [RFC] B\n## Doing\n- [WIP] C\n"}, "a< rfc-b~<a c<rfc-b"),
+        ({"todo.md": "## A\n- [api] B\n## C\n- [ui] D\n"}, "api-b< ui-d<api-b"),
+        ({"a.md": "# P\n- [x] Task 1\n- [ ] 2. B\n## Task 1: A\nX\n## Task 2: B\nY\n"}, "1+< 2<1"),
+        ({"a.md": "# P\n- [x] 1. Install\n## Task 1: A\nX\n## Task 2: B\nY\n"}, "p+< 1<p 2<1"),
+        (
+            {"a.md": "## Story 1\n- [ ] T1 A\n## Story 2\n- [ ] T2 B\n## More\n- [ ] Vue 1 fix\n"},
+            "T1< T2<T1 vue-1-fix<T2",
+        ),
+        ({f"1.{n}.md": f"---\nstatus: todo\n---\n# Part 1.{n}\n" for n in (1, 2)}, "1.1< 1.2<"),
+        ({"tasks.json": master(["9.1"], [])}, "1< 2<"),
         ({"a.md": "- [x] A\n- [WIP] Route\n- [api] Key\n- [P] a note\n"}, "a+< route<a api-key<route"),
         ({"a.md": "- [x] A\n  - [ ] B\n- [x] C\n  - [ ]* D\n  - [api] a note\n"}, "a< c+<a"),
         ({"a.md": "> - [ ] A\n\n| | |\n|-|-|\n| [ ] | B |\n\n☐ C\n"}, "a< b<a c<b"),
@@ -101,6 +118,11 @@ def test_a_list_is_read_and_marked_one_task_at_a_time(tmp_path, files, expected)
 def test_the_boxes_of_one_task_are_its_criteria(tmp_path, heading):
     (task,) = read(tmp_path, {"a.md": f"# A\nDo it.\n## {heading}\n- [ ] One\n- [ ] Two\n"})
     assert task.criteria == ["One", "Two"]
+
+
+def test_a_note_that_is_set_aside_does_not_break_the_order(tmp_path):
+    tasks = read(tmp_path, {"a.md": "- [ ] A\n## Log\n- [2025-01-02] B\n## Next\n- [ ] C\n"})
+    assert brief(to_run(tasks, is_ordered=True)) == "a< c<a"
 
 
 def test_a_sprints_board_closes_stories_and_its_documents_are_set_aside(tmp_path):

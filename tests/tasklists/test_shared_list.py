@@ -1,5 +1,7 @@
 """Runs of tasks that share one file."""
 
+import json
+
 import pytest
 
 pytestmark = pytest.mark.slow
@@ -60,3 +62,15 @@ def test_a_task_that_an_earlier_release_ticked_without_its_steps_is_not_built_ag
     run = shop.run("tasks", "todo.md")
     assert (run.code, shop.landed(run)) == (0, ["Two"]), run
     assert "open steps, which are left out of this run: T3" in run.log
+
+
+def test_a_run_names_each_dependency_of_a_subtask_that_it_does_not_keep(shop):
+    needs = {1: ["2.1", "1.2"], 2: ["1.1", "9.1"]}
+    tasks = [{"id": n, "title": f"T{n}", "subtasks": [{"dependencies": needs[n]}]} for n in needs]
+    shop.commit({"tasks.json": json.dumps({"tasks": tasks})})
+    run = shop.run("tasks", "tasks.json")
+    log = " ".join(run.log.split())
+    assert (run.code, shop.landed(run)) == (0, ["T2", "T1"]), run
+    assert "a subtask of 1" not in log
+    assert "tasks.json:1: a subtask of 2 depends on task 1, which itself waits for 2" in log
+    assert "a subtask of 2 depends on task 9, which is not in the list" in log

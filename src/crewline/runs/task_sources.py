@@ -72,6 +72,8 @@ def set_aside(workflow: Workflow, values: Mapping[str, object], taken: Mapping[s
                 f"{path} marks tasks as done that have open steps, "
                 f"which are left out of this run: {some(names, 20)}"
             )
+        if file := every[0].file:
+            warnings += FORMATS[every[0].format].warnings(Path(file).read_bytes(), file)
     return warnings
 
 

@@ -12,7 +12,7 @@ from crewline.tasklists.checkboxes import Box, boxes, labelled
 from crewline.tasklists.marks import Line, lines_of, refuse_hidden, ticks
 from crewline.tasklists.ordering import in_stages
 from crewline.tasklists.outline import outline
-from crewline.tasklists.shape import criteria_heading
+from crewline.tasklists.shape import criteria_heading, only_shows_boxes
 from crewline.tasklists.splice import splice_all
 
 NAMES = ("tasks", "todo", "checklist")
@@ -33,7 +33,7 @@ def claims(text: str, file: str) -> bool:
     if outline(text).criteria:
         return bool(found) and (is_named or any(re.match(r"T\d", box.label) for box in found))
     has_boxes = any(not mark.is_tag for box in found for mark in (box.mark, *box.steps))
-    return is_named or (has_boxes and not criteria_heading(lines, file))
+    return is_named or (has_boxes and not only_shows_boxes(lines) and not criteria_heading(lines, file))
 
 
 def has_own_keys(text: str) -> bool:
@@ -54,6 +54,7 @@ def read(data: bytes, file: str) -> list[Task]:
     is_kiro = "_Requirements:" in text
     # Kiro may leave 2.1 unindented below 2, which then only heads the work.
     groups = {id_.rpartition(".")[0] for id_ in found} & found.keys()
+    notes = _notes(found)
     tasks: list[Task] = []
     stages: list[list[str]] = []
     open_stage = None
@@ -67,7 +68,7 @@ def read(data: bytes, file: str) -> list[Task]:
             body=_body(box, found.get(id_.rpartition(".")[0])),
             depends_on=[each for each in _needs(box, found) if each != id_],
             done=box.done,
-            skipped=is_aside and not box.done,
+            skipped=(is_aside or id_ in notes) and not box.done,
             file=file,
             line=box.line,
         )
@@ -95,6 +96,17 @@ def reopened(data: bytes) -> dict[str, str]:
     """The text of each task that is ticked and has an open step, by its id."""
     found = _by_id(lines_of(decode(data, None)))
     return {id_: _own_text(box) for id_, box in found.items() if box.mark.done and not box.done}
+
+
+def _notes(found: dict[str, Box]) -> set[str]:
+    """Items such as `- [RFC] …` in a section with no checkbox, when the list's checkboxes are elsewhere."""
+    # A ticked `- [x] [api] …` does not count, or one task's mark would set others aside.
+    if all(box.mark.text.startswith("[") for box in found.values()):
+        return set()
+    with_boxes = {
+        id(box.section) for box in found.values() if not all(m.is_tag for m in (box.mark, *box.steps))
+    }
+    return {id_ for id_, box in found.items() if id(box.section) not in with_boxes}
 
 
 def _by_id(lines: list[Line]) -> dict[str, Box]:

@@ -22,6 +22,8 @@ class Format:
     """A task's place in the list is a dependency."""
     specs: tuple[str, ...] = ()
     """Globs of the documents that go with the list, from its folder, the most telling first."""
+    warnings: Callable[[bytes, str], list[str]] = lambda *_: []
+    """What the list asks for and a run can't keep to."""
 
 
 _BESIDE = (
@@ -83,6 +85,7 @@ FORMATS = {
         taskmaster.read,
         taskmaster.mark_done,
         specs=("../docs/prd.*", "../docs/PRD.*", "prd.txt", *_BESIDE),
+        warnings=taskmaster.warnings,
     ),
     "beads": Format("Beads' issues", (".jsonl",), beads.claims, beads.read, beads.mark_done),
 }

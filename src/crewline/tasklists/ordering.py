@@ -20,11 +20,12 @@ def in_stages(tasks: list[Task], stages: Sequence[Sequence[str]]) -> list[Task]:
 
 
 def with_implied(tasks: list[Task], implied: Mapping[str, list[str]]) -> list[Task]:
-    """With the dependencies that follow from a task's parts or its parent, except one that closes a loop."""
+    """Adds what a task's parts or its parent depend on, unless that is unknown or would close a loop."""
     needs = {task.id: list(task.depends_on) for task in tasks}
     for id_, others in implied.items():
         for other in others:
-            if other != id_ and other not in needs[id_] and id_ not in _reach(other, needs):
+            is_new = other in needs and other != id_ and other not in needs[id_]
+            if is_new and id_ not in _reach(other, needs):
                 needs[id_].append(other)
     return [task.model_copy(update={"depends_on": needs[task.id]}) for task in tasks]
 

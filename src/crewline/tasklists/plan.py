@@ -124,7 +124,7 @@ def _headed(lines: list[Line]) -> list[_Part]:
     # Boxes that have ids of their own are the tasks, and the headings only group them.
     ids = [labelled(mark.text)[0] for part in parts for mark in _outermost(part)]
     typed = [id_ for id_ in ids if id_]
-    if len(typed) * 2 > len(ids) and len(set(typed)) == len(typed) and not stepped:
+    if len(typed) * 2 > len(ids) and len(set(typed)) == len(typed) and len(stepped) < 2:
         return []
     is_alone = len(parts) == 1 and (parts[0].lines[0].rank == 1 or not _starts_counting(parts[0]))
     return [] if is_alone else parts
@@ -164,9 +164,26 @@ def _outside(lines: list[Line], parts: list[_Part]) -> list[Line]:
     return [line for line in lines if line.number not in inside]
 
 
+def _with_index(lines: list[Line], parts: list[_Part]) -> list[_Part]:
+    """A box elsewhere that repeats a task's heading, as in a list of progress, belongs to that task."""
+    own = [list(part.lines) for part in parts]
+    for line in _outside(lines, parts):
+        meant = [each for each in own if line.marks and _repeats(line, each[0])]
+        if len(meant) == 1:
+            meant[0].append(line)
+    return [_Part(each) for each in own]
+
+
+def _repeats(box: Line, head: Line) -> bool:
+    (box_id, box_title), (id_, title) = _named(box), _named(head)
+    box_kind, kind = _kind(box), _kind(head)
+    has_same_word = bool(box_kind and kind and kind[1] and box_kind[1] == kind[1])
+    return box_id == id_ and (has_same_word or box_title.lower() == title.lower())
+
+
 def _by_id(lines: list[Line]) -> dict[str, _Part]:
     """Any other section that has boxes, such as a last check, is a task too."""
-    parts, others = _headed(lines), list[list[Line]]()
+    parts, others = _with_index(lines, _headed(lines)), list[list[Line]]()
     for line in _outside(lines, parts):
         if line.rank or not others:
             others.append([])

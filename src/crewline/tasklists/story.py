@@ -20,8 +20,11 @@ def claims(text: str, file: str) -> bool:
     title = re.search(r"(?m)^# +\W*(\w+) +(\d+)[.-](\d+)", with_lf(text))
     if title is None or stem in checklist.NAMES:
         return False
-    is_story = title[1].lower() == "story" or re.match(rf"(?:story\W)?0*{title[2]}[.-]0*{title[3]}\b", stem)
-    return bool(is_story) and status_in(lines_of(text)) is not None
+    # In another language the file's name repeats the title's number, as that of a plain task file may too.
+    is_numbered = re.match(rf"(?:story\W)?0*{title[2]}[.-]0*{title[3]}\b", stem) is not None
+    is_task_file = title[1].lower() == "task" or checklist.has_own_keys(text)
+    is_story = title[1].lower() == "story" or (is_numbered and not is_task_file)
+    return is_story and status_in(lines_of(text)) is not None
 
 
 def read(data: bytes, file: str) -> list[Task]:

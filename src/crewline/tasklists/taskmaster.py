@@ -32,6 +32,24 @@ def claims(text: str, file: str) -> bool:
 
 
 def read(data: bytes, file: str) -> list[Task]:
+    return with_implied(*_tasks_and_subtask_needs(data, file))
+
+
+def warnings(data: bytes, file: str) -> list[str]:
+    """A task is built whole, so an order among subtasks can't always be kept."""
+    tasks, implied = _tasks_and_subtask_needs(data, file)
+    ids = {task.id for task in tasks}
+    return [
+        f"{file}:{task.line}: a subtask of {task.id} depends on task {other}, which "
+        f"{f'itself waits for {task.id}' if other in ids else 'is not in the list'}, "
+        f"so {task.id} is built without it."
+        for task in with_implied(tasks, implied)
+        for other in dict.fromkeys(implied[task.id])
+        if other not in (task.id, *task.depends_on)
+    ]
+
+
+def _tasks_and_subtask_needs(data: bytes, file: str) -> tuple[list[Task], dict[str, list[str]]]:
     found = _entries(data, file)
     ids = {prefix + entry.id for prefix, entry, _ in found}
     tasks, implied = [], {}
@@ -62,7 +80,7 @@ def read(data: bytes, file: str) -> list[Task]:
             line=place.line,
         )
         tasks.append(task)
-    return with_implied(tasks, implied)
+    return tasks, implied
 
 
 def mark_done(data: bytes, task: Task) -> bytes:

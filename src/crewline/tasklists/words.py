@@ -7,6 +7,12 @@ CRITERIA = (
     r"|kryteria\s++akceptacji|acceptatiecriteria|kabul\s++kriterleri|[验驗]收(?:标准|標準|条件|條件)"
     r"|受け?入れ?(?:基準|条件)|(?:인수|수락|수용)\s*+(?:기준|조건)"
 )
+LIKE_CRITERIA = (
+    r"(?i)[ck]r[iy]t[eéè]+r|критер|κριτήρ|a[ck][cz]ept|\bace[pi]ta|accett|abnahme|hyväksy|godkänn|elfogad"
+    r"|при[её]мк|готовности|definition\s++of\s++done|\bdod\b|done\s++(?:when|means)|expected\s"
+    r"|[验驗]收|受け?入|完了条件|完成标准|완료\s*+(?:기준|조건)|tiêu\s++chí|معايير|קריטריו|मानदंड|เกณฑ์"
+)
+"""Looser than `CRITERIA`, so it counts only in a file that has the shape of one task."""
 TASK = (
     r"task|story|ticket|задача|задание|завдання|aufgabe|tarea|tarefa|tâche|attività|compito|zadanie|taak"
     r"|görev|任务|任務|タスク|작업|태스크"
