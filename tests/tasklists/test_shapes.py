@@ -141,6 +141,7 @@ def test_what_waits_for_an_epic_waits_for_its_issues(tmp_path):
     [
         ("a.md", plan(), plan().replace("[ ]", "[x]", 4)),
         ("a.md", "## Task 1\nA\n## Task 2\nB", "## [x] Task 1\nA\n## Task 2\nB"),
+        ("a.md", "- [ ] Task 1\n## Task 1\nA\n## Task 2\nB", "- [x] Task 1\n## Task 1\nA\n## Task 2\nB"),
         ("todo.md", "- [api] Key\n", "- [x] [api] Key\n"),
         ("a.md", story("1.1", "Status: ready-for-dev"), story("1.1", "Status: done")),
         ("a.md", story("1.1", "## Status\n**In Progress**"), story("1.1", "## Status\n**Done**")),

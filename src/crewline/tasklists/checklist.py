@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import PurePath
+from typing import TypeVar
 
 from crewline.model.errors import BadInput
 from crewline.model.filetext import decode, with_lf
@@ -15,6 +17,7 @@ from crewline.tasklists.outline import outline
 from crewline.tasklists.shape import criteria_heading, only_shows_boxes
 from crewline.tasklists.splice import splice_all
 
+Item = TypeVar("Item")
 NAMES = ("tasks", "todo", "checklist")
 _OWN_KEY = r"(?im)^\W*(?:id|status|depends.?on|mode|tier|verify|edits.?tests|tdd)\W*:"
 _TAGS = r"(?:(?:\[P\]|\(P\)|\[US\d+\])\s*)*"
@@ -110,14 +113,19 @@ def _notes(found: dict[str, Box]) -> set[str]:
 
 
 def _by_id(lines: list[Line]) -> dict[str, Box]:
-    found: dict[str, Box] = {}
+    return with_unique_ids((_name(box.label, box.text), box) for box in boxes(lines))
+
+
+def with_unique_ids(named: Iterable[tuple[str, Item]]) -> dict[str, Item]:
+    """A repeated name gets a number: `T012`, `T012-2`."""
+    found: dict[str, Item] = {}
     seen = Counter[str]()
-    for box in boxes(lines):
-        id_ = name = _name(box.label, box.text)
+    for name, item in named:
+        id_ = name
         while id_ in found:
             seen[name] += 1
             id_ = f"{name}-{seen[name] + 1}"
-        found[id_] = box
+        found[id_] = item
     return found
 
 

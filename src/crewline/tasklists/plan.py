@@ -1,7 +1,6 @@
 """A plan with a heading for each task. The checkboxes below a heading are that task's steps."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -192,14 +191,7 @@ def _by_id(lines: list[Line]) -> dict[str, _Part]:
         first = next((at for at, line in enumerate(other) if _Part([line]).marks), None)
         if first is not None:
             parts.append(_Part(other if other[0].rank else other[first:]))
-    found: dict[str, _Part] = {}
-    seen = Counter[str]()
-    for part in parts:
-        id_ = name = _named(part.lines[0])[0]
-        while id_ in found:
-            seen[name] += 1
-            id_ = f"{name}-{seen[name] + 1}"
-        found[id_] = part
+    found = checklist.with_unique_ids((_named(part.lines[0])[0], part) for part in parts)
     return dict(sorted(found.items(), key=lambda pair: pair[1].lines[0].number))
 
 
