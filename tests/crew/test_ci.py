@@ -9,6 +9,8 @@ import pytest
 
 from crewline.crew.detect import Detected
 from crewline.crew.detect.ci import read_ci
+from crewline.crew.detect.ci.overlap import narrowing
+from crewline.crew.detect.shipping import without_shipping
 from crewline.model.settings import Gate
 
 CI = ".github/workflows/ci.yml"
@@ -254,5 +256,66 @@ def test_gitlab(follow):
     base = ".api:\n  before_script: [cd api]\n.lint:\n  script:\n    - go vet ./...\n"
     found = follow({".gitlab-ci.yml": dedent(text), "ci/base.yml": base, "api/go.mod": ""})
     assert commands(found) == ["(cd api && go vet ./...)", "(cd api && go test ./...)"]
-    assert "gate lint: go vet ./... (from ci/base.yml:5)" in found.notes
+    assert "gate lint: go vet ./... in api (from ci/base.yml:5)" in found.notes
     assert "  .gitlab-ci.yml:7: the job ship (it publishes or deploys)" in found.notes
+
+
+PUSHING_HOOK = {"w/package.json": '{"scripts": {"postinstall": "git push"}}'}
+
+
+@pytest.mark.parametrize(
+    ("step", "files", "job", "why"),
+    [
+        ("npm run build", package(build="bash -eo pipefail ship") | {"ship": "git push"}, "", "it pushes"),
+        ("ci/build.sh", {"ci/build.sh": '"$(dirname "$0")/b.sh"', "ci/b.sh": "git push"}, "", "it pushes"),
+        ("ci/build.sh", {"ci/build.sh": '"$HERE/ship"'}, "", "can't be found"),
+        ("./gradlew build bintrayUpload", {}, "", "it publishes"),
+        ("npm run build-and-deploy", package(**{"build-and-deploy": "node x.js"}), "", "it publishes"),
+        ("cd w && npm ci", PUSHING_HOOK, "", "it pushes"),
+        ("pip install --target vendor six", {}, "", "option --target"),
+        ("pip install -f wheels six", {}, "", "option -f"),
+        ("go test ./...", {}, "continue-on-error: true", "lets it fail"),
+        ("go test ./...", {}, "env:\n  T: ${{ secrets.T }}", "needs a secret"),
+        ("npm run test:update", package(test_update="jest -u"), "", "rewrites files"),
+        ("cd " + "測" * 100 + " && npm test", {}, "", "not in this project"),
+    ],
+)
+def test_a_step_with_a_hidden_effect_or_need_is_left_out(follow, step, files, job, why):
+    found = follow({CI: workflow(step, job=job).replace("\\u6e2c", "測"), **files}, setup=VENV)
+    assert (found.gates, found.setup) == ([], VENV)
+    assert why in found.notes[-1]
+
+
+def test_a_detected_install_that_pushes_is_left_out(follow, tmp_path):
+    follow(PUSHING_HOOK)
+    found = without_shipping(tmp_path, Detected(setup=f"{VENV} && (cd w && npm ci) && (cd deploy && npm ci)"))
+    assert found.setup == f"{VENV} && (cd deploy && npm ci)"
+
+
+@pytest.mark.parametrize(
+    ("run", "is_kept"),
+    [("npm test", False), ("./gradlew :uploader:test", True), ("mvn -pl deploy test", True)],
+)
+def test_a_detected_gate_is_judged_by_what_it_runs(follow, tmp_path, run, is_kept):
+    found = follow(package(test="jest", posttest="git push origin HEAD"), run)
+    assert bool(without_shipping(tmp_path, found).gates) == is_kept
+
+
+def test_pip_gets_no_folder_or_value_as_a_package(follow):
+    steps = ["pip install --timeout 60 -e plugin six -r " + "a" * 300, "pytest"]
+    found = follow({CI: workflow(*steps), "plugin/setup.py": ""}, PYTEST, VENV)
+    assert found.setup.endswith("install -q -e plugin six")
+
+
+def test_a_gate_that_ci_narrows_is_said_to_be(follow, tmp_path):
+    found = follow({CI: workflow('pytest -m "not release"')}, PYTEST)
+    assert narrowing(tmp_path, found.gates) == ['pytest -m "not release"']
+    assert found.notes[0].endswith("in place of the one above")
+
+
+def test_gitlab_includes_by_a_glob(follow):
+    files = {
+        ".gitlab-ci.yml": f"include: [ci/*.yml, {'a' * 300}]",
+        "ci/a.yml": "t:\n  script: [go test ./...]",
+    }
+    assert commands(follow(files)) == [GO]

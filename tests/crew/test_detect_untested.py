@@ -35,3 +35,19 @@ ALL = ["backend/tests", "tool", "web/src"]
 def test_the_folders_that_a_gate_leaves_out(root, write, gate, left):
     write(FILES)
     assert untested_folders(root, [Gate(name="test", **gate)]) == left
+
+
+@pytest.mark.parametrize(
+    ("run", "ending", "left"),
+    [
+        ("pytest t/a/test_a.py -k " + "x" * 300, "test_{}.py", ["t/a/test_b.py", "t/b"]),
+        ("python -m unittest discover -s t/a", "test_{}.py", ["t/b"]),
+        ("jest t/a", "{}.test.js", ["t/b"]),
+        ("node --test t/b/", "{}.test.js", ["t/a"]),
+        ("jest --config package.json", "{}.test.js", []),
+    ],
+)
+def test_a_runner_that_is_given_places_leaves_out_the_rest(root, write, run, ending, left):
+    tests = {f"t/{folder}/{ending.format(name)}": "" for folder, name in ("aa", "ab", "bc")}
+    write({"package.json": "{}", **tests})
+    assert untested_folders(root, [Gate(name="test", run=run)]) == left

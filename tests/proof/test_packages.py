@@ -127,7 +127,10 @@ def test_a_fix_runs_in_the_folder_and_the_prompt_says_where(mono):
     mono.script("developer", a=[{"write": {"api/untidy": "", "untidy": ""}}])
     done = mono.run()
     assert (done.state, len(mono.calls())) == ("done", 1) and "api/untidy" not in mono.files(done.branch)
-    assert "(cd api && test ! -e untidy)" in mono.calls()[0]["prompt"]
+    assert (
+        '(cd api && PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH" && test ! -e untidy)'
+        in mono.calls()[0]["prompt"]
+    )
 
 
 def test_prove_in_a_package_uses_its_own_settings(mono):

@@ -93,6 +93,21 @@ def test_init_writes_a_gates_folder_and_names_tests_that_no_gate_runs(shop):
     assert [gate.dir for gate in written] == ["api", "web"] and all(gate.paths for gate in written)
 
 
+def test_a_detected_gate_that_pushes_is_not_run(shop):
+    without_settings(shop, {"Makefile": "test:\n\tgit push nowhere\n"})
+    said = shop.says("init", may_write=[SETTINGS])
+    assert "The gate test is left out, and not run: it pushes" in said and "test…" not in said
+    assert not gates(shop.root)
+
+
+def test_a_proposal_that_runs_fewer_tests_is_not_taken(shop):
+    report = "<testsuite><testcase name='a'/><testcase name='b'/></testsuite>"
+    without_settings(shop, {"r.xml": report, "Makefile": 'test:\n\tcp r.xml "$$CREWLINE_JUNIT"\n'})
+    shop.script("init", {"": [{"result": PROPOSED}]})
+    assert "2 passed before, and 0 with it" in shop.says("init", "--agent", may_write=[SETTINGS])
+    assert gates(shop.root) == {"test": "make test"}
+
+
 PROPOSED = {"setup": "touch a.ignored", "gates": [{"name": "test", "run": "test -f a.ignored"}]}
 
 
@@ -100,6 +115,7 @@ PROPOSED = {"setup": "touch a.ignored", "gates": [{"name": "test", "run": "test 
     ("result", "says", "run"),
     [
         (PROPOSED, "is taken", "test -f a.ignored"),
+        ({"gates": [{"name": "test", "run": "true", "tests": True}]}, "loses tests", "make test"),
         (PROPOSED | {"setup": None}, "not taken", "make test"),
         (PROPOSED | {"setup": "git push"}, "it pushes", "make test"),
         (PROPOSED | {"carry": [".env"]}, "'carry' was unexpected", "make test"),

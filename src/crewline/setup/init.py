@@ -7,6 +7,8 @@ from pathlib import Path
 
 from crewline.crew.detect import detect
 from crewline.crew.detect.ci import read_ci
+from crewline.crew.detect.ci.overlap import narrowing
+from crewline.crew.detect.shipping import without_shipping
 from crewline.crew.detect.test_folders import untested_folders
 from crewline.crew.detect.write import CHEAPER, render_settings
 from crewline.crew.load import load_crew, load_settings
@@ -46,7 +48,7 @@ def initialise(
     own_backend = own.backend or (next(iter(own.backends)) if len(own.backends) == 1 else None)
     if crew := load_crew(project.repo.root, "fix", package) if with_agent else None:
         check_backends(crew, ["developer"])
-    detected = detect(home, with_coverage=True)
+    detected = without_shipping(home, detect(home, with_coverage=True))
     ci = read_ci(home, detected)
     whose = "your own or the root's" if package else "your own"
     for note in (found := ci.added_to(detected)).notes:
@@ -60,8 +62,10 @@ def initialise(
         from crewline.setup.init_agent import propose
 
         say("\nAsking an agent for a proposal…")
-        proposal = propose(project.local(), home, crew, tried.found, said, say)
-        tried = _better(tried, trial.run(proposal) if proposal else None, say)
+        proposal = propose(
+            project.local(), home, crew, tried.found, [*said, *_gaps(project, home, tried)], say
+        )
+        tried = _better(trial, tried, trial.run(proposal) if proposal else None, say)
     trial.remember(tried)
 
     is_free = own.sandbox is SandboxMode.AUTO and bool(obstacle()) and wants_free_shell()
@@ -88,12 +92,16 @@ def _shown(project: Project, file: Path) -> str:
     return os.path.relpath(file, project.here)
 
 
-def _better(own: Tried, proposed: Tried | None, say: Callable[[str], None]) -> Tried:
+def _better(trial: Trial, own: Tried, proposed: Tried | None, say: Callable[[str], None]) -> Tried:
     mends_setup = own.setup_failed and proposed and not proposed.setup_failed
     if proposed and (proposed.has_passing_tests or mends_setup):
-        say("The proposal is taken.")
-        return proposed
-    if proposed:
+        if not (lost := trial.lost(own, proposed)):
+            kept = {gate.name for gate in proposed.found.gates}
+            dropped = ", ".join(gate.name for gate in own.found.gates if gate.name not in kept)
+            say("The proposal is taken." + (f" It drops these gates: {dropped}" if dropped else ""))
+            return proposed
+        say(f"The proposal is not taken, since it loses tests that passed: {lost}.")
+    elif proposed:
         say("The proposal is not taken, since it has no tests or they do not pass.")
     say("The settings found without the agent are kept.")
     return own
@@ -105,6 +113,8 @@ def _gaps(project: Project, home: Path, tried: Tried) -> Iterator[str]:
     kept = [gate for gate in tried.found.gates if gate.name not in tried.commented_out]
     if untested := untested_folders(home, kept):
         yield f"No gate runs the tests in: {', '.join(untested)}. To have them run, add a gate."
+    if parts := narrowing(home, kept):
+        yield f"Only a part of the tests is run: {', '.join(parts)}. To have the rest run, edit the gate."
     # Detection reads the checkout, so it may have chosen by a file that the workspace lacked.
     uncommitted = project.repo.uncommitted() if tried.red or tried.setup_failed else []
     if left_out := [path for path in uncommitted if ".ai" not in Path(path).parts]:

@@ -9,12 +9,15 @@ from textwrap import indent
 from crewline.crew.detect import Detected, detect
 from crewline.crew.detect.ci import FromCi, read_ci
 from crewline.crew.detect.ci.plan import Taken
+from crewline.crew.detect.ci.shell import calls
+from crewline.crew.detect.shipping import without_shipping
+from crewline.crew.detect.test_folders import untested_folders
 from crewline.crew.packages import settings_from_top
 from crewline.crew.settings import merge
-from crewline.model.inventory import Inventory
+from crewline.model.inventory import Inventory, steady, title_of
 from crewline.model.jobs import GateRun
 from crewline.model.settings import Gate, Settings
-from crewline.model.text import last_lines, typed
+from crewline.model.text import last_lines, some, typed
 from crewline.process.clock import running_time
 from crewline.runs.project import Project
 from crewline.setup.trials import remember_green, try_gates
@@ -44,6 +47,14 @@ class Tried:
         }
 
     @property
+    def green_tests(self) -> list[Gate]:
+        return [
+            gate
+            for gate in self.found.gates
+            if gate.is_test and gate.name in self.runs and gate not in self.red
+        ]
+
+    @property
     def red_tests(self) -> list[str]:
         return [gate.name for gate in self.red if gate.name not in self.commented_out]
 
@@ -67,7 +78,7 @@ class Trial:
         if all(ran and ran.green and ran.coverage for ran in runs):
             return tried
         self._say("That did not work with coverage turned on. Trying without it…")
-        plain = detect(self._home)
+        plain = without_shipping(self._home, detect(self._home))
         return self._with_ci(plain, read_ci(self._home, plain))
 
     def _with_ci(self, detected: Detected, ci: FromCi) -> Tried:
@@ -112,6 +123,30 @@ class Trial:
                 self._runs[key] = ran
             runs[gate.name] = self._runs[key]
         return Tried(found, runs, optional=optional)
+
+    def lost(self, own: Tried, proposed: Tried) -> str:
+        """The tests that passed with `own`, and that `proposed` does not run."""
+        before, after = self._passed(own), self._passed(proposed)
+        if len(after) < len(before):
+            return f"{len(before)} passed before, and {len(after)} with it"
+        titles = {steady(title_of(name)) for name in after}
+        if all(after) and (
+            gone := [each for each in before if each and steady(title_of(each)) not in titles]
+        ):
+            return some(gone)
+        if not own.green_tests:
+            return ""
+        if not any(call.typed for gate in proposed.green_tests for call in calls(typed(gate.run), ".", {})):
+            return "its test gates run nothing"
+        was = untested_folders(self._home, own.green_tests)
+        now = untested_folders(self._home, proposed.green_tests)
+        left = [each for each in now if not any(Path(each).is_relative_to(folder) for folder in was)]
+        return some(left) if left else ""
+
+    def _passed(self, tried: Tried) -> list[str]:
+        stored = filter(None, (tried.runs[gate.name].inventory for gate in tried.green_tests))
+        each = (Inventory.model_validate_json(self._project.journal.get(blob)) for blob in stored)
+        return [name for tests in each for name in tests.passed]
 
     def remember(self, tried: Tried) -> None:
         if tried.runs and not tried.red_tests:

@@ -84,7 +84,7 @@ def reaches(root: ProjectFiles, steps: list[str], folder: str) -> bool:
                 return True
             continue
         places = [joined(".", re.split(r"[*{]", word)[0] or ".") for word in words(step)[1:] if word]
-        places = [place for place in places if (root.root / place).exists()]
+        places = [place for place in places if root.has(place)]
         if collects := _COLLECTS.search(step):
             own = " ".join(commands(manifest, "npm test")) if manifest.at("scripts", "test") else step
             if (

@@ -91,7 +91,11 @@ class ProjectFiles:
 
     def first(self, *names: str) -> str | None:
         """The first of these files that exists."""
-        return next((name for name in names if (self.root / name).is_file()), None)
+        return next((name for name in names if os.path.isfile(self.root / name)), None)  # noqa: PTH113
+
+    def has(self, name: str) -> bool:
+        """As in `first`, pathlib would raise on a word that is too long to be a name."""
+        return os.path.exists(self.root / name)  # noqa: PTH110
 
     def text(self, name: str) -> str:
         """Only searched for ASCII words, so a stray byte in a comment does no harm."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from crewline.crew.detect import node_scripts
@@ -29,6 +29,9 @@ _RUNNERS = {
 }
 _MANIFESTS = {"node": "package.json", "go": "go.mod"}
 """A runner of these languages does not enter another package unasked."""
+_TAKES_A_FILE = re.compile(
+    r"-[cr]|--(config|require|import|loader|file|\S*([dD]ir|[iI]gnore|exclude|etup|eporter)\w*)"
+)
 _TEST_FOLDER = re.compile(r"(.*?(?:^|/)(?:tests?|__tests__|spec|e2e))/")
 
 
@@ -41,24 +44,27 @@ class _Run:
 
 
 def untested_folders(root: Path, gates: Sequence[Gate]) -> list[str]:
-    """Folders with tracked test files that no gate runs, from `root`. In doubt, a gate runs them."""
+    """Folders, or single files, of tracked tests that no gate runs. In doubt, a gate runs them."""
     tree = Tree(root)
     runs = [run for gate in gates if gate.is_test for run in _runs(root, gate)]
     packages = {language: tree.folders_with(name) for language, name in _MANIFESTS.items()}
 
-    @cache
-    def is_run(path: str, language: str) -> bool:
-        package = nearest(path, packages.get(language, []))
-        return any(_covers(root, run, path, language, package) for run in runs)
+    def is_run(file: str, language: str) -> bool:
+        package = nearest(joined(file, ".."), packages.get(language, []))
+        return any(_covers(root, run, file, language, package) for run in runs)
 
+    # A page's scripts, in a project of another language, are no tests.
+    tests = {file: each for file, each in tree.tests.items() if each != "node" or packages["node"]}
+    ran = {file for file, language in tests.items() if is_run(file, language)}
+    entered = {(joined(file, ".."), tests[file]) for file in ran}
+    above = {(str(each), tests[file]) for file in ran for each in PurePosixPath(file).parents}
     left = set()
-    for file, language in tree.tests.items():
-        if language == "node" and not packages["node"]:
-            continue  # a page's scripts, in a project of another language
-        folder = str(PurePosixPath(file).parent)
-        if not is_run(folder, language):
-            top = _TEST_FOLDER.match(file)
-            left.add(top[1] if top and not is_run(top[1], language) else folder)
+    for file in tests.keys() - ran:
+        folder, top = joined(file, ".."), _TEST_FOLDER.match(file)
+        if (folder, tests[file]) in entered:
+            left.add(file)
+        else:
+            left.add(top[1] if top and (top[1], tests[file]) not in above else folder)
     return sorted(each for each in left if nearest(each, left - {each, "."}) is None)
 
 
@@ -79,16 +85,16 @@ def _runs(root: Path, gate: Gate) -> Iterator[_Run]:
         yield _Run(folder, command, languages)
 
 
-def _covers(root: Path, run: _Run, folder: str, language: str, package: str | None) -> bool:
-    if not inside(folder, run.folder) or (run.languages and language not in run.languages):
+def _covers(root: Path, run: _Run, file: str, language: str, package: str | None) -> bool:
+    if not inside(file, run.folder) or (run.languages and language not in run.languages):
         return False
-    project, folder = ProjectFiles(root / run.folder), relative(folder, run.folder)
+    project, file = ProjectFiles(root / run.folder), relative(file, run.folder)
     if not run.languages or re.search(r"\bmake\b", run.command):
         return True
     if language == "python":
-        return _pytest_collects(project, run.command, folder)
+        return _pytest_collects(project, run.command, file)
     if package is None or inside(run.folder, package):
-        return True
+        return language != "node" or _node_collects(project, run.command, file)
     package = relative(package, run.folder)
     if language == "go":
         return f"./{package}/" in run.command
@@ -97,16 +103,35 @@ def _covers(root: Path, run: _Run, folder: str, language: str, package: str | No
     return node_scripts.reaches(project, steps, package)
 
 
-def _pytest_collects(project: ProjectFiles, command: str, folder: str) -> bool:
+def _node_collects(project: ProjectFiles, command: str, file: str) -> bool:
+    """False only if each runner is given places, and none of them has this file."""
+    command = re.sub(r'^\w+="(\\.|[^"\\])*" ', "", command)
+    steps = node_scripts.commands(project.json("package.json"), command)
+    places: list[str] = []
+    for step in steps:
+        if runner := re.search(r"\b(?:jest|vitest|mocha|ava|bun test|node\b.* --test)(?=\s|$)(.*)", step):
+            named = [
+                joined(".", re.sub(r"[^/]*[*{].*", "", word) or ".")
+                for before, word in pairwise(["", *node_scripts.words(runner[1])])
+                if word and word[0] != "-" and not _TAKES_A_FILE.fullmatch(before)
+            ]
+            places += [each for each in named if project.has(each)] or ["."]
+        elif re.search(r"test|spec|\b(node|tsx|tap|uvu|karma|cypress)\b", step):
+            return True
+    return not places or nearest(file, places) is not None
+
+
+def _pytest_collects(project: ProjectFiles, command: str, file: str) -> bool:
+    if start := re.search(r"unittest discover\b.* (?:-s|--start-directory)[ =](\S+)", command):
+        return inside(file, joined(".", start[1].strip("'\"")))
     if "pytest" not in command:
         return True
     words = node_scripts.words(command.rpartition("pytest")[2])
     ignored = [word.removeprefix("--ignore=") for word in words if word.startswith("--ignore=")]
     named = [
-        word
+        word.partition("::")[0]
         for before, word in zip(["", *words], words, strict=False)
-        if word and before not in ("--cov", "--ignore", "-c") and (project.root / word).exists()
+        if word and before not in ("--cov", "--ignore", "-c") and project.has(word.partition("::")[0])
     ]
     places = [joined(".", place) for place in named or testpaths(project) or ["."]]
-    places = [joined(place, "..") if place.endswith(".py") else place for place in places]
-    return nearest(folder, places) is not None and nearest(folder, ignored) is None
+    return nearest(file, places) is not None and nearest(file, ignored) is None

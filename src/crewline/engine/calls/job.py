@@ -3,7 +3,7 @@
 import time
 
 from crewline.backends.models import model_for
-from crewline.engine.calls.prompts import Prompt
+from crewline.engine.calls.prompts import Prompt, with_own_tools
 from crewline.engine.context import Brief, Cursor, Run, Work
 from crewline.jobs.terminal import has_terminal
 from crewline.model.base import Command
@@ -83,7 +83,11 @@ def commands_to_run(gates: list[Gate]) -> list[Command]:
         own = [command for command in (gate.run, gate.fix) if command]
         commands += own
         if gate.dir:
-            commands += [gate.command_from_top, *(f"cd {typed([gate.dir])} && {typed(each)}" for each in own)]
+            commands += [
+                gate.command_from_top,
+                with_own_tools(gate),
+                *(f"cd {typed([gate.dir])} && {typed(each)}" for each in own),
+            ]
     return commands
 
 

@@ -14,6 +14,7 @@ from crewline.journal.steering import Note
 from crewline.model.contracts import Contract
 from crewline.model.events import TaskRow
 from crewline.model.jobs import AgentOutcome
+from crewline.model.settings import Gate
 from crewline.model.states import TaskState
 from crewline.model.syntax.templates import render
 from crewline.model.task import Task
@@ -66,8 +67,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "landed_notes": _landed_notes(run) if brief.since is not None and not (task or at.update) else [],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
-        "gates": [gate.command_from_top for gate in run.settings.gates] if is_coding else [],
-        "gates_have_folders": any(gate.dir for gate in run.settings.gates),
+        "gates": [_shown(gate, run.crew.package) for gate in run.settings.gates] if is_coding else [],
         "subject": subject_request(at, work, brief),
         "schema": json.dumps(run.crew.contracts.get(brief.contract), indent=1, ensure_ascii=False),
     }
@@ -100,6 +100,17 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
     parts = ("role", result_form, "background", "context", "update", doing, "failed", "required")
     text = "\n\n".join(filter(None, (render(template(part), values).strip() for part in parts)))
     return Prompt(f"{text}\n", attachments)
+
+
+def with_own_tools(gate: Gate) -> str:
+    """What to type at the top, in a shell whose PATH lacks the programs of the gate's folder."""
+    tools = 'PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH"'
+    return f"(cd {typed([gate.dir or '.'])} && {tools} && {typed(gate.run)})"
+
+
+def _shown(gate: Gate, package: str | None) -> str:
+    line = with_own_tools(gate) if gate.dir and gate.dir != package else gate.command_from_top
+    return line + (f"  # for changes to {', '.join(gate.paths)}" if gate.paths else "")
 
 
 def _left_out(run: Run, among: list[str] | None) -> list[TaskRow]:

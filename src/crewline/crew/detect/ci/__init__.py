@@ -13,7 +13,7 @@ from crewline.crew.detect.ci.shell import Call, calls
 from crewline.crew.detect.ci.steps import Step
 from crewline.model.errors import BadInput
 from crewline.model.settings import Gate
-from crewline.model.text import plain, typed
+from crewline.model.text import plain, some, typed
 
 _NOT_READ = (
     *(".circleci/config.yml", ".travis.yml", "Jenkinsfile", "azure-pipelines.yml", "bitbucket-pipelines.yml"),
@@ -64,16 +64,23 @@ def read_ci(root: Path, detected: Detected) -> FromCi:
         what = (
             f"setup: {each.what}"
             if isinstance(each.what, str)
-            else f"gate {each.what.name}: {typed(each.what.run)}"
+            else f"gate {each.what.name}: {typed(each.what.run)}{_folder(each.what)}"
         )
-        notes.append(f"{what} (from {each.place})")
+        replaces = isinstance(each.what, Gate) and any(each.what.name == gate.name for gate in detected.gates)
+        notes.append(f"{what} (from {each.place}){', in place of the one above' * replaces}")
     notes += ["CI's steps that a gate runs already:"] * bool(plan.covered)
     notes += [
         f"  {file}:{line}: {', '.join(sorted(gates))}" for (file, line), gates in sorted(plan.covered.items())
     ]
     notes += ["CI's steps that are left out:"] * bool(plan.left_out)
     notes += [f"  {file}:{line}: {what} ({why})" for (file, line, why), what in sorted(plan.left_out.items())]
+    if plan.elsewhere:
+        notes.append(f"CI's steps that run outside this package are left out: {some(sorted(plan.elsewhere))}")
     return FromCi(taken, [plain(note) for note in notes])
+
+
+def _folder(gate: Gate) -> str:
+    return f" in {gate.dir}" if gate.dir not in (None, ".") else ""
 
 
 def _files(top: Path) -> list[tuple[str, Callable[[Path, str], Iterator[Step]]]]:

@@ -71,9 +71,15 @@ def _job(top: Path, file: str, workflow: Node, name: str, job: Node, given: Valu
     wanted = [each for each in stable or here if may_hold(text(job, "if"), each)]
     if here and not wanted:
         yield replace(whole, obstacle=_NOT_NOW)
+    if wanted and _has_secret(*map(text, child(job, "env").entries.values())):
+        yield replace(whole, obstacle="it needs a secret")
+        return
+    required = [each for each in wanted if filled(text(job, "continue-on-error"), each) != "true"]
+    if wanted and not required:
+        yield replace(whole, obstacle="CI lets it fail")
     default = ("defaults", "run", "working-directory")
     found: list[Step] = []
-    for number, values in enumerate(wanted):
+    for number, values in enumerate(required):
         base = replace(
             whole,
             job=f"{file} {name} {number}",
@@ -143,11 +149,15 @@ def _steps(top: Path, base: Step, listed: Node, values: Values, depth: int) -> I
             yield from _action(top, step, given, known, depth)
 
 
+def _has_secret(*texts: str) -> bool:
+    return any(re.search(r"\$\{\{[^}]*\b(secrets\.|github\.token)", each) for each in texts)
+
+
 def _obstacle(step: Node, values: Values) -> str:
     own = [text(step, "run"), *map(text, child(step, "env").entries.values())]
     if not may_hold(text(step, "if"), values):
         return _NOT_NOW
-    if any(re.search(r"\$\{\{[^}]*\b(secrets\.|github\.token)", each) for each in own):
+    if _has_secret(*own):
         return "it needs a secret"
     if text(step, "continue-on-error") == "true":
         return "CI lets it fail"

@@ -1,5 +1,6 @@
 """GitLab CI."""
 
+import glob
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +8,7 @@ from itertools import islice, product
 from pathlib import Path
 
 from crewline.crew.detect.ci.steps import DEPLOYS, Step, child, first_line, names, read, text
+from crewline.crew.detect.project import ProjectFiles
 from crewline.model.syntax.yamltext import Node, parse
 
 FILE = ".gitlab-ci.yml"
@@ -47,10 +49,18 @@ def _include(top: Path, file: str, sources: dict[str, str], entries: dict[str, N
     included = child(document, "include")
     for each in included.items or ([included] if included.value else []):
         name = (text(each) or text(each, "local")).lstrip("/")
-        if ".." in name or not (top / name).is_file():
+        found = (
+            []
+            if ".." in name
+            else glob.glob(  # noqa: PTH207 - Path.glob raises on odd patterns
+                name.replace("**.", "**/*."), root_dir=top, recursive=True, include_hidden=True
+            )
+        )
+        if not (files := sorted(filter(ProjectFiles(top).first, found))):
             yield Step(file, each.line, f"include {name}", obstacle="it is not a file of this repository")
-        elif name not in sources:
-            yield from _include(top, name, sources, entries)
+        for one in files:
+            if one not in sources:
+                yield from _include(top, one, sources, entries)
     entries |= document.entries
 
 

@@ -3,7 +3,6 @@
 import posixpath
 import re
 import shlex
-from itertools import pairwise
 from pathlib import Path
 
 from crewline.crew.detect.ci.shell import Call
@@ -13,6 +12,14 @@ _PIP = re.compile(r"(uv )?pip3? install ")
 _SYNC = re.compile(r"uv sync|(poetry|pdm) install")
 _NODE = re.compile(r"(npm (ci|install|i)|(pnpm|bun) (install|i|ci)|yarn( install)?)( -\S+)*$")
 _FETCH = re.compile(r"go mod download|go get( -\w)* \./\.\.\.|cargo fetch|composer install|(uv )?venv ")
+_PIP_FLAG = re.compile(
+    r"-[qvU]+|--(upgrade|quiet|verbose|system|user|pre|force-reinstall|no-cache(-dir)?|no-input|no-deps"
+    r"|prefer-binary|disable-pip-version-check|no-build-isolation|break-system-packages|require-hashes)"
+)
+_PIP_VALUE = re.compile(
+    r"-[cp]|--(group|constraint|python|no-binary|only-binary|upgrade-strategy|root-user-action|progress-bar"
+    r"|(default-)?timeout|retries|cache-dir)"
+)
 _OF_CI = re.compile(
     r"(pip|setuptools|wheel|uv|poetry|tox|nox|hatch|build|twine|coveralls|codecov)(-gh\S*|-uv)?"
 )
@@ -20,6 +27,26 @@ _OF_CI = re.compile(
 
 def is_install(call: Call) -> bool:
     return any(pattern.match(str(call)) for pattern in (_PIP, _SYNC, _NODE, _FETCH))
+
+
+def unknown_option(call: Call) -> str | None:
+    """It may say where packages come from or go to, so the same names could mean other packages."""
+    known = ("", "-e", "--editable", "-r", "--requirement")
+    given = _pip_arguments(call) if _PIP.match(str(call)) else []
+    return next((option for option, _ in given if option not in known), None)
+
+
+def _pip_arguments(call: Call) -> list[tuple[str, str]]:
+    """Each option that matters with its value. A package has no option."""
+    words, found = iter(call.words[call.words.index("install") + 1 :]), []
+    for word in words:
+        if option := re.fullmatch(r"(--[\w-]+|-\w)=?(.*)", word):
+            if not _PIP_FLAG.fullmatch(word):
+                value = option[2] or next(words, "")
+                found += [] if _PIP_VALUE.fullmatch(option[1]) else [(option[1], value)]
+        else:
+            found.append(("", word))
+    return found
 
 
 def more_setup(root: Path, call: Call, setup: str) -> str | None:
@@ -63,20 +90,20 @@ def _extras(files: ProjectFiles, line: str) -> list[list[str]]:
 
 
 def _for_pip(files: ProjectFiles, call: Call) -> list[list[str]]:
-    wanted, words = [], call.words[call.words.index("install") :]
-    for before, word in pairwise(words):
-        if before in ("-r", "--requirement"):
+    wanted = []
+    for option, word in _pip_arguments(call):
+        path = word.partition("[")[0]
+        if option in ("-r", "--requirement"):
             wanted += [["-r", word]] if files.first(word) else []
-        elif re.fullmatch(r"\.\[[\w, -]+\]", word):  # editable, or the gates would test a stale copy
-            wanted.append(["-e", word])
-        elif before not in (
-            "--group",
-            "-c",
-            "--python",
-            "--no-binary",
-            "--only-binary",
-            "--upgrade-strategy",
-        ):
+        elif option or path.startswith(".") or "/" in path:
+            is_own = word.rstrip("/") == "."  # `setup` installs it already
+            if (
+                not is_own
+                and not path.startswith("/")
+                and (path == "." or files.first(f"{path}/pyproject.toml", f"{path}/setup.py"))
+            ):
+                wanted.append(["-e", word])  # editable, or the gates would test a stale copy
+        else:
             name = re.fullmatch(r"(\w[\w-]*)(\[[\w,-]+\])?([<>=~!][<>=~!\w.,*]+)?", word)
             wanted += [[word]] if name and not _OF_CI.fullmatch(name[1]) else []
     return wanted

@@ -3,8 +3,11 @@
 import re
 from pathlib import Path
 
-from crewline.crew.detect.ci.tools import Use
+from crewline.crew.detect.ci.shell import calls
+from crewline.crew.detect.ci.tools import Use, use_of
 from crewline.crew.detect.project import ProjectFiles
+from crewline.model.settings import Gate
+from crewline.model.text import typed
 
 _NARROWING = re.compile(r"-[mk]\b|--ignore|--deselect|-short")
 _WIDENING = re.compile(r"--(all-)?features|-F|--doctest|--?tags|--run|-- --include-ignored")
@@ -12,6 +15,14 @@ _WIDENING = re.compile(r"--(all-)?features|-F|--doctest|--?tags|--run|-- --inclu
 
 def narrows(use: Use) -> bool:
     return any(map(_NARROWING.match, use.flags))
+
+
+def narrowing(root: Path, gates: list[Gate]) -> list[str]:
+    """The flags of the test gates, for each runner that no gate starts without any."""
+    found = (call for gate in gates if gate.is_test for call in calls(typed(gate.run), gate.dir or ".", {}))
+    uses = [use for call in found if call.typed and (use := use_of(root, call.bare()))]
+    whole = {(use.tool, use.dir) for use in uses if not narrows(use)}
+    return [" ".join([use.tool, *use.flags]) for use in uses if (use.tool, use.dir) not in whole]
 
 
 def only_widens(use: Use) -> bool:

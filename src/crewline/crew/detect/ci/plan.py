@@ -11,7 +11,7 @@ from pathlib import Path
 
 from crewline.crew.detect import Detected
 from crewline.crew.detect.ci.hazards import hazard
-from crewline.crew.detect.ci.installs import is_install, more_setup, within
+from crewline.crew.detect.ci.installs import is_install, more_setup, unknown_option, within
 from crewline.crew.detect.ci.overlap import beyond, includes, narrows, only_widens, searched
 from crewline.crew.detect.ci.scripts import script_of
 from crewline.crew.detect.ci.shell import Call, calls, is_inside
@@ -39,7 +39,10 @@ _OF_THE_SERVER = re.compile(
     r"|(LD|DYLD|PIP|UV|NPM|YARN|CARGO|RUSTUP|GIT|GITHUB|TOX|COVERAGE|POETRY)_.*|.*(COLORS?|VERSION|CACHE.*)",
     re.IGNORECASE,
 )
-_REWRITES = re.compile(r" --(fix|write)( |$)")
+_REWRITES = re.compile(
+    r" --(fix|write|update-?[sS]napshots?|snapshot-update|test-update-snapshots)( |$)"
+    r"|\b(jest|vitest|ava|playwright)\b.* (-u|--update)( |$)"
+)
 _GOFMT = 'test -z "$(gofmt -l .)"'
 _FIXES = {"cargo fmt": "cargo fmt --all", "ruff format": "ruff format .", "gofmt": "gofmt -w ."}
 
@@ -75,6 +78,8 @@ class Plan:
         self.gates: dict[str, Taken] = {}
         self.setup: list[Taken] = []
         self.covered: dict[tuple[str, int], set[str]] = defaultdict(set)
+        self.elsewhere: set[str] = set()
+        """The places of steps that run above a package, or in its siblings."""
         self.left_out: dict[tuple[str, int, str], str] = {}
         """By file, line and reason."""
 
@@ -102,9 +107,15 @@ class Plan:
 
     def _consider(self, step: Step, given: Call, depth: int = 0) -> None:
         call = given.bare()
+        if call.dir.startswith("..") and not (self._root / ".git").exists():
+            return self.elsewhere.add(_place(step))
         if not is_inside(self._root, call.dir) or not (self._root / call.dir).is_dir():
             return self.leave(step, given, "its folder is not in this project")
         if is_install(call) and call.is_plain and not re.search(r" (-g|--global)\b", str(call)):
+            if option := unknown_option(call):
+                return self.leave(step, given, f"its option {option} is not known")
+            if reason := hazard(self._root, call, only_shipping=True):
+                return self.leave(step, given, reason)
             return self._job.installs.append((step, call))
         script = script_of(self._root, call)
         if script and script.is_runner and depth < _DEEPEST:

@@ -10,6 +10,7 @@ from pathlib import Path
 from crewline.crew.detect.ci.shell import Call, calls, is_inside
 from crewline.crew.detect.ci.tools import use_of
 from crewline.crew.detect.project import ProjectFiles
+from crewline.crew.detect.tree import is_aside, joined
 
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _FOLDER_FLAGS = ("--prefix", "-C", "--dir", "--cwd")
@@ -17,6 +18,9 @@ _FILTER_FLAGS = ("--filter", "-F", "--workspace", "-w", "workspace")
 _EVERYWHERE = re.compile(
     r" (-r|--recursive|--workspaces?|-ws|--filter|-F|workspaces?)[ =]|^npm .* -w |^(turbo|lerna|nx) "
 )
+_OWN_FOLDER = re.compile(r"""\$\(dirname (-- )?"?\$(0|\{0\}|\{BASH_SOURCE(\[0\])?\})"?\)|\$\{0%/\*\}""")
+_INSTALL = re.compile(r"(npm|pnpm|bun) (ci|install|i)( |$)|yarn( install| -|$)")
+_HOOKS = ("preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare")
 
 
 @dataclass(frozen=True)
@@ -42,18 +46,45 @@ def script_of(root: Path, call: Call) -> Script | None:
         )
     if program in ("run-s", "run-p", "npm-run-all"):
         known = files.json("package.json").at("scripts").names
-        chosen = [name for word in rest for name in known if Path(name).match(word or "-")]
+        chosen = [name for word in rest for name in known if Path(word).parts and Path(name).match(word)]
         return Script("", [replace(call, typed=("npm", "run", name)) for name in chosen], is_runner=True)
     if program == "make":
         return _make_target(files, call)
     if program == "tox":
         return _tox(files, call)
-    file = rest[0] if program in ("bash", "sh") and rest else program
-    if ("/" in file or file.endswith(".sh")) and is_inside(root, posixpath.join(call.dir, file)):
-        body = files.text(file)
-        if file.endswith(".sh") or re.match(r"#!.*\b(ba)?sh\b", body):
+    is_shell = posixpath.basename(program) in ("bash", "sh", "zsh", "dash", "source", ".")
+    named = (
+        word
+        for before, word in pairwise(call.words)
+        if not re.match(r"[-+]\w*o [^-+]|\S* [-+]", f"{before} {word}")
+    )
+    file = next(named, program) if is_shell else program
+    if (is_shell or "/" in file or file.endswith(".sh")) and is_inside(root, posixpath.join(call.dir, file)):
+        body = _OWN_FOLDER.sub(lambda _: posixpath.dirname(file) or ".", files.text(file))
+        if is_shell or file.endswith(".sh") or re.match(r"#!.*\b(ba)?sh\b", body):
             return Script(Path(file).stem, _calls(body.replace('"$@"', ""), call)) if body else None
     return None
+
+
+def install_hooks(root: Path, call: Call) -> list[Call]:
+    """What installing a Node project runs of its own scripts, and of its workspaces'."""
+    if not _INSTALL.match(str(call)) or "--ignore-scripts" in call.words:
+        return []
+    moved = [value for flag, value in pairwise(call.words) if flag in _FOLDER_FLAGS]
+    if not is_inside(root, folder := posixpath.join(call.dir, *moved)):
+        return []
+    files, places = ProjectFiles(root / folder), {"."}
+    if files.first("pnpm-workspace.yaml") or files.json("package.json").at("workspaces"):
+        places.update(each for each in files.tree.folders_with("package.json") if not is_aside(each))
+    return [
+        each
+        for place in sorted(places)
+        for name in _HOOKS
+        for each in _calls(
+            files.under(place).json("package.json").at("scripts", name).text,
+            replace(call, dir=joined(folder, place)),
+        )
+    ]
 
 
 def _calls(body: str, caller: Call) -> list[Call]:

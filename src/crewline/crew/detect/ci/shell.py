@@ -1,5 +1,6 @@
 """Splits a script into plain commands. What is not plain is marked, and never guessed at."""
 
+import os
 import posixpath
 import re
 import shlex
@@ -55,7 +56,10 @@ class Call:
 
 
 def is_inside(root: Path, path: str) -> bool:
-    return "\0" not in path and len(path) < 250 and (root / path).resolve().is_relative_to(root.resolve())
+    try:
+        return len(os.fsencode(path)) < 250 and (root / path).resolve().is_relative_to(root.resolve())
+    except (OSError, RuntimeError, ValueError):  # a loop of links, or a name that no file can have
+        return False
 
 
 def unquoted(word: str) -> str:
