@@ -110,7 +110,8 @@ def with_own_tools(gate: Gate) -> str:
 
 def _shown(gate: Gate, package: str | None) -> str:
     line = with_own_tools(gate) if gate.dir and gate.dir != package else gate.command_from_top
-    return line + (f"  # for changes to {', '.join(gate.paths)}" if gate.paths else "")
+    # On a line of its own, since only the exact command is allowed with no free shell.
+    return f"# for changes to {', '.join(gate.paths)}\n{line}" if gate.paths else line
 
 
 def _left_out(run: Run, among: list[str] | None) -> list[TaskRow]:
