@@ -44,12 +44,13 @@ class Case:
 
 
 def count_tests(printed: str) -> int:
+    """Without those that pytest skipped, as it does when a build step is missing."""
     plain = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", printed)
     plain = re.sub(r"(?m)^(?:\S+ test|\S+:test): ", "", plain)  # pnpm and Turborepo name the package
     total = len(re.findall(r"(?m)^--- (?:PASS|FAIL|SKIP): ", plain))  # Go, without subtests
     for pattern in SUMMARIES:
         for match in re.finditer(pattern, plain, re.MULTILINE):
-            numbers = re.sub(r"\d+ (?:warnings?|subtests)", "", " ".join(filter(None, match.groups())))
+            numbers = re.sub(r"\d+ (?:skipped|warnings?|subtests)", "", " ".join(filter(None, match.groups())))
             total += sum(map(int, re.findall(r"\d+", numbers)))
     return total
 
@@ -131,7 +132,7 @@ def measure(case: Case, scratch: Path, logs: Path) -> bool:
         shell("cat .ai/crewline.yaml", root, log)
         settings = YAML(typ="safe").load(written)
         task = run_task(case, settings, root, log)
-        found = tests_of_gates(case, settings, scratch, logs / f"{case.name}.gates.log")
+        found = tests_of_gates(case, settings, scratch, log)
     print(f"| {case.name} | {expected} | {found} | {code} | {seconds:.0f} s | {task} |", flush=True)
     return found == expected > 0 and task.startswith("done")
 

@@ -319,3 +319,9 @@ def test_gitlab_includes_by_a_glob(follow):
         "ci/a.yml": "t:\n  script: [go test ./...]",
     }
     assert commands(follow(files)) == [GO]
+
+
+@pytest.mark.parametrize(("first_line", "shell"), [("set -e", "bash "), ("#!/bin/sh", "")])
+def test_a_script_that_names_no_shell_gets_bash_as_in_ci(follow, first_line, shell):
+    files = {CI: workflow("bin/build.sh", "pytest"), "bin/build.sh": f"{first_line}\ncp a{{.in,.out}}\n"}
+    assert commands(follow(files, PYTEST)) == [f"{shell}bin/build.sh && {PYTEST}"]

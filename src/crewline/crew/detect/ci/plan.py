@@ -13,7 +13,7 @@ from crewline.crew.detect import Detected
 from crewline.crew.detect.ci.hazards import hazard
 from crewline.crew.detect.ci.installs import is_install, more_setup, unknown_option, within
 from crewline.crew.detect.ci.overlap import beyond, includes, narrows, only_widens, searched
-from crewline.crew.detect.ci.scripts import script_of
+from crewline.crew.detect.ci.scripts import script_of, with_shell
 from crewline.crew.detect.ci.shell import Call, calls, is_inside
 from crewline.crew.detect.ci.steps import Step
 from crewline.crew.detect.ci.tools import (
@@ -117,6 +117,7 @@ class Plan:
             if reason := hazard(self._root, call, only_shipping=True):
                 return self.leave(step, given, reason)
             return self._job.installs.append((step, call))
+        call = with_shell(self._root, call)
         script = script_of(self._root, call)
         if script and script.is_runner and depth < _DEEPEST:
             return self._each(step, script.calls, depth)

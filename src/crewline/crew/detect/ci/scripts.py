@@ -87,6 +87,14 @@ def install_hooks(root: Path, call: Call) -> list[Call]:
     ]
 
 
+def with_shell(root: Path, call: Call) -> Call:
+    """A script with no `#!` line is read by the shell that starts it. CI's is bash, and a gate's is not."""
+    file = call.words[0]
+    is_script = file.endswith(".sh") and is_inside(root, posixpath.join(call.dir, file))
+    body = ProjectFiles(root / call.dir).text(file) if is_script else ""
+    return replace(call, typed=("bash", *call.typed)) if body and not body.startswith("#!") else call
+
+
 def _calls(body: str, caller: Call) -> list[Call]:
     return [each for each in calls(body, caller.dir, caller.env) if each.typed]
 
