@@ -50,7 +50,9 @@ def count_tests(printed: str) -> int:
     total = len(re.findall(r"(?m)^--- (?:PASS|FAIL|SKIP): ", plain))  # Go, without subtests
     for pattern in SUMMARIES:
         for match in re.finditer(pattern, plain, re.MULTILINE):
-            numbers = re.sub(r"\d+ (?:skipped|warnings?|subtests)", "", " ".join(filter(None, match.groups())))
+            numbers = re.sub(
+                r"\d+ (?:skipped|warnings?|subtests)", "", " ".join(filter(None, match.groups()))
+            )
             total += sum(map(int, re.findall(r"\d+", numbers)))
     return total
 

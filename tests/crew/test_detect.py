@@ -193,3 +193,9 @@ def test_any_command_is_written_so_that_it_loads_back(setup, run):
     assert fill(
         Settings, parse(render_settings(detected, set(), False), "f")
     ) == detected.settings().model_copy(update={"git": GIT, "review": ["auto"]})
+
+
+def test_tests_that_only_unittest_would_load_are_run_by_it(found):
+    hook = "def load_tests(loader, tests, ignore):\n    return tests\n"
+    files = {"pyproject.toml": PACKAGE, "tests/__init__.py": "", "tests/test_x.py": UNITTEST + hook}
+    assert runs(found(files))["test"] == "python -m unittest discover -v -s tests -t ."

@@ -177,3 +177,9 @@ def test_clean_names_the_refs_of_work_that_never_landed(shop):
         "half",
     ]
     assert not list(shop.home.rglob("half.txt"))
+
+
+def test_init_names_the_service_that_red_tests_may_lack(shop):
+    without_settings(shop, {"Makefile": "test:\n\tfalse\n", **ci("docker compose up -d db", "make test")})
+    ending = shop.says("init", may_write=[SETTINGS]).partition("may lack a service that CI starts")[2]
+    assert "ci.yml:1: docker compose up -d db" in ending

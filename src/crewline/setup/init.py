@@ -74,11 +74,11 @@ def initialise(
     with file.open("x", encoding="utf-8") as stream:
         stream.write(render_settings(tried.found, tried.commented_out, is_free, own_backend))
     backend = own_backend or next(iter(detected.agents), None)
-    say(
-        "\n".join(
-            ["", *_gaps(project, home, tried), *_ending(_shown(project, file), tried, backend, with_agent)]
-        )
-    )
+    lines = ["", *_gaps(project, home, tried)]
+    if tried.red_tests and ci.services:
+        lines += ["The tests may lack a service that CI starts. Start it yourself:"]
+        lines += [f"  {step}" for step in ci.services]
+    say("\n".join([*lines, *_ending(_shown(project, file), tried, backend, with_agent)]))
     return not tried.setup_failed
 
 

@@ -112,6 +112,8 @@ def _package(project: ProjectFiles, apart: list[str], programs: str) -> tuple[Fo
         found.gate("test", f"{programs}python manage.py test -v 2", "manage.py")
     elif tests and manifest is None and not config and not apart and _only_unittest(project, tests):
         found.gate("test", _unittest(project, tests[0]), tests[0])
+    elif tests and not config and not apart and _has_load_tests(project, tests):
+        found.gate("test", _unittest(project, tests[0], f"{programs}python"), tests[0])
     elif tests or (config and (elsewhere or not apart)):
         ignored = "" if testpaths(project) else _ignoring(apart)
         tools += _add_pytest(project, found, programs, _named(tests) or ignored, config or tests[0])
@@ -190,11 +192,17 @@ def _only_unittest(project: ProjectFiles, tests: list[str]) -> bool:
     )
 
 
-def _unittest(project: ProjectFiles, test: str) -> str:
+def _has_load_tests(project: ProjectFiles, tests: list[str]) -> bool:
+    """pytest ignores that hook of unittest's, and so the doctests and others that it adds."""
+    has_hook = any(re.search(r"(?m)^def load_tests\(", project.text(test)) for test in tests)
+    return has_hook and _only_unittest(project, tests)
+
+
+def _unittest(project: ProjectFiles, test: str, python: str = "python3") -> str:
     folder = Path(test).parent.as_posix()
     start = "" if folder == "." else f" -s {shlex.quote(folder)}"
     top = " -t ." if start and project.first(f"{folder}/__init__.py") else ""
-    return f"{_import_path(project)}python3 -m unittest discover -v{start}{top}"
+    return f"{_import_path(project)}{python} -m unittest discover -v{start}{top}"
 
 
 def _import_path(project: ProjectFiles) -> str:

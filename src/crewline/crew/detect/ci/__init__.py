@@ -1,6 +1,7 @@
 """Adds to the detected settings what the project's CI runs, and names what it leaves out."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -33,6 +34,8 @@ _NOT_READ = (
 class FromCi:
     taken: list[Taken]
     notes: list[str]
+    services: list[str]
+    """The steps by which CI gets a database or the like, each with its place."""
 
     def added_to(self, detected: Detected, without: Collection[Taken] = ()) -> Detected:
         parts = [each.what for each in self.taken if each not in without]
@@ -76,7 +79,12 @@ def read_ci(root: Path, detected: Detected) -> FromCi:
     notes += [f"  {file}:{line}: {what} ({why})" for (file, line, why), what in sorted(plan.left_out.items())]
     if plan.elsewhere:
         notes.append(f"CI's steps that run outside this package are left out: {some(sorted(plan.elsewhere))}")
-    return FromCi(taken, [plain(note) for note in notes])
+    services = [
+        f"{file}:{line}: {what} ({why})"
+        for (file, line, why), what in sorted(plan.left_out.items())
+        if "the service" in why or re.search(r"\bdocker(?:[ -]compose.* up| run -d)\b", what)
+    ]
+    return FromCi(taken, [plain(note) for note in notes], services)
 
 
 def _folder(gate: Gate) -> str:
