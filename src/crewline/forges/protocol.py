@@ -26,6 +26,8 @@ class About:
     default_branch: str
     can_push: bool
     has_issues: bool
+    parent: str | None = None
+    """The repository that this one is a fork of."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class Pull:
     merge_commit: str | None
     """Only once it is merged."""
     url: str
+    is_draft: bool = False
+    """Its `title` is without the prefix by which some forges mark that."""
+    head_repo: str = ""
+    """The fork that its branch is in. Empty if it is this repository, or the fork is gone."""
 
 
 class CheckState(StrEnum):
@@ -101,7 +107,18 @@ class Forge(Protocol):
     def git_header(self) -> str:
         """The HTTP header with which git can fetch and push."""
 
+    @property
+    def pull_sign(self) -> str:
+        """What stands before a pull request's number in a reference to it."""
+
+    @property
+    def template_paths(self) -> tuple[str, ...]:
+        """Where it looks for a pull request's default template, best first, in lower case."""
+
     def about(self) -> About: ...
+
+    def lacking_rights(self) -> list[str]:
+        """What the token is seen to lack, each as a sentence that says what to grant. It changes nothing."""
 
     def can_write(self, login: str) -> bool:
         """Whether that person has write access. False where the forge won't say."""
@@ -116,7 +133,7 @@ class Forge(Protocol):
         """By the forge's own links, within this repository."""
 
     def comments(self, number: int) -> list[Comment]:
-        """Of an issue or a pull request, oldest first."""
+        """Of an issue, oldest first."""
 
     def ensure_label(self, name: str) -> None:
         """Looks first, so it is safe to repeat."""
@@ -132,15 +149,26 @@ class Forge(Protocol):
 
     def pull(self, number: int) -> Pull: ...
 
-    def pulls(self, branch: str) -> list[Pull]:
-        """In any state, from that branch of this repository, also if the branch is gone."""
+    def pulls(self, branch: str, fork: str = "") -> list[Pull]:
+        """In any state, from that branch of this repository or of its `fork`, also if the branch is gone."""
 
-    def create_pull(self, branch: str, base_branch: str, title: str, body: str) -> Pull: ...
+    def create_pull(
+        self, branch: str, base_branch: str, title: str, body: str, fork: str = "", is_draft: bool = False
+    ) -> Pull: ...
+
+    def edit_pull(self, number: int, title: str, body: str) -> None:
+        """A draft stays a draft."""
+
+    def pull_comments(self, number: int) -> list[Comment]:
+        """Its conversation, oldest first."""
+
+    def comment_on_pull(self, number: int, body: str) -> None: ...
 
     def review_comments(self, number: int) -> list[Comment]:
         """Those that are not resolved, and the texts of reviews that ask for changes and still stand."""
 
-    def checks(self, commit: str) -> list[CheckRun]: ...
+    def checks(self, commit: str, pull: int) -> list[CheckRun]:
+        """Of that commit as the pull request's head. One is pending while more of them are yet to appear."""
 
     def required_checks(self, branch: str) -> list[str]:
         """Names or glob patterns. Empty where there are none, or the token may not see them."""

@@ -11,6 +11,7 @@ from crewline.model.base import Form, Record
 class ForgeKind(StrEnum):
     GITHUB = "github"
     GITEA = "gitea"
+    GITLAB = "gitlab"
 
 
 class ForgeSettings(Form):
@@ -30,6 +31,10 @@ class ForgeSettings(Form):
     """How long CI may take in all."""
     no_ci: Literal["merge", "ask"] = "merge"
     """What to do with a pull request for which no check appears."""
+    ignore_checks: list[str] = []
+    """Names or globs of checks that are neither waited for nor mended, such as a preview."""
+    draft: bool = False
+    """Open the run's last pull request as a draft."""
 
 
 class Place(Record):
