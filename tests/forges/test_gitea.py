@@ -64,13 +64,13 @@ def test_checks_and_each_answer_to_a_merge(shop, repo):
         forge.issue(first)
     assert merge(forge, first, heads[1]) is Merge.HEAD_MOVED
 
-    assert (forge.checks(heads[0]), forge.required_checks("trunk")) == ([], [])
+    assert (forge.checks(heads[0], 1), forge.required_checks("trunk")) == ([], [])
     rule = {"rule_name": "trunk", "enable_status_check": True, "status_check_contexts": ["c*"]}
     repo.call("POST", "/branch_protections", **rule)
     assert forge.required_checks("trunk") == ["c*"]
     for state in ("pending", "failure"):
         repo.status(heads[0], state, "It broke")
-    assert [(each.state, each.summary) for each in forge.checks(heads[0])] == [
+    assert [(each.state, each.summary) for each in forge.checks(heads[0], 1)] == [
         (CheckState.FAILED, "It broke")
     ]
     with pytest.raises(ForgeError, match="status checks"):
@@ -87,7 +87,7 @@ def test_checks_and_each_answer_to_a_merge(shop, repo):
 
     for number in range(55):
         repo.status(heads[1], "pending", context=f"job {number}")
-    assert len(forge.checks(heads[1])) == 56
+    assert len(forge.checks(heads[1], 2)) == 56
 
 
 def test_only_review_comments_that_stand_are_read(shop, repo):

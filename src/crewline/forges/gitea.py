@@ -1,5 +1,6 @@
 """Gitea's REST API."""
 
+import re
 from itertools import count
 from typing import Any
 from urllib.parse import quote
@@ -11,14 +12,19 @@ from crewline.model.forge import Place
 _LABEL_COLOR = "5b7fa6"
 _STATES = {
     "success": CheckState.PASSED,
-    "warning": CheckState.PASSED,
+    "warning": CheckState.FAILED,
     "skipped": CheckState.PASSED,
     "failure": CheckState.FAILED,
     "error": CheckState.FAILED,
 }
+_DRAFT = re.compile(r"(?:WIP:|\[WIP\])\s*", re.IGNORECASE)
+_SCOPES = {"/pulls": "write:repository", "/issues": "write:issue"}
 
 
 class Gitea:
+    pull_sign = "#"
+    template_paths = tuple(f"{folder}pull_request_template.md" for folder in ("", ".gitea/", ".github/"))
+
     def __init__(self, place: Place, token: str) -> None:
         self._repo, self._token = place.repo, token
         base_url = f"{place.url.rstrip('/')}/api/v1/repos/{place.repo}"
@@ -31,7 +37,19 @@ class Gitea:
     def about(self) -> About:
         repo = self._api.read("")
         has_issues = repo["has_issues"] and not repo.get("external_tracker")
-        return About(repo["default_branch"], repo["permissions"]["push"] and not repo["archived"], has_issues)
+        can_push = repo["permissions"]["push"] and not repo["archived"]
+        return About(
+            repo["default_branch"], can_push, has_issues, (repo.get("parent") or {}).get("full_name")
+        )
+
+    def lacking_rights(self) -> list[str]:
+        # No token may read its own scopes. Gitea checks them before the body, and an empty one makes nothing.
+        lacking = []
+        for path, scope in _SCOPES.items():
+            reply = self._api.write("POST", path, {}, allow=(403, 404, 422, 423))
+            if reply.status_code == 403 and "scope" in self._api.said(reply):
+                lacking.append(f"The token lacks the scope {scope}. Make one that has it.")
+        return lacking
 
     def can_write(self, login: str) -> bool:
         if not login:
@@ -84,14 +102,28 @@ class Gitea:
     def pull(self, number: int) -> Pull:
         return _pull(self._api.read(f"/pulls/{number}"))
 
-    def pulls(self, branch: str) -> list[Pull]:
+    def pulls(self, branch: str, fork: str = "") -> list[Pull]:
         # There is no filter by head. Oldest first, so that a new one shifts no page.
         found = map(_pull, self._api.pages("/pulls", {"state": "all", "sort": "oldest"}))
-        return [each for each in found if each.branch == branch and not each.is_fork]
+        source = (branch, bool(fork), fork.lower())
+        return [each for each in found if (each.branch, each.is_fork, each.head_repo.lower()) == source]
 
-    def create_pull(self, branch: str, base_branch: str, title: str, body: str) -> Pull:
-        wanted = {"head": branch, "base": base_branch, "title": title, "body": body}
+    def create_pull(
+        self, branch: str, base_branch: str, title: str, body: str, fork: str = "", is_draft: bool = False
+    ) -> Pull:
+        head = f"{fork.partition('/')[0]}:{branch}" if fork else branch
+        wanted = {"head": head, "base": base_branch, "title": _titled(title, is_draft), "body": body}
         return _pull(self._api.data(self._api.write("POST", "/pulls", wanted)))
+
+    def edit_pull(self, number: int, title: str, body: str) -> None:
+        wanted = {"title": _titled(title, self.pull(number).is_draft), "body": body}
+        self._api.write("PATCH", f"/pulls/{number}", wanted)
+
+    def pull_comments(self, number: int) -> list[Comment]:
+        return self.comments(number)
+
+    def comment_on_pull(self, number: int, body: str) -> None:
+        self.comment(number, body)
 
     def review_comments(self, number: int) -> list[Comment]:
         path = f"/pulls/{number}/reviews"
@@ -109,7 +141,7 @@ class Gitea:
                 found += _open_threads(self._api.read(f"{path}/{review['id']}/comments"))
         return found
 
-    def checks(self, commit: str) -> list[CheckRun]:
+    def checks(self, commit: str, pull: int) -> list[CheckRun]:
         return [
             CheckRun(
                 each["context"],
@@ -201,11 +233,19 @@ def _issue(found: Any) -> Issue:
     )
 
 
+def _titled(title: str, is_draft: bool) -> str:
+    """Only its title makes a pull request a draft, and a draft can't be merged."""
+    if is_draft:
+        return f"WIP: {title}"
+    return f"\N{WORD JOINER}{title}" if _DRAFT.match(title) else title
+
+
 def _pull(found: Any) -> Pull:
-    head, base = found["head"], found["base"]
+    head, base, draft = found["head"], found["base"], _DRAFT.match(found["title"])
+    is_fork = head["repo_id"] != base["repo_id"]
     return Pull(
         number=found["number"],
-        title=found["title"],
+        title=found["title"][draft.end() if draft else 0 :],
         body=found["body"],
         author=_author(found),
         is_open=found["state"] == "open",
@@ -213,7 +253,9 @@ def _pull(found: Any) -> Pull:
         branch=head["label"],  # `ref` changes once the branch is deleted
         head=head["sha"],
         base_branch=base["ref"],
-        is_fork=head["repo_id"] != base["repo_id"],
+        is_fork=is_fork,
+        is_draft=bool(draft),
+        head_repo=head["repo"]["full_name"] if is_fork and head["repo"] else "",
         merge_commit=found["merge_commit_sha"] if found["merged"] else None,
         url=found["html_url"],
     )

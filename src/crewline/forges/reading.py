@@ -23,7 +23,7 @@ class Reading(Record):
 
 
 def number_in(reference: str) -> int:
-    if not (found := re.fullmatch(r"\s*#?(\d{1,9})\s*", reference)):
+    if not (found := re.fullmatch(r"\s*[#!]?(\d{1,9})\s*", reference)):
         raise BadInput(f"{reference[:80]!r} is no number on the forge. Give one such as '#12', in quotes.")
     return int(found[1])
 
@@ -92,6 +92,8 @@ def _is_open(link: Link, family: dict[int, Issue], number: int) -> bool:
     try:
         return (family.get(number) or link.forge.issue(number)).is_open
     except NotFound:
+        if link.forge.pull_sign != "#":  # then "#2" never means a pull request
+            return False
         try:
             return link.forge.pull(number).is_open
         except NotFound:
@@ -102,7 +104,7 @@ def read_reviews(link: Link, number: int) -> Reading:
     """A task for each thread. One that an earlier run dealt with comes back only with a new reply."""
     forge = link.forge
     pull = forge.pull(number)
-    ours = [each.body for each in forge.comments(number) if link.trusts(each.author)]
+    ours = [each.body for each in forge.pull_comments(number) if link.trusts(each.author)]
     handled = {
         id_
         for body in ours
@@ -121,9 +123,8 @@ def read_reviews(link: Link, number: int) -> Reading:
         for name in sorted(strangers)
     ]
     if not tasks:
-        raise BadInput(
-            " ".join([f"#{number} has no open review comment that is still to be dealt with.", *warnings])
-        )
+        said = f"{forge.pull_sign}{number} has no open review comment that is still to be dealt with."
+        raise BadInput(" ".join([said, *warnings]))
     about = f"# {pull.title}\n\n{text.as_read(pull.body)[:8000]}" if link.trusts(pull.author) else ""
     return Reading(number=number, text=about, tasks=tasks, warnings=warnings)
 

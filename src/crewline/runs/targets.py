@@ -55,9 +55,8 @@ def _find(
         return target, None
     pull = link.forge.pull(number_in(str(values["input"])))
     if not pull.is_open or pull.is_fork or pull.branch == about.default_branch:
-        raise BadInput(
-            f"#{pull.number} must be open, and come from a branch of {place.repo} other than its default."
-        )
+        name = f"{link.forge.pull_sign}{pull.number}"
+        raise BadInput(f"{name} must be open, and come from a branch of {place.repo} other than its default.")
     read_reviews(link, pull.number)
     return target.model_copy(update={"revises": pull.number, "branch": pull.branch}), link.remote.fetch(
         pull.branch, "pulls"

@@ -37,7 +37,7 @@ async def finish_on_forge(at: Cursor) -> None:
     landed = [task.row for task in as_done.tasks.values() if task.end and task.end.commit]
     if target.revises:
         handled = f"<!-- crewline-handled:{' '.join(row.id for row in landed)} -->"
-        await comment(run, key, target.revises, handled, report(as_done))
+        await comment(run, key, target.revises, handled, report(as_done), on_pull=True)
         url = (await blocking(run.link.forge.pull, target.revises)).url
         run.ledger.record(Published(what="pull request", number=target.revises, url=url, task=None))
     elif target.ends_with_pull:
@@ -55,7 +55,7 @@ def _only_subject(at: Cursor) -> str:
     subject = run.repo.git.text(
         "log", "-1", "--no-show-signature", "--format=%s", run.state.landed_commits[0]
     )
-    return "" if run.progress.spec_issue else re.sub(r" \(#\d+\)$", "", subject)
+    return "" if run.progress.spec_issue else re.sub(r" \([#!]\d+\)$", "", subject)
 
 
 def _title(at: Cursor, tasks: list[str]) -> str:

@@ -57,15 +57,18 @@ async def write_repeatable(run: Run, key: str, write: Callable[[], None]) -> Non
     await write_once(run, key, lambda: None, write)
 
 
-async def comment(run: Run, key: str, number: int, ours: str, theirs: str = "") -> None:
+async def comment(
+    run: Run, key: str, number: int, ours: str, theirs: str = "", *, on_pull: bool = False
+) -> None:
     """`ours` is crewline's own text, and `theirs` an agent's."""
     forge, mark = run.link.forge, mark_of(run, key)
+    read, write = (forge.pull_comments, forge.comment_on_pull) if on_pull else (forge.comments, forge.comment)
 
     def find() -> Written | None:
-        is_there = any(each.body.startswith(text.marker(mark)) for each in forge.comments(number))
+        is_there = any(each.body.startswith(text.marker(mark)) for each in read(number))
         return Written() if is_there else None
 
-    await write_once(run, key, find, lambda: forge.comment(number, text.body(mark, ours, theirs)))
+    await write_once(run, key, find, lambda: write(number, text.body(mark, ours, theirs)))
 
 
 async def pull_request(
@@ -87,6 +90,6 @@ async def pull_request(
 
     pull = await write_once(run, key, find, lambda: find() or create())
     if not pull.is_ours:  # a person opened it first
-        await comment(run, keys.under(key, "comment"), pull.number, ours, theirs)
+        await comment(run, keys.under(key, "comment"), pull.number, ours, theirs, on_pull=True)
     run.ledger.record(Published(what="pull request", number=pull.number, url=pull.url, task=task))
     return pull

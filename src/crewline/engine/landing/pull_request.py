@@ -89,7 +89,8 @@ class PullRequestLander:
             raise Overtaken
         await _check_merged_tree(at, work, candidate, merged.commit, pull.url)
         if issue:
-            await issues.close(run, issue, f"Merged into `{branch.name(run)}` by #{pull.number}.")
+            by = f"{run.link.forge.pull_sign}{pull.number}"
+            await issues.close(run, issue, f"Merged into `{branch.name(run)}` by {by}.")
         record_landing(at, work, candidate, merged.commit)
         return []
 
@@ -136,7 +137,7 @@ class PullRequestLander:
         assert at.task and self.pushed
         if not claim(run, key, seen_by(at)):
             return Tip(commit=None)
-        title = f"{text.title(commit_subject(at, work))} (#{number})"
+        title = f"{text.title(commit_subject(at, work))} ({forge.pull_sign}{number})"
         body = commit_message(at, work).partition("\n\n")[2]
         for _ in range(_MERGE_TRIES):
             # In this order: a base that our own merge has moved shows as a merged pull request.
