@@ -33,7 +33,7 @@ def digest_of(issue: Issue) -> str:
 
 
 def remarks(link: Link, number: int) -> str:
-    comments = [each for each in link.forge.comments(number) if _counts(link, each)]
+    comments = [each for each in link.upstream.comments(number) if _counts(link, each)]
     return "".join(f"\n\nA comment by {each.author}:\n{text.as_read(each.body)}" for each in comments)
 
 
@@ -49,11 +49,12 @@ def as_task(issue: Issue) -> TaskSpec:
 
 def read_issues(link: Link, number: int) -> Reading:
     """The ready issues of this spec. One that is ready itself, and has none, is its own task."""
-    forge = link.forge
+    forge = link.upstream
     spec = forge.issue(number)
     if not link.trusts(spec.author):
         raise BadInput(
-            f"#{number} is by {spec.author}, who is not known to have write access. Restate it yourself."
+            f"#{number} is by {spec.author}, who is not known to have write access. "
+            "Restate it yourself, or add them to `forge.trust`."
         )
     family = {each.number: each for each in forge.issues(f"prd-{number}") if each.number != number}
     family = family or ({number: spec} if text.READY in spec.labels else {})
@@ -90,19 +91,19 @@ def read_issues(link: Link, number: int) -> Reading:
 
 def _is_open(link: Link, family: dict[int, Issue], number: int) -> bool:
     try:
-        return (family.get(number) or link.forge.issue(number)).is_open
+        return (family.get(number) or link.upstream.issue(number)).is_open
     except NotFound:
-        if link.forge.pull_sign != "#":  # then "#2" never means a pull request
+        if link.upstream.pull_sign != "#":  # then "#2" never means a pull request
             return False
         try:
-            return link.forge.pull(number).is_open
+            return link.upstream.pull(number).is_open
         except NotFound:
             return False
 
 
 def read_reviews(link: Link, number: int) -> Reading:
     """A task for each thread. One that an earlier run dealt with comes back only with a new reply."""
-    forge = link.forge
+    forge = link.upstream
     pull = forge.pull(number)
     ours = [each.body for each in forge.pull_comments(number) if link.trusts(each.author)]
     handled = {
@@ -119,7 +120,7 @@ def read_reviews(link: Link, number: int) -> Reading:
             strangers.add(comment.author)
     tasks = [_thread(each) for each in threads.values() if _id(each[-1]) not in handled]
     warnings = [
-        f"comments by {name} are left out: they are not known to have write access."
+        f"comments by {name} are left out: they are not known to have write access. See `forge.trust`."
         for name in sorted(strangers)
     ]
     if not tasks:

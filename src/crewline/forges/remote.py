@@ -2,6 +2,8 @@
 
 import os
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
 from urllib.parse import urlsplit
 
 from crewline.forges.protocol import ForgeError
@@ -17,20 +19,34 @@ class Remote:
     url: str
     header: str
 
+    @cached_property
     def _git(self) -> Git:
-        settings = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "120"}
+        settings = [("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "120")]
         ours, forge = urlsplit(self.url), urlsplit(self.target.place.url)
         if (ours.scheme, ours.netloc) == (forge.scheme, forge.netloc):  # the token goes nowhere else
-            settings[f"http.{self.url}.extraHeader"] = self.header
+            settings += [(f"http.{self.url}.extraHeader", each) for each in self._headers()]
         # In the environment, since anyone can read a command line.
         first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         env = {"GIT_CONFIG_COUNT": str(first + len(settings))}
-        for number, (name, value) in enumerate(settings.items(), start=first):
+        for number, (name, value) in enumerate(settings, start=first):
             env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
         return self.repo.git.but(cwd=None, **env)
 
+    def _headers(self) -> list[str]:
+        """A CI's checkout leaves an Authorization header in git's config, and a forge refuses two."""
+        found = self.repo.git.fields("config", "-z", "--get-regexp", r"^http\.(.*\.)?extraheader$", ok=None)
+        entries = [each.partition("\n")[::2] for each in found]
+        if not any(_authorizes(header) for _, header in entries):
+            return [self.header]
+        others: list[str] = []  # such as a proxy's
+        for key, header in entries:
+            scope = key.removeprefix("http.").removesuffix("extraheader").rstrip("./").lower()
+            if not _authorizes(header) and fnmatchcase(f"{self.url.lower()}/", f"{scope or '*'}/*"):
+                others = [*others, header] if header else []
+        return ["", *others, self.header]  # an empty one clears git's list
+
     def branches(self) -> list[str]:
-        done = self._git().run("ls-remote", "--heads", "--", self.url, ok=None)
+        done = self._git.run("ls-remote", "--heads", "--", self.url, ok=None)
         if done.returncode:
             raise ForgeError(f"the forge's branches can't be listed: {complaint(done.stderr)}")
         return branch_names(done.stdout)
@@ -38,7 +54,7 @@ class Remote:
     def fetch(self, branch: str, folder: str) -> str | None:
         """Its tip, kept under refs/crewline/. None if there is no such branch."""
         ref = f"refs/crewline/{folder}/remote/{branch}"
-        done = self._git().run(
+        done = self._git.run(
             "fetch", "-q", *ONLY_FETCH, "--", self.url, f"+refs/heads/{branch}:{ref}", ok=None
         )
         if b"couldn't find remote ref" in done.stderr:
@@ -51,10 +67,26 @@ class Remote:
         """Never forced. False if the branch holds a commit that this one lacks."""
         if branch == self.target.default_branch:
             raise ForgeError(f"crewline never pushes to the default branch, {branch}.")
+        if branch == self.target.base_branch:
+            raise ForgeError(f"crewline never pushes to {branch}, which its pull request goes into.")
         for _ in range(2):  # The answer may be all that was lost, and pushing again changes nothing.
-            done = self._git().run(
+            done = self._git.run(
                 "push", *ONLY_PUSH, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None
             )
             if not done.returncode or b"[rejected]" in done.stdout:
                 return not done.returncode
         raise ForgeError(f"{branch} can't be pushed to the forge: {complaint(done.stderr + done.stdout)}")
+
+    def delete(self, branch: str, tip: str) -> None:
+        """Only while it is at `tip`. One that is gone already is no error."""
+        ref = f"refs/heads/{branch}"
+        guard = f"--force-with-lease={ref}:{tip}"
+        done = self._git.run("push", *ONLY_PUSH, guard, "--", self.url, f":{ref}", ok=None)
+        if done.returncode and branch in self.branches():
+            has_moved = b"stale info" in done.stdout
+            cause = "it has new commits." if has_moved else complaint(done.stderr + done.stdout)
+            raise ForgeError(f"the merged branch {branch} stays on the forge: {cause}")
+
+
+def _authorizes(header: str) -> bool:
+    return header.lower().lstrip().startswith("authorization:")

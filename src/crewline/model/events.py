@@ -469,6 +469,8 @@ class Published(Event):
     number: int
     url: str
     task: str | None
+    sign: str = "#"
+    """What the forge puts before the number."""
 
     @property
     def once(self) -> str:

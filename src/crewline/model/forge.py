@@ -35,6 +35,10 @@ class ForgeSettings(Form):
     """Names or globs of checks that are neither waited for nor mended, such as a preview."""
     draft: bool = False
     """Open the run's last pull request as a draft."""
+    upstream: bool = False
+    """The remote is a fork: read its parent's issues, and open the run's last pull request there."""
+    trust: list[str] = []
+    """Logins whose issues and comments count, besides those that the forge says may write."""
 
 
 class Place(Record):
@@ -49,7 +53,14 @@ class Target(Record):
     """Where a run's work goes."""
 
     place: Place
+    """Where its branches are pushed."""
     default_branch: str
+    """Of the repository that gets the last pull request."""
+    upstream: Place | None = None
+    """That repository, if `place` is a fork of it."""
+    base_branch: str | None = None
+    """What the last pull request goes into. By default, the default branch."""
+    is_draft: bool = False
     ends_with_pull: bool = False
     revises: int | None = None
     """The pull request that it adds to."""

@@ -100,7 +100,7 @@ def _text(event: events.Event) -> str | None:
         case events.Effected():
             return f"the effect {event.step}: {event.state.replace('_', ' ')}"
         case events.Published():
-            return f"{event.what} #{event.number}: {event.url}"
+            return f"{event.what} {event.sign}{event.number}: {event.url}"
         case events.Committed():
             return f"landed as {event.commit[:8]}: {event.subject}"
         case events.TaskEnded() if event.state is TaskState.DONE and event.commit:

@@ -94,7 +94,8 @@ def _taken(project: Project, frozen: Frozen, exchange: Exchange | None) -> dict[
             from crewline.forges.link import Link
 
             on_forge = Link.open(project.repo, frozen.crew.settings.forge, frozen.target).remote.branches()
-            taken = dict.fromkeys([*on_forge, frozen.target.default_branch], "a branch on the forge")
+            bases = filter(None, [frozen.target.default_branch, frozen.target.base_branch])
+            taken = dict.fromkeys([*on_forge, *bases], "a branch on the forge")
     except Fault as fault:
         raise BadInput(str(fault)) from None
     for place, what in reversed(_PLACES.items()):

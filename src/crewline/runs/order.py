@@ -16,6 +16,7 @@ class Order:
     once: bool = False
     watch: bool = False
     pull: bool = False
+    draft: bool = False
     unreadable: Sequence[str] = ()
     """More folders that the sandbox hides."""
     branch: str | None = None

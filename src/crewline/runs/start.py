@@ -87,9 +87,9 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
         "inputs": inputs,
         "vars": crew.vars_of(order.workflow),
     }
-    target = None
+    target, of_forge = None, list[str]()
     if order.pull or uses_forge(crew):
-        target, pull_head = find_target(repo, crew, workflow, values, order.pull)
+        target, pull_head, of_forge = find_target(repo, crew, workflow, values, order)
         base, base_ref = (pull_head, None) if pull_head else (base, base_ref)
     listed = known_tasks(project, base, workflow, order, values)
     tasks = chosen(listed, order)
@@ -123,7 +123,7 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
         if project.is_shared
         else preflight.check_sandbox(crew.settings)
     )
-    warnings += check_notify(repo, crew.settings, crew.package)
+    warnings += of_forge + check_notify(repo, crew.settings, crew.package)
     warnings += _left_out(project, frozen) + set_aside(workflow, values, listed)
     for role in crew.roles.values():
         unknown = set(role.mcp_servers) - crew.settings.mcp_servers.keys()

@@ -1,11 +1,24 @@
 """Finds a run's forge, and checks what can be checked there before anything starts."""
 
+from typing import TYPE_CHECKING, NamedTuple
+
 from crewline.git.repository import Repository
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.forge import Target
 from crewline.model.syntax.templates import BadTemplate, as_template, is_true, names, render
 from crewline.model.workflow import FromForgeStep, TasksStep, ToForgeStep, Workflow, walk
+from crewline.runs.order import Order
+
+if TYPE_CHECKING:
+    from crewline.forges.link import Link
+
+
+class Found(NamedTuple):
+    target: Target
+    start: str | None
+    """The commit to start from, where a pull request decides that."""
+    warnings: list[str]
 
 
 def uses_forge(crew: Crew) -> bool:
@@ -20,47 +33,84 @@ def uses_forge(crew: Crew) -> bool:
     )
 
 
-def find_target(
-    repo: Repository, crew: Crew, workflow: Workflow, values: dict[str, object], with_pull: bool
-) -> tuple[Target, str | None]:
-    """Also gives the commit to start from, where a pull request decides that."""
+def find_target(repo: Repository, crew: Crew, workflow: Workflow, values: dict[str, object], order: Order) -> Found:
+    from crewline.forges.link import Link
+    from crewline.forges.reading import number_in, read_issues
+
     try:
-        return _find(repo, crew, workflow, values, with_pull)
+        ends_with_pull = order.pull or workflow.pull_request == "open"
+        target = _places(repo, crew).model_copy(update={"ends_with_pull": ends_with_pull, "is_draft": order.draft})
+        link = Link.open(repo, crew.settings.forge, target)
+        if workflow.pull_request == "revise":
+            return _to_revise(link, target, number_in(str(values["input"])))
+        for step in workflow.steps:
+            if isinstance(step, FromForgeStep) and _is_certain(step, values):
+                read_issues(link, number_in(render(step.from_forge, values)))
+        return _with_base(repo, link, target, order.base) if ends_with_pull else Found(target, None, [])
     except (Fault, BadTemplate) as error:
         raise BadInput(str(error)) from None
 
 
-def _find(
-    repo: Repository, crew: Crew, workflow: Workflow, values: dict[str, object], with_pull: bool
-) -> tuple[Target, str | None]:
-    from crewline.forges.link import Link
+def _places(repo: Repository, crew: Crew) -> Target:
     from crewline.forges.locate import locate
-    from crewline.forges.reading import number_in, read_issues, read_reviews
     from crewline.forges.table import connect
 
     place = locate(repo, crew.settings.forge)
     about = connect(place).about()
     if not about.can_push:
-        raise BadInput(f"the forge's token may not push to {place.repo}. Give it write access.")
+        raise BadInput(
+            f"the forge's token may not push to {place.repo}. Give it write access; "
+            "or make the remote your fork, and set `forge.upstream: true`."
+        )
+    if crew.settings.forge.upstream:
+        if not about.parent:
+            raise BadInput(f"`forge.upstream` is set, but {place.repo} is no fork. Make the remote your fork.")
+        upstream = place.model_copy(update={"repo": about.parent})
+        return Target(place=place, upstream=upstream, default_branch=connect(upstream).about().default_branch)
     steps = [step for each in crew.workflows.values() for step in walk(each.steps)]
     if not about.has_issues and any(isinstance(step, ToForgeStep) for step in steps):
-        raise BadInput(f"{place.repo} has its issues turned off, and this workflow needs them.")
-    ends_with_pull = with_pull or workflow.pull_request == "open"
-    target = Target(place=place, default_branch=about.default_branch, ends_with_pull=ends_with_pull)
-    link = Link.open(repo, crew.settings.forge, target)
-    if workflow.pull_request != "revise":
-        for step in workflow.steps:
-            if isinstance(step, FromForgeStep) and _is_certain(step, values):
-                read_issues(link, number_in(render(step.from_forge, values)))
-        return target, None
-    pull = link.forge.pull(number_in(str(values["input"])))
-    if not pull.is_open or pull.is_fork or pull.branch == about.default_branch:
-        name = f"{link.forge.pull_sign}{pull.number}"
-        raise BadInput(f"{name} must be open, and come from a branch of {place.repo} other than its default.")
-    read_reviews(link, pull.number)
-    return target.model_copy(update={"revises": pull.number, "branch": pull.branch}), link.remote.fetch(
-        pull.branch, "pulls"
-    )
+        hint = f" For those of {about.parent}, set `forge.upstream: true`." if about.parent else ""
+        raise BadInput(f"{place.repo} has its issues turned off, and this workflow needs them.{hint}")
+    return Target(place=place, default_branch=about.default_branch)
+
+
+def _to_revise(link: "Link", target: Target, number: int) -> Found:
+    from crewline.forges.reading import read_reviews
+
+    pull, ours = link.upstream.pull(number), target.place.repo
+    is_from_ours = pull.head_repo.lower() == ours.lower() if target.upstream else not pull.is_fork
+    defaults = [target.default_branch, *([link.forge.about().default_branch] if target.upstream else [])]
+    if not (pull.is_open and is_from_ours) or pull.branch in defaults:
+        name = f"{link.upstream.pull_sign}{number}"
+        raise BadInput(f"{name} must be open, and come from a branch of {ours} other than its default.")
+    read_reviews(link, number)
+    target = target.model_copy(update={"revises": number, "branch": pull.branch})
+    return Found(target, link.remote.fetch(pull.branch, "pulls"), [])
+
+
+def _with_base(repo: Repository, link: "Link", target: Target, base: str) -> Found:
+    """The last pull request goes into the branch that the run starts from, if the forge has that."""
+    names, default = _branch_names(repo, base), target.default_branch
+    if names[:1] == [default]:
+        return Found(target, None, [])
+    there = link.upstream_remote.branches() if names else []
+    if name := next((each for each in names if each in there), None):
+        return Found(target.model_copy(update={"base_branch": name}), None, [])
+    where = (target.upstream or target.place).repo
+    warning = f"{base} is no branch of {where}, so the pull request goes into {default}."
+    return Found(target, None, [] if base == "HEAD" else [warning])
+
+
+def _branch_names(repo: Repository, ref: str) -> list[str]:
+    """What the forge may call it: its own name, then that of the branch it tracks. Nothing for a commit."""
+    options = ("-q", "--verify", "--symbolic-full-name", "--end-of-options")
+    full = repo.git.text("rev-parse", *options, ref, ok=None)
+    if full.startswith("refs/remotes/"):
+        return full.split("/", 3)[3:]
+    if not full.startswith("refs/heads/"):
+        return []
+    name = full.removeprefix("refs/heads/")
+    return [name, repo.config.get(f"branch.{name}.merge", name).removeprefix("refs/heads/")]
 
 
 def _is_certain(step: FromForgeStep, values: dict[str, object]) -> bool:

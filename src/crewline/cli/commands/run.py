@@ -39,6 +39,7 @@ def run(
     pull: Annotated[
         bool, typer.Option("--pr", help="End with a pull request that carries the report.")
     ] = False,
+    draft: Annotated[bool, typer.Option("--draft", help="Like --pr, as a draft.")] = False,
     key: Annotated[str | None, typer.Option(metavar="K", help="Start at most one run with this key.")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Start nothing. Show the tasks, gates, agents and least calls.")
@@ -60,8 +61,8 @@ def run(
     given = dict(storable(each).split("=", 1) for each in inputs or ())
     project = Project.at()
     text, key = storable(text), key and storable(key)
-    order = Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch, pull)
-    order = replace(order, branch=branch, only=only or None)
+    order = Order(workflow, text, base, yes, key, edits_tests or (), given, once or watch, watch)
+    order = replace(order, branch=branch, only=only or None, pull=pull or draft, draft=draft)
     if dry_run:
         from crewline.cli.dry_run import print_dry_run
 

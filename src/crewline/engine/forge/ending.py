@@ -4,12 +4,12 @@ import re
 
 from crewline.engine.context import Cursor
 from crewline.engine.forge import branch
-from crewline.engine.forge.writes import comment, pull_request
+from crewline.engine.forge.last_pull import propose, report_on_revised
+from crewline.engine.forge.pulls import Proposal
 from crewline.engine.proving.head import check_head
 from crewline.journal.state import RunView
-from crewline.model import keys
 from crewline.model.errors import Fault
-from crewline.model.events import DriveStopped, Published
+from crewline.model.events import DriveStopped
 from crewline.model.habits import GitSettings
 from crewline.model.states import RunState
 from crewline.model.text import headline
@@ -19,7 +19,7 @@ from crewline.reports.markdown import report
 
 async def finish_on_forge(at: Cursor) -> None:
     """Only a head that has passed the gates is pushed."""
-    run, target, key = at.run, at.run.frozen.target, keys.under(keys.FORGE, "end")
+    run, target = at.run, at.run.frozen.target
     assert target
     for _ in range(10):
         await branch.take_in(run)
@@ -37,14 +37,19 @@ async def finish_on_forge(at: Cursor) -> None:
     landed = [task.row for task in as_done.tasks.values() if task.end and task.end.commit]
     if target.revises:
         handled = f"<!-- crewline-handled:{' '.join(row.id for row in landed)} -->"
-        await comment(run, key, target.revises, handled, report(as_done), on_pull=True)
-        url = (await blocking(run.link.forge.pull, target.revises)).url
-        run.ledger.record(Published(what="pull request", number=target.revises, url=url, task=None))
+        await report_on_revised(run, target.revises, handled, report(as_done))
     elif target.ends_with_pull:
-        link = f"For #{run.progress.spec_issue[0]}." if run.progress.spec_issue else ""
-        branches, title = (branch.name(run), target.default_branch), _title(at, [row.title for row in landed])
-        title = await blocking(_only_subject, at) or title
-        await pull_request(run, key, None, branches, title, link, report(as_done))
+        wanted = Proposal(
+            forge=run.link.upstream,
+            branch=branch.name(run),
+            base=target.base_branch or target.default_branch,
+            title=await blocking(_only_subject, at) or _title(at, [row.title for row in landed]),
+            ours=f"For #{run.progress.spec_issue[0]}." if run.progress.spec_issue else "",
+            theirs=report(as_done),
+            fork=target.place.repo if target.upstream else "",
+            is_draft=target.is_draft or run.settings.forge.draft,
+        )
+        await propose(run, wanted)
 
 
 def _only_subject(at: Cursor) -> str:
@@ -55,7 +60,7 @@ def _only_subject(at: Cursor) -> str:
     subject = run.repo.git.text(
         "log", "-1", "--no-show-signature", "--format=%s", run.state.landed_commits[0]
     )
-    return "" if run.progress.spec_issue else re.sub(r" \([#!]\d+\)$", "", subject)
+    return "" if run.progress.spec_issue else re.sub(r" \([\w./-]*[#!]\d+\)$", "", subject)
 
 
 def _title(at: Cursor, tasks: list[str]) -> str:

@@ -67,7 +67,7 @@ async def with_present_issue(at: Cursor, planned: Task) -> Cursor:
         return at
 
     def look() -> PresentTask:
-        issue = run.link.forge.issue(number)
+        issue = run.link.upstream.issue(number)
         if not issue.is_open:
             return PresentTask(task=None)
         changes: dict[str, object] = {"body": planned.body}

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 from crewline.engine.context import Run
 from crewline.forges import text
-from crewline.forges.protocol import Unclear
+from crewline.forges.protocol import Comment, Forge, Unclear
 from crewline.model import keys
 from crewline.model.base import Record, digest
-from crewline.model.events import Published, StepFinished
+from crewline.model.events import StepFinished
 from crewline.process.threads import blocking
 
 _TRIES = 4
@@ -57,39 +58,23 @@ async def write_repeatable(run: Run, key: str, write: Callable[[], None]) -> Non
     await write_once(run, key, lambda: None, write)
 
 
-async def comment(
-    run: Run, key: str, number: int, ours: str, theirs: str = "", *, on_pull: bool = False
+async def comment(run: Run, key: str, number: int, ours: str, theirs: str = "") -> None:
+    """On an issue. `ours` is crewline's own text, and `theirs` an agent's."""
+    forge = run.link.forge
+    await _say(run, key, partial(forge.comments, number), partial(forge.comment, number), ours, theirs)
+
+
+async def comment_on_pull(run: Run, key: str, forge: Forge, number: int, ours: str, theirs: str) -> None:
+    read, write = partial(forge.pull_comments, number), partial(forge.comment_on_pull, number)
+    await _say(run, key, read, write, ours, theirs)
+
+
+async def _say(
+    run: Run, key: str, read: Callable[[], list[Comment]], write: Callable[[str], None], ours: str, theirs: str
 ) -> None:
-    """`ours` is crewline's own text, and `theirs` an agent's."""
-    forge, mark = run.link.forge, mark_of(run, key)
-    read, write = (forge.pull_comments, forge.comment_on_pull) if on_pull else (forge.comments, forge.comment)
+    mark = mark_of(run, key)
 
     def find() -> Written | None:
-        is_there = any(each.body.startswith(text.marker(mark)) for each in read(number))
-        return Written() if is_there else None
+        return Written() if any(each.body.startswith(text.marker(mark)) for each in read()) else None
 
-    await write_once(run, key, find, lambda: write(number, text.body(mark, ours, theirs)))
-
-
-async def pull_request(
-    run: Run, key: str, task: str | None, branches: tuple[str, str], title: str, ours: str, theirs: str
-) -> Written:
-    """Open a pull request from the first branch into the second."""
-    forge, (branch, base), mark = run.link.forge, branches, mark_of(run, key)
-
-    def find() -> Written | None:
-        for pull in (each for each in forge.pulls(branch) if each.base_branch == base):
-            is_ours = pull.body.startswith(text.marker(mark))
-            if is_ours or pull.is_open:
-                return Written(number=pull.number, url=pull.url, is_ours=is_ours)
-        return None
-
-    def create() -> Written:
-        pull = forge.create_pull(branch, base, text.title(title), text.body(mark, ours, theirs))
-        return Written(number=pull.number, url=pull.url)
-
-    pull = await write_once(run, key, find, lambda: find() or create())
-    if not pull.is_ours:  # a person opened it first
-        await comment(run, keys.under(key, "comment"), pull.number, ours, theirs, on_pull=True)
-    run.ledger.record(Published(what="pull request", number=pull.number, url=pull.url, task=task))
-    return pull
+    await write_once(run, key, find, lambda: write(text.body(mark, ours, theirs)))

@@ -8,7 +8,8 @@ from functools import partial
 from crewline.engine.asking import Answered, Approved, Rejected, ask, ask_to_go_on
 from crewline.engine.context import Cursor, Entry, Run, Work
 from crewline.engine.forge import branch, issues
-from crewline.engine.forge.writes import Written, pull_request
+from crewline.engine.forge.pulls import Proposal, open_pull
+from crewline.engine.forge.writes import Written
 from crewline.engine.landing.claims import claim, release, seen_by
 from crewline.engine.landing.protocol import Overtaken, record_landing
 from crewline.engine.messages import commit_message, commit_subject
@@ -18,7 +19,7 @@ from crewline.engine.proving.gates import run_gates
 from crewline.engine.signals import Failed
 from crewline.forges import text
 from crewline.forges.ci import Ci, CiReport, CiWatcher
-from crewline.forges.protocol import Merge, Unclear
+from crewline.forges.protocol import ForgeError, Merge, Unclear
 from crewline.git import commits
 from crewline.model import keys
 from crewline.model.base import Record, digest
@@ -73,9 +74,10 @@ class PullRequestLander:
         issue = task.issue if task.issue in run.progress.issues else None
         facts = "\n".join(f"- {fact}" for fact in facts_of(at, work))
         about = "\n\n".join(filter(None, [work.waivers.in_use, work.summary, facts]))
-        branches, link = (name, branch.name(run)), f"For #{issue}." if issue else ""
-        pull_key = keys.task_pull(epoch, at.path, series)
-        pull = await pull_request(run, pull_key, task.id, branches, commit_subject(at, work), link, about)
+        upstream = run.link.remote.target.upstream
+        link = f"For {upstream.repo if upstream else ''}#{issue}." if issue else ""
+        wanted = Proposal(run.link.forge, name, branch.name(run), commit_subject(at, work), link, about)
+        pull = await open_pull(run, keys.task_pull(epoch, at.path, series), task.id, wanted)
         report = await run.ledger.checkpoint(keys.ci_report(key), CiReport, lambda: _watch(at, pull, head))
         if objections := _ci_objections(at, work, report, pull.url):
             return objections
@@ -88,8 +90,10 @@ class PullRequestLander:
                 raise Failed(f"its pull request was closed on the forge: {pull.url}")
             raise Overtaken
         await _check_merged_tree(at, work, candidate, merged.commit, pull.url)
-        if issue:
-            by = f"{run.link.forge.pull_sign}{pull.number}"
+        delete = partial(_delete_branch, run, name, head)
+        await run.ledger.checkpoint(keys.under(key, "delete"), Written, delete)
+        if issue and not upstream:  # work that is only in a fork settles nothing upstream
+            by = _reference(run, pull.number)
             await issues.close(run, issue, f"Merged into `{branch.name(run)}` by {by}.")
         record_landing(at, work, candidate, merged.commit)
         return []
@@ -137,7 +141,7 @@ class PullRequestLander:
         assert at.task and self.pushed
         if not claim(run, key, seen_by(at)):
             return Tip(commit=None)
-        title = f"{text.title(commit_subject(at, work))} ({forge.pull_sign}{number})"
+        title = f"{text.title(commit_subject(at, work))} ({_reference(run, number)})"
         body = commit_message(at, work).partition("\n\n")[2]
         for _ in range(_MERGE_TRIES):
             # In this order: a base that our own merge has moved shows as a merged pull request.
@@ -162,6 +166,20 @@ class PullRequestLander:
             await asyncio.sleep(max(run.settings.forge.poll_s, 0.3))
         cause = "reports a conflict" if answer is Merge.CONFLICT else "has not merged it"
         raise Fault(f"the forge {cause}, though its head contains the base's tip: {pull.url}")
+
+
+def _reference(run: Run, number: int) -> str:
+    """To a task's pull request. Once a commit is upstream, a bare number would mean one of theirs."""
+    target = run.link.remote.target
+    return f"{target.place.repo if target.upstream else ''}{run.link.forge.pull_sign}{number}"
+
+
+async def _delete_branch(run: Run, name: str, head: str) -> Written:
+    try:
+        await blocking(run.link.remote.delete, name, head)
+    except ForgeError as error:
+        run.ledger.warn(str(error))
+    return Written()
 
 
 async def _watch(at: Cursor, pull: Written, commit: str) -> CiReport:

@@ -36,7 +36,10 @@ async def to_forge_step(at: Cursor, step: ToForgeStep) -> JsonValue:
     given = evaluate(step.to_forge, at.values())
     listed = as_tasks(step.id, given if isinstance(given, list) else [given], landed)
     tasks = {task.id: task for task in listed}
-    if not run.writes_to_forge:
+    upstream = run.frozen.target and run.frozen.target.upstream
+    if upstream:
+        run.ledger.warn(f"no issues are filed, since crewline only reads those of {upstream.repo}.")
+    if upstream or not run.writes_to_forge:
         return {"number": 0, "text": spec, "tasks": [task.model_dump(mode="json") for task in listed]}
     parent, numbers = await _file_spec(at, spec), dict[str, int]()
     order = TopologicalSorter({id_: task.depends_on for id_, task in tasks.items()}).static_order()

@@ -1,0 +1,71 @@
+"""Opens a pull request, and brings its description up to date. Each happens once."""
+
+from dataclasses import dataclass
+
+from crewline.engine.context import Run
+from crewline.engine.forge.writes import Written, comment_on_pull, mark_of, write_once
+from crewline.forges import description, text
+from crewline.forges.protocol import Forge
+from crewline.model import keys
+from crewline.model.events import Published
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a pull request is to be."""
+
+    forge: Forge
+    branch: str
+    base: str
+    title: str
+    ours: str
+    """crewline's own text."""
+    theirs: str
+    """Text that agents had a hand in."""
+    fork: str = ""
+    is_draft: bool = False
+
+
+async def open_pull(run: Run, key: str, task: str | None, wanted: Proposal) -> Written:
+    forge, mark = wanted.forge, mark_of(run, key)
+
+    def find() -> Written | None:
+        for pull in forge.pulls(wanted.branch, wanted.fork):
+            is_ours = pull.body.startswith(text.marker(mark))
+            if is_ours or (pull.is_open and pull.base_branch == wanted.base):
+                return Written(number=pull.number, url=pull.url, is_ours=is_ours)
+        return None
+
+    def create() -> Written:
+        # From the base, where no agent has had a hand in it.
+        template = description.template_in(run.repo, run.state.base, forge.template_paths)
+        title = text.title(wanted.title)
+        body = description.written(mark, title, wanted.ours, wanted.theirs, template)
+        pull = forge.create_pull(wanted.branch, wanted.base, title, body, wanted.fork, wanted.is_draft)
+        return Written(number=pull.number, url=pull.url)
+
+    pull = await write_once(run, key, find, lambda: find() or create())
+    if not pull.is_ours:  # a person opened it first
+        await comment_on_pull(run, keys.under(key, "comment"), forge, pull.number, wanted.ours, wanted.theirs)
+    announce(run, forge, pull, task)
+    return pull
+
+
+async def refresh_pull(run: Run, key: str, number: int, wanted: Proposal) -> None:
+    """Where an edit would wipe a person's words, the new text is a comment."""
+    forge = wanted.forge
+
+    def edit() -> Written:
+        pull = forge.pull(number)
+        new = description.rewritten(pull, text.title(wanted.title), wanted.theirs)
+        if new and not description.is_same(new[1], pull.body):
+            forge.edit_pull(number, *new)
+        return Written(number=number, is_ours=bool(new))
+
+    if not (await write_once(run, key, lambda: None, edit)).is_ours:
+        await comment_on_pull(run, keys.under(key, "comment"), forge, number, wanted.ours, wanted.theirs)
+
+
+def announce(run: Run, forge: Forge, pull: Written, task: str | None) -> None:
+    event = Published(what="pull request", number=pull.number, url=pull.url, task=task, sign=forge.pull_sign)
+    run.ledger.record(event)
