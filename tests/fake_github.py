@@ -59,8 +59,10 @@ def running(folder):
 class FakeGitHub:
     """The repository o/r. The token is ada's. Each operation is a method, named after its id."""
 
-    def __init__(self, folder):
-        self.bare, self.url, self.storage = folder / "hub.git", "", ""
+    def __init__(self, folder, name="o/r", parent=None):
+        self.name, self.parent, self.forks = name, parent, {}
+        self.bare = folder / (f"{name.replace('/', '-')}.git" if parent else "hub.git")
+        self.url, self.storage, self.has_drafts = "", "", True
         self.bare.mkdir()
         self.git("init", "-q", "--bare", "-b", "trunk")
         self.issues, self.pulls, self.labels, self.logs = {}, {}, set(), {}
@@ -86,8 +88,15 @@ class FakeGitHub:
         shop.git("push", "-q", "origin", "trunk")
         shop.env["CREWLINE_FORGE_TOKEN"] = TOKEN
 
+    def fork(self, name="ada/r"):
+        """Another repository on the same server, which starts with this one's branches."""
+        made = self.forks[name] = FakeGitHub(self.bare.parent, name, self)
+        made.url, made.storage, made.violations = self.url, self.storage, self.violations
+        made.git("fetch", "-q", str(self.bare), "refs/heads/*:refs/heads/*")
+        return made
+
     def configure(self, shop, **more):
-        forge = {"kind": "github", "url": self.url, "repo": "o/r", "poll_s": 0.05, "ci_start_s": 30}
+        forge = {"kind": "github", "url": self.url, "repo": self.name, "poll_s": 0.05, "ci_start_s": 30}
         shop.settings(forge=forge | more)
 
     def git(self, *args, check=True):
@@ -146,13 +155,15 @@ class FakeGitHub:
     def _rest(self, request):
         assert request.path.startswith(_PREFIX)
         operation, in_path = find(request.method, request.path.removeprefix(_PREFIX))
+        if fork := self.forks.get(f"{in_path['owner']}/{in_path['repo']}"):
+            return fork._rest(request)
         given = check_request(operation, in_path | request.query, request.body)
         name = operation["operationId"].replace("/", "_").replace("-", "_")
         self.calls.append(name)
         try:
             if request.headers["Authorization"] != f"Bearer {TOKEN}":
                 raise Refusal(401, "Bad credentials")
-            if (given.pop("owner"), given.pop("repo")) != ("o", "r"):
+            if f"{given.pop('owner')}/{given.pop('repo')}" != self.name:
                 raise Refusal(404, "Not Found")
             if len((request.body or {}).get("body", "")) > 65_536:
                 raise Refusal(422, "Body is too long")
@@ -198,14 +209,21 @@ class FakeGitHub:
         return 200, {"data": {"repository": {"pullRequest": {"reviewThreads": threads}}}}, {}
 
     def _identity(self, number, kind):
-        return {"id": 90_000 + number, "number": number, "html_url": f"{self.url}/o/r/{kind}/{number}"}
+        return {
+            "id": 90_000 + number,
+            "number": number,
+            "html_url": f"{self.url}/{self.name}/{kind}/{number}",
+        }
 
     def _label(self, name):
         return example("label") | {"name": name}
 
     def repos_get(self):
         rights = {"admin": False, "pull": True, "push": self.rights["ada"] != "read"}
-        made = {"full_name": "o/r", "default_branch": "trunk", "has_issues": True, "permissions": rights}
+        made = {"full_name": self.name, "default_branch": "trunk", "has_issues": True, "permissions": rights}
+        if self.parent:
+            parent = example("pull-request")["base"]["repo"] | {"full_name": self.parent.name}
+            made |= {"fork": True, "parent": parent}
         # The example lacks a language, which its schema requires, and so do the repositories inside it.
         model = example("full-repository-default-response") | {"language": None}
         return {key: value for key, value in model.items() if key not in ("source", "parent")} | made
@@ -220,7 +238,7 @@ class FakeGitHub:
         if not (issue := self.issues.get(issue_number)):
             raise Refusal(404, "Not Found")
         made = example("issue") | self._identity(issue_number, "issues")
-        made |= {"repository_url": f"{self.url}{_PREFIX}/repos/o/r"} | issue
+        made |= {"repository_url": f"{self.url}{_PREFIX}/repos/{self.name}"} | issue
         if issue_number not in self.pulls:
             del made["pull_request"]
         return made | {"labels": [self._label(name) for name in issue["labels"]]}
@@ -269,11 +287,14 @@ class FakeGitHub:
 
     def _pull(self, number, model):
         issue, pull = self.issues[number], self.pulls[number]
+        source = self.forks.get(pull.get("fork"), self)
         if issue["state"] == "open":
-            pull["sha"] = self.tip(pull["head"])
+            pull["sha"] = source.tip(pull["head"]) or pull["sha"]
+            if source is not self:
+                self.git("fetch", "-q", str(source.bare), f"+{pull['sha']}:refs/pull/{number}/head")
         head = model["head"] | {"ref": pull["head"], "sha": pull["sha"]}
-        if pull.get("is_fork"):
-            head["repo"] = head["repo"] | {"id": 1}
+        if pull.get("fork"):
+            head["repo"] = head["repo"] | {"id": 1, "full_name": pull["fork"]}
         made = {key: issue[key] for key in ("title", "body", "state", "user")} | self._identity(
             number, "pull"
         )
@@ -284,6 +305,7 @@ class FakeGitHub:
             else {"merged_at": None}
         )
         made |= {"labels": [], "requested_teams": []}  # the example's own break the schema
+        made["draft"] = pull.get("draft", False)
         return model | made | {"head": head, "base": model["base"] | {"ref": pull["base"]}}
 
     def pulls_get(self, pull_number):
@@ -298,18 +320,30 @@ class FakeGitHub:
         return [
             self._pull(number, example("pull-request-simple-items")[0])
             for number, pull in sorted(self.pulls.items(), reverse=direction == "desc")
-            if head == f"o:{pull['head']}" and state in ("all", self.issues[number]["state"])
+            if head == f"{(pull.get('fork') or self.name).partition('/')[0]}:{pull['head']}"
+            and state in ("all", self.issues[number]["state"])
         ]
 
-    def pulls_create(self, head, base, title, body):
-        if not (self.tip(head) and self.tip(base)):
+    def pulls_create(self, head, base, title, body, draft=False, head_repo=None, maintainer_can_modify=True):
+        owner, _, head = head.rpartition(":")
+        source = self.forks.get(head_repo or f"{owner}/r", self)
+        label = f"{source.name.partition('/')[0]}:{head}"
+        if draft and not self.has_drafts:
+            error = {"code": "custom", "message": "Draft pull requests are not supported in this repository."}
+            raise Refusal(422, "Validation Failed", errors=[error])
+        if not (source.tip(head) and self.tip(base)):
             raise Refusal(422, "Validation Failed", errors=[{"field": "head", "code": "invalid"}])
-        if any(each["base"]["ref"] == base for each in self.pulls_list(f"o:{head}")):
-            error = {"code": "custom", "message": f"A pull request already exists for o:{head}."}
+        if any(each["base"]["ref"] == base for each in self.pulls_list(label)):
+            error = {"code": "custom", "message": f"A pull request already exists for {label}."}
             raise Refusal(422, "Validation Failed", errors=[error])
         number = self.add_issue(title, body)
-        self.pulls[number] = {"head": head, "base": base, "merged": None}
+        self.pulls[number] = {"head": head, "base": base, "merged": None, "draft": draft}
+        self.pulls[number]["fork"] = "" if source is self else source.name
         return self.pulls_get(number)
+
+    def pulls_update(self, pull_number, **changes):
+        self.issues[pull_number] |= changes
+        return self.pulls_get(pull_number)
 
     def pulls_merge(self, pull_number, sha, merge_method, commit_title, commit_message):
         assert merge_method == "squash"
@@ -318,6 +352,8 @@ class FakeGitHub:
             raise Refusal(405, "Pull Request is not mergeable")
         if sha != pull["sha"]:
             raise Refusal(409, "Head branch was modified. Review and try the merge again.")
+        if pull.get("draft"):
+            raise Refusal(405, "Pull Request is still a draft")
         if self.protection:
             raise Refusal(405, self.protection)
         message = f"{commit_title}\n\n{commit_message}"

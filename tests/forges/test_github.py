@@ -140,8 +140,26 @@ def test_a_squash_merge(forge, hub, pull):
     (found,) = forge.pulls(pull.branch)
     assert found == forge.pull(pull.number)
     assert (found.is_merged, found.merge_commit) == (True, hub.tip("run/1"))
-    hub.pulls[pull.number]["is_fork"] = True
+    hub.pulls[pull.number]["fork"] = "eve/r"
     assert forge.pull(pull.number).is_fork and not forge.pulls(pull.branch)
+
+
+def test_a_draft_from_a_fork_is_found_edited_and_commented_on(forge, hub, pull):
+    fork = hub.fork()
+    assert GitHub(Place(kind="github", url=hub.url, repo="ada/r"), TOKEN).about().parent == "o/r"
+    fork.git("branch", "-f", pull.branch, "run/1")
+    hub.has_drafts = False
+    with pytest.raises(ForgeError, match=r"no drafts.*forge\.draft"):
+        forge.create_pull(pull.branch, "run/1", "Add", "", "ada/r", is_draft=True)
+    hub.has_drafts = True
+    made = forge.create_pull(pull.branch, "run/1", "Add", "", "ada/r", is_draft=True)
+    forge.edit_pull(made.number, "Add more", "Now")
+    forge.comment_on_pull(made.number, "Done")
+    [now] = forge.pulls(pull.branch, "ada/r")
+    assert (now.title, now.body, now.is_draft, now.head_repo) == ("Add more", "Now", True, "ada/r")
+    assert now.head == fork.tip(pull.branch) != pull.head
+    assert forge.pulls(pull.branch) == [pull]
+    assert [each.body for each in forge.pull_comments(made.number)] == ["Done"]
 
 
 def test_each_refusal_of_a_merge_is_told_apart(forge, hub, pull, push):
@@ -168,7 +186,7 @@ def test_each_refusal_of_a_merge_is_told_apart(forge, hub, pull, push):
 
 def test_checks_come_from_both_systems(forge, hub):
     hub.ci = lambda _: []
-    assert forge.checks("abc") == []
+    assert forge.checks("abc", 1) == []
     hub.statuses = [status("deploy", "pending"), status("scan", "error"), status("sign", "success")]
     hub.ci = lambda _: [
         *(check_run(f"matrix {each}", "skipped", each) for each in range(100, 201)),
@@ -178,7 +196,7 @@ def test_checks_come_from_both_systems(forge, hub):
         *(check_run("twin", "failure", 6), check_run("twin", "success", 7, suite=2)),
         check_run("cancelled", "cancelled", 8, app="other"),
     ]
-    found = {each.name: each for each in forge.checks("abc")}
+    found = {each.name: each for each in forge.checks("abc", 1)}
     assert len(found) == 109
     assert [name for name in found if found[name].state is CheckState.PENDING] == ["deploy", "running"]
     failed = {name: each.job for name, each in found.items() if each.state is CheckState.FAILED}
@@ -187,7 +205,7 @@ def test_checks_come_from_both_systems(forge, hub):
 
 def test_a_log_comes_from_storage_without_the_token(forge, hub):
     hub.ci, hub.statuses = lambda _: [check_run("a", "failure", 1)], [status("b", "failure")]
-    job, outside = forge.checks("abc")
+    job, outside = forge.checks("abc", 1)
     assert forge.log(job) == forge.log(outside) == ""
     hub.logs[1] = "noise\n" * 500_000 + "the end\n"
     log = forge.log(job)

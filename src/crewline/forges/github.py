@@ -50,6 +50,13 @@ def endpoints(url: str) -> tuple[str, str]:
 
 
 class GitHub:
+    pull_sign = "#"
+    template_paths = tuple(
+        f"{folder}pull_request_template{ending}"
+        for folder in (".github/", "", "docs/")
+        for ending in (".md", ".txt", "")
+    )
+
     def __init__(self, place: Place, token: str) -> None:
         rest, self._graphql = endpoints(place.url)
         headers = {**_HEADERS, "Authorization": f"Bearer {token}"}
@@ -67,7 +74,11 @@ class GitHub:
         rights = data.get("permissions") or {}
         # An app's token is shown with no rights at all, not even to read, so only a push can tell.
         can_push = bool(rights.get("push") or not rights.get("pull")) and not data.get("archived")
-        return About(data["default_branch"], can_push, data["has_issues"])
+        parent = (data.get("parent") or {}).get("full_name")
+        return About(data["default_branch"], can_push, data["has_issues"], parent)
+
+    def lacking_rights(self) -> list[str]:
+        return [] if self.about().can_push else ["The token may not push. Grant it write access."]
 
     def can_write(self, login: str) -> bool:
         if not login:
@@ -130,19 +141,41 @@ class GitHub:
     def pull(self, number: int) -> Pull:
         return _pull(self._api.read(f"/pulls/{number}"))
 
-    def pulls(self, branch: str) -> list[Pull]:
-        owner = self._full_name.partition("/")[0]
+    def pulls(self, branch: str, fork: str = "") -> list[Pull]:
+        owner = (fork or self._full_name).partition("/")[0]
         found = self._api.pages("/pulls", {"head": f"{owner}:{branch}", "state": "all", "direction": "asc"})
-        return [each for each in map(_pull, found) if each.branch == branch and not each.is_fork]
+        return [
+            each
+            for each in map(_pull, found)
+            if (each.branch, each.is_fork, each.head_repo.lower()) == (branch, bool(fork), fork.lower())
+        ]
 
-    def create_pull(self, branch: str, base_branch: str, title: str, body: str) -> Pull:
-        wanted = {"head": branch, "base": base_branch, "title": title, "body": body}
+    def create_pull(
+        self, branch: str, base_branch: str, title: str, body: str, fork: str = "", is_draft: bool = False
+    ) -> Pull:
+        wanted = {"head": branch, "base": base_branch, "title": title, "body": body, "draft": is_draft}
+        if fork:
+            # The owner alone would not tell apart two forks in one organisation. Only the fork's owner may
+            # let maintainers push to it, and GitHub refuses others unless that is turned off.
+            owner = fork.partition("/")[0]
+            wanted |= {"head": f"{owner}:{branch}", "head_repo": fork, "maintainer_can_modify": False}
         reply = self._api.write("POST", "/pulls", wanted, allow=(422,))
         if reply.is_success:
             return _pull(self._api.data(reply))
         error = self._api.refusal(reply)
+        if "draft pull requests are not supported" in str(error).lower():
+            raise ForgeError(f"{error} Its plan has no drafts. Set `forge.draft` to false.")
         # An earlier try made it, and the list does not show it yet.
         raise Unclear(str(error)) if "already exists" in str(error) else error
+
+    def edit_pull(self, number: int, title: str, body: str) -> None:
+        self._api.write("PATCH", f"/pulls/{number}", {"title": title, "body": body})
+
+    def pull_comments(self, number: int) -> list[Comment]:
+        return self.comments(number)
+
+    def comment_on_pull(self, number: int, body: str) -> None:
+        self.comment(number, body)
 
     def review_comments(self, number: int) -> list[Comment]:
         standing: list[Comment] = []
@@ -156,7 +189,7 @@ class GitHub:
         resolved = {_thread(each) for each in found if each["node_id"] in resolved_nodes}
         return standing + [_line_comment(each) for each in found if _thread(each) not in resolved]
 
-    def checks(self, commit: str) -> list[CheckRun]:
+    def checks(self, commit: str, pull: int) -> list[CheckRun]:
         runs = self._api.pages(f"/commits/{commit}/check-runs", key="check_runs")
         # The combined state is left aside: with no status at all, it says "pending".
         statuses = self._api.pages(f"/commits/{commit}/status", key="statuses")
@@ -249,6 +282,8 @@ def _issue(data: Any) -> Issue:
 
 def _pull(data: Any) -> Pull:
     head, base, is_merged = data["head"], data["base"], bool(data["merged_at"])
+    source = head["repo"] or {}
+    is_fork = source.get("id") != base["repo"]["id"]
     return Pull(
         number=data["number"],
         title=data["title"],
@@ -259,10 +294,12 @@ def _pull(data: Any) -> Pull:
         branch=head["ref"],
         head=head["sha"],
         base_branch=base["ref"],
-        is_fork=(head["repo"] or {}).get("id") != base["repo"]["id"],
+        is_fork=is_fork,
         # Before the merge, this names a trial commit.
         merge_commit=data["merge_commit_sha"] if is_merged else None,
         url=data["html_url"],
+        is_draft=bool(data.get("draft")),
+        head_repo=source.get("full_name", "") if is_fork else "",
     )
 
 
