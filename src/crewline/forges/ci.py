@@ -71,7 +71,7 @@ class CiWatcher:
         patience_s = min(settings.ci_start_s * (_PATIENCE if is_set_up else 1), settings.ci_timeout_s)
         pause_s, last = settings.poll_s, list[str]()
         while not await blocking(self._is_overtaken, pull, commit):
-            checks, waited = await blocking(forge.checks, commit), running_time() - started
+            checks, waited = await blocking(forge.checks, commit, number), running_time() - started
             names = sorted(check.name for check in checks)
             if failed := [check for check in checks if check.state is CheckState.FAILED]:
                 return CiReport(ci=Ci.RED, names=names, objection=await blocking(self._objection, failed))
