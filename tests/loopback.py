@@ -16,6 +16,10 @@ class Request:
     query: dict
     headers: Message
     body: object
+    """What was sent, as JSON. None for git's requests."""
+    target: str = ""
+    """The path and the query, as they were sent."""
+    data: bytes = b""
 
 
 @contextlib.contextmanager
@@ -26,18 +30,21 @@ def serving(answer):
         def respond(self):
             url, sent = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
             query = dict(parse_qsl(url.query))
-            if reply := answer(
-                Request(self.command, url.path, query, self.headers, json.loads(sent or "null"))
-            ):
-                status, body, headers = reply
-                data = body if isinstance(body, bytes) else json.dumps(body).encode()
-                self.send_response(status)
-                for name, value in {"Content-Length": len(data), **headers}.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(data)
+            is_git = self.headers.get_content_type().startswith("application/x-git-")
+            body = None if is_git else json.loads(sent or "null")
+            if reply := answer(Request(self.command, url.path, query, self.headers, body, self.path, sent)):
+                with contextlib.suppress(ConnectionError):  # the client may have been killed
+                    self.reply(*reply)
 
-        do_GET = do_POST = do_PUT = do_PATCH = respond
+        def reply(self, status, body, headers):
+            data = body if isinstance(body, bytes) else json.dumps(body).encode()
+            self.send_response(status)
+            for name, value in {"Content-Length": len(data), **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(data)
+
+        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
 
         def log_message(self, *_):
             pass
