@@ -1,4 +1,5 @@
 import gitea
+import hosts
 import pytest
 
 
@@ -12,3 +13,11 @@ def gitea_server():
 def repo(gitea_server):
     """An empty repository on a real Gitea."""
     return gitea_server.repository()
+
+
+@pytest.fixture(params=["gitea", "github"])
+def host(request, tmp_path):
+    """An empty repository on each forge in turn."""
+    place = request.getfixturevalue("gitea_server") if request.param == "gitea" else tmp_path
+    with getattr(hosts, request.param)(place) as host:
+        yield host

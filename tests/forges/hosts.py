@@ -1,0 +1,222 @@
+"""Each forge behind one face: what its people and its CI do, and what they see there.
+
+None of it goes through crewline. Ada owns the repository and the token, Bob may write, and Eve may only read.
+"""
+
+import base64
+import contextlib
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import fake_github
+from harness import until
+from loopback import serving
+from relay import Relay
+
+
+@dataclass
+class Issue:
+    number: int
+    title: str
+    body: str
+    state: str
+    labels: list[str]
+    comments: list[str]
+
+
+@dataclass
+class Pull:
+    number: int
+    title: str
+    """Without the prefix of a draft."""
+    body: str
+    state: str
+    """open, merged or closed."""
+    repo: str
+    """The one that its branch is in."""
+    branch: str
+    base: str
+    is_draft: bool
+    comments: list[str]
+
+
+@dataclass
+class Bare:
+    """A repository's git, for reading."""
+
+    bare: Path
+
+    def git(self, *args):
+        command = ["git", f"--git-dir={self.bare}", *args]
+        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout.strip()
+
+    def branches(self):
+        lines = self.git("for-each-ref", "--format=%(refname:short) %(objectname)", "refs/heads").splitlines()
+        return dict(map(str.split, lines))
+
+    def files(self, ref):
+        return self.git("ls-tree", "-r", "--name-only", ref).splitlines()
+
+    def subjects(self, span):
+        return self.git("log", "--reverse", "--format=%s", span).splitlines()
+
+
+class Host(Bare):
+    serves_git = False
+    pull_sign = "#"
+    git_user = None
+    """The name that must go with the token, where it matters."""
+
+    def __init__(self, name, bare, url, token):
+        super().__init__(bare)
+        self.name, self.port, self.token = name, urlsplit(url).port, token
+        self.repositories, self.relay, self.url = {name: self}, Relay(self), ""
+        self.judge = lambda commit: None
+        """CI. It returns what is wrong with a commit, if anything."""
+
+    def connect(self, shop, **forge):
+        """Makes this the shop's origin, with what the shop has committed. All goes through the relay."""
+        shop.settings(forge={"kind": self.kind, "url": self.url, "poll_s": 0.05, "ci_timeout_s": 60} | forge)
+        shop.commit()
+        shop.env["CREWLINE_FORGE_TOKEN"] = self.token
+        shop.git("remote", "add", "origin", f"{self.url}/{self.name}.git")
+        self.push(shop, "trunk")
+
+    def push(self, shop, refspec):
+        """By hand, so it is no write of crewline's."""
+        basic = base64.b64encode(f"{self.git_user or 'ada'}:{self.token}".encode()).decode()
+        shop.git("-c", f"http.extraHeader=Authorization: Basic {basic}", "push", "-q", "origin", refspec)
+        self.relay.writes.pop()
+
+    def lets_git_in(self, headers):
+        scheme, _, secret = headers[0].partition(" ") if len(headers) == 1 else ("", "", "")
+        return scheme.lower() == "basic" and base64.b64decode(secret).decode().endswith(f":{self.token}")
+
+    def is_pull(self, number):
+        """Of a number in the address of an issue."""
+        return any(each.number == number for each in self.pulls())
+
+
+class Gitea(Host):
+    """A real server. Its CI is the test's, and has no log but a status's text."""
+
+    kind, serves_git, template = "gitea", True, ".gitea/pull_request_template.md"
+
+    def __init__(self, repo):
+        super().__init__(repo.name, repo.bare, repo.server.url, repo.server.tokens["ada"])
+        self._repo, self.open_issue = repo, repo.open_issue
+
+    def connect(self, shop, **forge):
+        super().connect(shop, **forge)
+        until(lambda: not self._repo.call("GET", "")["empty"])
+
+    def comment(self, number, text, by):
+        self._repo.call("POST", f"/issues/{number}/comments", body=text, by=by)
+
+    def review(self, number, text, by):
+        """On the first line of a.txt."""
+        comments = [{"path": "a.txt", "new_position": 1, "body": text}]
+        self._repo.call("POST", f"/pulls/{number}/reviews", by=by, event="COMMENT", comments=comments)
+
+    def labels(self):
+        return sorted(each["name"] for each in self._repo.call("GET", "/labels"))
+
+    def issues(self):
+        return [
+            Issue(
+                *(each[key] for key in ("number", "title", "body", "state")),
+                sorted(label["name"] for label in each["labels"]),
+                self._repo.comments(each["number"]),
+            )
+            for each in self._repo.issues()
+        ]
+
+    def pulls(self):
+        return [
+            Pull(
+                each["number"],
+                each["title"].removeprefix("WIP: "),
+                each["body"],
+                "merged" if each["merged"] else each["state"],
+                each["head"]["repo"]["full_name"],
+                each["head"]["label"],
+                each["base"]["ref"],
+                each["draft"],
+                self._repo.comments(each["number"]),
+            )
+            for each in self._repo.pulls()
+        ]
+
+
+class GitHub(Host):
+    kind, template = "github", ".github/pull_request_template.md"
+
+    def __init__(self, hub):
+        super().__init__("o/r", hub.bare, hub.url, fake_github.TOKEN)
+        self._hub, self._jobs, hub.ci = hub, {}, self._ci
+
+    def _ci(self, commit):
+        job, fault = self._jobs.setdefault(commit, 7001 + len(self._jobs)), self.judge(commit)
+        self._hub.logs[job] = f"2030-01-02T03:04:05.1234567Z {fault}\n"
+        return [fake_github.check_run("test", "failure" if fault else "success", job)]
+
+    def open_issue(self, title, body="", labels=(), by="ada"):
+        self._hub.labels.update(labels)
+        return self._hub.add_issue(title, body, labels, by)
+
+    def comment(self, number, text, by):
+        self._hub.add_comment(number, text, by)
+
+    def review(self, number, text, by):
+        self._hub.add_line_comment(text, author=by)
+
+    def labels(self):
+        return sorted(self._hub.labels)
+
+    def _comments(self, number):
+        return [each["body"] for each in self._hub.comments[number]]
+
+    def issues(self):
+        return [
+            Issue(number, each["title"], each["body"], each["state"], sorted(each["labels"]), comments)
+            for number, each in self._hub.issues.items()
+            if number not in self._hub.pulls
+            for comments in [self._comments(number)]
+        ]
+
+    def pulls(self):
+        return [self._pull(number, self._hub.issues[number], each) for number, each in self._hub.pulls.items()]
+
+    def _pull(self, number, issue, pull):
+        return Pull(
+            number,
+            issue["title"],
+            issue["body"],
+            "merged" if pull["merged"] else issue["state"],
+            pull.get("fork") or self.name,
+            pull["head"],
+            pull["base"],
+            pull.get("draft", False),
+            self._comments(number),
+        )
+
+
+@contextlib.contextmanager
+def gitea(server):
+    repo = server.repository()
+    host = Gitea(repo)
+    with serving(host.relay.answer) as host.url, repo.ci(lambda branch, commit: host.judge(commit)):
+        yield host
+
+
+@contextlib.contextmanager
+def github(folder):
+    with fake_github.running(folder) as hub:
+        host = GitHub(hub)
+        with serving(host.relay.answer) as host.url:
+            hub.url = host.url
+            yield host

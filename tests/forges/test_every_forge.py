@@ -1,0 +1,112 @@
+"""The same whole runs on a real Gitea and on the stand-ins for GitHub and GitLab, judged from the forge's side."""
+
+import signal
+from collections import Counter
+
+import pytest
+from built_in import FEATURE, RESULTS, SPEC
+from harness import until
+
+READY = "ready-for-agent"
+FAULT = "The till is off by one"
+REPEATABLE = {"add label", "edit"}
+"""These set a value, so to send one again changes nothing."""
+
+
+@pytest.fixture
+def crew(shop):
+    for role, result in (RESULTS | {"documenter": {"status": "done"}}).items():
+        shop.script(role, {"*": [{"result": result}]})
+    return shop
+
+
+def prompts(shop, task=None):
+    return "\n".join(call["prompt"] for call in shop.calls(task=task))
+
+
+def drive(shop, host, mishap, *args):
+    """Runs a command to its end. Each write meets the mishap after it takes effect and before its answer."""
+    drivers, hit = [], []
+
+    def loses(write):
+        hit.append(write.kind)
+        if mishap == "kill":
+            until(lambda: len(drivers) >= len(hit))
+            drivers[-1].kill()
+        return True
+
+    host.relay.loses = loses
+    while not drivers or drivers[-1].returncode == -signal.SIGKILL:
+        assert len(drivers) < 25, hit
+        with shop.driving(*(["resume"] if drivers else args)) as driver:
+            drivers.append(driver)
+    host.relay.loses = lambda write: False
+    logs = sorted(shop.folder.glob("driver-*.log"), key=lambda log: log.stat().st_mtime)
+    assert drivers[-1].returncode == 0, logs[-1].read_text()
+    assert len(drivers) - 1 == (len(hit) if mishap == "kill" else 0)
+    assert {write.kind for write, times in Counter(host.relay.writes).items() if times > 1} <= REPEATABLE
+    return Counter(hit)
+
+
+@pytest.mark.parametrize("mishap", ["kill", "lost answer"])
+def test_from_an_idea_to_a_revised_pull_request_nothing_happens_twice(crew, host, mishap):
+    host.connect(crew)
+    trunk = host.branches()["trunk"]
+    crew.script("developer", a=[{"write": {"a.txt": "a\n"}}, {"write": {"mend.txt": ""}}])
+    host.judge = lambda commit: FAULT if {"a.txt", "mend.txt"} & {*host.files(commit)} == {"a.txt"} else None
+
+    assert drive(crew, host, mishap, "run", "prd", "Tea", "--yes") == {
+        "label": 3,
+        "issue": 2,
+        "add label": 1,
+        "push": 3,  # the run's branch, the task's, and the mend
+        "pull request": 2,
+        "merge": 1,
+        "issue comment": 1,
+        "close": 1,
+    }
+    done, (spec, task), (merged, last) = crew.status(), host.issues(), host.pulls()
+    assert (done.state, host.labels()) == ("done", ["prd", "prd-1", READY])
+    assert (spec.state, spec.labels, spec.comments) == ("open", ["prd", "prd-1"], [])
+    assert (task.state, task.labels, task.title) == ("closed", ["prd-1", READY], "Build a")
+    reference = f"{host.pull_sign}{merged.number}"
+    assert "It is hot" in spec.body and [reference in each for each in task.comments] == [True]
+    assert (merged.state, merged.base, merged.comments) == ("merged", done.branch, [])
+    assert (last.state, last.branch, last.base, last.is_draft) == ("open", done.branch, "trunk", False)
+    assert "Build a" in last.body and done.pull_request.endswith(f"/{last.number}")
+    assert host.subjects(f"trunk..{done.branch}") == [f"Build a ({reference})"]
+    assert "mend.txt" in host.files(done.branch) and FAULT in crew.calls("developer")[1]["prompt"]
+
+    host.review(last.number, "Name it better", by="bob")
+    host.review(last.number, "STRANGER's wish", by="eve")
+    assert drive(crew, host, mishap, "run", "revise", f"#{last.number}") == {"push": 1, "pull comment": 1}
+    assert "a.txt:1" in crew.calls()[-1]["prompt"] and "STRANGER" not in prompts(crew)
+    assert host.subjects(f"trunk..{done.branch}")[1:] == ["Name it better"]
+    assert [len(each.comments) for each in host.pulls()] == [0, 1]
+    assert "no open review comment" in crew.says("run", "revise", f"#{last.number}", code=2)
+
+    assert host.branches()["trunk"] == trunk
+    assert Counter(call["role"] for call in crew.calls()) == dict.fromkeys(FEATURE.split(), 1) | {"developer": 3}
+
+
+@pytest.mark.scripted
+def test_a_run_from_issues_that_people_wrote(crew, host):
+    host.connect(crew)
+    ready = ["prd-1", READY]
+    spec = host.open_issue("Tea", SPEC, ["prd", "prd-1"])
+    pour = host.open_issue("Pour", "## Blocked by\n- #3", ready)
+    boil = host.open_issue("Boil", "Boil water", ready, by="bob")
+    unready = host.open_issue("Unready", "Half a thought", ["prd-1"])
+    strange = host.open_issue("STRANGER's title", "STRANGER's issue", ready, by="eve")
+    host.comment(boil, "STRANGER's comment", by="eve")
+    host.comment(boil, "Mind the steam", by="bob")
+
+    done = crew.run("prd", f"#{spec}", "--yes")
+
+    assert (done.state, done.states) == ("done", {str(boil): "done", str(pour): "done"}), done
+    assert all(any(f"#{each} is left out" in said for said in done.warnings) for each in (unready, strange))
+    assert "STRANGER" not in prompts(crew) and "Mind the steam" in prompts(crew, str(boil))
+    assert [each.number for each in host.issues() if each.state == "open"] == [spec, unready, strange]
+    pulls = [(each.title, each.state) for each in host.pulls()]
+    assert pulls == [("Boil", "merged"), ("Pour", "merged"), ("Tea", "open")]
+    assert {f"{boil}.txt", f"{pour}.txt"} <= set(host.files(done.branch))
