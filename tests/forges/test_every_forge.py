@@ -86,7 +86,9 @@ def test_from_an_idea_to_a_revised_pull_request_nothing_happens_twice(crew, host
     assert "no open review comment" in crew.says("run", "revise", f"#{last.number}", code=2)
 
     assert host.branches()["trunk"] == trunk
-    assert Counter(call["role"] for call in crew.calls()) == dict.fromkeys(FEATURE.split(), 1) | {"developer": 3}
+    assert Counter(call["role"] for call in crew.calls()) == dict.fromkeys(FEATURE.split(), 1) | {
+        "developer": 3
+    }
 
 
 @pytest.mark.scripted

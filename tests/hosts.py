@@ -5,6 +5,7 @@ None of it goes through crewline. Ada owns the repository and the token, Bob may
 
 import base64
 import contextlib
+import copy
 import os
 import subprocess
 from dataclasses import dataclass
@@ -86,6 +87,11 @@ class Host(Bare):
         shop.git("remote", "add", "origin", f"{self.url}/{self.name}.git")
         self.push(shop, "trunk")
 
+    def _beside(self, fork):
+        """A fork is reached through the same relay."""
+        self.repositories[fork.name], fork.relay, fork.url = fork, self.relay, self.url
+        return fork
+
     def push(self, shop, refspec):
         """By hand, so it is no write of crewline's."""
         basic = base64.b64encode(f"{self.git_user or 'ada'}:{self.token}".encode()).decode()
@@ -109,6 +115,16 @@ class Gitea(Host):
     def __init__(self, repo):
         super().__init__(repo.name, repo.bare, repo.server.url, repo.server.tokens["ada"])
         self._repo, self.open_issue = repo, repo.open_issue
+
+    def fork(self):
+        """Its token may only read this repository. Nobody can fork their own, so it is Eve's."""
+        fork = copy.copy(self)
+        fork.name, fork.token = (
+            self._repo.call("POST", "/forks", by="eve")["full_name"],
+            self._repo.server.tokens["eve"],
+        )
+        fork.bare = self.bare.parents[1] / f"{fork.name}.git"
+        return self._beside(fork)
 
     def connect(self, shop, **forge):
         super().connect(shop, **forge)
@@ -156,8 +172,12 @@ class GitHub(Host):
     kind, template = "github", ".github/pull_request_template.md"
 
     def __init__(self, hub):
-        super().__init__("o/r", hub.bare, hub.url, fake_github.TOKEN)
+        super().__init__(hub.name, hub.bare, hub.url, fake_github.TOKEN)
         self._hub, self._jobs, hub.ci = hub, {}, self._ci
+
+    def fork(self):
+        fork, self._hub.rights["ada"] = GitHub(self._hub.fork()), "read"
+        return self._beside(fork)
 
     def _ci(self, commit):
         job, fault = self._jobs.setdefault(commit, 7001 + len(self._jobs)), self.judge(commit)
@@ -189,7 +209,9 @@ class GitHub(Host):
         ]
 
     def pulls(self):
-        return [self._pull(number, self._hub.issues[number], each) for number, each in self._hub.pulls.items()]
+        return [
+            self._pull(number, self._hub.issues[number], each) for number, each in self._hub.pulls.items()
+        ]
 
     def _pull(self, number, issue, pull):
         return Pull(
