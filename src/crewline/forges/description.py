@@ -14,7 +14,9 @@ from crewline.model.base import digest
 
 _LONGEST_TEMPLATE = 30_000
 _END = "<!-- crewline-end -->"
-_PART = re.compile(rf"<!-- crewline-part:(?P<title>\w+):(?P<text>\w+):(?P<depth>\d) -->(?P<now>.*?){_END}", re.S)
+_PART = re.compile(
+    rf"<!-- crewline-part:(?P<title>\w+):(?P<text>\w+):(?P<depth>\d) -->(?P<now>.*?){_END}", re.S
+)
 _FRONT_MATTER = re.compile(r"\A---\n(?=\w+:).*?\n---\n", re.S)
 _ASKS_FOR_A_SUMMARY = re.compile(
     r"\b(descri\w+|summary|overview)\b|^\W*(what (does|did|has|changed)|what\W*$|(proposed )?changes)", re.I

@@ -70,9 +70,7 @@ class Remote:
         if branch == self.target.base_branch:
             raise ForgeError(f"crewline never pushes to {branch}, which its pull request goes into.")
         for _ in range(2):  # The answer may be all that was lost, and pushing again changes nothing.
-            done = self._git.run(
-                "push", *ONLY_PUSH, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None
-            )
+            done = self._git.run("push", *ONLY_PUSH, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None)
             if not done.returncode or b"[rejected]" in done.stdout:
                 return not done.returncode
         raise ForgeError(f"{branch} can't be pushed to the forge: {complaint(done.stderr + done.stdout)}")

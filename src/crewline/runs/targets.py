@@ -33,13 +33,17 @@ def uses_forge(crew: Crew) -> bool:
     )
 
 
-def find_target(repo: Repository, crew: Crew, workflow: Workflow, values: dict[str, object], order: Order) -> Found:
+def find_target(
+    repo: Repository, crew: Crew, workflow: Workflow, values: dict[str, object], order: Order
+) -> Found:
     from crewline.forges.link import Link
     from crewline.forges.reading import number_in, read_issues
 
     try:
         ends_with_pull = order.pull or workflow.pull_request == "open"
-        target = _places(repo, crew).model_copy(update={"ends_with_pull": ends_with_pull, "is_draft": order.draft})
+        target = _places(repo, crew).model_copy(
+            update={"ends_with_pull": ends_with_pull, "is_draft": order.draft}
+        )
         link = Link.open(repo, crew.settings.forge, target)
         if workflow.pull_request == "revise":
             return _to_revise(link, target, number_in(str(values["input"])))
@@ -64,7 +68,9 @@ def _places(repo: Repository, crew: Crew) -> Target:
         )
     if crew.settings.forge.upstream:
         if not about.parent:
-            raise BadInput(f"`forge.upstream` is set, but {place.repo} is no fork. Make the remote your fork.")
+            raise BadInput(
+                f"`forge.upstream` is set, but {place.repo} is no fork. Make the remote your fork."
+            )
         upstream = place.model_copy(update={"repo": about.parent})
         return Target(place=place, upstream=upstream, default_branch=connect(upstream).about().default_branch)
     steps = [step for each in crew.workflows.values() for step in walk(each.steps)]

@@ -70,7 +70,12 @@ async def comment_on_pull(run: Run, key: str, forge: Forge, number: int, ours: s
 
 
 async def _say(
-    run: Run, key: str, read: Callable[[], list[Comment]], write: Callable[[str], None], ours: str, theirs: str
+    run: Run,
+    key: str,
+    read: Callable[[], list[Comment]],
+    write: Callable[[str], None],
+    ours: str,
+    theirs: str,
 ) -> None:
     mark = mark_of(run, key)
 
