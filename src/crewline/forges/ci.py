@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from functools import cache
 
+from crewline.forges.ci_start import Proposal, Start
 from crewline.forges.link import Link
 from crewline.forges.protocol import CheckRun, CheckState, Pull
 from crewline.git.repository import Repository
@@ -19,26 +21,19 @@ from crewline.model.text import plain, some
 from crewline.process.clock import running_time
 from crewline.process.threads import blocking
 
-_WORKFLOWS = (".github/workflows", ".gitea/workflows", ".forgejo/workflows")
-_OTHER_CI = (
-    ".circleci",
-    ".buildkite",
-    ".drone.yml",
-    ".woodpecker",
-    ".woodpecker.yml",
-    ".travis.yml",
-    "Jenkinsfile",
-)
 _SHOWN = 4000
 _PATIENCE = 10
 """How many times longer a first check may take where CI is known to exist."""
+SOURCE = "CI"
+HOW_TO_IGNORE = "If a red check is optional, such as a preview, put its name in `forge.ignore_checks`."
+"""For a person. A developer who read it might change the settings in place of the code."""
 
 
 class Ci(StrEnum):
     GREEN = "green"
     RED = "red"
     ABSENT = "absent"
-    """No check came, and nothing suggests that there is any CI."""
+    """No check that counts came, and none was expected."""
     SILENT = "silent"
     """No check came, though CI is set up."""
     OVERTAKEN = "overtaken"
@@ -67,24 +62,27 @@ class CiWatcher:
         forge, settings, started = self.link.forge, self.settings, running_time()
         pull = await blocking(forge.pull, number)
         required = await blocking(forge.required_checks, pull.base_branch)
-        is_set_up = bool(required or self.earlier_checks) or await blocking(self._has_ci, commit)
-        patience_s = min(settings.ci_start_s * (_PATIENCE if is_set_up else 1), settings.ci_timeout_s)
+        if "*" in settings.ignore_checks and not required:
+            is_overtaken = await blocking(self._is_overtaken, pull, commit)
+            return CiReport(ci=Ci.OVERTAKEN if is_overtaken else Ci.ABSENT)
+        earlier = {name for name in self.earlier_checks if self._counts(name, required)}
+        is_expected = await blocking(self._expects_a_check, pull, commit, {*required, *earlier})
+        patience_s = min(settings.ci_start_s * (_PATIENCE if is_expected else 1), settings.ci_timeout_s)
         pause_s, last = settings.poll_s, list[str]()
         while not await blocking(self._is_overtaken, pull, commit):
-            checks, waited = await blocking(forge.checks, commit, number), running_time() - started
+            shown, waited = await blocking(forge.checks, commit, number), running_time() - started
+            checks = [check for check in shown if self._counts(check.name, required)]
             names = sorted(check.name for check in checks)
             if failed := [check for check in checks if check.state is CheckState.FAILED]:
                 return CiReport(ci=Ci.RED, names=names, objection=await blocking(self._objection, failed))
             awaited = [check.name for check in checks if check.state is CheckState.PENDING]
-            awaited += [
-                each for each in required if not any(each == n or fnmatchcase(n, each) for n in names)
-            ]
+            awaited += [each for each in required if not any(_matches(name, each) for name in names)]
             # A quick check can be green before a slow one has shown itself.
-            is_whole = names == last and (self.earlier_checks <= set(names) or waited > settings.ci_start_s)
+            is_whole = names == last and (earlier <= set(names) or waited > settings.ci_start_s)
             if checks and not awaited and is_whole:
                 return CiReport(ci=Ci.GREEN, names=names)
             if not checks and waited > patience_s:
-                return CiReport(ci=Ci.SILENT if is_set_up else Ci.ABSENT)
+                return CiReport(ci=Ci.SILENT if is_expected or required else Ci.ABSENT)
             if waited > settings.ci_timeout_s:
                 raise Fault(
                     f"after {settings.ci_timeout_s:g} s, CI has not finished {some(awaited)} on {pull.url}."
@@ -101,14 +99,38 @@ class CiWatcher:
             pull.head != commit and self.link.remote.fetch(pull.branch, self.run) != commit
         )
 
-    def _has_ci(self, commit: str) -> bool:
-        """Whether the commit sets CI up. A workflow that only releases, or runs by the clock, is no CI."""
-        files = [entry.path for entry in self.repo.entries(commit, *_WORKFLOWS, *_OTHER_CI)]
-        return any(
-            not path.startswith(_WORKFLOWS)
-            or re.search(rb"\b(pull_request|push)\b", self.repo.read(commit, path) or b"")
-            for path in files
-        )
+    def _counts(self, name: str, required: list[str]) -> bool:
+        """A check that the branch requires can't be ignored."""
+        is_ignored = any(_matches(name, each) for each in self.settings.ignore_checks)
+        return not is_ignored or any(_matches(name, each) for each in required)
+
+    def _expects_a_check(self, pull: Pull, commit: str, known: set[str]) -> bool:
+        """`known` has the names of the checks that are required, or that came before."""
+        from crewline.forges.ci_files import outlook  # slow to import, and most runs have no forge
+
+        repo, target = self.repo, self.link.remote.target
+
+        @cache
+        def base() -> str | None:
+            tip = self.link.remote.fetch(pull.base_branch, self.run)
+            return repo.git.text("merge-base", commit, tip) if tip else None
+
+        @cache
+        def files() -> list[str] | None:
+            """A pull request's filter sees the whole change, and a push's only the last commit."""
+            since = base()
+            return [*repo.changed(since, commit), *repo.changed(f"{commit}^", commit)] if since else None
+
+        proposal = Proposal(pull.branch, pull.base_branch, target.default_branch, files=files)
+        found = outlook(repo, commit, target.place.kind, proposal)
+        if found.start is Start.NO_CI and known:
+            return True
+        # Where a filter keeps the forge's own CI away, a third party's checks may be all that there is.
+        if found.start in (Start.STARTS, Start.FILTERED) or not all(map(found.explains, known)):
+            return True
+        # Work can't excuse itself from CI by changing the filters.
+        since = base()
+        return bool(since and outlook(repo, since, target.place.kind, proposal).start is Start.STARTS)
 
     def _objection(self, failed: list[CheckRun]) -> Objection:
         parts, logs = [f"CI is red on the pull request: {some([check.name for check in failed])}."], {}
@@ -120,4 +142,9 @@ class CiWatcher:
             parts.append(f"{check.name}: {check.summary[:_SHOWN]}\n{shown}".strip())
             if log:
                 logs[f"ci-{number}.log"] = self.journal.put(log)
-        return Objection(source="CI", text=plain("\n\n".join(parts)), logs=logs)
+        return Objection(source=SOURCE, text=plain("\n\n".join(parts)), logs=logs)
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """A name such as `test [linux]` is no glob for itself."""
+    return name == pattern or fnmatchcase(name, pattern)

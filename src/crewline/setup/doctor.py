@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 
 from crewline.crew.load import load_crew
@@ -11,13 +12,17 @@ from crewline.forges.table import connect
 from crewline.git import commits
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, CrewlineError
-from crewline.model.forge import ForgeSettings
+from crewline.model.forge import ForgeSettings, Target
+from crewline.model.habits import branch_values
+from crewline.model.syntax.templates import BadTemplate, render
+from crewline.forges.ci_start import Start
+from crewline.runs.preflight_forge import SOME_RUN, ci_outlook, ci_warnings
 from crewline.model.notify import urls_in
 from crewline.model.settings import SandboxMode
 from crewline.model.text import some, typed
 from crewline.reports.lines import money
 from crewline.runs import preflight
-from crewline.runs.naming import check_folder
+from crewline.runs.naming import Wish, check_folder
 from crewline.runs.notify_urls import check_notify
 from crewline.runs.project import Project
 from crewline.sandbox.table import system_sandbox
@@ -130,17 +135,35 @@ def _forge(project: Project, crew: Crew) -> _Observations:
         return
     name = f"{place.url}/{place.repo}"
     about = forge.about()
-    # A token may be narrower than its owner's rights, and only a request shows that.
-    forge.pulls(about.default_branch)
-    forge.checks(about.default_branch)
-    if about.has_issues:
-        forge.issues("crewline")
-    if about.can_push:
-        yield Health.OK, f"{name}: the token reads pull requests and checks, and its owner may push"
-    else:
+    if not about.can_push:
         yield Health.PROBLEM, f"the token may not push to {name}. Use one of an account with write access."
+    elif lacking := forge.lacking_rights():
+        yield from ((Health.PROBLEM, f"{name}: {each}") for each in lacking)
+    else:
+        # A token may be narrower than its owner's rights, and only a request shows that.
+        forge.pulls(about.default_branch)
+        if about.has_issues:
+            forge.issues("crewline")
+        yield Health.OK, f"{name}: the token is not seen to lack a right, and its owner may push"
     if not about.has_issues:
         yield Health.NOTE, f"issues are turned off in {name}, and the prd workflow needs them."
+    yield from _ci(project, crew, Target(place=place, default_branch=about.default_branch))
+
+
+def _ci(project: Project, crew: Crew, target: Target) -> _Observations:
+    settings = crew.settings
+    values = branch_values("a feature", SOME_RUN, "prd", date.today().isoformat())
+    try:
+        wish = Wish(render(settings.git.branch, values).strip())
+    except BadTemplate as error:
+        raise BadInput(f"git.branch in the settings: {error}") from None
+    found = ci_outlook(project.repo, project.repo.resolve("HEAD"), settings, target, wish)
+    if "*" in settings.forge.ignore_checks:
+        yield Health.NOTE, "as set, tasks' pull requests wait only for checks that their branch requires."
+    elif found.start is Start.STARTS:
+        yield Health.OK, "CI is set up, and no filter is seen to keep all of it from tasks' pull requests"
+        yield from ((Health.NOTE, f"this part of CI skips them: {each}") for each in found.advice)
+    yield from ((Health.NOTE, warning) for warning in ci_warnings(found, settings))
 
 
 def _database(project: Project, crew: Crew) -> _Observations:

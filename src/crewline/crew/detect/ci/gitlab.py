@@ -24,7 +24,7 @@ def steps(top: Path, file: str) -> Iterator[Step]:
     whole = Node(entries, file, 1)
     defaults = {key: entries[key] for key in _INHERITED if key in entries} | child(whole, "default").entries
     for name, node in entries.items():
-        job = replace(node, value=defaults | _extended(node, whole, 0))
+        job = replace(node, value=defaults | extended(node, whole, 0))
         if name.startswith(".") or not {"script", "trigger"} & job.entries.keys():
             continue
         if obstacle := _obstacle(name, job):
@@ -41,10 +41,14 @@ def steps(top: Path, file: str) -> Iterator[Step]:
                     yield Step(place, at, text(line), shell, env=env | more, services=services)
 
 
+def without_tags(source: str) -> str:
+    """The parser takes no tags. A reference is still known without one: a list that starts with a job."""
+    return re.sub(rf"{_REFERENCE}(?= *\[)", "", source)
+
+
 def _include(top: Path, file: str, sources: dict[str, str], entries: dict[str, Node]) -> Iterator[Step]:
     """Fills `sources` and `entries`, and yields the files that it can't read."""
-    # The parser takes no tags. Without its tag, a reference is still known: a list that starts with a job.
-    sources[file] = re.sub(rf"{_REFERENCE}(?= *\[)", "", read(top, file))
+    sources[file] = without_tags(read(top, file))
     document = parse(sources[file], file)
     included = child(document, "include")
     for each in included.items or ([included] if included.value else []):
@@ -64,10 +68,10 @@ def _include(top: Path, file: str, sources: dict[str, str], entries: dict[str, N
     entries |= document.entries
 
 
-def _extended(job: Node, whole: Node, depth: int) -> dict[str, Node]:
+def extended(job: Node, whole: Node, depth: int) -> dict[str, Node]:
     merged: dict[str, Node] = {}
     parents = names(child(job, "extends")) if depth < _DEEPEST else []
-    for layer in (*(_extended(child(whole, name), whole, depth + 1) for name in parents), job.entries):
+    for layer in (*(extended(child(whole, name), whole, depth + 1) for name in parents), job.entries):
         for key, node in layer.items():
             is_mapping = key in merged and node.entries
             merged[key] = replace(node, value=merged[key].entries | node.entries) if is_mapping else node
