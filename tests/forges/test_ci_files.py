@@ -107,7 +107,10 @@ def test_what_is_advised_makes_ci_start(judge, prefix):
         rule = "  - if: $CI_COMMIT_BRANCH == 'main'\n"
         [advice] = judge({GITLAB: f"{owner}  rules:\n{rule}"}, task).advice
         assert advice.startswith(f"{GITLAB}:3: ")
-        assert judge({GITLAB: f"{owner}  rules:\n  {advice[advice.index('- if') :]}\n{rule}"}, task).start is STARTS
+        assert (
+            judge({GITLAB: f"{owner}  rules:\n  {advice[advice.index('- if') :]}\n{rule}"}, task).start
+            is STARTS
+        )
 
 
 def test_each_forge_reads_its_own_files(judge):

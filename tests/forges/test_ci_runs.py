@@ -42,7 +42,10 @@ def test_the_starter_workflow_is_named_before_the_run_and_by_doctor(shop, hub):
     waiting = run(shop)
     assert waiting.code == 3 and not merged(hub), waiting
     for text in (said(waiting), shop.says("run", "w", "It", "--dry-run"), shop.says("doctor")):
-        assert f"{CI}:5: add 'crewline/**' at the end" in " ".join(text.split()) and 'ignore_checks: ["*"]' in text
+        assert (
+            f"{CI}:5: add 'crewline/**' at the end" in " ".join(text.split())
+            and 'ignore_checks: ["*"]' in text
+        )
     assert "add 'feat/x' at" in shop.says("run", "w", "It", "--dry-run", "--branch", "feat/x")
     shop.settings(git={"branch": "ai/{{ slug }}"}, forge={"kind": "github", "url": hub.url, "repo": "o/r"})
     assert "add 'ai/**' at" in shop.says("run", "w", "It", "--dry-run")
@@ -63,7 +66,9 @@ def test_a_third_party_s_late_check_still_counts_beside_the_starter_workflow(sho
     shop.commit({CI: STARTER})
     hub.configure(shop, ci_start_s=30, poll_s=0.01)
     looks = []
-    hub.ci = lambda commit: looks.append(commit) or [check_run("theirs", "success", app="x")] * (len(looks) > 4)
+    hub.ci = lambda commit: (
+        looks.append(commit) or [check_run("theirs", "success", app="x")] * (len(looks) > 4)
+    )
     done = run(shop)
     assert (done.code, merged(hub)) == (0, 1) and "no CI" not in said(done), done
 
@@ -73,7 +78,9 @@ def test_a_task_outside_the_paths_merges_unless_another_check_is_due(shop, hub, 
     shop.commit({CI: ONLY_CODE})
     hub.configure(shop, ci_start_s=0.05)
     shop.script("developer", {"a": [{"write": {"a.py": ""}}], "b": [{"write": {"b.md": ""}}]})
-    hub.ci = lambda commit: [] if "b.md" in hub.git("ls-tree", commit) else [check_run(first_check, "success")]
+    hub.ci = lambda commit: (
+        [] if "b.md" in hub.git("ls-tree", commit) else [check_run(first_check, "success")]
+    )
     outcome = run(shop, tasks="ab")
     assert (merged(hub), outcome.code) == (merges, 0 if merges == 2 else 3), outcome
 

@@ -43,7 +43,9 @@ def judge(document: Node, proposal: Proposal) -> Verdict:
         caution = "unless this job deploys, "
         if "rules" in job.entries:
             is_barred = ours[1] not in allowed
-            for_push = f"add this as the first of the `rules`: - if: {quoted(f'$CI_COMMIT_BRANCH =~ {regex}')}"
+            for_push = (
+                f"add this as the first of the `rules`: - if: {quoted(f'$CI_COMMIT_BRANCH =~ {regex}')}"
+            )
             return Verdict.filtered(child(job, "rules"), caution + (for_push if is_barred else add_rule))
         if "only" in job.entries:
             return Verdict.filtered(child(job, "only"), f"{caution}let `only` take {regex}.")
@@ -106,9 +108,7 @@ def _holds(condition: str, pipeline: _Pipeline) -> bool | None:
     tokens = _TOKEN.findall(condition)
     if "(" in tokens:
         return None
-    alternatives = (
-        [_term(term, pipeline) for term in _split(each, "&&")] for each in _split(tokens, "||")
-    )
+    alternatives = ([_term(term, pipeline) for term in _split(each, "&&")] for each in _split(tokens, "||"))
     return _any(False if False in terms else None if None in terms else True for terms in alternatives)
 
 

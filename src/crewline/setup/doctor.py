@@ -7,6 +7,7 @@ from datetime import date
 from enum import StrEnum
 
 from crewline.crew.load import load_crew
+from crewline.forges.ci_start import Start
 from crewline.forges.locate import NoToken, locate
 from crewline.forges.table import connect
 from crewline.git import commits
@@ -14,16 +15,15 @@ from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, CrewlineError
 from crewline.model.forge import ForgeSettings, Target
 from crewline.model.habits import branch_values
-from crewline.model.syntax.templates import BadTemplate, render
-from crewline.forges.ci_start import Start
-from crewline.runs.preflight_forge import SOME_RUN, ci_outlook, ci_warnings
 from crewline.model.notify import urls_in
 from crewline.model.settings import SandboxMode
+from crewline.model.syntax.templates import BadTemplate, render
 from crewline.model.text import some, typed
 from crewline.reports.lines import money
 from crewline.runs import preflight
 from crewline.runs.naming import Wish, check_folder
 from crewline.runs.notify_urls import check_notify
+from crewline.runs.preflight_forge import SOME_RUN, ci_outlook, ci_warnings
 from crewline.runs.project import Project
 from crewline.sandbox.table import system_sandbox
 from crewline.setup.trials import try_call, try_sandbox
