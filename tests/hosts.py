@@ -79,12 +79,16 @@ class Host(Bare):
         self.judge = lambda commit: None
         """CI. It returns what is wrong with a commit, if anything."""
 
+    @property
+    def address(self):
+        return f"{self.url}/{self.name}.git"
+
     def connect(self, shop, **forge):
         """Makes this the shop's origin, with what the shop has committed. All goes through the relay."""
         shop.settings(forge={"kind": self.kind, "url": self.url, "poll_s": 0.05, "ci_timeout_s": 60} | forge)
         shop.commit()
         shop.env["CREWLINE_FORGE_TOKEN"] = self.token
-        shop.git("remote", "add", "origin", f"{self.url}/{self.name}.git")
+        shop.git("remote", "add", "origin", self.address)
         self.push(shop, "trunk")
 
     def _beside(self, fork):
@@ -95,7 +99,7 @@ class Host(Bare):
     def push(self, shop, refspec):
         """By hand, so it is no write of crewline's."""
         basic = base64.b64encode(f"{self.git_user or 'ada'}:{self.token}".encode()).decode()
-        shop.git("-c", f"http.extraHeader=Authorization: Basic {basic}", "push", "-q", "origin", refspec)
+        shop.git("-c", f"http.extraHeader=Authorization: Basic {basic}", "push", "-q", self.address, refspec)
         self.relay.writes.pop()
 
     def lets_git_in(self, headers):
@@ -132,6 +136,9 @@ class Gitea(Host):
 
     def comment(self, number, text, by):
         self._repo.call("POST", f"/issues/{number}/comments", body=text, by=by)
+
+    def edit(self, number, body):
+        self._repo.call("PATCH", f"/pulls/{number}", body=body, by="bob")
 
     def review(self, number, text, by):
         """On the first line of a.txt."""
@@ -190,6 +197,9 @@ class GitHub(Host):
 
     def comment(self, number, text, by):
         self._hub.add_comment(number, text, by)
+
+    def edit(self, number, body):
+        self._hub.issues[number]["body"] = body
 
     def review(self, number, text, by):
         self._hub.add_line_comment(text, author=by)

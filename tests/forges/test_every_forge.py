@@ -9,8 +9,7 @@ from harness import until
 
 READY = "ready-for-agent"
 FAULT = "The till is off by one"
-REPEATABLE = {"add label", "edit"}
-"""These set a value, so to send one again changes nothing."""
+TEMPLATE = "## Summary\n\n## Checklist\n- [ ] It was tasted\n"
 
 
 @pytest.fixture
@@ -44,12 +43,14 @@ def drive(shop, host, mishap, *args):
     logs = sorted(shop.folder.glob("driver-*.log"), key=lambda log: log.stat().st_mtime)
     assert drivers[-1].returncode == 0, logs[-1].read_text()
     assert len(drivers) - 1 == (len(hit) if mishap == "kill" else 0)
-    assert {write.kind for write, times in Counter(host.relay.writes).items() if times > 1} <= REPEATABLE
+    sent_again = {write.kind for write, times in Counter(host.relay.writes).items() if times > 1}
+    assert sent_again <= {"add label"}  # an issue can't have a label twice, so that needs no look
     return Counter(hit)
 
 
 @pytest.mark.parametrize("mishap", ["kill", "lost answer"])
 def test_from_an_idea_to_a_revised_pull_request_nothing_happens_twice(crew, host, mishap):
+    crew.write({host.template: TEMPLATE})
     host.connect(crew)
     trunk = host.branches()["trunk"]
     crew.script("developer", a=[{"write": {"a.txt": "a\n"}}, {"write": {"mend.txt": ""}}])
@@ -62,6 +63,7 @@ def test_from_an_idea_to_a_revised_pull_request_nothing_happens_twice(crew, host
         "push": 3,  # the run's branch, the task's, and the mend
         "pull request": 2,
         "merge": 1,
+        "branch deletion": 1,
         "issue comment": 1,
         "close": 1,
     }
@@ -76,18 +78,25 @@ def test_from_an_idea_to_a_revised_pull_request_nothing_happens_twice(crew, host
     assert "Build a" in last.body and done.pull_request.endswith(f"/{last.number}")
     assert host.subjects(f"trunk..{done.branch}") == [f"Build a ({reference})"]
     assert "mend.txt" in host.files(done.branch) and FAULT in crew.calls("developer")[1]["prompt"]
+    assert all(each.body.count("It was tasted") == 1 for each in (merged, last))
+
+    host.edit(last.number, last.body.replace("[ ] It was", "[x] It was"))
+    crew.says("add", done.run, "Serve it")
+    assert drive(crew, host, mishap, "resume") == {"push": 1, "edit": 1}
+    body = host.pulls()[1].body
+    assert "Serve it" in body and "[x] It was tasted" in body and body.count("Build a") == last.body.count("Build a")
 
     host.review(last.number, "Name it better", by="bob")
     host.review(last.number, "STRANGER's wish", by="eve")
     assert drive(crew, host, mishap, "run", "revise", f"#{last.number}") == {"push": 1, "pull comment": 1}
     assert "a.txt:1" in crew.calls()[-1]["prompt"] and "STRANGER" not in prompts(crew)
-    assert host.subjects(f"trunk..{done.branch}")[1:] == ["Name it better"]
+    assert host.subjects(f"trunk..{done.branch}")[1:] == ["Serve it", "Name it better"]
     assert [len(each.comments) for each in host.pulls()] == [0, 1]
     assert "no open review comment" in crew.says("run", "revise", f"#{last.number}", code=2)
 
-    assert host.branches()["trunk"] == trunk
+    assert host.branches().keys() == {"trunk", done.branch} and host.branches()["trunk"] == trunk
     assert Counter(call["role"] for call in crew.calls()) == dict.fromkeys(FEATURE.split(), 1) | {
-        "developer": 3
+        "developer": 4
     }
 
 
@@ -112,3 +121,36 @@ def test_a_run_from_issues_that_people_wrote(crew, host):
     pulls = [(each.title, each.state) for each in host.pulls()]
     assert pulls == [("Boil", "merged"), ("Pour", "merged"), ("Tea", "open")]
     assert {f"{boil}.txt", f"{pour}.txt"} <= set(host.files(done.branch))
+
+
+def test_a_draft_from_a_fork_is_opened_once_and_kept_up_to_date(shop, host):
+    shop.tasks(a=[], b=[])
+    shop.script("developer", b=[{"result": {"status": "blocked", "summary": "Which tea?"}}, {"write": {"b.txt": ""}}])
+    host.connect(shop, upstream=True)
+    fork = host.fork()
+    shop.git("remote", "set-url", "origin", fork.address)
+    shop.env["CREWLINE_FORGE_TOKEN"] = fork.token
+    run = shop.run("tasks", "tasks", "--draft")
+    shop.says("skip", run.run, "b")
+
+    assert drive(shop, host, "kill", "resume") == {"push": 1, "pull request": 1}
+    (pull,) = host.pulls()
+    assert (pull.title, pull.repo, pull.branch, pull.base) == ("Build a", fork.name, run.branch, "trunk")
+    assert pull.is_draft
+
+    shop.says("retry", run.run, "b")
+    assert drive(shop, host, "kill", "resume") == {"push": 1, "edit": 1}
+    (retried,) = host.pulls()
+    assert (retried.title, retried.is_draft) == ("Build a, and 1 more", True)
+
+    head = fork.branches()[run.branch]
+    shop.commit({"pot.txt": ""})
+    host.push(shop, "trunk")
+    shop.says("update", run.run)
+    assert drive(shop, host, "kill", "resume") == {"push": 1, "edit": 1}
+    (updated,) = host.pulls()
+    assert (updated.is_draft, updated.comments) == (True, []) and updated.body != retried.body
+    assert {"a.txt", "b.txt", "pot.txt"} <= set(fork.files(run.branch))
+    assert fork.git("merge-base", head, run.branch) == head
+    assert list(host.branches()) == ["trunk"]
+    assert Counter(call["task"] for call in shop.calls()) == {"a": 1, "b": 2}
