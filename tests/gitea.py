@@ -97,6 +97,10 @@ class Server:
         said = self._run("admin", "user", "create", *who, "--must-change-password=false", "--access-token")
         return next(line for line in said.splitlines() if "token" in line).split()[-1]
 
+    def token(self, name, scopes):
+        which = ("--username", name, "--token-name", secrets.token_hex(4), "--scopes", scopes)
+        return self._run("admin", "user", "generate-access-token", *which, "--raw").split()[-1]
+
     def _is_up(self):
         assert self._process.poll() is None, (self.home / "web.log").read_text()
         with contextlib.suppress(ConnectionError):
@@ -132,7 +136,11 @@ class Repository:
         self.call("PUT", "/collaborators/bob", permission="write")
 
     def call(self, method, path, **more):
+        more = {"by": self.name.partition("/")[0]} | more
         return self.server.call(method, f"/repos/{self.name}{path}", **more)
+
+    def fork(self, by="eve"):
+        return Repository(self.server, self.call("POST", "/forks", by=by)["full_name"])
 
     def git(self, *args):
         """Only for reading."""

@@ -33,6 +33,26 @@ def test_rights(repo):
         connect(repo, "eve").ensure_label("mine")
 
 
+def test_a_missing_scope_is_named_and_nothing_is_made(repo):
+    assert connect(repo).lacking_rights() == []
+    for scopes, lacking in {
+        "write:repository,read:issue": ["write:issue"],
+        "read:repository": ["write:repository", "write:issue"],
+    }.items():
+        said = connect(repo, token=repo.server.token("ada", scopes)).lacking_rights()
+        assert [each.split()[4].rstrip(".") for each in said] == lacking
+    assert (repo.issues(), repo.pulls()) == ([], [])
+
+
+def test_a_warning_fails_and_only_a_draft_is_one(shop, repo):
+    repo.connect(shop)
+    forge, head = connect(repo), repo.commit("trunk", "a.txt", new_branch="a")
+    repo.status(head, "warning")
+    assert [each.state for each in forge.checks(head, 1)] == [CheckState.FAILED]
+    forge.create_pull("a", "trunk", "WIP: limits for the board", "")
+    assert not repo.pulls()[0]["draft"]
+
+
 def test_all_pages_of_issues_and_labels_are_read(repo):
     forge = connect(repo)
     for number in range(55):

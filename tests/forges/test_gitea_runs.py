@@ -98,7 +98,7 @@ def test_from_an_idea_to_one_open_pull_request(crew, repo):
     )
     assert {"glue.txt", "mend.txt", "outside.txt", "suggestion.txt"} <= set(repo.files(done.branch))
 
-    assert len(merged) == 4
+    assert len(merged) == 4 and repo.branches().keys() == {"trunk", done.branch}
     for pull in merged:
         head, squashed = pull["head"]["sha"], pull["merge_commit_sha"]
         assert verdicts[head] is None

@@ -101,7 +101,7 @@ def _deeper(content: str, depth: int) -> str:
 
 
 def _around_summary(template: str) -> tuple[str, int, str]:
-    """Split at the end of the section that asks for a summary, whose level it gives. With none, at the top."""
+    """Split at the end of the section that asks for a summary, with its level. With none, at the top."""
     lines, headings = template.split("\n"), _headings(template)
     for number, (_, level, heading) in enumerate(headings, start=1):
         if _ASKS_FOR_A_SUMMARY.search(heading):

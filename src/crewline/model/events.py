@@ -474,7 +474,7 @@ class Published(Event):
 
     @property
     def once(self) -> str:
-        return f"published/{self.number}"
+        return f"published/{self.url}"  # an issue, a pull request and a fork's may all have one number
 
 
 class Failing(Event):
