@@ -9,14 +9,18 @@ import os
 import subprocess
 import threading
 import traceback
+from base64 import b64encode
 from collections import defaultdict
 from urllib.parse import urlencode
 
+from fake_github_actions import Actions
+from fake_github_tokens import BOT, Token
 from github_description import check_reply, check_request, description, example, find
 from loopback import serving
 
 TOKEN = "dummy-0123456789-abcdefghij"
 _PREFIX = "/api/v3"
+_LISTS = ("check_runs", "check_suites", "statuses", "workflow_runs", "jobs")
 _DOCS = {"documentation_url": "https://docs.example.com/rest"}
 _TIME = "2030-01-02T03:04:05Z"
 
@@ -72,6 +76,9 @@ class FakeGitHub:
         """The ids of comments that start a resolved thread. None, where GraphQL is refused."""
         self.rights = {"ada": "admin", "bob": "write", "eve": "read"}
         self.ci = lambda commit: [check_run("test", "success")]
+        self.actions, self.token = Actions(self.git), Token(TOKEN, scopes="repo, workflow")
+        self.has_rollup, self.holds_bots_runs = True, False
+        """Whether GraphQL sums up checks; and whether GITHUB_TOKEN's pull requests get runs to approve."""
         self.statuses, self.required, self.ruled = [], [], []
         self.protection = None
         """Why merges are refused."""
@@ -86,12 +93,17 @@ class FakeGitHub:
         shop.commit()
         shop.git("remote", "add", "origin", str(self.bare))
         shop.git("push", "-q", "origin", "trunk")
-        shop.env["CREWLINE_FORGE_TOKEN"] = TOKEN
+        shop.env["CREWLINE_FORGE_TOKEN"] = self.token.text
+
+    def run_workflows(self):
+        """From now on, checks come only from the workflow files that are pushed."""
+        self.actions.is_on, self.ci = True, lambda commit: []
 
     def fork(self, name="ada/r"):
         """Another repository on the same server, which starts with this one's branches."""
         made = self.forks[name] = FakeGitHub(self.bare.parent, name, self)
         made.url, made.storage, made.violations = self.url, self.storage, self.violations
+        made.token = self.token
         made.git("fetch", "-q", str(self.bare), "refs/heads/*:refs/heads/*")
         return made
 
@@ -142,6 +154,8 @@ class FakeGitHub:
     def answer(self, request):
         with self._lock:
             try:
+                if request.path.endswith(".git/info/refs"):
+                    return self._start_of_push(request)
                 return self._graphql(request) if request.path == "/api/graphql" else self._rest(request)
             except Exception:
                 self.violations.append(f"{request.method} {request.path}: {traceback.format_exc(-2)}")
@@ -152,6 +166,14 @@ class FakeGitHub:
             self.violations.append("the token was sent to the storage of logs")
         return 200, self.logs[int(request.path[1:])].encode(), {}
 
+    def _start_of_push(self, request):
+        basic = b64encode(f"x-access-token:{self.token.text}".encode()).decode()
+        assert request.headers["Authorization"] == f"Basic {basic}"
+        assert (request.method, request.query) == ("GET", {"service": "git-receive-pack"})
+        return (
+            (403, b"Write access not granted.", {}) if self.token.refusal("git_push") else (200, b"0000", {})
+        )
+
     def _rest(self, request):
         assert request.path.startswith(_PREFIX)
         operation, in_path = find(request.method, request.path.removeprefix(_PREFIX))
@@ -161,10 +183,12 @@ class FakeGitHub:
         name = operation["operationId"].replace("/", "_").replace("-", "_")
         self.calls.append(name)
         try:
-            if request.headers["Authorization"] != f"Bearer {TOKEN}":
+            if request.headers["Authorization"] != f"Bearer {self.token.text}":
                 raise Refusal(401, "Bad credentials")
             if f"{given.pop('owner')}/{given.pop('repo')}" != self.name:
                 raise Refusal(404, "Not Found")
+            if refusal := self.token.refusal(name):
+                raise Refusal(403, *refusal)
             if len((request.body or {}).get("body", "")) > 65_536:
                 raise Refusal(422, "Body is too long")
             if self.before[name]:
@@ -180,12 +204,12 @@ class FakeGitHub:
         except Refusal as refusal:
             reply = refusal.reply
         check_reply(operation, *reply[:2])
+        if self.token.scopes is not None:
+            reply = *reply[:2], reply[2] | {"X-OAuth-Scopes": self.token.scopes}
         return self.drops.remove(name) if name in self.drops else reply
 
     def _page(self, request, body, size, page):
-        key = next(
-            (key for key in ("check_runs", "statuses") if isinstance(body, dict) and key in body), None
-        )
+        key = next((key for key in _LISTS if isinstance(body, dict) and key in body), None)
         if not isinstance(items := body[key] if key else body, list):
             return body, {}
         shown = items[(page - 1) * size : page * size]
@@ -193,7 +217,23 @@ class FakeGitHub:
         return body | {key: shown} if key else shown, {"Link": link} if len(items) > page * size else {}
 
     def _graphql(self, request):
-        """One thread to a page."""
+        query = request.body["query"]
+        if "viewer" in query:
+            return 200, {"data": {"viewer": {"login": self.token.login}}}, {}
+        if "statusCheckRollup" in query:
+            found = {"object": {"statusCheckRollup": self._rollup(request.body["variables"]["commit"])}}
+            return 200, {"data": {"repository": found} if self.has_rollup else None}, {}
+        return self._threads(request)
+
+    def _rollup(self, commit):
+        ends = {each["conclusion"] or "pending" for each in self._check_runs(commit)}
+        ends |= {each["state"] for each in self.statuses}
+        if ends - {"success", "neutral", "skipped", "pending"}:
+            return {"state": "FAILURE"}
+        return {"state": "PENDING" if "pending" in ends else "SUCCESS"} if ends else None
+
+    def _threads(self, request):
+        """One to a page."""
         if self.resolved is None:
             return 200, {"data": None, "errors": [{"message": "Resource not accessible"}]}, {}
         firsts = [each for each in self.line_comments if "in_reply_to_id" not in each]
@@ -220,6 +260,8 @@ class FakeGitHub:
 
     def repos_get(self):
         rights = {"admin": False, "pull": True, "push": self.rights["ada"] != "read"}
+        if self.token.login == BOT:
+            rights = dict.fromkeys(rights, False)
         made = {"full_name": self.name, "default_branch": "trunk", "has_issues": True, "permissions": rights}
         if self.parent:
             parent = example("pull-request")["base"]["repo"] | {"full_name": self.parent.name}
@@ -229,9 +271,8 @@ class FakeGitHub:
         return {key: value for key, value in model.items() if key not in ("source", "parent")} | made
 
     def repos_get_collaborator_permission_level(self, username):
-        if username not in self.rights:
+        if not (right := (self.rights | {BOT: "none"}).get(username)):
             raise Refusal(404, "Not Found")
-        right = self.rights[username]
         return {"permission": right, "role_name": right, "user": user(username) | {"role_name": right}}
 
     def issues_get(self, issue_number):
@@ -243,15 +284,16 @@ class FakeGitHub:
             del made["pull_request"]
         return made | {"labels": [self._label(name) for name in issue["labels"]]}
 
-    def issues_list_for_repo(self, labels, state="open", direction="desc"):
+    def issues_list_for_repo(self, labels="", state="open", direction="desc"):
         return [
             self.issues_get(number)
             for number, issue in sorted(self.issues.items(), reverse=direction == "desc")
-            if set(labels.split(",")) <= set(issue["labels"]) and state in ("all", issue["state"])
+            if set(labels.split(",")) - {""} <= set(issue["labels"]) and state in ("all", issue["state"])
         ]
 
     def issues_create(self, title, body, labels):
-        return self.issues_get(self.add_issue(title, body, labels if self.rights["ada"] != "read" else []))
+        kept = labels if self.rights["ada"] != "read" else []
+        return self.issues_get(self.add_issue(title, body, kept, self.token.login))
 
     def issues_update(self, issue_number, **changes):
         self.issues[issue_number] |= changes
@@ -264,7 +306,7 @@ class FakeGitHub:
         return self.comments[issue_number]
 
     def issues_create_comment(self, issue_number, body):
-        return self.add_comment(issue_number, body)
+        return self.add_comment(issue_number, body, self.token.login)
 
     def issues_get_label(self, name):
         if name not in self.labels:
@@ -292,6 +334,10 @@ class FakeGitHub:
             pull["sha"] = source.tip(pull["head"]) or pull["sha"]
             if source is not self:
                 self.git("fetch", "-q", str(source.bare), f"+{pull['sha']}:refs/pull/{number}/head")
+            is_by_bot = self.token.login == BOT
+            events = ["push"] * (source is self and not is_by_bot)
+            events += ["pull_request"] * (self.holds_bots_runs or not is_by_bot)
+            self.actions.notice(pull["sha"], pull["head"], pull["base"], events, needs_approval=is_by_bot)
         head = model["head"] | {"ref": pull["head"], "sha": pull["sha"]}
         if pull.get("fork"):
             head["repo"] = head["repo"] | {"id": 1, "full_name": pull["fork"]}
@@ -324,7 +370,9 @@ class FakeGitHub:
             and state in ("all", self.issues[number]["state"])
         ]
 
-    def pulls_create(self, head, base, title, body, draft=False, head_repo=None, maintainer_can_modify=True):
+    def pulls_create(
+        self, head, base, title, body=None, draft=False, head_repo=None, maintainer_can_modify=True
+    ):
         owner, _, head = head.rpartition(":")
         source = self.forks.get(head_repo or f"{owner}/r", self)
         label = f"{source.name.partition('/')[0]}:{head}"
@@ -333,10 +381,13 @@ class FakeGitHub:
             raise Refusal(422, "Validation Failed", errors=[error])
         if not (source.tip(head) and self.tip(base)):
             raise Refusal(422, "Validation Failed", errors=[{"field": "head", "code": "invalid"}])
+        if source is self and head == base:
+            error = {"code": "custom", "message": f"No commits between {base} and {head}"}
+            raise Refusal(422, "Validation Failed", errors=[error])
         if any(each["base"]["ref"] == base for each in self.pulls_list(label)):
             error = {"code": "custom", "message": f"A pull request already exists for {label}."}
             raise Refusal(422, "Validation Failed", errors=[error])
-        number = self.add_issue(title, body)
+        number = self.add_issue(title, body, author=self.token.login)
         self.pulls[number] = {"head": head, "base": base, "merged": None, "draft": draft}
         self.pulls[number]["fork"] = "" if source is self else source.name
         return self.pulls_get(number)
@@ -368,9 +419,31 @@ class FakeGitHub:
     def pulls_list_review_comments(self, pull_number, sort, direction):
         return self.line_comments[:: 1 if direction == "asc" else -1]
 
+    def _check_runs(self, commit):
+        jobs = [(run, *job) for run in self.actions.of(commit) for job in run.jobs]
+        return self.ci(commit) + [check_run(name, end, id_, run.suite) for run, id_, name, end in jobs]
+
     def checks_list_for_ref(self, ref):
-        runs = self.ci(ref)
+        runs = self._check_runs(ref)
         return {"total_count": len(runs), "check_runs": runs}
+
+    def checks_list_suites_for_ref(self, ref):
+        for run in self.actions.of(ref):
+            run.advance()
+        suites = [run.shown_suite() for run in self.actions.of(ref)]
+        return {"total_count": len(suites), "check_suites": suites}
+
+    def actions_list_workflow_runs_for_repo(self, head_sha=None, event=None):
+        for run in self.actions.of(head_sha):
+            run.advance()
+        runs = [
+            run for run in self.actions.runs if head_sha in (None, run.commit) and event in (None, run.event)
+        ]
+        return {"total_count": len(runs), "workflow_runs": [run.shown() for run in reversed(runs)]}
+
+    def actions_list_jobs_for_workflow_run(self, run_id):
+        [jobs] = [run.shown_jobs() for run in self.actions.runs if run.id == run_id]
+        return {"total_count": len(jobs), "jobs": jobs}
 
     def repos_get_combined_status_for_ref(self, ref):
         made = {"state": "pending", "statuses": self.statuses, "total_count": len(self.statuses), "sha": ref}

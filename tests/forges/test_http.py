@@ -2,6 +2,11 @@
 
 import contextlib
 import itertools
+import os
+import select
+import socket
+import socketserver
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -160,3 +165,60 @@ def test_requests_go_one_at_a_time():
     with serving(answer) as url, ThreadPoolExecutor(4) as pool:
         list(pool.map(Api(url, {}, "limit").get, ["/a"] * 4))
     assert all(first[1] <= second[0] for first, second in itertools.pairwise(sorted(spans)))
+
+
+@pytest.fixture
+def socks(monkeypatch):
+    """A SOCKS5 proxy that leads every request to one server of ours. `asked` has the hosts that it got."""
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            client = self.request
+            client.recv(257)
+            if proxy.hangs_up:
+                return
+            client.sendall(b"\x05\x00")
+            wanted = client.recv(262)
+            proxy.asked.append(wanted[5:-2].decode() if wanted[3] == 3 else socket.inet_ntoa(wanted[4:8]))
+            with socket.create_connection(("127.0.0.1", int(proxy.site.rpartition(":")[2]))) as site:
+                client.sendall(b"\x05\x00\x00\x01" + bytes(6))
+                while data := (ready := select.select([client, site], [], [])[0][0]).recv(65536):
+                    (site if ready is client else client).sendall(data)
+
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with serving(lambda _: OK) as site, socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as proxy:
+        proxy.site, proxy.asked, proxy.hangs_up, proxy.daemon_threads = site, [], False, True
+        proxy.address = f"127.0.0.1:{proxy.server_address[1]}"
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        yield proxy
+        proxy.shutdown()
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h"])
+def test_a_socks_proxy_is_used_unless_no_proxy_names_the_forge(socks, monkeypatch, scheme):
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://{socks.address}")
+    url = socks.site.replace("127.0.0.1", "localhost")
+    assert Api(url, {}, "limit").read("/a") == [1] and socks.asked == ["localhost"]
+    monkeypatch.setenv("NO_PROXY", "example.test, localhost")
+    assert Api(url, {}, "limit").read("/a") == [1] and socks.asked == ["localhost"]
+
+
+def test_a_write_that_a_proxy_hangs_up_on_is_known_not_to_have_happened(socks, monkeypatch, waits):
+    monkeypatch.setenv("ALL_PROXY", f"socks5://{socks.address}")
+    socks.hangs_up = True
+    with pytest.raises(ForgeError, match="any proxy") as caught:
+        Api(socks.site, {}, "limit").write("POST", "/a")
+    assert caught.type is ForgeError
+
+
+def test_a_proxy_setting_that_cannot_be_used_matters_only_where_it_applies(socks, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"socks4://me:hunter2@{socks.address}")
+    with pytest.raises(ForgeError, match=r"ALL_PROXY .*socks5://") as caught:
+        Api(socks.site, {}, "limit")
+    assert "hunter2" not in str(caught.value)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    assert Api(socks.site, {}, "limit").read("/a") == [1] and not socks.asked
+    monkeypatch.setenv("NO_PROXY", "fd00::/8")
+    monkeypatch.setenv("ALL_PROXY", f"socks5://{socks.address}")
+    assert Api(socks.site, {}, "limit").read("/a") == [1] and socks.asked == ["127.0.0.1"]

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+from crewline.forges.github_checks import Checks
+from crewline.forges.github_rights import ACTIONS_BOT, Rights, advice
 from crewline.forges.http import Api
 from crewline.forges.locate import is_hosted_by_github
 from crewline.forges.protocol import (
     About,
     CheckRun,
-    CheckState,
     Comment,
     ForgeError,
     Issue,
@@ -25,9 +26,6 @@ from crewline.model.secrets import learn
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _HIDDEN = (403, 404)
-_HARMLESS = ("success", "neutral", "skipped")
-_STATUS_STATES = {"success": CheckState.PASSED, "pending": CheckState.PENDING}
-_BEST_FIRST = (CheckState.PASSED, CheckState.PENDING, CheckState.FAILED)
 _PASSING_REFUSAL = re.compile(r"try the merge again|already in progress", re.IGNORECASE)
 _THREADS = """
 query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -61,9 +59,10 @@ class GitHub:
         rest, self._graphql = endpoints(place.url)
         headers = {**_HEADERS, "Authorization": f"Bearer {token}"}
         gap_s = 1 if is_hosted_by_github(urlsplit(place.url).netloc) else 0
-        self._api = Api(f"{rest}/repos/{place.repo}", headers, "per_page", gap_s)
+        self._api = Api(f"{rest}/repos/{place.repo}", headers, "per_page", gap_s, advice)
         self._basic = b64encode(f"x-access-token:{token}".encode()).decode()
         learn({"FORGE_TOKEN": self._basic})
+        self._git_url, self._is_app = f"{place.url}/{place.repo}.git", token.startswith("ghs_")
 
     @property
     def git_header(self) -> str:
@@ -78,7 +77,11 @@ class GitHub:
         return About(data["default_branch"], can_push, data["has_issues"], parent)
 
     def lacking_rights(self) -> list[str]:
-        return [] if self.about().can_push else ["The token may not push. Grant it write access."]
+        git = Api(self._git_url, {"Authorization": f"Basic {self._basic}"}, "")
+        # An app's token has no /user. GraphQL knows its name.
+        viewer = self._query("query { viewer { login } }", {}).get("viewer") if self._is_app else None
+        is_actions_bot = viewer == {"login": ACTIONS_BOT}
+        return Rights(self._api, git, self._is_app).lacking(self.about().can_push, is_actions_bot)
 
     def can_write(self, login: str) -> bool:
         if not login:
@@ -190,13 +193,7 @@ class GitHub:
         return standing + [_line_comment(each) for each in found if _thread(each) not in resolved]
 
     def checks(self, commit: str, pull: int) -> list[CheckRun]:
-        runs = self._api.pages(f"/commits/{commit}/check-runs", key="check_runs")
-        # The combined state is left aside: with no status at all, it says "pending".
-        statuses = self._api.pages(f"/commits/{commit}/status", key="statuses")
-        found = [*map(_check_run, _current(runs)), *map(_status, statuses)]
-        # Two workflows may each have a job of one name. The worse one counts.
-        by_name = {each.name: each for each in sorted(found, key=lambda each: _BEST_FIRST.index(each.state))}
-        return [by_name[name] for name in sorted(by_name)]
+        return Checks(self._api, self._ask).of(commit)
 
     def required_checks(self, branch: str) -> list[str]:
         name = quote(branch, safe="")
@@ -246,21 +243,32 @@ class GitHub:
 
     def _resolved(self, number: int) -> set[str]:
         """The first comment of each resolved thread. Only GraphQL knows; if it won't say, all are open."""
-        owner, _, name = self._full_name.partition("/")
-        variables = {"owner": owner, "name": name, "number": number, "after": None}
+        variables = {"number": number, "after": None}
         found: set[str] = set()
         while True:
-            reply = self._api.query(self._graphql, {"query": _THREADS, "variables": variables}, allow=_HIDDEN)
             try:
-                threads = reply.json()["data"]["repository"]["pullRequest"]["reviewThreads"]
+                threads = self._ask(_THREADS, variables)["pullRequest"]["reviewThreads"]
                 for thread in threads["nodes"]:
                     if thread["isResolved"]:
                         found.update(each["id"] for each in thread["comments"]["nodes"])
-            except (ValueError, KeyError, TypeError):
+            except (KeyError, TypeError):
                 return found
             if not threads["pageInfo"]["hasNextPage"]:
                 return found
             variables["after"] = threads["pageInfo"]["endCursor"]
+
+    def _ask(self, query: str, variables: dict[str, Any]) -> Any:
+        """What GraphQL says of this repository."""
+        owner, _, name = self._full_name.partition("/")
+        return self._query(query, {"owner": owner, "name": name, **variables}).get("repository")
+
+    def _query(self, query: str, variables: dict[str, Any]) -> Any:
+        """Empty if GraphQL won't say."""
+        reply = self._api.query(self._graphql, {"query": query, "variables": variables}, allow=_HIDDEN)
+        try:
+            return reply.json()["data"] or {}
+        except (ValueError, KeyError, TypeError):
+            return {}
 
 
 def _author(data: Any) -> str:
@@ -310,27 +318,3 @@ def _thread(comment: Any) -> str:
 def _line_comment(data: Any) -> Comment:
     line = data.get("line") or data.get("original_line")
     return Comment(f"line-{data['id']}", _author(data), data["body"], data["path"], line, _thread(data))
-
-
-def _current(runs: list[Any]) -> list[Any]:
-    """Without those that were run again, or cancelled in favour of a later one."""
-    runs = sorted(runs, key=lambda run: run["id"])
-    last = {run["name"]: run for run in runs}
-    by_suite = {(run["name"], (run["check_suite"] or {}).get("id")): run for run in runs}
-    return [run for run in by_suite.values() if run["conclusion"] != "cancelled" or run is last[run["name"]]]
-
-
-def _check_run(data: Any) -> CheckRun:
-    if data["status"] != "completed":
-        state = CheckState.PENDING
-    else:
-        state = CheckState.PASSED if data["conclusion"] in _HARMLESS else CheckState.FAILED
-    said = [data["conclusion"], data["output"]["title"], data["output"]["summary"]]
-    # An Actions job has the id of its check run.
-    job = data["id"] if (data["app"] or {}).get("slug") == "github-actions" else None
-    return CheckRun(data["name"], state, ": ".join(filter(None, said)), data["html_url"] or "", job)
-
-
-def _status(data: Any) -> CheckRun:
-    state = _STATUS_STATES.get(data["state"], CheckState.FAILED)
-    return CheckRun(data["context"], state, data["description"] or "", data["target_url"] or "")

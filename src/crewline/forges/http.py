@@ -2,13 +2,15 @@
 
 import threading
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing, suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
+from socksio import SOCKSError
 
 from crewline.forges.protocol import ForgeError, NotFound, Unclear
 from crewline.model.secrets import mask
@@ -21,7 +23,9 @@ LONGEST_WAIT_S = 300
 _MOST_WAITS = 5
 _MOST_PAGES = 1000
 _TAIL_BYTES = 200_000
-_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, SOCKSError)
+# httpx lets SOCKSError through, where a proxy hangs up or speaks something else.
+_NO_ANSWER = (httpx.HTTPError, SOCKSError)
 _ADVICE = {
     401: "The token is wrong or has expired. Set CREWLINE_FORGE_TOKEN to a good one.",
     403: "The token lacks a right. It needs to write contents, issues and pull requests, and to read checks.",
@@ -29,16 +33,27 @@ _ADVICE = {
 }
 
 
+class Forbidden(ForgeError):
+    """A 403 that is no rate limit."""
+
+
 class Api:
-    """A status in `allow` is returned. Any other that is not a success is raised."""
+    """A status in `allow` is returned. Any other that is not a success is raised.
+
+    `advise` gives a forge's own advice for a 403, or nothing where the general advice will do.
+    """
 
     def __init__(
-        self, base_url: str, headers: Mapping[str, str], page_size_param: str, write_gap_s: float = 0
+        self,
+        base_url: str,
+        headers: Mapping[str, str],
+        page_size_param: str,
+        write_gap_s: float = 0,
+        advise: Callable[[httpx.Response], str] = lambda _: "",
     ) -> None:
         self._base = base_url.rstrip("/")
-        self._client = httpx.Client(
-            headers={"User-Agent": "crewline", **headers}, timeout=httpx.Timeout(60, connect=15)
-        )
+        self._client = _client(self._base, {"User-Agent": "crewline", **headers})
+        self._advise = advise
         self._token = self._client.headers.get("Authorization", "").rpartition(" ")[2]
         self._page_size_param = page_size_param
         self._write_gap_s = write_gap_s
@@ -74,7 +89,7 @@ class Api:
     def tail(self, path: str) -> str:
         """The end of a text of any length, or nothing if it can't be had."""
         kept = b""
-        with self._turn, suppress(httpx.HTTPError):
+        with self._turn, suppress(*_NO_ANSWER):
             request = self._client.build_request("GET", self._url(path))
             with closing(self._client.send(request, stream=True, follow_redirects=True)) as reply:
                 for chunk in reply.raise_for_status().iter_bytes():
@@ -120,6 +135,8 @@ class Api:
         status = reply.status_code
         advice = "The repository may have moved. Check the remote." if reply.is_redirect else ""
         text = f"{_named(reply.request)} gave {status}: {self.said(reply).rstrip('.')}."
+        if status == 403:
+            return Forbidden(f"{text} {self._advise(reply) or _ADVICE[status]}")
         return (NotFound if status == 404 else ForgeError)(f"{text} {_ADVICE.get(status, advice)}".strip())
 
     def _request(
@@ -157,12 +174,14 @@ class Api:
                 reply = self._send(request) if reads else self._send_spaced(request)
                 if not (reads and reply.is_server_error and pauses):
                     return reply
-            except httpx.HTTPError as error:
+            except _NO_ANSWER as error:
                 text = f"{_named(request)} got no answer: {self._hidden(str(error)) or type(error).__name__}"
                 if not reads and not isinstance(error, _NEVER_SENT):
                     raise Unclear(text) from None
                 if not pauses:
-                    raise ForgeError(f"{text.rstrip('.')}. Check the network and `forge.url`.") from None
+                    raise ForgeError(
+                        f"{text.rstrip('.')}. Check the network, any proxy, and `forge.url`."
+                    ) from None
             time.sleep(pauses.pop(0))
 
     def _send_spaced(self, request: httpx.Request) -> httpx.Response:
@@ -190,6 +209,26 @@ class Api:
     def _hidden(self, text: str) -> str:
         text = mask(text)
         return text.replace(self._token, "[token]") if len(self._token) > 3 else text
+
+
+def _client(base_url: str, headers: Mapping[str, str]) -> httpx.Client:
+    timeout = httpx.Timeout(60, connect=15)
+    try:
+        return httpx.Client(headers=headers, timeout=timeout)
+    except (ValueError, httpx.InvalidURL):
+        # httpx reads every proxy variable at once, and one that it can't use may not concern this address.
+        url, proxies = httpx.URL(base_url), getproxies()
+    proxy = None if proxy_bypass(url.netloc.decode()) else proxies.get(url.scheme) or proxies.get("all")
+    try:
+        transport = httpx.HTTPTransport(proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy)
+    except (ValueError, httpx.InvalidURL):
+        # Its own message would show the proxy's address, which may hold a password.
+        name = f"{url.scheme if url.scheme in proxies else 'all'}_proxy".upper()
+        raise ForgeError(
+            f"{name} names no proxy that can be used. Give an address that starts with http://, https://, "
+            f"socks5:// or socks5h://, or add {url.host} to NO_PROXY."
+        ) from None
+    return httpx.Client(headers=headers, timeout=timeout, transport=transport)
 
 
 def _named(request: httpx.Request) -> str:

@@ -1,0 +1,200 @@
+"""A commit's checks on GitHub, pieced together from whatever the token may read."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from crewline.forges.http import Api, Forbidden
+from crewline.forges.protocol import CheckRun, CheckState, NotFound
+
+UNREAD = "checks that the token may not read"
+
+_ACTIONS = "github-actions"
+_HARMLESS = ("success", "neutral", "skipped")
+_STATUS_STATES = {"success": CheckState.PASSED, "pending": CheckState.PENDING}
+_BEST_FIRST = (CheckState.PASSED, CheckState.PENDING, CheckState.FAILED)
+_ROLLUP = """
+query($owner: String!, $name: String!, $commit: GitObjectID!) {
+  repository(owner: $owner, name: $name) {
+    object(oid: $commit) { ... on Commit { statusCheckRollup { state } } }
+  }
+}"""
+
+
+@dataclass(frozen=True)
+class _Run:
+    """A workflow run."""
+
+    id: int
+    suite: int | None
+    workflow: int | None
+    name: str
+    url: str
+    conclusion: str | None
+    """None until it has ended."""
+    is_rerun: bool = False
+
+
+@dataclass(frozen=True)
+class _Job:
+    """An Actions job, or another app's check run."""
+
+    id: int
+    suite: int | None
+    conclusion: str | None
+    check: CheckRun
+
+
+@dataclass(frozen=True)
+class Checks:
+    api: Api
+    ask: Callable[[str, dict[str, Any]], Any]
+    """Puts a GraphQL query about the repository."""
+
+    def of(self, commit: str) -> list[CheckRun]:
+        # Runs come first: if one has ended by now, the jobs that are read afterwards are all its jobs.
+        runs, is_all_read = self._runs(commit), True
+        try:
+            listed = self.api.pages(f"/commits/{commit}/check-runs", key="check_runs")
+            jobs = [_check_run(each) for each in listed]
+        except Forbidden:
+            # A fine-grained token can't be given the right to read checks.
+            jobs, is_all_read = [job for run in runs for job in self._jobs(run)], False
+        found = _standing(runs, jobs)
+        try:
+            # The combined state is left aside: with no status at all, it says "pending".
+            found += map(_status, self.api.pages(f"/commits/{commit}/status", key="statuses"))
+        except Forbidden:
+            is_all_read = False
+        if not is_all_read:
+            found += self._unread(commit, has_others=bool(found))
+        # Two runs may each have a job of one name. The worse one counts.
+        by_name = {each.name: each for each in sorted(found, key=lambda each: _BEST_FIRST.index(each.state))}
+        return [by_name[name] for name in sorted(by_name)]
+
+    def _runs(self, commit: str) -> list[_Run]:
+        try:
+            listed = self.api.pages("/actions/runs", {"head_sha": commit}, key="workflow_runs")
+        except NotFound:  # an Enterprise server without Actions
+            return []
+        except Forbidden:
+            with suppress(Forbidden):
+                return self._runs_from_suites(commit)
+            raise
+        return [_run(each) for each in listed]
+
+    def _runs_from_suites(self, commit: str) -> list[_Run]:
+        """Each run has a check suite, which tells its state but not its workflow."""
+        return [
+            _Run(each["id"], each["id"], None, "run", "", _conclusion(each))
+            for each in self.api.pages(f"/commits/{commit}/check-suites", key="check_suites")
+            if _is_by_actions(each) and each["conclusion"] != "cancelled"
+        ]
+
+    def _jobs(self, run: _Run) -> list[_Job]:
+        listed = self.api.pages(f"/actions/runs/{run.id}/jobs", key="jobs")
+        return [_job(each, run.suite, [], has_log=True) for each in listed]
+
+    def _unread(self, commit: str, has_others: bool) -> list[CheckRun]:
+        """Stands in for what was refused. GitHub still tells whether all of a commit's checks have passed."""
+        try:
+            rollup = self.ask(_ROLLUP, {"commit": commit})["object"]["statusCheckRollup"]
+        except (KeyError, TypeError):
+            rollup = {"state": "unknown"}
+        if rollup is None:
+            return []
+        if rollup["state"] == "SUCCESS":
+            return [] if has_others else [CheckRun(UNREAD, CheckState.PASSED)]
+        # Never failed: with no name and no log, a developer would have nothing to mend.
+        summary = (
+            f"GitHub sums up the commit's checks as {rollup['state'].lower()}. "
+            f'Use a classic token, or add "{UNREAD}" to `forge.ignore_checks`.'
+        )
+        return [CheckRun(UNREAD, CheckState.PENDING, summary)]
+
+
+def _standing(runs: list[_Run], jobs: list[_Job]) -> list[CheckRun]:
+    """The jobs that count, and a check for each run whose jobs don't tell its state."""
+    duplicates = [run for run in runs if _is_duplicate(run, runs, jobs)]
+    jobs = [job for job in jobs if not any(job.suite == run.suite for run in duplicates)]
+    # Until a re-run has queued its jobs, the failures of the attempt before are still listed.
+    rerunning = {run.suite for run in runs if run.is_rerun and not run.conclusion}
+    found = [
+        replace(job.check, state=CheckState.PENDING) if job.suite in rerunning else job.check
+        for job in _current(jobs)
+    ]
+    for run in runs:
+        if run in duplicates or run.conclusion in _HARMLESS:
+            continue
+        name = f"workflow {run.name}"
+        if not run.conclusion:
+            # A job with `needs` is not listed until some time after those that it needs have ended.
+            found.append(CheckRun(name, CheckState.PENDING, "It has not ended.", run.url))
+        elif run.conclusion == "action_required":
+            summary = "Someone with write access must approve it."
+            found.append(CheckRun(f"{name} (approve it on GitHub)", CheckState.PENDING, summary, run.url))
+        elif all(job.check.state is CheckState.PASSED for job in jobs if job.suite == run.suite):
+            # Only where no job explains it, or a job that the user ignores would come back under this name.
+            summary = f"{run.conclusion}, though no job failed. Its workflow file may be invalid: {run.url}"
+            found.append(CheckRun(name, CheckState.FAILED, summary, run.url))
+    return found
+
+
+def _is_duplicate(run: _Run, runs: list[_Run], jobs: list[_Job]) -> bool:
+    """Whether it was cancelled in favour of another run of its workflow, as `concurrency` does."""
+    has_jobs = any(job.suite == run.suite for job in jobs)
+    return run.conclusion == "cancelled" and any(
+        other.id > run.id or (not has_jobs and other.conclusion != "cancelled")
+        for other in runs
+        if other.workflow == run.workflow and other.conclusion != "skipped"
+    )
+
+
+def _current(jobs: list[_Job]) -> list[_Job]:
+    """Without those that were run again, or cancelled in favour of a later one."""
+    jobs = sorted(jobs, key=lambda job: job.id)
+    last = {job.check.name: job for job in jobs if job.conclusion != "skipped"}
+    by_suite = {(job.check.name, job.suite): job for job in jobs}
+    return [job for job in by_suite.values() if job.conclusion != "cancelled" or job is last[job.check.name]]
+
+
+def _conclusion(data: Any) -> str | None:
+    return data["conclusion"] if data["status"] in ("completed", "action_required") else None
+
+
+def _is_by_actions(data: Any) -> bool:
+    return (data["app"] or {}).get("slug") == _ACTIONS
+
+
+def _run(data: Any) -> _Run:
+    return _Run(
+        id=data["id"],
+        suite=data.get("check_suite_id", data["id"]),
+        workflow=data["workflow_id"],
+        name=data.get("name") or data["path"],
+        url=data["html_url"],
+        conclusion=_conclusion(data),
+        is_rerun=data.get("run_attempt", 1) > 1,
+    )
+
+
+def _check_run(data: Any) -> _Job:
+    said = [data["output"]["title"], data["output"]["summary"]]
+    # An Actions job has the id of its check run.
+    return _job(data, (data["check_suite"] or {}).get("id"), said, has_log=_is_by_actions(data))
+
+
+def _job(data: Any, suite: int | None, said: list[str | None], has_log: bool) -> _Job:
+    if data["status"] != "completed":
+        state = CheckState.PENDING
+    else:
+        state = CheckState.PASSED if data["conclusion"] in _HARMLESS else CheckState.FAILED
+    summary = ": ".join(filter(None, [data["conclusion"], *said]))
+    check = CheckRun(data["name"], state, summary, data["html_url"] or "", data["id"] if has_log else None)
+    return _Job(data["id"], suite, data["conclusion"], check)
+
+
+def _status(data: Any) -> CheckRun:
+    state = _STATUS_STATES.get(data["state"], CheckState.FAILED)
+    return CheckRun(data["context"], state, data["description"] or "", data["target_url"] or "")
