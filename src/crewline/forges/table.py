@@ -10,7 +10,10 @@ def connect(place: Place) -> Forge:
     # Imported here, so that a run with no forge never loads httpx.
     from crewline.forges.gitea import Gitea
     from crewline.forges.github import GitHub
+    from crewline.forges.gitlab import GitLab
 
     if place.kind is ForgeKind.GITEA:
         return Gitea(place, token(place))
+    if place.kind is ForgeKind.GITLAB:
+        return GitLab(place, token(place))
     return GitHub(place, token(place))

@@ -8,14 +8,23 @@ from crewline.model.text import headline, plain
 
 READY = "ready-for-agent"
 _JOINER = "\N{WORD JOINER}"
-_MENTION = re.compile(r"(@|&#0*64;|&#x0*40;|&commat;)(?=[\w&])", re.IGNORECASE)
+_MENTION = re.compile(r"(@|&#0*64;|&#x0*40;|&commat;)(?=\.*[\w&])", re.IGNORECASE)
 _CLOSING = re.compile(
-    r"\b(c|f|r)(?=(?:lose[sd]?|ix(?:e[sd])?|esolve[sd]?|eopen(?:s|ed)?)\b\W{0,10}(?:[\w./-]*[#!]\d|gh-\d|https?:))",
+    r"\b(?=(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?)\b"
+    r":? *\W{0,10}(?:issues? +)?"
+    r"(?:[\w./-]*[#!]\d|g[hl]-\d|https?:|\[?(?:issue|work_item):|(?-i:[A-Z][A-Z\d_]+-\d)))\w",
     re.IGNORECASE,
 )
 _SKIPS_CI = re.compile(
-    r"\[(?=(?:skip|no)[ -](?:ci|actions)\]|(?:ci|actions) skip\])|(?<=skip)(?=-checks:)", re.I
+    r"\[(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])|(?<=skip)(?=-checks:)", re.I
 )
+# GitLab also makes a draft of a merge request that gains a commit with such a subject.
+_DRAFT = re.compile(
+    r"\A\s*[\[(]?(?=(?:draft|wip)(?:[\]):]| - |\s*\Z))|(?:fixup|squash)(?=!\s)", re.IGNORECASE
+)
+# A slash that starts a line, unless it starts a path.
+_COMMAND = re.compile(r"(?:^|(?<=\r))[^\S\r\n]*(?=/(?![\w.-]*/))", re.MULTILINE)
+_STOPPED_COMMAND = re.compile(rf"((?:^|(?<=\r))[^\S\r\n]*){_JOINER}(?=/)", re.MULTILINE)
 _BLOCKED_BY = re.compile(r"^[#*_ ]*blocked[ -]by\b(.*(?:\n+[ \t]*(?:[-*+] |\d+\. |#\d).*)*)", re.I | re.M)
 _CUT = "\n\n*Cut here: the whole text is longer than the forge allows.*"
 
@@ -25,11 +34,25 @@ def defused(text: str) -> str:
     text = mask(plain(text)).replace("<!--", f"<{_JOINER}!--")
     for pattern in (_MENTION, _CLOSING, _SKIPS_CI):
         text = pattern.sub(lambda found: found[0] + _JOINER, text)
-    return text
+    return not_a_draft(text)
+
+
+def not_a_draft(title: str) -> str:
+    return _DRAFT.sub(lambda found: found[0] + _JOINER, title)
+
+
+def without_commands(body: str) -> str:
+    """No line runs as a quick action. Fences are not spared, since a cut or a template can undo them."""
+    return _COMMAND.sub(lambda found: found[0] + _JOINER, body)
+
+
+def with_commands(body: str) -> str:
+    """As it was before `without_commands`."""
+    return _STOPPED_COMMAND.sub(r"\1", body)
 
 
 def title(text: str) -> str:
-    return headline(defused(text), 200) or "Untitled"
+    return not_a_draft(headline(defused(text), 200)) or "Untitled"
 
 
 def marker(key: str) -> str:
