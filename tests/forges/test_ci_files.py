@@ -20,7 +20,7 @@ def judge(shop):
     def judge(files, proposal=TASK, kind=None):
         shop.commit(files)
         kind = kind or (ForgeKind.GITLAB if GITLAB in files else ForgeKind.GITHUB)
-        return outlook(Repository(shop.root), shop.git("rev-parse", "HEAD"), kind, proposal)
+        return outlook(Repository.find(shop.root), shop.git("rev-parse", "HEAD"), kind, proposal)
 
     return judge
 

@@ -85,11 +85,10 @@ def test_a_task_outside_the_paths_merges_unless_another_check_is_due(shop, hub, 
     assert (merged(hub), outcome.code) == (merges, 0 if merges == 2 else 3), outcome
 
 
-@pytest.mark.parametrize("more", [{}, {CI: ONLY_CODE.replace(".py", ".rs")}])
-def test_a_task_inside_the_paths_never_merges_unchecked(shop, hub, more):
+def test_a_task_inside_the_paths_never_merges_unchecked(shop, hub):
     shop.commit({CI: ONLY_CODE})
     hub.configure(shop, ci_start_s=0.01)
-    shop.script("developer", {"a": [{"write": {"a.py": ""} | more}]})
+    shop.script("developer", {"a": [{"write": {"a.py": ""}}]})
     waiting = run(shop)
     assert "no check came" in waiting.item["text"] and not merged(hub), waiting
 

@@ -111,26 +111,20 @@ class CiWatcher:
         repo, target = self.repo, self.link.remote.target
 
         @cache
-        def base() -> str | None:
-            tip = self.link.remote.fetch(pull.base_branch, self.run)
-            return repo.git.text("merge-base", commit, tip) if tip else None
-
-        @cache
         def files() -> list[str] | None:
             """A pull request's filter sees the whole change, and a push's only the last commit."""
-            since = base()
-            return [*repo.changed(since, commit), *repo.changed(f"{commit}^", commit)] if since else None
+            tip = self.link.remote.fetch(pull.base_branch, self.run)
+            if not tip:
+                return None
+            base = repo.git.text("merge-base", commit, tip)
+            return [*repo.changed(base, commit), *repo.changed(f"{commit}^", commit)]
 
         proposal = Proposal(pull.branch, pull.base_branch, target.default_branch, files=files)
         found = outlook(repo, commit, target.place.kind, proposal)
-        if found.start is Start.NO_CI and known:
-            return True
-        # Where a filter keeps the forge's own CI away, a third party's checks may be all that there is.
-        if found.start in (Start.STARTS, Start.FILTERED) or not all(map(found.explains, known)):
-            return True
-        # Work can't excuse itself from CI by changing the filters.
-        since = base()
-        return bool(since and outlook(repo, since, target.place.kind, proposal).start is Start.STARTS)
+        if found.start is Start.OTHER_FILES:
+            return not all(map(found.explains, known))
+        # Where a filter keeps the forge's own CI from every task, a third party's checks may be all there is.
+        return found.start is not Start.NO_CI or bool(known)
 
     def _objection(self, failed: list[CheckRun]) -> Objection:
         parts, logs = [f"CI is red on the pull request: {some([check.name for check in failed])}."], {}

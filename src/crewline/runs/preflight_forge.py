@@ -12,7 +12,7 @@ from crewline.model.errors import BadInput, Fault
 from crewline.model.forge import Target
 from crewline.model.frozen import Frozen
 from crewline.model.settings import Settings
-from crewline.model.workflow import FromForgeStep, Step, TasksStep, ToForgeStep, walk
+from crewline.model.workflow import Autonomy, FromForgeStep, Step, TasksStep, ToForgeStep, walk
 from crewline.runs.habits import wish_of
 from crewline.runs.naming import Wish
 from crewline.runs.order import Order
@@ -27,7 +27,7 @@ _OF_ALL = re.compile(r"\b(push|contents|api)\b|\b(pull|merge) requests\b|:reposi
 def check_forge(repo: Repository, base: str, frozen: Frozen, order: Order) -> list[str]:
     """Raises `BadInput`, or gives warnings."""
     crew, target = frozen.crew, frozen.target
-    if not target or crew.settings.autonomy == "shadow":
+    if not target or crew.workflows[order.workflow].autonomy is Autonomy.SHADOW:
         return []
     try:
         lacking = _lacking_for(connect(target.place), crew, target)
