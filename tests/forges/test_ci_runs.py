@@ -22,9 +22,9 @@ def hub(shop):
         yield hub
 
 
-def run(shop, *args, tasks="a", land="pull_request"):
+def run(shop, *args, tasks="a"):
     listed = [{"id": each, "title": each, "depends_on": list(tasks[:n])} for n, each in enumerate(tasks)]
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": [{"id": "b", "tasks": listed, "land": land}]})})
+    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": [{"id": "b", "tasks": listed, "land": "pull_request"}]})})
     return shop.run("w", "It", *args)
 
 
@@ -49,7 +49,7 @@ def test_the_starter_workflow_is_named_before_the_run_and_by_doctor(shop, hub):
     assert "add 'feat/x' at" in shop.says("run", "w", "It", "--dry-run", "--branch", "feat/x")
     shop.settings(git={"branch": "ai/{{ slug }}"}, forge={"kind": "github", "url": hub.url, "repo": "o/r"})
     assert "add 'ai/**' at" in shop.says("run", "w", "It", "--dry-run")
-    assert "CI won't start" not in said(run(shop, "--pr", land="branch"))
+    assert "CI won't start" not in shop.says("run", "feature", "It", "--pr", "--dry-run")
 
 
 def test_the_way_to_go_without_ci_waits_for_nothing(shop, hub):

@@ -4,60 +4,79 @@ import re
 
 from crewline.forges.ci_files import Outlook, outlook
 from crewline.forges.ci_start import Proposal, Start
-from crewline.forges.protocol import Forge
+from crewline.forges.protocol import Forge, ForgeError
 from crewline.forges.table import connect
 from crewline.git.repository import Repository
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
-from crewline.model.forge import Target
+from crewline.model.forge import ForgeKind, Target
+from crewline.model.policy import Autonomy
 from crewline.model.frozen import Frozen
 from crewline.model.settings import Settings
-from crewline.model.workflow import Autonomy, FromForgeStep, Step, TasksStep, ToForgeStep, walk
+from crewline.model.workflow import FromForgeStep, Step, TasksStep, ToForgeStep, walk
 from crewline.runs.habits import wish_of
 from crewline.runs.naming import Wish
 from crewline.runs.order import Order
 
 SOME_RUN = "7f3kq"
 """Stands for the id, which a run gets only when it is recorded."""
-_OF_ISSUES = re.compile(r"\bissues?\b", re.IGNORECASE)
-_OF_CI = re.compile(r"\b(checks?|actions|statuses|pipelines?|workflow runs)\b", re.IGNORECASE)
-_OF_ALL = re.compile(r"\b(push|contents|api)\b|\b(pull|merge) requests\b|:repository", re.IGNORECASE)
+# A forge names each lacking right in a sentence. Its words tell what the right is for.
+_OF_ISSUES = re.compile(r"\bissues?\b")
+_OF_PULLS = re.compile(r"\b(pull|merge)[ -]requests\b")
+_OF_CI = re.compile(r"`(checks|actions|statuses):|\b(pipelines|CI)\b")
 
 
 def check_forge(repo: Repository, base: str, frozen: Frozen, order: Order) -> list[str]:
     """Raises `BadInput`, or gives warnings."""
     crew, target = frozen.crew, frozen.target
-    if not target or crew.workflows[order.workflow].autonomy is Autonomy.SHADOW:
+    if not target or any(each.autonomy is Autonomy.SHADOW for each in crew.workflows.values()):
         return []
     try:
-        lacking = _lacking_for(connect(target.place), crew, target)
+        warnings = _check_rights(crew, target)
     except Fault as fault:
         raise BadInput(str(fault)) from None
-    if lacking:
-        raise BadInput("\n".join([f"the forge's token can't do this run on {target.place.repo}.", *lacking]))
-    if not _waits_for_ci(crew):
-        return []
+    if not _lands_by_pull(crew):
+        return warnings
     wish = Wish(target.branch, is_exact=True) if target.branch else wish_of(order, frozen, SOME_RUN)
-    return ci_warnings(ci_outlook(repo, base, crew.settings, target, wish), crew.settings)
+    return warnings + ci_warnings(ci_outlook(repo, base, crew.settings, target, wish), crew.settings)
 
 
 def _steps(crew: Crew) -> list[Step]:
     return [step for workflow in crew.workflows.values() for step in walk(workflow.steps)]
 
 
-def _waits_for_ci(crew: Crew) -> bool:
+def _lands_by_pull(crew: Crew) -> bool:
     return any(isinstance(step, TasksStep) and step.land != "branch" for step in _steps(crew))
 
 
-def _lacking_for(forge: Forge, crew: Crew, target: Target) -> list[str]:
-    """A right is told by the sentence that names it. One that can't be placed is needed."""
-    has_issues = target.revises or any(isinstance(step, FromForgeStep | ToForgeStep) for step in _steps(crew))
-    unused = [*([] if has_issues else [_OF_ISSUES]), *([] if _waits_for_ci(crew) else [_OF_CI])]
-    return [
+def _check_rights(crew: Crew, target: Target) -> list[str]:
+    """Only those that this run needs. One whose use can't be told is needed."""
+    forge, by_pull = connect(target.place), _lands_by_pull(crew)
+    has_issues = any(isinstance(step, FromForgeStep | ToForgeStep) for step in _steps(crew))
+    # To Gitea, a comment on a pull request is one on an issue.
+    has_issues |= bool(target.revises) and target.place.kind is ForgeKind.GITEA
+    is_needed = {
+        _OF_ISSUES: has_issues and not target.upstream,
+        _OF_PULLS: by_pull or (target.ends_with_pull and not target.upstream),
+        _OF_CI: by_pull and "*" not in crew.settings.forge.ignore_checks,
+    }
+    lacking = [
         sentence
         for sentence in forge.lacking_rights()
-        if _OF_ALL.search(sentence) or not any(words.search(sentence) for words in unused)
+        if any([needed for words, needed in is_needed.items() if words.search(sentence)] or [True])
     ]
+    if not lacking or (all(map(_OF_CI.search, lacking)) and _reads_checks(forge, target)):
+        return lacking
+    raise BadInput("\n".join([f"the forge's token can't do this run on {target.place.repo}.", *lacking]))
+
+
+def _reads_checks(forge: Forge, target: Target) -> bool:
+    """There are several ways to read them, so a token may do without one."""
+    try:
+        forge.checks(target.default_branch, 0)
+    except ForgeError:
+        return False
+    return True
 
 
 def ci_outlook(repo: Repository, base: str, settings: Settings, target: Target, wish: Wish) -> Outlook:
