@@ -80,28 +80,22 @@ def test_from_an_idea_to_a_revised_pull_request_nothing_happens_twice(crew, host
     assert "mend.txt" in host.files(done.branch) and FAULT in crew.calls("developer")[1]["prompt"]
     assert all(each.body.count("It was tasted") == 1 for each in (merged, last))
 
-    host.edit(last.number, last.body.replace("[ ] It was", "[x] It was"))
-    crew.says("add", done.run, "Serve it")
-    assert drive(crew, host, mishap, "resume") == {"push": 1, "edit": 1}
-    body = host.pulls()[1].body
-    assert "Serve it" in body and "[x] It was tasted" in body and body.count("Build a") == last.body.count("Build a")
-
     host.review(last.number, "Name it better", by="bob")
     host.review(last.number, "STRANGER's wish", by="eve")
     assert drive(crew, host, mishap, "run", "revise", f"#{last.number}") == {"push": 1, "pull comment": 1}
     assert "a.txt:1" in crew.calls()[-1]["prompt"] and "STRANGER" not in prompts(crew)
-    assert host.subjects(f"trunk..{done.branch}")[1:] == ["Serve it", "Name it better"]
+    assert host.subjects(f"trunk..{done.branch}")[1:] == ["Name it better"]
     assert [len(each.comments) for each in host.pulls()] == [0, 1]
     assert "no open review comment" in crew.says("run", "revise", f"#{last.number}", code=2)
 
     assert host.branches().keys() == {"trunk", done.branch} and host.branches()["trunk"] == trunk
     assert Counter(call["role"] for call in crew.calls()) == dict.fromkeys(FEATURE.split(), 1) | {
-        "developer": 4
+        "developer": 3
     }
 
 
 @pytest.mark.scripted
-def test_a_run_from_issues_that_people_wrote(crew, host):
+def test_a_run_from_issues_that_people_wrote_and_a_task_added_to_it(crew, host):
     host.connect(crew)
     ready = ["prd-1", READY]
     spec = host.open_issue("Tea", SPEC, ["prd", "prd-1"])
@@ -122,10 +116,19 @@ def test_a_run_from_issues_that_people_wrote(crew, host):
     assert pulls == [("Boil", "merged"), ("Pour", "merged"), ("Tea", "open")]
     assert {f"{boil}.txt", f"{pour}.txt"} <= set(host.files(done.branch))
 
+    crew.says("add", done.run, "Serve it")
+    assert crew.resume().state == "done"
+    *_, last, added = host.pulls()
+    assert (added.title, added.state, last.title, last.state) == ("Serve it", "merged", "Tea", "open")
+    assert "Serve it" in last.body and not last.comments
+
 
 def test_a_draft_from_a_fork_is_opened_once_and_kept_up_to_date(shop, host):
+    shop.write({host.template: TEMPLATE})
     shop.tasks(a=[], b=[])
-    shop.script("developer", b=[{"result": {"status": "blocked", "summary": "Which tea?"}}, {"write": {"b.txt": ""}}])
+    shop.script(
+        "developer", b=[{"result": {"status": "blocked", "summary": "Which tea?"}}, {"write": {"b.txt": ""}}]
+    )
     host.connect(shop, upstream=True)
     fork = host.fork()
     shop.git("remote", "set-url", "origin", fork.address)
@@ -138,8 +141,9 @@ def test_a_draft_from_a_fork_is_opened_once_and_kept_up_to_date(shop, host):
     assert (pull.title, pull.repo, pull.branch, pull.base) == ("Build a", fork.name, run.branch, "trunk")
     assert pull.is_draft
 
+    host.edit(pull.number, pull.body.replace("[ ] It was", "[x] It was"))
     shop.says("retry", run.run, "b")
-    assert drive(shop, host, "kill", "resume") == {"push": 1, "edit": 1}
+    assert drive(shop, host, "lost answer", "resume") == {"push": 1, "edit": 1}
     (retried,) = host.pulls()
     assert (retried.title, retried.is_draft) == ("Build a, and 1 more", True)
 
@@ -150,6 +154,7 @@ def test_a_draft_from_a_fork_is_opened_once_and_kept_up_to_date(shop, host):
     assert drive(shop, host, "kill", "resume") == {"push": 1, "edit": 1}
     (updated,) = host.pulls()
     assert (updated.is_draft, updated.comments) == (True, []) and updated.body != retried.body
+    assert updated.body.count("[x] It was tasted") == 1
     assert {"a.txt", "b.txt", "pot.txt"} <= set(fork.files(run.branch))
     assert fork.git("merge-base", head, run.branch) == head
     assert list(host.branches()) == ["trunk"]
