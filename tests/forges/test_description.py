@@ -33,7 +33,13 @@ def test_a_template_is_read_however_it_was_saved(shop, saved):
 
 def test_our_text_goes_under_the_summary_or_else_on_top():
     body = written("k", "Title", "For #1.", "# Run\n```\n# code\n```", TEMPLATE)
-    order = ["For #1.", "- [ ] Bug", "<!--\n# A hint\n-->", "\n### Run\n```\n# code", "## Checks\n- [ ] Tested"]
+    order = [
+        "For #1.",
+        "- [ ] Bug",
+        "<!--\n# A hint\n-->",
+        "\n### Run\n```\n# code",
+        "## Checks\n- [ ] Tested",
+    ]
     assert sorted(order, key=body.index) == order
     body = written("k", "Title", "", "Ours", "- [ ] Tested, like Fixes #123 by @ada")
     assert body.index("Ours") < body.index("- [ ] Tested") and "Fixes #" not in body and "@ada" not in body

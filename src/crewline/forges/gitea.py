@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from crewline.forges.http import Api
 from crewline.forges.protocol import About, CheckRun, CheckState, Comment, Issue, Merge, NotFound, Pull
+from crewline.forges.text import not_a_draft
 from crewline.model.forge import Place
 
 _LABEL_COLOR = "5b7fa6"
@@ -235,9 +236,7 @@ def _issue(found: Any) -> Issue:
 
 def _titled(title: str, is_draft: bool) -> str:
     """Only its title makes a pull request a draft, and a draft can't be merged."""
-    if is_draft:
-        return f"WIP: {title}"
-    return f"\N{WORD JOINER}{title}" if _DRAFT.match(title) else title
+    return f"WIP: {title}" if is_draft else not_a_draft(title)
 
 
 def _pull(found: Any) -> Pull:

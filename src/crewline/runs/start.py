@@ -123,7 +123,11 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
         if project.is_shared
         else preflight.check_sandbox(crew.settings)
     )
-    warnings += of_forge + check_notify(repo, crew.settings, crew.package)
+    if target:
+        from crewline.runs.preflight_forge import check_forge  # only a run with a forge pays for the import
+
+        warnings += of_forge + check_forge(repo, base, frozen, order)
+    warnings += check_notify(repo, crew.settings, crew.package)
     warnings += _left_out(project, frozen) + set_aside(workflow, values, listed)
     for role in crew.roles.values():
         unknown = set(role.mcp_servers) - crew.settings.mcp_servers.keys()

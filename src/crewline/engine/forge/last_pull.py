@@ -42,8 +42,7 @@ async def propose(run: Run, wanted: Proposal) -> None:
                 await refresh_pull(run, key, pull.number, wanted)
         elif not now.is_merged:
             run.ledger.warn(
-                f"{now.url} was closed, so only its branch was brought up to date. Reopen it to go on.",
-                until_landing=True,
+                f"{now.url} was closed, so only its branch got the new work. Reopen it to see that."
             )
         elif not run.ledger.has(proposed):
             run.ledger.mark([is_said])
