@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import fake_github
+import fake_gitlab
 from harness import until
 from loopback import serving
 from relay import Relay
@@ -63,14 +64,12 @@ class Bare:
         return self.git("ls-tree", "-r", "--name-only", ref).splitlines()
 
     def subjects(self, span):
-        return self.git("log", "--reverse", "--format=%s", span).splitlines()
+        return self.git("log", "--reverse", "--no-merges", "--format=%s", span).splitlines()
 
 
 class Host(Bare):
     serves_git = False
     pull_sign = "#"
-    git_user = None
-    """The name that must go with the token, where it matters."""
 
     def __init__(self, name, bare, url, token):
         super().__init__(bare)
@@ -98,7 +97,7 @@ class Host(Bare):
 
     def push(self, shop, refspec):
         """By hand, so it is no write of crewline's."""
-        basic = base64.b64encode(f"{self.git_user or 'ada'}:{self.token}".encode()).decode()
+        basic = base64.b64encode(f"ada:{self.token}".encode()).decode()
         shop.git("-c", f"http.extraHeader=Authorization: Basic {basic}", "push", "-q", self.address, refspec)
         self.relay.writes.pop()
 
@@ -212,10 +211,16 @@ class GitHub(Host):
 
     def issues(self):
         return [
-            Issue(number, each["title"], each["body"], each["state"], sorted(each["labels"]), comments)
+            Issue(
+                number,
+                each["title"],
+                each["body"],
+                each["state"],
+                sorted(each["labels"]),
+                self._comments(number),
+            )
             for number, each in self._hub.issues.items()
             if number not in self._hub.pulls
-            for comments in [self._comments(number)]
         ]
 
     def pulls(self):
@@ -237,6 +242,73 @@ class GitHub(Host):
         )
 
 
+class GitLab(Host):
+    kind, pull_sign, template = "gitlab", "!", ".gitlab/merge_request_templates/Default.md"
+    _STATES = {"opened": "open", "closed": "closed", "merged": "merged"}
+
+    def __init__(self, lab):
+        super().__init__(lab.repo, lab.bare, lab.url, fake_gitlab.TOKEN)
+        self._lab, self._jobs, lab.ci = lab, {}, self._ci
+
+    def fork(self):
+        fork, self._lab.rights["ada"] = copy.copy(self), "read"
+        fork.name, fork.bare = "ada/r", self._lab.add_fork()
+        return self._beside(fork)
+
+    def is_pull(self, number):
+        return False  # they are numbered apart
+
+    def _ci(self, commit):
+        job, fault = self._jobs.setdefault(commit, 7001 + len(self._jobs)), self.judge(commit)
+        self._lab.logs[job] = f"\x1b[31;1m{fault}\x1b[0;m\nERROR: Job failed: exit code 1\n"
+        return [fake_gitlab.job("test", "failed" if fault else "success", job)]
+
+    def open_issue(self, title, body="", labels=(), by="ada"):
+        self._lab.labels.update(labels)
+        return self._lab.add_issue(title, body, labels, by)
+
+    def comment(self, number, text, by):
+        self._lab.add_comment(number, text, by)
+
+    def edit(self, number, body):
+        self._lab.pulls[number]["description"] = body
+
+    def review(self, number, text, by):
+        self._lab.add_line_comment(text, author=by)
+
+    def labels(self):
+        return sorted(self._lab.labels)
+
+    def issues(self):
+        return [
+            Issue(
+                number,
+                each["title"],
+                each["description"],
+                self._STATES[each["state"]],
+                sorted(each["labels"]),
+                [note["body"] for note in self._lab.comments[number] if not note["system"]],
+            )
+            for number, each in self._lab.issues.items()
+        ]
+
+    def pulls(self):
+        return [
+            Pull(
+                number,
+                each["title"].removeprefix("Draft: "),
+                each["description"],
+                self._STATES[each["state"]],
+                "ada/r" if each["source_project_id"] == fake_gitlab.FORK else self.name,
+                each["source_branch"],
+                each["target_branch"],
+                each["title"].startswith("Draft: "),
+                [note["body"] for note in self._lab.pull_comments[number]],
+            )
+            for number, each in self._lab.pulls.items()
+        ]
+
+
 @contextlib.contextmanager
 def gitea(server):
     repo = server.repository()
@@ -252,3 +324,13 @@ def github(folder):
         with serving(host.relay.answer) as host.url:
             hub.url = host.url
             yield host
+
+
+@contextlib.contextmanager
+def gitlab(folder):
+    with fake_gitlab.running(folder, "team/kitchen/shop") as lab:
+        host = GitLab(lab)
+        with serving(host.relay.answer) as host.url:
+            lab.url = host.url
+            yield host
+    assert not lab.quick_actions

@@ -15,7 +15,7 @@ def repo(gitea_server):
     return gitea_server.repository()
 
 
-@pytest.fixture(params=["gitea", "github"])
+@pytest.fixture(params=["gitea", "github", "gitlab"])
 def host(request, tmp_path):
     """An empty repository on each forge in turn."""
     place = request.getfixturevalue("gitea_server") if request.param == "gitea" else tmp_path

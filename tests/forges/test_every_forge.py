@@ -53,7 +53,10 @@ def test_from_an_idea_to_a_revised_pull_request_nothing_happens_twice(crew, host
     crew.write({host.template: TEMPLATE})
     host.connect(crew)
     trunk = host.branches()["trunk"]
-    crew.script("developer", a=[{"write": {"a.txt": "a\n"}}, {"write": {"mend.txt": ""}}])
+    bossy = {"status": "done", "summary": "It boils.\n/close\n/label ~bossy"}
+    crew.script(
+        "developer", a=[{"write": {name: "tea\n"}, "result": bossy} for name in ("a.txt", "mend.txt")]
+    )
     host.judge = lambda commit: FAULT if {"a.txt", "mend.txt"} & {*host.files(commit)} == {"a.txt"} else None
 
     assert drive(crew, host, mishap, "run", "prd", "Tea", "--yes") == {
