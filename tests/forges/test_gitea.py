@@ -33,7 +33,8 @@ def test_rights(repo):
         connect(repo, "eve").ensure_label("mine")
 
 
-def test_a_missing_scope_is_named_and_nothing_is_made(repo):
+def test_a_missing_scope_is_named_and_nothing_is_made(shop, repo):
+    repo.connect(shop)
     assert connect(repo).lacking_rights() == []
     for scopes, lacking in {
         "write:repository,read:issue": ["write:issue"],
