@@ -360,7 +360,9 @@ class FakeGitLab:
     def issues_create(self, project, title, description="", labels=""):
         iid = self.add_issue(title)
         self.issues[iid]["description"] = self._interpreted(description, self.issues[iid])
-        return self.issues_update(project, iid, add_labels=labels)
+        return self.issues_update(
+            project, iid, add_labels=labels if isinstance(labels, str) else ",".join(labels)
+        )
 
     def issues_update(self, project, iid, add_labels="", state_event=None):
         issue = self._found(self.issues, iid, project)

@@ -46,10 +46,13 @@ def test_who_may_write_and_what_the_token_lacks(lab, forge):
         "bob",
     ]
     assert forge.about() == About("trunk", True, True) and forge.lacking_rights() == []
+    assert forge.checks("trunk", 0) == []
     lab.scopes, lab.rights["ada"] = ["read_api"], "read"
     lab.refuse("pipelines_list", 403, "403 Forbidden")
     scope, pipelines = forge.lacking_rights()
     assert "`api`" in scope and "pipelines" in pipelines and not forge.about().can_push
+    with pytest.raises(ForgeError, match="needs the scope `api`"):
+        forge.create_issue("New", "Body", [])
     lab.refuse("token_get", 400, "This endpoint requires token type to be a personal access token")
     assert forge.lacking_rights() == []
 
@@ -154,6 +157,11 @@ def test_an_earlier_heads_pipeline_never_counts(lab, forge, pull, merged_results
     assert states(forge, pull) == {}
     lab.ci, lab.statuses = lambda commit: [RED], [status("jenkins", "running")]
     assert states(forge, pull) == {"unit": "failed", "jenkins": "pending"}
+
+
+def test_checks_are_pending_while_gitlab_prepares_the_merge_request(lab, forge, pull):
+    lab.protection = "preparing"
+    assert states(forge, pull) == {"test": "passed", "merge request": "pending"}
 
 
 def test_a_pipeline_that_was_run_again_is_replaced(lab, forge, pull):

@@ -43,3 +43,24 @@ def test_a_long_body_keeps_its_key_and_links():
 )
 def test_blockers_as_people_type_them(body):
     assert text.blockers(text.as_read(body)) == [2, 3]
+
+
+@pytest.mark.parametrize(
+    "given", ["Implement the export", "Fix utf-8 names", "Draft the manual", "Wipe: all", "Run it:\n/close"]
+)
+def test_ordinary_text_is_left_as_it_is(given):
+    assert text.defused(given) == given
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "Closes g/s/r#1",
+        "Fixes GL-1",
+        "Resolving SHOP-12",
+        "closes [issue:3]",
+        "Fix issue https://x/-/issues/1",
+    ],
+)
+def test_each_reference_by_which_gitlab_closes_an_issue(given):
+    assert text.defused(given) == f"{given[0]}\N{WORD JOINER}{given[1:]}"

@@ -9,12 +9,23 @@ from urllib.parse import quote
 from crewline.forges import text
 from crewline.forges.gitlab_pipelines import Pipelines
 from crewline.forges.http import Api
-from crewline.forges.protocol import About, CheckRun, Comment, ForgeError, Issue, Merge, Pull, Unclear
+from crewline.forges.protocol import (
+    About,
+    CheckRun,
+    CheckState,
+    Comment,
+    ForgeError,
+    Issue,
+    Merge,
+    Pull,
+    Unclear,
+)
 from crewline.model.forge import Place
 from crewline.model.secrets import learn
 
 _HIDDEN = (403, 404)
 _DEVELOPER = 30
+_RIGHTS = "The token needs the scope `api`, and at least the role Developer."
 _OLDEST_FIRST = {"order_by": "created_at", "sort": "asc"}
 _DRAFT = re.compile(r"\A(?:\s*(?:draft:|\[draft\]|\(draft\)))+\s*", re.IGNORECASE)
 _PASSES_BY_ITSELF = ("unchecked", "checking", "preparing", "approvals_syncing", "ci_still_running")
@@ -26,7 +37,8 @@ class GitLab:
 
     def __init__(self, place: Place, token: str) -> None:
         # Not PRIVATE-TOKEN, which would follow a redirect to another host.
-        self._api = Api(f"{place.url}/api/v4", {"Authorization": f"Bearer {token}"}, "per_page")
+        headers = {"Authorization": f"Bearer {token}"}
+        self._api = Api(f"{place.url}/api/v4", headers, "per_page", advise=lambda _: _RIGHTS)
         self._repo = place.repo
         self._pipelines = Pipelines(self._api)
         self._fork_names: dict[int, str] = {}
@@ -152,12 +164,20 @@ class GitLab:
         return found
 
     def checks(self, commit: str, pull: int) -> list[CheckRun]:
+        # The branch's pipeline can end before the merge request's own is made.
+        is_new = pull and self._api.read(self._request(pull)).get("detailed_merge_status") == "preparing"
         # With CI turned off, the list of pipelines is forbidden.
         allow = () if _has_ci(self._settings) else (403,)
         found = self._api.pages(f"{self._here}/pipelines", {"sha": commit}, allow=allow)
-        if pull:
+        if pull:  # 0 only tries the token's right
             found += self._api.pages(f"{self._request(pull)}/pipelines", allow=allow)
-        return self._pipelines.checks(found, commit)
+        checks = self._pipelines.checks(found, commit)
+        if is_new and checks and all(each.state is CheckState.PASSED for each in checks):
+            return [
+                *checks,
+                CheckRun("merge request", CheckState.PENDING, "its pipeline may be yet to start"),
+            ]
+        return checks
 
     def required_checks(self, branch: str) -> list[str]:
         """GitLab requires a pipeline, and no job by its name."""

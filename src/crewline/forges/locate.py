@@ -58,7 +58,8 @@ def locate(repo: Repository, settings: ForgeSettings) -> Place:
         raise BadInput(f'"{name}" is not OWNER/NAME. Set `forge.repo` in {_SETTINGS}.')
     if not kind:
         raise BadInput(
-            f"the kind of forge at {site} is unknown. Set `forge.kind` to github, gitlab or gitea in {_SETTINGS}."
+            f"the kind of forge at {site} is unknown. "
+            f"Set `forge.kind` to github, gitlab or gitea in {_SETTINGS}."
         )
     return Place(kind=kind, url=site, repo=name)
 
