@@ -24,7 +24,13 @@ def hub(shop):
 
 def run(shop, *args, tasks="a"):
     listed = [{"id": each, "title": each, "depends_on": list(tasks[:n])} for n, each in enumerate(tasks)]
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": [{"id": "b", "tasks": listed, "land": "pull_request"}]})})
+    shop.write(
+        {
+            ".ai/workflows/w.yaml": json.dumps(
+                {"steps": [{"id": "b", "tasks": listed, "land": "pull_request"}]}
+            )
+        }
+    )
     return shop.run("w", "It", *args)
 
 

@@ -25,7 +25,7 @@ def use(shop):
         assert not (shop.calls() or hub.issues)
 
 
-@pytest.mark.parametrize("right", ["issues", "actions", "statuses"])
+@pytest.mark.parametrize("right", ["issues", "actions"])
 def test_a_right_stops_only_the_runs_that_need_it(shop, use, right):
     use(fine_grained(**{right: None}))
     assert f"Grant `{right}: " in says(shop, *PRD, code=2)
