@@ -3,6 +3,7 @@
 import fake_github
 import pytest
 from fake_github import check_run
+from fake_github_tokens import fine_grained
 
 pytestmark = pytest.mark.scripted
 
@@ -143,8 +144,11 @@ def test_a_401_stops_a_run_before_it_starts(shop, hub):
 
 def test_doctor_checks_the_tokens_rights(shop, hub):
     assert "may push" in shop.says("doctor")
-    hub.refuse("checks_list_for_ref", 403, "Resource not accessible by personal access token")
-    assert "check-runs gave 403" in shop.says("doctor", code=1)
+    hub.token = fine_grained()
+    shop.env["CREWLINE_FORGE_TOKEN"] = hub.token.text
+    assert "may push" in shop.says("doctor")
+    hub.token = fine_grained(actions=None)
+    assert "Grant `actions: read`" in " ".join(shop.says("doctor", code=1).split())
     hub.rights["ada"] = "read"
     assert "may not push" in shop.says("doctor", code=1)
 
