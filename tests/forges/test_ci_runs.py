@@ -107,6 +107,15 @@ def test_an_ignored_check_is_neither_waited_for_nor_mended(shop, hub):
     assert (done.code, merged(hub), len(shop.calls("developer"))) == (0, 1, 1) and "no CI" not in said(done)
 
 
+def test_a_waiting_run_goes_on_once_its_red_check_is_ignored(shop, hub):
+    hub.ci = lambda _: [check_run("test", "success"), check_run("preview", "failure", 1)]
+    waiting = run(shop)
+    hub.configure(shop, ignore_checks=["preview"])
+    shop.says("retry", waiting.run, "a")
+    done = shop.resume("--current-crew")
+    assert (waiting.code, done.code, merged(hub)) == (3, 0, 1), done
+
+
 def test_only_ignored_checks_are_not_green(shop, hub):
     hub.configure(shop, ignore_checks=["preview"], no_ci="ask", ci_start_s=0.2)
     hub.ci = lambda _: [check_run("preview", "success")]

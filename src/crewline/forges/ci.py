@@ -25,7 +25,10 @@ _SHOWN = 4000
 _PATIENCE = 10
 """How many times longer a first check may take where CI is known to exist."""
 SOURCE = "CI"
-HOW_TO_IGNORE = "If a red check is optional, such as a preview, put its name in `forge.ignore_checks`."
+HOW_TO_IGNORE = (
+    "If a red check is optional, such as a preview, put its name in `forge.ignore_checks`. "
+    "Then `retry` the task, and `resume --current-crew`."
+)
 """For a person. A developer who read it might change the settings in place of the code."""
 
 

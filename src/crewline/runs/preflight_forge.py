@@ -10,8 +10,8 @@ from crewline.git.repository import Repository
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.forge import ForgeKind, Target
-from crewline.model.policy import Autonomy
 from crewline.model.frozen import Frozen
+from crewline.model.policy import Autonomy
 from crewline.model.settings import Settings
 from crewline.model.workflow import FromForgeStep, Step, TasksStep, ToForgeStep, walk
 from crewline.runs.habits import wish_of
