@@ -1,4 +1,4 @@
-"""The same whole runs on a real Gitea and on the stand-ins for GitHub and GitLab, judged from the forge's side."""
+"""The same whole runs on Gitea and on the stand-ins for GitHub and GitLab, judged from the forge's side."""
 
 import signal
 from collections import Counter
