@@ -187,16 +187,11 @@ def test_with_a_fine_grained_token_a_late_job_that_fails_is_mended(shop, hub):
     assert done.code == 0 and "mend.txt" in hub.git("ls-tree", hub.pulls[2]["merged"]), done
 
 
-def test_inside_actions_a_run_goes_on_once_it_may_open_pull_requests(shop, hub):
-    prepare(shop, hub, of_actions(), {"a.txt": "a\n"})
+def test_inside_actions_a_run_starts_once_it_may_open_pull_requests(shop, hub):
+    prepare(shop, hub, of_actions(may_open_pulls=False), {"a.txt": "a\n"})
     hub.configure(shop, ci_start_s=0.1)
-
-    def forbid():
-        hub.token.may_open_pulls = False
-
-    hub.before["issues_list_comments"].append(forbid)
-    stopped = shop.run("prd", "#1", "--yes")
-    assert stopped.code == 3 and "Allow GitHub Actions to create" in stopped.item["text"], stopped
+    said = shop.says("run", "prd", "#1", "--yes", code=2)
+    assert "Allow GitHub Actions to create" in " ".join(said.split()) and not shop.calls()
     hub.token.may_open_pulls = True
-    done = shop.resume()
+    done = shop.run("prd", "#1", "--yes")
     assert done.code == 0 and hub.pulls[2]["merged"], done
