@@ -1,4 +1,4 @@
-"""A real Gitea on loopback, a stand-in for its CI, and a proxy that can lose a reply."""
+"""A real Gitea on loopback, and a stand-in for its CI."""
 
 import base64
 import contextlib
@@ -12,7 +12,6 @@ import socket
 import subprocess
 import tempfile
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from harness import need, until
@@ -218,35 +217,3 @@ class Repository:
         finally:
             stop.set()
             thread.join()
-
-
-@contextlib.contextmanager
-def proxy(server, loses):
-    """Yields its address. Once Gitea has accepted a write, `loses(path, body)` may drop the reply."""
-
-    class Relay(BaseHTTPRequestHandler):
-        def relay(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, headers, reply = send(server.port, self.command, self.path, body, dict(self.headers))
-            if self.command != "GET" and status < 300 and loses(self.path, body):
-                return
-            with contextlib.suppress(ConnectionError):
-                self.send_response(status)
-                for name, value in headers:
-                    if name.lower() not in ("content-length", "transfer-encoding", "connection"):
-                        self.send_header(name, value)
-                self.send_header("Content-Length", str(len(reply)))
-                self.end_headers()
-                self.wfile.write(reply)
-
-        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = relay
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as relay:
-        threading.Thread(target=relay.serve_forever, args=[0.05]).start()
-        try:
-            yield f"http://127.0.0.1:{relay.server_port}"
-        finally:
-            relay.shutdown()

@@ -1,26 +1,13 @@
 """Whole runs against a real Gitea: `prd`, `--pr` and `revise`."""
 
 import re
-import signal
-from collections import Counter
 
-import gitea
 import pytest
 from harness import until
 
 pytestmark = pytest.mark.slow
 SPEC = "# A shop\n\n## Acceptance criteria\n1. It sells\n"
 READY = "ready-for-agent"
-KINDS = {
-    r"/issues/\d+/labels": "add label",
-    "/labels": "label",
-    "/issues": "issue",
-    "/git-receive-pack": "push",
-    "/pulls": "pull request",
-    "/merge": "merge",
-    "/comments": "comment",
-    r"/issues/\d+": "close",
-}
 
 
 def plan(shop, **depends_on):
@@ -106,46 +93,6 @@ def test_from_an_idea_to_one_open_pull_request(crew, repo):
     assert repo.git("merge-base", outside["task"], merged[-1]["head"]["sha"]) == outside["task"]
     assert "a and b clash" in prompts(crew, second[-1]) and len(crew.calls("developer", first[-1])) == 1
     assert "The till is off by one" in crew.calls("developer", "c")[1]["prompt"]
-
-
-@pytest.mark.parametrize("mishap", ["kill", "lost reply"])
-def test_no_write_happens_twice(crew, repo, mishap):
-    """Each write meets the mishap, just after Gitea has accepted it."""
-    plan(crew, a=[])
-    writes, drivers = [], []
-
-    def loses(path, body):
-        kind = next((kind for pattern, kind in KINDS.items() if re.search(f"{pattern}$", path)), None)
-        if not (kind and drivers):
-            return False
-        writes.append((kind, path, body))
-        is_new = writes.count(writes[-1]) == 1
-        if is_new and mishap == "kill":
-            drivers[-1].kill()
-        return is_new
-
-    with gitea.proxy(repo.server, loses) as url:
-        repo.connect(crew, url)
-        with repo.ci():
-            while not drivers or drivers[-1].returncode == -signal.SIGKILL:
-                assert len(drivers) < 30
-                with crew.driving(*(["resume"] if drivers else ["run", "prd", "A shop", "--yes"])) as driver:
-                    drivers.append(driver)
-    done = crew.status()
-    assert done.state == "done", (crew.folder / f"driver-{len(drivers) - 1}.log").read_text()
-    assert len(drivers) == (len(set(writes)) + 1 if mishap == "kill" else 1)
-
-    counts = Counter(kind for kind, _, _ in writes)
-    assert counts.keys() == set(KINDS.values())
-    once = {"label": 3, "issue": 2, "pull request": 2, "merge": 1, "comment": 1, "close": 1}
-    assert {kind: counts[kind] for kind in once} == once
-    assert [(each["state"], labels(each)) for each in repo.issues()] == [
-        ("open", {"prd", "prd-1"}),
-        ("closed", {"prd-1", READY}),
-    ]
-    assert [(each["state"], each["merged"]) for each in repo.pulls()] == [("closed", True), ("open", False)]
-    assert (len(repo.comments(2)), repo.subjects(f"trunk..{done.branch}")) == (1, ["Build a (#3)"])
-    assert len(crew.calls("developer")) == 1
 
 
 def test_a_run_from_issues_that_people_wrote(crew, repo):

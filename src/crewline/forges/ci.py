@@ -77,7 +77,9 @@ class CiWatcher:
             checks = [check for check in shown if self._counts(check.name, required)]
             names = sorted(check.name for check in checks)
             if failed := [check for check in checks if check.state is CheckState.FAILED]:
-                return CiReport(ci=Ci.RED, names=names, objection=await blocking(self._objection, failed))
+                # One that is pending may stand for a whole workflow, and not be there once that passes.
+                ended = sorted(check.name for check in checks if check.state is not CheckState.PENDING)
+                return CiReport(ci=Ci.RED, names=ended, objection=await blocking(self._objection, failed))
             awaited = [check.name for check in checks if check.state is CheckState.PENDING]
             awaited += [each for each in required if not any(_matches(name, each) for name in names)]
             # A quick check can be green before a slow one has shown itself.

@@ -5,6 +5,7 @@ import math
 from crewline.engine.asking import ask_for_rounds
 from crewline.engine.context import Cursor, Rounds, Work
 from crewline.engine.rework.futile import way_past_base_failures
+from crewline.forges import ci
 from crewline.model.casting import promoted
 from crewline.model.events import SentBack
 from crewline.model.proof import Cause, Objection
@@ -42,11 +43,12 @@ def send_back(at: Cursor, work: Work, objections: list[Objection]) -> None:
         rounds.sent_back[each.source] += each.cause is not Cause.PERSON
     if at.task and any(each.cause is Cause.CHECK for each in objections):
         work.tier = promoted(work.tier)
+    advice = [ci.HOW_TO_IGNORE for each in objections if each.source == ci.SOURCE]
     if objections and all(each.cause is Cause.BASE for each in objections):
         texts = [each.text for each in objections]
         ask_for_rounds(at, work, "\n\n".join([*texts, way_past_base_failures(at, work)]))
     elif spent := [each.text for each in objections if rounds.sent_back[each.source] > most]:
-        ask_for_rounds(at, work, "\n\n".join([*spent, f"It is out of rounds (fix_rounds: {most})."]))
+        ask_for_rounds(at, work, "\n\n".join([*spent, f"It is out of rounds (fix_rounds: {most}).", *advice]))
     elif rounds.without_progress >= MOST_WITHOUT_PROGRESS:
         texts = [each.text for each in objections]
-        ask_for_rounds(at, work, "\n\n".join([*texts, "The last two rounds made no progress."]))
+        ask_for_rounds(at, work, "\n\n".join([*texts, "The last two rounds made no progress.", *advice]))
