@@ -325,3 +325,8 @@ def test_gitlab_includes_by_a_glob(follow):
 def test_a_script_that_names_no_shell_gets_bash_as_in_ci(follow, first_line, shell):
     files = {CI: workflow("bin/build.sh", "pytest"), "bin/build.sh": f"{first_line}\ncp a{{.in,.out}}\n"}
     assert commands(follow(files, PYTEST)) == [f"{shell}bin/build.sh && {PYTEST}"]
+
+
+def test_tsc_comes_with_the_package_typescript(follow):
+    files = {CI: workflow("npx tsc --noEmit"), "package.json": '{"devDependencies": {"typescript": "5"}}'}
+    assert commands(follow(files)) == ["tsc --noEmit"]

@@ -78,6 +78,8 @@ def initialise(
     if tried.red_tests and ci.services:
         lines += ["The tests may lack a service that CI starts. Start it yourself:"]
         lines += [f"  {step}" for step in ci.services]
+    elif tried.red_tests and own.sandbox is not SandboxMode.NONE and not obstacle():
+        lines += ["The tests ran in the sandbox. If they pass outside it, give their gate `sandbox: none`."]
     say("\n".join([*lines, *_ending(_shown(project, file), tried, backend, with_agent)]))
     return not tried.setup_failed
 

@@ -334,7 +334,8 @@ class Plan:
         texts = [ProjectFiles(file.parent).text(file.name) for file in files]
         texts += [self._setup, *(str(call) for _, call in self._job.installs)]
         is_manager = program in ("npm", "pnpm", "yarn", "bun", "go", "cargo", "make")
-        return not is_manager and any(re.search(rf"\b{re.escape(program)}\b", text) for text in texts)
+        package = "typescript" if program == "tsc" else program
+        return not is_manager and any(re.search(rf"\b{re.escape(package)}\b", text) for text in texts)
 
     def _name(self, kind: str, label: str) -> str:
         words = [word for word in re.findall(r"[a-z0-9]+", label.lower()) if word != kind]
