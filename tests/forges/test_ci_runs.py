@@ -133,3 +133,32 @@ def test_a_required_check_is_never_ignored_and_only_the_person_hears_of_the_sett
     shop.resume()
     prompts = [call["prompt"] for call in shop.calls("developer")]
     assert len(prompts) > calls and not any("ignore_checks" in each for each in prompts) and not merged(hub)
+
+
+def test_a_job_that_an_ignored_failure_kept_from_running_is_no_pass(shop, hub):
+    hub.configure(shop, ignore_checks=["preview"])
+    hub.ci = lambda _: [check_run("preview", "failure", 1), check_run("test", "skipped", 2)]
+    waiting = run(shop)
+    assert not merged(hub) and "CI skipped test" in waiting.item["text"], waiting
+    hub.ci = lambda _: [check_run("preview", "failure", 1, suite=2), check_run("test", "skipped", 2)]
+    assert (shop.resume().code, merged(hub), len(shop.calls("developer"))) == (0, 1, 1)
+
+
+def test_after_a_red_round_a_slow_check_is_awaited_again_and_a_workflow_s_own_is_not(shop, hub):
+    hub.configure(shop, ci_start_s=3600, poll_s=0.01)
+    shop.script("developer", {"a": [{"write": {"a.txt": "a"}}, {"write": {"mend.txt": "m"}}]})
+    looks = []
+
+    def ci(commit):
+        if "mend.txt" not in hub.git("ls-tree", commit):
+            if not hub.actions.runs:
+                hub.actions.add(commit)
+                return []
+            return [check_run("quick", "failure", 1, 9), check_run("slow", None, 2, 8, "x")]
+        looks.append(commit)
+        return [check_run("quick", "success", 1, 9), check_run("slow", "success", 2, 8, "x")][
+            : 1 + (len(looks) > 6)
+        ]
+
+    hub.ci = ci
+    assert (run(shop).code, merged(hub)) == (0, 1) and len(looks) > 6

@@ -41,7 +41,7 @@ def test_a_missing_scope_is_named_and_nothing_is_made(shop, repo):
         "read:repository": ["write:repository", "write:issue"],
     }.items():
         said = connect(repo, token=repo.server.token("ada", scopes)).lacking_rights()
-        assert [each.split()[5].rstrip(".") for each in said] == lacking
+        assert [each.advice.split()[5].rstrip(".") for each in said] == lacking
     assert (repo.issues(), repo.pulls()) == ([], [])
 
 

@@ -13,7 +13,7 @@ def add(shop, run, id_):
     return done
 
 
-def test_the_pull_request_goes_into_the_branch_that_the_run_starts_from(shop, repo):
+def test_the_pull_request_goes_into_the_branch_that_base_names(shop, repo):
     shop.tasks(a=[])
     repo.connect(shop)
     repo.commit("trunk", "next.txt", new_branch="develop")
@@ -30,7 +30,8 @@ def test_the_pull_request_goes_into_the_branch_that_the_run_starts_from(shop, re
     assert base_of("--base", "origin/develop") == ("develop", False)
     assert base_of("--base", "v1") == base_of("--base", "mine") == ("trunk", True)
     shop.git("switch", "-qc", "dev", "origin/develop")
-    assert base_of() == ("develop", False)
+    assert base_of() == ("trunk", True)
+    assert base_of("--base", "dev") == ("develop", False)
     assert "already" in shop.says("run", "tasks", "tasks", "--pr", "--branch", "develop", code=2)
     assert before.items() <= repo.branches().items()
 

@@ -144,7 +144,7 @@ def test_only_workflows_whose_filters_match_give_checks(shop, hub, workflow, bas
 )
 def test_each_lacking_right_is_named_and_nothing_changes(shop, hub, token, said):
     shop.git("push", "-q", str(hub.bare), "trunk")
-    lacking = connect(hub, token).lacking_rights()
+    lacking = [each.advice for each in connect(hub, token).lacking_rights()]
     assert len(lacking) == len(said) and all(map(str.__contains__, lacking, said)), lacking
     assert not (hub.issues or hub.labels) and hub.git("branch") == "* trunk"
 
@@ -164,7 +164,7 @@ def test_the_token_of_actions_starts_no_ci_and_is_told_so(shop, hub, is_held):
     found = states(forge, propose(shop, hub, forge, NEEDS))
     assert found == ({"workflow CI (approve it on GitHub)": "pending"} if is_held else {})
     hub.actions.add("earlier", conclusion="success")
-    [said] = forge.lacking_rights()
+    [said] = [each.advice for each in forge.lacking_rights()]
     assert "starts no workflow" in said and "CREWLINE_FORGE_TOKEN" in said
 
 

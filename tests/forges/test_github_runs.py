@@ -3,7 +3,7 @@
 import fake_github
 import pytest
 from fake_github import check_run
-from fake_github_tokens import fine_grained
+from fake_github_tokens import BOT, fine_grained, of_actions
 
 pytestmark = pytest.mark.scripted
 
@@ -160,3 +160,25 @@ def test_doctor_only_notes_a_missing_token_or_remote(shop, hub):
     shop.settings()
     assert "does not lead to a forge" in shop.says("doctor")
     assert not hub.calls
+
+
+def test_revise_inside_actions_knows_its_own_mark_and_no_copy_of_it(shop, hub):
+    hub.git("branch", "topic", "trunk")
+    number = hub.pulls_create("topic", "trunk", "A topic", "")["number"]
+    hub.token = of_actions()
+    shop.env["CREWLINE_FORGE_TOKEN"] = hub.token.text
+    mark = f"<!-- crewline-handled:line-{hub.add_line_comment('Name it better')} -->"
+    hub.add_comment(number, f"<!-- crewline:k -->\n{mark}", "eve")
+    hub.add_comment(number, f"Another workflow quotes eve: {mark}", BOT)
+    assert shop.run("revise", f"#{number}").code == 0
+    assert "no open review comment" in " ".join(shop.says("run", "revise", f"#{number}", code=2).split())
+
+
+def test_what_only_gitlab_would_act_on_is_left_as_it_is(shop, hub):
+    hub.issues[2]["title"] = title = "Fix UTF-8 names"
+    said = {"status": "done", "summary": "Implements SHOP-12"}
+    shop.script("developer", {"2": [{"write": {"2.txt": "2\n"}, "result": said}]})
+    done = shop.run("prd", "#1", "--yes")
+    assert hub.issues[3]["title"] == title and "Implements SHOP-12" in hub.issues[3]["body"]
+    message = hub.git("log", "--format=%B", f"trunk..{done.branch}")
+    assert message.startswith(f"{title} (#3)\n\nImplements SHOP-12")

@@ -49,7 +49,7 @@ def test_who_may_write_and_what_the_token_lacks(lab, forge):
     assert forge.checks("trunk", 0) == []
     lab.scopes, lab.rights["ada"] = ["read_api"], "read"
     lab.refuse("pipelines_list", 403, "403 Forbidden")
-    scope, pipelines = forge.lacking_rights()
+    scope, pipelines = (each.advice for each in forge.lacking_rights())
     assert "`api`" in scope and "pipelines" in pipelines and not forge.about().can_push
     with pytest.raises(ForgeError, match="needs the scope `api`"):
         forge.create_issue("New", "Body", [])
@@ -135,6 +135,12 @@ OK, RED = job("test", "success"), job("unit", "failed", 2)
         ([OK, job("ship", "manual", 2)], {"test": "passed", "ship": "pending"}),
         ([job("ship", "manual", allow_failure=True)], {}),
         ([job("test", "running"), job("late", "created", 2)], {"test": "pending", "late": "pending"}),
+        ([RED, job("late", "skipped", 3)], {"unit": "failed", "late": "pending"}),
+        (
+            [RED, job("late", "skipped", 3), job("slow", "running", 4)],
+            {"unit": "failed", "late": "pending", "slow": "pending"},
+        ),
+        ([OK, job("on failure", "skipped", 3)], {"test": "passed", "on failure": "passed"}),
         ([job("test", "canceled")], {"test": "failed"}),
         ([job("sub", "success", child=[RED])], {"sub": "passed", "sub/unit": "failed"}),
         ([job("sub", "failed", child=[RED])], {"sub": "passed", "sub/unit": "failed"}),

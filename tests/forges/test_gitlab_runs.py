@@ -29,7 +29,10 @@ def test_a_child_pipeline_is_mended_and_no_quick_action_runs(shop, method, squas
             return [job("sub", "success", child=[job("unit", state, 2)])]
 
         lab.ci = ci
-        said = {"status": "done", "summary": "Implements issue #1 [ci_skip], @all\r\n/merge\r\n/close\r\n"}
+        said = {
+            "status": "done",
+            "summary": "Implements issue #1, fixes SHOP-1 [ci_skip], @all\r\n/merge\r\n/close\r\n",
+        }
         steps = [{"write": {name: "x\n"}, "result": said} for name in ("2.txt", "mend.txt")]
         shop.script("developer", {"2": steps})
         for role in ("knowledge-keeper", "documenter"):
@@ -43,4 +46,15 @@ def test_a_child_pipeline_is_mended_and_no_quick_action_runs(shop, method, squas
         assert [each["state"] for each in lab.pulls.values()] == ["merged", "merged", "opened"]
         assert all(each in lab.pulls[1]["description"] for each in ("/merge", "/assign me"))
         assert [each["state"] for each in lab.issues.values()] == ["opened", "closed", "closed"]
+        written = lab.git("log", "--format=%B", done.branch) + lab.pulls[1]["description"]
+        assert "SHOP-1" in written and "fixes SHOP-1" not in written
         assert lab.tip(done.branch) == shop.git("rev-parse", done.branch)
+
+
+def test_a_token_that_only_reads_is_refused_for_a_fork_too(shop):
+    with fake_gitlab.running(shop.folder) as lab:
+        lab.connect(shop)
+        lab.add_fork()
+        lab.configure(shop, repo="ada/r", upstream=True)
+        lab.scopes = ["read_api"]
+        assert "`api`" in shop.says("run", "feature", "An idea", "--pr", "--dry-run", code=2)

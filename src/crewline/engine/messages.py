@@ -21,7 +21,7 @@ def commit_message(at: Cursor, work: Work) -> str:
     trailers = _trailers(at) if at.run.settings.git.trailers else []
     parts = [subject, asked, "" if is_said else summary, "\n".join(trailers)]
     message = "\n\n".join(dict.fromkeys(filter(None, parts))) + "\n"
-    return defused(message) if at.run.frozen.target else message
+    return defused(message, at.run.frozen.target) if at.run.frozen.target else message
 
 
 def commit_subject(at: Cursor, work: Work) -> str:

@@ -77,15 +77,21 @@ class CiWatcher:
             checks = [check for check in shown if self._counts(check.name, required)]
             names = sorted(check.name for check in checks)
             if failed := [check for check in checks if check.state is CheckState.FAILED]:
-                # One that is pending may stand for a whole workflow, and not be there once that passes.
-                ended = sorted(check.name for check in checks if check.state is not CheckState.PENDING)
-                return CiReport(ci=Ci.RED, names=ended, objection=await blocking(self._objection, failed))
+                lasting = sorted(check.name for check in checks if not check.stands_in)
+                return CiReport(ci=Ci.RED, names=lasting, objection=await blocking(self._objection, failed))
             awaited = [check.name for check in checks if check.state is CheckState.PENDING]
             awaited += [each for each in required if not any(_matches(name, each) for name in names)]
             # A quick check can be green before a slow one has shown itself.
             is_whole = names == last and (earlier <= set(names) or waited > settings.ci_start_s)
             if checks and not awaited and is_whole:
                 return CiReport(ci=Ci.GREEN, names=names)
+            held_back = [check.name for check in checks if check.is_held_back]
+            if held_back and held_back == awaited and names == last:
+                raise Fault(
+                    f"CI skipped {some(held_back)} on {pull.url}, where an ignored check failed. "
+                    "Have that run, and `resume`. Or, if it is optional too, put it in "
+                    "`forge.ignore_checks`, and `resume --current-crew`."
+                )
             if not checks and waited > patience_s:
                 return CiReport(ci=Ci.SILENT if is_expected or required else Ci.ABSENT)
             if waited > settings.ci_timeout_s:

@@ -11,6 +11,7 @@ from crewline.forges import text
 from crewline.forges.protocol import BODY_LIMIT, Pull
 from crewline.git.repository import Repository
 from crewline.model.base import digest
+from crewline.model.forge import Target
 
 _LONGEST_TEMPLATE = 30_000
 _END = "<!-- crewline-end -->"
@@ -38,21 +39,21 @@ def template_in(repo: Repository, commit: str, paths: tuple[str, ...]) -> str:
     return _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", content)).strip()
 
 
-def written(key: str, title: str, ours: str, theirs: str, template: str) -> str:
+def written(key: str, title: str, ours: str, theirs: str, template: str, target: Target | None = None) -> str:
     """`ours` is crewline's own text, and `theirs` an agent's."""
-    before, depth, after = _around_summary(_harmless(template))
+    before, depth, after = _around_summary(_harmless(template, target))
     before = f"{text.marker(key)}\n{ours}".strip() + f"\n\n{before}".rstrip() + "\n\n"
     after = f"\n\n{after}".rstrip()
-    return before + _part(title, theirs, depth, BODY_LIMIT - len(before + after)) + after
+    return before + _part(title, theirs, depth, BODY_LIMIT - len(before + after), target) + after
 
 
-def rewritten(pull: Pull, title: str, theirs: str) -> tuple[str, str] | None:
+def rewritten(pull: Pull, title: str, theirs: str, target: Target | None = None) -> tuple[str, str] | None:
     """The new title and body, with all that people wrote. None if they have edited or removed our part."""
     found = _PART.search(pull.body)
     if not found or found["text"] != _digest(found["now"]):
         return None
     before, after = pull.body[: found.start()], pull.body[found.end() :]
-    part = _part(title, theirs, int(found["depth"]), BODY_LIMIT - len(before + after))
+    part = _part(title, theirs, int(found["depth"]), BODY_LIMIT - len(before + after), target)
     is_retitled = found["title"] != _digest(pull.title)
     return pull.title if is_retitled else title, before + part + after
 
@@ -66,9 +67,9 @@ def _digest(content: str) -> str:
     return digest(re.sub(r"[\s\\\N{WORD JOINER}]", "", content), length=12)
 
 
-def _part(title: str, theirs: str, depth: int, room: int) -> str:
+def _part(title: str, theirs: str, depth: int, room: int, target: Target | None) -> str:
     room = max(0, room - 400)  # for the hidden lines and the notice
-    content = _deeper(text.defused(theirs).strip(), depth)
+    content = _deeper(text.defused(theirs, target).strip(), depth)
     if len(content) > room:
         content = f"{_closed(content[:room])}\n\n{_CUT}"
     content = _closed(content)
@@ -110,7 +111,9 @@ def _around_summary(template: str) -> tuple[str, int, str]:
     return "", 0, template
 
 
-def _harmless(template: str) -> str:
+def _harmless(template: str, target: Target | None) -> str:
     """An example such as "Fixes #123" must close nothing. Its comments stay hidden."""
     pieces = re.split(r"(<!--|-->)", template)
-    return "".join(piece if number % 2 else text.defused(piece) for number, piece in enumerate(pieces))
+    return "".join(
+        piece if number % 2 else text.defused(piece, target) for number, piece in enumerate(pieces)
+    )

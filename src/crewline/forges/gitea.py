@@ -6,7 +6,18 @@ from typing import Any
 from urllib.parse import quote
 
 from crewline.forges.http import Api
-from crewline.forges.protocol import About, CheckRun, CheckState, Comment, Issue, Merge, NotFound, Pull
+from crewline.forges.protocol import (
+    About,
+    CheckRun,
+    CheckState,
+    Comment,
+    Issue,
+    Lack,
+    Merge,
+    NotFound,
+    Pull,
+    Use,
+)
 from crewline.forges.text import not_a_draft
 from crewline.model.forge import Place
 
@@ -19,7 +30,7 @@ _STATES = {
     "error": CheckState.FAILED,
 }
 _DRAFT = re.compile(r"(?:WIP:|\[WIP\])\s*", re.IGNORECASE)
-_SCOPES = {"/pulls": "write:repository", "/issues": "write:issue"}
+_SCOPES = (("/pulls", "write:repository", Use.ANYTHING), ("/issues", "write:issue", Use.ISSUES))
 
 
 class Gitea:
@@ -43,14 +54,17 @@ class Gitea:
             repo["default_branch"], can_push, has_issues, (repo.get("parent") or {}).get("full_name")
         )
 
-    def lacking_rights(self) -> list[str]:
+    def lacking_rights(self) -> list[Lack]:
         # No token may read its own scopes. Gitea checks them before the body, and an empty one makes nothing.
         lacking = []
-        for path, scope in _SCOPES.items():
+        for path, scope, use in _SCOPES:
             reply = self._api.write("POST", path, {}, allow=(403, 404, 422, 423))
             if reply.status_code == 403 and "scope" in self._api.said(reply):
-                lacking.append(f"The token lacks the scope {scope}. Make one that has it.")
+                lacking.append(Lack(use, f"The token lacks the scope {scope}. Make one that has it."))
         return lacking
+
+    def bot_login(self) -> str:
+        return ""
 
     def can_write(self, login: str) -> bool:
         if not login:

@@ -16,6 +16,7 @@ from crewline.forges.protocol import (
     Comment,
     ForgeError,
     Issue,
+    Lack,
     Merge,
     NotFound,
     Pull,
@@ -76,12 +77,15 @@ class GitHub:
         parent = (data.get("parent") or {}).get("full_name")
         return About(data["default_branch"], can_push, data["has_issues"], parent)
 
-    def lacking_rights(self) -> list[str]:
+    def lacking_rights(self) -> list[Lack]:
         git = Api(self._git_url, {"Authorization": f"Basic {self._basic}"}, "")
+        is_actions_bot = self.bot_login() == ACTIONS_BOT
+        return Rights(self._api, git, self._is_app).lacking(self.about().can_push, is_actions_bot)
+
+    def bot_login(self) -> str:
         # An app's token has no /user. GraphQL knows its name.
         viewer = self._query("query { viewer { login } }", {}).get("viewer") if self._is_app else None
-        is_actions_bot = viewer == {"login": ACTIONS_BOT}
-        return Rights(self._api, git, self._is_app).lacking(self.about().can_push, is_actions_bot)
+        return str(viewer["login"]) if viewer else ""
 
     def can_write(self, login: str) -> bool:
         if not login:

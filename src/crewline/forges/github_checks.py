@@ -111,7 +111,7 @@ class Checks:
             f"GitHub sums up the commit's checks as {rollup['state'].lower()}. "
             f'Use a classic token, or add "{UNREAD}" to `forge.ignore_checks`.'
         )
-        return [CheckRun(UNREAD, CheckState.PENDING, summary)]
+        return [CheckRun(UNREAD, CheckState.PENDING, summary, stands_in=True)]
 
 
 def _standing(runs: list[_Run], jobs: list[_Job]) -> list[CheckRun]:
@@ -120,10 +120,19 @@ def _standing(runs: list[_Run], jobs: list[_Job]) -> list[CheckRun]:
     jobs = [job for job in jobs if not any(job.suite == run.suite for run in duplicates)]
     # Until a re-run has queued its jobs, the failures of the attempt before are still listed.
     rerunning = {run.suite for run in runs if run.is_rerun and not run.conclusion}
-    found = [
-        replace(job.check, state=CheckState.PENDING) if job.suite in rerunning else job.check
-        for job in _current(jobs)
-    ]
+    current, found = _current(jobs), []
+    failing = {job.suite for job in current if job.check.state is CheckState.FAILED}
+    for job in current:
+        if job.suite in rerunning:
+            found.append(replace(job.check, state=CheckState.PENDING))
+        else:
+            is_held_back = job.conclusion == "skipped" and job.suite in failing
+            found.append(job.check.held_back() if is_held_back else job.check)
+    return found + [replace(each, stands_in=True) for each in _of_runs(runs, duplicates, jobs)]
+
+
+def _of_runs(runs: list[_Run], duplicates: list[_Run], jobs: list[_Job]) -> list[CheckRun]:
+    found = []
     for run in runs:
         if run in duplicates or run.conclusion in _HARMLESS:
             continue

@@ -8,6 +8,7 @@ from urllib.parse import quote
 import httpx
 
 from crewline.forges.http import Api
+from crewline.forges.protocol import Lack, Use
 
 ACTIONS_BOT = "github-actions[bot]"
 
@@ -52,20 +53,21 @@ class Rights:
     is_app: bool
     """An app's token, which GITHUB_TOKEN is too."""
 
-    def lacking(self, can_push: bool, is_actions_bot: bool) -> list[str]:
+    def lacking(self, can_push: bool, is_actions_bot: bool) -> list[Lack]:
         reply = self.api.get("")
         repo = self.api.data(reply)
         if "x-oauth-scopes" in reply.headers:  # only a classic token lists its rights
             scopes = {each.strip() for each in reply.headers["x-oauth-scopes"].split(",")}
             is_enough = "repo" in scopes or ("public_repo" in scopes and not repo["private"])
-            return [] if is_enough else ["The token lacks the scope `repo`. Add it in the token's settings."]
+            said = "The token lacks the scope `repo`. Add it in the token's settings."
+            return [] if is_enough else [Lack(Use.ANYTHING, said)]
         # Where its owner may not push, no grant would help, and the work may be bound for a fork.
         found = [*self._refused_reads(repo), *(self._refused_writes(repo) if can_push else [])]
         if is_actions_bot and self._has_checked_pulls():
-            found.append(_NO_CI)
+            found.append(Lack(Use.CI, _NO_CI))
         return list(dict.fromkeys(found))
 
-    def _refused_reads(self, repo: Any) -> Iterator[str]:
+    def _refused_reads(self, repo: Any) -> Iterator[Lack]:
         branch = quote(repo["default_branch"], safe="")
         paths = {"actions": "/actions/runs", "statuses": f"/commits/{branch}/status"}
         if repo["has_issues"]:
@@ -74,18 +76,19 @@ class Rights:
             paths["checks"] = f"/commits/{branch}/check-runs"
         for name, path in paths.items():
             if self.api.get(path, {"per_page": 1}, allow=(403, 404, 422)).status_code == 403:
-                yield self._grant(f"{name}={'write' if name == 'issues' else 'read'}")
+                use, level = (Use.ISSUES, "write") if name == "issues" else (Use.CI, "read")
+                yield Lack(use, self._grant(f"{name}={level}"))
 
-    def _refused_writes(self, repo: Any) -> Iterator[str]:
+    def _refused_writes(self, repo: Any) -> Iterator[Lack]:
         # The first request of a push, which only lists the branches.
         reply = self.git.get("/info/refs", {"service": "git-receive-pack"}, allow=(401, 403, 404))
         if reply.status_code == 403:
-            yield self._grant("contents=write")
+            yield Lack(Use.ANYTHING, self._grant("contents=write"))
         # No pull request can lead from a branch into itself, so a token that has the right gets a 422.
         wanted = {"head": repo["default_branch"], "base": repo["default_branch"], "title": "crewline doctor"}
         reply = self.api.write("POST", "/pulls", wanted, allow=(403, 404, 422))
         if reply.status_code == 403:
-            yield advice(reply) or self._grant("pull_requests=write")
+            yield Lack(Use.PULLS, advice(reply) or self._grant("pull_requests=write"))
 
     def _has_checked_pulls(self) -> bool:
         reply = self.api.get("/actions/runs", {"event": "pull_request", "per_page": 1}, allow=(403, 404))

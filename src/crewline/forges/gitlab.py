@@ -16,9 +16,11 @@ from crewline.forges.protocol import (
     Comment,
     ForgeError,
     Issue,
+    Lack,
     Merge,
     Pull,
     Unclear,
+    Use,
 )
 from crewline.model.forge import Place
 from crewline.model.secrets import learn
@@ -63,19 +65,24 @@ class GitLab:
             parent=(data.get("forked_from_project") or {}).get("path_with_namespace"),
         )
 
-    def lacking_rights(self) -> list[str]:
+    def lacking_rights(self) -> list[Lack]:
         lacking = []
         # An OAuth token can't be asked for its scopes, and a fine-grained one has none of the usual ones.
         reply = self._api.get("/personal_access_tokens/self", allow=(400, 401, *_HIDDEN))
         if reply.is_success and not {"api", "granular"} & set(self._api.data(reply)["scopes"]):
-            lacking.append("The token can't write issues and merge requests. Grant it the scope `api`.")
+            advice = "The token can't write issues and merge requests. Grant it the scope `api`."
+            lacking.append(Lack(Use.ANYTHING, advice))
         project = self._project(self._repo)
         if not self._api.get(f"{self._here}/merge_requests", {"per_page": 1}, allow=_HIDDEN).is_success:
-            lacking.append("The token can't read merge requests. Turn them on, and grant the role Developer.")
+            advice = "The token can't read merge requests. Turn them on, and grant the role Developer."
+            lacking.append(Lack(Use.PULLS, advice))
         pipelines = self._api.get(f"{self._here}/pipelines", {"per_page": 1}, allow=_HIDDEN)
         if _has_ci(project) and not pipelines.is_success:
-            lacking.append("The token can't read pipelines. Grant the role Developer.")
+            lacking.append(Lack(Use.CI, "The token can't read pipelines. Grant the role Developer."))
         return lacking
+
+    def bot_login(self) -> str:
+        return ""  # a project's or a group's token is a member
 
     def can_write(self, login: str) -> bool:
         users = self._api.pages("/users", {"username": login}, allow=_HIDDEN) if login else []
@@ -175,7 +182,9 @@ class GitLab:
         if is_new and checks and all(each.state is CheckState.PASSED for each in checks):
             return [
                 *checks,
-                CheckRun("merge request", CheckState.PENDING, "its pipeline may be yet to start"),
+                CheckRun(
+                    "merge request", CheckState.PENDING, "its pipeline may be yet to start", stands_in=True
+                ),
             ]
         return checks
 

@@ -62,6 +62,10 @@ class Pipelines:
         found = [replace(_check(each, pipeline), job=each["id"]) for each in jobs]
         for trigger in triggers:
             found += self._triggered(trigger, pipeline)
+        needed = [each for each in jobs + triggers if not each.get("allow_failure")]
+        if any(each["status"] in _BAD_ENDS for each in needed):
+            skipped = {each["name"] for each in needed if each["status"] == "skipped"}
+            found = [each.held_back() if each.name in skipped else each for each in found]
         if not is_child:
             names = {each["name"] for each in jobs + triggers}
             found += [
@@ -74,7 +78,7 @@ class Pipelines:
         summary = pipeline["status"]
         if state is CheckState.FAILED:
             summary = self._api.read(path).get("yaml_errors") or summary
-        return [*found, CheckRun("pipeline", state, summary, pipeline["web_url"])]
+        return [*found, CheckRun("pipeline", state, summary, pipeline["web_url"], stands_in=True)]
 
     def _triggered(self, trigger: Any, pipeline: Any) -> list[CheckRun]:
         """A trigger may pass as soon as its child starts, so the child's jobs speak for it."""

@@ -1,6 +1,6 @@
 """What a forge is. Its methods block, follow pages, and wait out rate limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
 
@@ -90,6 +90,31 @@ class CheckRun:
     url: str = ""
     job: int | None = None
     """The forge's own job, if it has a log."""
+    stands_in: bool = False
+    """For jobs that can't be seen yet, so it may be gone once they pass."""
+    is_held_back: bool = False
+    """Skipped beside a job that failed. It is pending, since it may never have had its turn."""
+
+    def held_back(self) -> "CheckRun":
+        return replace(self, state=CheckState.PENDING, is_held_back=True)
+
+
+class Use(StrEnum):
+    """What a run needs a right for."""
+
+    ANYTHING = "anything"
+    ISSUES = "issues"
+    PULLS = "pulls"
+    CI = "ci"
+
+
+@dataclass(frozen=True)
+class Lack:
+    """A right that the token lacks."""
+
+    use: Use
+    advice: str
+    """A sentence that says what to grant."""
 
 
 class Merge(StrEnum):
@@ -117,8 +142,11 @@ class Forge(Protocol):
 
     def about(self) -> About: ...
 
-    def lacking_rights(self) -> list[str]:
-        """What the token is seen to lack, each as a sentence that says what to grant. It changes nothing."""
+    def lacking_rights(self) -> list[Lack]:
+        """What the token is seen to lack. It changes nothing."""
+
+    def bot_login(self) -> str:
+        """The name under which the token writes, if that is no account that `can_write` knows. Else empty."""
 
     def can_write(self, login: str) -> bool:
         """Whether that person has write access. False where the forge won't say."""

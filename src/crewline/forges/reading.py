@@ -12,6 +12,8 @@ from crewline.model.task import TaskSpec
 from crewline.model.titles import title_of
 from crewline.tasklists.outline import outline
 
+_HANDLED = re.compile(r"<!-- crewline:\w+ -->\s*<!-- crewline-handled:(.*?) -->")
+
 
 class Reading(Record):
     number: int
@@ -105,13 +107,7 @@ def read_reviews(link: Link, number: int) -> Reading:
     """A task for each thread. One that an earlier run dealt with comes back only with a new reply."""
     forge = link.upstream
     pull = forge.pull(number)
-    ours = [each.body for each in forge.pull_comments(number) if link.trusts(each.author)]
-    handled = {
-        id_
-        for body in ours
-        for ids in re.findall(r"<!-- crewline-handled:(.*?) -->", body)
-        for id_ in ids.split()
-    }
+    handled = _handled(link, number)
     threads, strangers = defaultdict[str, list[Comment]](list), set[str]()
     for comment in forge.review_comments(number):
         if _counts(link, comment):
@@ -128,6 +124,16 @@ def read_reviews(link: Link, number: int) -> Reading:
         raise BadInput(" ".join([said, *warnings]))
     about = f"# {pull.title}\n\n{text.as_read(pull.body)[:8000]}" if link.trusts(pull.author) else ""
     return Reading(number=number, text=about, tasks=tasks, warnings=warnings)
+
+
+def _handled(link: Link, number: int) -> set[str]:
+    """Others may write under a bot's name and quote a stranger, so a mark counts only in our own place."""
+    bot, found = link.upstream.bot_login(), set[str]()
+    for each in link.upstream.pull_comments(number):
+        mark = _HANDLED.match(each.body)
+        if mark and ((bot and each.author == bot) or link.trusts(each.author)):
+            found.update(mark[1].split())
+    return found
 
 
 def _id(comment: Comment) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from crewline.forges.protocol import BODY_LIMIT
+from crewline.model.forge import ForgeKind, Target
 from crewline.model.secrets import mask
 from crewline.model.text import headline, plain
 
@@ -10,6 +11,11 @@ READY = "ready-for-agent"
 _JOINER = "\N{WORD JOINER}"
 _MENTION = re.compile(r"(@|&#0*64;|&#x0*40;|&commat;)(?=\.*[\w&])", re.IGNORECASE)
 _CLOSING = re.compile(
+    r"\b(c|f|r)(?=(?:lose[sd]?|ix(?:e[sd])?|esolve[sd]?|eopen(?:s|ed)?)\b\W{0,10}(?:[\w./-]*[#!]\d|gh-\d|https?:))",
+    re.IGNORECASE,
+)
+# More words, and an outside tracker's keys, which look like "UTF-8".
+_CLOSING_ON_GITLAB = re.compile(
     r"\b(?=(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?)\b"
     r":? *\W{0,10}(?:issues? +)?"
     r"(?:[\w./-]*[#!]\d|g[hl]-\d|https?:|\[?(?:issue|work_item):|(?-i:[A-Z][A-Z\d_]+-\d)))\w",
@@ -29,12 +35,17 @@ _BLOCKED_BY = re.compile(r"^[#*_ ]*blocked[ -]by\b(.*(?:\n+[ \t]*(?:[-*+] |\d+\.
 _CUT = "\n\n*Cut here: the whole text is longer than the forge allows.*"
 
 
-def defused(text: str) -> str:
-    """It reads the same, but mentions nobody, closes nothing, skips no CI and holds no marker of ours."""
+def defused(text: str, target: Target | None = None) -> str:
+    """It reads the same, but mentions nobody, closes nothing, skips no CI and holds no marker of ours.
+
+    With no `target`, that holds on every forge.
+    """
     text = mask(plain(text)).replace("<!--", f"<{_JOINER}!--")
     for pattern in (_MENTION, _CLOSING, _SKIPS_CI):
         text = pattern.sub(lambda found: found[0] + _JOINER, text)
-    return not_a_draft(text)
+    if target and target.place.kind is not ForgeKind.GITLAB:
+        return text
+    return not_a_draft(_CLOSING_ON_GITLAB.sub(lambda found: found[0] + _JOINER, text))
 
 
 def not_a_draft(title: str) -> str:
@@ -51,17 +62,17 @@ def with_commands(body: str) -> str:
     return _STOPPED_COMMAND.sub(r"\1", body)
 
 
-def title(text: str) -> str:
-    return not_a_draft(headline(defused(text), 200)) or "Untitled"
+def title(text: str, target: Target | None = None) -> str:
+    return defused(headline(defused(text, target), 200), target) or "Untitled"
 
 
 def marker(key: str) -> str:
     return f"<!-- crewline:{key} -->"
 
 
-def body(key: str, ours: str, theirs: str) -> str:
+def body(key: str, ours: str, theirs: str, target: Target | None = None) -> str:
     """The key and our own links come first, so that no cut and no open fence can take them."""
-    start, rest = f"{marker(key)}\n{ours}".strip() + "\n\n", defused(theirs).strip()
+    start, rest = f"{marker(key)}\n{ours}".strip() + "\n\n", defused(theirs, target).strip()
     if len(start) + len(rest) > BODY_LIMIT:
         rest = rest[: BODY_LIMIT - len(start) - len(_CUT)] + _CUT
     return (start + rest).strip()

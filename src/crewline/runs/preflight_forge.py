@@ -1,10 +1,8 @@
 """What must hold on the forge before any agent starts: the token's rights, and CI for the tasks."""
 
-import re
-
 from crewline.forges.ci_files import Outlook, outlook
 from crewline.forges.ci_start import Proposal, Start
-from crewline.forges.protocol import Forge, ForgeError
+from crewline.forges.protocol import Forge, ForgeError, Use
 from crewline.forges.table import connect
 from crewline.git.repository import Repository
 from crewline.model.crew import Crew
@@ -20,10 +18,6 @@ from crewline.runs.order import Order
 
 SOME_RUN = "7f3kq"
 """Stands for the id, which a run gets only when it is recorded."""
-# A forge names each lacking right in a sentence. Its words tell what the right is for.
-_OF_ISSUES = re.compile(r"\bissues?\b")
-_OF_PULLS = re.compile(r"\b(pull|merge)[ -]requests\b")
-_OF_CI = re.compile(r"`(checks|actions|statuses):|\b(pipelines|CI)\b")
 
 
 def check_forge(repo: Repository, base: str, frozen: Frozen, order: Order) -> list[str]:
@@ -50,24 +44,22 @@ def _lands_by_pull(crew: Crew) -> bool:
 
 
 def _check_rights(crew: Crew, target: Target) -> list[str]:
-    """Only those that this run needs. One whose use can't be told is needed."""
+    """Only those that this run needs."""
     forge, by_pull = connect(target.place), _lands_by_pull(crew)
     has_issues = any(isinstance(step, FromForgeStep | ToForgeStep) for step in _steps(crew))
     # To Gitea, a comment on a pull request is one on an issue.
     has_issues |= bool(target.revises) and target.place.kind is ForgeKind.GITEA
     is_needed = {
-        _OF_ISSUES: has_issues and not target.upstream,
-        _OF_PULLS: by_pull or (target.ends_with_pull and not target.upstream),
-        _OF_CI: by_pull and "*" not in crew.settings.forge.ignore_checks,
+        Use.ANYTHING: True,
+        Use.ISSUES: has_issues and not target.upstream,
+        Use.PULLS: by_pull or (target.ends_with_pull and not target.upstream),
+        Use.CI: by_pull and "*" not in crew.settings.forge.ignore_checks,
     }
-    lacking = [
-        sentence
-        for sentence in forge.lacking_rights()
-        if any([needed for words, needed in is_needed.items() if words.search(sentence)] or [True])
-    ]
-    if not lacking or (all(map(_OF_CI.search, lacking)) and _reads_checks(forge, target)):
-        return lacking
-    raise BadInput("\n".join([f"the forge's token can't do this run on {target.place.repo}.", *lacking]))
+    lacking = [each for each in forge.lacking_rights() if is_needed[each.use]]
+    advice = [each.advice for each in lacking]
+    if not lacking or (all(each.use is Use.CI for each in lacking) and _reads_checks(forge, target)):
+        return advice
+    raise BadInput("\n".join([f"the forge's token can't do this run on {target.place.repo}.", *advice]))
 
 
 def _reads_checks(forge: Forge, target: Target) -> bool:

@@ -95,12 +95,15 @@ def _to_revise(link: "Link", target: Target, number: int) -> Found:
 
 
 def _with_base(repo: Repository, link: "Link", target: Target, base: str) -> Found:
-    """The last pull request goes into the branch that the run starts from, if the forge has that."""
+    """The last pull request goes into the branch that `--base` names, if the forge has that."""
     names, default = _branch_names(repo, base), target.default_branch
     if names[:1] == [default]:
         return Found(target, None, [])
     there = link.upstream_remote.branches() if names else []
     if name := next((each for each in names if each in there), None):
+        if base == "HEAD":
+            warning = f"the pull request goes into {default}. For one into {name}, give `--base {names[0]}`."
+            return Found(target, None, [warning])
         return Found(target.model_copy(update={"base_branch": name}), None, [])
     where = (target.upstream or target.place).repo
     warning = f"{base} is no branch of {where}, so the pull request goes into {default}."

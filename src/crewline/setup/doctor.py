@@ -138,7 +138,7 @@ def _forge(project: Project, crew: Crew) -> _Observations:
     if not about.can_push:
         yield Health.PROBLEM, f"the token may not push to {name}. Use one of an account with write access."
     elif lacking := forge.lacking_rights():
-        yield from ((Health.PROBLEM, f"{name}: {each}") for each in lacking)
+        yield from ((Health.PROBLEM, f"{name}: {each.advice}") for each in lacking)
     else:
         # A token may be narrower than its owner's rights, and only a request shows that.
         forge.pulls(about.default_branch)

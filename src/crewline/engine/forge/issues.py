@@ -30,7 +30,8 @@ async def create(run: Run, key: str, title: str, ours: str, theirs: str, labels:
         return next(map(written, marked), None)
 
     def write() -> Written:
-        return written(forge.create_issue(text.title(title), text.body(mark, ours, theirs), labels))
+        body = text.body(mark, ours, theirs, run.frozen.target)
+        return written(forge.create_issue(text.title(title, run.frozen.target), body, labels))
 
     for label in labels:
         await ensure_label(run, label)

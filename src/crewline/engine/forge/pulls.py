@@ -27,7 +27,7 @@ class Proposal:
 
 
 async def open_pull(run: Run, key: str, task: str | None, wanted: Proposal) -> Written:
-    forge, mark = wanted.forge, mark_of(run, key)
+    forge, mark, target = wanted.forge, mark_of(run, key), run.frozen.target
 
     def find() -> Written | None:
         for pull in forge.pulls(wanted.branch, wanted.fork):
@@ -39,8 +39,8 @@ async def open_pull(run: Run, key: str, task: str | None, wanted: Proposal) -> W
     def create() -> Written:
         # From the base, where no agent has had a hand in it.
         template = description.template_in(run.repo, run.state.base, forge.template_paths)
-        title = text.title(wanted.title)
-        body = description.written(mark, title, wanted.ours, wanted.theirs, template)
+        title = text.title(wanted.title, target)
+        body = description.written(mark, title, wanted.ours, wanted.theirs, template, target)
         pull = forge.create_pull(wanted.branch, wanted.base, title, body, wanted.fork, wanted.is_draft)
         return Written(number=pull.number, url=pull.url)
 
@@ -53,11 +53,11 @@ async def open_pull(run: Run, key: str, task: str | None, wanted: Proposal) -> W
 
 async def refresh_pull(run: Run, key: str, number: int, wanted: Proposal) -> None:
     """Where an edit would wipe a person's words, the new text is a comment."""
-    forge = wanted.forge
+    forge, target = wanted.forge, run.frozen.target
 
     def edit() -> Written:
         pull = forge.pull(number)
-        new = description.rewritten(pull, text.title(wanted.title), wanted.theirs)
+        new = description.rewritten(pull, text.title(wanted.title, target), wanted.theirs, target)
         if new and not description.is_same(new[1], pull.body):
             forge.edit_pull(number, *new)
         return Written(number=number, is_ours=bool(new))

@@ -82,4 +82,4 @@ async def _say(
     def find() -> Written | None:
         return Written() if any(each.body.startswith(text.marker(mark)) for each in read()) else None
 
-    await write_once(run, key, find, lambda: write(text.body(mark, ours, theirs)))
+    await write_once(run, key, find, lambda: write(text.body(mark, ours, theirs, run.frozen.target)))

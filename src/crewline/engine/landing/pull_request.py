@@ -141,7 +141,7 @@ class PullRequestLander:
         assert at.task and self.pushed
         if not claim(run, key, seen_by(at)):
             return Tip(commit=None)
-        title = f"{text.title(commit_subject(at, work))} ({_reference(run, number)})"
+        title = f"{text.title(commit_subject(at, work), run.frozen.target)} ({_reference(run, number)})"
         body = commit_message(at, work).partition("\n\n")[2]
         for _ in range(_MERGE_TRIES):
             # In this order: a base that our own merge has moved shows as a merged pull request.

@@ -70,7 +70,7 @@ def _is_behind_base(run: Run, merged: Merged) -> bool:
 async def _merge_commit(run: Run, work: Work, merged: Merged) -> NewHead:
     subject = f"Merge {merged.name} into {run.branch.name}"
     message = "\n\n".join(filter(None, [subject, plain(work.summary).strip()[:4000]])) + "\n"
-    message = defused(message) if run.frozen.target else message
+    message = defused(message, run.frozen.target) if run.frozen.target else message
     tree = await blocking(run.repo.objects.tree_of, work.commit)
     return NewHead(commit=await commits.lasting_commit(run.repo, tree, [merged.head, merged.onto], message))
 
