@@ -145,7 +145,7 @@ def test_a_job_that_an_ignored_failure_kept_from_running_is_no_pass(shop, hub):
 
 
 def test_after_a_red_round_a_slow_check_is_awaited_again_and_a_workflow_s_own_is_not(shop, hub):
-    hub.configure(shop, ci_start_s=3600, poll_s=0.01)
+    hub.configure(shop, ci_start_s=3600, ci_timeout_s=60, poll_s=0.01)
     shop.script("developer", {"a": [{"write": {"a.txt": "a"}}, {"write": {"mend.txt": "m"}}]})
     looks = []
 

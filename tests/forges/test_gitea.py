@@ -54,6 +54,16 @@ def test_a_warning_fails_and_only_a_draft_is_one(shop, repo):
     assert not repo.pulls()[0]["draft"]
 
 
+def test_a_job_skipped_beside_a_failure_of_its_workflow_is_no_pass(shop, repo):
+    repo.connect(shop)
+    head = repo.commit("trunk", "a.txt", new_branch="a")
+    jobs = {"CI / preview (push)": "failure", "CI / test (push)": "skipped", "Docs / ship (push)": "skipped"}
+    for context, state in jobs.items():
+        repo.status(head, state, context=context)
+    found = {each.name: each.state for each in connect(repo).checks(head, 1)}
+    assert [found[name] for name in jobs] == ["failed", "pending", "passed"]
+
+
 def test_all_pages_of_issues_and_labels_are_read(repo):
     forge = connect(repo)
     for number in range(55):

@@ -157,14 +157,22 @@ class Gitea:
         return found
 
     def checks(self, commit: str, pull: int) -> list[CheckRun]:
-        return [
+        statuses = list(self._unlinked_pages(f"/commits/{commit}/status", key="statuses"))
+        found = [
             CheckRun(
                 each["context"],
                 _STATES.get(each["status"], CheckState.PENDING),
                 each["description"],
                 each["target_url"],
             )
-            for each in self._unlinked_pages(f"/commits/{commit}/status", key="statuses")
+            for each in statuses
+        ]
+        # Gitea Actions names a job "WORKFLOW / JOB (EVENT)".
+        failing = {each.name.partition(" / ")[0] for each in found if each.state is CheckState.FAILED}
+        skipped = {each["context"] for each in statuses if each["status"] == "skipped"}
+        return [
+            each.held_back() if each.name in skipped and each.name.partition(" / ")[0] in failing else each
+            for each in found
         ]
 
     def required_checks(self, branch: str) -> list[str]:
