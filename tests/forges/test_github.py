@@ -189,7 +189,7 @@ def test_checks_come_from_both_systems(forge, hub):
     assert forge.checks("abc", 1) == []
     hub.statuses = [status("deploy", "pending"), status("scan", "error"), status("sign", "success")]
     hub.ci = lambda _: [
-        *(check_run(f"matrix {each}", "skipped", each) for each in range(100, 201)),
+        *(check_run(f"matrix {each}", "skipped", each, suite=2) for each in range(100, 201)),
         check_run("running", None, 1),
         *(check_run("run again", "success", 3), check_run("run again", "failure", 2)),
         *(check_run("replaced", "cancelled", 4), check_run("replaced", "success", 5, suite=2)),
