@@ -41,7 +41,7 @@ def test_a_missing_scope_is_named_and_nothing_is_made(shop, repo):
         "read:repository": ["write:repository", "write:issue"],
     }.items():
         said = connect(repo, token=repo.server.token("ada", scopes)).lacking_rights()
-        assert [each.split()[5].rstrip(".") for each in said] == lacking
+        assert [each.advice.split()[5].rstrip(".") for each in said] == lacking
     assert (repo.issues(), repo.pulls()) == ([], [])
 
 
@@ -52,6 +52,16 @@ def test_a_warning_fails_and_only_a_draft_is_one(shop, repo):
     assert [each.state for each in forge.checks(head, 1)] == [CheckState.FAILED]
     forge.create_pull("a", "trunk", "WIP: limits for the board", "")
     assert not repo.pulls()[0]["draft"]
+
+
+def test_a_job_skipped_beside_a_failure_of_its_workflow_is_no_pass(shop, repo):
+    repo.connect(shop)
+    head = repo.commit("trunk", "a.txt", new_branch="a")
+    jobs = {"CI / preview (push)": "failure", "CI / test (push)": "skipped", "Docs / ship (push)": "skipped"}
+    for context, state in jobs.items():
+        repo.status(head, state, context=context)
+    found = {each.name: each.state for each in connect(repo).checks(head, 1)}
+    assert [found[name] for name in jobs] == ["failed", "pending", "passed"]
 
 
 def test_all_pages_of_issues_and_labels_are_read(repo):
