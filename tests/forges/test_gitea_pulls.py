@@ -27,7 +27,7 @@ def test_the_pull_request_goes_into_the_branch_that_base_names(shop, repo):
         assert done.state == "done", done
         return repo.pulls()[-1]["base"]["ref"], any("goes into trunk" in each for each in done.warnings)
 
-    assert base_of("--base", "origin/develop") == ("develop", False)
+    assert base_of("--base", "develop") == base_of("--base", "origin/develop") == ("develop", False)
     assert base_of("--base", "v1") == base_of("--base", "mine") == ("trunk", True)
     shop.git("switch", "-qc", "dev", "origin/develop")
     assert base_of() == ("trunk", True)

@@ -96,7 +96,7 @@ def next_steps(view: RunView, standing: Standing) -> list[tuple[str, str]]:
         case RunState.DONE if standing.relation in (Relation.MERGED, Relation.CONFLICTING):
             return [*report, *review]
         case RunState.DONE if None in view.pulls:
-            return [*report, ("Review and merge", view.pulls[None])]
+            return [*report, ("Pull request", view.pulls[None])]
         case RunState.DONE if landed and standing.relation is not Relation.EMPTY:
             merge = shlex.join(["git", "merge", standing.branch or standing.tip or ""])
             return [*report, *review, ("Merge", merge)]

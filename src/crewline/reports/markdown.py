@@ -28,6 +28,7 @@ def report(view: RunView, standing: Standing | None = None) -> str:
         *_opening(view, standing),
         *_needs(view, standing, documents),
         *(block for each in doubts_of(view) for block in listed(each.heading, each.texts)),
+        *listed("What changed, in the developers' words", _summaries(view)),
         *_criteria(view, documents),
         *_evidence(view),
         *listed("Sent back", _send_backs(view)),
@@ -67,6 +68,13 @@ def _needs(view: RunView, standing: Standing, documents: list[Drafted]) -> Itera
     if lines:
         yield "## Needs a person"
         yield "\n".join(lines)
+
+
+def _summaries(view: RunView) -> list[str]:
+    ends = {id_: task.end for id_, task in view.tasks.items() if task.end and task.end.commit}
+    return [
+        f"{id_}: {headline(' '.join(end.summary.split()), 600)}" for id_, end in ends.items() if end.summary
+    ]
 
 
 def _send_backs(view: RunView) -> list[str]:

@@ -84,9 +84,11 @@ def ci_warnings(found: Outlook, settings: Settings) -> list[str]:
         return []
     without = '`ignore_checks: ["*"]`' + (" and `no_ci: merge`" if forge.no_ci == "ask" else "")
     lines = [
-        "CI won't start for the tasks' pull requests, which go into the run's branch. "
+        "CI won't start for the tasks' pull requests, which in a workflow such as prd go into the run's branch. "
         "Unless another service sends a check, each task will wait for one and then ask you.",
         *(f"  {each}" for each in found.advice),
-        f"Commit that and start again. Or, to merge on the local proof alone, set {without} under `forge`.",
+        f"  Commit that. Or, to merge on the local proof alone, set {without} under `forge`.",
+        "  A run that has started keeps its old files: `crewline cancel` it before you start another, "
+        "and close any pull request that it has opened.",
     ]
     return ["\n".join(lines)]

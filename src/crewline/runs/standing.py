@@ -24,6 +24,15 @@ def branch_named(repo: Repository, ref: str) -> str | None:
     return full.split("/", 2)[2] if full.startswith(("refs/heads/", "refs/remotes/")) else None
 
 
+def local_or_remote(repo: Repository, ref: str) -> str:
+    """As for `git switch`, a branch that only one remote has may be named without that remote."""
+    if repo.git.text("rev-parse", "-q", "--verify", "--end-of-options", ref, ok=None):
+        return ref
+    remote = repo.git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/remotes").splitlines()
+    named = [each for each in remote if each.partition("/")[2] == ref]
+    return named[0] if len(named) == 1 else ref
+
+
 def home_branch(project: Project, view: RunView) -> str | None:
     """The branch that the run started from. If that is unknown or gone, the likeliest that holds its base."""
     repo, started = project.repo, view.started

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from importlib.metadata import version
@@ -35,7 +35,7 @@ from crewline.runs.notify_urls import check_notify
 from crewline.runs.order import Order
 from crewline.runs.project import Project
 from crewline.runs.secrecy import freeze
-from crewline.runs.standing import branch_named
+from crewline.runs.standing import branch_named, local_or_remote
 from crewline.runs.targets import find_target, uses_forge
 from crewline.runs.task_sources import digest_of, set_aside
 from crewline.tasklists.specs import specs_of
@@ -71,6 +71,8 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
             raise NoRepository(repo.root)
     if order.branch is not None:
         check_name(order.branch)
+    if order.base != "HEAD":
+        order = replace(order, base=local_or_remote(repo, order.base))
     base = snapshot(repo) if repo.is_folder else repo.resolve(order.base)
     base_ref = None if repo.is_folder else branch_named(repo, order.base)
     preflight.check_repository(repo, base)

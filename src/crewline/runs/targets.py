@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from crewline.git.repository import Repository
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
-from crewline.model.forge import Target
+from crewline.model.forge import ForgeSettings, Place, Target
 from crewline.model.syntax.templates import BadTemplate, as_template, is_true, names, render
 from crewline.model.workflow import FromForgeStep, TasksStep, ToForgeStep, Workflow, walk
 from crewline.runs.order import Order
 
 if TYPE_CHECKING:
     from crewline.forges.link import Link
+    from crewline.forges.protocol import About
 
 
 class Found(NamedTuple):
@@ -61,22 +62,29 @@ def _places(repo: Repository, crew: Crew) -> Target:
 
     place = locate(repo, crew.settings.forge)
     about = connect(place).about()
+    target = target_of(place, about, crew.settings.forge)
+    steps = [step for each in crew.workflows.values() for step in walk(each.steps)]
+    if not (about.has_issues or target.upstream) and any(isinstance(step, ToForgeStep) for step in steps):
+        hint = f" For those of {about.parent}, set `forge.upstream: true`." if about.parent else ""
+        raise BadInput(f"{place.repo} has its issues turned off, and this workflow needs them.{hint}")
+    return target
+
+
+def target_of(place: Place, about: "About", settings: ForgeSettings) -> Target:
+    from crewline.forges.table import connect
+
     if not about.can_push:
         raise BadInput(
             f"the forge's token may not push to {place.repo}. Give it write access; "
             "or make the remote your fork, and set `forge.upstream: true`."
         )
-    if crew.settings.forge.upstream:
+    if settings.upstream:
         if not about.parent:
             raise BadInput(
                 f"`forge.upstream` is set, but {place.repo} is no fork. Make the remote your fork."
             )
         upstream = place.model_copy(update={"repo": about.parent})
         return Target(place=place, upstream=upstream, default_branch=connect(upstream).about().default_branch)
-    steps = [step for each in crew.workflows.values() for step in walk(each.steps)]
-    if not about.has_issues and any(isinstance(step, ToForgeStep) for step in steps):
-        hint = f" For those of {about.parent}, set `forge.upstream: true`." if about.parent else ""
-        raise BadInput(f"{place.repo} has its issues turned off, and this workflow needs them.{hint}")
     return Target(place=place, default_branch=about.default_branch)
 
 

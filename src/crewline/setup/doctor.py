@@ -25,6 +25,7 @@ from crewline.runs.naming import Wish, check_folder
 from crewline.runs.notify_urls import check_notify
 from crewline.runs.preflight_forge import SOME_RUN, ci_outlook, ci_warnings
 from crewline.runs.project import Project
+from crewline.runs.targets import target_of
 from crewline.sandbox.table import system_sandbox
 from crewline.setup.trials import try_call, try_sandbox
 
@@ -135,9 +136,13 @@ def _forge(project: Project, crew: Crew) -> _Observations:
         return
     name = f"{place.url}/{place.repo}"
     about = forge.about()
-    if not about.can_push:
-        yield Health.PROBLEM, f"the token may not push to {name}. Use one of an account with write access."
-    elif lacking := forge.lacking_rights():
+    target = target_of(place, about, settings)
+    if target.upstream:
+        yield (
+            Health.OK,
+            f"{place.repo} is a fork, and a run's last pull request goes to {target.upstream.repo}",
+        )
+    if lacking := forge.lacking_rights():
         yield from ((Health.PROBLEM, f"{name}: {each.advice}") for each in lacking)
     else:
         # A token may be narrower than its owner's rights, and only a request shows that.
@@ -145,9 +150,9 @@ def _forge(project: Project, crew: Crew) -> _Observations:
         if about.has_issues:
             forge.issues("crewline")
         yield Health.OK, f"{name}: the token is not seen to lack a right, and its owner may push"
-    if not about.has_issues:
+    if not (about.has_issues or target.upstream):
         yield Health.NOTE, f"issues are turned off in {name}, and the prd workflow needs them."
-    yield from _ci(project, crew, Target(place=place, default_branch=about.default_branch))
+    yield from _ci(project, crew, target)
 
 
 def _ci(project: Project, crew: Crew, target: Target) -> _Observations:
