@@ -82,6 +82,7 @@ def test_from_a_fork_with_no_rights_upstream(shop, repo):
     repo.connect(shop)
     shop.settings(forge={"kind": "gitea", "upstream": True})
     assert "is no fork" in shop.says("run", "tasks", "tasks", "--pr", code=2)
+    assert "is no fork" in shop.says("doctor", code=1)
     repo.open_issue("Count", "Count things", ["ready-for-agent"])
     repo.commit("trunk", "next.txt", new_branch="develop")
     shop.git("remote", "rename", "origin", "upstream")

@@ -49,6 +49,7 @@ def test_each_criterion_has_its_task_commit_and_result_and_text_stays_text(shop)
         ["Two lines", "<strong>not met</strong>: b is waiting", "a, b", *proof],
     ]
     assert not re.search("<(img|script|b>|i>|h1>A|a )", rendered(report))
+    assert "## What changed, in the developers' words\n\n- a: " in report
     assert "The gate check" in report and "| $0.75 |" in report
     assert "| planner | 1 | not reported | $0.50 |" in report
 

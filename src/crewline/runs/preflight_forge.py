@@ -84,7 +84,7 @@ def ci_warnings(found: Outlook, settings: Settings) -> list[str]:
         return []
     without = '`ignore_checks: ["*"]`' + (" and `no_ci: merge`" if forge.no_ci == "ask" else "")
     lines = [
-        "CI won't start for the tasks' pull requests, which in a workflow such as prd go into the run's branch. "
+        "CI won't start for the tasks' pull requests, which in `prd` go into the run's branch. "
         "Unless another service sends a check, each task will wait for one and then ask you.",
         *(f"  {each}" for each in found.advice),
         f"  Commit that. Or, to merge on the local proof alone, set {without} under `forge`.",
