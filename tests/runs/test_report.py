@@ -89,6 +89,7 @@ def test_with_no_spec_the_tasks_criteria_follow_the_waivers_and_warnings(shop):
         "Weak evidence",
         "Not tested",
         "Warnings",
+        "What changed, in the developers' words",
         "Criteria",
         "Evidence",
         "Sent back",

@@ -29,6 +29,7 @@ class Notifier:
     def __init__(self, project: Project, run: str, settings: Settings, interrupted: threading.Event) -> None:
         self._project, self._view, self._interrupted = project, RunView(project.journal, run), interrupted
         self._command, self._limit_s = settings.notify, min(_LIMIT_S, settings.limits.gate_timeout_s)
+        self._view.refresh()
         self._told: set[str] = set()
         self._has_urls = bool(urls_in(settings.notify))
         if self._has_urls:
