@@ -11,8 +11,6 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from crewline.journal.state import RunView
-from crewline.model.standing import Standing
 from crewline.model.text import headline, plain, storable
 from crewline.reports import markdown
 from crewline.reports.advice import branch_of, ways_of, ways_round
@@ -24,16 +22,18 @@ from crewline.web import charts, markup
 
 
 @cache
-def _asset(name: str) -> str:
-    return files("crewline.web").joinpath("templates", name).read_text(encoding="utf-8")
+def _assets(suffix: str) -> str:
+    """All the style sheets, or all the scripts, in the order of their names."""
+    found = sorted(files("crewline.web").joinpath("assets").iterdir(), key=lambda file: file.name)
+    return "\n".join(file.read_text(encoding="utf-8") for file in found if file.name.endswith(suffix))
 
 
 @cache
 def content_policy() -> str:
     """Only our own style and script can ever run."""
     style, script = (
-        base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode()
-        for name in ("board.css", "board.js")
+        base64.b64encode(hashlib.sha256(_assets(suffix).encode()).digest()).decode()
+        for suffix in (".css", ".js")
     )
     return (
         f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; "
@@ -51,7 +51,7 @@ def _templates() -> Environment:
     made.globals |= {"charts": charts, "proof_of": markdown.proof, "branch_of": branch_of, "now": time.time}
     told = (activities, doubts_of, item_title, needs_of, standing_text, ways_of, ways_round)
     made.globals |= {each.__name__: each for each in told}
-    made.globals |= {"style": Markup(_asset("board.css")), "script": Markup(_asset("board.js"))}
+    made.globals |= {"style": Markup(_assets(".css")), "script": Markup(_assets(".js"))}
     return made
 
 
@@ -59,7 +59,3 @@ def page(name: str, url: Callable[..., str] | None, **values: object) -> str:
     """With no `url`, it has no link to the board and no form."""
     text = _templates().get_template(f"{name}.html").render(values, url=url, policy=content_policy())
     return storable(text)
-
-
-def shareable(view: RunView, standing: Standing) -> str:
-    return page("run", None, view=view, standing=standing, cards=[], task=None)

@@ -8,8 +8,9 @@ import uvicorn
 
 from crewline.model.errors import BadInput
 from crewline.runs.project import Project
-from crewline.web.board import Board
+from crewline.web.board import application
 from crewline.web.guard import TokenGuard
+from crewline.web.site import Site
 
 
 def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
@@ -20,7 +21,7 @@ def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
         raise BadInput(f"port {port} can't be used: {error.strerror}. Name another with --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a page waits 40 ms for an ACK
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-    board = Board(project, token)
-    app = TokenGuard(board.application(), token, port)
-    announce(f"http://127.0.0.1:{port}{board.url('/')}")
+    site = Site(project, token)
+    app = TokenGuard(application(site), token, port)
+    announce(f"http://127.0.0.1:{port}{site.url('/')}")
     uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")).run([listener])

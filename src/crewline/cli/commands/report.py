@@ -22,7 +22,7 @@ def report(
     if not html:
         print(markdown.report(view, standing), end="")
         return
-    from crewline.web.pages import shareable
+    from crewline.web.report import shareable
 
     file = view.journal.file(view.id, f"crewline-{view.id}.html")
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,5 @@
+"""Comments on lines, sent together."""
+
+from crewline.web.site import Routes
+
+ROUTES = Routes()
