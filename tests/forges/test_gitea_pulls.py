@@ -13,7 +13,7 @@ def add(shop, run, id_):
     return done
 
 
-def test_the_pull_request_goes_into_the_branch_that_the_run_starts_from(shop, repo):
+def test_the_pull_request_goes_into_the_branch_that_base_names(shop, repo):
     shop.tasks(a=[])
     repo.connect(shop)
     repo.commit("trunk", "next.txt", new_branch="develop")
@@ -27,10 +27,11 @@ def test_the_pull_request_goes_into_the_branch_that_the_run_starts_from(shop, re
         assert done.state == "done", done
         return repo.pulls()[-1]["base"]["ref"], any("goes into trunk" in each for each in done.warnings)
 
-    assert base_of("--base", "origin/develop") == ("develop", False)
+    assert base_of("--base", "develop") == base_of("--base", "origin/develop") == ("develop", False)
     assert base_of("--base", "v1") == base_of("--base", "mine") == ("trunk", True)
     shop.git("switch", "-qc", "dev", "origin/develop")
-    assert base_of() == ("develop", False)
+    assert base_of() == ("trunk", True)
+    assert base_of("--base", "dev") == ("develop", False)
     assert "already" in shop.says("run", "tasks", "tasks", "--pr", "--branch", "develop", code=2)
     assert before.items() <= repo.branches().items()
 
