@@ -26,5 +26,5 @@ def report(
 
     file = view.journal.file(view.id, f"crewline-{view.id}.html")
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(shareable(view, standing), encoding="utf-8")
+    file.write_text(shareable(project, view, standing), encoding="utf-8")
     print(file)

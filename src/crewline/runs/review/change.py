@@ -1,0 +1,100 @@
+"""A run's or a task's change as a list of files. No file is read until it is shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from crewline.git.diffs import FileChange, file_changes
+from crewline.git.repository import Repository
+from crewline.journal.state import RunView
+from crewline.model.frozen import Frozen
+from crewline.model.globs import matches
+from crewline.proof.layout import is_test_file
+from crewline.proof.protected import is_protected
+from crewline.runs.changes import change_of
+from crewline.runs.project import Project
+from crewline.runs.review.coverage import Measurement, measurement_of
+from crewline.runs.review.rounds import Remark, remarks_of
+
+FIRST, CODE, TESTS, OTHER = GROUPS = ("In question", "Code", "Tests", "Generated files and task lists")
+# By name alone. A mark inside a file, or in .gitattributes, would let an agent fold its own work away.
+_GENERATED = (
+    *("*.lock", "package-lock.json", "pnpm-lock.yaml", "npm-shrinkwrap.json", "go.sum"),
+    *("*.min.js", "*.min.css", "*.js.map", "*.css.map", "*.pb.go", "*_pb2.py"),
+)
+
+
+@dataclass(frozen=True)
+class File:
+    number: int
+    """Its place in git's order. Links use it, since a path may be any bytes."""
+    change: FileChange
+    group: str
+    is_test: bool
+    is_generated: bool
+    is_protected: bool
+    remarks: list[Remark]
+
+    @property
+    def is_edited_test(self) -> bool:
+        """An existing test's file has lost or changed lines."""
+        return self.is_test and self.change.old is not None and self.change.removed != 0
+
+    @property
+    def size(self) -> int:
+        return (self.change.added or 0) + (self.change.removed or 0)
+
+
+@dataclass(frozen=True)
+class Change:
+    repo: Repository
+    view: RunView
+    task: str | None
+    base: str
+    commit: str
+    first: Sequence[str] = ()
+    """Paths, or tests' ids that start with a path, whose files come first."""
+
+    @classmethod
+    def of(cls, project: Project, view: RunView, name: str | None, first: Sequence[str] = ()) -> "Change":
+        """`name` is a task's id or a waiting item's."""
+        base, commit = (project.repo.objects.id_of(each) or each for each in change_of(project, view, name))
+        task = view.items[name].task if name in view.items else name
+        return cls(project.repo, view, task, base, commit, first)
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        return remarks_of(self.view, self.task)
+
+    @cached_property
+    def measurement(self) -> Measurement | None:
+        return measurement_of(self.repo, self.view, self.task, self.commit)
+
+    @cached_property
+    def files(self) -> list[File]:
+        """By group. In each, those that deserve a look come first."""
+        view = self.view
+        blob = view.crews[-1].frozen if view.crews else view.started.frozen
+        frozen = Frozen.model_validate_json(view.journal.get(blob))
+        settings, task_files = frozen.crew.settings, frozen.task_files
+        first = {each.partition("::")[0] for each in self.first}
+        in_diff = {self.task, None, *(id_ for id_, task in view.tasks.items() if task.has_landed)}
+        remarks = [each for each in self.remarks if each.task in in_diff]
+        files = []
+        for number, change in enumerate(file_changes(self.repo, self.base, self.commit)):
+            paths = {side.path for side in (change.old, change.new) if side}
+            is_test = any(is_test_file(path, settings) for path in paths)
+            is_generated = matches(_GENERATED, change.path)
+            is_list = change.path in task_files
+            protected = not is_list and any(is_protected(path, settings.protect) for path in paths)
+            group = (
+                FIRST if paths & first else OTHER if is_generated or is_list else TESTS if is_test else CODE
+            )
+            own = [each for each in remarks if each.path in paths]
+            files.append(File(number, change, group, is_test, is_generated, protected, own))
+        return sorted(files, key=_rank)
+
+
+def _rank(file: File) -> tuple[int, bool]:
+    stands_out = file.is_protected or file.is_edited_test or any(each.stayed for each in file.remarks)
+    return GROUPS.index(file.group), not stands_out
