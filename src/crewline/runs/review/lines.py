@@ -8,6 +8,7 @@ from crewline.git.diffs import FileChange, Hunk, Side, hunks_between, moved
 from crewline.git.objects import FOLDER, GITLINK
 from crewline.git.repository import Repository
 from crewline.model.secrets import mask
+from crewline.proof.code.languages import language_of
 from crewline.runs.review.change import Change, File
 from crewline.runs.review.rounds import Remark
 
@@ -152,7 +153,7 @@ def _mark_unrun(change: Change, shown: Side, rows: dict[int, Row]) -> list[str]:
     missed = measured.missed_in(change.repo, shown.path)
     hunks = None if missed is None else _hunks_since(change.repo, measured.version, shown.path, shown)
     if missed is None or hunks is None:
-        return ["Coverage was not measured for this file."]
+        return ["Coverage was not measured for this file."] if language_of(shown.path) else []
     for line in missed:
         if (row := rows.get(moved(line, hunks) or 0)) and not row.old:
             row.is_unrun = True
