@@ -3,10 +3,12 @@
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from graphlib import TopologicalSorter
 
 from crewline.journal.parts.jobs import JobView, total_cost
 from crewline.journal.state import RunView
+from crewline.model.states import TaskState
 
 MOST_NODES = 40
 MOST_LANES = 30
@@ -48,11 +50,18 @@ def graph(view: RunView) -> Graph | None:
 
 
 def timeline(view: RunView) -> dict[str, list[tuple[JobView, float, float]]]:
-    """For the latest tasks, each job's start and length in percent. Times when nothing ran are cut out."""
+    """Each job's start and length in percent. Times when nothing ran are cut out.
+
+    It has the latest tasks, and all that failed or wait.
+    """
     lanes: dict[str, list[JobView]] = defaultdict(list)
     for job in view.jobs.values():
         lanes[job.task or (job.label if job.prompt else "checks")].append(job)
-    shown = dict(sorted(lanes.items(), key=lambda lane: lane[1][-1].started)[-MOST_LANES:])
+    troubled = {
+        id_ for id_, (state, _) in view.task_states().items() if state in (TaskState.FAILED, TaskState.WAITING)
+    }
+    latest = sorted(lanes, key=lambda name: lanes[name][-1].started)[-MOST_LANES:]
+    shown = {name: jobs for name, jobs in lanes.items() if name in troubled or name in latest}
     spans, idle, reached, now = {}, 0.0, 0.0, time.time()
     for job in sorted((job for jobs in shown.values() for job in jobs), key=lambda job: job.started):
         idle += max(0, job.started - reached)
@@ -64,6 +73,11 @@ def timeline(view: RunView) -> dict[str, list[tuple[JobView, float, float]]]:
         for name, jobs in lanes.items()
         if name in shown
     }
+
+
+def full_date(at: float) -> str:
+    """For a reader in another place or year."""
+    return f"{datetime.fromtimestamp(at).astimezone():%d %b %Y, %H:%M %Z}"
 
 
 def costs(view: RunView) -> list[tuple[str, int, float | None]]:

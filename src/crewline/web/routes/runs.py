@@ -1,5 +1,6 @@
 """The list of runs, one run or task, and one step."""
 
+from crewline.model.settings import Tier
 from crewline.model.text import plain
 from crewline.reports.transcripts import transcript_page
 from crewline.runs import inbox
@@ -7,6 +8,8 @@ from crewline.runs.detach import detach
 from crewline.runs.order import Order
 from crewline.runs.standing import standing_of
 from crewline.runs.start import start
+from crewline.runs.steering.offers import offers
+from crewline.runs.steering.record import Helm
 from crewline.web.site import Done, Fields, Routes, Site
 
 _PAGE = 10
@@ -22,9 +25,18 @@ def _runs(site: Site, fields: Fields) -> str:
 def _run(site: Site, fields: Fields) -> str:
     view = site.project.view(fields["run"])
     task = view.task(fields["task"]).row.id if "task" in fields else None
-    items = [item for item in view.waiting if task in (None, item.task)][:_PAGE]
-    cards = [inbox.card(site.project, view, each) for each in items]
-    return site.page("run", view=view, standing=standing_of(site.project, view), task=task, cards=cards)
+    items = [item for item in view.waiting if task in (None, item.task)]
+    standing = standing_of(site.project, view)
+    return site.page(
+        "run",
+        view=view,
+        standing=standing,
+        task=task,
+        cards=[inbox.card(site.project, view, each) for each in items[:_PAGE]],
+        unshown=len(items[_PAGE:]),
+        offers=offers(Helm(site.project, view), standing, task),
+        tiers=list(Tier),
+    )
 
 
 def _job(site: Site, fields: Fields) -> str:
