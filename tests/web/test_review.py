@@ -48,7 +48,7 @@ def page():
 @pytest.fixture(scope="module")
 def board(tmp_path_factory):
     """`a` is sent back once. `b` moves its lines, and rewrites one. `c` waits for a waiver."""
-    shop = Shop(tmp_path_factory.mktemp("review").resolve(), in_process=True)
+    shop = Shop(tmp_path_factory.mktemp("review").resolve())
     shop.settings(gates=GATES, review=["code-reviewer"], protect=["rules.txt"])
     shop.write({"old.txt": "kept\n" * 9, "gone.txt": "bye\n", "ends.txt": "one\ntwo\n", "run.sh": "true\n"})
     shop.write({"tasks/a.md": f"# Add a till\n## Acceptance criteria\n- [ ] It adds up {EVIL}\n"})
@@ -169,7 +169,10 @@ def test_code_is_readable_on_a_phone_in_both_schemes(board, page, scheme):
 
     def lights(*names):
         read = "name => getComputedStyle(document.documentElement).getPropertyValue(name)"
-        return [light(page.evaluate(read, f"--{name}").replace("#fff", "#ffffff", name == "card")) for name in names]
+        return [
+            light(page.evaluate(read, f"--{name}").replace("#fff", "#ffffff", name == "card"))
+            for name in names
+        ]
 
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": 390, "height": 800})
@@ -190,6 +193,7 @@ def test_a_bad_address_of_a_file_is_refused(board):
         assert response.status_code == 400 and words in response.text
 
 
+@pytest.mark.end_to_end  # the browser has an event loop in this process
 def test_marks_stand_right_for_tasks_that_landed_in_one_batch(shop, page):
     """Each was measured alone, and then landed below the lines of those ahead."""
     shop.settings(gates=GATES, review=["code-reviewer"], parallel=3)
