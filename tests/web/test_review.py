@@ -26,7 +26,12 @@ counts = "".join(f"DA:{n},{int('never' not in line)}\\n" for n, line in enumerat
 open(os.environ["CREWLINE_COVERAGE"], "w").write(f"SF:till.py\\n{counts}end_of_record\\n")
 """
 GATES = [{"name": "test", "run": [sys.executable, "-I", "-S", "-c", MEASURE]}]
-TILL = 'def total(prices):\n    rate = 1\n    if not prices:\n        return "never"\n    return sum(prices) * rate\n'
+TILL = """def total(prices):
+    rate = 1
+    if not prices:
+        return "never"
+    return sum(prices) * rate
+"""
 ODD_FILES = (
     r"git mv old.txt new.txt; rm gone.txt; printf 'a\0b' > logo.png; printf 'caf\351\n' > latin.txt; "
     r"printf '\377\376h\0i\0\n\0' > wide.txt; printf 'one\r\ntwo' > ends.txt; seq 2000 > large.txt; "
@@ -81,8 +86,10 @@ def opened(page, path):
 def marks(file):
     """The number and the code of each unrun line, and of each finding's line."""
     return file.evaluate("""file => {
-      const at = line => line?.dataset.line ? `${line.dataset.line} ${line.querySelector('.code').textContent.trim()}` : null;
-      const found = [...file.querySelectorAll('.rv-finding')].map(each => [each.querySelector('p').textContent.slice(0, 8), at(each.previousElementSibling)]);
+      const code = line => line.querySelector('.code').textContent.trim();
+      const at = line => line?.dataset.line ? `${line.dataset.line} ${code(line)}` : null;
+      const found = [...file.querySelectorAll('.rv-finding')].map(
+        each => [each.querySelector('p').textContent.slice(0, 8), at(each.previousElementSibling)]);
       return {...Object.fromEntries(found), unrun: [...file.querySelectorAll('.rv-unrun')].map(at)};
     }""")
 

@@ -1,6 +1,7 @@
 """One file's diff as rows, with findings and unrun lines at their places in the version that is shown."""
 
 import codecs
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
@@ -94,7 +95,7 @@ def _mode_notes(change: FileChange) -> list[str]:
 
 def _text_notes(before: bytes, after: bytes) -> list[str]:
     """Changes that the rows can't show."""
-    traits = {
+    traits: dict[str, Callable[[bytes], bool]] = {
         "CRLF line endings": lambda data: b"\r\n" in data,
         "a byte order mark": lambda data: data.startswith((codecs.BOM_UTF8, *_UTF16)),
         "a final line break": lambda data: data.endswith((b"\n", b"\n\0")),
