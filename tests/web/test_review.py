@@ -169,7 +169,10 @@ def test_code_is_readable_on_a_phone_in_both_schemes(board, page, scheme):
 
     def lights(*names):
         read = "name => getComputedStyle(document.documentElement).getPropertyValue(name)"
-        return [light(page.evaluate(read, f"--{name}").replace("#fff", "#ffffff", name == "card")) for name in names]
+        return [
+            light(page.evaluate(read, f"--{name}").replace("#fff", "#ffffff", name == "card"))
+            for name in names
+        ]
 
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": 390, "height": 800})

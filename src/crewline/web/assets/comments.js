@@ -131,11 +131,10 @@ if (document.getElementById("comments")) {
   });
 
   field.addEventListener("input", draw);
-  form.addEventListener("crewline:done", () => write([]));
+  // What was written while the others were on their way has not been sent, and stays.
+  let sent = [];
+  form.addEventListener("formdata", () => { sent = read().map((each) => JSON.stringify(each)); });
+  form.addEventListener("crewline:done", () => write(read().filter((each) => !sent.includes(JSON.stringify(each)))));
   new MutationObserver(takeInFiles).observe(document.querySelector("main"), { childList: true, subtree: true });
-  // Once every script has run, so that the draft is back in its field.
-  setTimeout(() => {
-    takeInFiles();
-    draw();
-  });
+  takeInFiles();
 }
