@@ -6,36 +6,70 @@ from urllib.parse import parse_qsl
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from crewline.model.errors import CrewlineError
+from crewline.model.errors import BadInput, CrewlineError
+from crewline.model.text import storable
+from crewline.web.live import changes
 from crewline.web.pages import content_policy
 from crewline.web.routes import comments, inbox, review, runs, steering
 from crewline.web.site import Done, Fields, Site
 
 _ROUTES = (inbox.ROUTES, runs.ROUTES, review.ROUTES, comments.ROUTES, steering.ROUTES)
+_PRIVATE = {"Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
 
 
-def application(site: Site) -> Starlette:
+class _Given(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        raise BadInput(f'"{name}" is empty or missing. Fill it in, or open the page again from the inbox.')
+
+
+def application(site: Site, is_closing: Callable[[], bool] = lambda: False) -> Starlette:
+    async def events(_: Request) -> Response:
+        return StreamingResponse(changes(site.project, is_closing), 200, _PRIVATE, "text/event-stream")
+
     pages = [_route(site, path, show, "GET") for each in _ROUTES for path, show in each.pages.items()]
     forms = [_route(site, path, act, "POST") for each in _ROUTES for path, act in each.forms.items()]
-    return Starlette(routes=pages + forms)
+    own = [Route("/events", events), _route(site, "/drafts", _keep_drafts, "POST")]
+    return Starlette(routes=pages + forms + own)
+
+
+def _keep_drafts(site: Site, fields: Fields) -> Done:
+    site.drafts.change(fields["changes"])
+    return Done("Kept.", site.url("/"))
 
 
 def _route(site: Site, path: str, handler: Callable[[Site, Fields], str | Done], method: str) -> Route:
-    async def respond(request: Request) -> Response:
-        fields = dict(request.query_params) | dict(parse_qsl((await request.body()).decode(errors="replace")))
+    def answer(fields: Fields, by_script: bool) -> Response:
         try:
-            result = await run_in_threadpool(handler, site, fields)
-            response = (
-                HTMLResponse(result) if isinstance(result, str) else RedirectResponse(result.next_page, 303)
-            )
+            result = handler(site, fields)
         except (CrewlineError, OSError, KeyError, ValueError) as error:
-            typed = fields.get("edited" if fields.get("choice") == "edit" else "text", "")
-            response = HTMLResponse(site.page("error", message=str(error), typed=typed), 400)
+            if by_script:
+                return JSONResponse({"refused": storable(_cause(error))}, 400)
+            typed = [fields[name] for name in ("edited", "text") if name in fields]
+            return HTMLResponse(site.page("error", message=_cause(error), typed=typed), 400)
+        if isinstance(result, str):
+            return HTMLResponse(result)
+        if by_script:
+            return JSONResponse({"said": storable(result.said), "next": result.next_page})
+        return RedirectResponse(result.next_page, 303)
+
+    async def respond(request: Request) -> Response:
+        body = (await request.body()).decode(errors="replace")
+        fields = _Given(dict(request.query_params) | dict(parse_qsl(body)))
+        by_script = request.headers.get("accept") == "application/json"
+        response = await run_in_threadpool(answer, fields, by_script)
         response.headers["Content-Security-Policy"] = f"{content_policy()}; frame-ancestors 'none'"
-        response.headers.update({"Referrer-Policy": "same-origin", "Cache-Control": "no-store"})
+        response.headers.update(_PRIVATE)
         return response
 
     return Route(path, respond, methods=[method])
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, CrewlineError | OSError):
+        return str(error)
+    if isinstance(error, KeyError):
+        return f"nothing here is named {error}. Open the page again from the inbox."
+    return f"a value in the form or the address can't be used ({error})."

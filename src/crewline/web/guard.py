@@ -23,7 +23,7 @@ class TokenGuard:
         if host not in self._hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return "The board answers only its own pages."
         if not secrets.compare_digest(request.query_params.get("token", "").encode(), self._token):
-            return "Open the address that `crewline serve` printed, with its token."
+            return "Open the address that `crewline serve` printed last, with its token."
         size = request.headers.get("content-length", "")
         if request.method == "POST" and not (size.isdigit() and int(size) <= _LARGEST_FORM):
             return "The form is larger than the limit of 4 MB."

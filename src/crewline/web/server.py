@@ -22,6 +22,9 @@ def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a page waits 40 ms for an ACK
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
     site = Site(project, token)
-    app = TokenGuard(application(site), token, port)
+    app = TokenGuard(application(site, lambda: server.should_exit), token, port)
+    server: uvicorn.Server = uvicorn.Server(
+        uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")
+    )
     announce(f"http://127.0.0.1:{port}{site.url('/')}")
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")).run([listener])
+    server.run([listener])

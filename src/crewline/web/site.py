@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from crewline.runs.project import Project
+from crewline.web.drafts import Drafts
 from crewline.web.pages import page
 
 Fields = Mapping[str, str]
@@ -15,12 +16,16 @@ class Site:
     project: Project
     token: str
 
+    @property
+    def drafts(self) -> Drafts:
+        return Drafts(self.project.repo.records / "drafts")
+
     def url(self, path: str, **query: object) -> str:
         given = {name: value for name, value in query.items() if value is not None}
         return f"{path}?{urlencode(given | {'token': self.token}, errors='replace')}"
 
     def page(self, name: str, **values: object) -> str:
-        return page(name, self.url, project=self.project.repo.name, **values)
+        return page(name, self.url, project=self.project.repo.name, drafts=self.drafts.as_json(), **values)
 
 
 @dataclass(frozen=True)

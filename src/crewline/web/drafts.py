@@ -1,0 +1,52 @@
+"""Text that was typed and not sent. A browser's own storage goes by port, which changes with each start."""
+
+import json
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from crewline.model.base import digest
+from crewline.model.errors import BadInput
+
+
+class Draft(BaseModel):
+    text: str
+    page: str
+    label: str
+    """Empty for a choice, which is not worth showing once its form is gone."""
+
+
+_CHANGES = TypeAdapter(dict[str, Draft | None])
+
+
+class Drafts:
+    """A file for each field, so that two tabs or two boards never undo each other's."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def as_json(self) -> str:
+        found = {}
+        for file in self._folder.glob("*.json"):
+            try:
+                found |= _CHANGES.validate_json(file.read_bytes())
+            except (FileNotFoundError, ValidationError):
+                continue  # just sent, or cut short by a power failure
+        return _CHANGES.dump_json(found).decode()
+
+    def change(self, changes: str) -> None:
+        """Takes JSON: drafts by field, with null for one to forget."""
+        try:
+            drafts = _CHANGES.validate_json(changes)
+        except ValidationError:
+            raise BadInput("the drafts can't be read. Reload the page.") from None
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for field, draft in drafts.items():
+            file = self._folder / f"{digest(field, length=32)}.json"
+            if draft is None:
+                file.unlink(missing_ok=True)
+                continue
+            with NamedTemporaryFile("w", encoding="utf-8", dir=self._folder, delete=False) as new:
+                json.dump({field: draft.model_dump()}, new)
+            Path(new.name).replace(file)
