@@ -12,6 +12,7 @@ from harness import Shop
 
 from crewline.git.diffs import hunks_between, moved
 from crewline.git.repository import Repository
+from crewline.runs.project import Project
 from crewline.web.highlight import highlighted
 
 pytestmark = pytest.mark.slow
@@ -122,6 +123,8 @@ def test_what_deserves_a_look_comes_first_with_criteria_and_rounds(board, page):
     first = page.locator("#review-first").inner_text()
     assert all(each in first for each in ("c (waiting)", "tests/prices.txt", "Why one?", "No test ran"))
     assert "Say what" not in first
+    target = page.locator("#review-first .rv-finding a").first.get_attribute("href")
+    assert page.locator(target).get_attribute("data-path") == "till.py"
     assert f"untested It adds up {EVIL}" in page.locator("#review-criteria").inner_text()
     assert page.locator(".rv-diff h3").all_inner_texts()[:2] == ["Code", "Tests"]
     page.goto(f"{board[1]}&task=a")
@@ -203,19 +206,30 @@ def test_a_bad_address_of_a_file_is_refused(board):
 @pytest.mark.end_to_end  # the browser has an event loop in this process
 def test_marks_stand_right_for_tasks_that_landed_in_one_batch(shop, page):
     """Each was measured alone, and then landed below the lines of those ahead."""
-    shop.settings(gates=GATES, review=["code-reviewer"], parallel=3)
-    till = "".join(f"{name} = 0\n" + "#\n" * 8 for name in "abc")
+
+    def when(condition):
+        return f"until {condition}; do sleep 0.05; done"
+
+    # `a` lands, and the gate of `b` then waits until `c` and `d` have joined the queue.
+    journal, holds = shop.root / ".git/crewline/journal.sqlite", shop.stage / "holds"
+    queued = " && ".join(f"cat {journal}* | grep -aq 'build/{name}/_land/merge#1'" for name in "cd")
+    hold = f"test $(grep -c never till.py) != 2 || {{ touch {holds}; {when(queued)}; }}"
+    shop.settings(gates=[*GATES, {"name": "hold", "run": hold}], review=["code-reviewer"], parallel=4)
+    till = "".join(f"{name} = 0\n" + "#\n" * 8 for name in "abcd")
     shop.write({"till.py": till})
-    shop.tasks(a=[], b=[], c=[])
-    edits = {name: till.replace(f"{name} = 0\n", f"{name} = 1\n{name} = 'never'\n") for name in "abc"}
+    shop.tasks(a=[], b=[], c=[], d=[])
+    edits = {name: till.replace(f"{name} = 0\n", f"{name} = 1\n{name} = 'never'\n") for name in "abcd"}
     shop.script("developer", {name: [{"write": {"till.py": text}}] for name, text in edits.items()})
-    met = shop.stage / "met"
-    met.mkdir()
-    wait = f"touch {met}/$CREWLINE_TASK; until [ $(ls {met} | wc -l) = 3 ]; do sleep 0.02; done"
-    shop.script("code-reviewer", {"*": [{"sh": wait}]})
+    waits = {
+        "a": f"test $(grep -c code-reviewer {shop.stage}/started.jsonl) -ge 4",
+        "b": f"git -C {shop.root} log --branches='crewline/*' --format=%s | grep -q 'Build a'",
+        "*": f"test -e {holds}",
+    }
+    shop.script("code-reviewer", {name: [{"sh": when(each)}] for name, each in waits.items()})
     outcome = shop.run()
+    assert any("/batch-of-" in key for key in Project.at(shop.root).view(outcome.run).jobs)
     with serving(shop) as address:
-        for name in "abc":
+        for name in "cd":
             page.goto(address.replace("/?", f"/review?run={outcome.run}&task={name}&"))
             lines = shop.read(outcome.task(name)["commit"], "till.py").splitlines()
             line = f"{name} = 'never'"

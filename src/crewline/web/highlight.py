@@ -10,7 +10,15 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, String
 from pygments.util import ClassNotFound
 
-_CLASSES = {Comment: "c", Keyword: "k", Name.Tag: "k", String: "s", Number: "n", Name.Function: "f", Name.Class: "f"}
+_CLASSES = {
+    Comment: "c",
+    Keyword: "k",
+    Name.Tag: "k",
+    String: "s",
+    Number: "n",
+    Name.Function: "f",
+    Name.Class: "f",
+}
 # Controls, and the marks that reorder or hide text, by which code can read as other than it runs.
 _UNSEEN = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _MOST_TO_LEX = 150_000
