@@ -36,12 +36,13 @@ def test_a_feature_goes_from_start_to_finish_on_the_board_alone(shop):
     with serving(shop) as address, browsing() as page:
 
         def button(name):
-            return page.get_by_role("button", name=name, exact=True)
+            return page.get_by_role("button", name=name, exact=True, disabled=False)
 
         page.goto(address)
         page.get_by_role("link", name="Start a run").click()
         page.get_by_label("An idea").fill(f"A shop {EVIL}")
-        button("Start").click()
+        with page.expect_navigation():
+            button("Start").click()
         page.get_by_role("link", name="Inbox").click()
         page.get_by_label("Your answer").fill("For clerks")
         assert is_inert(page)
@@ -51,8 +52,9 @@ def test_a_feature_goes_from_start_to_finish_on_the_board_alone(shop):
         assert is_inert(page)
         page.get_by_text("Reject", exact=True).click()
         page.get_by_label("What should change?").fill("Shorter")
-        with page.expect_navigation():
-            button("Send it back").click()
+        button("Send it back").click()
+        page.locator("article[data-gone]", has_text="Acceptance criteria").wait_for()
+        page.reload()
         page.get_by_text("Edit", exact=True).click()
         page.get_by_label("Your version").fill(SPEC.replace("sells", "sells tea"))
         button("Approve my version").click()
