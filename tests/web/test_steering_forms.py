@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 from pathlib import Path
 
 import httpx
@@ -41,7 +42,12 @@ def forms_of(shop, run):
 
 
 def reaches(shop, state, **tasks):
-    return until(lambda: (now := shop.status()).state == state and tasks.items() <= now.states.items())
+    def is_there():
+        time.sleep(0.2)  # each look runs git, and would starve the driver
+        now = shop.status()
+        return now.state == state and tasks.items() <= now.states.items()
+
+    until(is_there)
 
 
 def test_each_command_is_offered_where_it_applies_and_drives_the_run_on(shop):
@@ -72,7 +78,7 @@ def test_each_command_is_offered_where_it_applies_and_drives_the_run_on(shop):
         until(lambda: {"mine.txt", "later.txt"} <= set(shop.files(run.branch)))
         reaches(shop, "done")
     assert "Use tabs" in shop.calls(task="c")[-1]["prompt"]
-    assert "Build a" not in shop.calls(task="tasks-a-md")[0]["prompt"].partition("tasks/a.md")[2]
+    assert shop.status().task("tasks-a-md")["title"] == "tasks/a.md"
 
 
 def test_a_budget_below_what_is_spent_is_refused(shop):
