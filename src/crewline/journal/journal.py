@@ -148,7 +148,7 @@ class Journal:
         query = "SELECT id FROM runs ORDER BY number DESC LIMIT :most OFFSET :skip"
         return [run for (run,) in self._execute(query, skip=skip, most=most)]
 
-    def undecided(self, skip: int, most: int) -> list[tuple[str, str]]:
+    def undecided(self, skip: int = 0, most: int = _ALL) -> list[tuple[str, str]]:
         """Each run and item that was asked and not decided, in runs that have not ended. Newest first."""
         return [(run, item) for run, item in self._execute(_UNDECIDED, skip=skip, most=most)]
 

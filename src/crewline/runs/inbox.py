@@ -46,3 +46,8 @@ def latest(project: Project, skip: int, most: int) -> list[RunView]:
 
 def workflows(project: Project) -> list[str]:
     return sorted(layered(folders(project.repo.root, project.package), Folder.workflows))
+
+
+def waiting_count(project: Project) -> int:
+    """One query: no run is opened."""
+    return len(project.journal.undecided()) if project.has_journal else 0
