@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from starlette.concurrency import run_in_threadpool
 
 from crewline.model.errors import CrewlineError
+from crewline.runs.inbox import waiting_count
 from crewline.runs.project import Project
 from crewline.runs.pulse import Pulse
 
@@ -34,7 +35,3 @@ async def changes(project: Project, is_closing: Callable[[], bool]) -> AsyncIter
 
 def _message(**state: object) -> str:
     return f"data: {json.dumps(state)}\n\n"
-
-
-def waiting_count(project: Project) -> int:
-    return len(project.journal.undecided(0, 1000)) if project.has_journal else 0
