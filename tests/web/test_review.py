@@ -13,6 +13,7 @@ from harness import Shop
 from crewline.git.diffs import hunks_between, moved
 from crewline.git.repository import Repository
 from crewline.runs.project import Project
+from crewline.web.diffs import shown_diff
 from crewline.web.highlight import highlighted
 
 pytestmark = pytest.mark.slow
@@ -234,6 +235,28 @@ def test_marks_stand_right_for_tasks_that_landed_in_one_batch(shop, page):
             lines = shop.read(outcome.task(name)["commit"], "till.py").splitlines()
             line = f"{name} = 'never'"
             assert marks(opened(page, "till.py")) == {"unrun": [f"{lines.index(line) + 1} {line}"]}
+
+
+def test_chosen_files_come_first_and_loaded_however_large(board):
+    project = Project.at(board[0].root)
+    first, *rest = shown_diff(project, project.view(None), "b", first=["large.txt::a_test"]).files
+    assert (first.name, len(first.rows)) == ("large.txt", 2000) and not any(each.rows for each in rest)
+
+
+@pytest.mark.end_to_end
+def test_an_open_review_keeps_its_diff_and_says_that_more_has_landed(shop, page):
+    shop.tasks(a=[])
+    run = shop.run().run
+    with serving(shop) as address:
+        page.goto(address.replace("/?", f"/review?run={run}&"))
+        assert page.locator(".rv-stale").is_hidden()
+        shop.says("add", run, "One more", "--id", "more")
+        shop.resume()
+        latest = page.get_by_role("link", name="Show the latest")
+        latest.wait_for()
+        assert not page.locator('[data-path="more.txt"]').count()
+        latest.click()
+        assert opened(page, "more.txt").locator(".code").inner_text() == "more"
 
 
 def test_a_moved_line_is_the_same_line(shop):
