@@ -40,6 +40,10 @@ def test_comments_on_a_finished_feature_land_on_its_branch(shop):
         page.get_by_label("Comment on line 1").fill("Never mind")
         page.locator(".comment-box", has_text="line 1").get_by_role("button", name="Remove").tap()
         page.reload()
+        page.get_by_text("2 unsent").wait_for()
+        until(lambda: page.evaluate("sessionStorage.unsaved") == "{}")
+    with serving(shop) as address, browsing() as page:
+        page.goto(address.replace("/?", f"/review?run={run.run}&"))
         assert page.get_by_label("Comment on line 2").input_value() == f"Drop {EVIL}"
         assert not page.locator("main img").count() and page.locator(".comment-box").count() == 2
         page.get_by_role("button", name="Send comments").dblclick()

@@ -52,6 +52,7 @@ def test_a_task_has_its_own_facts_and_every_title_fits(shop):
         assert "Which one?" not in lost
         assert "Skipped:" in text_of("after") and page.get_by_role("link", name="lost: Build lost").count()
         assert "it needs asks" in text_of("later") and "lost" not in page.inner_text("main")
+        assert "Weak evidence" in text_of("japanese") and "Weak evidence" not in lost
         for url in (address.replace("/?", f"/run?run={run.run}&"), report_of(shop).as_uri()):
             page.goto(url)
             assert page.evaluate(STICKS_OUT) == []
@@ -60,12 +61,15 @@ def test_a_task_has_its_own_facts_and_every_title_fits(shop):
     assert f"Written on {datetime.now():%d %b %Y}" in report
 
 
-def test_the_timeline_keeps_a_task_that_failed_early(shop, monkeypatch):
+def test_a_run_too_large_to_draw_keeps_a_task_that_failed_early(shop, monkeypatch):
     monkeypatch.setattr(charts, "MOST_LANES", 2)
+    monkeypatch.setattr(charts, "MOST_NODES", 2)
     shop.settings(parallel=1)
     shop.tasks(a=[], b=[], c=[], d=[], e=[])
     shop.script("developer", a=costing(1, status="blocked", question="May I?"))
     shop.says("reject", shop.run().run, "a")
     shop.resume()
-    timeline = report_of(shop).read_text().partition("Who worked when")[2].partition("by role")[0]
+    report = report_of(shop).read_text()
+    assert "Build a" in report.partition('id="tasks-failed" open')[2].partition("</details>")[0]
+    timeline = report.partition("Who worked when")[2].partition("by role")[0]
     assert 'title="a"' in timeline and 'title="b"' not in timeline

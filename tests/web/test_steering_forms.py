@@ -10,6 +10,7 @@ from board import browsing, serving
 from harness import until
 
 ASKS = {"result": {"status": "blocked", "question": "Which?"}}
+BELOW_THE_TITLE = "each => each.offsetTop - document.querySelector('h1').offsetTop"
 
 
 class Forms:
@@ -104,13 +105,13 @@ def test_pause_resume_and_cancel_in_a_browser(shop):
     with serving(shop) as address, browsing() as page:
         page.goto(address.replace("/?", f"/run?run={shop.status().run}&"))
         cancel, resume = page.get_by_text("Cancel this run"), page.locator("#steer-resume button")
-        place = cancel.bounding_box()
+        place = cancel.evaluate(BELOW_THE_TITLE)
         assert not resume.count()
         page.get_by_text("Pause", exact=True).click()
         page.get_by_label("Now: end the running calls").check()
         page.get_by_role("button", name="Pause the run").click()
         resume.wait_for()
-        assert page.get_by_text("Which?").first.is_visible() and cancel.bounding_box()["x"] == place["x"]
+        assert page.get_by_text("Which?").first.is_visible() and cancel.evaluate(BELOW_THE_TITLE) == place
         resume.click()
         until(lambda: len(shop.calls(task="b")) == 2)
         shop.says("pause", "--now")

@@ -50,14 +50,8 @@ if (document.getElementById("comments")) {
       if (event.key === "Escape") text.value.trim() ? focusLine(line) : remove();
     });
     box.querySelector("button").addEventListener("click", remove);
-    let holder = box;
-    if (line instanceof HTMLTableRowElement) {
-      holder = document.createElement("tr");
-      holder.dataset.still = "";
-      Object.assign(holder.insertCell(), { colSpan: line.cells.length }).append(box);
-    }
-    line.after(holder);
-    boxes.set(keyOf(comment), holder);
+    line.after(box);
+    boxes.set(keyOf(comment), box);
   };
 
   const placeBoxes = () => {
