@@ -50,7 +50,7 @@ def test_a_feature_goes_from_start_to_finish_on_the_board_alone(shop):
         page.keyboard.press("Enter")
         page.get_by_role("heading", name="Acceptance criteria").wait_for()
         assert is_inert(page)
-        page.get_by_text("Reject", exact=True).click()
+        page.locator("article:not([data-gone])").get_by_text("Reject", exact=True).click()
         page.get_by_label("What should change?").fill("Shorter")
         button("Send it back").click()
         page.locator("article[data-gone]", has_text="Acceptance criteria").wait_for()

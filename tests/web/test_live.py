@@ -31,6 +31,11 @@ def ask(shop, text="Add"):
     return shop.run("fix", text).run
 
 
+def ask_approval(shop):
+    shop.write({".ai/workflows/sign.yaml": "description: Sign\nsteps:\n  - {id: sign, approve: Fine}\n"})
+    return shop.run("sign", "This").run
+
+
 def card(page, run):
     return page.locator(f"article:has(a[href*='run={run}'])")
 
@@ -79,6 +84,22 @@ def test_no_text_is_lost_to_another_card_a_refusal_or_a_card_that_is_gone(shop, 
         assert until(lambda: not saved(shop))
         assert until(lambda: shop.status(second).state == "done")
     assert shop.checkout() == before
+
+
+def test_what_is_under_the_pointer_stays_there_and_a_button_can_ask_first(shop, page):
+    first = ask_approval(shop)
+    with serving(shop) as address:
+        page.goto(address)
+        link = page.get_by_role("link", name="Start a run")
+        link.hover()
+        top = link.bounding_box()["y"]
+        card(page, ask_approval(shop)).wait_for()
+        assert link.bounding_box()["y"] == pytest.approx(top, abs=1)
+        approve = card(page, first).get_by_role("button", name="Approve", exact=True)
+        approve.evaluate("button => button.dataset.confirm = 'Sure?'")
+        page.evaluate("window.confirm = (question) => { window.asked = question; return false; }; 0")
+        approve.click()
+        assert page.evaluate("window.asked") == "Sure?" and shop.status(first).state == "waiting"
 
 
 def test_a_tab_that_is_cut_off_says_so_and_gets_back_with_its_drafts(shop, page):
@@ -148,13 +169,12 @@ def test_more_tabs_than_connections_all_hear_of_a_change(shop, page, database, r
         shop.env["CREWLINE_DATABASE_URL"] = server.database()
         shop.git("init", "--bare", str(shop.stage / "origin.git"))
         shop.git("remote", "add", "origin", str(shop.stage / "origin.git"))
-    shop.write({".ai/workflows/sign.yaml": "description: Sign\nsteps:\n  - {id: sign, approve: Fine}\n"})
     with serving(shop) as address:
         tabs = [page, *(page.context.new_page() for _ in range(7 if database == "sqlite" else 1))]
         for tab in tabs:
             tab.goto(address)
         page.close()  # the one that listened
-        run = shop.run("sign", "This").run
+        run = ask_approval(shop)
         for tab in tabs[1:]:
             expect(tab).to_have_title(re.compile(r"^\(1\) Inbox"), **PATIENT)
             card(tab, run).wait_for()

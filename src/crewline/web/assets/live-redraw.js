@@ -67,9 +67,12 @@
     const pointed = pointer && document.elementFromPoint(...pointer)?.closest("main :is(form, article, a, button)");
     const selected = getSelection().isCollapsed ? null : getSelection().anchorNode.parentElement;
     const anchor = pointed || selected || document.activeElement.closest("main form");
-    const top = anchor?.getBoundingClientRect().top;
+    // If that goes, the next button must not take its place.
+    const later = [...document.querySelectorAll("main button")].filter((each) => anchor?.compareDocumentPosition(each) === Node.DOCUMENT_POSITION_FOLLOWING);
+    const places = [anchor, ...later].filter((each) => each?.checkVisibility()).map((each) => [each, each.getBoundingClientRect().top]);
     change();
-    const moved = anchor?.isConnected ? anchor.getBoundingClientRect().top - top : 0;
+    const [held, top] = places.find(([each]) => each.checkVisibility()) ?? [];
+    const moved = held ? held.getBoundingClientRect().top - top : 0;
     if (Math.abs(moved) < 1) return;
     const main = document.querySelector("main"), wanted = scrollY + moved;
     if (wanted < 0) main.style.paddingTop = `${parseFloat(getComputedStyle(main).paddingTop) - wanted}px`;
