@@ -27,7 +27,7 @@ class Drafts:
         self._folder = folder
 
     def as_json(self) -> str:
-        found = {}
+        found: dict[str, Draft | None] = {}
         for file in self._folder.glob("*.json"):
             try:
                 found |= _CHANGES.validate_json(file.read_bytes())
