@@ -76,7 +76,7 @@ def ask(
         case Choice.REJECT if decision.text:
             return Rejected(decision.text)
         case Choice.REJECT:
-            raise Failed(f"rejected: {text.splitlines()[0] if text.strip() else kind}")
+            raise Failed(decision.explain(f"rejected: {text.splitlines()[0] if text.strip() else kind}"))
         case Choice.EXPIRE:
             raise Failed(f"nobody decided in time: {headline(text)}")
 
@@ -133,7 +133,7 @@ def hold_run(run: Run, key: str, kind: ItemKind, text: str, failure: str, shown:
         case Choice.APPROVE | Choice.EDIT | Choice.ANSWER | Choice.RETRY:
             return
         case Choice.REJECT | Choice.EXPIRE:
-            raise Failed(f"{failure}\nA person said: {decision.text}" if decision.text else failure)
+            raise Failed(decision.explain(failure))
 
 
 def _asked(run: Run, key: str, kind: ItemKind, task: str | None, text: str, shown: Shown) -> Asked:

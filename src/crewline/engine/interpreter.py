@@ -155,8 +155,9 @@ def _retry_faults(run: Run) -> None:
     """To resume is to try again after a fault, unless a person has rejected that."""
     for item in [item for item in run.state.items.values() if item.fault]:
         run.ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.RETRY)))
-        if run.state.decided[item.id].decision.choice is Choice.REJECT and item.id not in run.state.overruled:
-            raise Failed(item.text)
+        decision = run.state.decided[item.id].decision
+        if decision.choice is Choice.REJECT and item.id not in run.state.overruled:
+            raise Failed(decision.explain(item.text))
 
 
 def _lapse_unreached(run: Run) -> None:

@@ -36,19 +36,20 @@ _APPEND = """
 _IS_APPENDED = "SELECT 1 FROM events WHERE run = :run AND at = :at AND type = :type AND data = :data"
 _EVENTS = "SELECT run, seq, at, type, version, data FROM events"
 # "0" follows "/", so each such range is the names with one prefix, and the index can find them.
-_UNDECIDED = """
-    SELECT asked.run, substr(asked.once, length('asked/') + 1) FROM events AS asked
-    WHERE asked.run IN (
-        SELECT id FROM runs
-        WHERE NOT EXISTS (SELECT 1 FROM events WHERE run = runs.id AND once = 'end')
-        OR EXISTS (
-            SELECT 1 FROM events AS reopened
-            WHERE run = runs.id AND once > 'reopened/' AND once < 'reopened0' AND NOT EXISTS (
-                SELECT 1 FROM events
-                WHERE run = reopened.run AND once = 'end/' || substr(reopened.once, length('reopened/') + 1)
-            )
+_UNENDED = """
+    SELECT id FROM runs
+    WHERE NOT EXISTS (SELECT 1 FROM events WHERE run = runs.id AND once = 'end')
+    OR EXISTS (
+        SELECT 1 FROM events AS reopened
+        WHERE run = runs.id AND once > 'reopened/' AND once < 'reopened0' AND NOT EXISTS (
+            SELECT 1 FROM events
+            WHERE run = reopened.run AND once = 'end/' || substr(reopened.once, length('reopened/') + 1)
         )
     )
+"""
+_UNDECIDED = f"""
+    SELECT asked.run, substr(asked.once, length('asked/') + 1) FROM events AS asked
+    WHERE asked.run IN ({_UNENDED})
     AND asked.once > 'asked/' AND asked.once < 'asked0' AND NOT EXISTS (
         SELECT 1 FROM events
         WHERE run = asked.run AND once = 'decided/' || substr(asked.once, length('asked/') + 1)
@@ -151,6 +152,10 @@ class Journal:
     def undecided(self, skip: int = 0, most: int = _ALL) -> list[tuple[str, str]]:
         """Each run and item that was asked and not decided, in runs that have not ended. Newest first."""
         return [(run, item) for run, item in self._execute(_UNDECIDED, skip=skip, most=most)]
+
+    def unended(self) -> list[str]:
+        """The runs that have not ended. Newest first."""
+        return [run for (run,) in self._execute(f"{_UNENDED} ORDER BY number DESC")]
 
     def keyed(self, key: str) -> str | None:
         return self._first('SELECT id FROM runs WHERE "key" = :key', key=_name(key))

@@ -69,6 +69,13 @@ class Decision(Record):
     by: str = "person"
     after_hand_commits: bool = False
     """The person had committed to the run's branch since the task's work began."""
+    why_failed: str = ""
+    """The reason for a rejection that fails the task or the run. One in `text` goes back to the author."""
+
+    def explain(self, failure: str) -> str:
+        """The failure, with the person's reason if they gave one."""
+        said = self.text or self.why_failed
+        return f"{failure}\nA person said: {said}" if said else failure
 
 
 LAPSED = Decision(choice=Choice.EXPIRE, by="steering")

@@ -51,6 +51,16 @@ def decide(
     return item
 
 
+def is_recorded(view: RunView, item: str, decision: Decision) -> bool:
+    """Whether a person has already made this very decision on the item."""
+    if item not in view.decided:
+        return False
+    if decision.choice is Choice.EDIT:
+        decision = _edit(view, view.items[item], decision)
+    recorded = view.decided[item].decision
+    return recorded.model_copy(update={"after_hand_commits": False}) == decision
+
+
 def editable(item: Item) -> str:
     if item.editable is None or item.kind is not ItemKind.APPROVAL:
         advice = "" if item.no_author else " To have it changed, reject it with --reason."

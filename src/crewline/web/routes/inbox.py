@@ -4,34 +4,66 @@ from crewline.model.decisions import Choice, Decision
 from crewline.model.errors import BadInput
 from crewline.model.text import plain
 from crewline.runs import inbox
-from crewline.runs.decide import decide
-from crewline.runs.detach import detach
+from crewline.runs.decide import decide, is_recorded
+from crewline.web.routes.steering import driven_on, helm_of
 from crewline.web.site import Done, Fields, Routes, Site
 
-_PAGE = 10
+_PAGE = 25
+_CONFIRMATIONS = {
+    "approve": "Approved.",
+    "waive": "Waived.",
+    "edit": "Approved.",
+    "answer": "Answered.",
+    "reject": "Sent back.",
+    "drop": "Rejected, so it fails.",
+}
 
 
 def _inbox(site: Site, fields: Fields) -> str:
+    waiting = inbox.waiting(site.project)
     skip = max(int(fields.get("skip", 0)), 0)
-    cards, more = inbox.waiting(site.project, skip, _PAGE)
-    views = inbox.latest(site.project, 0, 5)
-    return site.page("inbox", cards=cards, views=views, older=skip + _PAGE if more else None)
+    if skip >= len(waiting):  # the items of this page have been decided
+        skip = 0
+    return site.page(
+        "inbox",
+        cards=[inbox.card(site.project, view, item) for view, item in waiting[skip : skip + _PAGE]],
+        total=len(waiting),
+        skip=skip,
+        resumable=inbox.resumable(site.project),
+        views=inbox.latest(site.project, 0, 5),
+    )
 
 
 def _decide(site: Site, fields: Fields) -> Done:
-    view, word = site.project.view(fields["run"]), fields["choice"]
-    if word not in ("approve", "waive", "edit", "answer", "reject", "drop"):
-        raise BadInput(f'"{word}" is no decision.')
-    choice = Choice({"waive": "approve", "drop": "reject"}.get(word, word))
-    text = (
-        "" if word in ("approve", "waive", "drop") else fields.get("edited" if word == "edit" else "text", "")
-    )
-    if word == "reject" and not text.strip():
-        raise BadInput("say what should change.")
-    decision = Decision(choice=choice, text=plain(text).strip())
-    decide(site.project, view, fields["item"], decision, waive=word == "waive")
-    detach(site.project, view.id)
-    return Done("Recorded.", site.url("/run", run=view.id) if fields.get("back") == "run" else site.url("/"))
+    helm, item, word = helm_of(site, fields), fields["item"], fields["choice"]
+    decision = _decision(word, fields)
+    next_page = site.url("/run", run=helm.view.id) if fields.get("back") == "run" else site.url("/")
+    try:
+        item = decide(site.project, helm.view, item, decision, waive=word == "waive").id
+    except BadInput:
+        if not is_recorded(helm.view, item, decision):
+            raise
+        return Done(_CONFIRMATIONS[word], next_page)
+    helm.view.refresh()
+    is_edited = helm.view.decided[item].decision.choice is Choice.EDIT
+    said = "Approved, with your edit." if is_edited else _CONFIRMATIONS[word]
+    return Done(driven_on(site, helm, said).said, next_page)
+
+
+def _decision(word: str, fields: Fields) -> Decision:
+    text = plain(fields.get("text", "")).strip()
+    match word:
+        case "approve" | "edit" if "edited" in fields:  # an unchanged text is recorded as a plain approval
+            return Decision(choice=Choice.EDIT, text=plain(fields["edited"]).strip())
+        case "approve" | "waive":
+            return Decision(choice=Choice.APPROVE)
+        case "reject" if not text:
+            raise BadInput("say what should change.")
+        case "answer" | "reject":
+            return Decision(choice=Choice(word), text=text)
+        case "drop":
+            return Decision(choice=Choice.REJECT, why_failed=text)
+    raise BadInput(f'"{word}" is no decision.')
 
 
 ROUTES = Routes(pages={"/": _inbox}, forms={"/decide": _decide})
