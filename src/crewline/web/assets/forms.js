@@ -43,6 +43,8 @@
     if (event.detail > 1 && event.target.closest("form[method=post] button")?.type === "submit") event.preventDefault();
   }, true);
 
+  document.getElementById("said").addEventListener("click", (event) => event.target.replaceChildren());
+
   // A screen reader announces only what changes after the page has loaded.
   const said = sessionStorage.said;
   delete sessionStorage.said;
