@@ -22,9 +22,9 @@ def report(
     if not html:
         print(markdown.report(view, standing), end="")
         return
-    from crewline.web.pages import shareable
+    from crewline.web.report import shareable
 
     file = view.journal.file(view.id, f"crewline-{view.id}.html")
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(shareable(view, standing), encoding="utf-8")
+    file.write_text(shareable(project, view, standing), encoding="utf-8")
     print(file)
