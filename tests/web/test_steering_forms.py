@@ -87,7 +87,6 @@ def test_a_budget_below_what_is_spent_is_refused(shop):
     shop.tasks(a=[], b=[])
     shop.script("developer", a=[{"write": {"a": "a"}, "result": {"status": "done", "cost_usd": 1.5}}])
     run = shop.run()
-    assert "has spent $1.5" in shop.says("resume", "--budget", "1.2", code=2)
     with forms_of(shop, run) as forms:
         assert "has spent $1.5" in forms.refusal("resume", budget="1.2")
         assert "number of dollars" in forms.refusal("resume", budget="nan")

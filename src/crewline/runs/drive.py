@@ -37,12 +37,6 @@ _LOCK_WAIT_S = 2
 
 def set_budget(project: Project, view: RunView, usd: float | None, tokens: int | None = None) -> None:
     """A live run takes it too."""
-    if usd is not None and usd < round(view.spent_usd, 9):
-        raise BadInput(f"run {view.id} has spent ${view.spent_usd:g} already. Give a budget above that.")
-    if tokens is not None and tokens < view.spent_tokens:
-        raise BadInput(
-            f"run {view.id} has used {view.spent_tokens:,} tokens already. Give a budget above that."
-        )
     project.journal.append(view.id, BudgetSet(usd=usd, tokens=tokens))
     for item in view.waiting:
         if item.kind is ItemKind.BUDGET:

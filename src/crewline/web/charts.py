@@ -58,7 +58,9 @@ def timeline(view: RunView) -> dict[str, list[tuple[JobView, float, float]]]:
     for job in view.jobs.values():
         lanes[job.task or (job.label if job.prompt else "checks")].append(job)
     troubled = {
-        id_ for id_, (state, _) in view.task_states().items() if state in (TaskState.FAILED, TaskState.WAITING)
+        id_
+        for id_, (state, _) in view.task_states().items()
+        if state in (TaskState.FAILED, TaskState.WAITING)
     }
     latest = sorted(lanes, key=lambda name: lanes[name][-1].started)[-MOST_LANES:]
     shown = {name: jobs for name, jobs in lanes.items() if name in troubled or name in latest}

@@ -2,6 +2,7 @@
 
 import math
 
+from crewline.journal.state import RunView
 from crewline.model.errors import BadInput, CrewlineError
 from crewline.model.settings import Tier
 from crewline.model.states import RunState
@@ -88,6 +89,16 @@ def _cancel(site: Site, fields: Fields) -> Done:
     return _done(site, helm, f"Run {view.id} is cancelled.")
 
 
+def _check_above_spent(view: RunView, usd: float | None, tokens: int | None) -> None:
+    """The form is for going on. `resume --budget` takes a lower one too, which stops the spending."""
+    if usd is not None and usd < round(view.spent_usd, 9):
+        raise BadInput(f"run {view.id} has spent ${view.spent_usd:g} already. Give a budget above that.")
+    if tokens is not None and tokens < view.spent_tokens:
+        raise BadInput(
+            f"run {view.id} has used {view.spent_tokens:,} tokens already. Give a budget above that."
+        )
+
+
 def _resume(site: Site, fields: Fields) -> Done:
     helm, (usd, tokens) = helm_of(site, fields), _budgets(fields)
     view, takes_crew = helm.view, "current_crew" in fields
@@ -96,6 +107,7 @@ def _resume(site: Site, fields: Fields) -> Done:
     if view.live and view.steering.is_paused:
         raise BadInput(f"run {view.id} is still pausing. Resume it once its calls have ended.")
     if usd is not None or tokens is not None:
+        _check_above_spent(view, usd, tokens)
         set_budget(site.project, view, usd, tokens)
     lines = take_current_crew(site.project, view) if takes_crew else []
     detach(site.project, view.id)
