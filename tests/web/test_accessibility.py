@@ -1,4 +1,4 @@
-"""Every page, wide and narrow, light and dark, through axe-core. BOARD_PICTURES names a folder for pictures."""
+"""Every page, wide and narrow, light and dark, through axe-core. BOARD_PICTURES is a folder for pictures."""
 
 import os
 from itertools import product
