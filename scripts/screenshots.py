@@ -1,7 +1,4 @@
-"""Makes the README's pictures from the demo's project and scripted crew. It needs chromium and tmux.
-
-With a folder as its argument, it also saves every page there: light and dark, wide and narrow.
-"""
+"""Makes the README's pictures from the demo's project and scripted crew. It needs chromium and tmux."""
 
 import shlex
 import subprocess
@@ -44,16 +41,6 @@ def terminal(shop, page):
     page.locator("pre").screenshot(path=PICTURES / "terminal.png")
 
 
-def every_page(page, addresses, folder):
-    for name, address in addresses.items():
-        for scheme, width in (("light", 1100), ("dark", 390)):
-            page.emulate_media(color_scheme=scheme)
-            page.set_viewport_size({"width": width, "height": 700})
-            page.goto(address)
-            assert page.evaluate("document.documentElement.scrollWidth") <= width, name
-            page.screenshot(path=folder / f"{name}-{width}.png", full_page=True)
-
-
 def main():
     with tempfile.TemporaryDirectory() as top, browsing(viewport={"width": 1000, "height": 760}) as page:
         shop = Shop(Path(top).resolve())
@@ -65,12 +52,11 @@ def main():
             site, _, token = inbox.partition("/?")
             page.goto(f"{site}/run?run={run}&{token}")
             page.screenshot(path=PICTURES / "board.png")
-            if sys.argv[1:]:
-                shop.run("spec", "Print a receipt")
-                shop.run("interview", "Print a receipt")
-                job = site + page.get_by_role("link", name="documenter").first.get_attribute("href")
-                pages = {"inbox": inbox, "runs": f"{site}/runs?{token}", "run": page.url, "job": job}
-                every_page(page, pages, Path(sys.argv[1]))
+            page.goto(f"{site}/review?run={run}&{token}")
+            page.locator('[data-path="shop/discount.py"] [data-line]').last.click()
+            page.keyboard.type("Refuse a discount of over 100 percent.")
+            page.get_by_role("heading", name="The diff").evaluate("heading => heading.scrollIntoView()")
+            page.screenshot(path=PICTURES / "review.png")
 
 
 if __name__ == "__main__":
