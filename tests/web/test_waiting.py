@@ -66,12 +66,16 @@ def test_a_question_on_postgresql(shop, inbox):
         shop.git("init", "-q", "--bare", str(shop.folder / "origin"))
         shop.git("remote", "add", "origin", str(shop.folder / "origin"))
         shop.script("developer", fix=[ASKS, WRITES])
-        shop.run("fix", "Add the tax")
-        page = inbox()
-        assert "Add the tax" in page.inner_text("article header")
-        page.get_by_label("Your answer").fill("The red one")
-        press(page, "Answer", "Answered.")
-        ends(shop)
+        shop.git("push", "-q", "origin", "HEAD")
+        with shop.driving("worker") as worker:
+            shop.run("fix", "Add the tax")
+            page = inbox()
+            assert "Add the tax" in page.inner_text("article header")
+            page.get_by_label("Your answer").fill("The red one")
+            press(page, "Answer", "Answered.")
+            ends(shop)
+            worker.terminate()
+            worker.wait()
     assert "The red one" in shop.calls("developer")[-1]["prompt"]
 
 
@@ -228,7 +232,7 @@ def test_a_real_clis_missing_program_is_resumed_once_it_is_back(shop, inbox):
 
 
 def test_a_real_clis_cost_spends_the_budget(shop, inbox):
-    shop.tasks(a={})
+    shop.tasks(a={}, b=["a"])
     with ScriptedModel(one_file) as model:
         with_claude(shop, model, limits={"budget_usd": 0.001})
         run = shop.run()
