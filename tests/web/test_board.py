@@ -67,7 +67,7 @@ def test_a_feature_goes_from_start_to_finish_on_the_board_alone(shop):
         page.locator(".log", has_text="more came").wait_for()
         assert is_inert(page)
         page.get_by_role("link", name="Inbox").click()
-        page.locator(".diff .added", has_text="window.hit").wait_for()
+        page.locator(".diff .rv-add", has_text="window.hit").wait_for()
         assert is_inert(page) and "Proof: checked" in page.inner_text("main")
         button("Approve").click()
         page.locator(".rows a").first.click()

@@ -142,8 +142,8 @@ def test_a_waiver_shows_the_files_objected_to_before_much_data(shop, inbox):
     shop.script("developer", fix=[{"write": {"data.csv": "1\n" * 4000, "rules/tax.txt": "no tax\n"}}])
     assert shop.run("fix", "Add").item["kind"] == "waiver"
     page = inbox()
-    assert page.locator(".diff .added", has_text="no tax").count() == 1
-    assert "rules/tax.txt" in page.locator(".diff .file").first.text_content()
+    assert page.locator(".diff .rv-add", has_text="no tax").count() == 1
+    assert "rules/tax.txt" in page.locator(".diff .rv-file summary").first.text_content()
     press(page, "Waive", "Waived.")
     ends(shop)
 

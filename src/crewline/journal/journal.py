@@ -47,6 +47,11 @@ _UNENDED = """
         )
     )
 """
+# Counted, since PostgreSQL may commit an event after one with a higher number.
+_RECENT = """
+    SELECT run, count(*), max(seq) FROM events WHERE seq > (SELECT max(seq) FROM events) - 500
+    GROUP BY run ORDER BY max(seq) DESC
+"""
 _UNDECIDED = f"""
     SELECT asked.run, substr(asked.once, length('asked/') + 1) FROM events AS asked
     WHERE asked.run IN ({_UNENDED})
@@ -156,6 +161,10 @@ class Journal:
     def unended(self) -> list[str]:
         """The runs that have not ended. Newest first."""
         return [run for (run,) in self._execute(f"{_UNENDED} ORDER BY number DESC")]
+
+    def recent(self) -> list[tuple[str, int, int]]:
+        """Each run among the latest events, with how many it has there and its last. Newest first."""
+        return [(run, count, last) for run, count, last in self._execute(_RECENT)]
 
     def keyed(self, key: str) -> str | None:
         return self._first('SELECT id FROM runs WHERE "key" = :key', key=_name(key))

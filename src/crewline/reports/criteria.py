@@ -10,6 +10,8 @@ from crewline.model.states import TaskState
 from crewline.model.text import some
 from crewline.reports.markup import escaped, table
 
+MOST_TESTS = 5
+"""That the table names for one criterion."""
 LEGEND = (
     "A criterion is *proven* if a test that was named for it failed before the change and passes now, and "
     "*checked* if its tests pass, but did before or are weak. "
@@ -42,7 +44,7 @@ def criteria_section(view: RunView, of_specs: list[str]) -> Iterator[str]:
                 cell,
                 ", ".join(escaped(task.row.id) for task in serving),
                 ", ".join(task.end.commit[:8] for task in serving if task.end and task.end.commit),
-                escaped(some([*dict.fromkeys(test for each in traces for test in each.tests)], 5)),
+                escaped(some([*dict.fromkeys(test for each in traces for test in each.tests)], MOST_TESTS)),
             ]
         )
     if rows:

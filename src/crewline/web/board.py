@@ -57,7 +57,11 @@ def _route(site: Site, path: str, handler: Callable[[Site, Fields], str | Done],
 
     async def respond(request: Request) -> Response:
         body = (await request.body()).decode(errors="replace")
-        fields = _Given(dict(request.query_params) | dict(parse_qsl(body)))
+        # An edit that was emptied is not the same as no edit, which approves the original.
+        sent = {
+            name: text for name, text in parse_qsl(body, keep_blank_values=True) if text or name == "edited"
+        }
+        fields = _Given(dict(request.query_params) | sent)
         by_script = request.headers.get("accept") == "application/json"
         response = await run_in_threadpool(answer, fields, by_script)
         response.headers["Content-Security-Policy"] = f"{content_policy()}; frame-ancestors 'none'"

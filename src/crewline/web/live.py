@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from crewline.model.errors import CrewlineError
 from crewline.runs.inbox import waiting_count
 from crewline.runs.project import Project
-from crewline.runs.pulse import Pulse
+from crewline.runs.pulse import pulse
 
 _LOOK_S = 0.4
 _BUSY_S = 1  # a transcript grows with no event
@@ -18,19 +18,17 @@ _IDLE_S = 30  # and an item expires with none
 
 
 async def changes(project: Project, is_closing: Callable[[], bool]) -> AsyncIterator[str]:
-    pulse, last, sent_at = Pulse(project), None, 0.0
+    last, sent_at = None, 0.0
     yield "retry: 1000\n\n"
     try:
         while not is_closing():
-            beat = await run_in_threadpool(pulse.take)
+            beat = await run_in_threadpool(pulse, project)
             if beat != last or time.monotonic() - sent_at > (_BUSY_S if beat.live_runs else _IDLE_S):
                 last, sent_at = beat, time.monotonic()
                 yield _message(waiting=await run_in_threadpool(waiting_count, project))
             await asyncio.sleep(_LOOK_S)
     except (CrewlineError, OSError) as error:
         yield _message(fault=str(error))  # the browser connects again by itself
-    finally:
-        pulse.close()
 
 
 def _message(**state: object) -> str:

@@ -11,7 +11,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from crewline.model.text import headline, plain, storable
+from crewline.model.text import headline, plain, some, storable
 from crewline.reports import markdown
 from crewline.reports.advice import branch_of, ways_of, ways_round
 from crewline.reports.doubts import doubts_of
@@ -45,8 +45,8 @@ def content_policy() -> str:
 def _templates() -> Environment:
     made = Environment(loader=PackageLoader("crewline.web"), autoescape=True, undefined=StrictUndefined)
     made.trim_blocks = made.lstrip_blocks = True
-    made.filters |= {"document": markup.document, "diff_lines": markup.diff_lines, "plain": plain}
-    made.filters |= {"files": markup.files, "money": money, "duration": duration, "headline": headline}
+    made.filters |= {"document": markup.document, "plain": plain}
+    made.filters |= {"some": some, "money": money, "duration": duration, "headline": headline}
     made.filters["when"] = lambda at: f"{datetime.fromtimestamp(at):%d %b %H:%M}"
     made.globals |= {"charts": charts, "proof_of": markdown.proof, "branch_of": branch_of, "now": time.time}
     told = (activities, doubts_of, item_title, needs_of, standing_text, ways_of, ways_round)

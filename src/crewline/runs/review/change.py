@@ -80,16 +80,17 @@ class Change:
         first = {each.partition("::")[0] for each in self.first}
         in_diff = {self.task, None, *(id_ for id_, task in view.tasks.items() if task.has_landed)}
         remarks = [each for each in self.remarks if each.task in in_diff]
-        files = []
-        for number, change in enumerate(file_changes(self.repo, self.base, self.commit)):
+        files, changes = [], file_changes(self.repo, self.base, self.commit)
+        # A test's id need not name its file. Then any existing test may be the one in question.
+        is_vague = bool(first - {side.path for each in changes for side in (each.old, each.new) if side})
+        for number, change in enumerate(changes):
             paths = {side.path for side in (change.old, change.new) if side}
             is_test = any(is_test_file(path, settings) for path in paths)
             is_generated = matches(_GENERATED, change.path)
             is_list = change.path in task_files
             protected = not is_list and any(is_protected(path, settings.protect) for path in paths)
-            group = (
-                FIRST if paths & first else OTHER if is_generated or is_list else TESTS if is_test else CODE
-            )
+            is_first = paths & first or (is_vague and is_test and change.old)
+            group = FIRST if is_first else OTHER if is_generated or is_list else TESTS if is_test else CODE
             own = [each for each in remarks if each.path in paths]
             files.append(File(number, change, group, is_test, is_generated, protected, own))
         return sorted(files, key=_rank)

@@ -50,10 +50,11 @@
   // What is gone keeps its place and its text, and what is new goes last.
   function patchList(list, fresh) {
     const wanted = new Map([...fresh.children].map((child) => [child.id, child]));
+    const all = new Set(fresh.dataset.all?.split(" "));
     for (const child of [...list.children]) {
       if (wanted.has(child.id)) patch(child, wanted.get(child.id));
       else if (child.matches("p")) child.remove();
-      else if (!child.hasAttribute("data-gone")) {
+      else if (!all.has(child.id) && !child.hasAttribute("data-gone")) {
         child.dataset.gone = "";
         for (const button of child.querySelectorAll("form button")) button.disabled = true;
       }

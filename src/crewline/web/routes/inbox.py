@@ -5,6 +5,7 @@ from crewline.model.errors import BadInput
 from crewline.model.text import plain
 from crewline.runs import inbox
 from crewline.runs.decide import decide, is_recorded
+from crewline.web.cards import shown_card
 from crewline.web.routes.steering import driven_on, helm_of
 from crewline.web.site import Done, Fields, Routes, Site
 
@@ -26,8 +27,8 @@ def _inbox(site: Site, fields: Fields) -> str:
         skip = 0
     return site.page(
         "inbox",
-        cards=[inbox.card(site.project, view, item) for view, item in waiting[skip : skip + _PAGE]],
-        total=len(waiting),
+        cards=[shown_card(site.project, view, item) for view, item in waiting[skip : skip + _PAGE]],
+        waiting=[item for _, item in waiting],
         skip=skip,
         resumable=inbox.resumable(site.project),
         views=inbox.latest(site.project, 0, 5),
@@ -37,6 +38,9 @@ def _inbox(site: Site, fields: Fields) -> str:
 def _decide(site: Site, fields: Fields) -> Done:
     helm, item, word = helm_of(site, fields), fields["item"], fields["choice"]
     decision = _decision(word, fields)
+    shown = helm.view.items.get(item)
+    if decision.choice is Choice.EDIT and shown and not (decision.text or (shown.editable or "").strip()):
+        decision = Decision(choice=Choice.APPROVE)  # it was empty already
     next_page = site.url("/run", run=helm.view.id) if fields.get("back") == "run" else site.url("/")
     try:
         item = decide(site.project, helm.view, item, decision, waive=word == "waive").id

@@ -10,6 +10,7 @@ from crewline.runs.standing import standing_of
 from crewline.runs.start import start
 from crewline.runs.steering.offers import offers
 from crewline.runs.steering.record import Helm
+from crewline.web.cards import shown_card
 from crewline.web.site import Done, Fields, Routes, Site
 
 _PAGE = 10
@@ -32,7 +33,7 @@ def _run(site: Site, fields: Fields) -> str:
         view=view,
         standing=standing,
         task=task,
-        cards=[inbox.card(site.project, view, each) for each in items[:_PAGE]],
+        cards=[shown_card(site.project, view, each) for each in items[:_PAGE]],
         unshown=len(items[_PAGE:]),
         offers=offers(Helm(site.project, view), standing, task),
         tiers=list(Tier),
