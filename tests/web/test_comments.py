@@ -52,6 +52,8 @@ def test_comments_on_a_finished_feature_land_on_its_branch(shop):
         page.locator("#head .state.done").wait_for()
         page.get_by_role("link", name="Review the changes").click()
         page.locator("[data-line]", has_text="round(sum(prices), 2)").wait_for()
+        page.get_by_text("What you asked of").click()
+        assert f"Drop {EVIL}" in page.inner_text("main") and not page.locator("main img").count()
         assert not page.locator(".comment-box").count() and page.locator("#comments-all").is_hidden()
     [_, follow_up] = shop.calls("developer")
     for part in (f"<b>.py:2\n    # {EVIL}", f"Drop {EVIL}", "<b>.py:3\n    return sum(prices)", "to cents"):

@@ -166,7 +166,7 @@ def test_a_taken_task_is_given_back(shop, inbox):
     shop.script("developer", fix=[ASKS])
     run = shop.run("fix", "Add")
     (Path(shop.crewline("take", run.run, "fix").stdout.strip()) / "mine.txt").write_text("mine\n")
-    press(inbox(), "Give it back")
+    press(inbox(), "Hand in its folder")
     assert "mine.txt" in shop.files(ends(shop).branch)
 
 
@@ -178,7 +178,7 @@ def test_all_are_counted_and_a_run_decided_elsewhere_needs_a_resume(shop, inbox)
     page.goto(f"{page.url}&skip=25")
     assert (page.inner_text("#count"), page.locator("article").count()) == ("12 items wait", 12)
     shop.says("approve", run.run)
-    page.locator("article[data-gone]", has_text="Coffee").wait_for()
+    page.locator("article[data-gone]", has_text="Coffee").get_by_text("no longer waits").wait_for()
     press(page.locator("#resumable"), "Resume")
     ends(shop)
 

@@ -51,6 +51,7 @@ def _route(site: Site, path: str, handler: Callable[[Site, Fields], str | Done],
             return HTMLResponse(site.page("error", message=_cause(error), typed=typed), 400)
         if isinstance(result, str):
             return HTMLResponse(result)
+        site.drafts.forget(fields.get("sent_drafts", "{}"))
         if by_script:
             return JSONResponse({"said": storable(result.said), "next": result.next_page})
         return RedirectResponse(result.next_page, 303)

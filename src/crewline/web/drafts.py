@@ -1,6 +1,7 @@
 """Text that was typed and not sent. A browser's own storage goes by port, which changes with each start."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -43,10 +44,21 @@ class Drafts:
             raise BadInput("the drafts can't be read. Reload the page.") from None
         self._folder.mkdir(parents=True, exist_ok=True)
         for field, draft in drafts.items():
-            file = self._folder / f"{digest(field, length=32)}.json"
+            file = self._file(field)
             if draft is None:
                 file.unlink(missing_ok=True)
                 continue
             with NamedTemporaryFile("w", encoding="utf-8", dir=self._folder, delete=False) as new:
                 json.dump({field: draft.model_dump()}, new)
             Path(new.name).replace(file)
+
+    def forget(self, sent: str) -> None:
+        """Takes JSON: the drafts that a form has sent. One that was typed on since then stays."""
+        with suppress(ValidationError):  # the form has had its effect, so nothing may refuse it now
+            for field, draft in _CHANGES.validate_json(sent).items():
+                with suppress(OSError):
+                    if _CHANGES.validate_json(self._file(field).read_bytes()) == {field: draft}:
+                        self._file(field).unlink()
+
+    def _file(self, field: str) -> Path:
+        return self._folder / f"{digest(field, length=32)}.json"

@@ -75,6 +75,12 @@
     group.forEach(note);
   });
 
+  // The server forgets these itself, since the tab may be gone before the answer comes.
+  board.draftsOf = (form) => {
+    const keys = [...form.elements].filter((each) => each.matches(FIELDS)).map(keyOf);
+    return JSON.stringify(Object.fromEntries(keys.map((key) => [key, drafts[key]])));
+  };
+
   // What was typed while the form was on its way has not been sent, and stays.
   board.forgetSent = (form, sent) => {
     for (const field of [...form.elements].filter((each) => each.matches(FIELDS))) {

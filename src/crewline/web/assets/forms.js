@@ -12,8 +12,9 @@
 
   async function send(form, button) {
     const fields = new FormData(form, button);
+    const body = new URLSearchParams([...fields, ["sent_drafts", board.draftsOf(form)]]);
     form.setAttribute("aria-busy", "true");
-    const answer = await board.post(button?.getAttribute("formaction") ?? form.getAttribute("action"), new URLSearchParams(fields));
+    const answer = await board.post(button?.getAttribute("formaction") ?? form.getAttribute("action"), body);
     refusals.get(form)?.remove();
     if (answer.refused) {
       form.removeAttribute("aria-busy");

@@ -56,6 +56,7 @@
       else if (child.matches("p")) child.remove();
       else if (!all.has(child.id) && !child.hasAttribute("data-gone")) {
         child.dataset.gone = "";
+        Object.assign(child.querySelector(".state") ?? {}, { className: "state", textContent: "no longer waits" });
         for (const button of child.querySelectorAll("form button")) button.disabled = true;
       }
       wanted.delete(child.id);
