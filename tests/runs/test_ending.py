@@ -76,7 +76,7 @@ def test_status_and_the_report_open_with_needs_then_doubts_then_the_rest(shop):
     assert "- b, 2 times, by the gate check: the gate check" in report
     in_order(report, "## Steering", r"- b: a note: Mind \<b\>the\</b\> `gate`", "- e: skipped by a person")
     page = Path(shop.says("report", "--html").strip()).read_text()
-    in_order(page, "b failed", f"<code>crewline retry {run} b</code>", "Waiver: ", "Weak evidence: ")
+    in_order(page, "b failed", f"<code>crewline retry {run} b</code>", "<h3>Waivers", "<h3>Weak evidence")
 
 
 def test_the_printed_commands_mend_a_failed_task_whatever_its_id(shop):

@@ -32,7 +32,7 @@ def test_a_task_file_keeps_its_front_matter_and_may_need_a_task_of_the_run(shop)
     shop.write({"tasks/b.md": "\ufeff---\r\ndepends_on: [a]\r\nmode: hitl\r\n---\r\n# Build b\r\n"})
     shop.says("add", run.run, "tasks/b.md")
     assert shop.resume().item["text"].startswith("Start b: Build b?")
-    assert [card.item.task for card in waiting(Project.at(shop.root), 0, 9)[0]] == ["b"]
+    assert [item.task for _, item in waiting(Project.at(shop.root))] == ["b"]
     assert "already has" in shop.says("add", run.run, "tasks/b.md", code=2)
     assert "no such file" in shop.says("add", run.run, "tasks/c.md", code=2)
     assert 'no task "x"' in shop.says("add", run.run, "More", "--after", "x", code=2)

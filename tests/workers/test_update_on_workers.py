@@ -20,10 +20,10 @@ def test_a_commit_that_only_one_clone_has_is_merged_by_a_driver_on_another(shop,
     done = shop.status()
     assert (done.state, len(shop.calls()), shop.read(done.branch, "list.txt")) == ("done", 3, "both")
     assert site.tip(done.branch) == shop.git("rev-parse", done.branch)
-    assert shop.git("rev-parse", f"{done.branch}~2", f"{done.branch}^^2").split() == [
-        done.task("a")["commit"],
-        other.git("rev-parse", "trunk"),
-    ]
+    # The driver polls for commands, so b may land just before it sees this one.
+    ours, theirs = shop.git("log", "--merges", "--format=%P", done.branch).split()
+    assert ours in (done.task("a")["commit"], done.task("b")["commit"])
+    assert theirs == other.git("rev-parse", "trunk")
 
     other.commit({"later.txt": "later\n"})
     other.says("update", run)
