@@ -201,3 +201,10 @@ def drawn(name, seed, flags):
         text = card("task-1", f"status: {'Done' if flags[0] else 'To Do'} # kept")
     text = (text + dice.choice(["", "\n"])).replace("\n", dice.choice(["\n", "\r\n", "\r"]))
     return dice.choice([b"", codecs.BOM_UTF8]) + text.encode()
+
+
+def test_a_subtasks_dependency_is_found_where_whole_numbers_have_a_point(tmp_path):
+    step = {"id": 1.0, "title": "Step", "dependencies": ["2.1"]}
+    tasks = [{"id": 1.0, "title": "A", "subtasks": [step]}, {"id": 2.0, "title": "B"}]
+    (tmp_path / "tasks.json").write_text(json.dumps({"tasks": tasks}))
+    assert {task.id: task.depends_on for task in read_tasks(tmp_path / "tasks.json")}["1.0"] == ["2.0"]

@@ -67,7 +67,9 @@ def _tasks_and_subtask_needs(data: bytes, file: str) -> tuple[list[Task], dict[s
         steps = [
             step for step in entry.subtasks if is_open and fold(step.status or "") not in DONE + _SKIPPED
         ]
-        implied[id_] = [prefix + d.split(".")[0] for step in steps for d in step.dependencies if "." in d]
+        parents = [prefix + d.split(".")[0] for step in steps for d in step.dependencies if "." in d]
+        # Some JSON writers give the id 2 as 2.0.
+        implied[id_] = [f"{each}.0" if each not in ids and f"{each}.0" in ids else each for each in parents]
         task = Task(
             id=id_,
             title=" ".join(entry.title.split()) or id_,
