@@ -6,6 +6,9 @@ import sys
 import pytest
 from harness import need
 
+from crewline.model.frozen import Frozen
+from crewline.runs.project import Project
+
 pytestmark = pytest.mark.slow
 
 CODE = "def scale(n):\n    return n * 2\n"
@@ -286,3 +289,13 @@ def test_hidden_tests_mirror_the_folder_whose_settings_name_them(mono, stated_in
     mono.script("developer", fix=[{"write": {"web/calc.py": "def scale(n):\n    return 4\n"}}])
     held = mono.run("fix", "Simplify", cwd=mono.root / "web")
     assert "hidden tests fail: web/ » test_hidden.T.test_hidden" in held.item["text"]
+
+
+def test_the_tops_hidden_tests_stay_unreadable_to_a_package_with_gates_of_its_own(mono):
+    hidden = mono.folder / "hidden"
+    mono.gates(hidden_tests=str(hidden))
+    mono.write({"web/.ai/crewline.yaml": json.dumps({"gates": [{"name": "check", "run": "true"}]})})
+    run = mono.run("fix", "Simplify", cwd=mono.root / "web").run
+    view = Project.at(mono.root).view(run)
+    frozen = Frozen.model_validate_json(view.journal.get(view.started.frozen))
+    assert (frozen.hidden_tests, frozen.recipe.unreadable) == (None, [str(hidden)])

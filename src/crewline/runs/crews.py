@@ -167,7 +167,7 @@ def _with_crew(
     tiers = [*(task.tier for task in tasks), *settings.tiers]
     warnings = preflight.check_backends(crew, crew.roles, tiers, here=not project.is_shared)
     warnings += [] if project.is_shared else preflight.check_sandbox(settings)
-    recipe = preflight.recipe_for(repo, base, settings, commands_of(crew, tasks))
+    recipe = preflight.recipe_for(repo, base, settings, commands_of(crew, tasks), crew.package)
     unreadable = list(dict.fromkeys([*present.recipe.unreadable, *recipe.unreadable]))
     has_same_hidden_tests = settings.hidden_tests == present.crew.settings.hidden_tests
     hidden = (

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from crewline.backends.table import BACKENDS
 from crewline.crew.layers import YAML
+from crewline.crew.load import load_settings
 from crewline.git.command import inherited_environment
 from crewline.git.exchange import Exchange
 from crewline.git.repository import Repository
@@ -148,8 +149,14 @@ def _lent(repo: Repository, settings: Settings, more: Iterable[Command]) -> list
     return [path for path in needed_paths(repo.root, filter(None, commands), os.environ) if path != "."]
 
 
-def recipe_for(repo: Repository, base: str, settings: Settings, more: Iterable[Command] = ()) -> Recipe:
+def recipe_for(
+    repo: Repository, base: str, settings: Settings, more: Iterable[Command] = (), package: str = ""
+) -> Recipe:
     recipe = bare_recipe(repo, settings, more)
+    # A package may not run the top's hidden tests, but its agents must still not read them.
+    if package and (of_top := load_settings(repo.root).hidden_tests):
+        folder = str((repo.root / Path(of_top).expanduser()).resolve())
+        recipe = recipe.model_copy(update={"unreadable": list(dict.fromkeys([*recipe.unreadable, folder]))})
     setup = typed(settings.setup) if settings.setup else ""
     if _INSTALLS_PROJECT.search(setup) and not _OWN_ENVIRONMENT.search(setup):
         raise BadInput(

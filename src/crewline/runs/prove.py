@@ -101,7 +101,8 @@ def prove_branch(
     if ref == "HEAD" and (dirty := [name for name in repo.uncommitted() if not name.startswith(".ai/")]):
         warnings.append(f"uncommitted changes are left out: {plain(some(dirty))}")
     hidden = freeze_hidden_tests(project, base, settings, project.package)
-    runner = Direct(project, settings, preflight.recipe_for(repo, base, settings), base, hidden)
+    recipe = preflight.recipe_for(repo, base, settings, package=project.package)
+    runner = Direct(project, settings, recipe, base, hidden)
     subject = Subject(
         repo,
         settings,

@@ -59,7 +59,9 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
             [task.tier for task in tasks] + [*crew.settings.tiers],
             here=not project.is_shared,
         )
-        recipe = preflight.recipe_for(repo, source.started.base, crew.settings, commands_of(crew, tasks))
+        recipe = preflight.recipe_for(
+            repo, source.started.base, crew.settings, commands_of(crew, tasks), crew.package
+        )
         if (crew.settings.gates, recipe) != (frozen.crew.settings.gates, frozen.recipe):
             kept = [event for event in kept if not _is_baseline(event)]
         frozen = frozen.model_copy(update={"crew": crew, "recipe": recipe})

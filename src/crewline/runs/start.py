@@ -100,7 +100,7 @@ def prepare(project: Project, order: Order, crew: Crew | None = None) -> Prepare
     warnings = preflight.check_backends(
         crew, crew.roles, [task.tier for task in every] + [*crew.settings.tiers], here=not project.is_shared
     )
-    recipe = preflight.recipe_for(repo, base, crew.settings, commands_of(crew, every))
+    recipe = preflight.recipe_for(repo, base, crew.settings, commands_of(crew, every), crew.package)
     frozen = Frozen(
         crew=crew,
         recipe=recipe.model_copy(update={"unreadable": [*recipe.unreadable, *order.unreadable]}),
