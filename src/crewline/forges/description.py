@@ -22,7 +22,6 @@ _FRONT_MATTER = re.compile(r"\A---\n(?=\w+:).*?\n---\n", re.S)
 _ASKS_FOR_A_SUMMARY = re.compile(
     r"\b(descri\w+|summary|overview)\b|^\W*(what (does|did|has|changed)|what\W*$|(proposed )?changes)", re.I
 )
-_CUT = "*Cut here: the whole text is longer than the forge allows.*"
 
 
 def template_in(repo: Repository, commit: str, paths: tuple[str, ...]) -> str:
@@ -71,7 +70,7 @@ def _part(title: str, theirs: str, depth: int, room: int, target: Target | None)
     room = max(0, room - 400)  # for the hidden lines and the notice
     content = _deeper(text.defused(theirs, target).strip(), depth)
     if len(content) > room:
-        content = f"{_closed(content[:room])}\n\n{_CUT}"
+        content = _closed(content[:room]) + text.CUT
     content = _closed(content)
     return f"<!-- crewline-part:{_digest(title)}:{_digest(content)}:{depth} -->\n\n{content}\n\n{_END}"
 

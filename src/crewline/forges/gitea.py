@@ -120,8 +120,7 @@ class Gitea:
     def pulls(self, branch: str, fork: str = "") -> list[Pull]:
         # There is no filter by head. Oldest first, so that a new one shifts no page.
         found = map(_pull, self._api.pages("/pulls", {"state": "all", "sort": "oldest"}))
-        source = (branch, bool(fork), fork.lower())
-        return [each for each in found if (each.branch, each.is_fork, each.head_repo.lower()) == source]
+        return [each for each in found if each.is_from(branch, fork)]
 
     def create_pull(
         self, branch: str, base_branch: str, title: str, body: str, fork: str = "", is_draft: bool = False

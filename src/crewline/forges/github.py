@@ -151,11 +151,7 @@ class GitHub:
     def pulls(self, branch: str, fork: str = "") -> list[Pull]:
         owner = (fork or self._full_name).partition("/")[0]
         found = self._api.pages("/pulls", {"head": f"{owner}:{branch}", "state": "all", "direction": "asc"})
-        return [
-            each
-            for each in map(_pull, found)
-            if (each.branch, each.is_fork, each.head_repo.lower()) == (branch, bool(fork), fork.lower())
-        ]
+        return [each for each in map(_pull, found) if each.is_from(branch, fork)]
 
     def create_pull(
         self, branch: str, base_branch: str, title: str, body: str, fork: str = "", is_draft: bool = False

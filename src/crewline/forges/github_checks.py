@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from crewline.forges.http import Api, Forbidden
-from crewline.forges.protocol import CheckRun, CheckState, NotFound
+from crewline.forges.protocol import CheckRun, CheckState, NotFound, worst_of_each_name
 
 UNREAD = "checks that the token may not read"
 
 _ACTIONS = "github-actions"
 _HARMLESS = ("success", "neutral", "skipped")
 _STATUS_STATES = {"success": CheckState.PASSED, "pending": CheckState.PENDING}
-_BEST_FIRST = (CheckState.PASSED, CheckState.PENDING, CheckState.FAILED)
 _ROLLUP = """
 query($owner: String!, $name: String!, $commit: GitObjectID!) {
   repository(owner: $owner, name: $name) {
@@ -69,9 +68,8 @@ class Checks:
             is_all_read = False
         if not is_all_read:
             found += self._unread(commit, has_others=bool(found))
-        # Two runs may each have a job of one name. The worse one counts.
-        by_name = {each.name: each for each in sorted(found, key=lambda each: _BEST_FIRST.index(each.state))}
-        return [by_name[name] for name in sorted(by_name)]
+        # Two runs may each have a job of one name.
+        return worst_of_each_name(found)
 
     def _runs(self, commit: str) -> list[_Run]:
         try:

@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from crewline.forges.http import Api
-from crewline.forges.protocol import CheckRun, CheckState
+from crewline.forges.protocol import CheckRun, CheckState, worst_of_each_name
 
-_BEST_FIRST = (CheckState.PASSED, CheckState.PENDING, CheckState.FAILED)
 _BAD_ENDS = ("failed", "canceled")
 _ENDS = ("success", "skipped", *_BAD_ENDS)
 _MERGED_RESULT = re.compile(r"refs/merge-requests/\d+/merge")
@@ -32,9 +31,8 @@ class Pipelines:
             if self._tests(each, commit)
         }
         found = [check for each in latest.values() for check in self._of(each)]
-        # A branch's pipeline and a merge request's may each have a job of one name. The worse one counts.
-        by_name = {each.name: each for each in sorted(found, key=lambda each: _BEST_FIRST.index(each.state))}
-        return [by_name[name] for name in sorted(by_name)]
+        # A branch's pipeline and a merge request's may each have a job of one name.
+        return worst_of_each_name(found)
 
     def log(self, job: int, usual_project: int) -> str:
         project = self._projects.get(job, usual_project)

@@ -73,6 +73,10 @@ class Pull:
     head_repo: str = ""
     """The fork that its branch is in. Empty if it is this repository, or the fork is gone."""
 
+    def is_from(self, branch: str, fork: str) -> bool:
+        """With no `fork`, the branch is this repository's."""
+        return (self.branch, self.is_fork, self.head_repo.lower()) == (branch, bool(fork), fork.lower())
+
 
 class CheckState(StrEnum):
     PENDING = "pending"
@@ -97,6 +101,12 @@ class CheckRun:
 
     def held_back(self) -> "CheckRun":
         return replace(self, state=CheckState.PENDING, is_held_back=True)
+
+
+def worst_of_each_name(checks: list[CheckRun]) -> list[CheckRun]:
+    best_first = (CheckState.PASSED, CheckState.PENDING, CheckState.FAILED)
+    by_name = {each.name: each for each in sorted(checks, key=lambda each: best_first.index(each.state))}
+    return [by_name[name] for name in sorted(by_name)]
 
 
 class Use(StrEnum):

@@ -32,7 +32,7 @@ _DRAFT = re.compile(
 _COMMAND = re.compile(r"(?:^|(?<=\r))[^\S\r\n]*(?=/(?![\w.-]*/))", re.MULTILINE)
 _STOPPED_COMMAND = re.compile(rf"((?:^|(?<=\r))[^\S\r\n]*){_JOINER}(?=/)", re.MULTILINE)
 _BLOCKED_BY = re.compile(r"^[#*_ ]*blocked[ -]by\b(.*(?:\n+[ \t]*(?:[-*+] |\d+\. |#\d).*)*)", re.I | re.M)
-_CUT = "\n\n*Cut here: the whole text is longer than the forge allows.*"
+CUT = "\n\n*Cut here: the whole text is longer than the forge allows.*"
 
 
 def defused(text: str, target: Target | None = None) -> str:
@@ -74,7 +74,7 @@ def body(key: str, ours: str, theirs: str, target: Target | None = None) -> str:
     """The key and our own links come first, so that no cut and no open fence can take them."""
     start, rest = f"{marker(key)}\n{ours}".strip() + "\n\n", defused(theirs, target).strip()
     if len(start) + len(rest) > BODY_LIMIT:
-        rest = rest[: BODY_LIMIT - len(start) - len(_CUT)] + _CUT
+        rest = rest[: BODY_LIMIT - len(start) - len(CUT)] + CUT
     return (start + rest).strip()
 
 
