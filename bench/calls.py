@@ -1,4 +1,4 @@
-"""Counts agent calls, prompt bytes and gate runs for each built-in workflow. See docs/spending.md.
+"""Counts agent calls, prompt bytes and gate runs for each built-in workflow. See docs/performance.md.
 
 The crew is scripted, and all goes well at the first try.
 """

@@ -1,6 +1,6 @@
-"""Puts a repository's latest commits through `crewline prove`, and counts those held. See history.md.
+"""Puts a repository's latest commits through `crewline prove`, and counts those blocked. See history.md.
 
-The repository's tests run with no sandbox. Exits 1 if over 2% of the commits are held for another reason
+The repository's tests run with no sandbox. Exits 1 if over 2% of the commits are blocked for another reason
 than an old test that fails, a dropped test or a protected file.
 """
 
@@ -55,7 +55,7 @@ def git(*words: str | Path) -> str:
 
 
 def prove(clone: Path, commit: str) -> dict[str, Any]:
-    """A command that gives no verdict counts as a hold."""
+    """A command that gives no verdict counts as blocking the commit."""
     command = [CREWLINE, "prove", commit, "--base", f"{commit}^", "--json"]
     done = subprocess.run(command, cwd=clone, input="", capture_output=True, text=True)
     if done.returncode in (0, 1) and done.stdout:
@@ -108,8 +108,8 @@ def main() -> None:
             if options.save:
                 options.save.mkdir(parents=True, exist_ok=True)
                 (options.save / f"{commit}.json").write_text(json.dumps(proof, indent=2))
-    held = len(commits) - counts[Verdict.PASSED]
-    print(f"\nHeld: {held} of {len(commits)} ({held / len(commits):.0%})")
+    blocked = len(commits) - counts[Verdict.PASSED]
+    print(f"\nBlocked: {blocked} of {len(commits)} ({blocked / len(commits):.0%})")
     print(", ".join(f"{each}: {counts[each]}" for each in Verdict))
     sys.exit(counts[Verdict.OTHER] > MOST_OTHER * len(commits))
 
