@@ -20,7 +20,7 @@ VENV = "python3 -m venv .venv"
 
 
 def workflow(*scripts, job=""):
-    """Its first step is on line 6."""
+    """A GitHub workflow with a step for each script. Its first step is on line 6."""
     steps = "".join(f"      - run: {json.dumps(script)}\n" for script in scripts)
     return (
         f"on: [push]\njobs:\n  check:\n    runs-on: ubuntu-latest\n    steps:\n{steps}{indent(job, '    ')}"
@@ -32,7 +32,7 @@ def package(**scripts):
 
 
 @pytest.fixture
-def follow(tmp_path, tmp_path_factory, monkeypatch):
+def settings_from_ci(tmp_path, tmp_path_factory, monkeypatch):
     programs = tmp_path_factory.mktemp("programs")  # they are looked for, and never run
     for name in ("go", "cargo", "npm", "pnpm", "make"):
         (programs / name).touch(0o755)
@@ -73,8 +73,8 @@ def commands(found):
         ("pnpm test", ["pnpm vitest --coverage"], package(test="vitest run")),
     ],
 )
-def test_no_test_runs_twice(follow, detected, steps, files):
-    found = follow({CI: workflow(*steps), **files}, detected, "npm ci")
+def test_no_test_runs_twice(settings_from_ci, detected, steps, files):
+    found = settings_from_ci({CI: workflow(*steps), **files}, detected, "npm ci")
     assert (commands(found), found.setup) == ([detected], "npm ci")
     assert f"  {CI}:{5 + len(steps)}: test" in found.notes
 
@@ -121,8 +121,8 @@ def test_no_test_runs_twice(follow, detected, steps, files):
         ),
     ],
 )
-def test_the_gates_choose_what_ci_chooses(follow, detected, steps, files, expected):
-    assert commands(follow({CI: workflow(*steps), **files}, detected)) == expected
+def test_the_gates_choose_what_ci_chooses(settings_from_ci, detected, steps, files, expected):
+    assert commands(settings_from_ci({CI: workflow(*steps), **files}, detected)) == expected
 
 
 @pytest.mark.parametrize(
@@ -143,16 +143,16 @@ def test_the_gates_choose_what_ci_chooses(follow, detected, steps, files, expect
     ],
 )
 @pytest.mark.parametrize("script", ["test_more", "posttest_more"])
-def test_a_harmless_name_hides_nothing(follow, script, body, reason):
+def test_a_hazard_inside_a_script_with_a_harmless_name_is_found(settings_from_ci, script, body, reason):
     files = package(**{"test_more": "ava", script: f"ava && {body}", "inner": "npm publish"})
     files |= {"Makefile": "all: up\nup:\n\ttwine upload dist/*\n", "ship.sh": "git push\n"}
-    found = follow({CI: workflow("npm run test:more"), **files})
+    found = settings_from_ci({CI: workflow("npm run test:more"), **files})
     assert (found.gates, found.setup) == ([], None)
     assert any(f"{CI}:6: " in note and reason in note for note in found.notes)
 
 
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
-def test_each_step_that_is_left_out_has_its_line_and_reason(follow, saved):
+def test_each_step_that_is_left_out_has_its_line_and_reason(settings_from_ci, saved):
     text = """\
         on: pull_request
         jobs:
@@ -176,15 +176,15 @@ def test_each_step_that_is_left_out_has_its_line_and_reason(follow, saved):
             environment: live
             steps: [{run: pytest}]
         """
-    found = follow({CI: saved(dedent(text)), ".travis.yml": "", ".gitea/workflows/x.yml": "a: [\n"})
+    found = settings_from_ci({CI: saved(dedent(text)), ".travis.yml": "", ".gitea/workflows/x.yml": "a: [\n"})
     assert not found.gates
     assert [note.removeprefix(f"  {CI}:") for note in found.notes if CI in note] == [
-        "6: some/scanner (it is an action)",
+        "6: some/scanner (it is an action, which only CI can run)",
         "7: pytest (it needs a secret)",
         "11: staticcheck ./... (staticcheck is not installed)",
         "12: sudo apt-get install jq (it needs sudo)",
         "15: pytest (it needs the service postgres)",
-        "16: the job c (it runs on another system)",
+        "16: the job c (it runs on another operating system)",
         "19: the job d (it publishes or deploys)",
     ]
     assert ".travis.yml is not read" in found.notes[0] and "x.yml is not read" in found.notes[1]
@@ -218,30 +218,32 @@ PARTS = {".forgejo/workflows/a.yaml": MATRIX, ".github/actions/check/action.yml"
 PARTS |= {f"{part}/go.mod": "" for part in ("api", "web", "win")}
 
 
-def test_a_matrix_through_a_composite_action(follow):
-    assert commands(follow(PARTS)) == [
+def test_a_matrix_through_a_composite_action(settings_from_ci):
+    assert commands(settings_from_ci(PARTS)) == [
         "(cd api && MODE=full go vet ./...)",
         "(cd api && MODE=full go test ./...)",
         "(cd web && MODE=full go test ./...)",
     ]
 
 
-def test_a_package_takes_only_its_own_steps(follow):
-    assert commands(follow(PARTS, home="web")) == ["MODE=full go test ./..."]
+def test_a_package_takes_only_its_own_steps(settings_from_ci):
+    assert commands(settings_from_ci(PARTS, home="web")) == ["MODE=full go test ./..."]
 
 
-def test_packages_go_into_the_workspace_and_the_project_stays_editable(follow):
+def test_packages_go_into_the_workspace_and_the_project_stays_editable(settings_from_ci):
     steps = workflow("pip install --user tox hypothesis '.[fast]' -r more.txt", "pytest")
-    found = follow({CI: steps, "more.txt": ""}, PYTEST, VENV)
+    found = settings_from_ci({CI: steps, "more.txt": ""}, PYTEST, VENV)
     assert found.setup == f"{VENV} && .venv/bin/python -m pip install -q hypothesis -e '.[fast]' -r more.txt"
 
 
-def test_cis_arguments_replace_a_guess(follow):
-    found = follow({CI: workflow("mypy a", "mypy b", "mypy a")}, "mypy .", "pip install mypy", name="types")
+def test_cis_arguments_replace_a_guess(settings_from_ci):
+    found = settings_from_ci(
+        {CI: workflow("mypy a", "mypy b", "mypy a")}, "mypy .", "pip install mypy", name="types"
+    )
     assert commands(found) == ["mypy a", "mypy b"]
 
 
-def test_gitlab(follow):
+def test_gitlab(settings_from_ci):
     text = """\
         include: [{local: /ci/base.yml}, {template: Other.yml}]
         unit:
@@ -254,7 +256,7 @@ def test_gitlab(follow):
           script: [go test -tags live ./...]
         """
     base = ".api:\n  before_script: [cd api]\n.lint:\n  script:\n    - go vet ./...\n"
-    found = follow({".gitlab-ci.yml": dedent(text), "ci/base.yml": base, "api/go.mod": ""})
+    found = settings_from_ci({".gitlab-ci.yml": dedent(text), "ci/base.yml": base, "api/go.mod": ""})
     assert commands(found) == ["(cd api && go vet ./...)", "(cd api && go test ./...)"]
     assert "gate lint: go vet ./... in api (from ci/base.yml:5)" in found.notes
     assert "  .gitlab-ci.yml:7: the job ship (it publishes or deploys)" in found.notes
@@ -280,14 +282,14 @@ PUSHING_HOOK = {"w/package.json": '{"scripts": {"postinstall": "git push"}}'}
         ("cd " + "測" * 100 + " && npm test", {}, "", "not in this project"),
     ],
 )
-def test_a_step_with_a_hidden_effect_or_need_is_left_out(follow, step, files, job, why):
-    found = follow({CI: workflow(step, job=job).replace("\\u6e2c", "測"), **files}, setup=VENV)
+def test_a_step_with_a_hidden_effect_or_need_is_left_out(settings_from_ci, step, files, job, why):
+    found = settings_from_ci({CI: workflow(step, job=job).replace("\\u6e2c", "測"), **files}, setup=VENV)
     assert (found.gates, found.setup) == ([], VENV)
     assert why in found.notes[-1]
 
 
-def test_a_detected_install_that_pushes_is_left_out(follow, tmp_path):
-    follow(PUSHING_HOOK)
+def test_a_detected_install_that_pushes_is_left_out(settings_from_ci, tmp_path):
+    settings_from_ci(PUSHING_HOOK)
     found = without_shipping(tmp_path, Detected(setup=f"{VENV} && (cd w && npm ci) && (cd deploy && npm ci)"))
     assert found.setup == f"{VENV} && (cd deploy && npm ci)"
 
@@ -296,37 +298,39 @@ def test_a_detected_install_that_pushes_is_left_out(follow, tmp_path):
     ("run", "is_kept"),
     [("npm test", False), ("./gradlew :uploader:test", True), ("mvn -pl deploy test", True)],
 )
-def test_a_detected_gate_is_judged_by_what_it_runs(follow, tmp_path, run, is_kept):
-    found = follow(package(test="jest", posttest="git push origin HEAD"), run)
+def test_a_detected_gate_is_left_out_for_what_it_runs_and_not_for_its_name(
+    settings_from_ci, tmp_path, run, is_kept
+):
+    found = settings_from_ci(package(test="jest", posttest="git push origin HEAD"), run)
     assert bool(without_shipping(tmp_path, found).gates) == is_kept
 
 
-def test_pip_gets_no_folder_or_value_as_a_package(follow):
+def test_pip_gets_no_folder_or_value_as_a_package(settings_from_ci):
     steps = ["pip install --timeout 60 -e plugin six -r " + "a" * 300, "pytest"]
-    found = follow({CI: workflow(*steps), "plugin/setup.py": ""}, PYTEST, VENV)
+    found = settings_from_ci({CI: workflow(*steps), "plugin/setup.py": ""}, PYTEST, VENV)
     assert found.setup.endswith("install -q -e plugin six")
 
 
-def test_a_gate_that_ci_narrows_is_said_to_be(follow, tmp_path):
-    found = follow({CI: workflow('pytest -m "not release"')}, PYTEST)
+def test_a_gate_that_ci_narrows_is_reported(settings_from_ci, tmp_path):
+    found = settings_from_ci({CI: workflow('pytest -m "not release"')}, PYTEST)
     assert narrowing(tmp_path, found.gates) == ['pytest -m "not release"']
     assert found.notes[0].endswith("in place of the one above")
 
 
-def test_gitlab_includes_by_a_glob(follow):
+def test_gitlab_includes_by_a_glob(settings_from_ci):
     files = {
         ".gitlab-ci.yml": f"include: [ci/*.yml, {'a' * 300}]",
         "ci/a.yml": "t:\n  script: [go test ./...]",
     }
-    assert commands(follow(files)) == [GO]
+    assert commands(settings_from_ci(files)) == [GO]
 
 
 @pytest.mark.parametrize(("first_line", "shell"), [("set -e", "bash "), ("#!/bin/sh", "")])
-def test_a_script_that_names_no_shell_gets_bash_as_in_ci(follow, first_line, shell):
+def test_a_script_that_names_no_shell_gets_bash_as_in_ci(settings_from_ci, first_line, shell):
     files = {CI: workflow("bin/build.sh", "pytest"), "bin/build.sh": f"{first_line}\ncp a{{.in,.out}}\n"}
-    assert commands(follow(files, PYTEST)) == [f"{shell}bin/build.sh && {PYTEST}"]
+    assert commands(settings_from_ci(files, PYTEST)) == [f"{shell}bin/build.sh && {PYTEST}"]
 
 
-def test_tsc_comes_with_the_package_typescript(follow):
+def test_tsc_comes_with_the_package_typescript(settings_from_ci):
     files = {CI: workflow("npx tsc --noEmit"), "package.json": '{"devDependencies": {"typescript": "5"}}'}
-    assert commands(follow(files)) == ["tsc --noEmit"]
+    assert commands(settings_from_ci(files)) == ["tsc --noEmit"]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crewline.crew.detect import detect
-from crewline.crew.detect.packages import needed
+from crewline.crew.detect.packages import dependencies_of
 from crewline.crew.detect.test_folders import untested_folders
 from crewline.model.globs import matches
 
@@ -280,4 +280,4 @@ def test_all_that_a_package_needs_is_found_even_in_a_cycle(needs):
     reached = {"a"}
     for _ in "abcdef":
         reached |= {each for folder in reached for each in needs.get(folder, [])}
-    assert sorted(needed("a", lambda folder: needs.get(folder, []))) == sorted(reached - {"a"})
+    assert sorted(dependencies_of("a", lambda folder: needs.get(folder, []))) == sorted(reached - {"a"})

@@ -1,29 +1,36 @@
-"""Works out a project's set-up and gates from its files. It runs none of them."""
+"""Works out a project's `setup` and gates from its manifests. It runs nothing.
+
+Each ecosystem has a module with a `detect` function, which `survey` calls for the root and for each project
+below it. `init` tries the result and writes it. A run with no crewline.yaml uses it directly.
+"""
 
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from crewline.crew.detect.project import ProjectFiles
-from crewline.crew.detect.survey import look_over
+from crewline.crew.detect.survey import survey_projects
 from crewline.model.acp_agents import ACP_AGENTS
 from crewline.model.crew import AGENT_CLIS
 from crewline.model.settings import Gate, Settings
 
 _SECRET_FILES = (".env", ".env.local", ".env.test")
+NO_TESTS_NOTE = "no tests found. Add a gate named test, or nothing will check that a change works."
 
 
 @dataclass(frozen=True)
 class Detected:
+    """The settings that a project's files suggest."""
+
     agents: list[str] = field(default_factory=list)
     """The agent CLIs on PATH, the preferred one first."""
     setup: str | None = None
     gates: list[Gate] = field(default_factory=list)
-    """The test gates come last, and only they have `tests` set or the name "test"."""
+    """The test gates come last. Only a test gate is named "test" or has `tests: true`."""
     could_carry: list[str] = field(default_factory=list)
     """Files that gates may need. They tend to hold secrets, so only a person adds them to `carry`."""
     notes: list[str] = field(default_factory=list)
-    """A line for each choice, with the file that it follows from."""
+    """What `init` prints: a line for each choice, with the file that it comes from."""
 
     def settings(self) -> Settings:
         return Settings(setup=self.setup, gates=self.gates)
@@ -35,16 +42,21 @@ def agent_clis() -> list[str]:
 
 
 def detect(root: Path, with_coverage: bool = False) -> Detected:
-    """Coverage may not work in this project, so it is only for a caller that tries the gates."""
+    """Detects the settings of the project in `root`.
+
+    Coverage may not work in the project, so only a caller that tries the gates should ask `with_coverage`.
+    """
     project, agents = ProjectFiles(root, with_coverage), agent_clis()
     notes = [_agent_note(agents)]
-    survey = look_over(project)
+    survey = survey_projects(project)
     notes += survey.notes
     if not any(gate.is_test for gate in survey.gates.values()):
-        notes.append("no tests found: add a gate named test, or nothing will check that a change works")
+        notes.append(NO_TESTS_NOTE)
     could_carry = [name for name in _SECRET_FILES if project.first(name)]
     notes += [
-        f"carry: {name} is left out, since agents could read it; add it if needed" for name in could_carry
+        f"carry: {name} is not copied into workspaces, since agents could read it. "
+        "If the gates need it, list it under `carry`."
+        for name in could_carry
     ]
     return Detected(
         agents=agents,

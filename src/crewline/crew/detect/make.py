@@ -2,12 +2,13 @@
 
 import re
 
-from crewline.crew.detect.project import Found, ProjectFiles
+from crewline.crew.detect.findings import Findings
+from crewline.crew.detect.project import ProjectFiles
 
 MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
 
 
-def detect(project: ProjectFiles) -> Found | None:
+def detect(project: ProjectFiles) -> Findings | None:
     makefile = project.first(*MAKEFILES)
     if makefile is None:
         return None
@@ -17,9 +18,9 @@ def detect(project: ProjectFiles) -> Found | None:
     def command(*names: str) -> str | None:
         return next((f"make {name}" for name in names if name in targets), None)
 
-    found = Found(makefile)
+    found = Findings(makefile)
     if lint := command("lint"):
-        found.gate("lint", lint, makefile, fix=command("lint-fix"))
+        found.add_gate("lint", lint, makefile, fix=command("lint-fix"))
     if test := command("test", "tests", "check"):
-        found.gate("test", test, makefile)
+        found.add_gate("test", test, makefile)
     return found

@@ -1,14 +1,14 @@
 """The packages of an npm, pnpm, Yarn or Bun workspace, and what they need of each other."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from crewline.crew.detect.packages import listed, needed
+from crewline.crew.detect.findings import in_folder
+from crewline.crew.detect.folders import joined, relative
+from crewline.crew.detect.packages import dependencies_of, listed
 from crewline.crew.detect.project import ProjectFiles, Table
-from crewline.crew.detect.tree import joined, relative
 from crewline.model.syntax.yamltext import parse
 
 _KINDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -16,7 +16,7 @@ _IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire|"extends":|"path":)[\s(]*[
 
 
 @dataclass(frozen=True)
-class Workspace:
+class NodeWorkspace:
     """A lone package is a workspace with no members."""
 
     project: ProjectFiles
@@ -45,6 +45,7 @@ class Workspace:
         return self.manifest(folder).at("scripts", name).text
 
     def needs(self, folder: str) -> Iterator[str]:
+        """The folders of the local packages that a package's manifest depends on."""
         for table in map(self.manifest(folder).at, _KINDS):
             for name in table.names:
                 version = table.at(name).text
@@ -55,11 +56,12 @@ class Workspace:
                     yield member
 
     def uses(self, folder: str) -> list[str]:
-        """Also what it imports without saying so, which hoisting and path aliases allow."""
+        """`needs`, plus what the package imports without declaring it, as hoisting and path aliases allow."""
         return [*self.needs(folder), *self._imports.get(folder, ())]
 
     @cached_property
     def _imports(self) -> dict[str, set[str]]:
+        """For each package, the folders that its sources import from."""
         found: dict[str, set[str]] = {}
         for file in self.project.tree.files if self.members else ():
             if re.search(r"\.([cm]?[jt]sx?|vue|svelte)$|tsconfig[^/]*\.json$", file):
@@ -69,6 +71,7 @@ class Workspace:
         return found
 
     def _resolved(self, file: str, target: str) -> str | None:
+        """The package or top-level folder that an import in `file` leads to."""
         if not target.startswith("."):
             return self._by_name.get("/".join(target.split("/")[: 2 if target.startswith("@") else 1]))
         path = joined(file, f"../{target}")
@@ -78,12 +81,13 @@ class Workspace:
         return top if slash and self.project.tree.has(top) else None  # helpers that the packages share
 
     def _owner(self, path: str) -> str:
+        """The innermost package that contains the path."""
         while path and path not in self._manifests:
             path = path.rpartition("/")[0]
         return path or "."
 
     def is_unbuilt(self, folder: str) -> bool:
-        """Importing it leads to a file that only a build makes."""
+        """Whether the package's entry point is a file that only a build makes."""
         manifest = self.manifest(folder)
         entries = _entries(manifest.at("exports")) or [manifest.at("main").text]
         tops = [joined(folder, joined(".", entry).split("/")[0]) for entry in entries if entry]
@@ -91,14 +95,18 @@ class Workspace:
         return any("*" not in top and not has(top) and not has(f"{top}.js") for top in tops)
 
     def imports_own_build(self, folder: str) -> bool:
+        """Whether the package's tests import its built output, and not its sources."""
         name = re.escape(self.manifest(folder).at("name").text or "?")
         own = rf"""(from|require\(|import\()\s*["']({name}(/[^"']*)?|(\.\./)+dist\b[^"']*|[./]*\.\./?)["']"""
         tests = self.project.tree.tests_in(folder, "node")
         return self.is_unbuilt(folder) and any(re.search(own, self.project.text(file)) for file in tests)
 
     def builds(self, folder: str, program: str, with_own: bool = False) -> str:
-        """What must come before its tests. Not in `setup`, which does not run again when the code changes."""
-        wanted = [each for each in needed(folder, self.needs) if self.is_unbuilt(each)]
+        """The builds that must run before a member's tests, as the start of a command.
+
+        They can't go in `setup`, which does not run again when the code changes.
+        """
+        wanted = [each for each in dependencies_of(folder, self.needs) if self.is_unbuilt(each)]
         own_steps = self.script(folder, "pretest") + self.script(folder, "test")
         if (with_own or self.imports_own_build(folder)) and not re.search(r"build|\btsc\b", own_steps):
             wanted.append(folder)
@@ -107,16 +115,19 @@ class Workspace:
         return self.build_steps(wanted, folder, program)
 
     def build_steps(self, wanted: list[str], folder: str, program: str) -> str:
-        """The start of a command that runs in `folder`."""
+        """The start of a command that runs in `folder` and first builds each of the `wanted` packages."""
         build = f"{program} run build"
         return "".join(
-            f"{build} && " if each == folder else f"(cd {shlex.quote(relative(each, folder))} && {build}) && "
-            for each in wanted
-            if self.script(each, "build")
+            f"{in_folder(relative(each, folder), build)} && " for each in wanted if self.script(each, "build")
         )
 
 
+def has_workspaces(project: ProjectFiles) -> bool:
+    return bool(project.first("pnpm-workspace.yaml") or project.json("package.json").at("workspaces"))
+
+
 def _entries(exports: Table) -> list[str]:
+    """The files that a manifest's `exports` names, except type declarations."""
     if exports.text:
         return [exports.text]
     return [entry for name in exports.names if name != "types" for entry in _entries(exports.at(name))]

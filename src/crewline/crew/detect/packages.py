@@ -1,22 +1,22 @@
-"""Which files a package's gates depend on."""
+"""What all kinds of workspace share: which folders are packages, and which files their gates depend on."""
 
 import re
 import shlex
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
+from crewline.crew.detect.folders import inside
 from crewline.crew.detect.project import ProjectFiles
-from crewline.crew.detect.tree import inside
 
-MOST_GATES = 20
+MAX_PACKAGE_GATES = 20
 """A workspace with more tested packages gets one gate for them all."""
 
 Needs = Callable[[str], Iterable[str]]
 """Gives the folders of the packages that one package depends on directly."""
 
 
-def needed(folder: str, needs: Needs) -> list[str]:
-    """All that a package depends on, each after its own dependencies."""
+def dependencies_of(folder: str, needs: Needs) -> list[str]:
+    """The folders that a package depends on, directly or not, each after its own dependencies."""
     seen, order = {folder}, []
     stack = [(folder, iter(sorted(needs(folder))))]
     while stack:
@@ -30,30 +30,34 @@ def needed(folder: str, needs: Needs) -> list[str]:
 
 
 def paths(project: ProjectFiles, folder: str, needs: Needs, shared: Iterable[str] = ()) -> list[str]:
-    """For a gate of the package in `folder`. `shared` are globs of names at the workspace's top."""
-    folders = [folder, *sorted(needed(folder, needs))]
-    outer = [each for each in folders if not any(_holds(other, each) for other in folders)]
+    """The `paths` of a package's gate: the package, those that it needs, and the shared files that exist.
+
+    `shared` are globs of names at the workspace's top.
+    """
+    folders = [folder, *sorted(dependencies_of(folder, needs))]
+    outer = [each for each in folders if not any(_contains(other, each) for other in folders)]
     names = {file.partition("/")[0] for file in project.tree.files}
-    there = [glob for glob in shared if any(fnmatchcase(name, glob) for name in names)]
-    return [*(f"{escaped(each)}/**" for each in outer), *there]
+    existing = [glob for glob in shared if any(fnmatchcase(name, glob) for name in names)]
+    return [*(f"{escaped(each)}/**" for each in outer), *existing]
 
 
-def in_each(folders: list[str], command: str) -> str:
-    """One command for many packages. It goes on after a failure, so that every test is reported."""
+def in_each_folder(folders: list[str], command: str) -> str:
+    """A command that runs `command` in each folder. It continues after a failure, to report every test."""
     loop = f'for each in {shlex.join(folders)}; do (cd "./$each" && {command}) || failed=1; done'
     return f'(failed=0; {loop}; exit "$failed")'
 
 
 def escaped(folder: str) -> str:
+    """The folder's name as a glob that matches only that name."""
     return re.sub(r"([\[\]*?\\]|^[!#])", r"\\\1", folder)
 
 
-def _holds(outer: str, folder: str) -> bool:
+def _contains(outer: str, folder: str) -> bool:
     return outer != folder and inside(folder, outer) and not folder.startswith("..")
 
 
 def listed(folders: Iterable[str], globs: Iterable[str]) -> list[str]:
-    """The folders that a workspace's globs name. One that starts with "!" takes some out."""
+    """The folders that a workspace's globs match. A glob that starts with "!" excludes."""
     patterns: dict[bool, list[str]] = {True: [], False: []}
     for glob in globs:
         patterns[glob.startswith("!")].append(_pattern(glob.removeprefix("!")))

@@ -1,6 +1,7 @@
 """Composer."""
 
-from crewline.crew.detect.project import JUNIT, Found, ProjectFiles, Table
+from crewline.crew.detect.findings import JUNIT, Findings
+from crewline.crew.detect.project import ProjectFiles, Table
 
 MANIFESTS = ("composer.json",)
 _LINTERS = (
@@ -30,13 +31,13 @@ _LINTERS = (
 )
 
 
-def detect(project: ProjectFiles) -> Found | None:
+def detect(project: ProjectFiles) -> Findings | None:
     if not project.first("composer.json"):
         return None
     manifest = project.json("composer.json")
     packages = manifest.at("require").names + manifest.at("require-dev").names
     tools = manifest.at("config", "bin-dir").text.rstrip("/") or "vendor/bin"
-    found = Found("composer.json", setup=["composer install --no-interaction --no-progress"])
+    found = Findings("composer.json", setup=["composer install --no-interaction --no-progress"])
     sources = manifest.at("repositories")
     sources_list = (
         [Table(each) for each in sources.value] if isinstance(sources.value, list) else sources.values
@@ -46,18 +47,17 @@ def detect(project: ProjectFiles) -> Found | None:
     ]
     for name, package, configs, run, fix in _LINTERS:
         if package in packages and (config := project.first(*configs)):
-            found.gate(name, f"{tools}/{run}", config, fix=fix and f"{tools}/{fix}")
+            found.add_gate(name, f"{tools}/{run}", config, fix=fix and f"{tools}/{fix}")
 
     config = project.first("phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
     if "pestphp/pest" in packages:
-        found.gate("test", f"{tools}/pest --log-junit {JUNIT}", "composer.json")
+        found.add_gate("test", f"{tools}/pest --log-junit {JUNIT}", "composer.json")
     elif "phpunit/phpunit" in packages:
         folder = "" if config else " tests"
-        found.gate("test", f"{tools}/phpunit --log-junit {JUNIT}{folder}", config or "composer.json")
+        found.add_gate("test", f"{tools}/phpunit --log-junit {JUNIT}{folder}", config or "composer.json")
     elif manifest.at("scripts", "test"):
-        found.gate("test", "composer run-script test", "composer.json")
-    if any(
-        gate.is_test for gate, _ in found.gates
-    ):  # its packages are split off for release, and tested here
-        found.claims = project.tree.folders_with("composer.json")
+        found.add_gate("test", "composer run-script test", "composer.json")
+    # A tested project's inner packages are only split off for release. Their tests run from here.
+    if any(gate.is_test for gate, _ in found.gates):
+        found.covered_folders = project.tree.folders_with("composer.json")
     return found

@@ -1,4 +1,8 @@
-"""The many places where a Python project says what its tests need."""
+"""Reads what a Python project's tests need installed.
+
+The first of these that exists is used: the extra, group or requirements file named `test`, `tests` or
+`testing`; the one named `dev`; tox's or Hatch's settings.
+"""
 
 import ast
 import configparser
@@ -25,8 +29,11 @@ Sets = Mapping[str, list[str]]
 
 
 @dataclass(frozen=True)
-class Needs:
+class PythonNeeds:
+    """What to install for one project's tests."""
+
     installable: bool
+    """The project itself can be installed with `pip install -e`."""
     extras: list[str]
     groups: list[str]
     poetry_groups: list[str]
@@ -44,10 +51,11 @@ class Needs:
 
 
 def name_of(requirement: str) -> str:
+    """A requirement's normalised package name."""
     return re.split(r"[^\w.-]", requirement.strip(), maxsplit=1)[0].lower().replace("_", "-")
 
 
-def declared(project: ProjectFiles) -> Needs:
+def declared(project: ProjectFiles) -> PythonNeeds:
     pyproject = project.toml("pyproject.toml")
     poetry = pyproject.at("tool", "poetry")
     extras = _setup_extras(project) | _sets(pyproject.at("project", "optional-dependencies"))
@@ -55,7 +63,7 @@ def declared(project: ProjectFiles) -> Needs:
     poetry_groups = {
         name: _poetry(poetry.at("group", name, "dependencies")) for name in poetry.at("group").names
     }
-    files = {name: _listed(project, name) for name in (*_FOR_TESTS, *_FOR_DEVELOPERS)}
+    files = {name: _requirements_files(project, name) for name in (*_FOR_TESTS, *_FOR_DEVELOPERS)}
 
     # A "dev" set often brings documentation and release tools, so it is only the fallback.
     for_tests = any(
@@ -82,7 +90,7 @@ def declared(project: ProjectFiles) -> Needs:
     if not installable:
         loose += pyproject.at("project", "dependencies").texts + _poetry(poetry.at("dependencies"))
         loose += [requirement for name in chosen(extras) for requirement in extras[name]]
-    return Needs(
+    return PythonNeeds(
         installable=installable,
         extras=chosen(extras),
         groups=chosen(groups),
@@ -95,7 +103,7 @@ def declared(project: ProjectFiles) -> Needs:
 
 
 def _is_application(project: ProjectFiles, pyproject: Table) -> bool:
-    """It lists dependencies, but is not meant to be built, and a build would fail or guess."""
+    """Whether the project only lists dependencies and is not meant to be built."""
     switches = (pyproject.at("tool", "uv", "package"), pyproject.at("tool", "poetry", "package-mode"))
     if any(switch.value is False for switch in switches):
         return True
@@ -107,12 +115,12 @@ def _sets(table: Table) -> dict[str, list[str]]:
     return {name: table.at(name).texts for name in table.names}
 
 
-def _listed(project: ProjectFiles, name: str) -> list[str]:
+def _requirements_files(project: ProjectFiles, name: str) -> list[str]:
     return [file for pattern in _FILES if (file := project.first(pattern.format(name)))]
 
 
 def _poetry(table: Table) -> list[str]:
-    """As pip requirements. A constraint in Poetry's own notation is kept only as its lower bound."""
+    """Poetry's dependencies as pip requirements. Of a `^` or `~` constraint, only the lower bound is kept."""
     found = []
     for name in table.names:
         entry = table.at(name)
@@ -126,9 +134,9 @@ def _poetry(table: Table) -> list[str]:
 
 
 def _setup_extras(project: ProjectFiles) -> dict[str, list[str]]:
-    """From setup.cfg, and from setup.py where they are written out. setup.py is never run."""
+    """The extras in setup.cfg, and those written as literals in setup.py, which is never run."""
     extras = {
-        name: _plain(text.splitlines())
+        name: _requirements(text.splitlines())
         for name, text in _ini(project, "setup.cfg", "options.extras_require").items()
     }
     try:
@@ -146,12 +154,12 @@ def _setup_extras(project: ProjectFiles) -> dict[str, list[str]]:
     for node in ast.walk(tree):
         if isinstance(node, ast.keyword) and node.arg == "extras_require":
             table = assigned.get(node.value.id) if isinstance(node.value, ast.Name) else node.value
-            for key, value in (
-                zip(table.keys, table.values, strict=True) if isinstance(table, ast.Dict) else ()
-            ):
+            if not isinstance(table, ast.Dict):
+                continue
+            for key, value in zip(table.keys, table.values, strict=True):
                 if isinstance(key, ast.Constant):
                     texts = (str(item.value) for item in ast.walk(value) if isinstance(item, ast.Constant))
-                    extras[str(key.value)] = _plain(texts)
+                    extras[str(key.value)] = _requirements(texts)
     return extras
 
 
@@ -162,10 +170,10 @@ def _from_runners(project: ProjectFiles, pyproject: Table) -> list[str]:
     listed += pyproject.at("tool", "tox", "env_run_base", "deps").texts
     for name in ("hatch-test", "test", "default"):
         listed += hatch.at(name, "dependencies").texts + hatch.at(name, "extra-dependencies").texts
-    return _plain(listed)
+    return _requirements(listed)
 
 
-def _plain(lines: Iterable[str]) -> list[str]:
+def _requirements(lines: Iterable[str]) -> list[str]:
     """The lines that are requirements, with none of tox's conditions or substitutions."""
     bare = (line.partition("#")[0].strip() for line in lines)
     return [line for line in bare if re.fullmatch(r"[A-Za-z0-9][^:{}]*", line)]

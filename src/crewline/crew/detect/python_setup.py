@@ -6,10 +6,11 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crewline.crew.detect.packages import needed
-from crewline.crew.detect.project import Found, ProjectFiles
-from crewline.crew.detect.python_needs import Needs, declared, name_of
-from crewline.crew.detect.python_workspace import Workspace
+from crewline.crew.detect.findings import Findings
+from crewline.crew.detect.packages import dependencies_of
+from crewline.crew.detect.project import ProjectFiles
+from crewline.crew.detect.python_needs import PythonNeeds, declared, name_of
+from crewline.crew.detect.python_workspace import PythonWorkspace
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt")
 _VENV = "python3 -m venv .venv"
@@ -17,12 +18,15 @@ _PIP = ".venv/bin/python -m pip install -q"
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Install:
+    """Everything that one `setup` must install."""
+
     project: ProjectFiles
-    needs: Needs
+    needs: PythonNeeds
     tools: list[str]
-    members: dict[str, Needs]
-    """Those of its workspace, by folder."""
+    """The programs that the gates run."""
+    members: dict[str, PythonNeeds]
+    """What each member of its workspace needs, by folder."""
     local: list[str]
     """The folders of the other projects that it needs."""
 
@@ -33,21 +37,22 @@ class _Plan:
         return [stated.get(tool, tool) for tool in self.tools if tool not in present]
 
 
-def add_setup(workspace: Workspace, found: Found, tools: list[str]) -> None:
+def add_setup(workspace: PythonWorkspace, found: Findings, tools: list[str]) -> None:
+    """Sets `found.setup`. It uses uv or Poetry if that has a lock file and is on PATH, and otherwise pip."""
     project = workspace.project
     members = {each: declared(project.under(each)) for each in workspace.members}
-    local = [each for each in needed(".", workspace.needs) if each not in members]
-    plan = _Plan(project, declared(project), tools, members, local)
+    local = [each for each in dependencies_of(".", workspace.needs) if each not in members]
+    plan = _Install(project, declared(project), tools, members, local)
     for program, steps in (("uv", _uv), ("poetry", _poetry)):
         if lock := project.first(f"{program}.lock"):
             if shutil.which(program):
                 found.source, found.setup = lock, steps(plan)
                 return
-            found.remarks.append(f"{lock} is not used, since {program} is not on PATH: pip installs instead")
+            found.remarks.append(f"{lock} is not used, since {program} is not on PATH. pip is used instead.")
     found.setup = _pip(plan)
 
 
-def _uv(plan: _Plan) -> list[str]:
+def _uv(plan: _Install) -> list[str]:
     # --frozen, because a rewritten lock file would end up in a task's commit.
     sync = ["uv", "sync", "-q", "--frozen"]
     if plan.project.toml("pyproject.toml").at("tool", "uv", "workspace"):
@@ -55,12 +60,12 @@ def _uv(plan: _Plan) -> list[str]:
     everyone = [plan.needs, *plan.members.values()]
     sync += dict.fromkeys(f"--extra={extra}" for needs in everyone for extra in needs.extras)
     sync += dict.fromkeys(f"--group={group}" for needs in everyone for group in needs.groups)
-    # Asking for a tool that the lock file has already brought changes nothing.
+    # If the lock file already has a tool, asking for it again changes nothing.
     more = [*plan.needs.file_arguments, *plan.missing()]
     return [shlex.join(sync), *([f"uv pip install -q -p .venv {shlex.join(more)}"] if more else [])]
 
 
-def _poetry(plan: _Plan) -> list[str]:
+def _poetry(plan: _Install) -> list[str]:
     install = ["poetry", "install", "-q", "--no-interaction"]
     install += [f"--extras={extra}" for extra in plan.needs.extras]
     install += [f"--with={group}" for group in (*plan.needs.groups, *plan.needs.poetry_groups)]
@@ -70,7 +75,7 @@ def _poetry(plan: _Plan) -> list[str]:
     return steps + ([f"{_PIP} {shlex.join(more)}"] if more else [])
 
 
-def _pip(plan: _Plan) -> list[str]:
+def _pip(plan: _Install) -> list[str]:
     needs, steps = plan.needs, [_VENV]
     if any(each.groups for each in [needs, *plan.members.values()]):
         steps.append(f"{_PIP} 'pip>=25.1'")  # the first with --group
@@ -85,17 +90,18 @@ def _pip(plan: _Plan) -> list[str]:
     if wanted:
         steps.append(f"{_PIP} {shlex.join(wanted)}")
     if needs.installable:
-        # Last and apart: a tool may depend on this very project, and must not replace it with a release.
+        # Installed last and alone: a tool may depend on this project, and pip could replace it with a
+        # release.
         steps.append(f"{_version(plan.project)}{_PIP} -e {shlex.quote(_target('.', needs))}")
     return steps
 
 
-def _target(folder: str, needs: Needs) -> str:
+def _target(folder: str, needs: PythonNeeds) -> str:
     return f"{folder}[{','.join(needs.extras)}]" if needs.extras else folder
 
 
 def _version(project: ProjectFiles) -> str:
-    """An unpacked source package has no tags to take its version from."""
+    """The variable that gives the version to an unpacked source package, which has no git tags. Or ""."""
     from_git = re.search(
         r"setuptools.scm|hatch.vcs", project.text("pyproject.toml") + project.text("setup.py")
     )

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from crewline.crew.detect.folders import joined
 from crewline.crew.detect.packages import listed
 from crewline.crew.detect.project import ProjectFiles
 from crewline.crew.detect.python_needs import declared, name_of
-from crewline.crew.detect.tree import joined
 
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import) (\w+)")
 
 
 @dataclass(frozen=True)
-class Workspace:
+class PythonWorkspace:
     """A lone project is a workspace with no members."""
 
     project: ProjectFiles
@@ -35,6 +35,7 @@ class Workspace:
         return {}
 
     def needs(self, folder: str) -> list[str]:
+        """The folders of the local projects that the project in `folder` depends on."""
         if folder not in self._known:
             self._known[folder] = list(self._needs(folder))
         return self._known[folder]
@@ -47,7 +48,7 @@ class Workspace:
         if folder in self.members:  # they share one environment, so an import works with no requirement
             sources = (package.text(file) for file in package.tree.files if file.endswith(".py"))
             imported = {name for text in sources for name in _IMPORT.findall(text)}
-            is_root_code = declared(self.project).installable  # else its name is only a namespace's
+            is_root_code = declared(self.project).installable  # otherwise the root's name is only a namespace
             names += [name for name in imported if is_root_code or self._by_name.get(_bare(name)) != "."]
         yield from (self._by_name[name] for name in map(_bare, set(names)) if name and name in self._by_name)
         poetry = manifest.at("tool", "poetry")

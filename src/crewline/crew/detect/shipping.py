@@ -1,4 +1,4 @@
-"""Takes out of the detected settings what would publish or push when it is tried."""
+"""Removes detected commands that would publish or push, before `init` tries them."""
 
 import re
 from dataclasses import replace
@@ -11,10 +11,10 @@ from crewline.model.text import headline, typed
 
 def without_shipping(root: Path, found: Detected) -> Detected:
     notes, steps, gates = found.notes, [], []
-    # A step in brackets is kept whole.
+    # Splits at `&&`, but keeps a step in brackets whole.
     for step in re.findall(r"((?:\([^()]*\)|.)+?)(?: && |$)", found.setup or "", re.DOTALL):
         if reason := hazard_in(root, step, ".", only_shipping=True):
-            notes = [*notes, f"Left out of setup, and not run: {headline(step, 80)} ({reason})."]
+            notes = [*notes, f"Left out of `setup`, and not run: {headline(step, 80)} ({reason})."]
         else:
             steps.append(step)
     for gate in found.gates:

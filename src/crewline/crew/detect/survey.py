@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from crewline.crew.detect import go, gradle, make, maven, node, php, precommit, python, python_setup, rust
+from crewline.crew.detect.findings import Findings, Member, within
+from crewline.crew.detect.folders import is_auxiliary, joined
 from crewline.crew.detect.packages import escaped
-from crewline.crew.detect.project import Found, Member, ProjectFiles, within
-from crewline.crew.detect.tree import is_aside, joined
+from crewline.crew.detect.project import ProjectFiles
 from crewline.model.errors import BadInput
 from crewline.model.settings import Gate
 from crewline.model.text import some
 
-_Look = Callable[[ProjectFiles], Found | None]
-_ECOSYSTEMS: dict[str, tuple[_Look, tuple[str, ...]]] = {
-    # how to look at a folder, and the files that make a folder below the root worth a look
+_Detector = Callable[[ProjectFiles], Findings | None]
+_ECOSYSTEMS: dict[str, tuple[_Detector, tuple[str, ...]]] = {
+    # the detector, and the manifests that make a subfolder a project
     "python": (python.detect, python_setup.MANIFESTS),
     "node": (node.detect, node.MANIFESTS),
     "go": (go.detect, ()),  # it finds its modules at any depth
@@ -25,18 +26,20 @@ _ECOSYSTEMS: dict[str, tuple[_Look, tuple[str, ...]]] = {
     "make": (make.detect, ()),
     "pre-commit": (precommit.detect, ()),
 }
-_MOST_PROJECTS = 20
-"""Of one language. Each is installed in every workspace."""
+_MAX_PROJECTS = 20
+"""The limit for one ecosystem, since every project is installed in every workspace."""
 
 
 @dataclass
-class Survey:
+class ProjectSurvey:
+    """The set-up steps, gates and notes of all projects."""
+
     setup: list[str] = field(default_factory=list)
     gates: dict[str, Gate] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def take(self, ecosystem: str, package: Member, folder: str) -> None:
-        """`folder` is where its commands run."""
+    def add(self, ecosystem: str, package: Member, folder: str) -> None:
+        """Adds a project's or a package's findings. `folder` is where its commands run."""
         found = package.found
         if steps := within(folder, found.setup):
             self.setup += steps
@@ -55,6 +58,7 @@ class Survey:
         self.notes += found.remarks
 
     def _name(self, kind: str, folder: str, ecosystem: str) -> str:
+        """The first unused name among, for example, `test-api`, `test-apps-api`, `test-apps-api-python`."""
         short, long = (re.sub(r"[^\w.]+", "-", each) for each in (folder.rpartition("/")[2], folder))
         names = [kind] if folder == "." else [f"{kind}-{short}", f"{kind}-{long}"]
         names.append(f"{names[-1]}-{ecosystem}")
@@ -62,58 +66,66 @@ class Survey:
         return next(name for name in names if name not in self.gates)
 
 
-def look_over(root: ProjectFiles) -> Survey:
-    survey = Survey()
-    wrapped: set[str] = set()  # make's targets mostly call the other tools, so they only fill gaps
+def survey_projects(root: ProjectFiles) -> ProjectSurvey:
+    survey = ProjectSurvey()
+    # A Makefile's targets mostly call the other tools, so they are used only for gates that are missing.
+    gates_found: set[str] = set()
     makefile = root.text(root.first(*make.MAKEFILES) or "Makefile")
-    for ecosystem, (look, manifests) in _ECOSYSTEMS.items():
-        for folder, found in _projects(root, look, manifests, survey.notes):
+    for ecosystem, (detector, manifests) in _ECOSYSTEMS.items():
+        for folder, found in _projects(root, detector, manifests, survey.notes):
             if ecosystem == "make":
-                found.gates = [each for each in found.gates if each[0].name not in wrapped]
+                found.gates = [each for each in found.gates if each[0].name not in gates_found]
             is_at_root = folder == "." and root.first(found.source)
             for place, each in [(".", found), *((member.folder, member.found) for member in found.members)]:
                 if is_at_root or joined(folder, place).split("/")[0] in makefile:
-                    wrapped.update(gate.name for gate, _ in each.gates)
+                    gates_found.update(gate.name for gate, _ in each.gates)
             whole = [f"{escaped(each)}/**" for each in [".", *found.needs]]
-            survey.take(ecosystem, Member(folder, found, _rooted(folder, whole), True), folder)
+            survey.add(ecosystem, Member(folder, found, _rooted(folder, whole), True), folder)
             for member in found.members:
                 place = joined(folder, member.folder)
                 moved = Member(place, member.found, _rooted(folder, member.paths), member.runs_there)
-                survey.take(ecosystem, moved, place if member.runs_there else folder)
+                survey.add(ecosystem, moved, place if member.runs_there else folder)
     return survey
 
 
 def _projects(
-    root: ProjectFiles, look: _Look, manifests: tuple[str, ...], notes: list[str]
-) -> Iterator[tuple[str, Found]]:
-    """The root's own, and those below that are no part of another."""
-    claimed, taken, left = {"."}, 0, []
-    if found := look(root):
-        claimed.update(found.claims)
+    root: ProjectFiles, detector: _Detector, manifests: tuple[str, ...], notes: list[str]
+) -> Iterator[tuple[str, Findings]]:
+    """Yields the root's project, and each project below it that has gates and is not part of another."""
+    claimed, count, over_limit = {"."}, 0, []
+    if found := detector(root):
+        claimed.update(found.covered_folders)
         yield ".", found
     for folder in root.tree.folders_with(*manifests):
-        if folder in claimed or is_aside(folder):
+        if folder in claimed or is_auxiliary(folder):
             continue
         try:
-            found = look(root.under(folder))
+            found = detector(root.under(folder))
         except BadInput as error:
             notes.append(f"{folder} is left out: {error}")
             continue
         if found is None:
             continue
-        claimed.update(joined(folder, each) for each in found.claims)
+        claimed.update(joined(folder, each) for each in found.covered_folders)
         if not found.gates and not any(member.found.gates for member in found.members):
             notes += found.remarks
-        elif (taken := taken + 1) > _MOST_PROJECTS:
-            left.append(folder)
+        elif (count := count + 1) > _MAX_PROJECTS:
+            over_limit.append(folder)
         else:
             yield folder, found
-    if left:
-        notes.append(f"too many projects to install them all, so these get no gate: {some(left)}")
+    if over_limit:
+        notes.append(
+            f"there are over {_MAX_PROJECTS} projects of one kind, so these get no gate: {some(over_limit)}. "
+            "Add `setup` and gates for those that you need."
+        )
 
 
 def _rooted(folder: str, globs: list[str]) -> list[str]:
-    """None at all, so that the gate always runs, if it depends on the whole root or on something outside."""
+    """A project's globs, written from the root.
+
+    The result is empty, so that the gate always runs, if it depends on the whole root or on something
+    outside.
+    """
     moved = [joined(escaped(folder), glob) for glob in globs]
     if any(glob == "**" or glob.startswith(("../", "/")) for glob in moved):
         return []

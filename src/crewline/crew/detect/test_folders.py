@@ -7,9 +7,10 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from crewline.crew.detect import node_scripts
+from crewline.crew.detect.folders import inside, joined, nearest, relative
 from crewline.crew.detect.project import ProjectFiles
 from crewline.crew.detect.python import testpaths
-from crewline.crew.detect.tree import Tree, inside, joined, nearest, relative
+from crewline.crew.detect.tree import FileTree
 from crewline.model.settings import Gate
 from crewline.model.text import typed
 
@@ -32,11 +33,15 @@ _MANIFESTS = {"node": "package.json", "go": "go.mod"}
 _TAKES_A_FILE = re.compile(
     r"-[cr]|--(config|require|import|loader|file|\S*([dD]ir|[iI]gnore|exclude|etup|eporter)\w*)"
 )
+"""A Node runner's options whose value is a path, but not one of tests."""
 _TEST_FOLDER = re.compile(r"(.*?(?:^|/)(?:tests?|__tests__|spec|e2e))/")
+_LEADING_VARIABLE = re.compile(r'^\w+="(\\.|[^"\\])*" ')
 
 
 @dataclass(frozen=True)
-class _Run:
+class _TestCommand:
+    """A test command, and the folder in which it runs."""
+
     folder: str
     command: str
     languages: list[str]
@@ -44,31 +49,33 @@ class _Run:
 
 
 def untested_folders(root: Path, gates: Sequence[Gate]) -> list[str]:
-    """Folders, or single files, of tracked tests that no gate runs. In doubt, a gate runs them."""
-    tree = Tree(root)
-    runs = [run for gate in gates if gate.is_test for run in _runs(root, gate)]
+    """The folders, or single files, of tracked tests that no gate runs. If unsure, they count as run."""
+    tree = FileTree(root)
+    runs = [run for gate in gates if gate.is_test for run in _test_commands(root, gate)]
     packages = {language: tree.folders_with(name) for language, name in _MANIFESTS.items()}
 
     def is_run(file: str, language: str) -> bool:
         package = nearest(joined(file, ".."), packages.get(language, []))
         return any(_covers(root, run, file, language, package) for run in runs)
 
-    # A page's scripts, in a project of another language, are no tests.
+    # With no package.json, JavaScript files are a web page's scripts, whatever their names.
     tests = {file: each for file, each in tree.tests.items() if each != "node" or packages["node"]}
     ran = {file for file, language in tests.items() if is_run(file, language)}
-    entered = {(joined(file, ".."), tests[file]) for file in ran}
+    partly_run = {(joined(file, ".."), tests[file]) for file in ran}
     above = {(str(each), tests[file]) for file in ran for each in PurePosixPath(file).parents}
-    left = set()
+    # A file is named itself if its folder is partly run. Otherwise its widest untested folder is named.
+    untested = set()
     for file in tests.keys() - ran:
         folder, top = joined(file, ".."), _TEST_FOLDER.match(file)
-        if (folder, tests[file]) in entered:
-            left.add(file)
+        if (folder, tests[file]) in partly_run:
+            untested.add(file)
         else:
-            left.add(top[1] if top and (top[1], tests[file]) not in above else folder)
-    return sorted(each for each in left if nearest(each, left - {each, "."}) is None)
+            untested.add(top[1] if top and (top[1], tests[file]) not in above else folder)
+    return sorted(each for each in untested if nearest(each, untested - {each, "."}) is None)
 
 
-def _runs(root: Path, gate: Gate) -> Iterator[_Run]:
+def _test_commands(root: Path, gate: Gate) -> Iterator[_TestCommand]:
+    """The gate's test commands, without the builds and the `cd` in front of them."""
     folder, command = joined(".", gate.dir or "."), typed(gate.run)
     command = re.sub(r"\(cd [^()]* run build\) && |^[\w ]+ run build && ", "", command)
     if moved := re.match(r"\(?cd ([\w./-]+) *(?:&&|;)(.*)", command, re.DOTALL):
@@ -80,12 +87,13 @@ def _runs(root: Path, gate: Gate) -> Iterator[_Run]:
     languages = [name for name, runner in _RUNNERS.items() if re.search(rf"\b({runner})\b", text)]
     if loop := re.match(r"(?:\(failed=0; )?for \w+ in ([^;]*);", command):
         for each in node_scripts.words(loop[1]):
-            yield _Run(joined(folder, each), "", languages)
+            yield _TestCommand(joined(folder, each), "", languages)
     else:
-        yield _Run(folder, command, languages)
+        yield _TestCommand(folder, command, languages)
 
 
-def _covers(root: Path, run: _Run, file: str, language: str, package: str | None) -> bool:
+def _covers(root: Path, run: _TestCommand, file: str, language: str, package: str | None) -> bool:
+    """Whether the command runs this test file. `package` is the Node or Go package that contains the file."""
     if not inside(file, run.folder) or (run.languages and language not in run.languages):
         return False
     project, file = ProjectFiles(root / run.folder), relative(file, run.folder)
@@ -98,14 +106,14 @@ def _covers(root: Path, run: _Run, file: str, language: str, package: str | None
     package = relative(package, run.folder)
     if language == "go":
         return f"./{package}/" in run.command
-    command = re.sub(r'^\w+="(\\.|[^"\\])*" ', "", run.command)
+    command = _LEADING_VARIABLE.sub("", run.command)
     steps = node_scripts.commands(project.json("package.json"), command)
     return node_scripts.reaches(project, steps, package)
 
 
 def _node_collects(project: ProjectFiles, command: str, file: str) -> bool:
-    """False only if each runner is given places, and none of them has this file."""
-    command = re.sub(r'^\w+="(\\.|[^"\\])*" ', "", command)
+    """False only if every runner is given paths, and none of the paths contains this file."""
+    command = _LEADING_VARIABLE.sub("", command)
     steps = node_scripts.commands(project.json("package.json"), command)
     places: list[str] = []
     for step in steps:

@@ -10,22 +10,22 @@ from crewline.model.settings import Gate
 
 _GIT = [
     "git:",
-    "  # The developer words each commit's subject in the style of this repository's history.",
+    "  # The developer agent writes each commit's subject in the style of this repository's history.",
     '  subject: "{{ subject }}"',
     '  # branch: "feat/{{ slug }}"',
 ]
 _OWN_BACKEND = [
-    "# The agent for every role that names none. Unset, each person's own settings choose it.",
+    "# The agent for every role that names no backend. While it is unset, your personal settings choose it.",
     "# backend: claude",
 ]
-_REVIEW = ["# One reviewer for a small change, two for a large or weighty one.", "review: auto"]
+_REVIEW = ["# One reviewer for a small change, two for a large or risky one.", "review: auto"]
 CHEAPER = {
     "claude": "{model: sonnet}",
     "codex": "{effort: low}",
     "opencode": "{model: PROVIDER/MODEL}",
     **dict.fromkeys(ACP_AGENTS, "{model: MODEL}"),
 }
-"""For the tier `junior`. Only claude has names for its models that outlast their releases."""
+"""The suggestion for the tier `junior`, by backend. Only Claude has model names that outlast a release."""
 
 
 def render_settings(
@@ -44,7 +44,7 @@ def render_settings(
     ]
     if sandbox_none:
         sections.append(
-            ["# Agents get a shell with no prompts and no sandbox, with your rights.", "sandbox: none"]
+            ["# Agents get a shell with your rights: no sandbox, and no permission prompts.", "sandbox: none"]
         )
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
@@ -53,7 +53,7 @@ def _backend(agents: list[str]) -> list[str]:
     if not agents:
         return ["# No agent CLI was on PATH. Install claude, codex or opencode.", "# backend: claude"]
     others = f" Also found: {', '.join(agents[1:])}." if agents[1:] else ""
-    return [f"# The agent for every role that names none.{others}", f"backend: {agents[0]}"]
+    return [f"# The agent for every role that names no backend.{others}", f"backend: {agents[0]}"]
 
 
 def _tiers(agents: list[str]) -> list[str]:
@@ -64,7 +64,9 @@ def _tiers(agents: list[str]) -> list[str]:
 
 
 def _setup(setup: str | None) -> list[str]:
-    comment = "# Prepares each workspace, a fresh copy of the repository with no ignored files."
+    comment = (
+        "# Installs dependencies in each workspace: a fresh copy of the repository, with no ignored files."
+    )
     if setup is None:
         return [comment, "# setup: ./install-dependencies"]
     steps = setup.split(" && ")
@@ -75,7 +77,7 @@ def _setup(setup: str | None) -> list[str]:
 
 
 def _carry(files: list[str]) -> list[str]:
-    comment = "# Ignored files to copy into each workspace. Agents can read them."
+    comment = "# Git-ignored files to copy into each workspace. Agents can read them."
     return [comment, f"# carry: {_yaml(files)}"] if files else []
 
 
@@ -83,7 +85,7 @@ def _gates(gates: list[Gate], red: set[str]) -> list[str]:
     lines = ["# Commands that must all pass before a task lands.", "gates:"]
     if not gates:
         lines += [
-            "  # None was found. Add the command that runs your tests:",
+            "  # No check was found. Add the command that runs your tests:",
             "  # - {name: test, run: make test}",
         ]
     for gate in gates:
@@ -94,18 +96,16 @@ def _gates(gates: list[Gate], red: set[str]) -> list[str]:
             entry.append(f"  dir: {_yaml(gate.dir)}")
         if gate.paths:
             entry.append(f"  paths: {_yaml(gate.paths)}")
-        if gate.serial:
-            entry.append("  serial: true")
         if gate.tests is not None:
             entry.append(f"  tests: {str(gate.tests).lower()}")
         if gate.name in red:
-            lines.append("  # This one already fails in a fresh workspace. Once it passes, uncomment it.")
+            lines.append("  # This gate already fails in a fresh workspace. Once it passes, uncomment it.")
         lines += [f"  # {line}" if gate.name in red else f"  {line}" for line in entry]
     return lines
 
 
 def _yaml(value: Command) -> str:
-    """With no more quoting than it needs."""
+    """The value as YAML, with no more quoting than it needs."""
     if isinstance(value, list):
         return f"[{', '.join(item if re.fullmatch(r'[.a-z/]+', item) else _quoted(item) for item in value)}]"
     plain = re.fullmatch(r"[\w./][ -~]*", value, re.ASCII) and not re.search(r": | #|[: ]$", value)

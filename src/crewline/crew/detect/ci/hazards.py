@@ -1,4 +1,8 @@
-"""Commands that are never taken, whether they stand in a step or in a script that it starts."""
+"""Finds commands that `init` must never run, in a step or in any script that the step starts.
+
+A hazard is publishing, deploying, pushing, `sudo`, Docker, a download or an install outside the workspace. It
+is recognised from a command's text alone, so what `node build.js` does is not seen.
+"""
 
 import posixpath
 import re
@@ -7,23 +11,28 @@ from pathlib import Path
 
 from crewline.crew.detect.ci.installs import is_install
 from crewline.crew.detect.ci.scripts import install_hooks, script_of
-from crewline.crew.detect.ci.shell import Call, calls, is_inside
+from crewline.crew.detect.ci.shell import ShellCommand, commands_in, is_inside
 from crewline.crew.detect.ci.steps import DEPLOYS
 from crewline.crew.detect.ci.tools import use_of
 from crewline.crew.detect.project import ProjectFiles
 
-_DEEPEST = 8
+_MAX_DEPTH = 8
 _PUSHES = "it pushes"
 _UNRESOLVED = "it starts a script that can't be found, so what it does is not known"
-_WRAPPER = re.compile(r"(sh )?(\S*/)?(mvnw?|gradlew?)( |$)")
-_PACKAGE = re.compile(r" (-pl|--filter|--workspace)[ =]\S+| :\S*:")
-"""Chooses a package, which may have any name."""
+_MAVEN_OR_GRADLE = re.compile(r"(sh )?(\S*/)?(mvnw?|gradlew?)( |$)")
+_PACKAGE_CHOICE = re.compile(r" (-pl|--filter|--workspace)[ =]\S+| :\S*:")
+"""The arguments that choose a package. They are ignored, since a package may be named `deploy`."""
 _SHIPPING_NAME = re.compile(r"(?<![a-z])(deploy|publish|and.(release|upload))(?![a-z])")
-_STARTED = re.compile(
+"""The name of a script that publishes or deploys."""
+_NAMED_SCRIPT = re.compile(
     r"\b(?:make|(?:npm|pnpm|yarn|bun)(?: run)?) [\w:.-]+|(?<![\w.])(?:ba)?sh(?: -[abd-z]+)* \w[\w./-]*"
     r"|[\w./-]+\.sh\b|(?<![\w./])\./[\w./-]+"
 )
-_BY_VARIABLE = re.compile(r"""((ba)?sh( -\w+)* |source |\. |exec )?"?\$(\(.*?\)|\S*?)"?/(?!\S*\bbin/|bin/)""")
+"""A Make target, package script or shell script that is named in the middle of a command."""
+_PATH_FROM_VARIABLE = re.compile(
+    r"""((ba)?sh( -\w+)* |source |\. |exec )?"?\$(\(.*?\)|\S*?)"?/(?!\S*\bbin/|bin/)"""
+)
+"""A script whose path starts with a variable, such as `"$HERE/ship"`."""
 _HAZARDS = {
     "it needs sudo": r"\b(sudo|doas)\s",
     _PUSHES: r"\bgit\b.*\spush\b",
@@ -39,22 +48,29 @@ _HAZARDS = {
     "it needs Docker": r"(^|\s)(docker|docker-compose|podman)\s",
     "it calls a server": r"(^|[\s(])(curl|wget)\s",
 }
+"""The pattern of each hazard, by the reason that the user is shown."""
 
 
-def hazard(root: Path, call: Call, depth: int = 0, *, only_shipping: bool = False) -> str:
-    """Why this must not be run, or nothing. `only_shipping` asks only whether it publishes or pushes."""
-    bare = call.bare()
-    is_wrapper = _WRAPPER.match(str(bare))
-    # A check's or an install's arguments are names, such as the marker in `pytest -m "not release"`.
-    has_names = call.is_plain and not is_wrapper and (use_of(root, bare) or is_install(bare))
+def hazard(root: Path, command: ShellCommand, depth: int = 0, *, only_shipping: bool = False) -> str:
+    """Why the command must not be run, or an empty string.
+
+    With `only_shipping`, only publishing, deploying and pushing count.
+    """
+    bare = command.bare()
+    is_wrapper = _MAVEN_OR_GRADLE.match(str(bare))
+    # The arguments of a check or an install are only names, as "release" is in `pytest -m "not release"`.
+    has_only_names = command.is_plain and not is_wrapper and (use_of(root, bare) or is_install(bare))
     for reason, pattern in _HAZARDS.items():
-        is_asked = reason in (_PUSHES, DEPLOYS) or not only_shipping
-        line = str(call) if reason != DEPLOYS else "" if has_names else _PACKAGE.sub(" ", str(call))
-        if is_asked and re.search(pattern, line):
+        if only_shipping and reason not in (_PUSHES, DEPLOYS):
+            continue
+        if reason == DEPLOYS and has_only_names:
+            continue
+        line = _PACKAGE_CHOICE.sub(" ", str(command)) if reason == DEPLOYS else str(command)
+        if re.search(pattern, line):
             return reason
-    if is_wrapper and call.is_plain and only_shipping:
-        return ""  # its tasks say what it does
-    if depth > _DEEPEST:
+    if is_wrapper and command.is_plain and only_shipping:
+        return ""  # the arguments of mvnw or gradlew say what it does, so its script is not read
+    if depth > _MAX_DEPTH:
         return "" if only_shipping else "its scripts call each other too deeply"
     for hook in install_hooks(root, bare):
         if reason := hazard(root, hook, depth + 3, only_shipping=True):
@@ -62,38 +78,43 @@ def hazard(root: Path, call: Call, depth: int = 0, *, only_shipping: bool = Fals
     if script := script_of(root, bare):
         if _SHIPPING_NAME.search(script.name):
             return DEPLOYS
-        inner = script.calls
+        inner = script.commands
     else:
-        inner = list(_among_words(root, call))
-        if not only_shipping and (reason := _unknown(root, call)):
+        inner = list(_scripts_named_in(root, command))
+        if not only_shipping and (reason := _unreadable_script(root, command)):
             return reason
-    each = (hazard(root, each, depth + 1, only_shipping=only_shipping) for each in inner)
-    return next(filter(None, each), "")
+    reasons = (hazard(root, each, depth + 1, only_shipping=only_shipping) for each in inner)
+    return next(filter(None, reasons), "")
 
 
-def _unknown(root: Path, call: Call) -> str:
-    if call.words[0] == "make":
+def _unreadable_script(root: Path, command: ShellCommand) -> str:
+    """A reason to refuse a command that starts a script or Make target that can't be read, or ""."""
+    if command.words[0] == "make":
         return "its target is not in the Makefile, so what it does is not known"
-    scripts = re.findall(r"[\w./-]+\.sh\b", str(call))
-    is_lost = any(not _is_file(root, call, each) for each in scripts) or _BY_VARIABLE.match(str(call))
-    return _UNRESOLVED if is_lost and not use_of(root, call.bare()) else ""
+    scripts = re.findall(r"[\w./-]+\.sh\b", str(command))
+    is_missing = any(not _is_file(root, command, each) for each in scripts) or _PATH_FROM_VARIABLE.match(
+        str(command)
+    )
+    return _UNRESOLVED if is_missing and not use_of(root, command.bare()) else ""
 
 
-def _is_file(root: Path, call: Call, name: str) -> bool:
-    path = posixpath.join(call.dir, name)
+def _is_file(root: Path, command: ShellCommand, name: str) -> bool:
+    path = posixpath.join(command.dir, name)
     return is_inside(root, path) and bool(ProjectFiles(root).first(path))
 
 
-def _among_words(root: Path, call: Call) -> Iterator[Call]:
-    """A pipe, a block or a quoted command may start scripts too."""
-    if not (call.is_plain and use_of(root, call.bare())):
-        for found in _STARTED.findall(str(call)):
-            if found != str(call) and (" " in found or _is_file(root, call, found)):
-                yield Call(tuple(found.split()), call.dir)
+def _scripts_named_in(root: Path, command: ShellCommand) -> Iterator[ShellCommand]:
+    """The scripts that a pipe, a block or a quoted command starts."""
+    if not (command.is_plain and use_of(root, command.bare())):
+        for found in _NAMED_SCRIPT.findall(str(command)):
+            if found != str(command) and (" " in found or _is_file(root, command, found)):
+                yield ShellCommand(tuple(found.split()), command.dir)
 
 
 def hazard_in(root: Path, script: str, folder: str, *, only_shipping: bool = False) -> str:
+    """The first hazard in a shell script that runs in `folder`, or an empty string."""
+    # `setup` uses `(cd x && …)` for packages. Each such subshell is checked as a script of its own.
     in_folder = r"\((cd [^()\n]*)\)"
     parts = [*re.findall(in_folder, script), re.sub(in_folder, "true", script)]
-    found = (call for part in parts for call in calls(part, folder, {}) if call.typed)
-    return next(filter(None, (hazard(root, call, only_shipping=only_shipping) for call in found)), "")
+    found = (command for part in parts for command in commands_in(part, folder, {}) if command.typed)
+    return next(filter(None, (hazard(root, command, only_shipping=only_shipping) for command in found)), "")

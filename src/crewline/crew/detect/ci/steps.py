@@ -9,12 +9,19 @@ from crewline.model.filetext import decode, with_lf
 from crewline.model.syntax.yamltext import Node
 
 UNKNOWN = "${UNKNOWN}"
-"""Stands for a value that only the CI's server has."""
+"""Stands for a value that only the CI server knows."""
+
+# Reasons to leave a step out, as the user sees them.
 DEPLOYS = "it publishes or deploys"
+MAY_FAIL = "CI lets it fail"
+NEEDS_SECRET = "it needs a secret"
+NEEDS_SERVICE = "it needs the service"
+NOT_ON_PUSH = "it does not run on a push or a pull request"
+OTHER_SYSTEM = "it runs on another operating system"
 
 
 @dataclass(frozen=True)
-class Step:
+class CiStep:
     file: str
     line: int
     script: str
@@ -23,10 +30,14 @@ class Step:
     dir: str = "."
     env: Mapping[str, str] = field(default_factory=dict)
     obstacle: str = ""
-    """Why it can't be taken."""
+    """Why the step can't be used. Empty if it can."""
     services: tuple[str, ...] = ()
     varies: bool = False
     """It differs between the jobs of a matrix."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
 
 
 def read(top: Path, name: str) -> str:
@@ -37,22 +48,23 @@ def read(top: Path, name: str) -> str:
 
 
 def child(node: Node, *path: str) -> Node:
-    """A missing one reads as empty."""
+    """The node at this path of keys. A missing key gives an empty node."""
     for key in path:
         node = node.entries.get(key) or Node("", node.file, node.line, plain=True)
     return node
 
 
 def text(node: Node, *path: str) -> str:
+    """The string at this path of keys, or "" if there is none."""
     value = child(node, *path).value
     return value if isinstance(value, str) else ""
 
 
 def names(node: Node) -> list[str]:
-    """Of a value that may be one name, a list or a mapping."""
+    """The names in a value that may be one name, a list or a mapping."""
     return list(node.entries) or [name for each in node.items or [node] if (name := text(each))]
 
 
 def first_line(node: Node, source: str) -> int:
-    """A block's text starts below its key."""
+    """The line on which a value's text starts. For a `|` or `>` block, that is the line below its key."""
     return node.line + source.startswith(("|", ">"), node.start)
