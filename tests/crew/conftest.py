@@ -21,7 +21,7 @@ def write(root):
 
 @pytest.fixture(autouse=True)
 def on_path(tmp_path, monkeypatch):
-    """An empty PATH and user's crew, whatever this machine has. Call it to add programs."""
+    """Empties PATH and the personal crew. Call the fixture to put programs on PATH."""
     folder = tmp_path / "bin"
     folder.mkdir()
     monkeypatch.setenv("PATH", str(folder))

@@ -14,7 +14,7 @@ def test_eject_sees_a_rule_under_its_other_suffix(root, write):
     assert load_crew(root).rules["code-style"] == "Mine."
 
 
-def test_the_shared_crew_may_name_what_is_the_users_but_holds_none_of_it(root, write):
+def test_the_shared_crew_may_refer_to_the_personal_layer_but_contains_none_of_it(root, write):
     write(
         {
             "../config/crewline/crewline.yaml": "backends: {mine: {kind: command, run: agent}}",

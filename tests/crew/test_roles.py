@@ -35,7 +35,7 @@ def test_a_claude_code_file(load):
     assert (role.model, role.contract, role.writes) == (None, "document", ["docs/**"])
 
 
-def test_a_file_replaces_its_namesake_below(root, write):
+def test_a_file_replaces_a_lower_layers_file_of_that_name(root, write):
     write(
         {
             "../config/crewline/agents/developer.md": "User's",

@@ -1,4 +1,4 @@
-"""Checks that settings, roles and workflows share. Each takes the node to point at."""
+"""Validation that settings, roles and workflows share. Each check raises an error at the given node."""
 
 from collections.abc import Collection, Mapping
 
@@ -13,6 +13,7 @@ from crewline.model.syntax.yamltext import Node
 
 
 def unknown(noun: str, name: str, known: Collection[str]) -> str:
+    """The message for an unknown name, with a suggestion and the known names."""
     listed = f"The {noun}s are: {', '.join(sorted(known))}." if known else f"There are no {noun}s."
     return f'unknown {noun} "{name}".{suggestion(name, known)} {listed}'
 
@@ -33,18 +34,22 @@ def check_reviewer(name: str, roles: Mapping[str, Role], node: Node) -> None:
     if role.contract not in (None, Contract.REVIEW):
         raise node.error(
             f'"{name}" can\'t review: {role.file} gives it the contract "{role.contract}". '
-            'A reviewer\'s is "review".'
+            'A reviewer needs the contract "review".'
         )
 
 
-def check_stand_in(role: Role, name: str, roles: Mapping[str, Role], node: Node) -> None:
+def check_fallback_role(role: Role, name: str, roles: Mapping[str, Role], node: Node) -> None:
+    """Checks that the role `name` can be the fallback of `role`."""
     check_known("role", name, roles, node)
     if len({each.contract for each in (role, roles[name])} - {None}) > 1:
-        raise node.error(f'"{name}" can\'t stand in for "{role.name}": their contracts differ.')
+        raise node.error(
+            f'"{name}" can\'t stand in for "{role.name}": their contracts differ. '
+            "Name a fallback role with the same contract."
+        )
 
 
 def check_command(command: Command | None, key: str, parent: Node) -> None:
-    """An empty string would pass as a gate, since a shell with nothing to do exits 0."""
+    """Refuses an empty command. As a gate it would pass, since a shell with nothing to do exits with 0."""
     if command is None:
         return
     words = [command] if isinstance(command, str) else command

@@ -22,7 +22,9 @@ def read_contract(name: str, source: Source) -> dict[str, JsonValue]:
     try:
         schema = json.loads(source.text())
         if not isinstance(schema, dict) or schema.get("type", "object") != "object":
-            raise BadInput("a contract is the JSON Schema of an object.", source.shown)
+            raise BadInput(
+                'a contract must be the JSON Schema of an object, with "type": "object".', source.shown
+            )
         validator_for(schema).check_schema(schema)
         resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
         for reference in _references(schema):
@@ -34,14 +36,18 @@ def read_contract(name: str, source: Source) -> dict[str, JsonValue]:
             f"not a valid JSON Schema, at {error.json_path}: {error.message}", source.shown
         ) from None
     except Unresolvable as error:
-        raise BadInput(f'the $ref "{error.ref}" leads to nothing in this file.', source.shown) from None
+        message = (
+            f'the $ref "{error.ref}" leads to nothing in this file. A contract can\'t refer to other files.'
+        )
+        raise BadInput(message, source.shown) from None
     except RecursionError:
-        raise BadInput("it is nested too deeply.", source.shown) from None
+        raise BadInput("the schema is nested too deeply. Simplify it.", source.shown) from None
     return schema
 
 
 def _references(value: JsonValue) -> Iterator[str]:
     if isinstance(value, dict) and isinstance(reference := value.get("$ref"), str):
         yield reference
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _references(inner)
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _references(inner)

@@ -1,10 +1,10 @@
-"""A gate's `dir` and `paths` may lead up from a package, but not out of the repository."""
+"""Checks that a gate's `dir` and `paths` stay in the repository. They may lead up from a package."""
 
 from crewline.crew.settings import SettingsFile
 from crewline.model.packages import from_top
 
 
-def check_places(file: SettingsFile, package: str) -> None:
+def check_gate_paths(file: SettingsFile, package: str) -> None:
     for index, gate in enumerate(file.settings.gates):
         for key, place in [("dir", gate.dir or ""), *(("paths", glob.lstrip("!/")) for glob in gate.paths)]:
             if from_top(package, place).partition("/")[0] == "..":

@@ -1,4 +1,4 @@
-"""The project's glossary, decisions and memory, cut to a size that a prompt can bear."""
+"""The project's glossary, decision records and memory, cut to fit into a prompt."""
 
 import re
 from collections.abc import Collection
@@ -9,13 +9,16 @@ from crewline.model.role import Knowledge
 from crewline.model.text import headline
 
 LIMIT = 8000
-"""Characters, for each of the three."""
-_MOST_FILES = 200
+"""The most characters for each of the three."""
+_MAX_FILES = 200
 _GLOSSARY, _MAP, _DECISIONS = "CONTEXT.md", "CONTEXT-MAP.md", "docs/adr"
 
 
 def knowledge(repo: Repository, base: str, memory: str, wanted: Collection[Knowledge]) -> dict[str, str]:
-    """Texts by heading. They come from the base, so that work can't rewrite what its reviewer is told."""
+    """The wanted texts, by their heading in the prompt.
+
+    They are read from the base commit, so that a task can't rewrite what its reviewer is told.
+    """
     if not wanted:
         return {}
     paths = [entry.path for entry in repo.entries(base, _GLOSSARY, _MAP, _DECISIONS)]
@@ -28,22 +31,24 @@ def knowledge(repo: Repository, base: str, memory: str, wanted: Collection[Knowl
         files = [path for path in (_MAP, _GLOSSARY) if path in paths]
         if _MAP in files:
             files += [path.removeprefix("./") for path in re.findall(r"[\w./-]+/CONTEXT\.md", read(_MAP))]
-        found["Glossary"] = _fitted({path: read(path) for path in files[:_MOST_FILES]})
+        found["Glossary"] = _fitted({path: read(path) for path in files[:_MAX_FILES]})
     if Knowledge.DECISIONS in wanted:
         newest = sorted(
             (path for path in paths if path.startswith(_DECISIONS) and path.endswith(".md")), reverse=True
         )
-        found["Decisions"] = _fitted({path: read(path) for path in newest[:_MOST_FILES]})
+        found["Decisions"] = _fitted({path: read(path) for path in newest[:_MAX_FILES]})
     if Knowledge.MEMORY in wanted:
         found["Lessons from earlier runs"] = _fitted({".ai/memory.md": memory})
     return {heading: text for heading, text in found.items() if text}
 
 
 def _fitted(files: dict[str, str]) -> str:
-    """What doesn't fit is named, so that the agent can read it."""
+    """The files' texts, within `LIMIT`. A file that doesn't fit is named, so that the agent can read it."""
     texts = {path: text for path, text in files.items() if text}
     pointers = {path: f"{path} (read the rest there): {headline(text, 80)}" for path, text in texts.items()}
-    room, parts = LIMIT - min(sum(len(each) + 2 for each in pointers.values()), LIMIT // 2), list[str]()
+    room_for_pointers = min(sum(len(each) + 2 for each in pointers.values()), LIMIT // 2)
+    room = LIMIT - room_for_pointers
+    parts: list[str] = []
     for path, text in texts.items():
         part = f"{path}:\n{text}"
         if len(part) > room:

@@ -17,9 +17,11 @@ YAML = (".yaml", ".yml")
 
 @dataclass(frozen=True)
 class Source:
+    """One file of a layer."""
+
     path: Path
     shown: str
-    """What messages call it."""
+    """Its path as messages show it."""
     layer: Layer
 
     def text(self) -> str:
@@ -28,15 +30,18 @@ class Source:
 
 @dataclass(frozen=True)
 class Folder:
+    """One layer's folder: the built-in one, the user's, the project's `.ai/` or a package's."""
+
     path: Path
     shown: Path
     layer: Layer
     left_out: Path | None = None
-    """A copy of its committed files that a sparse checkout lacks."""
+    """In a sparse checkout, a copy of the folder's committed files that are not checked out."""
     package: str = ""
     """For a package's own `.ai/`, the package's folder."""
 
     def files(self, pattern: str, suffixes: tuple[str, ...]) -> Iterator[Source]:
+        """The matching files in order, except hidden ones and READMEs."""
         tops = filter(None, (self.left_out, self.path))
         found = {path.relative_to(top): path for top in tops for path in top.glob(pattern)}
         for inner, path in sorted(found.items()):
@@ -47,10 +52,13 @@ class Folder:
     def by_stem(self, pattern: str, suffixes: tuple[str, ...]) -> dict[str, Source]:
         return _by_name((source.path.stem, source) for source in self.files(pattern, suffixes))
 
-    def by_path(self, folder: str, suffixes: tuple[str, ...], joint: str = "/") -> dict[str, Source]:
-        """At any depth, so that `api/style.md` and `web/style.md` are two."""
+    def by_path(self, folder: str, suffixes: tuple[str, ...], separator: str = "/") -> dict[str, Source]:
+        """The files at any depth, named by their path, so that `api/style.md` and `web/style.md` differ."""
         return _by_name(
-            (joint.join(Path(source.shown).relative_to(self.shown / folder).with_suffix("").parts), source)
+            (
+                separator.join(Path(source.shown).relative_to(self.shown / folder).with_suffix("").parts),
+                source,
+            )
             for source in self.files(f"{folder}/**/*", suffixes)
         )
 
@@ -58,7 +66,7 @@ class Folder:
         return self.by_stem("crewline.*", YAML).get("crewline")
 
     def roles(self) -> list[Source]:
-        """Not by name, since that may be in the front matter."""
+        """The role files. They are a list, since a role's name may be in its front matter."""
         return list(self.files("agents/**/*", (".md",)))
 
     def workflows(self) -> dict[str, Source]:
@@ -78,7 +86,7 @@ class Folder:
 
 
 def folders(root: Path | None, package: str = "") -> list[Folder]:
-    """Lowest first."""
+    """The layers' folders, lowest first. A later one overrides an earlier one."""
     shipped, user = Path(builtin.__file__).parent, user_config_path("crewline")
     found = [Folder(shipped, shipped, Layer.BUILTIN), Folder(user, user, Layer.USER)]
     if root is not None:
@@ -90,7 +98,7 @@ def folders(root: Path | None, package: str = "") -> list[Folder]:
 
 
 def layered(layers: Iterable[Folder], files: Callable[[Folder], dict[str, Source]]) -> dict[str, Source]:
-    """The highest file of each name."""
+    """The files by name. Of several with one name, that of the highest layer is kept."""
     return {name: source for folder in layers for name, source in files(folder).items()}
 
 

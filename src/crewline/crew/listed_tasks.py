@@ -1,4 +1,4 @@
-"""Tasks that a workflow lists in a step. They stay raw until a run has filled in their templates."""
+"""Checks the tasks that a workflow lists inside a step. Their templates are filled in only by a run."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +9,7 @@ from crewline.model.task import TaskSpec
 
 
 def templates_in(node: Node) -> Iterator[Node]:
+    """Each string in the listed tasks that is a template."""
     if isinstance(node.value, str):
         yield node
     for child in node.items:
@@ -18,23 +19,19 @@ def templates_in(node: Node) -> Iterator[Node]:
             yield from templates_in(child)
 
 
-def with_task_text(parent: Node) -> Node:
-    """Their keys are checked here, since no model reads them before a run."""
+def with_checked_tasks(parent: Node) -> Node:
+    """The workflow or step, with the tasks listed at any depth checked and their values read as text."""
 
-    def changed(key: str, items: list[Node]) -> Node:
-        entries = {k: replace(v, value=items) if fold(k) == key else v for k, v in parent.entries.items()}
-        return replace(parent, value=entries)
-
-    for key in ("steps", "parallel", "tasks"):
-        if (inner := parent.get(key)) and inner.items:
-            parent = changed(
-                key, [(_task if key == "tasks" else with_task_text)(item) for item in inner.items]
-            )
-    return parent
+    entries = dict(parent.entries)
+    for key, inner in parent.entries.items():
+        if fold(key) in ("steps", "parallel", "tasks") and inner.items:
+            read = _task if fold(key) == "tasks" else with_checked_tasks
+            entries[key] = replace(inner, value=[read(item) for item in inner.items])
+    return replace(parent, value=entries) if entries else parent
 
 
 def _task(node: Node) -> Node:
-    """With every scalar as text, so that the id `1` is not a number."""
+    """Checks a task's keys, which no model does before a run. Scalars become text, so the id `1` is "1"."""
     entries = {}
     for key, child in known_keys(node, TaskSpec.model_fields, "a task").items():
         if child.items:

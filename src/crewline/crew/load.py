@@ -1,10 +1,10 @@
-"""The crew: a package's files over the project's, over the user's, over the built-in ones."""
+"""Loads the crew from its layers. A package's files override the project's, the user's and the built-in."""
 
 from pathlib import Path
 
 from crewline.crew.checks import unknown
 from crewline.crew.contracts import read_contract
-from crewline.crew.gate_places import check_places
+from crewline.crew.gate_places import check_gate_paths
 from crewline.crew.layers import Folder, Source, folders, layered
 from crewline.crew.packages import globs_from_top, settings_from_top
 from crewline.crew.pages import read_command, read_rule
@@ -19,19 +19,20 @@ from crewline.model.settings import Settings
 
 
 def load_crew(root: Path | None, workflow: str | None = None, package: str = "") -> Crew:
-    """With `workflow`, only that one and those it calls are read,
-    so that a slip in another doesn't stop its run."""
+    """The crew for a run in `root`, or in one of its packages.
+
+    With `workflow`, only that workflow and those it calls are read, so that a mistake in another one doesn't
+    stop the run. A project with no settings file gets a detected `setup` and gates.
+    """
     layers = folders(root, package)
     files = _settings_files(layers)
     stated = [file.settings for file in files]
-    # `import` may have made the file, only to hold servers. The project still needs its gates.
+    # A file with only `mcp_servers`, as `import` writes it, does not turn detection off.
     only_servers = bool(stated) and stated[-1].model_fields_set == {"mcp_servers"}
     gates_detected = not any("gates" in each.model_fields_set for each in stated)
-    if (
-        root is not None
-        and (layers[-1].settings() is None or only_servers)
-        and (gates_detected or not package)
-    ):
+    lacks_settings = layers[-1].settings() is None or only_servers
+    inherits_gates = bool(package) and not gates_detected
+    if root is not None and lacks_settings and not inherits_gates:
         from crewline.crew.detect import detect  # slow to import, and most projects have settings
 
         found = detect(root / package).settings()
@@ -49,12 +50,12 @@ def load_crew(root: Path | None, workflow: str | None = None, package: str = "")
     for name in [workflow] if workflow else sorted(workflow_files):
         reader.read(name)
     workflows = dict(sorted(reader.workflows.items()))
-    for name in workflows.keys() & layers[-1].workflows() if package else ():
+    from_package = workflows.keys() & layers[-1].workflows() if package else set()
+    for name in from_package:
         protect = globs_from_top(workflows[name].protect, package)
         workflows[name] = workflows[name].model_copy(update={"protect": protect})
-    memories = (
-        _texts(each.by_stem("memory.*", (".md",))).get("memory") for each in layers[-1 - bool(package) :]
-    )
+    nearest_layers = layers[-2:] if package else layers[-1:]
+    memories = (_texts(each.by_stem("memory.*", (".md",))).get("memory") for each in nearest_layers)
     for_runs = {
         "package": package,
         "workflows": workflows,
@@ -67,7 +68,7 @@ def load_crew(root: Path | None, workflow: str | None = None, package: str = "")
 
 
 def load_settings(root: Path, package: str = "") -> Settings:
-    """Only what the files state."""
+    """The merged settings files, with nothing detected."""
     return merge(file.settings for file in _settings_files(folders(root, package)))
 
 
@@ -77,11 +78,12 @@ def _settings_files(layers: list[Folder]) -> list[SettingsFile]:
         if not (source := folder.settings()):
             continue
         file = read_settings(source)
-        check_places(file, folder.package)
+        check_gate_paths(file, folder.package)
         if folder.package:
             if "database" in file.settings.model_fields_set:
                 raise file.node.at("database").error(
-                    'a repository has one journal, so "database" belongs in the .ai/crewline.yaml at its top.'
+                    'a repository has one database, so "database" belongs in the .ai/crewline.yaml '
+                    "at its top. Move it there."
                 )
             below = merge(each.settings for each in files)
             file = SettingsFile(settings_from_top(file.settings, folder.package, below), file.node)
@@ -90,7 +92,7 @@ def _settings_files(layers: list[Folder]) -> list[SettingsFile]:
 
 
 def load_shared_crew(root: Path) -> Crew:
-    """With no workflows, and without the user's own folder, so that it is the same on every machine."""
+    """The crew that `sync` exports. It has no workflows and no personal layer, so every machine agrees."""
     layers = folders(root)
     shared = [folder for folder in layers if folder.layer is not Layer.USER]
     stated = {each.layer: read_settings(source).settings for each in layers if (source := each.settings())}
@@ -123,6 +125,7 @@ def _texts(files: dict[str, Source]) -> dict[str, str]:
 
 
 def _with_backend(settings: Settings) -> Settings:
+    """Chooses a backend if none is set: the only one defined, or else the first agent CLI on PATH."""
     if settings.backend is not None:
         return settings
     if len(settings.backends) == 1:

@@ -1,4 +1,4 @@
-"""Reads commands and rules, whose front matter may be any tool's."""
+"""Reads commands and rules. Their front matter may be written for any coding tool."""
 
 import re
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ def read_rule(source: Source) -> RulePage:
 
 
 def rule_paths(head: Node) -> list[str]:
-    """Empty for a rule that always holds."""
+    """The globs of the files that a rule applies to. Empty if it always applies."""
     if is_true(head, "alwaysApply"):
         return []
     globs = [glob for key in ("paths", "globs", "applyTo") for glob in words_of(head.get(key))]
@@ -50,7 +50,7 @@ def is_true(head: Node, key: str) -> bool:
 
 
 def words_of(node: Node | None) -> list[str]:
-    """A list, or text with commas. Those in `*.{ts,tsx}` and `Bash(git add, git diff)` separate nothing."""
+    """The items of a list, or of text with commas. Commas in `*.{ts,tsx}` or `Bash(a, b)` do not split."""
     if node is None or node.null:
         return []
     if not isinstance(node.value, str):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from pydantic import JsonValue, PositiveFloat
 
 from crewline.crew.abilities import read_abilities
-from crewline.crew.checks import check_backend, check_known, check_stand_in
+from crewline.crew.checks import check_backend, check_fallback_role, check_known
 from crewline.crew.layers import Folder, Source
 from crewline.crew.packages import globs_from_top
 from crewline.crew.pages import text_of, words_of
@@ -22,6 +22,7 @@ from crewline.model.syntax.yamltext import Node
 _LOOKALIKES = dict.fromkeys(
     ("mode", "modes", "role", "roles", "models", "timeout_mins", "contact", "writer", "efforts", "export")
 )
+"""Keys that resemble ours but are not typos, so they are ignored without an error."""
 
 
 class RoleFrontMatter(Form):
@@ -47,35 +48,39 @@ class RoleFrontMatter(Form):
 def read_roles(
     folders: Iterable[Folder], settings: Settings, rules: Collection[str], contracts: Collection[str]
 ) -> dict[str, Role]:
+    """Every role by name. A higher layer's role replaces a lower layer's of the same name."""
     found: dict[str, tuple[Role, Node]] = {}
     for folder in folders:
         below = {name: role for name, (role, _) in found.items()}
         for source in folder.roles():
             role, head = read_role(source)
+            # A file named like a lower layer's role replaces it, whatever `name` the file states.
             if source.path.stem in below and source.path.parent == folder.path / "agents":
-                role = role.model_copy(update={"name": source.path.stem})  # whatever it calls itself
-            if role.name in below and role.contract is None:  # workflows count on that result
+                role = role.model_copy(update={"name": source.path.stem})
+            if role.name in below and role.contract is None:  # workflows rely on that contract
                 role = role.model_copy(update={"contract": below[role.name].contract})
             if folder.package and role.writes:
                 role = role.model_copy(update={"writes": globs_from_top(role.writes, folder.package)})
             if role.name in found and (first := found[role.name][0]) is not below.get(role.name):
-                raise head.at("name").error(f'repeated role "{role.name}": {first.file} also defines it.')
+                raise head.at("name").error(
+                    f'repeated role "{role.name}": {first.file} also defines it. Rename one.'
+                )
             found[role.name] = role, head
+    roles = {name: role for name, (role, _) in sorted(found.items())}
     for role, head in found.values():
         check_backend(role.backend, settings, head.at("backend"))
         check_known("contract", role.contract or Contract.WORK, {*Contract, *contracts}, head.at("contract"))
         if role.fallback:
-            check_stand_in(
-                role, role.fallback, {name: each for name, (each, _) in found.items()}, head.at("fallback")
-            )
+            check_fallback_role(role, role.fallback, roles, head.at("fallback"))
         if fault := policy_fault(role.on_failure, bool(role.fallback), role.max_age_s):
             raise head.at("on_failure").error(f"{fault}.")
         for index, rule in enumerate(role.rules):
             check_known("rule", rule, {*rules, "*"}, head.at("rules", index))
-    return {name: role for name, (role, _) in sorted(found.items())}
+    return roles
 
 
 def read_role(source: Source) -> tuple[Role, Node]:
+    """The role, and its front matter for errors to point at."""
     page = split(source.text(), source.shown, RoleFrontMatter.model_fields, prose="description", shared=True)
     front = fill(RoleFrontMatter, own_keys(page.head, RoleFrontMatter.model_fields, _LOOKALIKES))
     if not page.body.strip():
@@ -103,24 +108,24 @@ def read_role(source: Source) -> tuple[Role, Node]:
 
 
 def _contract(name: str | None) -> str | None:
+    """A built-in contract's name may be in any letter case."""
     return name.lower() if name and name.lower() in list(Contract) else name or None
 
 
 def _effort(given: JsonValue) -> Effort | None:
-    """Other tools share this key and have more values for it, so an unknown one is passed over."""
+    """An unknown value is ignored, since other tools use the same key with more values."""
     return next((level for level in Effort if level == str(given).lower()), None)
 
 
 def model_of(head: Node) -> str | None:
-    """Copilot takes a list, best first."""
+    """The role's model. Of a list, as Copilot allows, it is the first."""
     models = head.at("model").items if head.get("model") else []
     model = str(models[0].value) if models else text_of(head, "model")
     return None if model.lower() in ("", "inherit") else model
 
 
 def servers_of(head: Node) -> list[str]:
-    """Other tools' files also define servers in place. Only names count here."""
+    """The names of the role's MCP servers. If the file defines a server in place, only its name is used."""
     node = head.get("mcp_servers")
-    return [
-        name for each in (node.items or [node] if node else []) for name in each.entries or words_of(each)
-    ]
+    entries = (node.items or [node]) if node else []
+    return [name for each in entries for name in each.entries or words_of(each)]

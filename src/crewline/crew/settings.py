@@ -1,11 +1,11 @@
-"""Reads crewline.yaml, and lays one layer's settings over another's."""
+"""Reads and checks crewline.yaml, and merges the settings of several layers."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from crewline.crew.checks import check_backend, check_command, check_reviewer
-from crewline.crew.habits import check_habits
+from crewline.crew.git_templates import check_git_templates
 from crewline.crew.layers import Source
 from crewline.model.role import Role
 from crewline.model.settings import (
@@ -38,16 +38,19 @@ def read_settings(source: Source) -> SettingsFile:
         raise node.at("database").error('"database" must start with postgresql://. For SQLite, leave it out.')
     _check_commands(settings, node)
     _check_hosts(settings.network or [], node)
-    check_habits(settings.git, node.at("git"))
+    check_git_templates(settings.git, node.at("git"))
     return SettingsFile(settings, node)
 
 
 def merge(layers: Iterable[Settings]) -> Settings:
-    """Lowest first. Only the keys that a layer states count."""
+    """Merges layers, lowest first. A key that a layer states replaces the lower layers' value.
+
+    The mappings listed here are merged key by key instead.
+    """
     merged = Settings()
     for layer in layers:
         stated = {key: getattr(layer, key) for key in layer.model_fields_set}
-        deeper = {
+        merged_by_key = {
             "backends": merged.backends | layer.backends,
             "vars": merged.vars | layer.vars,
             "mcp_servers": merged.mcp_servers | layer.mcp_servers,
@@ -55,19 +58,21 @@ def merge(layers: Iterable[Settings]) -> Settings:
             "git": merged.git.model_copy(update=layer.git.model_dump(exclude_unset=True)),
             "limits": merged.limits.model_copy(update=layer.limits.model_dump(exclude_unset=True)),
         }
-        merged = merged.model_copy(update=stated | deeper)
+        merged = merged.model_copy(update=stated | merged_by_key)
     return merged
 
 
 def check_names(settings: Settings, files: Sequence[SettingsFile], roles: Mapping[str, Role]) -> None:
-    """One layer may name what another defines, so this waits for the merge."""
+    """Checks the backends and roles that the merged settings name. One layer may use what another defines."""
 
     def origin(key: str, *path: str | int) -> Node:
         stating = (file.node for file in reversed(files) if key in file.settings.model_fields_set)
         return next(stating, Node("", None, 1)).at(key, *path)
 
     if settings.network is not None and settings.sandbox is SandboxMode.NONE:
-        raise origin("network").error('only a sandbox can enforce "network". Remove it, or `sandbox: none`.')
+        raise origin("network").error(
+            'only a sandbox can enforce "network". Remove either "network" or `sandbox: none`.'
+        )
     check_backend(settings.backend, settings, origin("backend"))
     for name, backend in settings.backends.items():
         check_backend(backend.fallback, settings, origin("backends", name, "fallback"))
@@ -85,12 +90,14 @@ def _with_kinds(node: Node) -> Node:
     backends = node.get("backends")
     if backends is None or not backends.entries:
         return node
-    named = replace(backends, value={name: _with_kind(name, one) for name, one in backends.entries.items()})
+    named = replace(
+        backends, value={name: _with_kind(name, backend) for name, backend in backends.entries.items()}
+    )
     return replace(node, value={key: named if old is backends else old for key, old in node.entries.items()})
 
 
 def _with_kind(name: str, backend: Node) -> Node:
-    """A backend that is named after a kind need not repeat it."""
+    """Fills in `kind` for a backend that is named after its kind, such as `claude`."""
     stated = backend.get("kind")
     kind = str(stated.value if stated else name).lower()
     if stated or kind not in list(BackendKind) or not (backend.null or isinstance(backend.value, dict)):

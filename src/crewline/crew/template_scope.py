@@ -1,4 +1,4 @@
-"""What a template at one place in a workflow may read."""
+"""Checks that a workflow's template uses only the names that exist at its place."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -17,8 +17,10 @@ _ELSEWHERE = {
 
 @dataclass(frozen=True)
 class TemplateScope:
+    """The names, and the earlier steps, that a template at one place may use."""
+
     members: Mapping[str, Collection[str]]
-    """Those of `vars`, `inputs` and `templates`."""
+    """The keys of `vars`, `inputs` and `templates`."""
     names: frozenset[str] = frozenset({"input", "inputs", "vars", "templates", "steps", "run"})
     steps: frozenset[str] = frozenset()
 
@@ -46,7 +48,7 @@ class TemplateScope:
         for name in sorted(names - self.names):
             hint = f" It exists {_ELSEWHERE[name]}." if name in _ELSEWHERE else suggestion(name, self.names)
             known = ", ".join(sorted(self.names))
-            raise node.error(f'unknown name "{name}" in a template.{hint} Here it can read: {known}.')
+            raise node.error(f'unknown name "{name}" in a template.{hint} Here it can use: {known}.')
 
     def _step_hint(self, member: str) -> str:
         for step in sorted(self.steps):

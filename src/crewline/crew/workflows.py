@@ -1,12 +1,12 @@
-"""Reads a workflow and checks it whole, so that a slip in the last step costs no agent call."""
+"""Reads a workflow and checks all of it, so that a mistake in the last step is found before any call."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from crewline.crew.checks import check_command, check_known, check_reviewer, check_stand_in
+from crewline.crew.checks import check_command, check_fallback_role, check_known, check_reviewer
 from crewline.crew.layers import Source
-from crewline.crew.listed_tasks import templates_in, with_task_text
+from crewline.crew.listed_tasks import templates_in, with_checked_tasks
 from crewline.crew.template_scope import TemplateScope
 from crewline.model.base import Command
 from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, GateCheck, RunCheck
@@ -45,21 +45,22 @@ class WorkflowReader:
     roles: Mapping[str, Role]
     templates: frozenset[str]
     workflows: dict[str, Workflow] = field(default_factory=dict)
-    _reading: list[str] = field(default_factory=list)
+    _being_read: list[str] = field(default_factory=list)
+    """The chain of workflows being read, to find one that calls itself."""
 
     def read(self, name: str) -> Workflow:
         if name not in self.workflows:
             source = self.sources[name]
-            node = with_task_text(parse(source.text(), source.shown))
+            node = with_checked_tasks(parse(source.text(), source.shown))
             workflow = fill(Workflow, node, "a workflow")
             for key, wanted in workflow.inputs.items():
                 if wanted.default is not None:
                     with _pointing_at(node.at("inputs", key)):
                         bind(name, {key: wanted}, {})
             members = {"vars": {*workflow.vars}, "inputs": {*workflow.inputs}, "templates": self.templates}
-            self._reading.append(name)
+            self._being_read.append(name)
             scope = self._steps(workflow.steps, node.at("steps"), TemplateScope(members))
-            self._reading.pop()
+            self._being_read.pop()
             for key, template in workflow.output.items():
                 scope.check(template, node.at("output", key))
             self.workflows[name] = workflow
@@ -68,7 +69,7 @@ class WorkflowReader:
     def _steps(
         self, steps: Sequence[Step], parent: Node, scope: TemplateScope, *, in_order: bool = True
     ) -> TemplateScope:
-        """Gives what is in view after them."""
+        """Checks a list of steps. Returns the scope that follows them."""
         if not steps:
             raise parent.error("there must be at least one step here.")
         seen: set[str] = set()
@@ -90,7 +91,7 @@ class WorkflowReader:
 
     def _step(self, step: Step, node: Node, scope: TemplateScope) -> None:
         if isinstance(step, WorkingStep):
-            self._failing(step, node)
+            self._failure_policy(step, node)
         match step:
             case EffectStep():
                 for key in ("effect", "check", "undo"):
@@ -114,7 +115,7 @@ class WorkflowReader:
                 scope.check(step.text, node.at("text"))
             case TasksStep():
                 if "task" in scope.names:
-                    raise node.error("a task can't hold tasks of its own.")
+                    raise node.error("a task can't contain tasks of its own. Move this step out of `each`.")
                 for text in templates_in(node.at("tasks")):
                     scope.check(str(text.value), text)
                 check_known("role", step.mend, self.roles, node.at("mend"))
@@ -128,9 +129,12 @@ class WorkflowReader:
             case ParallelStep():
                 self._steps(step.parallel, node.at("parallel"), scope, in_order=False)
 
-    def _failing(self, step: WorkingStep, node: Node) -> None:
+    def _failure_policy(self, step: WorkingStep, node: Node) -> None:
+        """Checks the step's `require`, `on_failure` and `fallback`."""
         if not isinstance(step, AgentStep) and (step.require.sources or step.require.confidence is not None):
-            raise node.at("require").error("only an agent's result has a confidence and sources.")
+            raise node.at("require").error(
+                "only an agent's result has a confidence and sources. Remove them here."
+            )
         if not isinstance(step, AgentStep | RunStep):
             if step.on_failure in (Policy.FALLBACK, Policy.LAST_GOOD):
                 raise node.at("on_failure").error(
@@ -141,11 +145,13 @@ class WorkflowReader:
             check_known("role", step.agent, self.roles, node.at("agent"))
             role = self.roles[step.agent]
             if step.fallback:
-                check_stand_in(role, step.fallback, self.roles, node.at("fallback"))
+                check_fallback_role(role, step.fallback, self.roles, node.at("fallback"))
             if (step.on_failure or role.policy) is Policy.LAST_GOOD and (role.is_author or step.save):
                 raise node.error(
-                    f'"{step.id}" changes files, and an old result would bring none. Use another policy.'
+                    f'"{step.id}" changes files, and an old result would bring none. '
+                    'Choose another "on_failure".'
                 )
+            # The role's own policy was checked with the role.
             if step.on_failure is role.on_failure and not step.fallback:
                 return
         if fault := policy_fault(step.on_failure, bool(step.fallback), step.max_age_s):
@@ -166,18 +172,20 @@ class WorkflowReader:
 
     def _call(self, step: CallStep, node: Node, scope: TemplateScope) -> None:
         check_known("workflow", step.workflow, self.sources, node.at("workflow"))
-        if step.workflow in self._reading:
+        if step.workflow in self._being_read:
             raise node.at("workflow").error(
-                f"it calls itself: {' -> '.join([*self._reading, step.workflow])}."
+                f"it calls itself: {' -> '.join([*self._being_read, step.workflow])}. "
+                "Remove one of these `workflow` steps."
             )
         called = self.read(step.workflow)
         if "task" in scope.names and self._has_tasks(called):
-            raise node.error(f'a task can\'t hold tasks of its own, and "{step.workflow}" has some.')
+            raise node.error(f'a task can\'t contain tasks of its own, and "{step.workflow}" has some.')
         scope.check(step.input, node.at("input"))
         for name, value in step.given.items():
             check_known("input", name, called.inputs, node.at("with", name))
             if isinstance(value, str):
                 scope.check(value, node.at("with", name))
+        # Only values that are not templates can be checked before a run.
         fixed = {name: value for name, value in step.given.items() if "{" not in str(value)}
         known = {
             name: each for name, each in called.inputs.items() if name in fixed or name not in step.given
@@ -209,6 +217,7 @@ class WorkflowReader:
 
 @contextmanager
 def _pointing_at(node: Node) -> Iterator[None]:
+    """Gives any `BadInput` raised inside the file and line of this node."""
     try:
         yield
     except BadInput as error:

@@ -10,7 +10,7 @@ from crewline.model.syntax.yamltext import Node
 _TASK_MEMBERS = ("task.id", "task.title")
 
 
-def check_habits(git: GitSettings, node: Node) -> None:
+def check_git_templates(git: GitSettings, node: Node) -> None:
     for key, check in (("branch", _check_branch), ("subject", _check_subject)):
         if key in git.model_fields_set:
             try:
@@ -26,7 +26,7 @@ def _check_branch(template: str, node: Node) -> None:
     _check_known(templates.names(template), values, "branch", node)
     name = templates.render(template, values).strip()
     if fault := name_fault(name):
-        raise node.error(f'"branch" gives names such as "{name[:80]}", which can\'t be a branch\'s: {fault}.')
+        raise node.error(f'"branch" gives names such as "{name[:80]}", which git does not allow: {fault}.')
 
 
 def _check_subject(template: str, node: Node) -> None:
@@ -43,5 +43,5 @@ def _check_known(read: Collection[str], known: Collection[str], key: str, node: 
     for name in sorted(set(read) - set(known)):
         can_read = ", ".join(sorted(known))
         raise node.error(
-            f'unknown name "{name}" in "{key}".{suggestion(name, known)} It can read: {can_read}.'
+            f'unknown name "{name}" in "{key}".{suggestion(name, known)} The template can use: {can_read}.'
         )
