@@ -74,6 +74,7 @@ def written(folder, files):
 
 
 def brief(tasks):
+    """Each task as `id<dependencies`, with `+` after the id if it is done and `~` if it is skipped."""
     return " ".join(f"{t.id}{'+' * t.done}{'~' * t.skipped}<{','.join(t.depends_on)}" for t in tasks)
 
 
@@ -138,7 +139,7 @@ def test_a_bad_list(tmp_path, files, message):
         read_tasks(written(tmp_path, files))
 
 
-def test_order_holds_across_tasks_that_are_not_run(tmp_path):
+def test_order_is_kept_across_tasks_that_are_not_run(tmp_path):
     tasks = read_tasks(written(tmp_path, {"tasks.md": "- [ ] a\n- [x] b\n- [~] c\n- [ ] d\n"}))
     assert brief(to_run(tasks, True)) == "a< b+<a d<a"
 
@@ -168,14 +169,14 @@ def test_marking_changes_only_that_task(tmp_path, name):
         flags = [dice.random() < 0.3 for _ in range(1 if name == "1 - A.md" else dice.randint(1, 6))]
         chosen = dice.randrange(len(flags))
         file = tmp_path / name
-        file.write_bytes(drawn(name, seed, flags))
+        file.write_bytes(random_list(name, seed, flags))
         task = read_tasks(file)[chosen]
         flags[chosen] = True
-        assert mark_done(file.read_bytes(), task) == drawn(name, seed, flags), seed
+        assert mark_done(file.read_bytes(), task) == random_list(name, seed, flags), seed
 
 
-def drawn(name, seed, flags):
-    """The seed alone decides all but the marks."""
+def random_list(name, seed, flags):
+    """A list in the format that `name` implies. `flags` say which tasks are done, and the seed the rest."""
     dice = random.Random(seed)
     decoys = ["Same", "Цена 🛒", "a [ ] b", '"status": "pending", "passes": false }', "a\u2028b\\"]
     rows = [(number, dice.choice(decoys), flag) for number, flag in enumerate(flags, 1)]

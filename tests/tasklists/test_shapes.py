@@ -38,6 +38,7 @@ def read(folder, files):
 
 
 def brief(tasks):
+    """Each task as `id<dependencies`, with `+` after the id if it is done and `~` if it is skipped."""
     return " ".join(f"{t.id}{'+' * t.done}{'~' * t.skipped}<{','.join(t.depends_on)}" for t in tasks)
 
 

@@ -1,4 +1,8 @@
-"""Backlog.md: a file for each task, in backlog/tasks/."""
+"""Backlog.md: a file for each task, in backlog/tasks/.
+
+A task is done if its status is `Done` or the last status in config.yml. Cancelled tasks and drafts are
+skipped. Any other column counts as open.
+"""
 
 import json
 import re
@@ -20,7 +24,7 @@ from crewline.tasklists.words import DONE
 _SKIPPED = ("wontdo", "won'tdo", "cancelled", "canceled", "draft")
 
 
-class _Front(Form):
+class _BacklogFrontMatter(Form):
     id: str
     title: str | None = None
     status: str | None = None
@@ -29,21 +33,26 @@ class _Front(Form):
 
 
 def claims(text: str, file: str) -> bool:
+    """Whether the file has an id, none of crewline's own keys, and some sign of Backlog.md."""
     front = re.match(r"(?s)\s*---.*?\n\s*---", with_lf(text))
     keys = set(map(fold, re.findall(r"(?m)^\s*([\w-]+)\s*:", front[0] if front else "")))
     if "id" not in keys or keys & {"dependson", "verify", "tier", "mode", "editstests", "tdd"}:
         return False
-    is_at_home = Path(file).absolute().parent.parent.name in ("backlog", ".backlog")
-    return is_at_home or "createddate" in keys or "<!-- AC:BEGIN" in text or " - " in Path(file).name
+    is_in_backlog_folder = Path(file).absolute().parent.parent.name in ("backlog", ".backlog")
+    return (
+        is_in_backlog_folder or "createddate" in keys or "<!-- AC:BEGIN" in text or " - " in Path(file).name
+    )
 
 
 def read(data: bytes, file: str) -> list[Task]:
     page = _page(decode(data, file), file)
     known = {
-        key: node for key, node in page.head.entries.items() if fold(key) in map(fold, _Front.model_fields)
+        key: node
+        for key, node in page.head.entries.items()
+        if fold(key) in map(fold, _BacklogFrontMatter.model_fields)
     }
-    front = fill(_Front, Node(known, file, page.head.line))
-    last, status = _last_status(Path(file)), fold(front.status or "")
+    front = fill(_BacklogFrontMatter, Node(known, file, page.head.line))
+    last, status = _done_status(Path(file)), fold(front.status or "")
     body = re.sub(r"(?m)^<!-- [A-Z_:]+:(?:BEGIN|END) -->\s*?\n?", "", page.body).strip()
     task = Task(
         id=front.id.strip(),
@@ -68,12 +77,16 @@ def mark_done(data: bytes, task: Task) -> bytes:
 
 
 def linked(tasks: list[Task]) -> list[Task]:
-    """With each subtask as a step of its parent, and with no dependency on work that was put away."""
-    by_key = {_key(task.id): task for task in tasks}
+    """The tasks of a folder, with each subtask made a step of its parent.
+
+    A dependency on a task that Backlog.md has completed or archived is dropped.
+    """
+    by_key = {_normal_id(task.id): task for task in tasks}
 
     def owner(task: Task) -> Task:
+        """The task's topmost ancestor. In a cycle of parents, the task itself."""
         chain = [task]
-        while (parent := by_key.get(_key(chain[-1].parent or ""))) and parent not in chain:
+        while (parent := by_key.get(_normal_id(chain[-1].parent or ""))) and parent not in chain:
             chain.append(parent)
         return task if parent else chain[-1]
 
@@ -83,48 +96,49 @@ def linked(tasks: list[Task]) -> list[Task]:
             steps.setdefault(owner(task).id, []).append(task)
     result = []
     for task in (each for each in tasks if owner(each) is each):
-        mine, needs = steps.get(task.id, []), []
-        for id_ in (id_ for each in (task, *mine) for id_ in each.depends_on):
-            if _key(id_) in by_key:
-                needs.append(owner(by_key[_key(id_)]).id)
-            elif not task.done and not _is_settled(id_, Path(task.file or "")):
+        subtasks, needs = steps.get(task.id, []), []
+        for id_ in (id_ for each in (task, *subtasks) for id_ in each.depends_on):
+            if _normal_id(id_) in by_key:
+                needs.append(owner(by_key[_normal_id(id_)]).id)
+            elif not task.done and not _is_finished(id_, Path(task.file or "")):
                 needs.append(id_)
         change = {
             "depends_on": [id_ for id_ in dict.fromkeys(needs) if id_ != task.id],
-            "body": "\n\n".join([task.body, *map(_step, mine)]),
+            "body": "\n\n".join([task.body, *map(_step, subtasks)]),
         }
         result.append(task.model_copy(update=change))
     return result
 
 
 def _step(task: Task) -> str:
-    """One that was set aside is ticked too, or the agent would build it."""
+    """A subtask as a section of its parent. A skipped one is ticked too, or the agent would build it."""
     return f"## [{'x' if task.done or task.skipped else ' '}] {task.id}: {task.title}\n\n{task.body}"
 
 
-def _key(id_: str) -> str:
-    """Backlog.md takes TASK-007, task-7 and 7 for the same."""
+def _normal_id(id_: str) -> str:
+    """An id in a form for comparing. Backlog.md treats TASK-007, task-7 and 7 as the same."""
     return re.sub(r"^[a-z]+-|(?<!\d)0+(?=\d)", "", id_.strip().lower())
 
 
-def _is_settled(id_: str, file: Path) -> bool:
+def _is_finished(id_: str, file: Path) -> bool:
+    """Whether a task that is not in the list is completed, archived, or done in a file beside `file`."""
     folder = file.absolute().parent
     for place in (folder, folder.parent / "completed", folder.parent / "archive" / "tasks"):
         for other in place.glob("*.md"):
-            if _key(other.stem.partition(" ")[0]) == _key(id_) and other.is_file():
+            if _normal_id(other.stem.partition(" ")[0]) == _normal_id(id_) and other.is_file():
                 return place != folder or read(other.read_bytes(), str(other))[0].done
     return False
 
 
 def _page(text: str, file: str | None) -> Page:
-    # `assignee: @ann` is common, and is not YAML. The stand-in keeps every offset true.
+    # `assignee: @ann` is common, but is not valid YAML. Replacing one character keeps all offsets.
     people = r"(?<=[\r\n])(?:assignee|reporter):[^\r\n]*(?:[\r\n]+[ \t]*- [^\r\n]*)*"
     text = re.sub(people, lambda found: found[0].replace("@", "_"), text)
-    return split(text, file, _Front.model_fields, prose="title")
+    return split(text, file, _BacklogFrontMatter.model_fields, prose="title")
 
 
-def _last_status(file: Path) -> str:
-    """A board may name its columns as it likes, and the last one means done."""
+def _done_status(file: Path) -> str:
+    """The status that means done. A board may name its columns freely, and then it is the last one."""
     config = file.absolute().parent.parent / "config.yml"
     with suppress(BadInput):
         text = decode(config.read_bytes(), None) if config.is_file() else ""

@@ -1,4 +1,11 @@
-"""Beads' issues.jsonl: an issue on each line."""
+"""Beads' issues.jsonl: an issue on each line.
+
+An issue waits for its children, and for whatever blocks it or its ancestors. Deferred and pinned issues,
+templates, messages and epics with children are skipped.
+
+The file is an export, so after the merge the user must run `bd import` before Beads exports again. The done
+mark follows Beads' source code, and was never tried with `bd`.
+"""
 
 import json
 import re
@@ -51,11 +58,12 @@ class _Issue(Record):
         return fold(self.status) in ("closed", "done")
 
     @property
-    def is_aside(self) -> bool:
+    def is_set_aside(self) -> bool:
         is_work = not (self.pinned or self.ephemeral or self.is_template or self.issue_type in _NOT_WORK)
         return not is_work or fold(self.status) in ("pinned", *SET_ASIDE)
 
     def linked(self, *types: str) -> list[str]:
+        """The ids that this issue links to with one of these types of link."""
         return [
             link.depends_on_id for link in self.dependencies if _letters(link.type) in map(_letters, types)
         ]
@@ -76,15 +84,17 @@ def read(data: bytes, file: str) -> list[Task]:
             children.setdefault(parent, []).append(issue.id)
     tasks, implied = [], {}
     for issue, place in found:
-        above = _ancestors(issue, by_id)
+        ancestors = _ancestors(issue, by_id)
         needs = [] if issue.done else [id_ for id_ in issue.linked(*_BLOCKING) if id_ not in deleted]
         if not issue.done:
-            inherited = [id_ for each in above for id_ in each.linked(*_BLOCKING) if id_ in by_id]
-            family = {issue.id, *(id_ for each in above for id_ in children.get(each.id, []))}
+            inherited = [id_ for each in ancestors for id_ in each.linked(*_BLOCKING) if id_ in by_id]
+            family = {issue.id, *(id_ for each in ancestors for id_ in children.get(each.id, []))}
             implied[issue.id] = [*children.get(issue.id, []), *(i for i in inherited if i not in family)]
-        only_heads = issue.issue_type == "epic" and issue.id in children
+        is_grouping_epic = issue.issue_type == "epic" and issue.id in children
         texts = [issue.description, issue.design, issue.notes, *(each.text for each in issue.comments)]
-        texts += [re.sub(r"(?m)^", "> ", f"{each.title}\n{each.description}".strip()) for each in above[:1]]
+        texts += [
+            re.sub(r"(?m)^", "> ", f"{each.title}\n{each.description}".strip()) for each in ancestors[:1]
+        ]
         task = Task(
             id=issue.id,
             title=" ".join(issue.title.split()) or issue.id,
@@ -92,8 +102,8 @@ def read(data: bytes, file: str) -> list[Task]:
             criteria=_criteria(issue),
             depends_on=list(dict.fromkeys(needs)),
             done=issue.done,
-            skipped=not issue.done and (issue.is_aside or only_heads),
-            parent=above[0].id if above else None,
+            skipped=not issue.done and (issue.is_set_aside or is_grouping_epic),
+            parent=ancestors[0].id if ancestors else None,
             file=file,
             line=place.line,
         )
@@ -102,7 +112,7 @@ def read(data: bytes, file: str) -> list[Task]:
 
 
 def mark_done(data: bytes, task: Task) -> bytes:
-    """Beads refuses a closed issue with no `closed_at`, and imports only a line with a newer `updated_at`."""
+    """Closes the issue. Beads requires `closed_at`, and imports only a line with a newer `updated_at`."""
     issue = next((each for each, _ in _issues(data, None) if each.id == task.id), None)
     if issue is None or issue.done:
         return data
@@ -114,25 +124,27 @@ def mark_done(data: bytes, task: Task) -> bytes:
 
 
 def _issues(data: bytes, file: str | None) -> list[tuple[_Issue, Value]]:
-    """Without the other records of an export."""
+    """Each issue with its place in the file. An export's other records are ignored."""
     places = [place for place in parse_lines(data, file) if _is_issue(place.value)]
     return [(place.read(_Issue), place) for place in places]
 
 
 def _is_issue(value: object) -> bool:
     if not isinstance(value, dict):
-        return True  # reading it names the fault
+        return True  # so that reading it raises an error with its line
     is_header = "_schema" in value and "id" not in value
     return value.get("_type", "issue") == "issue" and not is_header
 
 
 def _letters(word: str) -> str:
+    """A link's type without separators, so that `parent_child` matches `parent-child`."""
     return "".join(filter(str.isalpha, unicodedata.normalize("NFKC", word).lower()))
 
 
 def _ancestors(issue: _Issue, by_id: dict[str, _Issue]) -> list[_Issue]:
+    """The issue's parents, then their parents, and so on."""
     ids = [issue.id]
-    for id_ in ids:  # it grows meanwhile
+    for id_ in ids:  # the list grows during the loop
         ids += [each for each in by_id[id_].linked("parent-child") if each in by_id and each not in ids]
     return [by_id[id_] for id_ in ids[1:]]
 
@@ -146,7 +158,7 @@ def _criteria(issue: _Issue) -> list[str]:
 
 
 def _just_after(time: str) -> str:
-    """Not the clock's time: a resumed run must make the same commit that its gates passed."""
+    """One second after `time`. The clock is not used, since a resumed run must make the same commit."""
     try:
         return (datetime.fromisoformat(time) + timedelta(seconds=1)).isoformat(timespec="seconds")
     except (ValueError, OverflowError):

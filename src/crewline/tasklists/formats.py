@@ -1,4 +1,4 @@
-"""The formats of task lists."""
+"""The table of task list formats."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,19 +11,20 @@ from crewline.tasklists import backlog, beads, checklist, markdown, plan, ralph,
 @dataclass(frozen=True)
 class Format:
     title: str
+    """Its name in messages."""
     suffixes: tuple[str, ...]
     claims: Callable[[str, str], bool]
-    """Given a file's text and name."""
+    """Whether a file with this text and name is in this format."""
     read: Callable[[bytes, str], list[Task]]
     mark_done: Callable[[bytes, Task], bytes]
     is_shared: bool = True
-    """Many tasks are in one file."""
+    """One file contains many tasks."""
     is_ordered: bool = False
-    """A task's place in the list is a dependency."""
+    """A task depends on the tasks above it."""
     specs: tuple[str, ...] = ()
-    """Globs of the documents that go with the list, from its folder, the most telling first."""
+    """Globs of the documents that go with the list, relative to its folder, the most useful first."""
     warnings: Callable[[bytes, str], list[str]] = lambda *_: []
-    """What the list asks for and a run can't keep to."""
+    """Warnings about what the list asks for and a run can't do."""
 
 
 _BESIDE = (
@@ -89,10 +90,11 @@ FORMATS = {
     ),
     "beads": Format("Beads' issues", (".jsonl",), beads.claims, beads.read, beads.mark_done),
 }
-"""The first that claims a file reads it. Stored runs hold these names."""
+"""The first format that claims a file reads it. The keys are in stored runs, so they must not change."""
 
 
 def format_of(text: str, file: str, may_share: bool = True) -> str | None:
+    """The name of a file's format. Without `may_share`, only formats with one task per file count."""
     suffix = PurePath(file).suffix.lower()
     for name, each in FORMATS.items():
         if suffix in each.suffixes and (may_share or not each.is_shared) and each.claims(text, file):

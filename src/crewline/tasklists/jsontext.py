@@ -1,4 +1,4 @@
-"""JSON that knows where its values lie, to name a line or to change one value in place."""
+"""Parses JSON and keeps each value's position, to name its line or to change it in place."""
 
 import json
 import re
@@ -19,6 +19,8 @@ _BETWEEN = re.compile(r"[\s,:]*")
 
 @dataclass(frozen=True)
 class Value:
+    """A JSON value and its span in `text`, which is the whole file."""
+
     text: str
     file: str | None
     start: int
@@ -35,7 +37,7 @@ class Value:
 
     def items(self) -> "list[Value]":
         if not isinstance(self.value, list):
-            raise BadInput("this must be a list of tasks.", self.file, self.line)
+            raise BadInput("this must be a list of tasks, in square brackets.", self.file, self.line)
         return self._parts()
 
     def read(self, model: type[_Model]) -> _Model:
@@ -51,13 +53,14 @@ class Value:
             ) from None
 
     def with_entry(self, data: bytes, key: str, literal: str) -> bytes:
-        """The file, with this object's `key` set."""
+        """The file's bytes, with this object's `key` set to the JSON text `literal`."""
         if old := self.entries().get(key):
             return splice(data, old.start, old.end, literal)
         first = self._parts()[0].start
         return splice(data, first, first, f'"{key}": {literal},{self.text[self.start + 1 : first] or " "}')
 
     def _parts(self) -> "list[Value]":
+        """A list's items, or an object's keys and values in turn."""
         parts, end = [], self.start + 1
         while (gap := _BETWEEN.match(self.text, end)) and gap.end() < self.end - 1:
             value, end = _DECODER.raw_decode(self.text, gap.end())
@@ -85,7 +88,9 @@ def _value(text: str, file: str | None, start: int, end: int, line: int) -> Valu
     except json.JSONDecodeError as error:
         raise BadInput(f"not valid JSON: {error.msg}.", file, line + error.lineno - 1) from None
     except UnicodeEncodeError:
-        raise BadInput("a \\u escape in it is half of a character. Remove it.", file) from None
+        raise BadInput(
+            "the file has a \\u escape that is only half of a character (a lone surrogate). Remove it.", file
+        ) from None
     except RecursionError:
         raise BadInput("the JSON is nested too deeply.", file) from None
     return Value(text, file, end - len(part.lstrip()), start + len(part.rstrip()), value)

@@ -1,4 +1,7 @@
-"""crewline's own format: a Markdown file for each task."""
+"""crewline's own format: a Markdown file for each task, with optional front matter.
+
+With no `status` key, a line such as `Status: todo` below the title is read and marked instead.
+"""
 
 import re
 from pathlib import PurePath
@@ -14,7 +17,7 @@ from crewline.model.task import Mode, Task
 from crewline.tasklists.marks import lines_of
 from crewline.tasklists.outline import outline
 from crewline.tasklists.shape import criteria_heading
-from crewline.tasklists.splice import splice, splice_all
+from crewline.tasklists.splice import Edit, splice, splice_all
 from crewline.tasklists.status import Status, status_in
 from crewline.tasklists.words import DONE, STATUS, TO_DO
 
@@ -22,6 +25,7 @@ SUFFIXES = (".md", ".markdown")
 _LOOKALIKES = {"model": None, "modes": None, "dependents": None, "statuses": None} | dict.fromkeys(
     ("dependencies", "dependency", "deps", "blocked_by"), "depends_on"
 )
+"""Keys that resemble ours. One that maps to None is ignored. The others are errors that name our key."""
 
 
 class TaskFrontMatter(Form):
@@ -47,13 +51,13 @@ def read(data: bytes, file: str, *, takes_any_status: bool = False) -> list[Task
         raise page.head.at("id").error(f"an id must be one line of printable text, not {task_id!r}.")
     status = front.status or ""
     if fold(status) not in DONE + TO_DO and not takes_any_status:
-        # A guess would either repeat finished work or skip work that is wanted.
+        # A guess could repeat finished work, or skip work that is wanted.
         hint = suggestion(status, ("todo", "done"))
         raise page.head.at("status").error(f'unknown status "{status}".{hint} Use: todo, done.')
     found = outline(page.body)
-    if page.span is None and found.stray_keys is not None:
+    if page.span is None and found.misplaced_front_matter is not None:
         message = "this looks like front matter, which counts only at the top of the file. Move it there."
-        raise BadInput(message, file, page.body_line + found.stray_keys)
+        raise BadInput(message, file, page.body_line + found.misplaced_front_matter)
     if not found.criteria and "[" in page.body and (heading := criteria_heading(lines_of(page.body), file)):
         found.criteria = outline(page.body, re.escape(heading)).criteria
     task = Task(
@@ -75,7 +79,7 @@ def read(data: bytes, file: str, *, takes_any_status: bool = False) -> list[Task
 
 
 def is_done(data: bytes) -> bool:
-    """False, too, for a file that can't be read as a task."""
+    """Whether the task file says done. False if it can't be read as a task."""
     try:
         text = decode(data, None)
         return _says_done(text, _split(text, None))
@@ -96,14 +100,14 @@ def mark_done(data: bytes, *, takes_any_status: bool = False) -> bytes:
     return splice(data, *status_edit(text, page, "done"))
 
 
-def status_edit(text: str, page: Page, word: str) -> tuple[int, int, str]:
-    """The span of the text to replace, and what goes there."""
+def status_edit(text: str, page: Page, word: str) -> Edit:
+    """The edit that sets `status` in the front matter. It adds the key, or front matter, if there is none."""
     ending = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
     if page.span is None:
         return 0, 0, f"---{ending}status: {word}{ending}---{ending}"
     top, bottom = page.span
     if status := page.head.get("status"):
-        old = text[top + status.start : top + status.end].rstrip()  # a block scalar takes in its line's end
+        old = text[top + status.start : top + status.end].rstrip()  # a block scalar includes its line ending
         return top + status.start, top + status.start + len(old), word if old else f" {word}"
     first = top + page.head.start
     if text.startswith("{", first):
@@ -117,6 +121,7 @@ def _split(text: str, file: str | None) -> Page:
 
 
 def _written_status(text: str, page: Page) -> Status | None:
+    """The status in the file's body, if there is one."""
     if not re.search(f"(?i){STATUS}", page.body):
         return None
     return status_in(lines_of(text)[page.body_line - 1 :])

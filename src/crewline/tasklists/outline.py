@@ -1,4 +1,4 @@
-"""What the structure of a task's Markdown says: its title and its acceptance criteria."""
+"""Finds the title and the acceptance criteria in a task's Markdown."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,18 +10,18 @@ from markdown_it.token import Token
 from crewline.tasklists.words import CRITERIA
 
 _LABEL = rf"(?i)[\W\d_]*+(?:{CRITERIA})[\W_]*+(?:\(.*\)\W*)?"
-_TOP = 50_000
-"""How far down a title is looked for."""
+_TITLE_SEARCH_CHARS = 50_000
+"""How many characters are searched for a title."""
 _PARAGRAPH = 7
-"""The rank of a label such as `**Acceptance criteria:**`, which any heading ends."""
+"""The heading level given to a label such as `**Acceptance criteria:**`, so that any heading ends it."""
 
 
 @dataclass
 class Outline:
     title: str = ""
     criteria: list[str] = field(default_factory=list)
-    stray_keys: int | None = None
-    """The line, from 0, of front matter that has something above it."""
+    misplaced_front_matter: int | None = None
+    """The line, from 0, of front matter that is not at the top of the file."""
 
 
 @cache
@@ -44,8 +44,12 @@ def unclosed_blocks(text: str) -> list[tuple[int, int]]:
     found = []
     for token in _quoted(text):
         start, end = token.map or (0, 0)
-        is_fence, inner = token.type == "fence", len(token.content.removesuffix("\n").split("\n"))
-        if end - start < inner + 2 if is_fence else "-->" not in token.content:
+        if token.type == "fence":
+            content_lines = len(token.content.removesuffix("\n").split("\n"))
+            is_closed = end - start >= content_lines + 2
+        else:
+            is_closed = "-->" in token.content
+        if not is_closed:
             found.append((start, end))
     return found
 
@@ -61,39 +65,43 @@ def _quoted(text: str) -> list[Token]:
 
 
 def outline(body: str, label: str = _LABEL) -> Outline:
+    """Parses a task's body. The criteria are the list under the heading or line that matches `label`.
+
+    A nested item is part of the item above it.
+    """
     found = Outline()
     if label == _LABEL and not re.search(f"(?i){CRITERIA}", body):
-        body = body[:_TOP]  # the parser is slow on a long list, such as a pasted log
+        body = body[:_TITLE_SEARCH_CHARS]  # the parser is slow on a long list, such as a pasted log
     tokens = _parser().parse(body.replace("\N{NO-BREAK SPACE}", " "))
-    section: int | None = None
+    criteria_level: int | None = None
     items: list[list[str]] = []
     for index, token in enumerate(tokens):
-        if token.type == "list_item_open" and token.level == 1 and section:
+        if token.type == "list_item_open" and token.level == 1 and criteria_level:
             items.append([])
         if token.type != "inline":
             continue
         opener, text = tokens[index - 1], token.content
         if opener.level > 0:
-            if section and items:
+            if criteria_level and items:
                 items[-1].append(" ".join(re.sub(r"^\[[ xX]?\](?:\s+|$)", "", text).split()))
             continue
-        rank = int(opener.tag[1]) if opener.type == "heading_open" else _PARAGRAPH
+        level = int(opener.tag[1]) if opener.type == "heading_open" else _PARAGRAPH
         if re.fullmatch(label, text):
-            section = rank
+            criteria_level = level
             continue
-        if section and rank <= section:
-            section = None
-        if rank != _PARAGRAPH and not found.title:
+        if criteria_level and level <= criteria_level:
+            criteria_level = None
+        if level != _PARAGRAPH and not found.title:
             found.title = text
         after_rule = index > 1 and tokens[index - 2].type == "hr"
         if after_rule and opener.map and re.search(r"(?im)^(?:id|depends.?on):", text):
-            found.stray_keys = found.stray_keys or opener.map[0]
+            found.misplaced_front_matter = found.misplaced_front_matter or opener.map[0]
     found.criteria = [text for parts in items if (text := "; ".join(filter(None, parts)))]
     return found
 
 
 def criteria_like(text: str, old_text: str, old: list[str]) -> list[str]:
-    """Those of an edited document, in any language: the list under the heading that held the old ones."""
+    """The criteria of an edited document, in any language: the list under the heading that had the `old`."""
     if found := outline(text).criteria:
         return found
     for heading in re.findall(r"(?m)^#+ +(.+?) *$", old_text)[::-1]:

@@ -1,4 +1,4 @@
-"""Ralph's prd.json: user stories, run one at a time by priority."""
+"""Ralph's prd.json: user stories, run one at a time in order of priority. `passes` is the done mark."""
 
 import math
 
@@ -7,7 +7,7 @@ from pydantic import Field
 from crewline.model.base import Record, Texts
 from crewline.model.task import Task
 from crewline.tasklists.jsontext import Value, parse
-from crewline.tasklists.ordering import in_stages
+from crewline.tasklists.ordering import in_sequence
 
 
 class _Story(Record):
@@ -41,7 +41,7 @@ def read(data: bytes, file: str) -> list[Task]:
         )
         for story, place in sorted(_stories(top), key=lambda pair: pair[0].priority)
     ]
-    return in_stages(tasks, [[task.id] for task in tasks])
+    return in_sequence(tasks)
 
 
 def mark_done(data: bytes, task: Task) -> bytes:

@@ -1,4 +1,4 @@
-"""A folder or a file, as a checked list of tasks."""
+"""Finds the task list in a file or folder, reads it, and checks its ids and dependencies."""
 
 import re
 from collections.abc import Collection
@@ -13,6 +13,7 @@ from crewline.tasklists.formats import FORMATS, format_of
 _JSON_LISTS = ("tasks.json", "prd.json", "tasks/tasks.json", ".taskmaster/tasks/tasks.json")
 _TRACKERS = ("issues.jsonl", ".beads/issues.jsonl")
 _SPECS = ({"spec.md", "plan.md"}, {"requirements.md", "design.md"}, {"proposal.md", "design.md"})
+"""Sets of documents that other tools write before they write tasks.md."""
 _NOT_A_LIST = (
     "not a task list. Name a Markdown file, a folder of them, Task Master's tasks.json, "
     "Ralph's prd.json or Beads' issues.jsonl."
@@ -20,7 +21,7 @@ _NOT_A_LIST = (
 
 
 def read_tasks(path: Path, known: Collection[str] = ()) -> list[Task]:
-    """`known` are other tasks that these may depend on."""
+    """The tasks at a path. `known` are the ids of other tasks that these may depend on."""
     try:
         tasks = _in_folder(path) if path.is_dir() else _read(_existing(path))
         if tasks and all(task.format == "backlog" for task in tasks):
@@ -42,10 +43,10 @@ def read_tasks(path: Path, known: Collection[str] = ()) -> list[Task]:
 
 
 def read_one(file: Path) -> Task:
-    """A task by itself, whatever it depends on."""
+    """The one task in a file. Its dependencies are not checked."""
     first, *others = _read(_existing(file))
     if others:
-        raise BadInput(f"it holds {len(others) + 1} tasks. Give a file with only one.", file)
+        raise BadInput(f"the file contains {len(others) + 1} tasks. Give a file with only one.", file)
     return first
 
 
@@ -57,12 +58,12 @@ def _existing(path: Path) -> Path:
 
 
 def _in_folder(folder: Path) -> list[Task]:
-    """The one list that it holds, beside which other files are documents; or else a task for each file."""
+    """The tasks of the one list in the folder, such as tasks.md. With no such list, each file is a task."""
     files = sorted(filter(_is_task, folder.iterdir()), key=_natural)
     named = [file for name in checklist.NAMES for file in files if file.stem.lower() == name]
     if len(files) == 1 and re.search(r"(?i)(?:^|_)(?:prd|plan)$", files[0].stem):
         named = files
-    # A project's tracker is the list only where there is no other.
+    # A Beads tracker is used only if there is no other list.
     tracker = [] if named else [folder / name for name in _TRACKERS]
     for file in (*(folder / name for name in _JSON_LISTS), *named, *tracker):
         name = format_of(decode(_bytes(file), str(file)), str(file)) if file.is_file() else None
@@ -73,13 +74,13 @@ def _in_folder(folder: Path) -> list[Task]:
         if is_board and (board / "tasks").is_dir():
             return _in_folder(board / "tasks")
     if any(names <= {file.name for file in files} for names in _SPECS):
-        raise BadInput("this folder holds a spec, but no tasks.md. Write the task list first.", folder)
+        raise BadInput("this folder contains a spec, but no tasks.md. Write the task list first.", folder)
     documents = _documents(files) if (folder / story.BOARD).is_file() else {}
     return [task for file in files for task in documents.get(file) or _read(file, may_share=False)]
 
 
 def _documents(files: list[Path]) -> dict[Path, list[Task]]:
-    """The files among stories that are not stories. They are set aside, so that a run names them."""
+    """The files in a BMAD folder that are not stories, as skipped tasks, so that a run names them."""
     others = [file for file in files if not story.claims(decode(_bytes(file), str(file)), str(file))]
     if others == files:
         return {}
@@ -92,7 +93,7 @@ def _is_task(file: Path) -> bool:
 
 
 def _natural(file: Path) -> tuple[list[str | int], str]:
-    """Puts 2 before 10. Text and numbers alternate, so like is always compared with like."""
+    """A sort key that puts 2 before 10. Text and numbers alternate, so the types always match."""
     parts = re.split(r"([0-9]+)", file.stem.lower())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], file.name
 

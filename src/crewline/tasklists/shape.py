@@ -1,4 +1,8 @@
-"""Tells one task that has checkboxes from a list of tasks, by how the file is laid out."""
+"""Tells one task that has checkboxes from a list of tasks, by the file's layout.
+
+A user can override the guess: a file named tasks.md is a list, and one with `status: todo` as front matter is
+one task.
+"""
 
 import re
 from pathlib import PurePath
@@ -18,8 +22,9 @@ def criteria_heading(lines: list[Line], file: str) -> str | None:
         return None
     headings = [each.strip("# ") for each in found[0].section.headings]
     above = [line for line in lines[: found[0].line - 1] if line.text.strip()]
-    ranked = [at for at, line in enumerate(above) if line.rank]
-    if len(headings) < 2 or all(line.rank for line in above[ranked[0] : ranked[-1]]):
+    heading_positions = [at for at, line in enumerate(above) if line.level]
+    # One task has a title, some description, and then the heading of its criteria.
+    if len(headings) < 2 or all(line.level for line in above[heading_positions[0] : heading_positions[-1]]):
         return None
     if not re.search(LIKE_CRITERIA, headings[-1]):
         return None
@@ -32,4 +37,4 @@ def criteria_heading(lines: list[Line], file: str) -> str | None:
 def only_shows_boxes(lines: list[Line]) -> bool:
     """Whether this is a description whose boxes are all examples: in a quote, a table or indented code."""
     own = [line for line in lines if line.text.strip() and not re.match(r"\s*[>|]|\s{4,}\[", line.text)]
-    return not any(line.marks for line in own) and not all(line.rank for line in own)
+    return not any(line.marks for line in own) and not all(line.level for line in own)

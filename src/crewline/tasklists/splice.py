@@ -1,4 +1,4 @@
-"""An edit that leaves every other byte of a file as it is."""
+"""Replaces parts of a file, and leaves every other byte as it is."""
 
 import codecs
 from collections.abc import Iterable

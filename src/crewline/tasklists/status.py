@@ -22,7 +22,7 @@ class Status:
         return fold(self.value) in (*DONE, *ALSO_DONE)
 
     @property
-    def is_aside(self) -> bool:
+    def is_set_aside(self) -> bool:
         return fold(self.value) in SET_ASIDE
 
     @property
@@ -31,28 +31,33 @@ class Status:
 
     @property
     def is_known(self) -> bool:
-        """Otherwise the line may be about something else, such as an HTTP status."""
-        return self.done or self.is_aside or fold(self.value) in OPEN
+        """Whether the value is a task's status. If not, it may be something else, such as an HTTP status."""
+        return self.done or self.is_set_aside or fold(self.value) in OPEN
 
     @property
     def edit(self) -> Edit:
+        """The edit that changes it to done."""
         return *self.span, "Done" if self.value[0].isupper() else "done"
 
 
 def status_in(lines: list[Line]) -> Status | None:
-    """The one below the title, or in a section of its own. Other sections may speak of other things."""
-    live = [line for line in lines if line.is_live and line.text.strip()]
-    ranks: list[int] = []
+    """The status below the title, or in a section of its own.
+
+    Other sections may mean something else by it.
+    """
+    live = [line for line in lines if line.is_prose and line.text.strip()]
+    levels: list[int] = []
     is_top = True
     for line, following in zip(live, [*live[1:], None], strict=False):
-        is_top = is_top and len(ranks) < 2 and (line.rank > 0 or not line.marks)
-        is_own = not line.marks and (is_top or 0 < line.rank <= min(ranks, default=1) + 1)
-        if is_own and (field := _FIELD.match(line.text)) and (found := _value(line, field.end())):
+        # The top ends at the third heading or at the first checkbox.
+        is_top = is_top and len(levels) < 2 and (line.level > 0 or not line.marks)
+        may_be_status = not line.marks and (is_top or 0 < line.level <= min(levels, default=1) + 1)
+        if may_be_status and (field := _FIELD.match(line.text)) and (found := _value(line, field.end())):
             return found
-        if is_own and following and re.fullmatch(rf"(?i)[\W_]*+(?:{STATUS})[\W_]*+", line.text):
-            return None if following.rank or following.marks else _value(following, 0)
-        if line.rank:
-            ranks.append(line.rank)
+        if may_be_status and following and re.fullmatch(rf"(?i)[\W_]*+(?:{STATUS})[\W_]*+", line.text):
+            return None if following.level or following.marks else _value(following, 0)
+        if line.level:
+            levels.append(line.level)
     return None
 
 

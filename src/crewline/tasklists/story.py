@@ -1,4 +1,7 @@
-"""BMAD's stories: a file for each, with its status in the text, built in the order of their numbers."""
+"""BMAD's stories: a file for each, with its status in the text, built in the order of their numbers.
+
+Cancelled and deferred stories are skipped. sprint-status.yaml is read, but never changed.
+"""
 
 import re
 from pathlib import Path
@@ -12,17 +15,18 @@ from crewline.tasklists.status import status_in
 
 NAME = "story"
 BOARD = "sprint-status.yaml"
-"""It lies in the folder where BMAD keeps retrospectives and notes among the stories."""
+"""A folder with this file also contains retrospectives and notes, which are not stories."""
 
 
 def claims(text: str, file: str) -> bool:
+    """Whether the file has a title such as `# Story 1.2`, and a status."""
     stem = Path(file).stem.lower()
     title = re.search(r"(?m)^# +\W*(\w+) +(\d+)[.-](\d+)", with_lf(text))
     if title is None or stem in checklist.NAMES:
         return False
-    # In another language the file's name repeats the title's number, as that of a plain task file may too.
+    # In another language, a story is known by a file name that repeats the title's number.
     is_numbered = re.match(rf"(?:story\W)?0*{title[2]}[.-]0*{title[3]}\b", stem) is not None
-    is_task_file = title[1].lower() == "task" or checklist.has_own_keys(text)
+    is_task_file = title[1].lower() == "task" or checklist.has_task_front_matter(text)
     is_story = title[1].lower() == "story" or (is_numbered and not is_task_file)
     return is_story and status_in(lines_of(text)) is not None
 
@@ -33,13 +37,13 @@ def read(data: bytes, file: str) -> list[Task]:
     status = status_in(lines)
     has_work = any(mark.is_open for line in lines for mark in line.marks)
     # A story in review has been built, unless the review added boxes to it.
-    is_aside = status is not None and (status.is_aside or (status.is_in_review and not has_work))
+    is_set_aside = status is not None and (status.is_set_aside or (status.is_in_review and not has_work))
     done = task.done or _is_done_on_board(Path(file))
-    return [task.model_copy(update={"done": done, "skipped": is_aside and not done})]
+    return [task.model_copy(update={"done": done, "skipped": is_set_aside and not done})]
 
 
 def _is_done_on_board(file: Path) -> bool:
-    """A story is often closed there alone, while its own file still says `review`."""
+    """Whether sprint-status.yaml says done. A story's own file often still says `review`."""
     board = file.with_name(BOARD)
     text = with_lf(decode(board.read_bytes(), str(board))) if board.is_file() else ""
     return re.search(rf"(?im)^\s+['\"]?{re.escape(file.stem)}['\"]?:\s*['\"]?done\b(?!-)", text) is not None

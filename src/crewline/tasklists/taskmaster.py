@@ -1,4 +1,8 @@
-"""Task Master's tasks.json, with or without tags."""
+"""Task Master's tasks.json, with or without tags.
+
+The open tasks of every tag are run. With several tags, an id outside `master` is written `tag:3`. A subtask
+is a step of its task. Cancelled and deferred tasks are skipped.
+"""
 
 import re
 
@@ -13,7 +17,7 @@ from crewline.tasklists.words import DONE, TO_DO
 _SKIPPED = ("cancelled", "canceled", "deferred")
 
 
-class _Step(Record):
+class _Subtask(Record):
     title: str = ""
     description: str | None = None
     details: str | None = None
@@ -21,10 +25,10 @@ class _Step(Record):
     dependencies: Texts = []
 
 
-class _Entry(_Step):
+class _Entry(_Subtask):
     id: str
     testStrategy: str = ""
-    subtasks: list[_Step] = []
+    subtasks: list[_Subtask] = []
 
 
 def claims(text: str, file: str) -> bool:
@@ -36,7 +40,7 @@ def read(data: bytes, file: str) -> list[Task]:
 
 
 def warnings(data: bytes, file: str) -> list[str]:
-    """A task is built whole, so an order among subtasks can't always be kept."""
+    """A warning for each dependency of a subtask that can't be kept, since a task is built in one piece."""
     tasks, implied = _tasks_and_subtask_needs(data, file)
     ids = {task.id for task in tasks}
     return [
@@ -50,6 +54,7 @@ def warnings(data: bytes, file: str) -> list[str]:
 
 
 def _tasks_and_subtask_needs(data: bytes, file: str) -> tuple[list[Task], dict[str, list[str]]]:
+    """The tasks, and for each task the other tasks that its open subtasks depend on."""
     found = _entries(data, file)
     ids = {prefix + entry.id for prefix, entry, _ in found}
     tasks, implied = [], {}
@@ -73,7 +78,9 @@ def _tasks_and_subtask_needs(data: bytes, file: str) -> tuple[list[Task], dict[s
         task = Task(
             id=id_,
             title=" ".join(entry.title.split()) or id_,
-            body="\n\n".join(filter(None, [entry.description, entry.details, *map(_step, entry.subtasks)])),
+            body="\n\n".join(
+                filter(None, [entry.description, entry.details, *map(_as_checkbox, entry.subtasks)])
+            ),
             criteria=[entry.testStrategy] if entry.testStrategy.strip() else [],
             depends_on=[each for each in dict.fromkeys(needs) if each != id_ and (is_open or each in ids)],
             done=status in DONE,
@@ -93,7 +100,7 @@ def mark_done(data: bytes, task: Task) -> bytes:
 
 
 def _entries(data: bytes, file: str | None) -> list[tuple[str, _Entry, Value]]:
-    """Ids start again in each tag, so its name goes in front of them."""
+    """Each task with its id's prefix and its place. The prefix is the tag, since ids restart in each tag."""
     top = parse(data, file).entries()
     lists = {tag: inner["tasks"] for tag, value in top.items() if "tasks" in (inner := value.entries())}
     if "tasks" in top and "tasks" not in lists:
@@ -105,6 +112,7 @@ def _entries(data: bytes, file: str | None) -> list[tuple[str, _Entry, Value]]:
     ]
 
 
-def _step(step: _Step) -> str:
+def _as_checkbox(step: _Subtask) -> str:
+    """A subtask as a checkbox. A skipped one is ticked too, or the agent would build it."""
     text = "\n".join(filter(None, [step.title, step.description, step.details])).replace("\n", "\n  ")
     return f"- [{'x' if fold(step.status or '') in DONE + _SKIPPED else ' '}] {text}"

@@ -1,4 +1,4 @@
-"""Words that settle what the shape of a file leaves open, in the more common languages."""
+"""The words that mark criteria, tasks, lists and statuses, in the more common languages."""
 # ruff: noqa: RUF001 (other scripts are the point)
 
 CRITERIA = (
@@ -23,30 +23,20 @@ LIST = (
 )
 STATUS = r"status|статус|estado|statut|stato|durum|状态|狀態|ステータス|상태"
 
-# These are compared after `fold`.
+# The statuses below are compared after `fold`, which drops letter case and separators.
 DONE = ("done", "complete", "completed", "finished")
+"""The words for done that front matter accepts."""
 ALSO_DONE = (
     *("closed", "resolved", "готово", "выполнено", "сделано", "erledigt", "fertig", "hecho", "completado"),
     *("concluído", "concluída", "terminé", "fatto", "完成", "已完成", "完了", "완료"),
 )
+"""Further words for done, accepted in a task's text and between a checkbox's brackets."""
 TO_DO = (
     *("", "todo", "open", "new", "ready", "pending", "planned", "backlog", "doing", "inprogress"),
     "readyfordev",
 )
 IN_REVIEW = ("review", "inreview", "readyforreview", "readyfordone")
-OPEN = (
-    *(*TO_DO, *IN_REVIEW, "draft", "drafted", "approved", "blocked", "notstarted", "readyforagent", "wip"),
-    *(
-        "started",
-        "partial",
-        "waiting",
-        "onhold",
-        "вработе",
-        "进行中",
-        "進行中",
-        "진행중",
-        "encours",
-        "encurso",
-    ),
-)
+_OTHER_OPEN = "draft drafted approved blocked notstarted readyforagent wip started partial waiting onhold"
+_OPEN_TRANSLATED = "вработе 进行中 進行中 진행중 encours encurso"
+OPEN = (*TO_DO, *IN_REVIEW, *_OTHER_OPEN.split(), *_OPEN_TRANSLATED.split())
 SET_ASIDE = ("skip", "skipped", "n/a", "cancelled", "canceled", "deferred", "wontdo", "won'tdo", "superseded")
