@@ -20,13 +20,6 @@ MODES = """customModes:
 
 
 @pytest.fixture
-def root(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    (tmp_path / "project").mkdir()
-    return tmp_path / "project"
-
-
-@pytest.fixture
 def bring(root):
     def bring(files, path=None):
         for name, text in files.items():
@@ -123,7 +116,7 @@ def test_it_overwrites_nothing_and_skips_pointers(root, bring):
     )
     assert [each.file for each in outcome.added] == [".ai/agents/real-one.md"]
     assert [each.reason for each in outcome.skipped] == [
-        ".ai/agents/team/mine.md differs, and is kept",
+        ".ai/agents/team/mine.md already exists and differs, and is kept",
         "it only points into .ai/",
     ]
     assert [each.split(":")[0] for each in outcome.failures] == [

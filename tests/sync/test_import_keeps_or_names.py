@@ -1,4 +1,4 @@
-"""Whatever a tool's files hold or point to is in .ai/ afterwards, or is named in the report."""
+"""Whatever a tool's files contain or point to is in .ai/ afterwards, or is named in the report."""
 
 import itertools
 import json
@@ -19,13 +19,6 @@ KNOWN = (
 )
 
 
-@pytest.fixture
-def root(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    (tmp_path / "project").mkdir()
-    return tmp_path / "project"
-
-
 def bring(root, files):
     """The report, and all the text of .ai/."""
     for name, text in files.items():
@@ -36,14 +29,14 @@ def bring(root, files):
     return "\n".join([report(outcome), *outcome.failures]), kept
 
 
-class SetUp:
-    """Every value is a word of its own, so that it can be looked for."""
+class RandomToolFiles:
+    """Random files of the coding tools. Every value is a unique word, so that it can be searched for."""
 
     def __init__(self, seed):
         self.random, self.count = random.Random(seed), itertools.count()
         self.files = {}
         self.facts = []
-        """Each a file, a key of it or None for its text, and the word that it holds."""
+        """(file, key, word) for each value. The key is None for a file's own text."""
         for _ in range(30):
             self.random.choice([self.page, self.page, self.toml, self.stray, self.settings, self.modes])()
 
@@ -124,7 +117,7 @@ class SetUp:
 
 
 def paths_in(line):
-    """With the braces of the report spelled out."""
+    """The paths in a line of the report, with `a/{b, c}` expanded."""
     line = re.sub(r" \([^()]*\)", "", line).replace(", ", ",")
     while group := re.search(r"([^\s,{}]*)\{([^{}]*)\}([^\s,{}:]*)", line):
         spelled = ",".join(group[1] + each + group[3] for each in group[2].split(","))
@@ -134,7 +127,7 @@ def paths_in(line):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_every_key_and_file_is_kept_or_named(root, seed):
-    made = SetUp(seed)
+    made = RandomToolFiles(seed)
     said, kept = bring(root, made.files)
     lines = [(line, paths_in(line)) for line in said.splitlines()]
     for file, key, word in made.facts:
@@ -201,7 +194,7 @@ def test_no_reference_brings_in_a_secret_or_leaves_the_project(root):
     assert {"a", "c"} <= set(load_crew(root, "tasks").roles)
 
 
-def test_a_folders_rule_holds_for_that_folder(root):
+def test_a_folders_rule_applies_to_that_folder(root):
     names = [
         "web/AGENTS.md",
         "web/CLAUDE.md",
@@ -220,7 +213,7 @@ def test_a_folders_rule_holds_for_that_folder(root):
     assert "Skipped web/.cursor/: not searched" in said
 
 
-def test_a_linked_folder_is_read_once_round(root):
+def test_a_linked_folder_is_read_only_once(root):
     (root / ".claude").mkdir()
     (root / "shared").mkdir()
     (root / ".claude/commands").symlink_to(root / "shared")
@@ -266,7 +259,7 @@ def test_a_large_set_up_takes_few_lines(root):
     assert bring(root, files)[0].splitlines() == [
         "Added 40 roles to .ai/agents/, from .claude/agents/ (all 40 files).",
         "Lost from .claude/agents/ (all 40 files): `color`.",
-        "Skipped .claude/hooks/ (all 40 files): nothing in .ai/ stands for that.",
+        "Skipped .claude/hooks/ (all 40 files): crewline has no equivalent.",
         "40 added, 40 skipped.",
     ]
     assert load_crew(root, "tasks").roles["a0"].effort == "high"
@@ -276,4 +269,4 @@ def test_links_in_text_that_is_copied_in_are_named(root):
     files = {"CLAUDE.md": "@docs/style.md\n", "docs/style.md": "See [more](more.md).", "docs/more.md": "More"}
     said, kept = bring(root, files)
     assert "See [more](more.md)." in kept
-    assert "Lost from CLAUDE.md: where relative links lead." in said
+    assert "Lost from CLAUDE.md: relative links (the text has moved, so correct them)." in said

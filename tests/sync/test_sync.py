@@ -172,6 +172,18 @@ def test_links_broken_files_and_the_home_folder_are_left_alone(shop):
     assert 'Did you mean "cursor"' in sync(shop, "--to", "curser", code=2)
 
 
+def test_a_deleted_settings_file_with_no_server_left_stays_deleted(shop):
+    shop.settings(mcp_servers={"docs": SERVER})
+    sync(shop, "--to", "claude")
+    shop.settings()
+    (shop.root / ".mcp.json").unlink()
+
+    sync(shop)
+
+    assert not (shop.root / ".mcp.json").exists()
+    sync(shop, "--check")
+
+
 def test_with_no_tool_in_sight_there_is_only_agents_md(shop):
     (programs := shop.folder / "bin").mkdir()
     (programs / "git").symlink_to(shutil.which("git"))

@@ -16,7 +16,8 @@ pytestmark = pytest.mark.slow
 ROLE, RULE, COMMAND = "You count every heron twice.", "Money is never a float.", "Tally the marsh"
 
 
-def heard(shop, kind, model, *args, at=None):
+def run_synced_role(shop, kind, model, *args, at=None):
+    """Runs the CLI on a synced project. Returns the model request that contains the role's prompt."""
     shop.write(
         {
             ".ai/agents/auditor.md": f"---\ndescription: Audits: birds\ntools: Read, Grep\n---\n{ROLE}\n",
@@ -50,13 +51,13 @@ def model():
 
 @pytest.mark.end_to_end
 def test_claude(shop, model):
-    request = heard(shop, "claude", model, "-p", "--agent", "auditor", "/tally east")
+    request = run_synced_role(shop, "claude", model, "-p", "--agent", "auditor", "/tally east")
     assert {"Read", "Grep", "Glob", "Edit", "Write", "Bash"}.intersection(request.tools) == {"Read", "Grep"}
     assert f"{COMMAND}: east" in str(request.body)
 
 
 def test_opencode(shop, model):
-    request = heard(
+    request = run_synced_role(
         shop, "opencode", model, "run", "--agent", "auditor", "--title", "t", "--command", "tally", "east"
     )
     assert set(request.tools) == {"read", "grep"}
@@ -93,6 +94,6 @@ def test_codex(shop, model):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         address = f'model_providers.scripted.base_url="http://127.0.0.1:{server.server_port}/v1"'
         try:
-            heard(shop, "codex", model, "exec", "-c", address, "$tally east", at=server)
+            run_synced_role(shop, "codex", model, "exec", "-c", address, "$tally east", at=server)
         finally:
             server.shutdown()

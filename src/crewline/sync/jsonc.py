@@ -11,14 +11,16 @@ from crewline.sync.marks import newline_of
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*(?s:.*?)\*/")
-_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"]+')
 
 
 @dataclass
 class _Span:
+    """Where a JSON value is in the text."""
+
     start: int
-    """Of its key, if it has one."""
+    """The start of its key, if it has one."""
     end: int
     key: str = ""
     inner: list["_Span"] = field(default_factory=list)
@@ -26,26 +28,28 @@ class _Span:
 
 @dataclass(frozen=True)
 class JsonMembers:
+    """The entries of one top-level object or list in a JSON file, which may have comments."""
+
     key: str
-    """Of the object that holds the entries."""
+    """The key of the object or list that contains the entries."""
     named_by: str | None = None
-    """If they are in a list instead: the field that names each."""
+    """For entries in a list: the field that has each entry's name."""
 
     def read(self, text: str) -> dict[str, JsonValue]:
         document = json.loads(plain_json(text).strip() or "{}")
         empty: JsonValue = [] if self.named_by else {}
-        held = document.get(self.key, empty) if isinstance(document, dict) else None
-        if not isinstance(held, type(empty)):
+        entries = document.get(self.key, empty) if isinstance(document, dict) else None
+        if not isinstance(entries, type(empty)):
             raise ValueError(f'"{self.key}" is not {"a list" if self.named_by else "an object"}')
-        if isinstance(held, list):
-            return {self._name(each): each for each in held}
-        return dict(held) if isinstance(held, dict) else {}
+        if isinstance(entries, list):
+            return {self._name(each): each for each in entries}
+        return dict(entries) if isinstance(entries, dict) else {}
 
     def edit(self, text: str, changes: Mapping[str, JsonValue]) -> str:
         if not plain_json(text).strip():
             text += "{}" + newline_of(text)
         for name, value in changes.items():
-            if self._holder(text) is None:
+            if self._container(text) is None:
                 text = _added(text, _outline(text), self.key, [] if self.named_by else {})
             text = self._changed(text, name, value)
         return text
@@ -53,30 +57,33 @@ class JsonMembers:
     def _name(self, item: JsonValue) -> str:
         return str(item.get(self.named_by or "", "")) if isinstance(item, dict) else ""
 
-    def _holder(self, text: str) -> _Span | None:
+    def _container(self, text: str) -> _Span | None:
         return {each.key: each for each in _outline(text).inner}.get(self.key)
 
     def _changed(self, text: str, name: str, value: JsonValue) -> str:
-        holder, strict, key = self._holder(text), plain_json(text), None if self.named_by else name
-        assert holder is not None
+        container, strict, key = self._container(text), plain_json(text), None if self.named_by else name
+        assert container is not None
         spans = {
             self._name(json.loads(strict[each.start : each.end])) if self.named_by else each.key: each
-            for each in holder.inner
+            for each in container.inner
         }
         if (span := spans.get(name)) is None:
-            return _added(text, holder, key, value)
+            return _added(text, container, key, value)
         if value is None:
             return _removed(text, span)
-        return text[: span.start] + _spelt(text, key, value, _indent(text, span.start)) + text[span.end :]
+        return (
+            text[: span.start] + _entry_text(text, key, value, _indent(text, span.start)) + text[span.end :]
+        )
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    """The text with each match, except strings, replaced by spaces."""
     return pattern.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
 def plain_json(text: str) -> str:
-    """Without the comments and last commas that editors allow. All else keeps its place."""
-    return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
+    """The text with comments and trailing commas replaced by spaces, so that all offsets stay the same."""
+    return _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text))
 
 
 def _outline(text: str) -> _Span:
@@ -101,29 +108,33 @@ def _indent(text: str, at: int) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
-def _step(text: str) -> str:
+def _indent_unit(text: str) -> str:
+    """One level of indentation, as the file has it."""
     return found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
 
 
-def _spelt(text: str, key: str | None, value: JsonValue, indent: str) -> str:
-    entry = ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(
-        value, indent=_step(text), ensure_ascii=False
-    )
+def _entry_text(text: str, key: str | None, value: JsonValue, indent: str) -> str:
+    """An entry as JSON text, in the file's indentation and line endings."""
+    entry = json.dumps(value, indent=_indent_unit(text), ensure_ascii=False)
+    if key is not None:
+        entry = f"{json.dumps(key)}: {entry}"
     return entry.replace("\n", newline_of(text) + indent)
 
 
-def _added(text: str, holder: _Span, key: str | None, value: JsonValue) -> str:
-    newline, outer = newline_of(text), _indent(text, holder.start)
-    indent, close = outer + _step(text), holder.end - 1
+def _added(text: str, container: _Span, key: str | None, value: JsonValue) -> str:
+    """The text with a new last entry in `container`."""
+    newline, outer = newline_of(text), _indent(text, container.start)
+    indent, close = outer + _indent_unit(text), container.end - 1
     at = len(text[:close].rstrip())
     tail = text[at:] if "\n" in text[at:close] else newline + outer + text[close:]
     head = text[:at]
-    if holder.inner and "," not in _blanked(_COMMENT, text)[(last := holder.inner[-1].end) : close]:
+    if container.inner and "," not in _blanked(_COMMENT, text)[(last := container.inner[-1].end) : close]:
         head = f"{head[:last]},{head[last:]}"
-    return head + newline + indent + _spelt(text, key, value, indent) + tail
+    return head + newline + indent + _entry_text(text, key, value, indent) + tail
 
 
 def _removed(text: str, span: _Span) -> str:
+    """The text without the entry, its comma and, if nothing else is on it, its line."""
     bare = _blanked(_COMMENT, text)
     head, tail = text[: span.start], text[span.end :]
     if comma := re.match(r"\s*,", bare[span.end :]):

@@ -1,4 +1,4 @@
-"""The crew as any tool is given it: whole texts, under names that every tool accepts."""
+"""The crew as it is exported: complete texts, with secrets masked and with names that every tool accepts."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -17,7 +17,7 @@ from crewline.sync.marks import fingerprint
 _READING = ("Read", "Glob", "Grep")
 _CHANGING = ("Edit", "MultiEdit", "Write", "NotebookEdit", "Bash", "PowerShell")
 
-# In a run, it is the workflow that hands these over.
+# The document template of each role. In a run, the workflow passes it to the role.
 _TEMPLATES = {
     "spec-writer": "spec",
     "epic-writer": "epic",
@@ -26,17 +26,19 @@ _TEMPLATES = {
     "architect": "architecture",
     "documenter": "technical-doc",
 }
-# A subagent can't talk with the person, so the command itself holds the role.
-_SPOKEN = {"crew-interview": "interviewer"}
+# A subagent can't talk with the user, so these commands include their role's prompt.
+_INTERACTIVE_COMMANDS = {"crew-interview": "interviewer"}
 
 
 @dataclass(frozen=True)
 class Agent:
+    """A role, ready to export."""
+
     name: str
     description: str
     text: str
     tools: list[str] | None
-    """By Claude Code's names. None for all."""
+    """Under Claude Code's names. None allows every tool."""
     model: str | None
     writes: list[str] | None
 
@@ -46,7 +48,7 @@ class Agent:
 
 
 @dataclass(frozen=True)
-class Command:
+class ExportedCommand:
     name: str
     description: str
     hint: str | None
@@ -62,28 +64,28 @@ class NamedRule:
 
 @dataclass(frozen=True)
 class Kit:
+    """Everything that a coding tool's exporter needs."""
+
     root: Path
     tools: Collection[str]
-    """All that the project is synced to."""
+    """Every coding tool that the project is synced to, also by earlier syncs."""
     agents: list[Agent]
-    commands: list[Command]
+    commands: list[ExportedCommand]
     rules: list[NamedRule]
     servers: Mapping[str, McpServer]
 
 
 def pack(crew: Crew, root: Path, tools: Collection[str]) -> Kit:
-    agents = [
-        Agent(slug, _line(role.description or name), _text(crew, role), _tools(role), role.model, role.writes)
-        for name, slug in _slugs(crew.roles).items()
-        for role in [crew.roles[name]]
-    ]
+    agents = [_agent(crew, crew.roles[name], slug) for name, slug in _slugs(crew.roles).items()]
     commands = []
     for name, slug in _slugs(crew.commands).items():
         command = crew.commands[name]
         text = mask(command.body)
-        if command.layer is Layer.BUILTIN and name in _SPOKEN:
-            text += f"\n\n{_text(crew, crew.roles[_SPOKEN[name]])}"
-        commands.append(Command(slug, _line(command.description or name), command.argument_hint, text))
+        if command.layer is Layer.BUILTIN and name in _INTERACTIVE_COMMANDS:
+            text += f"\n\n{_text(crew, crew.roles[_INTERACTIVE_COMMANDS[name]])}"
+        commands.append(
+            ExportedCommand(slug, _one_line(command.description or name), command.argument_hint, text)
+        )
     own = [name for name, text in crew.rules.items() if text and name not in crew.starter_rules]
     rules = [
         NamedRule(slug, mask(crew.rules[name]), crew.rule_paths.get(name, []))
@@ -92,7 +94,8 @@ def pack(crew: Crew, root: Path, tools: Collection[str]) -> Kit:
     return Kit(root, tools, agents, commands, rules, crew.settings.mcp_servers)
 
 
-def worded(name: str, /, **values: object) -> str:
+def render_prompt(name: str, /, **values: object) -> str:
+    """Renders the built-in prompt `sync-<name>.md`."""
     return render(_template(name), values).strip()
 
 
@@ -101,29 +104,39 @@ def _template(name: str) -> str:
     return files("crewline.builtin").joinpath("prompts", f"sync-{name}.md").read_text(encoding="utf-8")
 
 
+def _agent(crew: Crew, role: Role, slug: str) -> Agent:
+    description = _one_line(role.description or role.name)
+    return Agent(slug, description, _text(crew, role), _tools(role), role.model, role.writes)
+
+
 def _text(crew: Crew, role: Role) -> str:
-    """The project's own rules are left out, since the tool gives them to every agent."""
+    """A role's prompt, with its built-in rules and its template.
+
+    The tool loads the project's rules itself.
+    """
     starters = [text for name, text in crew.rules_of(role).items() if name in crew.starter_rules]
     template = crew.templates.get(_TEMPLATES.get(role.name, ""), "") if role.contract else ""
-    more = worded("role", role=role, rules=starters, template=template)
+    more = render_prompt("role", role=role, rules=starters, template=template)
     return mask(f"{role.prompt}\n\n{more}".strip())
 
 
 def _tools(role: Role) -> list[str] | None:
+    """The role's tools. A role that changes nothing gets no editing tool and no shell."""
     if role.tools is None and role.is_author:
         return None
     tools = list(_READING) if role.tools is None else role.tools
     if not role.is_author:
         tools = [tool for tool in tools if tool.partition("(")[0] not in _CHANGING]
-    # To some tools an empty list means all.
+    # Some coding tools take an empty list to mean every tool.
     return list(dict.fromkeys([*(tools or ["Read"]), *(f"mcp__{name}" for name in role.mcp_servers)]))
 
 
-def _line(text: str) -> str:
+def _one_line(text: str) -> str:
     return mask(" ".join(text.split()))
 
 
 def _slugs(names: Iterable[str]) -> dict[str, str]:
+    """A lower-case file name for each name. A digest is added where it would be empty or ambiguous."""
     plain = {name: re.sub(r"[^a-z0-9]+", "-", name.lower())[:56].strip("-") for name in sorted(names)}
     taken = list(plain.values())
     return {

@@ -1,4 +1,7 @@
-"""What earlier syncs did that the files themselves can't say."""
+""".ai/synced.json: the tools that were synced, and the entries that `sync` wrote in shared settings files.
+
+To stop syncing a tool, a user deletes its files and its name here.
+"""
 
 import json
 

@@ -19,6 +19,8 @@ _JSON = JsonMembers(_KEY, named_by="slug")
 
 
 class Modes:
+    """The modes of Roo Code's format. YAML is edited as text, to keep comments and layout."""
+
     def read(self, text: str) -> dict[str, JsonValue]:
         if text.lstrip().startswith("{"):
             return _JSON.read(text)
@@ -43,7 +45,9 @@ class Modes:
         spans: dict[str, tuple[int, int]] = {}
         if isinstance(modes, SequenceNode):
             if modes.flow_style:
-                raise ValueError(f'"{_KEY}" is written in brackets. Give each mode a line with a dash')
+                raise ValueError(
+                    f'"{_KEY}" is written in brackets. Rewrite it as a list with a dash before each mode'
+                )
             margin, end = " " * modes.start_mark.column, 0
             for mode in modes.value:
                 start = text.rfind("\n", 0, text.rfind("-", 0, mode.start_mark.index)) + 1
@@ -52,16 +56,16 @@ class Modes:
         elif line := re.search(rf"(?m)^[\"']?{_KEY}.*\n", text):
             margin, end = "  ", line.end()
         else:
-            raise ValueError(f'"{_KEY}" does not begin a line')
+            raise ValueError(f'"{_KEY}" is not at the start of a line')
 
-        def spelt(name: str) -> str:
-            # A line of spaces in a block of text is text too.
-            return indent(_spelt(changes[name]), margin, lambda line: line != "\n").replace("\n", newline)
+        def mode_text(name: str) -> str:
+            # By default `indent` skips a line of spaces, but in a block of text such a line is content.
+            return indent(_as_yaml(changes[name]), margin, lambda line: line != "\n").replace("\n", newline)
 
-        text = text[:end] + "".join(spelt(name) for name in changes if name not in spans) + text[end:]
+        text = text[:end] + "".join(mode_text(name) for name in changes if name not in spans) + text[end:]
         for name, (start, end) in reversed(spans.items()):
             if name in changes:
-                text = text[:start] + spelt(name) + text[end:]
+                text = text[:start] + mode_text(name) + text[end:]
         return text
 
 
@@ -71,13 +75,14 @@ def _child(node: Node | None, key: str) -> Node | None:
 
 
 def _end(node: Node) -> int:
-    """A block's own end lies past the comments that follow it."""
+    """The end of a node's last value. A block's own end mark comes after the comments that follow it."""
     if isinstance(node, ScalarNode) or getattr(node, "flow_style", False):
         return int(node.end_mark.index)
     return _end(node.value[-1][1] if isinstance(node, MappingNode) else node.value[-1])
 
 
-def _spelt(mode: JsonValue) -> str:
+def _as_yaml(mode: JsonValue) -> str:
+    """A mode as a YAML list item. None, which removes a mode, gives an empty string."""
     if not isinstance(mode, dict):
         return ""
     yaml, stream = YAML(), io.StringIO()

@@ -1,4 +1,9 @@
-"""Holds what the tools ask for against what is there, and decides what may change."""
+"""Compares the exporters' outputs with the project's files, and decides what may change.
+
+- Something hand-written, or a link, is kept. That is not drift.
+- Something generated and then edited is kept, as is a settings file that can't be parsed. That is drift.
+- Something generated whose source has gone is removed, unless it was edited.
+"""
 
 import json
 import re
@@ -11,19 +16,24 @@ from pydantic import JsonValue
 from crewline.model.filetext import with_lf
 from crewline.sync import marks
 from crewline.sync.manifest import Manifest
-from crewline.sync.outputs import Block, Entries, File
+from crewline.sync.outputs import Block, Entries, GeneratedFile, Syntax
 from crewline.sync.tree import Tree, Untouchable, in_style_of
 
 _NAME = re.compile(r"""(?m)^name *[:=] *["']?([^"'\r\n]+)""")
-_EDITED = "was edited after it was generated. Move the edit into .ai/, delete this copy, and sync again"
+_EDITED = (
+    "was edited after it was generated. Move the edit into .ai/, delete the edited copy, "
+    "and run `crewline sync` again"
+)
 
 
 @dataclass(frozen=True)
 class KeptFile:
+    """A file, or an entry in it, that `sync` leaves as it is."""
+
     path: str
     why: str
     drift: bool = False
-    """A person's own file is a choice that they made, and so no drift."""
+    """It makes `sync --check` fail. A hand-written file is the user's choice, so it does not."""
 
 
 @dataclass
@@ -34,19 +44,20 @@ class SyncPlan:
     """The new text of each path, or None to remove it."""
     kept: list[KeptFile] = field(default_factory=list)
     _names: dict[str, dict[str, str]] = field(default_factory=dict)
+    """A cache for `_by_hand`."""
 
-    def add(self, output: File | Block | Entries) -> None:
+    def add(self, output: GeneratedFile | Block | Entries) -> None:
         if isinstance(output, Entries) and not (output.values or self.manifest.entries.get(output.path)):
             return
         try:
             old = self.tree.read(output.path)
             match output:
-                case File():
+                case GeneratedFile():
                     new = self._file(output, old)
                 case Block():
                     new = self._block(output, old)
                 case Entries():
-                    new = self._entries(output, old or "")
+                    new = self._entries(output, old)
         except Untouchable as reason:
             self.kept.append(KeptFile(reason.culprit or output.path, str(reason)))
         else:
@@ -54,30 +65,37 @@ class SyncPlan:
                 self.changes[output.path] = new
 
     def sweep(self, places: Iterable[str], wanted: Collection[str]) -> None:
+        """Removes the generated files in `places` that are no longer `wanted`."""
         for path, text in (found for place in places for found in self.tree.texts(place)):
             if path in wanted or not marks.is_marked(text):
                 continue
             if marks.is_unedited(text, path):
                 self.changes[path] = None
             else:
-                why = "it is no longer generated, but was edited. Delete it, or its marker line"
+                why = (
+                    "its source in .ai/ is gone, but it was edited. "
+                    f'Delete the file, or keep it as your own by deleting its "{marks.WORDS}" line'
+                )
                 self.kept.append(KeptFile(path, why, drift=True))
 
-    def _file(self, file: File, old: str | None) -> str | None:
+    def _file(self, file: GeneratedFile, old: str | None) -> str | None:
+        """The file's new text, or None if it should not exist."""
         if old is not None and not marks.is_marked(old):
-            raise Untouchable("it was written by hand")
+            raise Untouchable("it was written by hand. To have it generated instead, delete it")
         if old is not None and not marks.is_unedited(old, file.path):
             self.kept.append(KeptFile(file.path, f"it {_EDITED}", drift=True))
             return old
         for pattern in file.rivals:
             if rival := self._by_hand(pattern).get(_stem(file.path)):
-                self.kept.append(KeptFile(rival, f"it was written by hand, and stands for {file.path}"))
+                self.kept.append(
+                    KeptFile(rival, f"it was written by hand, and is used in place of {file.path}")
+                )
                 return None
         new = marks.signed(file.text, file.path)
         return old if with_lf(old or "") == new else in_style_of(old, new)
 
     def _by_hand(self, pattern: str) -> dict[str, str]:
-        """Paths, by the name that each file defines."""
+        """The hand-written files that match, by the name that each defines."""
         if pattern not in self._names:
             self._names[pattern] = {
                 (found[1].strip().lower() if (found := _NAME.search(text)) else _stem(path)): path
@@ -87,13 +105,14 @@ class SyncPlan:
         return self._names[pattern]
 
     def _block(self, block: Block, old: str | None) -> str | None:
+        """The file's text with its generated part added, replaced or removed."""
         text = old or ""
         found = marks.BLOCK.search(text)
         if marks.is_marked(text) and not (found and marks.is_unedited(found[0], "")):
-            self.kept.append(KeptFile(block.path, f"our part of it {_EDITED}", drift=True))
+            self.kept.append(KeptFile(block.path, f"its generated part {_EDITED}", drift=True))
             return old
         before, after = (text[: found.start()], text[found.end() :]) if found else (text, "")
-        if not block.text or (block.needless and re.search(block.needless, before + after)):
+        if not block.text or (block.redundant_if and re.search(block.redundant_if, before + after)):
             return before + after if found else old
         new = marks.signed(f"<!-- {marks.NOTICE} -->\n\n{block.text}\n\n{marks.END}", "")
         if found:
@@ -101,34 +120,47 @@ class SyncPlan:
         gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
         return text + in_style_of(old, f"{gap}{new}\n")
 
-    def _entries(self, entries: Entries, old: str) -> str | None:
-        path, wanted = entries.path, entries.values
-        ours = dict(self.manifest.entries.get(path, {}))
-        changes: dict[str, JsonValue] = {}
+    def _entries(self, entries: Entries, old: str | None) -> str | None:
+        """The file's text with the generated entries brought up to date. It also updates the manifest."""
         try:
-            present = entries.syntax.read(old)
-            for name in dict.fromkeys([*wanted, *ours]):
-                if present.get(name) == wanted.get(name):
-                    pass
-                elif name not in present or ours.get(name) == _digest(present[name]):
-                    changes[name] = wanted.get(name)
-                else:
-                    why = _EDITED if name in ours else "was written by hand"
-                    self.kept.append(KeptFile(path, f'its entry "{name}" {why}', drift=name in ours))
-                    continue
-                if name not in wanted:
-                    del ours[name]
-                elif name in changes or name in ours:
-                    ours[name] = _digest(wanted[name])
-            new = entries.syntax.edit(old, changes) if changes else old
-            expected = {name: each for name, each in (present | changes).items() if each is not None}
-            if changes and _digest(entries.syntax.read(new)) != _digest(expected):
-                raise ValueError("its layout is too unusual")
+            present = entries.syntax.read(old or "")
+            changes, digests = self._entry_changes(entries, present)
+            new = _edited(entries.syntax, old or "", present, changes) if changes else old
         except (ValueError, RecursionError) as error:
-            self.kept.append(KeptFile(path, f"it can't be changed safely: {error}", drift=True))
-            return self.tree.read(path)
-        self.manifest.entries[path] = ours
+            self.kept.append(KeptFile(entries.path, f"it can't be changed safely: {error}", drift=True))
+            return old
+        self.manifest.entries[entries.path] = digests
         return new
+
+    def _entry_changes(
+        self, entries: Entries, present: dict[str, JsonValue]
+    ) -> tuple[dict[str, JsonValue], dict[str, str]]:
+        """The entries to set or remove, and the digests of the generated entries after that."""
+        wanted = entries.values
+        digests = dict(self.manifest.entries.get(entries.path, {}))
+        changes: dict[str, JsonValue] = {}
+        for name in dict.fromkeys([*wanted, *digests]):
+            is_generated = name in digests
+            if present.get(name) != wanted.get(name):
+                if name in present and digests.get(name) != _digest(present[name]):
+                    why = _EDITED if is_generated else "was written by hand"
+                    self.kept.append(KeptFile(entries.path, f'its entry "{name}" {why}', drift=is_generated))
+                    continue
+                changes[name] = wanted.get(name)
+            if name not in wanted:
+                del digests[name]
+            elif name in changes or is_generated:
+                digests[name] = _digest(wanted[name])
+        return changes, digests
+
+
+def _edited(syntax: Syntax, text: str, present: dict[str, JsonValue], changes: dict[str, JsonValue]) -> str:
+    """The text with the changes made. The edit is textual, so the result is parsed again as a check."""
+    new = syntax.edit(text, changes)
+    expected = {name: each for name, each in (present | changes).items() if each is not None}
+    if _digest(syntax.read(new)) != _digest(expected):
+        raise ValueError("crewline can't edit its layout. Reformat it with one entry to a line")
+    return new
 
 
 def _digest(value: object) -> str:

@@ -13,7 +13,7 @@ _BOM = "\ufeff"
 
 
 class Untouchable(Exception):
-    """Says why a path is left alone."""
+    """A path that `sync` must leave alone. `culprit` is the folder or link above it, if that is the cause."""
 
     def __init__(self, why: str, culprit: str | None = None) -> None:
         super().__init__(why)
@@ -23,13 +23,17 @@ class Untouchable(Exception):
 @dataclass(frozen=True)
 class Tree:
     root: Path
-    """With no link in it."""
+    """A resolved path."""
 
     def read(self, path: str) -> str | None:
+        """The file's text, or None if there is no such file.
+
+        Raises `Untouchable` if it must not be changed.
+        """
         file = self.root / path
         for each in (Path(path), *Path(path).parents[:-1]):
             if (self.root / each).is_symlink():
-                raise Untouchable("it is a link", each.as_posix())
+                raise Untouchable("it is a link, and `sync` does not write through links", each.as_posix())
             if each != Path(path) and (self.root / each).exists() and not (self.root / each).is_dir():
                 raise Untouchable("it is not a folder", each.as_posix())
         if not file.exists():
@@ -46,13 +50,17 @@ class Tree:
         return text.removeprefix(_BOM)
 
     def texts(self, pattern: str) -> Iterator[tuple[str, str]]:
+        """The path and text of each matching file that may be changed."""
         for file in sorted(self.root.glob(pattern)):
             path = file.relative_to(self.root).as_posix()
             with suppress(Untouchable):
                 yield path, self.read(path) or ""
 
     def write(self, path: str, text: str) -> None:
-        """Whole or not at all, since it may hold a person's own text."""
+        """Writes the file atomically, since it may contain the user's own text.
+
+        A BOM and the mode are kept.
+        """
         file = self.root / path
         file.parent.mkdir(parents=True, exist_ok=True)
         bom = _BOM if file.exists() and file.read_bytes().startswith(_BOM.encode()) else ""
@@ -67,11 +75,13 @@ class Tree:
             draft.unlink(missing_ok=True)
 
     def remove(self, path: str) -> None:
+        """Removes the file, and the folders that this leaves empty."""
         (self.root / path).unlink()
-        with suppress(OSError):  # The first folder that holds something ends it.
+        with suppress(OSError):  # the first folder that is not empty ends the loop
             for folder in Path(path).parents[:-1]:
                 (self.root / folder).rmdir()
 
 
 def in_style_of(old: str | None, text: str) -> str:
+    """The text with the line endings of `old`."""
     return text.replace("\n", newline_of(old or ""))

@@ -1,4 +1,4 @@
-"""JSON, TOML and YAML files as one kind of tree."""
+"""Parses JSON, TOML and YAML files into the same kind of tree."""
 
 import json
 import tomllib
@@ -29,6 +29,6 @@ def _node(value: object, file: str) -> Node:
         return Node({key: _node(each, file) for key, each in value.items()}, file, 1)
     if isinstance(value, list):
         return Node([_node(each, file) for each in value], file, 1)
-    if isinstance(value, str):  # JSON can spell half a character, which no file can hold
+    if isinstance(value, str):  # JSON can escape a lone surrogate, which can't be written as UTF-8
         return Node(storable(value).replace("\0", ""), file, 1)
     return Node(json.dumps(value, default=str), file, 1, plain=True)

@@ -1,4 +1,4 @@
-"""What is found in other tools' files, and how it is written in `.ai/`."""
+"""The things that are found in other tools' files."""
 
 import json
 import re
@@ -22,14 +22,19 @@ class Kind(StrEnum):
 
 @dataclass
 class Definition:
+    """A role, a command or a rule, ready to be written to `.ai/`."""
+
     kind: Kind
     name: str
     origin: str
+    """The file that it comes from, as the report shows it."""
     body: str
     head: dict[str, str | list[str] | None] = field(default_factory=dict)
+    """Its front matter. Empty values are left out."""
     lost: list[str] = field(default_factory=list)
+    """What could not be imported, worded to follow "Lost from FILE:"."""
     parts: list[str] = field(default_factory=list)
-    """Other files whose text it holds."""
+    """Other files whose text was copied into it."""
 
     def text(self) -> str:
         lines = [
@@ -51,17 +56,22 @@ class Server:
 
 @dataclass
 class Skipped:
+    """A file, or a part of one, that is not imported.
+
+    `name`, `lost` and `parts` are set when `.ai/` already has the same item, so that a second import reports
+    the same losses.
+    """
+
     origin: str
     reason: str
     name: str = ""
     lost: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
-    """These three are as in an addition, for what `.ai/` already has."""
 
 
 @dataclass
 class Leftover:
-    """What a settings file holds besides roles, commands and servers."""
+    """The keys of a settings file that are not roles, commands or servers."""
 
     origin: str
     lost: list[str]
@@ -71,7 +81,7 @@ Found = Definition | Server | Skipped | Leftover
 
 
 def file_name(name: str) -> str:
-    """As typed, if it can be one part of a path."""
+    """A name that is safe as a file's name. It is unchanged if it already is."""
     if re.fullmatch(r"\w[\w.-]{0,99}", name) and name.lower() != "readme":
         return name
     words = "-".join(re.findall(r"\w+", name.lower()))[:60]

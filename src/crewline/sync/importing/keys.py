@@ -1,11 +1,14 @@
-"""A mapping that knows which of its keys nobody has taken, so that each can be named as lost."""
+"""A mapping that tracks which keys have been read, so that the others can be reported as lost."""
 
 from crewline.crew.pages import text_of, words_of
 from crewline.model.syntax.yamltext import Node
 
 
 class Keys:
-    """Take a key only to keep its meaning. A value of another shape than was asked for is not taken."""
+    """Reading a key "takes" it, so read a key only if its meaning is imported.
+
+    A key whose value has another shape than was asked for is not taken.
+    """
 
     def __init__(self, node: Node, prefix: str = "") -> None:
         self.node = node
@@ -18,7 +21,7 @@ class Keys:
             self._left = {key: each for key, each in self._left.items() if each is not node}
 
     def text(self, *keys: str) -> str:
-        """Of the first key that has any."""
+        """The text of the first of these keys that has any."""
         key = next((key for key in keys if text_of(self.node, key)), None)
         if key is None:
             return ""
@@ -26,6 +29,7 @@ class Keys:
         return text_of(self.node, key)
 
     def take_if(self, key: str, *values: str) -> bool:
+        """Whether the key has one of these values, in any letter case. If so, it is taken."""
         found = text_of(self.node, key).lower() in (value.lower() for value in values)
         if found and text_of(self.node, key):
             self.take(key)
@@ -37,7 +41,7 @@ class Keys:
         return False if self.take_if(key, "false", "no", "off") else None
 
     def texts(self, key: str) -> list[str]:
-        """A list of texts, or one, as typed."""
+        """A list of strings, or a single string as a list."""
         node = self.node.get(key)
         items = node.items or [node] if node else []
         texts = [each.value for each in items if isinstance(each.value, str) and not each.null]
@@ -46,30 +50,31 @@ class Keys:
         return texts
 
     def words(self, key: str) -> list[str]:
+        """Like `texts`, but split at commas."""
         self.texts(key)
         return words_of(self.node.get(key))
 
     def items(self, key: str) -> list[Node]:
-        """The caller answers for each."""
+        """The items of a list. The caller must import or report each."""
         node = self.node.get(key)
         if node and node.items:
             self.take(key)
         return node.items if node else []
 
     def table(self, key: str) -> dict[str, Node]:
-        """The caller answers for each entry."""
+        """The entries of a mapping. The caller must import or report each."""
         node = self.node.get(key)
         if node and node.entries:
             self.take(key)
         return node.entries if node else {}
 
     def inside(self, key: str) -> "Keys":
-        """What is left in it counts as left here."""
+        """A nested mapping. Its keys that are not taken are included in this mapping's `left`."""
         inner = Keys(Node(self.table(key), self.node.file, self.node.line), f"{self._prefix}{key}.")
         self._inner.append(inner)
         return inner
 
     def left(self) -> list[str]:
-        """Names only, since a value may be a secret."""
+        """The keys that were not taken. Their values are not shown, since one may be a secret."""
         own = [f"`{self._prefix}{key}`" for key, node in self._left.items() if node.value and not node.null]
         return own + [key for inner in self._inner for key in inner.left()]

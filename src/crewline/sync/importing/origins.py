@@ -1,4 +1,4 @@
-"""Tells a tool's own text from text that came from `.ai/` or only leads there."""
+"""Recognises text that `sync` generated, or that only points to `.ai/`. Neither is imported."""
 
 import re
 
@@ -13,12 +13,12 @@ def is_generated(text: str) -> bool:
 
 
 def without_generated(text: str) -> str:
-    """Without the blocks that `sync` keeps inside a person's file."""
+    """The text without the part that `sync` generated in it."""
     return BLOCK.sub("", text)
 
 
 def only_points(body: str, name: str) -> bool:
-    """Whether little is left without the sentences that name a file of `.ai/`."""
+    """Whether the text does little more than refer to a file in `.ai/`."""
     sentences = re.split(r"\n|(?<=[.!?])\s+", body)
     rest = [each for each in sentences if not _POINTER.search(each)]
     if len(rest) == len(sentences):

@@ -1,12 +1,12 @@
-"""A regular expression of paths as globs, which match no path that it doesn't."""
+"""Translates a regular expression for paths into globs. They never match a path that it doesn't."""
 
 import re
 from collections import deque
 
 _ANY = "\0"
-"""Any text, slashes too."""
+"""Stands for any text, including slashes."""
 _TOKEN = re.compile(r"\.[*+]\??|\[\^\\?/\][*+]|\[[\w-]+\]|\(\?:|\\.|.", re.DOTALL)
-_MOST = 100
+_MAX_ALTERNATIVES = 100
 
 
 class _NoGlob(Exception):
@@ -14,38 +14,38 @@ class _NoGlob(Exception):
 
 
 def as_globs(pattern: str) -> list[str] | None:
-    """None if globs can't say it."""
+    """The globs, or None if globs can't express the pattern."""
     tokens = deque(_TOKEN.findall(pattern))
     try:
-        spelled = _choices(tokens)
-        return None if tokens else list(dict.fromkeys(map(_glob, spelled)))
+        expanded = _alternatives(tokens)
+        return None if tokens else list(dict.fromkeys(map(_glob, expanded)))
     except (_NoGlob, RecursionError):
         return None
 
 
-def _choices(tokens: deque[str]) -> list[str]:
-    """Every way through the groups, up to the closing bracket."""
+def _alternatives(tokens: deque[str]) -> list[str]:
+    """Every alternative that the pattern allows, up to the next unmatched closing bracket."""
     done: list[str] = []
-    ways = [""]
+    alternatives = [""]
     while tokens and tokens[0] != ")":
         token = tokens.popleft()
         if token == "|":
-            done, ways = done + ways, [""]
+            done, alternatives = done + alternatives, [""]
             continue
         if token in ("(", "(?:"):
-            ends = _choices(tokens)
+            endings = _alternatives(tokens)
             if not tokens:
                 raise _NoGlob
             tokens.popleft()
         else:
-            ends = [_atom(token)]
+            endings = [_atom(token)]
         if tokens and tokens[0] == "?":
             tokens.popleft()
-            ends = ["", *ends]
-        ways = [way + end for way in ways for end in ends]
-        if len(ways) > _MOST:
+            endings = ["", *endings]
+        alternatives = [alternative + ending for alternative in alternatives for ending in endings]
+        if len(alternatives) > _MAX_ALTERNATIVES:
             raise _NoGlob
-    return done + ways
+    return done + alternatives
 
 
 def _atom(token: str) -> str:
@@ -58,17 +58,18 @@ def _atom(token: str) -> str:
     raise _NoGlob
 
 
-def _glob(way: str) -> str:
-    way = way[1:] if way.startswith("^") else _ANY + way
-    way = way[:-1] if way.endswith("$") else way + _ANY
-    if not way or "^" in way or "$" in way:
+def _glob(alternative: str) -> str:
+    """One alternative as a glob. Without `^` or `$`, it is open at that end."""
+    alternative = alternative[1:] if alternative.startswith("^") else _ANY + alternative
+    alternative = alternative[:-1] if alternative.endswith("$") else alternative + _ANY
+    if not alternative or "^" in alternative or "$" in alternative:
         raise _NoGlob
-    parts = re.sub(f"{_ANY}+", _ANY, way).split("/")
+    parts = re.sub(f"{_ANY}+", _ANY, alternative).split("/")
     if len(parts) == 1 and parts[0].startswith(_ANY):
         return parts[0].replace(_ANY, "*")
     if parts[0].startswith(_ANY) and parts[0] != _ANY:  # `docs/` is meant as a folder's whole name
         parts[:1] = [_ANY, parts[0][1:]]
-    spelled = (
+    expanded = (
         "**" if part == _ANY else re.sub(f"^{_ANY}", "**/*", part).replace(_ANY, "*") for part in parts
     )
-    return ("/" if len(parts) == 1 else "") + "/".join(spelled)
+    return ("/" if len(parts) == 1 else "") + "/".join(expanded)

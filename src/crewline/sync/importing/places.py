@@ -1,4 +1,4 @@
-"""What a coding tool's file holds, by its path."""
+"""Tells from its path what a coding tool's file contains."""
 
 import re
 from dataclasses import dataclass
@@ -9,9 +9,10 @@ from pathlib import Path
 class Holds(Enum):
     ROLE = auto()
     PERHAPS_ROLE = auto()
-    """Nothing in its path tells, so its keys must."""
+    """Its path gives no hint, so its front matter decides."""
     MODES = auto()
     MODE_RULE = auto()
+    """Further instructions for one mode, as in `.roo/rules-<slug>/`."""
     COMMAND = auto()
     SKILL = auto()
     RULE = auto()
@@ -20,17 +21,19 @@ class Holds(Enum):
 
 @dataclass(frozen=True)
 class ToolPath:
+    """A file of a coding tool, and what its path says about it."""
+
     path: Path
     holds: Holds
     name: str
-    """What its path calls it."""
+    """The name of the role, command or rule, according to its path."""
     tool: str
     """The tool's folder, if it is in one."""
     scope: str = ""
-    """The one folder that a rule holds for."""
+    """For a rule such as `web/AGENTS.md`, the folder that it applies to."""
 
 
-# The first of two namesakes is kept, so those that say most about a role come first.
+# Of two items with one name the first is kept, so the tools with the richest role files come first.
 TOOLS = (
     *(".claude", ".opencode", ".kilo", ".gemini", ".github", ".codex", ".cursor"),
     *(".agents", ".roo", ".kilocode", ".codeassistant", ".vscode"),
@@ -61,13 +64,15 @@ _SUFFIXES = {
 
 
 def by_suffix(file: Path) -> ToolPath:
-    """For a file that was named, and so is wanted, under a name that no tool gives it."""
+    """Guesses the content of a file that the user named, but whose path follows no tool's convention."""
     is_page = file.suffix.lower() in (".md", ".toml") and file.name != "config.toml"
     return ToolPath(file, Holds.ROLE if is_page else Holds.SETTINGS, file.stem, "")
 
 
 def place_of(file: Path, start: Path, root: Path) -> ToolPath | None:
-    # The path that was given may lie inside a tool's folder, but a project inside one is just a project.
+    """What a file contains, or None if it can't be imported. `start` is the folder that the user named."""
+    # `start` may be inside a tool's folder, such as ~/.claude/agents. Folders above the project's root don't
+    # count.
     above = start.relative_to(root).parts if start.is_relative_to(root) else start.parts[-3:]
     folders = [*above, *file.parent.relative_to(start).parts]
     tool = next((part for part in reversed(folders) if part in TOOLS), "")
@@ -75,7 +80,7 @@ def place_of(file: Path, start: Path, root: Path) -> ToolPath | None:
         folders = folders[len(folders) - folders[::-1].index(tool) :]
     suffix = next((each for each in _SUFFIXES if file.name.lower().endswith(each)), file.suffix)
     stem = file.name[: len(file.name) - len(suffix)]
-    at = _deciding(folders, tool)
+    at = _content_folder(folders, tool)
     folder, inner = (folders[at], folders[at + 1 :]) if at is not None else ("", [])
     holds = _OWN_FOLDERS.get((tool, folder)) or _FOLDERS.get(folder)
 
@@ -100,13 +105,12 @@ def place_of(file: Path, start: Path, root: Path) -> ToolPath | None:
     if file.suffix.lower() not in ((".md", ".mdc", ".txt") if holds is Holds.RULE else (".md", ".toml")):
         return None
     tool = tool or (".github" if suffix in _SUFFIXES else "")
-    return ToolPath(
-        file, holds, "-".join([*inner, stem]) if holds in (Holds.COMMAND, Holds.RULE) else stem, tool
-    )
+    name = "-".join([*inner, stem]) if holds in (Holds.COMMAND, Holds.RULE) else stem
+    return ToolPath(file, holds, name, tool)
 
 
-def _deciding(folders: list[str], tool: str) -> int | None:
-    """The folder whose name says what lies under it."""
+def _content_folder(folders: list[str], tool: str) -> int | None:
+    """The index of the folder, such as `agents`, whose name says what is below it."""
     if tool:
         return 0 if folders else None
     if "skills" in folders:

@@ -1,4 +1,4 @@
-"""Reads the files that were found, and leaves out what came from `.ai/`."""
+"""Reads the surveyed files into items, and skips those that came from `.ai/`."""
 
 import os
 import re
@@ -16,19 +16,19 @@ from crewline.sync.importing.items import Definition, Found, Leftover, Skipped, 
 from crewline.sync.importing.keys import Keys
 from crewline.sync.importing.origins import is_generated, only_points, without_generated
 from crewline.sync.importing.places import FOLDER_RULES, Holds, ToolPath
-from crewline.sync.importing.references import Files, References
+from crewline.sync.importing.references import References, SourceFiles
 from crewline.sync.importing.roles import from_agent, from_mode
 from crewline.sync.importing.servers import read_servers
 from crewline.sync.importing.survey import EDITOR_KEYS
 from crewline.sync.marks import WORDS
 
 GENERATED = WORDS
-_POINTS = "it only points into .ai/"
+_ONLY_POINTS = "it only points into .ai/"
 _MODE_TOOLS = (".roo", ".kilocode", ".codeassistant")
 
 
 class Reader:
-    def __init__(self, files: Files, places: list[ToolPath]) -> None:
+    def __init__(self, files: SourceFiles, places: list[ToolPath]) -> None:
         self._files = files
         self._places = places
         self._rules = {place.path for place in places if place.holds is Holds.RULE}
@@ -41,12 +41,13 @@ class Reader:
             origin = self._files.shown(place.path)
             with self._noting_failure(origin):
                 if Path(os.path.realpath(place.path)).is_relative_to((self._files.root / ".ai").resolve()):
-                    yield Skipped(origin, _POINTS)
-                elif place.holds is not Holds.MODE_RULE:  # those are read with their mode
+                    yield Skipped(origin, _ONLY_POINTS)
+                elif place.holds is not Holds.MODE_RULE:  # a mode's rules are read with the mode
                     yield from map(_checked, self._file(place, origin))
 
     @contextmanager
     def _noting_failure(self, origin: str, entry: str = "") -> Iterator[None]:
+        """Records a file or an entry that can't be read, so that the rest is still imported."""
         try:
             yield
         except BadInput as error:
@@ -71,15 +72,16 @@ class Reader:
             yield from self._page(place, text, origin)
 
     def _page(self, place: ToolPath, text: str, origin: str) -> Iterator[Found]:
+        """Reads a Markdown file: a rule, a command, a skill or a role."""
         page = split_loosely(text, origin, prose=("description", "argument-hint"))
         head, body, references = Keys(page.head), page.body.strip(), References(self._files)
         if not page.head.entries and re.match(r"-{3,}\s*\n[\w-]+:", body):
             raise BadInput('the front matter is never closed. End it with "---".', origin, 1)
-        references.name_links("" if place.holds is Holds.SKILL else body, place.path)
+        references.report_links("" if place.holds is Holds.SKILL else body, place.path)
         if place.holds is Holds.RULE and (place.path.name in FOLDER_RULES or place.tool == ".claude"):
             body = references.expand_mentions(body, place.path, self._rules)
         else:
-            references.name_mentions(body, place.path)
+            references.report_mentions(body, place.path)
         found: list[Found]
         if place.holds is Holds.RULE:
             found = [pages.rule(place, head, body, origin)]
@@ -90,12 +92,15 @@ class Reader:
             named = "" if place.tool in (".github", ".kilo", ".kilocode") else head.text("name")
             found = list(from_agent(named or place.name, head, body, origin))
         else:
-            found = [Skipped(origin, "nothing marks it as a role; name the file to import it as one")]
-        yield from (_with(references, each) for each in found)
+            found = [
+                Skipped(origin, "nothing marks it as a role. To import it as one, run `crewline import FILE`")
+            ]
+        yield from (_with_references(references, each) for each in found)
 
     def _settings(self, tree: Node, place: ToolPath, origin: str) -> Iterator[Found]:
+        """Reads a JSON, TOML or YAML file of modes, MCP servers, agents and commands."""
         if place.holds is Holds.MODES and not tree.get("customModes") and not tree.null:
-            raise BadInput('it has no "customModes".', origin)
+            raise BadInput('a file of modes needs the key "customModes".', origin)
         keys, folder = Keys(tree), place.path.parent
         keys.take("$schema")
         if (place.tool, place.path.name) == (".vscode", "settings.json"):
@@ -106,7 +111,7 @@ class Reader:
             yield from read_servers(keys.table(key), origin)
         if tree.at("mcp").get("servers"):
             yield from read_servers(keys.inside("mcp").table("servers"), origin)
-        elif place.tool not in (".gemini", ".vscode"):  # options, there
+        elif place.tool not in (".gemini", ".vscode"):  # in these, "mcp" contains options and not servers
             yield from read_servers(keys.table("mcp"), origin)
         if place.tool not in (".codex", ".gemini", ".claude"):
             for key in ("agent", "agents", "mode", "command", "commands"):
@@ -119,22 +124,24 @@ class Reader:
             yield Leftover(origin, left)
 
     def _entry(self, key: str, name: str, entry: Keys, folder: Path, origin: str) -> Iterator[Found]:
+        """Reads an agent or a command that is defined inside opencode.json."""
         references = References(self._files)
         is_command = key.startswith("command")
         body = entry.text("template") if is_command else entry.text("prompt", "system")
         body = references.expand_files(body, folder)
-        references.name_mentions(body, folder / name)
+        references.report_mentions(body, folder / name)
         if is_command:
-            yield _with(references, pages.command(name, entry, body, origin))
+            yield _with_references(references, pages.command(name, entry, body, origin))
         else:
-            references.lost += ["the tool's own variables"] if "{env:" in body else []
-            yield from (_with(references, each) for each in from_agent(name, entry, body, origin))
+            if "{env:" in body:
+                references.lost.append(pages.TOOL_VARIABLES)
+            yield from (_with_references(references, each) for each in from_agent(name, entry, body, origin))
 
     def _instructions(self, glob: str, folder: Path, origin: str) -> Iterator[Found]:
-        """OpenCode's list of more rule files."""
+        """Reads the rule files that one glob in OpenCode's `instructions` matches."""
         if glob.removeprefix("./").startswith(".ai/"):
             return
-        if "://" in glob:  # the rest of an address may hold a secret
+        if "://" in glob:  # it is not shown, since it may contain a secret
             yield Leftover(origin, ["an address in `instructions` (not fetched)"])
             return
         folder = folder.parent if folder.name in (".opencode", ".kilo") else folder
@@ -147,7 +154,7 @@ class Reader:
         for file in (file for file in files if file not in self._rules):
             shown = self._files.shown(file)
             if why := self._files.refusal(file):
-                yield Skipped(shown, f"named in `instructions`, but {why}")
+                yield Skipped(shown, f"listed in `instructions`, but not copied ({why})")
                 continue
             self._rules.add(file)
             name = "-".join(file.relative_to(folder).with_suffix("").parts)
@@ -155,6 +162,7 @@ class Reader:
                 yield from self._file(ToolPath(file, Holds.RULE, name, ""), shown)
 
     def _mode(self, mode: Node, folder: Path, origin: str) -> Found:
+        """Reads one mode, with the files of its `rules-<slug>` folder."""
         if any(is_generated(text_of(mode, key)) for key in mode.entries):
             return Skipped(origin, GENERATED)
         slug, references = file_name(text_of(mode, "slug")), References(self._files)
@@ -169,10 +177,11 @@ class Reader:
                     texts.append(self._files.text(file).strip())
                     references.parts.append(self._files.shown(file))
         rules = [text for text in dict.fromkeys(texts) if not is_generated(text)]
-        return _with(references, from_mode(Keys(mode), rules, origin))
+        return _with_references(references, from_mode(Keys(mode), rules, origin))
 
 
-def _with(references: References, found: Found) -> Found:
+def _with_references(references: References, found: Found) -> Found:
+    """The item, with the losses and the copied files of its references added."""
     if isinstance(found, Definition):
         found.lost = list(dict.fromkeys(found.lost + references.lost))
         found.parts = references.parts
@@ -180,8 +189,9 @@ def _with(references: References, found: Found) -> Found:
 
 
 def _checked(found: Found) -> Found:
+    """Skips a definition that is empty or only points into `.ai/`."""
     if not isinstance(found, Definition):
         return found
     if not found.body:
         return Skipped(found.origin, f"{found.name} has no text of its own")
-    return Skipped(found.origin, _POINTS) if only_points(found.body, found.name) else found
+    return Skipped(found.origin, _ONLY_POINTS) if only_points(found.body, found.name) else found

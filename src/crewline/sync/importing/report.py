@@ -1,4 +1,4 @@
-"""What an import did, in few lines that leave out no file and no loss."""
+"""The report of an import. It is grouped to be short, but names every file and every loss."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -12,17 +12,17 @@ from crewline.sync.marks import WORDS
 
 Item = TypeVar("Item")
 _FEW = 3
-"""Up to this many things of a kind get a line each."""
+"""Up to this many additions of one kind get a line each."""
 
 
 def report(outcome: Imported) -> str:
-    names = _Names(outcome)
+    names = _PathShortener(outcome)
     reasons = _grouped(
         (each.reason, origin) for each in outcome.skipped for origin in (each.origin, *each.parts)
     )
 
     def listed(reason: str, origins: list[str]) -> str:
-        """What `sync` wrote is in .ai/ already, so a few of its many names will do."""
+        """Only a few generated files are named, since their content is in .ai/ already."""
         return some(list(dict.fromkeys(origins)), _FEW) if reason == WORDS else names.of(origins)
 
     return "\n".join(
@@ -35,7 +35,7 @@ def report(outcome: Imported) -> str:
     )
 
 
-def _additions(added: list[Added], names: "_Names") -> Iterator[str]:
+def _additions(added: list[Added], names: "_PathShortener") -> Iterator[str]:
     for kind, items in _grouped((each.kind, each) for each in added).items():
         if len(items) > _FEW:
             origins = [origin for each in items for origin in (each.origin, *each.parts)]
@@ -46,16 +46,18 @@ def _additions(added: list[Added], names: "_Names") -> Iterator[str]:
                 yield f"Added the {each.what} to {each.file}, from {names.of([each.origin, *each.parts])}."
     for each in added:
         if each.replaces:
-            yield f"The {each.what} takes the place of the built-in role."
+            yield f"The {each.what} replaces the built-in role of that name."
 
 
-def _losses(outcome: Imported, names: "_Names") -> Iterator[str]:
-    """One line for all the losses that the same files share."""
+def _losses(outcome: Imported, names: "_PathShortener") -> Iterator[str]:
+    """One line for each group of files that have the same losses."""
     items: list[Added | Skipped] = [*outcome.added, *outcome.skipped]
-    held = Counter([each.origin for each in items] + [each.origin for each in outcome.leftovers])
+    items_per_file = Counter([each.origin for each in items] + [each.origin for each in outcome.leftovers])
     pairs = [(loss, (each.origin, "")) for each in outcome.leftovers for loss in each.lost]
     for each in items:
-        pairs += [(loss, (each.origin, each.name if held[each.origin] > 1 else "")) for loss in each.lost]
+        pairs += [
+            (loss, (each.origin, each.name if items_per_file[each.origin] > 1 else "")) for loss in each.lost
+        ]
 
     def label(file: str, entries: list[str]) -> str:
         return f"{file} ({', '.join(entry or 'top level' for entry in entries)})" if any(entries) else file
@@ -75,31 +77,35 @@ def _grouped(pairs: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
     return groups
 
 
-class _Names:
+class _PathShortener:
+    """Shortens lists of paths."""
+
     def __init__(self, outcome: Imported) -> None:
         self._files = set(outcome.files)
         self._whole = set(outcome.whole)
         self._sizes = Counter(folder for file in outcome.files for folder in self._folders(file))
 
     def of(self, origins: list[str]) -> str:
-        """A folder stands for its files if all of them are meant. Files of one folder share its name."""
+        """The paths as one text. A folder stands for its files if all of them are in the list."""
         origins = list(dict.fromkeys(origins))
-        meant = Counter(folder for file in origins if file in self._files for folder in self._folders(file))
-        full = {folder for folder, count in meant.items() if count == self._sizes[folder] > 2}
+        listed_counts = Counter(
+            folder for file in origins if file in self._files for folder in self._folders(file)
+        )
+        full = {folder for folder, count in listed_counts.items() if count == self._sizes[folder] > 2}
         parts = []
         for origin in origins:
             top = next((folder for folder in self._folders(origin) if folder in full), None)
-            parts.append(f"{top}/ (all {meant[top]} files)" if top else origin)
+            parts.append(f"{top}/ (all {listed_counts[top]} files)" if top else origin)
         return ", ".join(_braced([part.split("/") for part in dict.fromkeys(parts)]))
 
     def _folders(self, file: str) -> list[str]:
-        """Those above it that were listed whole, outermost first."""
+        """The folders above a file whose files were all surveyed, outermost first."""
         above = [str(each) for each in reversed(PurePosixPath(file).parents)]
         return next((above[at:] for at, folder in enumerate(above) if folder in self._whole), [])
 
 
 def _braced(paths: list[list[str]]) -> Iterator[str]:
-    """As a shell writes them: `a/{b, c, d}`."""
+    """Paths with a common start, in the shell's notation: `a/{b, c, d}`."""
     for first, rests in _grouped((path[0], path[1:]) for path in paths).items():
         if len(rests) < 3 or not all(rests):
             yield from ("/".join([first, *rest]) for rest in rests)

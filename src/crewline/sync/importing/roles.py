@@ -1,4 +1,4 @@
-"""Agents and modes as roles."""
+"""Turns other tools' agents and modes into roles."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,18 +13,29 @@ from crewline.sync.importing.keys import Keys
 from crewline.sync.importing.patterns import as_globs
 from crewline.sync.importing.servers import read_servers
 
-_GROUPS = {"read": ("Read", "Glob", "Grep"), "edit": ("Edit", "Write"), "command": ("Bash",)}
-_GROUPS |= {"browser": ("WebFetch",)}
+_GROUPS = {
+    "read": ("Read", "Glob", "Grep"),
+    "edit": ("Edit", "Write"),
+    "command": ("Bash",),
+    "browser": ("WebFetch",),
+}
+"""The tools in each of a mode's groups."""
 
 
 def from_agent(name: str, head: Keys, body: str, origin: str) -> Iterator[Found]:
+    """The role in an agent's definition, and the MCP servers that it defines in place."""
     if head.flag("disable") or head.flag("disabled"):
         yield Skipped(origin, f"{name} is turned off")
         return
     abilities = _abilities(head)
     role = _role(name, head.text("description"), body, abilities, origin)
-    whole = [tool[5:] for tool in abilities.tools or [] if re.fullmatch(r"mcp__(?:(?!__).)+(__\*)?", tool)]
-    servers = [*servers_of(head.node), *(each.removesuffix("__*") for each in whole)]
+    # A tool such as `mcp__db` or `mcp__db__*` grants a whole server.
+    whole_servers = [
+        tool.removeprefix("mcp__")
+        for tool in abilities.tools or []
+        if re.fullmatch(r"mcp__(?:(?!__).)+(__\*)?", tool)
+    ]
+    servers = [*servers_of(head.node), *(each.removesuffix("__*") for each in whole_servers)]
     role.head |= {"model": model_of(head.node), "mcp_servers": list(dict.fromkeys(servers)) or None}
     if len(head.texts("model")) > 1:
         role.lost.append("each `model` but the first")
@@ -34,7 +45,7 @@ def from_agent(name: str, head: Keys, body: str, origin: str) -> Iterator[Found]
     if (minutes := text_of(head.node, "timeout_mins")).isdecimal() and int(minutes[:6]):
         role.head["timeout_s"] = str(int(head.text("timeout_mins")[:6]) * 60)
     head.take_if("name", role.name)
-    head.take_if("mode", "all", "subagent")  # as every role is
+    head.take_if("mode", "all", "subagent")  # every role can be used in these ways
     head.take("mcp_servers")
     role.lost += head.left()
     yield role
@@ -44,12 +55,12 @@ def from_agent(name: str, head: Keys, body: str, origin: str) -> Iterator[Found]
 
 
 def _abilities(head: Keys) -> Abilities:
-    """Takes the keys that the abilities answer for."""
+    """Reads the abilities, and takes the keys whose meaning they keep."""
     abilities = read_abilities(head.node)
     for key in ("tools", "permission", "permissions"):
         rules = head.inside(key)
         rules.take(*filter(_is_tool, rules.node.entries))
-        if "Bash" not in (abilities.tools or ["Bash"]):  # a list of allowed commands has no exceptions
+        if "Bash" not in (abilities.tools or ["Bash"]):  # `tools` can allow some commands, but not ban others
             shell = (rules.node.get("bash") or rules.node.get("shell") or Node("", None, 1)).entries
             if any(effect.value != "deny" for effect in shell.values()):
                 banned = [each for each, effect in shell.items() if effect.value == "deny" and each != "*"]
@@ -69,15 +80,16 @@ def _abilities(head: Keys) -> Abilities:
 
 
 def _is_tool(name: str) -> bool:
-    """Whether a rule about it has any effect on a role."""
+    """Whether a permission with this name affects a role. It is found out by denying the name."""
     banned = Node({"tools": Node({name: Node("false", None, 1)}, None, 1)}, None, 1)
     return read_abilities(banned).tools is not None
 
 
 def from_mode(mode: Keys, rules: Sequence[str], origin: str) -> Found:
+    """The role in a mode of Roo Code's format. `rules` are the texts of the mode's rule files."""
     name = mode.text("slug")
     if not name:
-        return Skipped(origin, "a mode has no slug")
+        return Skipped(origin, "one of its modes has no `slug`")
     abilities = Abilities()
     tools: list[str] = []
     for group in mode.items("groups"):
@@ -85,16 +97,18 @@ def from_mode(mode: Keys, rules: Sequence[str], origin: str) -> Found:
         tools += _GROUPS.get(str(word), ())
         options = Keys(group.at(1), f"groups.{word}.")
         if word == "mcp":
-            abilities.lost.append("the use of every MCP server (name some in mcp_servers)")
+            abilities.lost.append("the use of every MCP server (list the role's servers under `mcp_servers`)")
         elif word not in _GROUPS:
             abilities.lost.append(f"`groups.{word}`")
         if word == "edit" and (pattern := options.text("fileRegex")):
             abilities.writes = as_globs(pattern) or []
             if not abilities.writes:
-                abilities.lost.append(f"leave to edit {pattern} (it writes nothing until you set `writes`)")
+                abilities.lost.append(
+                    f"permission to edit {pattern} (the role writes nothing until you set `writes`)"
+                )
         abilities.lost += options.left()
     abilities.tools = list(dict.fromkeys(tools))
-    abilities.settle()
+    abilities.infer_read_only()
     parts = (mode.text("roleDefinition"), mode.text("customInstructions"), *rules)
     about = dict.fromkeys(filter(None, (mode.text("description"), mode.text("whenToUse"))))
     description = "\n".join(about) or mode.text("name")

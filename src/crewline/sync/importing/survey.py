@@ -9,21 +9,23 @@ from pathlib import Path
 from crewline.model.globs import matches
 from crewline.sync.importing.places import FOLDER_RULES, TOOLS, Holds, ToolPath, by_suffix, place_of
 
-NO_PLACE = "nothing in .ai/ stands for that"
-_ELSEWHERE = "not searched; give the path to `crewline import`"
-_PERSONAL = "personal, and .ai/ is shared"
+_NO_EQUIVALENT = "crewline has no equivalent"
+_NOT_SEARCHED = "not searched. To import it, run `crewline import PATH`"
+_PERSONAL = "personal or ignored by git, and .ai/ is shared with your team"
 _TOOL_NAME = re.compile(
     r"\.(claude|codex|opencode|gemini|cursor|copilot|kilo|roo(?!t)|cline|codeassistant).*"
     r"|\.(agents|aiexclude|worktreeinclude|mcp\.json)|(AGENTS?|CLAUDE|GEMINI)(\.\w+)?\.(md|MD)"
     r"|(agents|claude|gemini)\.md|gemini-extension\.json"
 )
+"""The name of a file or folder that belongs to a coding tool."""
 _COPILOT = ("agents", "chatmodes", "prompts", "instructions", "skills", "hooks", "plugin", "plugins")
-# Most of what is in these two folders is no coding tool's.
+# Most files in these two folders are not a coding tool's, so only those that match are listed.
 _SHARED = {
     ".github": rf"({'|'.join(_COPILOT)})(/.*)?|.*(copilot|[lm][sc]p\.json).*",
     ".vscode": r"mcp\.json|.*\.toolsets\.jsonc",
 }
 EDITOR_KEYS = r"github\.copilot|chat\.|mcp\b|roo-cline|kilo-code"
+"""The keys in VS Code's settings that belong to a coding tool."""
 _PLUGIN_PARTS = ("agents", "commands", "skills", "rules", "hooks", "plugins", "output-styles", ".lsp.json")
 _NOT_OURS = (".git", ".ai", ".venv", "node_modules", "__pycache__")
 
@@ -31,19 +33,26 @@ _NOT_OURS = (".git", ".ai", ".venv", "node_modules", "__pycache__")
 @dataclass
 class Survey:
     places: list[ToolPath] = field(default_factory=list)
+    """The files that can be imported."""
     files: dict[Path, str] = field(default_factory=dict)
-    """Each with the reason to give if nothing is made of it."""
+    """Every file, with the reason to report if nothing is imported from it."""
     whole: list[Path] = field(default_factory=list)
-    """The folders of which `files` lacks nothing."""
+    """The folders whose files are all in `files`."""
 
 
 def survey(path: Path, root: Path) -> Survey:
-    """In a project, only the tools' own places count. Any other folder is searched whole."""
+    """Lists the files under `path`. In a project only the tools' own places count, elsewhere every file.
+
+    In a project's subfolder, an AGENTS.md, CLAUDE.md or GEMINI.md becomes a rule for that folder, unless git
+    ignores it or the folder has its own `.ai/`.
+    """
     if not path.is_dir():
-        return Survey([place_of(path, path.parent, root) or by_suffix(path)], {path: NO_PLACE})
+        return Survey([place_of(path, path.parent, root) or by_suffix(path)], {path: _NO_EQUIVALENT})
     bounds = (root.resolve(), path.resolve())
     tops = [path / name for name in TOOLS]
-    tops += [each for each in sorted(path.iterdir()) if each not in tops and _is_tools(each, path, root)]
+    tops += [
+        each for each in sorted(path.iterdir()) if each not in tops and _belongs_to_tool(each, path, root)
+    ]
     files = [file for top in tops for file in _walk(top, bounds) if _is_for_agents(file, top)]
     is_project = path == root or (path.name not in TOOLS and any(place_of(f, path, root) for f in files))
     if not is_project:
@@ -53,19 +62,23 @@ def survey(path: Path, root: Path) -> Survey:
     skills = {file.parent for file in files if file.name.upper() == "SKILL.MD"}
     for file in files:
         found.files[file] = _reason(file, skills)
-        if found.files[file] == NO_PLACE and (place := place_of(file, path, root)):
+        if found.files[file] == _NO_EQUIVALENT and (place := place_of(file, path, root)):
             found.places.append(_scoped(place, path))
     for each in _nested(path) if is_project else ():
-        found.files[each] = _PERSONAL if is_personal(each) else _ELSEWHERE if each.is_dir() else NO_PLACE
-        if any((folder / ".ai").is_dir() for folder in each.parents[: len(each.relative_to(path).parts) - 1]):
-            found.files[each] = "in a folder that has its own .ai/"
-        elif is_ignored(each, path):
-            found.files[each] = _PERSONAL
-        elif each.name in FOLDER_RULES:
+        reason = _reason_to_skip_nested(each, path)
+        found.files[each] = reason or _reason(each, set())
+        if not reason and each.name in FOLDER_RULES:
             found.places.append(_scoped(ToolPath(each, Holds.RULE, each.stem.lower(), ""), path))
     if is_project and any(re.search(r"-plugin$|-extension\.json$", top.name) for top in tops):
-        found.files |= {path / name: _ELSEWHERE for name in _PLUGIN_PARTS if (path / name).exists()}
+        found.files |= {path / name: _NOT_SEARCHED for name in _PLUGIN_PARTS if (path / name).exists()}
     return found
+
+
+def _reason_to_skip_nested(entry: Path, top: Path) -> str:
+    folders_below_top = entry.parents[: len(entry.relative_to(top).parts) - 1]
+    if any((folder / ".ai").is_dir() for folder in folders_below_top):
+        return "in a folder that has its own .ai/"
+    return _PERSONAL if is_ignored(entry, top) or is_personal(entry) else ""
 
 
 def is_personal(file: Path) -> bool:
@@ -73,9 +86,9 @@ def is_personal(file: Path) -> bool:
 
 
 def is_ignored(path: Path, top: Path) -> bool:
-    """By the .gitignore files from `top` down, since `top` need not be a repository."""
+    """Whether a .gitignore from `top` down ignores the path. git is not asked: `top` may be no repository."""
     for folder in path.parents[: len(path.relative_to(top).parts)]:
-        if os.path.isfile(listing := folder / ".gitignore"):  # noqa: PTH113 (false where it may not look)
+        if os.path.isfile(listing := folder / ".gitignore"):  # noqa: PTH113 (pathlib raises without permission)
             inner = path.relative_to(folder).as_posix() + ("/" if path.is_dir() else "")
             try:
                 if matches(listing.read_text("utf-8-sig", "replace").splitlines(), inner):
@@ -85,7 +98,8 @@ def is_ignored(path: Path, top: Path) -> bool:
     return False
 
 
-def _is_tools(entry: Path, start: Path, root: Path) -> bool:
+def _belongs_to_tool(entry: Path, start: Path, root: Path) -> bool:
+    """Whether an entry at the top of `start` belongs to a coding tool."""
     place = place_of(entry, start, root) if entry.is_file() else None
     is_known = place is not None and place.holds in (Holds.SETTINGS, Holds.MODES)
     return is_known or entry.name == "copilot-instructions.md" or bool(_TOOL_NAME.fullmatch(entry.name))
@@ -101,15 +115,16 @@ def _is_for_agents(file: Path, top: Path) -> bool:
 
 
 def _reason(file: Path, skills: set[Path]) -> str:
+    """The reason to report if nothing is imported from this file. `skills` are the folders of skills."""
     if file.is_dir():
-        return _ELSEWHERE
+        return _NOT_SEARCHED
     if file.name.upper() != "SKILL.MD" and skills.intersection(file.parents):
-        return "a skill's other files stay where they are"
-    return _PERSONAL if is_personal(file) else NO_PLACE
+        return "only a skill's SKILL.md is imported, and its other files stay where they are"
+    return _PERSONAL if is_personal(file) else _NO_EQUIVALENT
 
 
 def _scoped(place: ToolPath, start: Path) -> ToolPath:
-    """An AGENTS.md in a folder holds for that folder alone."""
+    """Limits a rule such as `web/AGENTS.md` to its own folder."""
     folder = place.path.parent.relative_to(start)
     if place.holds is not Holds.RULE or place.tool or place.path.name not in FOLDER_RULES or not folder.parts:
         return place
@@ -117,8 +132,12 @@ def _scoped(place: ToolPath, start: Path) -> ToolPath:
 
 
 def _walk(path: Path, bounds: tuple[Path, ...], above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """The files, and the folders that it does not enter."""
-    if not os.path.isdir(path):  # noqa: PTH112 (false where it may not look)
+    """Yields the files under a path, and each folder that is not entered.
+
+    A folder is not entered if it is outside `bounds`, is not the project's own, is unreadable, or is a link
+    back to one of the folders `above`.
+    """
+    if not os.path.isdir(path):  # noqa: PTH112 (pathlib raises without permission)
         yield from [path] if os.path.lexists(path) else []
         return
     real = path.resolve()
@@ -135,7 +154,7 @@ def _walk(path: Path, bounds: tuple[Path, ...], above: tuple[Path, ...] = ()) ->
 
 
 def _nested(top: Path) -> Iterator[Path]:
-    """The tools' files and folders below a project's top, outside what git ignores and other repositories."""
+    """The tools' files and folders in a project's subfolders, except ignored ones and other repositories."""
     for here, folders, files in os.walk(top):
         folder = Path(here)
         if folder != top:

@@ -16,7 +16,8 @@ from crewline.sync.importing.items import Definition, Found, Kind, Leftover, Ser
 
 SERVER = "MCP server"
 _SAME = ".ai/ already has the same"
-# In prose, only shapes that can't be anything else.
+_DIFFERS = "already exists and differs, and is kept"
+# Prose is searched only for shapes that can't be anything but a secret.
 _TOKEN = re.compile(
     r"\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox\w-|AIza|npm_|hf_)(?=[\w-]*\d)(?=[\w-]*[^\W_]{16})[\w-]{20,}"
     r"|\bAKIA[A-Z\d]{16}\b|(?s:-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*-----)"
@@ -31,7 +32,7 @@ class Added:
     origin: str
     lost: list[str]
     replaces: bool = False
-    """A built-in role."""
+    """It replaces a built-in role."""
     parts: list[str] = field(default_factory=list)
 
     @property
@@ -46,26 +47,30 @@ class Imported:
     leftovers: list[Leftover] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    """Every file of the coding tools."""
     whole: list[str] = field(default_factory=list)
-    """All the tools' files, and the folders of which that list lacks nothing."""
+    """The folders whose files are all in `files`."""
 
 
 class Writer:
+    """Writes items to a project's `.ai/`. Of two items with one name, the first is kept."""
+
     def __init__(self, root: Path) -> None:
-        shipped, *_, self._own = folders(root)
-        self._shipped = {source.path.stem for source in shipped.roles()}
-        # Without letter case, which some file systems ignore.
-        self._taken: dict[tuple[Kind, str], str] = {}
+        built_in, *_, self._own = folders(root)
+        self._built_in_roles = {source.path.stem for source in built_in.roles()}
+        # Names are lower-cased, since some file systems ignore letter case.
+        self._existing: dict[tuple[Kind, str], str] = {}
         self._rules: dict[str, str] = {}
+        """The path of each rule, by its text."""
         for source in self._own.roles():
-            self._taken[Kind.ROLE, read_role(source)[0].name.lower()] = source.shown
+            self._existing[Kind.ROLE, read_role(source)[0].name.lower()] = source.shown
         for kind in (Kind.COMMAND, Kind.RULE):
             for name, source in self._own.by_path(kind.folder, (".md", ".mdc"), "-").items():
-                self._taken[kind, name.lower()] = source.shown
+                self._existing[kind, name.lower()] = source.shown
                 if kind is Kind.RULE:
                     self._rules[source.text()] = source.shown
         if settings := self._own.settings():
-            read_settings(settings)
+            read_settings(settings)  # raises before anything is written if the file is invalid
 
     def add(self, found: Iterable[Found]) -> Imported:
         outcome = Imported()
@@ -82,29 +87,24 @@ class Writer:
 
     def _item(self, item: Definition) -> Added | Skipped:
         inner = f"{item.kind.folder}/{item.name}.md"
-        path, shown, text = self._own.path / inner, f".ai/{inner}", item.text()
-        clean = text
-        for value in secrets.secrets_in(text):
-            clean = clean.replace(value, secrets.mask(value))
-        clean = _TOKEN.sub("[secret]", clean)
-        lost, text = item.lost + (["a secret in its text"] if clean != text else []), clean
+        path, shown = self._own.path / inner, f".ai/{inner}"
+        text = _without_secrets(item.text())
+        lost = item.lost + (["a secret in its text (it is masked)"] if text != item.text() else [])
         same = Skipped(item.origin, _SAME, item.name, lost, item.parts)
-        if there := self._taken.get((item.kind, item.name.lower())):
-            is_same = (self._own.path.parent / there).read_bytes() == text.encode()
-            if is_same or (item.kind is Kind.RULE and text in self._rules):
-                return same
-            return Skipped(item.origin, f"{there} differs, and is kept")
         if item.kind is Kind.RULE and text in self._rules:
             return same
+        if existing := self._existing.get((item.kind, item.name.lower())):
+            is_same = (self._own.path.parent / existing).read_bytes() == text.encode()
+            return same if is_same else Skipped(item.origin, f"{existing} {_DIFFERS}")
         if path.exists() or path.is_symlink():
-            return Skipped(item.origin, f"{shown} differs, and is kept")
+            return Skipped(item.origin, f"{shown} {_DIFFERS}")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as stream:
             stream.write(text.encode())
-        self._taken[item.kind, item.name.lower()] = shown
+        self._existing[item.kind, item.name.lower()] = shown
         if item.kind is Kind.RULE:
             self._rules[text] = shown
-        replaces = item.kind is Kind.ROLE and item.name in self._shipped
+        replaces = item.kind is Kind.ROLE and item.name in self._built_in_roles
         return Added(item.kind, item.name, shown, item.origin, lost, replaces, item.parts)
 
     def _server(self, server: Server) -> Added | Skipped:
@@ -117,20 +117,28 @@ class Writer:
             return Skipped(server.origin, _SAME, server.name, server.lost)
         if server.name in known:
             return Skipped(server.origin, f"{source.shown} has another {what}, which is kept")
-        longer = _with_server(text, server)
+        new_text = _with_server(text, server)
         try:
-            fits = set(parse(longer, None).at("mcp_servers").entries) == {*known, server.name}
+            fits = set(parse(new_text, None).at("mcp_servers").entries) == {*known, server.name}
         except BadInput:
             fits = False
         if not fits:
-            return Skipped(server.origin, f"add the {what} to {source.shown} by hand")
+            return Skipped(
+                server.origin, f"crewline can't edit the layout of {source.shown}. Add the {what} by hand"
+            )
         source.path.parent.mkdir(parents=True, exist_ok=True)
-        source.path.write_bytes(longer.encode())
+        source.path.write_bytes(new_text.encode())
         return Added(SERVER, server.name, source.shown, server.origin, server.lost)
 
 
+def _without_secrets(text: str) -> str:
+    for value in secrets.secrets_in(text):
+        text = text.replace(value, secrets.mask(value))
+    return _TOKEN.sub("[secret]", text)
+
+
 def _with_server(text: str, server: Server) -> str:
-    """The settings file with one more entry, and all that it had."""
+    """The settings file's text with the server added under `mcp_servers`. All other text stays as it is."""
     fields = server.settings.model_dump(exclude_defaults=True)
     name = server.name if re.fullmatch(r"\w[\w.-]*", server.name) else json.dumps(server.name)
     entry = f"{name}: {json.dumps(fields, ensure_ascii=False)}"
@@ -138,10 +146,11 @@ def _with_server(text: str, server: Server) -> str:
     lines = re.findall(r"[^\n]*\n", text if text.endswith("\n") or not text else text + end)
     top = parse(text, None)
     table = top.get("mcp_servers")
-    if text[(holder := table or top).start :].startswith("{"):
+    # The mapping is written in braces, as in JSON.
+    if text[(mapping := table or top).start :].startswith("{"):
         entry = f"{json.dumps(server.name)}{entry.removeprefix(name)}"
-        entry = (entry if table else f'"mcp_servers": {{{entry}}}') + (", " if holder.entries else "")
-        return text[: holder.start + 1] + entry + text[holder.start + 1 :]
+        entry = (entry if table else f'"mcp_servers": {{{entry}}}') + (", " if mapping.entries else "")
+        return text[: mapping.start + 1] + entry + text[mapping.start + 1 :]
     if table is None:
         return "".join([*lines, f"mcp_servers:{end}  {entry}{end}"])
     first = next((lines[node.line - 1] for node in table.entries.values()), "  ")

@@ -9,7 +9,7 @@ from crewline.sync.outputs import Loss, Output, Tool
 
 def _export(kit: Kit) -> Iterator[Output]:
     yield from shared.unscoped_rules(kit)
-    yield Loss("AGENTS.md holds only rules. For roles, commands and MCP servers, name a tool with --to")
+    yield Loss("AGENTS.md gets only the rules. For roles, commands and MCP servers, name a tool with --to")
 
 
 TOOL = Tool(_export)

@@ -21,16 +21,16 @@ _NAMES = {
     "TodoWrite": "todo",
     "AskUserQuestion": "vscode/askQuestions",
 }
-_LONGEST = 30_000
+_MAX_PROMPT_CHARS = 30_000
 
 
 def _export(kit: Kit) -> Iterator[Output]:
     if "claude" in kit.tools:
-        yield Loss("VS Code reads the roles in .claude/agents. Outside it, Copilot may not see them")
+        yield Loss("VS Code reads the roles in .claude/agents. Elsewhere, Copilot may not see them")
     for agent in kit.agents:
-        yield from _agent(agent, borrows="claude" in kit.tools)
+        yield from _agent(agent, uses_claude_agents="claude" in kit.tools)
     yield from shared.skills(kit, ".github/skills")
-    yield from shared.live_tokens(kit)
+    yield from shared.unportable_syntax(kit)
     yield shared.agents_md(kit)
     for rule in kit.rules:
         if rule.paths:
@@ -39,13 +39,13 @@ def _export(kit: Kit) -> Iterator[Output]:
     yield from servers.in_json(kit, ".vscode/mcp.json", "${env:NAME}", servers.typed("http"), key="servers")
 
 
-def _agent(agent: Agent, borrows: bool) -> Iterator[Output]:
+def _agent(agent: Agent, uses_claude_agents: bool) -> Iterator[Output]:
     yield from abilities.unenforced_writes(agent)
     yield from abilities.model(agent, None)
     tools = yield from abilities.translate(agent, _NAMES, "{server}/{tool}")
-    if len(agent.text) > _LONGEST:
-        yield Loss("a role is longer than the 30,000 characters that it takes", agent.name)
-    if not borrows:
+    if len(agent.text) > _MAX_PROMPT_CHARS:
+        yield Loss("a role's prompt is over its limit of 30,000 characters", agent.name)
+    if not uses_claude_agents:
         front: dict[str, JsonValue] = {"name": agent.name, "description": agent.description}
         front["tools"] = None if tools is None else [*tools]
         yield page(f".github/agents/{agent.name}.agent.md", front, agent.text, ".github/agents/*.md")

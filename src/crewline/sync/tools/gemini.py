@@ -34,10 +34,10 @@ def _export(kit: Kit) -> Iterator[Output]:
             "model": (yield from abilities.model(agent, r"gemini.*")),
         }
         yield page(f".gemini/agents/{agent.name}.md", front, agent.text, ".gemini/agents/*.md")
-    for command in shared.own_commands(kit):
+    for command in shared.commands_unless_codex(kit):
         values = {"description": command.description, "prompt": shared.command_text(command, "{{args}}")}
         yield toml(f".gemini/commands/{command.name}.toml", values)
-    yield from shared.live_tokens(kit)
+    yield from shared.unportable_syntax(kit)
     yield from shared.unscoped_rules(kit)
     yield from shared.include_agents_md(kit, "GEMINI.md", "@./AGENTS.md")
     yield from servers.in_json(kit, ".gemini/settings.json", "${NAME}", _server)

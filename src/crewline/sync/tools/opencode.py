@@ -1,4 +1,4 @@
-"""OpenCode, in its first format: one key of the second would make it ignore all of these."""
+"""OpenCode, in its older format. One key of the newer format would make it ignore all the older ones."""
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from crewline.model.settings import McpServer
 from crewline.sync import abilities, servers, shared
-from crewline.sync.kit import Agent, Command, Kit
+from crewline.sync.kit import Agent, ExportedCommand, Kit
 from crewline.sync.outputs import Loss, Output, Tool, page
 
 _NAMES = {
@@ -26,7 +26,8 @@ _NAMES = {
 }
 
 
-def export(kit: Kit, name: str, commands: list[Command]) -> Iterator[Output]:
+def export(kit: Kit, name: str, commands: list[ExportedCommand]) -> Iterator[Output]:
+    """Also used for Kilo Code. `name` is the tool's name in its folder and its settings file."""
     for agent in kit.agents:
         yield from abilities.unenforced_writes(agent)
         front: dict[str, JsonValue] = {
@@ -39,28 +40,28 @@ def export(kit: Kit, name: str, commands: list[Command]) -> Iterator[Output]:
     for command in commands:
         front = {"description": command.description}
         yield page(f".{name}/commands/{command.name}.md", front, command.text, f".{name}/command/*.md")
-    yield from shared.live_tokens(kit)
+    yield from shared.unportable_syntax(kit)
     yield from shared.unscoped_rules(kit)
     files = (f"{name}.jsonc", f"{name}.json")
-    usual = files[name == "opencode"]
+    usual = f"{name}.json" if name == "opencode" else f"{name}.jsonc"
     settings = next((file for file in files if (kit.root / file).exists()), usual)
     yield from servers.in_json(kit, settings, "{env:NAME}", _server, key="mcp")
 
 
 def _permission(agent: Agent) -> Generator[Loss, None, JsonValue]:
-    """A tool that isn't listed is not denied, and the last rule that matches wins."""
+    """OpenCode's permissions. It allows any tool that isn't listed, and the last rule that matches wins."""
     if agent.tools is None:
         return None
-    shell = [narrowed for name, narrowed in map(abilities.parts, agent.tools) if name == "Bash"]
-    rest = [tool for tool in agent.tools if abilities.parts(tool)[0] != "Bash"]
+    shell = [limit for name, limit in map(abilities.name_and_limit, agent.tools) if name == "Bash"]
+    rest = [tool for tool in agent.tools if abilities.name_and_limit(tool)[0] != "Bash"]
     names = yield from abilities.translate(replace(agent, tools=rest), _NAMES, "{server}_{tool}")
     rules: dict[str, JsonValue] = {"*": "deny", **dict.fromkeys(names or [], "allow")}
-    if "read" in rules:  # A bare "allow" would lift its own guard on these files.
+    if "read" in rules:  # A bare "allow" would lift OpenCode's own guard on .env files.
         rules["read"] = {"*": "allow", "*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
     if "" in shell:
         rules["bash"] = "allow"
     elif shell:
-        starts = (each.strip().replace(":*", " *") for narrowed in shell for each in narrowed.split(","))
+        starts = (each.strip().replace(":*", " *") for limit in shell for each in limit.split(","))
         rules["bash"] = {"*": "deny", **dict.fromkeys(starts, "allow")}
     return rules
 
@@ -72,7 +73,7 @@ def _server(server: McpServer) -> JsonValue:
 
 
 TOOL = Tool(
-    lambda kit: export(kit, "opencode", shared.own_commands(kit)),
+    lambda kit: export(kit, "opencode", shared.commands_unless_codex(kit)),
     signs=(".opencode", "opencode.json", "opencode.jsonc"),
     places=(".opencode/agents/*.md", ".opencode/commands/*.md"),
     program="opencode",

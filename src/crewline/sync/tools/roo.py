@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import JsonValue
 
 from crewline.sync import abilities, servers, shared
-from crewline.sync.kit import Command, Kit
+from crewline.sync.kit import ExportedCommand, Kit
 from crewline.sync.marks import WORDS
 from crewline.sync.modes import Modes
 from crewline.sync.outputs import Entries, Output, Tool, page
@@ -19,7 +19,8 @@ _GROUPS = {
 _ALL = ["read", "edit", "command", "mcp"]
 
 
-def export(kit: Kit, name: str, commands: list[Command]) -> Iterator[Output]:
+def export(kit: Kit, name: str, commands: list[ExportedCommand]) -> Iterator[Output]:
+    """Also used for SourceCraft. `name` is the tool's name in its folder and its file of modes."""
     modes: dict[str, JsonValue] = {}
     for agent in kit.agents:
         yield from abilities.unenforced_writes(agent)
@@ -37,12 +38,12 @@ def export(kit: Kit, name: str, commands: list[Command]) -> Iterator[Output]:
     for command in commands:
         front = {"description": command.description, "argument-hint": command.hint}
         yield page(f".{name}/commands/{command.name}.md", front, shared.command_text(command, None))
-    yield from shared.live_tokens(kit)
+    yield from shared.unportable_syntax(kit)
     yield from servers.in_json(kit, f".{name}/mcp.json", "${env:NAME}", servers.typed("streamable-http"))
 
 
 def _export(kit: Kit) -> Iterator[Output]:
-    yield from export(kit, "roo", shared.own_commands(kit))
+    yield from export(kit, "roo", shared.commands_unless_codex(kit))
     yield from shared.unscoped_rules(kit)
 
 
