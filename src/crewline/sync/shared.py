@@ -15,7 +15,10 @@ _UNPORTABLE = re.compile(r"\$\d|\$ARGUMENTS\[|!`|[!@]\{")
 
 
 def agents_md(kit: Kit) -> Block:
-    """The rules for AGENTS.md. Those with `paths` are included if any synced tool has no other place."""
+    """The rules for AGENTS.md. Those with `paths` are included if any synced tool has no other place.
+
+    Agents in a run read AGENTS.md too. So every role sees these rules, whatever its `rules` key says.
+    """
     scoped_too = not _TOOLS_WITH_SCOPED_RULES.issuperset(kit.tools)
     rules = [rule for rule in kit.rules if scoped_too or not rule.paths]
     return Block(_link_target(kit, "AGENTS.md"), render_prompt("rules", rules=rules))

@@ -28,7 +28,7 @@ class Detected:
     gates: list[Gate] = field(default_factory=list)
     """The test gates come last. Only a test gate is named "test" or has `tests: true`."""
     could_carry: list[str] = field(default_factory=list)
-    """Files that gates may need. They tend to hold secrets, so only a person adds them to `carry`."""
+    """Files that gates may need. They tend to contain secrets, so only a person adds them to `carry`."""
     notes: list[str] = field(default_factory=list)
     """What `init` prints: a line for each choice, with the file that it comes from."""
 

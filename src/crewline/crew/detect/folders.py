@@ -37,8 +37,7 @@ def nearest(path: str, folders: Iterable[str]) -> str | None:
 def is_sample(folder: str) -> bool:
     """Whether it is an example, a fixture, a template or vendored code.
 
-    The last part of a longer path is not enough for the latter two: `packages/template` may be a real
-    package.
+    `templates/x` and `vendor/x` count, but `packages/template` may be a real package.
     """
     parts = PurePosixPath(folder).parts
     return any(map(_SAMPLES.fullmatch, parts)) or any(map(_NOT_OURS.fullmatch, parts[:-1] or parts))

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 
-class Holds(Enum):
+class Content(Enum):
     ROLE = auto()
     PERHAPS_ROLE = auto()
     """Its path gives no hint, so its front matter decides."""
@@ -24,7 +24,7 @@ class ToolPath:
     """A file of a coding tool, and what its path says about it."""
 
     path: Path
-    holds: Holds
+    content: Content
     name: str
     """The name of the role, command or rule, according to its path."""
     tool: str
@@ -47,26 +47,26 @@ _MODES = (".roomodes", ".kilocodemodes", ".codeassistantmodes", "custom_modes.ya
 _SETTINGS = (".mcp.json", "mcp.json", "opencode.json", "opencode.jsonc", "kilo.json", "kilo.jsonc")
 _OWN_SETTINGS = {".codex": "config.toml", **dict.fromkeys((".gemini", ".claude", ".vscode"), "settings.json")}
 _FOLDERS = {
-    **dict.fromkeys(("agents", "agent", "subagents", "chatmodes"), Holds.ROLE),
-    **dict.fromkeys(("commands", "command", "prompts"), Holds.COMMAND),
-    **dict.fromkeys(("rules", "instructions"), Holds.RULE),
-    "skills": Holds.SKILL,
+    **dict.fromkeys(("agents", "agent", "subagents", "chatmodes"), Content.ROLE),
+    **dict.fromkeys(("commands", "command", "prompts"), Content.COMMAND),
+    **dict.fromkeys(("rules", "instructions"), Content.RULE),
+    "skills": Content.SKILL,
 }
 _OWN_FOLDERS = {
-    (".kilocode", "workflows"): Holds.COMMAND,
-    **dict.fromkeys(((".opencode", "mode"), (".opencode", "modes")), Holds.ROLE),
+    (".kilocode", "workflows"): Content.COMMAND,
+    **dict.fromkeys(((".opencode", "mode"), (".opencode", "modes")), Content.ROLE),
 }
 _SUFFIXES = {
-    **dict.fromkeys((".agent.md", ".chatmode.md"), Holds.ROLE),
-    ".prompt.md": Holds.COMMAND,
-    **dict.fromkeys((".instructions.md", ".mdc"), Holds.RULE),
+    **dict.fromkeys((".agent.md", ".chatmode.md"), Content.ROLE),
+    ".prompt.md": Content.COMMAND,
+    **dict.fromkeys((".instructions.md", ".mdc"), Content.RULE),
 }
 
 
 def by_suffix(file: Path) -> ToolPath:
     """Guesses the content of a file that the user named, but whose path follows no tool's convention."""
     is_page = file.suffix.lower() in (".md", ".toml") and file.name != "config.toml"
-    return ToolPath(file, Holds.ROLE if is_page else Holds.SETTINGS, file.stem, "")
+    return ToolPath(file, Content.ROLE if is_page else Content.SETTINGS, file.stem, "")
 
 
 def place_of(file: Path, start: Path, root: Path) -> ToolPath | None:
@@ -82,31 +82,31 @@ def place_of(file: Path, start: Path, root: Path) -> ToolPath | None:
     stem = file.name[: len(file.name) - len(suffix)]
     at = _content_folder(folders, tool)
     folder, inner = (folders[at], folders[at + 1 :]) if at is not None else ("", [])
-    holds = _OWN_FOLDERS.get((tool, folder)) or _FOLDERS.get(folder)
+    content = _OWN_FOLDERS.get((tool, folder)) or _FOLDERS.get(folder)
 
     if file.name.upper() == "SKILL.MD":
-        return ToolPath(file, Holds.SKILL, file.parent.name, tool)
-    if holds is Holds.SKILL or stem.lower() == "readme" or (tool == ".gemini" and stem.startswith("_")):
+        return ToolPath(file, Content.SKILL, file.parent.name, tool)
+    if content is Content.SKILL or stem.lower() == "readme" or (tool == ".gemini" and stem.startswith("_")):
         return None
     if tool and folder.startswith("rules-"):
-        return ToolPath(file, Holds.MODE_RULE, folder.removeprefix("rules-"), tool)
+        return ToolPath(file, Content.MODE_RULE, folder.removeprefix("rules-"), tool)
     if re.match(r"\.(roo|kilocode|codeassistant)rules-", file.name):
-        return ToolPath(file, Holds.MODE_RULE, file.name.partition("-")[2], tool)
+        return ToolPath(file, Content.MODE_RULE, file.name.partition("-")[2], tool)
     if re.search(r"(roo|kilocode|codeassistant)modes$", file.name) or file.name in _MODES:
-        return ToolPath(file, Holds.MODES, stem, tool)
+        return ToolPath(file, Content.MODES, stem, tool)
     if not (tool and folders):
-        if file.name in _RULES and not holds:
-            return ToolPath(file, Holds.RULE, stem.lstrip(".").lower(), tool)
+        if file.name in _RULES and not content:
+            return ToolPath(file, Content.RULE, stem.lstrip(".").lower(), tool)
         if file.name in _SETTINGS or file.name == _OWN_SETTINGS.get(tool):
-            return ToolPath(file, Holds.SETTINGS, stem, tool)
-    if tool and not holds:
+            return ToolPath(file, Content.SETTINGS, stem, tool)
+    if tool and not content:
         return None
-    holds = _SUFFIXES.get(suffix) or holds or Holds.PERHAPS_ROLE
-    if file.suffix.lower() not in ((".md", ".mdc", ".txt") if holds is Holds.RULE else (".md", ".toml")):
+    content = _SUFFIXES.get(suffix) or content or Content.PERHAPS_ROLE
+    if file.suffix.lower() not in ((".md", ".mdc", ".txt") if content is Content.RULE else (".md", ".toml")):
         return None
     tool = tool or (".github" if suffix in _SUFFIXES else "")
-    name = "-".join([*inner, stem]) if holds in (Holds.COMMAND, Holds.RULE) else stem
-    return ToolPath(file, holds, name, tool)
+    name = "-".join([*inner, stem]) if content in (Content.COMMAND, Content.RULE) else stem
+    return ToolPath(file, content, name, tool)
 
 
 def _content_folder(folders: list[str], tool: str) -> int | None:

@@ -15,7 +15,7 @@ from crewline.sync.importing.documents import read_tree
 from crewline.sync.importing.items import Definition, Found, Leftover, Skipped, file_name
 from crewline.sync.importing.keys import Keys
 from crewline.sync.importing.origins import is_generated, only_points, without_generated
-from crewline.sync.importing.places import FOLDER_RULES, Holds, ToolPath
+from crewline.sync.importing.places import FOLDER_RULES, Content, ToolPath
 from crewline.sync.importing.references import References, SourceFiles
 from crewline.sync.importing.roles import from_agent, from_mode
 from crewline.sync.importing.servers import read_servers
@@ -31,7 +31,7 @@ class Reader:
     def __init__(self, files: SourceFiles, places: list[ToolPath]) -> None:
         self._files = files
         self._places = places
-        self._rules = {place.path for place in places if place.holds is Holds.RULE}
+        self._rules = {place.path for place in places if place.content is Content.RULE}
         self.failures: list[str] = []
         self.failed: set[str] = set()
         """The files that `failures` name."""
@@ -42,7 +42,7 @@ class Reader:
             with self._noting_failure(origin):
                 if Path(os.path.realpath(place.path)).is_relative_to((self._files.root / ".ai").resolve()):
                     yield Skipped(origin, _ONLY_POINTS)
-                elif place.holds is not Holds.MODE_RULE:  # a mode's rules are read with the mode
+                elif place.content is not Content.MODE_RULE:  # a mode's rules are read with the mode
                     yield from map(_checked, self._file(place, origin))
 
     @contextmanager
@@ -57,7 +57,7 @@ class Reader:
     def _file(self, place: ToolPath, origin: str) -> Iterator[Found]:
         whole = self._files.text(place.path)
         text = without_generated(whole)
-        if place.holds in (Holds.MODES, Holds.SETTINGS):
+        if place.content in (Content.MODES, Content.SETTINGS):
             yield from self._settings(read_tree(whole, origin), place, origin)
         elif is_generated(text) or (text != whole and not text.strip()):
             yield Skipped(origin, GENERATED)
@@ -66,7 +66,7 @@ class Reader:
             body = keys.text("developer_instructions")
             if not body and keys.node.get("prompt"):
                 yield pages.command(place.name, keys, keys.text("prompt"), origin)
-            elif body or place.holds is not Holds.PERHAPS_ROLE:
+            elif body or place.content is not Content.PERHAPS_ROLE:
                 yield from from_agent(keys.text("name") or place.name, keys, body, origin)
         else:
             yield from self._page(place, text, origin)
@@ -77,17 +77,17 @@ class Reader:
         head, body, references = Keys(page.head), page.body.strip(), References(self._files)
         if not page.head.entries and re.match(r"-{3,}\s*\n[\w-]+:", body):
             raise BadInput('the front matter is never closed. End it with "---".', origin, 1)
-        references.report_links("" if place.holds is Holds.SKILL else body, place.path)
-        if place.holds is Holds.RULE and (place.path.name in FOLDER_RULES or place.tool == ".claude"):
+        references.report_links("" if place.content is Content.SKILL else body, place.path)
+        if place.content is Content.RULE and (place.path.name in FOLDER_RULES or place.tool == ".claude"):
             body = references.expand_mentions(body, place.path, self._rules)
         else:
             references.report_mentions(body, place.path)
         found: list[Found]
-        if place.holds is Holds.RULE:
+        if place.content is Content.RULE:
             found = [pages.rule(place, head, body, origin)]
-        elif place.holds in (Holds.COMMAND, Holds.SKILL):
+        elif place.content in (Content.COMMAND, Content.SKILL):
             found = [pages.command(place.name, head, body, origin)]
-        elif place.holds is Holds.ROLE or (page.head.get("description") and not page.head.get("title")):
+        elif place.content is Content.ROLE or (page.head.get("description") and not page.head.get("title")):
             # In Copilot and Kilo Code, `name` is only a label.
             named = "" if place.tool in (".github", ".kilo", ".kilocode") else head.text("name")
             found = list(from_agent(named or place.name, head, body, origin))
@@ -99,7 +99,7 @@ class Reader:
 
     def _settings(self, tree: Node, place: ToolPath, origin: str) -> Iterator[Found]:
         """Reads a JSON, TOML or YAML file of modes, MCP servers, agents and commands."""
-        if place.holds is Holds.MODES and not tree.get("customModes") and not tree.null:
+        if place.content is Content.MODES and not tree.get("customModes") and not tree.null:
             raise BadInput('a file of modes needs the key "customModes".', origin)
         keys, folder = Keys(tree), place.path.parent
         keys.take("$schema")
@@ -159,7 +159,7 @@ class Reader:
             self._rules.add(file)
             name = "-".join(file.relative_to(folder).with_suffix("").parts)
             with self._noting_failure(shown):
-                yield from self._file(ToolPath(file, Holds.RULE, name, ""), shown)
+                yield from self._file(ToolPath(file, Content.RULE, name, ""), shown)
 
     def _mode(self, mode: Node, folder: Path, origin: str) -> Found:
         """Reads one mode, with the files of its `rules-<slug>` folder."""

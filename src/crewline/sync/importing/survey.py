@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from crewline.model.globs import matches
-from crewline.sync.importing.places import FOLDER_RULES, TOOLS, Holds, ToolPath, by_suffix, place_of
+from crewline.sync.importing.places import FOLDER_RULES, TOOLS, Content, ToolPath, by_suffix, place_of
 
 _NO_EQUIVALENT = "crewline has no equivalent"
 _NOT_SEARCHED = "not searched. To import it, run `crewline import PATH`"
@@ -68,7 +68,7 @@ def survey(path: Path, root: Path) -> Survey:
         reason = _reason_to_skip_nested(each, path)
         found.files[each] = reason or _reason(each, set())
         if not reason and each.name in FOLDER_RULES:
-            found.places.append(_scoped(ToolPath(each, Holds.RULE, each.stem.lower(), ""), path))
+            found.places.append(_scoped(ToolPath(each, Content.RULE, each.stem.lower(), ""), path))
     if is_project and any(re.search(r"-plugin$|-extension\.json$", top.name) for top in tops):
         found.files |= {path / name: _NOT_SEARCHED for name in _PLUGIN_PARTS if (path / name).exists()}
     return found
@@ -101,7 +101,7 @@ def is_ignored(path: Path, top: Path) -> bool:
 def _belongs_to_tool(entry: Path, start: Path, root: Path) -> bool:
     """Whether an entry at the top of `start` belongs to a coding tool."""
     place = place_of(entry, start, root) if entry.is_file() else None
-    is_known = place is not None and place.holds in (Holds.SETTINGS, Holds.MODES)
+    is_known = place is not None and place.content in (Content.SETTINGS, Content.MODES)
     return is_known or entry.name == "copilot-instructions.md" or bool(_TOOL_NAME.fullmatch(entry.name))
 
 
@@ -126,7 +126,12 @@ def _reason(file: Path, skills: set[Path]) -> str:
 def _scoped(place: ToolPath, start: Path) -> ToolPath:
     """Limits a rule such as `web/AGENTS.md` to its own folder."""
     folder = place.path.parent.relative_to(start)
-    if place.holds is not Holds.RULE or place.tool or place.path.name not in FOLDER_RULES or not folder.parts:
+    if (
+        place.content is not Content.RULE
+        or place.tool
+        or place.path.name not in FOLDER_RULES
+        or not folder.parts
+    ):
         return place
     return replace(place, name="-".join([*folder.parts, place.name]), scope=folder.as_posix())
 
