@@ -209,7 +209,7 @@ def _only_unittest(project: ProjectFiles, tests: list[str]) -> bool:
 
 
 def _has_load_tests(project: ProjectFiles, tests: list[str]) -> bool:
-    """Whether the tests need unittest's `load_tests` hook, which pytest ignores, with the doctests it adds."""
+    """Whether the tests need unittest's `load_tests` hook, as for doctests. pytest ignores that hook."""
     has_hook = any(re.search(r"(?m)^def load_tests\(", project.text(test)) for test in tests)
     return has_hook and _only_unittest(project, tests)
 
