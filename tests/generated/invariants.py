@@ -113,7 +113,7 @@ def updates_are_proven_and_lose_nothing(play):
             for check in sorted(reviewers - _passed(play, call, number)):
                 yield f"the change of {call.key} landed in entry {number}, and had not passed: {check}"
     is_refused = any(each.choice == "refuse" for each in play.log.of(Verdict))
-    lacks_developer = any("has no developer who could settle" in each for each in play.view.warnings)
+    lacks_developer = any("has no developer who could resolve" in each for each in play.view.warnings)
     if play.view.state == "done" and not (is_refused or lacks_developer):
         held = {name for move in play.log.of(Rebase) for name in move.files}
         for command in play.log.of(Command):

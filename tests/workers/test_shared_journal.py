@@ -77,4 +77,4 @@ def test_the_inbox_lists_what_is_undecided(journal):
     for id_ in ("a1", "b2"):
         journal.append("r", Asked(key=id_, item=Item(id=id_, kind="question", text="Which?")))
     journal.append("r", Decided(item="b2", decision=Decision(choice="answer", text="That")))
-    assert journal.undecided(0, 10) == [("r", "a1")]
+    assert journal.undecided() == [("r", "a1")]

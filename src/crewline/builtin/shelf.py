@@ -1,7 +1,7 @@
-"""Where the `digest` workflow publishes: a folder with a page for each digest, and an index.
+"""The place where the `digest` workflow publishes: a folder with a page for each digest, and an index.
 
-Standard input is the folder's name on one line, then the text. It does not look before it adds, as a real
-target would not.
+Standard input has the folder's name on one line, then the text. Like a real publishing service, it does not
+check for duplicates before adding.
 """
 
 import os
@@ -18,7 +18,7 @@ def main(verb: str, what: str) -> int:
         case "add", "page":
             folder.mkdir(parents=True, exist_ok=True)
             page.with_suffix(".new").write_text(text)
-            page.with_suffix(".new").replace(page)  # whole or not at all, so that `has` tells the truth
+            page.with_suffix(".new").replace(page)  # atomic, so that `has` never sees half a page
             print(page)
         case "add", "line":
             with index.open("a") as file:

@@ -1,8 +1,8 @@
-"""Begins a new attempt where the last one stopped.
+"""Begins a new attempt where the previous attempt stopped.
 
-An attempt is interpreted like any other past: from its checkpoints. It stops where it failed, or at the
-first thing that it had not begun when the person's command came. So the next attempt has all that was known
-of the work.
+An earlier attempt is replayed from its checkpoints. The replay stops where that attempt failed, or at the
+first action that had not begun when the person's command arrived. The new attempt thus inherits everything
+known about the work, such as its pinned tests and waivers.
 """
 
 from collections.abc import Awaitable, Callable, Iterator
@@ -13,7 +13,7 @@ from crewline.engine.context import Cursor, Rounds, Work
 from crewline.engine.signals import Failed, Superseded, Withdrawn
 from crewline.model.calls import FailureKind
 from crewline.model.errors import CrewlineError, Fault
-from crewline.model.events import Steered, StepFinished
+from crewline.model.events import Steered
 from crewline.model.steering import Give, Retry
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ _BY_HAND = "Finished by hand."
 
 
 async def with_attempts(at: Cursor, work: Work, do: Callable[[], Awaitable[T]], stops: Stops = _ANY) -> T:
-    """Do it again for each command that restarts it."""
+    """Call `do`, and call it again for each steering command that restarts the task."""
     while True:
         with may_restart(at, work, stops):
             return await do()
@@ -32,7 +32,10 @@ async def with_attempts(at: Cursor, work: Work, do: Callable[[], Awaitable[T]], 
 
 @contextmanager
 def may_restart(at: Cursor, work: Work, stops: Stops = _ANY) -> Iterator[None]:
-    """If the block stops, and a person has since restarted its task, go on after it as the new attempt."""
+    """Swallow the exception that stops the block, if a person has since restarted the task.
+
+    The code after the block then runs as the new attempt.
+    """
     try:
         yield
     except Fault:
@@ -47,7 +50,11 @@ def may_restart(at: Cursor, work: Work, stops: Stops = _ANY) -> Iterator[None]:
 
 
 def _is_for_outer_steps(at: Cursor, restart: Steered) -> bool:
-    """A fresh attempt starts at the task's top. An arm has only a copy of the work that a person replaces."""
+    """Whether an enclosing step must handle the restart.
+
+    `retry --fresh` starts at the top of the task. `give` replaces the task's work, of which an arm has only a
+    copy.
+    """
     action = restart.action
     if isinstance(action, Retry):
         return action.fresh and at.task_id in action.task_ids
@@ -56,13 +63,14 @@ def _is_for_outer_steps(at: Cursor, restart: Steered) -> bool:
 
 def _begin(at: Cursor, work: Work, restart: Steered) -> None:
     history, action = at.history, restart.action
-    at.attempt.number, at.attempt.unfinished.is_resumed = restart.number, True
+    at.attempt.number = restart.number
+    at.attempt.unfinished.is_resumed = True
     work.rounds = Rounds()
     for role, kind in list(history.failures):
         if isinstance(kind, FailureKind):
             del history.failures[role, kind]
     key = at.key("attempt")
-    at.run.ledger.record(StepFinished(key=key, value=None))
+    at.run.ledger.mark([key])
     at.follow_crew(key)
     if isinstance(action, Retry) and at.task_id in action.task_ids:
         work.tier = action.tier or work.tier
@@ -71,8 +79,9 @@ def _begin(at: Cursor, work: Work, restart: Steered) -> None:
 
 
 def _take_given_work(at: Cursor, work: Work, given: Give) -> None:
+    """Replace the work with what a person handed in with `give`."""
     attempt, passed = at.attempt, work.passed
-    attempt.is_given, attempt.heard_by_hand = True, attempt.number
+    attempt.is_given, attempt.notes_seen_by_person = True, attempt.number
     at.history.objections = []
     at.run.branch.fetch_sent()
     at.run.read_head()  # `give --from` may have taken the person's commits off the branch

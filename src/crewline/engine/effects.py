@@ -1,4 +1,8 @@
-"""Changes outside the workspaces. Record the intent first; when in doubt, look before trying again."""
+"""Runs, checks and undoes effects: the commands that change something outside the workspaces.
+
+The intent is recorded before a command starts. If the outcome is in doubt, the effect's `check` runs before
+another try.
+"""
 
 import sys
 
@@ -10,11 +14,12 @@ from crewline.model.events import Degraded, Effected, EffectState, JobStarted, S
 from crewline.model.jobs import Effect, GateOutcome, GateRun
 from crewline.model.text import headline, last_lines
 
-_CANT_RUN = (None, 126, 127)
+_CANT_RUN = (126, 127)
+"""The shell's exit codes for a command that it could not start."""
 
 
 async def run_once(run: Run, key: str, effect: Effect, command: Command, name: str) -> GateRun:
-    """The command starts at most once under this key, whatever is killed when."""
+    """Run the command at most once under this key, whichever process is killed and whenever."""
     if recorded := run.ledger.result(key, GateOutcome):
         return recorded.runs[0]
     journal = run.state.journal
@@ -35,7 +40,7 @@ async def run_once(run: Run, key: str, effect: Effect, command: Command, name: s
 
 
 async def has_happened(run: Run, key: str, effect: Effect) -> bool | None:
-    """What the effect's `check` says, or None if it can't tell. It may itself be cut short."""
+    """What the effect's `check` says, or None if it can't tell. An interrupted check is tried again."""
     if not effect.check:
         return None
     for try_key in _tries(key):
@@ -52,7 +57,7 @@ def record_effect(run: Run, key: str, effect: Effect, state: EffectState) -> Non
 
 
 async def undo_all(run: Run) -> str:
-    """Undo the effects, newest first. Gives a line for each undo that failed."""
+    """Undo the effects, newest first. Returns a line for each undo that failed."""
     failed = []
     for done in run.state.effects[::-1]:
         if done.undo:
@@ -72,14 +77,14 @@ def _tries(key: str) -> list[str]:
 
 
 async def _undo(run: Run, key: str, effect: Effect, command: Command) -> str | None:
-    """Gives what went wrong, if anything."""
+    """Run the undo command. Returns what went wrong, or None."""
     for try_key in _tries(key):
         ran = await run_once(run, try_key, effect, command, f"the undo of {effect.step}")
         if ran.exit_code is not None:
             return None if ran.green else f"its undo {ran.verdict}. {headline(last_lines(ran.tail, 1), 200)}"
         remains = await has_happened(run, keys.under(try_key, "check"), effect)
         if remains is None or (remains and ran.may_go_on):
-            return "its undo was cut short, and nothing can tell how far it got."
+            return "its undo was cut short, and no `check` could tell whether it finished. Check by hand."
         if not remains:
             return None
-    return "its undo was cut short three times."
+    return "its undo was cut short three times. Undo the effect by hand."

@@ -11,7 +11,7 @@ from crewline.engine.attempts import with_attempts
 from crewline.engine.context import Commit, Cursor, Progress, Run, Unfinished, Work
 from crewline.engine.effects import undo_all
 from crewline.engine.forge.ending import finish_on_forge
-from crewline.engine.proving.base import as_base_left_it, begin_base, check_base
+from crewline.engine.proving.base import begin_base, check_base, with_recorded_base_check
 from crewline.engine.proving.head import check_head
 from crewline.engine.sequence import run_steps
 from crewline.engine.signals import Failed, Superseded, Waiting
@@ -20,7 +20,7 @@ from crewline.engine.steps.approve import approve_step
 from crewline.engine.steps.effect import effect_step
 from crewline.engine.steps.for_each import for_each_step
 from crewline.engine.steps.forge import from_forge_step, to_forge_step
-from crewline.engine.steps.freshness import stamp
+from crewline.engine.steps.freshness import record_result_time
 from crewline.engine.steps.parallel import parallel_step
 from crewline.engine.steps.run import run_step
 from crewline.engine.steps.subworkflow import subworkflow_step
@@ -37,7 +37,7 @@ from crewline.process.threads import blocking
 
 
 async def interpret(run: Run) -> DriveStopped:
-    """Interpret the run until it ends, or only waits."""
+    """Interpret the run until it ends, or until all that is left waits for a person."""
     while True:
         stopped = await _one_pass(replace(run, progress=Progress()))
         if stopped.state.ended:
@@ -45,10 +45,11 @@ async def interpret(run: Run) -> DriveStopped:
         if run.throttle.fault:
             run.ledger.record(run.throttle.fault)
             return stopped
-        if run.throttle.is_halted:  # by the user's gc
+        if run.throttle.is_halted:  # the user's `git gc` pruned an object
             run.throttle.is_halted = False
             continue
-        has_news = run.ledger.has_news()  # a person may have decided for one arm while another was at work
+        # A person may have decided for one arm while another arm was working.
+        has_news = run.ledger.has_news()
         if run.state.steering.is_paused:
             return DriveStopped(state=RunState.INTERRUPTED)
         if not has_news:
@@ -59,13 +60,13 @@ async def _one_pass(run: Run) -> DriveStopped:
     try:
         await _run_workflow(run)
     except (Waiting, Superseded):
-        _lapse_unreached(run)
+        _expire_unreached_items(run)
         return DriveStopped(state=RunState.WAITING)
     except (Fault, OSError) as fault:
         run.halt(fault)
         return DriveStopped(state=RunState.WAITING)
     except (Failed, CrewlineError) as failure:
-        if run.ledger.has_new_commands():  # one of them may save the run
+        if run.ledger.has_new_commands():  # A new command may save the run
             return DriveStopped(state=RunState.WAITING)
         if any(each.undo for each in run.state.effects):
             run.ledger.record(Failing(reason=str(failure)))
@@ -84,20 +85,24 @@ async def _run_workflow(run: Run) -> None:
     await blocking(run.repo.holder.await_gc)
     await blocking(run.read_head)
     if run.frozen.target and not run.writes_to_forge:
-        run.ledger.warn("autonomy is shadow, so nothing is written to the forge.")
+        run.ledger.warn("the workflow has `autonomy: shadow`, so nothing is written to the forge.")
     *earlier, latest = run.under_each_crew()
     if run.frozen.lands_code(started.workflow) or run.state.steering.added:
         await _interview_first(run, [*earlier, latest])
-        earlier, latest = [as_base_left_it(each) for each in earlier], await check_base(latest)
+        earlier, latest = [with_recorded_base_check(each) for each in earlier], await check_base(latest)
     run.progress.crews = [*earlier, latest]
     await run_updates(run.progress.crews[0])
     at = Cursor.top(run.progress.crews[0])
     await run_steps(at, Work.on(run.queue.head), run.crew.workflows[started.workflow].steps, _step)
-    await (finish_on_forge if run.writes_to_forge else check_head)(replace(at, step=keys.HEAD))
+    finish = finish_on_forge if run.writes_to_forge else check_head
+    await finish(replace(at, step=keys.HEAD))
 
 
 async def _interview_first(run: Run, crews: list[Run]) -> None:
-    """An interview needs no gate, so it does not wait for the base's. The whole pass then replays it."""
+    """Run the leading interview steps while the base's gates run in the background.
+
+    The full pass then replays the interview from its checkpoints.
+    """
     steps = list(takewhile(run.crew.only_interviews, run.crew.workflows[run.state.started.workflow].steps))
     if steps and not run.state.steering.open_updates and not run.state.updates and begin_base(crews[-1]):
         run.progress.crews = crews
@@ -105,27 +110,29 @@ async def _interview_first(run: Run, crews: list[Run]) -> None:
 
 
 async def _step(at: Cursor, work: Work, step: workflow.Step) -> JsonValue:
-    if at.task is None:  # each step stands alone, at the branch's head
+    if at.task is None:  # outside a task, each step starts from the branch's head
         if not isinstance(step, workflow.ApproveStep):
             at.history.last_change = ""
         work = Work.on(await with_attempts(at, work, at.head))
     work.begin_step()
     at.attempt.unfinished = Unfinished()
-    do = partial(_by_kind, at, work, step)
-    if isinstance(step, workflow.TasksStep | workflow.CallStep):  # the steps inside restart by themselves
+    do = partial(_dispatch, at, work, step)
+    if isinstance(step, workflow.TasksStep | workflow.CallStep):  # the inner steps restart by themselves
         result = await do()
-    elif step.inner:  # so do these, unless they are arms and a person has replaced the work that they share
+    elif step.inner:
+        # These inner steps do too, unless they are arms and a person has replaced their shared work.
         result = await with_attempts(at, work, do, stops=(Superseded,))
     else:
         result = await with_attempts(at, work, do)
-    await stamp(at)
+    await record_result_time(at)
     return result
 
 
-async def _by_kind(at: Cursor, work: Work, step: workflow.Step) -> JsonValue:
+async def _dispatch(at: Cursor, work: Work, step: workflow.Step) -> JsonValue:
     does_work = isinstance(step, workflow.AgentStep | workflow.RunStep | workflow.WriteStep)
     if does_work and Autonomy.MANUAL in at.frame.autonomy:
-        ask_to_start(at, work, ItemKind.APPROVAL, f"Start the step {step.id}? Autonomy is manual.", "manual")
+        text = f"Start the step {step.id}? The workflow has `autonomy: manual`, so each step asks first."
+        ask_to_start(at, work, ItemKind.APPROVAL, text, who="manual")
     match step:
         case workflow.AgentStep():
             return await agent_step(at, work, step)
@@ -152,7 +159,7 @@ async def _by_kind(at: Cursor, work: Work, step: workflow.Step) -> JsonValue:
 
 
 def _retry_faults(run: Run) -> None:
-    """To resume is to try again after a fault, unless a person has rejected that."""
+    """Settle the items of earlier faults, since a resume tries again. A rejected fault fails the run."""
     for item in [item for item in run.state.items.values() if item.fault]:
         run.ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.RETRY)))
         decision = run.state.decided[item.id].decision
@@ -160,10 +167,10 @@ def _retry_faults(run: Run) -> None:
             raise Failed(decision.explain(item.text))
 
 
-def _lapse_unreached(run: Run) -> None:
-    """After a person's command, the run may never come back to an item that it asked just before."""
+def _expire_unreached_items(run: Run) -> None:
+    """Expire the waiting items that the run no longer reaches after a steering command or a new crew."""
     state = run.state
-    if (state.steering.commands or state.crews) and not run.is_held and not run.ledger.has_news():
+    if (state.steering.commands or state.crews) and not run.is_blocked and not run.ledger.has_news():
         for item in state.waiting:
             is_of_a_step = item.task is None and item.kind is not ItemKind.BUDGET and not item.fault
             is_restarted = item.task and state.steering.attempt_of(item.task) and not item.in_doubt

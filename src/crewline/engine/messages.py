@@ -16,10 +16,10 @@ _AUTOSQUASH = ("fixup!", "squash!", "amend!")
 def commit_message(at: Cursor, work: Work) -> str:
     summary = _summary(work)
     subject = commit_subject(at, work)
-    asked = _left_out_of_the_title(at.task) if at.task else ""
-    is_said = summary == subject or (not at.task and summary in subject)
+    request = _left_out_of_the_title(at.task) if at.task else ""
+    repeats_subject = summary == subject or (not at.task and summary in subject)
     trailers = _trailers(at) if at.run.settings.git.trailers else []
-    parts = [subject, asked, "" if is_said else summary, "\n".join(trailers)]
+    parts = [subject, request, "" if repeats_subject else summary, "\n".join(trailers)]
     message = "\n\n".join(dict.fromkeys(filter(None, parts))) + "\n"
     return defused(message, at.run.frozen.target) if at.run.frozen.target else message
 
@@ -30,7 +30,10 @@ def commit_subject(at: Cursor, work: Work) -> str:
 
 
 def subject_with(at: Cursor, work: Work, proposal: str) -> str:
-    """Outside a task, the step stands in for one, and the first line of its summary for the title."""
+    """Render `git.subject` with an author's proposal.
+
+    Outside a task, the step's id serves as the task's id, and the first line of its summary as the title.
+    """
     run = at.run
     title = fitted(at.task.title if at.task else _summary(work)) or fitted(at.task_id or at.step)
     values = subject_values(
@@ -38,7 +41,7 @@ def subject_with(at: Cursor, work: Work, proposal: str) -> str:
     )
     try:
         return first_line(render(run.settings.git.subject, values)) or title
-    except BadTemplate:  # it was tried at the start, and one odd title must not cost proven work
+    except BadTemplate:  # the template worked when the run started. One odd title must not cost proven work
         return title
 
 
@@ -47,7 +50,7 @@ def _summary(work: Work) -> str:
 
 
 def _left_out_of_the_title(task: Task) -> str:
-    """The whole text, if the title is only its start."""
+    """The task's full text, if its title is only a shortened form. Otherwise empty."""
     if task.title == title_of(task.body) != first_line(task.body):
         return plain(task.body).strip()[:_LONGEST_PART]
     return "" if fitted(task.title) == first_line(task.title) else plain(task.title).strip()[:_LONGEST_PART]
@@ -57,6 +60,6 @@ def _trailers(at: Cursor) -> list[str]:
     task, trailers = at.task, [f"Crewline-Run: {at.run.id}"]
     if task:
         trailers.append(f"Crewline-Task: {headline(task.id, 200)}")
-        if task.file and not task.tracked:  # it can't be marked done, so history has to say so
+        if task.file and not task.tracked:  # an untracked file can't be marked done, so the commit says it
             trailers.append(f"{FINGERPRINT}: {task.fingerprint}")
     return trailers

@@ -1,4 +1,4 @@
-"""Runs steps in order, going back to an author when a person rejects its work; or side by side."""
+"""Runs steps in order, or side by side. A person's rejection goes back to the step that wrote the work."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -25,7 +25,7 @@ class Condition(Record):
 
 
 async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret: Interpret) -> JsonValue:
-    """Gives the last step's result."""
+    """Run the steps in order, and return the last step's result."""
     ran: dict[int, Step] = {}
     rejections = dict.fromkeys(range(len(steps)), outer.rejection)
     position, results = 0, outer.frame.results
@@ -59,7 +59,10 @@ async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret:
 
 
 def _addressed(authors: dict[int, Step], rejected: Step, position: int) -> range:
-    """The positions of the steps that a rejection is meant for. All run again from the first of them."""
+    """The positions of the steps that a rejection is meant for.
+
+    The list runs again from the first of them.
+    """
     if shown := [index for index, step in authors.items() if shows(rejected, step)]:
         return range(shown[-1], shown[-1] + 1)
     direct = [index for index, step in authors.items() if isinstance(step, AgentStep | CallStep)]
@@ -73,14 +76,17 @@ async def _condition_holds(at: Cursor, condition: str | None) -> bool:
     def evaluate() -> Condition:
         return Condition(holds=is_true(condition, at.values()))
 
-    # Of what templates read, only `run` can differ between two interpretations.
+    # Of the values that templates read, only `run` can differ between two interpretations.
     if "run" not in names(as_template(condition)):
         return evaluate().holds
     return (await at.run.ledger.checkpoint(at.key("if"), Condition, evaluate)).holds
 
 
 async def side_by_side(at: Cursor, work: Work, path: str, arms: Iterable[Arm], most: int) -> list[JsonValue]:
-    """Each arm goes as far as it can, so that one that waits or fails does not waste the others' calls."""
+    """Run up to `most` arms at once, and return their results.
+
+    Each arm goes as far as it can, so that an arm that waits or fails does not waste the calls of the others.
+    """
     slots = asyncio.Semaphore(most)
 
     late_changes = at.history.late_changes
@@ -104,7 +110,9 @@ async def side_by_side(at: Cursor, work: Work, path: str, arms: Iterable[Arm], m
     errors = [error for each in running if (error := each.exception())]
     if errors and all(isinstance(error, Returned) for error in errors):
         raise Returned("\n\n".join(map(str, errors)))
-    if errors:  # a rejection goes back only once no arm waits, or that arm's item would lead nowhere
+    if errors:
+        # A failure comes first, then a wait. A rejection goes back only once no arm waits, since deciding
+        # the waiting arm's item would otherwise have no effect.
         raise min(errors, key=lambda error: (isinstance(error, Returned), isinstance(error, Waiting)))
     at.history.objections = []
     return [each.result() for each in running]

@@ -1,4 +1,4 @@
-"""How a step says that it can't go on."""
+"""The exceptions by which a step says that it can't continue."""
 
 
 class Waiting(Exception):
@@ -9,7 +9,7 @@ class Waiting(Exception):
 
 
 class Failed(Exception):
-    """The task ends here, or outside a task the run. The argument is the reason."""
+    """The task fails, or outside a task the run. The argument is the reason."""
 
 
 class Withdrawn(Exception):
@@ -17,15 +17,15 @@ class Withdrawn(Exception):
 
 
 class GaveUp(Failed):
-    """A step failed, and its failure policy may yet save the run."""
+    """A step failed, but its failure policy may still save the run."""
 
 
 class Superseded(Exception):
-    """A person has skipped, taken or restarted the task, so this attempt begins nothing more."""
+    """A person has skipped, taken or restarted the task, so this attempt must start nothing more."""
 
 
-class Unheard(Exception):
-    """A person's note has not reached the author yet, so its work is not ready to be checked."""
+class MissedNote(Exception):
+    """The author has not seen a person's note yet, so the work is not ready to be checked."""
 
 
 class Returned(Exception):

@@ -1,4 +1,4 @@
-"""The way of one task, from ready to landed."""
+"""Takes one task from ready to landed."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from crewline.engine.asking import Answered, Approved, Rejected, ask
 from crewline.engine.attempts import with_attempts
 from crewline.engine.calls.budget import check_budget
 from crewline.engine.context import Cursor, Result, Work
-from crewline.engine.forge.issues import with_present_issue
+from crewline.engine.forge.issues import with_current_issue
 from crewline.engine.landing.branch import BranchLander
 from crewline.engine.landing.mending import developer_of, mend_assignment, without_last_proof
 from crewline.engine.landing.protocol import Lander
@@ -24,46 +24,51 @@ from crewline.model.workflow import AgentStep, Step, TasksStep
 
 
 async def run_task(outer: Cursor, step: TasksStep, task: Task, interpret: Interpret) -> None:
-    """Returns once the task has landed. Anything else is a signal: it waits, failed or was withdrawn."""
+    """Run the task until it has landed. Raises a signal if it waits, fails or is withdrawn."""
     first = outer.of_task(task)
     work = Work.on("", first.run.state.first_tier(task))
     by_pull = step.land == "pull_request" and first.run.writes_to_forge
     lander: Lander = PullRequestLander(first.attempt.number) if by_pull else BranchLander()
 
-    # Ready. People may have changed its issue, and may want to be asked first.
+    # Read the task's issue again, and ask a person first if the task needs one.
     at = await with_attempts(first, work, lambda: _start(first, work, task))
 
-    # Its steps share one tree. By default a developer works until the proof and the reviews pass.
+    # The task's steps share one tree. By default a developer works until the proof and reviews pass.
     await run_steps(at, work, _steps(at, step), interpret)
 
-    # The merge queue lands it, or sends it back to be mended and to pass all its checks again.
+    # The merge queue lands the work, or sends it back to be mended and to pass all its checks again.
     at = replace(at, step=keys.LAND)
     await with_attempts(at, work, lambda: _land(at, work, step.mend, lander))
 
 
 async def _start(at: Cursor, work: Work, task: Task) -> Cursor:
-    at = await with_present_issue(at, task)
+    at = await with_current_issue(at, task)
     if at.needs_person:
         _ask_to_start(at)
-        at = await with_present_issue(at, task)  # that may have taken days
+        at = await with_current_issue(at, task)  # the approval may have taken days
     if not at.attempt.is_given:
         work.base = work.commit = await at.head(before=check_budget)
     return at
 
 
 def _ask_to_start(at: Cursor) -> None:
-    """Nobody can take a rejection back before the start, so the task waits, and the reason is shown."""
+    """Ask until a person approves the start.
+
+    There is no author yet to take a rejection, so the task keeps waiting and shows the reason.
+    """
     assert at.task
-    said = ""
+    held_back = ""
     while True:
-        match ask(at, None, ItemKind.APPROVAL, f"Start {at.task.id}: {at.task.title}?{said}\n{at.task.body}"):
+        text = f"Start {at.task.id}: {at.task.title}?{held_back}\n{at.task.body}"
+        match ask(at, None, ItemKind.APPROVAL, text):
             case Approved():
                 return
             case Rejected(reason) | Answered(reason):
-                said = f"\nIt was held back: {reason}"
+                held_back = f"\nIt was held back: {reason}"
 
 
 def _steps(at: Cursor, step: TasksStep) -> list[Step]:
+    """The task's steps. The last step skips a final `proof` that the merge queue would only repeat."""
     *first, last = step.each
     if isinstance(last, AgentStep) and last.agent == step.mend:  # the queue sends it back to the same role
         last = last.model_copy(update={"until": without_last_proof(at, last.until)})

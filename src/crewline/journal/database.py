@@ -12,7 +12,7 @@ REVISION = "0003"
 
 
 class Duplicate(Exception):
-    """A value that must be unique is taken."""
+    """A value that must be unique already exists."""
 
 
 class Execute(Protocol):
@@ -27,7 +27,7 @@ class Lock(Protocol):
 class Database(ABC):
     @abstractmethod
     def transact(self, work: Callable[[Execute], T], appends_to: str | None = None) -> T:
-        """In one transaction, which may be tried again. Any error but `Duplicate` is a `Fault`.
+        """Do the work in one transaction, which may be retried. Any error but `Duplicate` is a `Fault`.
 
         `appends_to` names the run, if the work adds events to one.
         """
@@ -38,7 +38,10 @@ class Database(ABC):
 
     @abstractmethod
     def lock(self, run: str, wait_s: float) -> Lock | None:
-        """The right to drive a run, which ends with its holder. A negative time waits for good."""
+        """Take the right to drive a run, which ends with this process.
+
+        Returns None if it is not free within `wait_s` seconds. A negative time waits without limit.
+        """
 
     @abstractmethod
     def is_locked(self, run: str) -> bool: ...

@@ -1,4 +1,4 @@
-"""The only truth about every run: append-only events, and the blobs that they name."""
+"""The journal: every run's events, which are only ever appended, and the blobs that they refer to."""
 
 import hashlib
 import itertools
@@ -22,7 +22,7 @@ from crewline.model.base import digest
 from crewline.model.errors import BadInput, CrewlineError, suggestion
 from crewline.model.events import EVENTS, FORMAT_VERSION, Event, steering_name
 
-# Names and ids, by which a resumed run finds its way. They are never masked.
+# The fields with names and ids, which a resume needs unchanged. Secrets are never masked in them.
 _EXACT = frozenset(
     {"key", "id", "item", "task", "step", "depends_on", "workflow", "branch", "backend", "role", "name"}
     | {"base", "commit", "work", "tree", "read", "changed", "conflicts", "about", "kind", "state"}
@@ -35,7 +35,8 @@ _APPEND = """
 """
 _IS_APPENDED = "SELECT 1 FROM events WHERE run = :run AND at = :at AND type = :type AND data = :data"
 _EVENTS = "SELECT run, seq, at, type, version, data FROM events"
-# "0" follows "/", so each such range is the names with one prefix, and the index can find them.
+# In ASCII "0" follows "/". So `> 'x/' AND < 'x0'` selects the names that start with "x/", and can use the
+# index.
 _UNENDED = """
     SELECT id FROM runs
     WHERE NOT EXISTS (SELECT 1 FROM events WHERE run = runs.id AND once = 'end')
@@ -47,7 +48,7 @@ _UNENDED = """
         )
     )
 """
-# Counted, since PostgreSQL may commit an event after one with a higher number.
+# The count reveals an event that PostgreSQL committed after one with a higher number.
 _RECENT = """
     SELECT run, count(*), max(seq) FROM events WHERE seq > (SELECT max(seq) FROM events) - 500
     GROUP BY run ORDER BY max(seq) DESC
@@ -59,7 +60,7 @@ _UNDECIDED = f"""
         SELECT 1 FROM events
         WHERE run = asked.run AND once = 'decided/' || substr(asked.once, length('asked/') + 1)
     )
-    ORDER BY asked.seq DESC LIMIT :most OFFSET :skip
+    ORDER BY asked.seq DESC
 """
 _TASK_LISTS = f"""
     {_EVENTS} WHERE run IN (SELECT id FROM runs) AND once > :first AND once < :last
@@ -80,7 +81,7 @@ class Logged:
 
 class Journal:
     def __init__(self, folder: Path, shared_in: Database | None = None) -> None:
-        """By default it is an SQLite file in the folder."""
+        """Open the journal: the shared database if one is given, or else an SQLite file in the folder."""
         secrets.learn(os.environ)
         self._folder = folder
         self._database = shared_in or Sqlite(folder)
@@ -96,18 +97,22 @@ class Journal:
         return next((value for (value,) in self._execute(query, **values)), None)
 
     def lock(self, run: str, wait_s: float) -> Lock | None:
-        """The right to drive it. A negative time waits for good."""
+        """Take the right to drive the run. See `Database.lock`."""
         return self._database.lock(run, wait_s)
 
     def is_live(self, run: str) -> bool:
+        """Whether a process is driving the run."""
         return self._database.is_locked(run)
 
     def create(self, run: str, key: str | None, *first: Event) -> bool:
-        """False if the id or the key is taken."""
+        """Add a run with its first events. Returns False if its id or its key is taken."""
         return self._add(run, first, {"id": run, "key": key and _name(key)})
 
     def append(self, run: str, *new: Event) -> bool:
-        """All or none. False if one may happen only once, and has."""
+        """Append all the events or none.
+
+        Returns False if a once-only event among them is already recorded.
+        """
         return self._add(run, new)
 
     def _add(self, run: str, new: Sequence[Event], new_run: dict[str, str | None] | None = None) -> bool:
@@ -129,7 +134,7 @@ class Journal:
         return True
 
     def read(self, run: str, after: int = 0) -> list[Logged]:
-        """Events never change, so each is parsed once, however many views follow the run."""
+        """The run's events after this sequence number. Events never change, so each is parsed only once."""
         with self._reading:
             known = self._known(run)
             known += self._read(run, known[-1].seq if known else 0)
@@ -144,33 +149,34 @@ class Journal:
         return found[0].event if found else None
 
     def steering(self, run: str, number: int) -> Event | None:
-        """The command or claim with this number, for those who follow nothing else of the run."""
+        """The command or claim with this number, for a reader that does not follow the whole run."""
         query = f"{_EVENTS} WHERE run = :run AND once = :once"
         found = _parsed(self._execute(query, run=run, once=steering_name(number)))
         return found[0].event if found else None
 
     def runs(self, skip: int = 0, most: int = _ALL) -> list[str]:
-        """Newest first."""
+        """The ids of the runs, newest first."""
         query = "SELECT id FROM runs ORDER BY number DESC LIMIT :most OFFSET :skip"
         return [run for (run,) in self._execute(query, skip=skip, most=most)]
 
-    def undecided(self, skip: int = 0, most: int = _ALL) -> list[tuple[str, str]]:
-        """Each run and item that was asked and not decided, in runs that have not ended. Newest first."""
-        return [(run, item) for run, item in self._execute(_UNDECIDED, skip=skip, most=most)]
+    def undecided(self) -> list[tuple[str, str]]:
+        """The run and id of each undecided item, in runs that have not ended. Newest first."""
+        return [(run, item) for run, item in self._execute(_UNDECIDED)]
 
     def unended(self) -> list[str]:
         """The runs that have not ended. Newest first."""
         return [run for (run,) in self._execute(f"{_UNENDED} ORDER BY number DESC")]
 
     def recent(self) -> list[tuple[str, int, int]]:
-        """Each run among the latest events, with how many it has there and its last. Newest first."""
+        """Each run with recent events: its id, their count, and the last one's number. Newest first."""
         return [(run, count, last) for run, count, last in self._execute(_RECENT)]
 
     def keyed(self, key: str) -> str | None:
+        """The run that was started with this `--key`, if any."""
         return self._first('SELECT id FROM runs WHERE "key" = :key', key=_name(key))
 
     def note_branch(self, branch: str, run: str) -> None:
-        """For a branch whose name does not hold the run's id. The run need not be recorded yet."""
+        """Remember the run of a branch whose name lacks the run's id. The run need not be recorded yet."""
         self.share(f"branch/{branch}", run)
 
     def run_of_branch(self, branch: str) -> str | None:
@@ -178,7 +184,7 @@ class Journal:
         return self._first(_RUN_OF_BRANCH, name=_name(f"branch/{branch}"))
 
     def task_lists(self) -> list[tuple[str, Event]]:
-        """The events of all runs that may give one tasks: lists, and people's commands. Newest first."""
+        """Every run's task lists and steering commands, which are the events that add tasks. Newest first."""
         found: list[tuple[str, Logged]] = []
         for name in ("tasks", "steering"):
             rows = self._execute(_TASK_LISTS, first=f"{name}/", last=f"{name}0", version=FORMAT_VERSION)
@@ -187,7 +193,7 @@ class Journal:
         return [(run, logged.event) for run, logged in found]
 
     def find(self, name: str | None) -> str:
-        """The run with this id, branch or start of an id; with no name, the latest."""
+        """The run with this id, branch name or id prefix. With no name, the latest run."""
         if name and self._first("SELECT id FROM runs WHERE id = :id", id=_name(name)):
             return name
         known = self.runs()
@@ -202,10 +208,10 @@ class Journal:
             case []:
                 raise BadInput(f'there is no run "{name}".{suggestion(name, known)} See `crewline runs`.')
             case several:
-                raise BadInput(f'"{name}" fits several runs: {", ".join(several)}.')
+                raise BadInput(f'"{name}" fits several runs: {", ".join(several)}. Type more of the id.')
 
     def put(self, text: str) -> str:
-        """Known secrets are masked, here as in events."""
+        """Store the text as a blob, and return its id. Known secrets are masked, as they are in events."""
         data = secrets.mask_document(text).encode(errors="replace")
         id_ = hashlib.sha256(data).hexdigest()
         statement = "INSERT INTO blobs (id, data) VALUES (:id, :data) ON CONFLICT DO NOTHING"
@@ -217,7 +223,7 @@ class Journal:
         return zlib.decompress(data).decode()
 
     def share(self, name: str, value: str) -> None:
-        """For all runs to read."""
+        """Add a value under a name that all runs can read."""
         statement = "INSERT INTO shared (name, at, value) VALUES (:name, :at, :value)"
         self._execute(statement, name=_name(name), at=time.time(), value=value)
 
@@ -227,11 +233,11 @@ class Journal:
         return [(at, value) for at, value in self._execute(query, name=_name(name), most=most)]
 
     def file(self, run: str, name: str) -> Path:
-        """A place on this machine, for what can't be a row."""
+        """A path in the run's folder on this machine, for data that does not belong in the database."""
         return run_folder(self._folder, run) / name
 
     def transcript(self, run: str, key: str) -> Path:
-        """Where the machine that makes the call writes it."""
+        """The file to which this machine writes a call's transcript."""
         return self.file(run, f"{digest(key)}.log")
 
     def upload(self, run: str, key: str) -> Upload:
@@ -245,17 +251,17 @@ class Journal:
 
 
 def _parsed(rows: Rows) -> list[Logged]:
-    """The rows are those of `_EVENTS`."""
+    """Parse rows that `_EVENTS` selected."""
     found = []
     for run, seq, at, type_, version, data in rows:
         if version > FORMAT_VERSION or type_ not in EVENTS:
-            raise CrewlineError(f"run {run} was written by a newer crewline. Upgrade to open it.")
+            raise CrewlineError(f"run {run} was written by a newer crewline. Upgrade crewline to open it.")
         found.append(Logged(seq, at, EVENTS[type_].model_validate(json.loads(data))))
     return found
 
 
 def _name(text: str) -> str:
-    """In a form that either database can index."""
+    """The text in a form that both databases can index."""
     name = text.encode(errors="backslashreplace").decode()
     return digest(name, length=64) if "\0" in name or len(name) > _LONGEST_NAME else name
 

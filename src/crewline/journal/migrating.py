@@ -10,14 +10,14 @@ from crewline.model.errors import CrewlineError, Fault
 
 
 def migrate(connection: Connection, name: str) -> None:
-    """The caller keeps other processes out."""
+    """Upgrade the tables. The caller must keep other processes out."""
     settings = config.Config(attributes={"connection": connection})
     folder = Path(__file__).with_name("migrations")
     settings.set_main_option("script_location", str(folder).replace("%", "%%"))
     try:
         command.upgrade(settings, "head")
     except util.CommandError:
-        raise CrewlineError(f"{name} was written by a newer crewline. Upgrade to open it.") from None
+        raise CrewlineError(f"{name} was written by a newer crewline. Upgrade crewline to open it.") from None
 
 
 def migrate_file(file: Path, wait_s: float) -> None:

@@ -19,7 +19,7 @@ from crewline.model.secrets import learn, mask
 from crewline.model.text import headline
 
 PATIENCE_S = 120
-"""How long the database may be away, as for a restart."""
+"""How long to wait for a database that is unreachable, as during a restart."""
 FROZEN_S = 10
 """After this long, the server ends a transaction whose process has stopped, and frees its locks."""
 _SILENT_DRIVER_S = 30
@@ -31,9 +31,9 @@ _IS_LOCKED = text(
 )
 
 
-class Deposed(Fault):
+class TakenOver(Fault):
     def __init__(self, run: str) -> None:
-        super().__init__(f"another process took run {run} over while this one was out of touch.")
+        super().__init__(f"another process took run {run} over while this one was disconnected.")
 
 
 class Postgres(Database):
@@ -43,7 +43,7 @@ class Postgres(Database):
             address = make_url(url).set(drivername="postgresql+psycopg")
         except (ArgumentError, ValueError):
             raise BadInput(
-                "the database's address can't be read. It looks like postgresql://USER@HOST/NAME."
+                "the database's address can't be read. Write it as postgresql://USER@HOST/NAME."
             ) from None
         self.schema = schema
         self.url = address.update_query_dict(
@@ -53,7 +53,10 @@ class Postgres(Database):
         self.engine = create_engine(self.url, max_overflow=-1)
         event.listen(self.engine, "connect", self._configure, insert=True)
         self.tokens: dict[str, str] = {}
-        """For each run that this process has locked. The run's row names the latest holder."""
+        """This process's token for each run that it has locked.
+
+        The run's row has the latest driver's token.
+        """
         self._deadline: float | None = 0  # a database that was never reached is not waited for
         if self.do(_revision) != REVISION:
             self.do(self._prepare)
@@ -76,11 +79,11 @@ class Postgres(Database):
         _execute(connection, "INSERT INTO alembic_version VALUES (:revision)", revision=REVISION)
 
     def number(self, name: str) -> int:
-        """Of an advisory lock."""
+        """The number of the advisory lock with this name."""
         return int(digest(self.schema, name, length=15), 16)
 
     def exclude(self, connection: Connection, name: str) -> None:
-        """Wait until no other transaction holds this name."""
+        """Lock this name until the transaction ends, waiting for any other transaction that has it."""
         connection.execute(text("SELECT pg_advisory_xact_lock(:number)"), {"number": self.number(name)})
 
     def transact(self, work: Callable[[Execute], T], appends_to: str | None = None) -> T:
@@ -95,7 +98,10 @@ class Postgres(Database):
             raise Duplicate from error
 
     def do(self, work: Callable[[Connection], T]) -> T:
-        """In one transaction, which may be tried again. Any error but `IntegrityError` is a `Fault`."""
+        """Do the work in one transaction, which may be retried.
+
+        Any error but `IntegrityError` is a `Fault`.
+        """
 
         def whole() -> T:
             with self.engine.begin() as connection:
@@ -104,6 +110,7 @@ class Postgres(Database):
         return self.patiently(whole)
 
     def patiently(self, work: Callable[[], T]) -> T:
+        """Do the work, and retry for up to `PATIENCE_S` seconds while the database is unreachable."""
         while True:
             try:
                 result = work()
@@ -133,10 +140,14 @@ class Postgres(Database):
         return bool(self.do(lambda each: each.scalar(_IS_LOCKED, {"number": self.number(f"run {run}")})))
 
     def guard(self, connection: Connection, run: str) -> None:
-        """The row's lock makes events commit in the order of their numbers, so no reader skips one."""
+        """Raise `TakenOver` if another process now drives the run.
+
+        Locking the run's row also makes its events commit in the order of their numbers, so no reader skips
+        one.
+        """
         holder = connection.scalar(select(runs.c.driver).where(runs.c.id == run).with_for_update())
         if self.tokens.get(run, holder) != holder:
-            raise Deposed(run)
+            raise TakenOver(run)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -154,7 +165,11 @@ def _revision(connection: Connection) -> str | None:
 
 
 class _DriverLock:
-    """A session's lock, which a restart of the server drops. Then the token keeps a second driver safe."""
+    """The right to drive a run, as an advisory lock of one database session.
+
+    A restart of the server drops that lock, and a second driver may then take it. The token in the run's row
+    keeps the first driver from writing after that.
+    """
 
     def __init__(self, database: Postgres, run: str) -> None:
         self._database, self._run, self._token = database, run, secrets.token_hex(8)
@@ -187,6 +202,7 @@ class _DriverLock:
         self._session = None
 
     def _keep(self) -> None:
+        """Keep the session alive and reconnect it, until the lock is released or taken over."""
         holder = select(runs.c.driver).where(runs.c.id == self._run)
         while not self._released.wait(0.5):
             try:

@@ -1,4 +1,4 @@
-"""Which workers are alive. Each holds a lease, by the database's clock."""
+"""Tracks which workers are alive. Each has a lease, measured by the database's clock."""
 
 from sqlalchemy import delete, extract, func, select, update
 from sqlalchemy.dialects.postgresql import insert
@@ -18,7 +18,7 @@ class Roster:
         self._do(lambda each: each.execute(joining))
 
     def renew(self, worker: str, lease_s: float) -> bool:
-        """False if it has been struck off."""
+        """Extend the worker's lease. Returns False if the worker has already been removed."""
         renewal = update(workers).where(workers.c.id == worker).values(until=_NOW + lease_s)
         return self._do(lambda each: each.execute(renewal).rowcount > 0)
 
@@ -26,9 +26,11 @@ class Roster:
         self._do(lambda each: each.execute(delete(workers).where(workers.c.id == worker)))
 
     def strike_off_the_silent(self) -> None:
+        """Remove the workers whose leases have expired."""
         self._do(lambda each: each.execute(delete(workers).where(workers.c.until < _NOW)))
 
     def listed(self) -> set[str]:
+        """All workers in the table, including those whose leases have expired."""
         return self._do(lambda each: set(each.scalars(select(workers.c.id))))
 
     def alive(self) -> list[str]:

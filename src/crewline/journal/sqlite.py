@@ -11,7 +11,8 @@ from crewline.model.errors import Fault, Moved
 from crewline.process.disks import full_disk
 
 _BUSY_S = 30
-# What tables.py says, since importing SQLAlchemy takes longer than most commands. A test keeps the two equal.
+# A copy of tables.py, since importing SQLAlchemy takes longer than most commands do. A test keeps the two
+# equal.
 _TABLES = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE runs (
@@ -40,7 +41,10 @@ COMMIT;
 
 
 def run_folder(records: Path, run: str) -> Path:
-    """It makes nothing above `records`, or a repository that was moved would leave a ghost behind."""
+    """The run's folder, created if need be.
+
+    Nothing above `records` is created, since that would recreate the old path of a repository that was moved.
+    """
     try:
         for folder in (records, records / "runs", records / "runs" / run):
             folder.mkdir(exist_ok=True)
@@ -53,7 +57,7 @@ class Sqlite(Database):
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._file = folder, folder / "journal.sqlite"
-        self._turn = threading.Lock()
+        self._mutex = threading.Lock()
         with self._faults():
             self._connection = sqlite3.connect(self._file, timeout=_BUSY_S, check_same_thread=False)
             # With WAL this survives any kill. A power cut may lose the last events, but never the file.
@@ -87,18 +91,16 @@ class Sqlite(Database):
         except sqlite3.IntegrityError as error:
             raise Duplicate from error
         except sqlite3.Error as error:
-            said, disk = (
-                f"the journal {self._file} can't be used: {error}",
-                full_disk([self._folder], str(error)),
-            )
-            raise Fault(f"{disk}\nIt showed as: {said}" if disk else said) from error
+            problem = f"the journal {self._file} can't be used: {error}"
+            disk = full_disk([self._folder], str(error))
+            raise Fault(f"{disk}\nThe error was: {problem}" if disk else problem) from error
 
     def _execute(self, statement: str, /, **values: object) -> Rows:
         return self._connection.execute(statement, values).fetchall()
 
     def transact(self, work: Callable[[Execute], T], appends_to: str | None = None) -> T:
         """An append needs no guard: SQLite has one writer at a time, and a file lock is never lost."""
-        with self._turn, self._faults(), self._connection:
+        with self._mutex, self._faults(), self._connection:
             return work(self._execute)
 
     def lock(self, run: str, wait_s: float) -> Lock | None:
@@ -107,12 +109,12 @@ class Sqlite(Database):
         return try_lock(run_folder(self._folder, run) / "driver.lock", wait_s)
 
     def is_locked(self, run: str) -> bool:
-        if not self._folder.is_dir():  # it was moved, which stops its driver
+        if not self._folder.is_dir():  # the repository was moved, which stops any driver
             return False
         if lock := self.lock(run, 0.06):  # long enough to outlast another reader's probe
             lock.release()
         return lock is None
 
     def close(self) -> None:
-        with self._turn:
+        with self._mutex:
             self._connection.close()

@@ -16,7 +16,7 @@ from crewline.model.text import headline, some
 
 
 class RunView(Tasks, Items, Warnings):
-    """All that the journal says of one run. The engine, the commands and the board read this one fold."""
+    """Everything that the journal says about one run. The engine, the commands and the board all read it."""
 
     started: events.RunStarted
     started_at: float
@@ -26,23 +26,23 @@ class RunView(Tasks, Items, Warnings):
             part.__init__(self)
         self.journal, self.id = journal, run
         self.live = False
-        """Whether a process is driving it. The journal can't tell, so whoever asks sets this."""
+        """Whether a process is driving the run. The events can't tell, so the caller sets this."""
         self.seq = 0
         self.last_at = 0.0
         self.happened: set[str] = set()
-        """The `once` names of its events."""
+        """The `once` names of the events so far."""
         self.stopped: events.DriveStopped | None = None
         self.has_undriven_news = False
         """A person has decided or commanded something since a driver last started or stopped."""
         self.is_cancelled = False
         self.failing: str | None = None
-        """Why it fails, once it has begun to undo its effects."""
+        """Why the run is failing, once it has begun to undo its effects."""
         self._pause: events.Paused | None = None
         self.effects: list[events.Effected] = []
         self.documents: list[events.Drafted] = []
 
     def refresh(self) -> list[Logged]:
-        """Take in the new events, and give them."""
+        """Fold the events that are new in the journal, and return them."""
         new = self.journal.read(self.id, after=self.seq)
         for logged in new:
             self.absorb(logged.event, logged.at)
@@ -50,7 +50,7 @@ class RunView(Tasks, Items, Warnings):
         return new
 
     def absorb(self, event: events.Event, at: float) -> None:
-        """Take in one event. Its writer may do that at once, if the event can happen only once."""
+        """Fold one event. The writer of a once-only event may call this directly, without reading it back."""
         if once := event.once:
             if once in self.happened:
                 return
@@ -102,7 +102,7 @@ class RunView(Tasks, Items, Warnings):
                 self.has_undriven_news = True
 
     def _fold_closing_steps(self, event: events.Event) -> None:
-        """What would be lost if new work made the steps after a task list start afresh."""
+        """Track the answers and the work that would be lost if the steps after a task list ran again."""
         steering = self.steering
         match event:
             case events.Decided(decision=Decision(choice=Choice.REJECT | Choice.ANSWER, text=text)) if text:
@@ -139,7 +139,10 @@ class RunView(Tasks, Items, Warnings):
 
     @property
     def news(self) -> tuple[int, int, int]:
-        """It changes with all that may let a waiting run go on: decisions, commands, their tasks' ends."""
+        """A value that changes whenever a waiting run may be able to continue.
+
+        It covers decisions, steering commands, and the ends of the tasks that commands added or restarted.
+        """
         decisions = sum(each.decision.by != "--yes" for each in self.decided.values())
         late_ends = sum(id_ in self.ended_tasks for id_ in self.steering.late)
         return decisions, self.steering.last_command, late_ends
@@ -147,10 +150,11 @@ class RunView(Tasks, Items, Warnings):
     @property
     def warnings(self) -> list[str]:
         recorded = dict.fromkeys(each.text for each in self._warnings)
-        left = [*self.undelivered.values(), *self._lifted_and_lost(), *self._unread_notes()]
+        left = [*self.undelivered.values(), *self._unlanded_given_commits(), *self._unread_notes()]
         return [*recorded, *left, *self._dropped_updates, *self._notices]
 
-    def _lifted_and_lost(self) -> list[str]:
+    def _unlanded_given_commits(self) -> list[str]:
+        """Warnings about commits that `give --from` took off the branch for a task that did not land."""
         given = [each.action for each in self.steering.commands if isinstance(each.action, Give)]
         return [
             f"your commits up to {each.commit[:12]} were taken off the branch for {each.task}, "
@@ -180,7 +184,7 @@ class RunView(Tasks, Items, Warnings):
         return {self.started.base, *self.landed_commits, *(each.commit for each in self.commits), *updated}
 
     def close_jobs(self) -> None:
-        """Jobs that a dead driver left open ended when it did."""
+        """Mark the jobs that a dead driver left open as having ended with its last event."""
         for job in self.jobs.values():
             job.ended = job.ended or self.last_at
 
@@ -201,7 +205,7 @@ class RunView(Tasks, Items, Warnings):
 
     @property
     def backend_pause(self) -> events.Paused | None:
-        """The usage limit or back-off that it is waiting out."""
+        """The usage limit or back-off that the run is waiting out."""
         pause = self._pause
         return pause if pause and self.state is RunState.RUNNING and pause.until > datetime.now(UTC) else None
 
@@ -231,8 +235,7 @@ class RunView(Tasks, Items, Warnings):
             return TaskState.CANCELLED, "the run ended first"
         if task.jobs and self.live:
             return TaskState.RUNNING, None
-        if needs := [
-            id_ for id_ in task.row.depends_on if not (self.tasks[id_].end or self.tasks[id_].row.done)
-        ]:
+        dependencies = (self.tasks[id_] for id_ in task.row.depends_on)
+        if needs := [each.row.id for each in dependencies if not (each.end or each.row.done)]:
             return TaskState.PENDING, f"it needs {some(needs)}"
         return TaskState.PENDING, waits.get(None)

@@ -1,4 +1,4 @@
-"""The part of a run's state that people's commands make."""
+"""The part of a run's state that comes from steering commands."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -18,25 +18,25 @@ class Note:
 @dataclass
 class Steering:
     number: int = 0
-    """That of the last command or claim. They share one sequence, so each knows of all before it."""
+    """The number of the last command or claim. They share one sequence, which puts them in order."""
     commands: list[Steered] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     restarts: dict[str | None, list[Steered]] = field(default_factory=lambda: defaultdict(list))
     """The commands that each began a new attempt, by task. None is for the steps outside the tasks."""
     added: dict[str, list[Task]] = field(default_factory=lambda: defaultdict(list))
-    """By list."""
+    """The tasks that people have added, by task list."""
     late: dict[str, str] = field(default_factory=dict)
-    """For each task that was added or restarted, the list after which the steps run again once it lands."""
+    """For each added or restarted task, a task list. When the task lands, the steps after it run again."""
     claims: dict[str, str] = field(default_factory=dict)
     """The key of each task's landing, while that is under way."""
     open_updates: dict[int, Update] = field(default_factory=dict)
-    """Those that have not ended, by number."""
+    """The updates that have not ended, by the command's number."""
     paused_by: int = 0
-    """The number of the command, while a pause holds."""
+    """The number of the `pause` command that is in force, or 0."""
     unheeded: list[str] = field(default_factory=list)
-    """Items after a task list that a person has settled with words, on which the run has yet to act."""
+    """Items after a task list that a person settled with text that the run has not acted on yet."""
     closing_words: list[Note] = field(default_factory=list)
-    """All such words, each with the number of the last command before it."""
+    """All the text given for items after a task list, each with the number of the command before it."""
     loose_work: WorkKept | None = None
     """The work of a step outside the tasks, until it lands."""
     reopenings: int = 0
@@ -73,7 +73,7 @@ class Steering:
         return self.commands[-1].number if self.commands else 0
 
     def attempt_of(self, task: str | None) -> int:
-        """An attempt has the number of the command that began it. The first has 0."""
+        """The task's latest attempt: the number of the command that began it, or 0 for the first."""
         return max((each.number for each in self.restarts.get(task, [])), default=0)
 
     def next_restart(self, task: str | None, attempt: int) -> Steered | None:
@@ -83,4 +83,5 @@ class Steering:
         return [note for note in self.notes if note.number > after and note.task in (None, task)]
 
     def has_news_for(self, task: str, seen: Seen) -> bool:
+        """Whether the task has a restart or a note beyond what it has `seen`."""
         return self.attempt_of(task) > seen.attempt or bool(self.notes_for(task, after=seen.note))

@@ -1,4 +1,4 @@
-"""Transcripts in a shared journal, in pieces, since one can be larger than memory."""
+"""Stores transcripts in a shared journal, in pieces, since a transcript can be larger than memory."""
 
 import contextlib
 import io
@@ -20,7 +20,7 @@ _PIECE_AT = """
 
 
 class Upload:
-    """Copies a worker's growing file, in place of what any earlier try of the call left."""
+    """Copies a worker's growing transcript to the database, replacing that of any earlier try."""
 
     def __init__(self, database: Database, name: str, file: Path) -> None:
         self._database, self._name, self._file, self._sent = database, name, file, 0
@@ -28,7 +28,7 @@ class Upload:
         database.execute("DELETE FROM transcripts WHERE name = :name", name=name)
 
     def catch_up(self) -> None:
-        """A transcript is not worth stopping its call for."""
+        """Send what is new. Errors are ignored, since a transcript is not worth failing a call for."""
         with contextlib.suppress(FileNotFoundError, Fault), self._file.open("rb") as stream:
             stream.seek(self._sent)
             while data := stream.read(_PIECE):
@@ -40,7 +40,7 @@ class Upload:
         self._file.unlink(missing_ok=True)
 
     def _send(self, data: bytes) -> None:
-        with contextlib.suppress(Duplicate):  # only the answer to the first try was lost
+        with contextlib.suppress(Duplicate):  # an earlier try succeeded, but its reply was lost
             self._database.execute(_SEND, name=self._name, start=self._sent, data=data)
 
 
@@ -50,6 +50,8 @@ def download(database: Database, name: str) -> BinaryIO | None:
 
 
 class _Pieces(io.RawIOBase):
+    """A stored transcript as a seekable file."""
+
     def __init__(self, database: Database, name: str, size: int) -> None:
         self._database, self._name, self._size, self._position = database, name, size, 0
 

@@ -10,8 +10,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 _KINDS = ("components", "contexts", "aspects")
-Entry = tuple[Path, str, str, dict[str, Any]]
-"""Its file, kind, id and fields."""
+Definition = tuple[Path, str, str, dict[str, Any]]
+"""A component, context or aspect: its file, kind, id and fields."""
 
 
 def faults(folder: Path) -> Iterator[str]:
@@ -19,7 +19,7 @@ def faults(folder: Path) -> Iterator[str]:
     root = folder / "dochub.yaml"
     if not files:
         return
-    entries: list[Entry] = []
+    entries: list[Definition] = []
     queue, seen = [root], set[Path]()
     for file in queue:
         if file.resolve() in seen:
@@ -33,7 +33,7 @@ def faults(folder: Path) -> Iterator[str]:
                     (file, kind, str(id_), dict(each)) for id_, each in (content.get(kind) or {}).items()
                 ]
         except OSError:
-            yield f"{file}: it is the root file or is imported, and does not exist"
+            yield f"{file}: it is the root file or is imported, but does not exist"
         except (YAMLError, TypeError, ValueError, AttributeError) as error:
             yield f"{file}: not a DocHub file: {error}"
     yield from (f"{file.relative_to(Path.cwd())}: {root} does not import it" for file in sorted(files - seen))

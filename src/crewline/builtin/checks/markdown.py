@@ -1,4 +1,4 @@
-"""A small Markdown lint. It reads file names from standard input, a line each."""
+"""A small Markdown lint. It reads file names from standard input, one on each line."""
 
 import re
 import sys

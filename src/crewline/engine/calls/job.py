@@ -11,23 +11,23 @@ from crewline.model.calls import Access, FailureKind
 from crewline.model.casting import cast
 from crewline.model.contracts import Contract
 from crewline.model.jobs import AgentJob
-from crewline.model.settings import BackendKind, Gate, SandboxMode, TierSettings
+from crewline.model.role import Role
+from crewline.model.settings import BackendKind, Gate, Limits, SandboxMode, TierSettings
 from crewline.model.text import typed
 from crewline.sandbox.table import is_sandboxed
 
 
 def casting(run: Run, work: Work, brief: Brief) -> TierSettings:
-    """A task's tier is for its authors, not its reviewers."""
+    """The backend, model and effort for this call.
+
+    A task's tier applies to its authors, not its reviewers.
+    """
     return cast(run.settings, brief.role, None if brief.reviewing else work.tier)
 
 
 def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str, prompt: Prompt) -> AgentJob:
     run, role, settings = at.run, brief.role, at.run.settings
     backend, usual = run.crew.backend(backend_name or None), casting(run, work, brief)
-    limits = run.job_limits
-    if role.timeout_s:  # it may be longer than the settings', but not than the deadline
-        left = run.frozen.deadline - time.time() if run.frozen.deadline else role.timeout_s
-        limits = limits.model_copy(update={"timeout_s": max(min(role.timeout_s, left), 0.1)})
     verify = [at.task.verify] if at.task and at.task.verify else []
     attempt = at.history.calls[role.name] + 1
     is_first_work = at.task is not None and attempt == 1 and brief.contract == Contract.WORK
@@ -42,7 +42,7 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
         task=at.task_id,
         commit=work.commit,
         recipe=run.frozen.recipe,
-        limits=limits,
+        limits=_limits(run, role),
         deadline=run.frozen.deadline,
         role=role.name,
         contract=brief.contract,
@@ -68,16 +68,29 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
     )
 
 
+def _limits(run: Run, role: Role) -> Limits:
+    """A role's own timeout may be longer than the one in the settings, but may not pass the deadline."""
+    if not role.timeout_s:
+        return run.job_limits
+    left = run.frozen.deadline - time.time() if run.frozen.deadline else role.timeout_s
+    return run.job_limits.model_copy(update={"timeout_s": max(min(role.timeout_s, left), 0.1)})
+
+
 def _spared_workspaces(run: Run, own_task: str | None) -> list[str]:
-    """Only the latest, since each spared workspace means that another must be set up."""
+    """The workspaces that this job should avoid, because other tasks' conversations refer to their paths.
+
+    Only the most recent are spared, since each one means that another workspace must be set up.
+    """
     places, open_tasks = list(run.state.conversation_places.items()), run.state.open_tasks
-    return [place for task, place in places if task != own_task and task in open_tasks][
-        -run.settings.parallel :
-    ]
+    in_use = [place for task, place in places if task != own_task and task in open_tasks]
+    return in_use[-run.settings.parallel :]
 
 
 def commands_to_run(gates: list[Gate]) -> list[Command]:
-    """What an agent with no free shell needs for these gates: also the line that its prompt shows."""
+    """The commands to allow an agent that has no free shell, so that it can run these gates.
+
+    They include each command exactly as the prompt shows it.
+    """
     commands: list[Command] = []
     for gate in gates:
         own = [command for command in (gate.run, gate.fix) if command]
@@ -92,6 +105,9 @@ def commands_to_run(gates: list[Gate]) -> list[Command]:
 
 
 def _writer_access(run: Run) -> Access:
-    """A free shell needs a sandbox, or the user's word. A worker with no sandbox narrows this itself."""
+    """A writing role gets a free shell only in a sandbox, or with `sandbox: none`.
+
+    A worker that has no sandbox reduces the access itself.
+    """
     is_free = run.settings.sandbox is SandboxMode.NONE or run.state.journal.is_shared
     return Access.FULL if is_free or is_sandboxed(run.frozen.recipe) else Access.EDIT

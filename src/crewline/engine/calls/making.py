@@ -18,9 +18,13 @@ from crewline.sandbox.table import is_sandboxed
 
 
 async def make_call(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome | None:
-    """None if a person's command came before the call could start, so that its prompt may be out of date."""
+    """Make the call once its backend is free, and record the outcome.
+
+    Returns None if a steering command arrived before the call started, since the prompt may then be outdated.
+    """
     backend, outcome = job.backend_name, None
-    # The executor keeps this limit across runs. Here it lets a call that had to wait see the budget.
+    # The executor enforces this limit too, across runs. Waiting here lets a call check the budget just before
+    # it starts.
     slot = run.throttle.slots.setdefault(backend, asyncio.Semaphore(job.backend.parallel or sys.maxsize))
     while outcome is None:
         async with slot:
@@ -32,6 +36,7 @@ async def make_call(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome
 
 
 async def adopt_call(run: Run, job: AgentJob) -> AgentOutcome | None:
+    """Record the outcome of a call that finished while no driver was running, if there is one."""
     outcome = await run.executor.adopt(job)
     return outcome and _recorded(run, job, outcome.model_copy(update={"adopted": True}))
 
@@ -46,7 +51,7 @@ def _recorded(run: Run, job: AgentJob, outcome: AgentOutcome) -> AgentOutcome:
 
 def may_start(run: Run, job: Job) -> bool:
     """Whether a queued job may still start. Much can change while it waits for a worker."""
-    if run.is_held or run.is_late:
+    if run.is_blocked or run.is_past_deadline:
         return False
     if isinstance(job, AgentJob):
         is_paused = run.throttle.pause_s(job.backend_name) > 0
@@ -59,22 +64,23 @@ def _is_outdated(run: Run, job: AgentJob) -> bool:
 
 
 async def _wait_for_backend(run: Run, job: AgentJob) -> bool:
-    """False if a person's command comes first."""
+    """Wait until the backend's pause is over. Returns False if a steering command arrives first."""
     while True:
         run.state.refresh()
         if _is_outdated(run, job):
             return False
-        run.check_may_go_on()
+        run.check_may_continue()
         if (left := run.throttle.pause_s(job.backend_name)) <= 0:
             return True
-        await asyncio.sleep(min(left, 1))  # briefly, since the wall clock goes on while a laptop is suspended
+        # Sleep in short steps, since the wall clock keeps running while a laptop is suspended.
+        await asyncio.sleep(min(left, 1))
 
 
 async def _start(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome:
     journal, backend = run.state.journal, job.backend_name
     check_budget(run)
     if backend != usual_backend:
-        text = f"the circuit breaker of the backend {usual_backend} was open, so calls went to {backend}."
+        text = f"the backend {usual_backend} kept failing, so its circuit breaker sent calls to {backend}."
         key = keys.under("breaker", usual_backend, backend)
         run.ledger.record(Degraded(key=key, task=None, policy="breaker", text=text))
     without_secrets = job.model_dump_json(exclude={"backend": {"env"}, "mcp_servers": {"__all__": {"env"}}})
@@ -84,18 +90,19 @@ async def _start(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome:
 
 
 async def _watching_checkout(run: Run, job: AgentJob) -> AgentOutcome:
-    """Nothing keeps this agent from the user's checkout, so at least the user is told of a change."""
+    """Make a call that has no sandbox, and warn if the user's checkout changes meanwhile."""
     before = await blocking(glance, run.repo)
     outcome = await run.executor.call(job)
     if changed := await blocking(changed_since, run.repo, before):
         run.ledger.warn(
             f"your checkout changed while an agent worked with no sandbox: {plain(some(changed, 20))}. "
-            "Your own edits look the same. If these are not yours, see `git status`: nothing was reverted."
+            "If you did not make these changes, check `git status`. crewline has reverted nothing."
         )
     return outcome
 
 
 def _note(outcome: AgentOutcome) -> str:
+    """The line that the progress log shows for this outcome."""
     if outcome.failure:
         return f"{outcome.role}: {outcome.failure.kind}: {headline(outcome.failure.message, 200)}"
     result = outcome.result or {}

@@ -1,4 +1,4 @@
-"""Puts a call's prompt together. The words are in builtin/prompts/."""
+"""Assembles a call's prompt from the templates in builtin/prompts/."""
 
 import json
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from functools import cache
 from importlib.resources import files
 
 from crewline.crew.knowledge import knowledge
+from crewline.engine.calls.diffs import diff_since_last_review, diff_to_review
 from crewline.engine.calls.subjects import subject_request
 from crewline.engine.context import Brief, Cursor, Result, Run, Work
 from crewline.engine.proving.criteria import facts_of
-from crewline.git import commits
 from crewline.journal.steering import Note
 from crewline.model.contracts import Contract
 from crewline.model.events import TaskRow
@@ -37,17 +37,17 @@ def template(name: str) -> str:
 
 
 def as_document(contract: str, result: Result | None) -> str:
-    """A result as something to read. A developer's is left out, since its work is the diff."""
+    """A result as text for a prompt. Empty for a developer's result, since its work is the diff."""
     if not (result and result.fields) or contract == Contract.WORK:
         return ""
     return result.text or json.dumps(result.fields, indent=1, ensure_ascii=False)
 
 
 def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -> Prompt:
-    """`failed` is the call just before this one, if it gave no result."""
+    """Build the prompt. `failed` is the outcome of the previous call, if that call gave no result."""
     run, role, task, ended = at.run, brief.role, at.task, at.run.state.ended_tasks
     attachments = {name: blob for each in at.history.objections for name, blob in each.logs.items()}
-    is_coding = brief.contract == Contract.WORK and role.may_write(brief.contract)
+
     values: dict[str, object] = {
         "fenced": fenced,
         "role": role,
@@ -59,22 +59,22 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         "specs": run.frozen.specs.get(task.file or "", []) if task else [],
         "edits_tests": at.edits_tests,
         "delivered": [end for end in map(ended.get, task.depends_on if task else []) if end and end.commit],
-        "left_out": _left_out(run, task.depends_on if task else None),
+        "left_out": _skipped_tasks(run, task.depends_on if task else None),
         "added": [] if task else _added(run),
         "request": brief,
         **_update(run, at.update),
-        "guidance": list(dict.fromkeys(filter(None, [*_said_before(at), at.rejection, *at.guidance]))),
+        "guidance": list(dict.fromkeys(filter(None, [*_earlier_feedback(at), at.rejection, *at.guidance]))),
         "landed_notes": _landed_notes(run) if brief.since is not None and not (task or at.update) else [],
         "notes": [note.text for note in run.state.steering.notes_for(at.task_id)],
         "failed": failed,
-        "gates": [_shown(gate, run.crew.package) for gate in run.settings.gates] if is_coding else [],
+        "gates": [_shown(gate, run.crew.package) for gate in run.settings.gates] if brief.writes_code else [],
         "subject": subject_request(at, work, brief),
         "schema": json.dumps(run.crew.contracts.get(brief.contract), indent=1, ensure_ascii=False),
     }
     if brief.reviewing:
-        diff = _diff(run, work, brief.since)
+        diff = diff_to_review(run, work, brief.since)
         attachments = {"change.diff": run.state.journal.put(diff)}
-        rework = _rework_diff(at, work, role.name)
+        rework = diff_since_last_review(at, work, role.name)
         if rework is not None and len(rework) < len(diff):
             diff, attachments["rework.diff"] = rework, run.state.journal.put(rework)
         values |= {
@@ -86,7 +86,7 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         }
     else:
         values |= {
-            "verify": typed(task.verify) if is_coding and task and task.verify else "",
+            "verify": typed(task.verify) if brief.writes_code and task and task.verify else "",
             "continues": brief.has_conversation and role.name in work.conversations,
             "base": work.base if work.base != work.commit else None,
             "summary": work.summary,
@@ -96,50 +96,55 @@ def compose(at: Cursor, work: Work, brief: Brief, failed: AgentOutcome | None) -
         }
     result_form = "result-own" if brief.contract in run.crew.contracts else f"result-{brief.contract}"
     doing = "reviewing" if brief.reviewing else "working"
-    # What more calls share comes earlier, since providers cache only the start of a prompt.
+    # The parts that most calls share come first, since providers cache only the start of a prompt.
     parts = ("role", result_form, "background", "context", "update", doing, "failed", "required")
     text = "\n\n".join(filter(None, (render(template(part), values).strip() for part in parts)))
     return Prompt(f"{text}\n", attachments)
 
 
 def with_own_tools(gate: Gate) -> str:
-    """What to type at the top, in a shell whose PATH lacks the programs of the gate's folder."""
+    """The gate's command as typed in the repository's root, with the tools of the gate's folder on PATH."""
     tools = 'PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH"'
     return f"(cd {typed([gate.dir or '.'])} && {tools} && {typed(gate.run)})"
 
 
 def _shown(gate: Gate, package: str | None) -> str:
+    """The gate's command as a prompt shows it."""
     line = with_own_tools(gate) if gate.dir and gate.dir != package else gate.command_from_top
-    # On a line of its own, since only the exact command is allowed with no free shell.
+    # The comment gets its own line, since an agent with no free shell may run only the exact command.
     return f"# for changes to {', '.join(gate.paths)}\n{line}" if gate.paths else line
 
 
-def _left_out(run: Run, among: list[str] | None) -> list[TaskRow]:
-    """The tasks that were skipped. Outside a task, all of them."""
+def _skipped_tasks(run: Run, among: list[str] | None) -> list[TaskRow]:
+    """The skipped tasks among the given ids, or all skipped tasks if `among` is None."""
     skipped = [end.task for end in list(run.state.ended_tasks.values()) if end.state is TaskState.SKIPPED]
     return [run.state.tasks[id_].row for id_ in skipped if among is None or id_ in among]
 
 
-def _said_before(at: Cursor) -> list[str]:
-    """What people said to the steps after a task list, before new work made those start afresh."""
+def _earlier_feedback(at: Cursor) -> list[str]:
+    """What people said to the steps after a task list, before new work made those steps run again."""
     steering = at.run.state.steering
     words = [] if at.task or not at.history.late_changes else steering.closing_words
     return [each.text for each in words if each.number < steering.last_command]
 
 
 def _landed_notes(run: Run) -> list[Note]:
-    """For a review of the whole branch, which would otherwise undo what a person asked of one task."""
+    """The notes that people sent to tasks that have landed.
+
+    A review of the whole branch needs them, or it might undo what a person asked for.
+    """
     landed = {id_ for id_, task in list(run.state.tasks.items()) if task.has_landed}
     return [note for note in run.state.steering.notes if note.task in landed]
 
 
 def _added(run: Run) -> list[Task]:
-    """The tasks that a person added, and that have landed."""
+    """The landed tasks that a person added with `add`."""
     added = [task for tasks in list(run.state.steering.added.values()) for task in tasks]
     return [task for task in added if task.id in run.state.tasks and run.state.tasks[task.id].has_landed]
 
 
 def _update(run: Run, merged: Merged | None) -> dict[str, object]:
+    """The template values that describe an update of the branch."""
     if merged is None:
         return {"update": None}
 
@@ -150,23 +155,3 @@ def _update(run: Run, merged: Merged | None) -> dict[str, object]:
 
     logs = {"branch_log": log(merged.head, "%h %s%n%w(0,4,4)%b"), "onto_log": log(merged.onto, "%h %s")}
     return {"update": merged, **logs}
-
-
-def _rework_diff(at: Cursor, work: Work, reviewer: str) -> str | None:
-    """What has changed since this role's last review. None if it is to see the whole change."""
-    repo, seen = at.run.repo, work.reviewed.get(reviewer)
-    if not (seen and at.run.settings.has_auto_review) or seen.words_said != at.words_said:
-        return None
-    before, conflicts = seen.commit, list[str]()
-    if seen.base != work.base:  # what other tasks have landed meanwhile is no part of this change
-        before, conflicts = commits.merge_changes(repo, seen.base, work.base, seen.commit)
-    return None if conflicts else repo.diff(before, work.commit, without=sorted(work.files.saved))
-
-
-def _diff(run: Run, work: Work, since: str | None) -> str:
-    """The change to review. Documents that code saved are left out: a reviewer gets one as itself."""
-    repo, base = run.repo, work.base
-    if since is not None:
-        start = repo.resolve(since) if since else repo.usual_base(run.state.started.base)
-        base = repo.git.text("merge-base", start, work.commit)
-    return repo.diff(base, work.commit, without=sorted(work.files.saved))

@@ -19,18 +19,23 @@ class Brief:
     prompt: str = ""
     reviewing: bool = False
     document: str = ""
-    """What to review, where that is a result and not a diff."""
+    """The text to review, when the review is of a result and not of a diff."""
     since: str | None = None
-    """The commit from which to review, if not the work's base. Empty for the default branch."""
+    """The commit from which to review. None means the work's base, and "" the default branch."""
     only_file: str = ""
+    """The one file that this call should fix, for a `per_file` check."""
     require: Require = field(default_factory=Require)
     policy: Policy | None = None
-    """For calls that keep failing. By default, the role's."""
+    """What to do if the calls keep failing. None means the role's own policy."""
 
     @property
     def has_conversation(self) -> bool:
-        """Whether the role goes on from its last call. A reviewer must not be swayed by its own past."""
+        """Whether the role continues its last conversation. Reviewers start clean, so as to stay unbiased."""
         return not (self.reviewing or self.only_file or self.contract == Contract.REVIEW)
+
+    @property
+    def writes_code(self) -> bool:
+        return self.contract == Contract.WORK and self.role.may_write(self.contract)
 
     @classmethod
     def for_author(cls, role: Role, prompt: str = "") -> "Brief":
@@ -39,9 +44,11 @@ class Brief:
 
 @dataclass(frozen=True)
 class Assignment:
+    """A brief, and the checks that the role's work must pass."""
+
     brief: Brief
     checks: list[tuple[Check, Cursor]]
-    """Each with the cursor whose names its templates read."""
+    """Each check, with the cursor that supplies the values for its templates."""
     save: str = ""
     check_first: bool = False
 

@@ -1,22 +1,18 @@
 """Where the interpreter is in a workflow, and the names that templates see there."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from pydantic import JsonValue
-
 from crewline.engine.context.attempt import Attempt, Unfinished
+from crewline.engine.context.history import Frame, History
 from crewline.engine.context.ledger import Commit
-from crewline.engine.context.results import Result
 from crewline.engine.context.run import Run
-from crewline.engine.signals import Superseded, Unheard, Waiting
+from crewline.engine.signals import MissedNote, Superseded, Waiting
 from crewline.model import keys
 from crewline.model.base import Command
 from crewline.model.decisions import Choice, Decision
 from crewline.model.events import Decided, Degraded
-from crewline.model.policy import Autonomy, Policy
-from crewline.model.proof import Objection
+from crewline.model.policy import Policy
 from crewline.model.syntax.templates import render
 from crewline.model.task import Task
 from crewline.model.text import headline
@@ -25,52 +21,11 @@ from crewline.model.workflow import Step
 
 
 @dataclass(frozen=True)
-class Frame:
-    """The names of one workflow or subworkflow."""
-
-    workflow: str
-    input: str
-    inputs: dict[str, JsonValue]
-    autonomy: frozenset[Autonomy]
-    """Its own level and its callers'. Each one's limits hold."""
-    loop: dict[str, JsonValue] = field(default_factory=dict)
-    """`item` and `index`, inside a `for_each`."""
-    results: dict[str, JsonValue] = field(default_factory=dict)
-    """By step. It grows as the steps finish."""
-
-    def copy(self) -> "Frame":
-        return replace(self, results=dict(self.results))
-
-
-@dataclass
-class History:
-    """What has happened in steps that run one after another: a task, an arm, or the top of a workflow."""
-
-    run: Run
-    """Under the crew that holds at this point."""
-    attempt: Attempt = field(default_factory=Attempt)
-    late_changes: int = 0
-    """How often people's commands have changed the branch by this point. Each time, later steps run again."""
-    key_uses: Counter[tuple[str, str]] = field(default_factory=Counter)
-    last_change: str = ""
-    """The key of the work's last change. What was recorded before it says nothing of the work as it is."""
-    calls: Counter[str] = field(default_factory=Counter)
-    """By role."""
-    failures: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """Failed calls, by role and kind of failure."""
-    objections: list[Objection] = field(default_factory=list)
-    """Why work was last sent back, until an author has dealt with it."""
-    drafts: dict[tuple[str, str], Result] = field(default_factory=dict)
-    """The last finished result of each step and role, for a rework to start from."""
-    made_at: dict[str, float] = field(default_factory=dict)
-    """When each step's result was made."""
-    reused_age_s: float = 0
-    """The age of the present step's result, if it is an earlier run's."""
-
-
-@dataclass(frozen=True)
 class Cursor:
-    """Every interpretation builds its cursors anew, so they may depend on recorded results alone."""
+    """A position in the workflow. It hands out the keys of checkpoints.
+
+    Every interpretation builds its cursors again, so a cursor may depend only on recorded results.
+    """
 
     history: History
     frame: Frame
@@ -80,31 +35,32 @@ class Cursor:
     author: str = ""
     """The role whose work is being checked."""
     guidance: list[str] = field(default_factory=list)
-    """What people have said here, oldest first."""
+    """People's answers and reasons that apply here, oldest first."""
     earlier_steps: Sequence[Step] = ()
     has_author: bool = False
-    """Some earlier step could take a rejection back."""
+    """Whether a rejection has an earlier step to go back to."""
     rejection: str = ""
-    """The reason, while steps run again because a person rejected their work."""
+    """A person's reason for a rejection, while the rejected steps run again."""
     in_arm: bool = False
     on_stuck: Policy = Policy.ASK
-    """What happens when the step's checks keep saying no."""
+    """What to do when the step's checks keep failing."""
     update: Merged | None = None
-    """The merge that is being settled, in an update of the branch."""
+    """The merge that is being resolved, during an update of the branch."""
 
     @classmethod
     def top(cls, run: Run, step: str = "") -> "Cursor":
+        """The cursor at the top level of the run's workflow."""
         name, frozen = run.state.started.workflow, run.frozen
         text = run.state.started.input if frozen.text is None else frozen.text
         autonomy = frozenset({run.crew.workflows[name].autonomy})
         return cls(History(run), Frame(name, text, frozen.inputs, autonomy), step=step)
 
     def inside(self, path: str, frame: Frame) -> "Cursor":
-        """The cursor for nested steps. What people say in there stays there."""
+        """The cursor for nested steps. Guidance that is given inside them does not leak out."""
         return replace(self, path=path, frame=frame, guidance=[*self.guidance])
 
     def arm(self, path: str) -> "Cursor":
-        """The cursor for steps that run beside others, and so must count their keys and calls apart."""
+        """The cursor for steps that run beside others, and so count their keys and calls separately."""
         outer = self.history
         attempt = replace(outer.attempt, reviews={}, unfinished=Unfinished())
         history = History(self.run, attempt, outer.late_changes, objections=outer.objections)
@@ -138,31 +94,35 @@ class Cursor:
         return [*(self.task.edits_tests if self.task else []), *self.run.frozen.edits_tests]
 
     @property
-    def words_said(self) -> int:
-        """How many answers, reasons and notes people have given this work."""
+    def feedback_count(self) -> int:
+        """How many answers, reasons and notes people have given for this work."""
         return len(self.guidance) + len(self.run.state.steering.notes_for(self.task_id))
 
     @property
     def first_pass(self) -> str:
-        """A name for the present step that is the same each time that the step runs again."""
+        """A name for the current step that stays the same when the step runs again."""
         return keys.first_pass(self.path + self.step)
 
     def key(self, name: str) -> str:
-        """A new key. Uses are counted by name, so that a later release can add steps to a waiting run."""
+        """Hand out a new key.
+
+        Uses are counted by name and not by position, so that a later release can add steps to a waiting run.
+        """
         run, marks = self.run, keys.marks(self.history.late_changes, self.attempt.number)
         key = keys.counted(*self._use(name, marks), marks)
         if not run.state.is_older(key, self.history.last_change):
             return key
-        # An earlier release, or the crew before a replay, went on without that change.
+        # This key was recorded before the work last changed, by an earlier release or by the run that is
+        # being replayed. It is about other work, so skip it.
         if item := run.state.asked.get(key):
             run.ledger.record(Decided(item=item.id, decision=Decision(choice=Choice.EXPIRE, by="later work")))
         return self.key(name)
 
     def begin(self, name: str) -> str:
-        """A new key, at a point where people's commands are heeded.
+        """Hand out a new key, at a point where steering commands take effect.
 
-        Only a key with no record can be stopped, and a command stands for good. So every later interpretation
-        stops at the same key, and needs no checkpoint to do so.
+        A command can stop the run only at a key with no record, and a command is never taken back. Every
+        later interpretation therefore stops at the same key, without needing a checkpoint.
         """
         key, state = self.key(name), self.run.state
         if key not in state.checkpoints and key not in state.asked:
@@ -171,48 +131,54 @@ class Cursor:
         return key
 
     def begin_check(self, name: str) -> str:
-        """Like `begin`, for a check of work that the author should revise first if it has missed a note."""
+        """Like `begin`, for a check. It also raises `MissedNote` if the author has a note to read first."""
         key = self.key(name)
         if not self.run.ledger.has(key):
-            self.check_heard()
+            self.check_notes_seen()
             self.check_steering()
         self.follow_crew(key)
         return key
 
     @property
     def is_superseded(self) -> bool:
+        """Whether a person has skipped, taken or restarted the task since this attempt began."""
         state = self.run.state
-        is_held = self.task is not None and state.tasks[self.task.id].held_by is not None
-        return is_held or state.steering.attempt_of(self.task_id) > self.attempt.number
+        is_blocked = self.task is not None and state.tasks[self.task.id].held_by is not None
+        return is_blocked or state.steering.attempt_of(self.task_id) > self.attempt.number
 
     def check_steering(self) -> None:
+        """Stop this step if a steering command has made it pointless."""
         if self.is_superseded:
             raise Superseded
-        if self.run.must_go_back:
-            raise Waiting  # for the next interpretation
+        if self.run.must_start_over:
+            raise Waiting  # the next interpretation starts from the top
 
-    def check_heard(self) -> None:
-        """A note that came after this attempt's end is for the next one, and must not move that end."""
+    def check_notes_seen(self) -> None:
+        """Raise `MissedNote` if the task's author has not seen a note.
+
+        A note that arrived after this attempt ended is for the next attempt, and must not change where this
+        one ends.
+        """
         if not (self.task and self.author):
             return
         steering = self.run.state.steering
-        notes = steering.notes_for(self.task.id, after=self.attempt.last_heard(self.author))
+        notes = steering.notes_for(self.task.id, after=self.attempt.last_note_seen(self.author))
         end = steering.next_restart(self.task.id, self.attempt.number)
         if notes and (end is None or notes[0].number < end.number):
-            raise Unheard
+            raise MissedNote
 
     def follow_crew(self, key: str) -> None:
-        """From here on, go by the crew under which this key is recorded."""
+        """From here on, use the crew under which this key was recorded."""
         number = self.run.state.crew_of(key)
         if number > len(self.run.earlier_crews):
             self.history.run = self.run.progress.crews[number]
 
     def under_latest_crew(self) -> "Cursor":
-        """For describing a new job. Its history is a copy, so it must hand out no key."""
+        """A cursor for describing a new job. Its history is a copy, so it must not hand out keys."""
         return replace(self, history=replace(self.history, run=self.run.progress.crews[-1]))
 
     def inner_path(self) -> str:
-        """A new path for what the present step holds."""
+        """A new path for the steps inside the current step."""
         return keys.inner_path(self.path, self.step, passes=self._use("")[1])
 
     def _use(self, name: str, marks: str = "") -> tuple[str, int]:
@@ -221,7 +187,7 @@ class Cursor:
         return stem, self.history.key_uses[stem, marks]
 
     def values(self) -> dict[str, object]:
-        """What templates may read."""
+        """The values that templates can read."""
         run, started, frame = self.run, self.run.state.started, self.frame
         findings = [f"{each.task or 'the run'}: {each.text[:400]}" for each in run.state.objections[-50:]]
         about = {"id": run.id, "branch": started.branch, "base": run.state.base, "date": run.frozen.date}
@@ -244,11 +210,14 @@ class Cursor:
         return render(template, self.values() | more)
 
     def fill(self, command: Command) -> Command:
-        """Text for the shell is never templated, so nothing can be injected into it."""
+        """Render the words of an argv command.
+
+        A shell command is never templated, which prevents injection.
+        """
         return command if isinstance(command, str) else [self.render(word) for word in command]
 
     async def head(self, before: Callable[[Run], None] | None = None) -> str:
-        """The branch's head when the run first got past here. `before` may make it wait."""
+        """The branch's head when the run first passed this point. `before` is called first, and may raise."""
 
         def now() -> Commit:
             if before:
@@ -259,7 +228,7 @@ class Cursor:
         return (await self.run.ledger.checkpoint(self.begin("head"), Commit, now)).commit
 
     def degrade(self, policy: Policy, instead: str, cause: str, role: str = "") -> None:
-        """Record that the step goes on with less than it was meant to have."""
+        """Record that a failure policy let the step continue with less than it was meant to have."""
         where = f"{self.task_id}, {self.step}" if self.task else self.step
         key, text = self.key(f"{role}degraded"), f"{where}: {instead}, since {headline(cause, 300)}"
         self.run.ledger.record(Degraded(key=key, task=self.task_id, policy=policy, text=text))

@@ -15,7 +15,7 @@ R = TypeVar("R", bound=Record)
 
 
 class Commit(Record):
-    """A checkpoint that holds only a commit."""
+    """A checkpoint that contains only a commit."""
 
     commit: str
 
@@ -24,12 +24,17 @@ class Commit(Record):
 class Ledger:
     state: RunView
     publish: Callable[..., None] | None = None
-    """Sends commits to other machines, so that a driver there finds all that the journal names."""
-    news_taken: tuple[int, ...] = ()
-    command_taken: int = 0
+    """Pushes commits to the shared remote, so that a driver on another machine can find them."""
+    news_seen: tuple[int, ...] = ()
+    """`RunView.news` when the current interpretation began."""
+    command_seen: int = 0
+    """The number of the last steering command when the current interpretation began."""
 
     def record(self, event: Event) -> None:
-        """An event that can happen only once may be recorded again and again, as a resume does."""
+        """Append an event.
+
+        Recording a once-only event again does nothing, and every resume relies on that.
+        """
         if event.once in self.state.happened:
             return
         if self.state.journal.append(self.state.id, event) and event.once:
@@ -38,16 +43,20 @@ class Ledger:
             self.state.refresh()
 
     def record_together(self, events: Sequence[Event]) -> None:
+        """Append the events in one transaction."""
         self.state.journal.append(self.state.id, *events)
         self.state.refresh()
 
     def warn(self, text: str, until_landing: bool = False, of_crew: bool = False) -> None:
-        """With `of_crew`, it ends when the run takes another crew."""
+        """Record a warning.
+
+        `until_landing` ends it at the next landing, and `of_crew` when the crew changes.
+        """
         crew = len(self.state.crews) if of_crew else None
         self.record(Warned(text=text, until_landing=until_landing, crew=crew))
 
     def mark(self, keys: Sequence[str]) -> None:
-        """Record checkpoints that hold nothing."""
+        """Record checkpoints that have no value."""
         for key in keys:
             self.record(StepFinished(key=key, value=None))
 
@@ -60,7 +69,10 @@ class Ledger:
     async def checkpoint(
         self, key: str, kind: type[R], compute: Callable[[], R | Awaitable[R]], task: str | None = None
     ) -> R:
-        """The recorded result; or else `compute`'s, which is then recorded. All recovery rests on this."""
+        """Return the result that is recorded under the key, or else compute and record it.
+
+        All recovery after a crash rests on this method.
+        """
         if recorded := self.result(key, kind):
             return recorded
         started = compute()
@@ -72,19 +84,23 @@ class Ledger:
         return result
 
     def take_news(self) -> None:
-        """An interpretation begins, and will act on all that people have said so far."""
-        self.news_taken, self.command_taken = self.state.news, self.state.steering.last_command
+        """Note that an interpretation begins, and will act on every decision and command so far."""
+        self.news_seen, self.command_seen = self.state.news, self.state.steering.last_command
 
     def has_news(self) -> bool:
+        """Whether a decision or a command has arrived since the interpretation began."""
         self.state.refresh()
-        return self.state.news != self.news_taken
+        return self.state.news != self.news_seen
 
     def has_new_commands(self) -> bool:
         self.state.refresh()
-        return self.state.steering.last_command != self.command_taken
+        return self.state.steering.last_command != self.command_seen
 
     def record_stop(self, stopped: DriveStopped) -> bool:
-        """False if the run may not end after all, since a person's command came first."""
+        """Record that the driver stops.
+
+        Returns False if the run may not end, because a command came first.
+        """
         state = self.state
         stopped = stopped.model_copy(update={"reopenings": state.steering.reopenings})
         if stopped.state not in (RunState.DONE, RunState.FAILED):

@@ -11,7 +11,7 @@ from crewline.model.text import some
 
 
 def check_nothing_missing(repo: Repository, ledger: Ledger, tip: str) -> None:
-    """Only a person's answer lets the run go on without such work."""
+    """Raise a `Fault` if landed work is missing from `tip`, unless a person has accepted the loss."""
     state, branch = ledger.state, ledger.state.started.branch
     last = state.last_commit
     if tip == last or _is_unrecorded_update(state, tip):
@@ -22,14 +22,16 @@ def check_nothing_missing(repo: Repository, ledger: Ledger, tip: str) -> None:
     if not wanted or not (missing := lacking(repo, tip, state.base, wanted, last)):
         return
     whose = some([names[commit] for commit in missing])
-    text = (
-        f"{branch} was moved by hand to {tip[:12]}, and lacks work that had landed: {whose}.\n"
-        f"From another branch, bring it back, then resume: git branch -f {branch} {last[:12]}\n"
-        "To keep your own commits too, merge that one instead. Or answer, to go on without that work."
-    )
-    if not _is_answered(state, text):
-        raise Fault(text)
-    ledger.warn(f"{branch} lacks the work of {whose}. A person took that off, and let the run go on.")
+    # Stored runs are matched by this line, so its wording must not change.
+    problem = f"{branch} was moved by hand to {tip[:12]}, and lacks work that had landed: {whose}.\n"
+    if not _is_answered(state, problem):
+        raise Fault(
+            f"{problem}To restore it, switch to another branch, run this and resume: "
+            f"git branch -f {branch} {last[:12]}\n"
+            f"To keep your own commits too, merge {last[:12]} into {branch} instead.\n"
+            f'To continue without that work: crewline answer {state.id} "Continue"'
+        )
+    ledger.warn(f"{branch} lacks the work of {whose}. A person removed it and let the run continue.")
     ledger.mark([keys.given_up(commit) for commit in missing])
 
 
@@ -40,7 +42,7 @@ def _is_unrecorded_update(state: RunView, tip: str) -> bool:
 
 
 def _is_answered(state: RunView, text: str) -> bool:
-    """Whether the latest fault is this one, and a person has answered it."""
+    """Whether the latest fault contains this text, and a person has answered it."""
     for item in [item for item in list(state.asked.values()) if item.fault][-1:]:
         decided = state.decided.get(item.id)
         return text in item.text and decided is not None and decided.decision.choice is Choice.ANSWER

@@ -13,24 +13,26 @@ from crewline.model.task import Task
 
 @dataclass(eq=False)
 class Entry:
+    """A task's place in the merge queue."""
+
     key: str
-    """That of the checkpoint which records how its wait ended."""
+    """The key of the checkpoint that records how the entry's wait ended."""
     task: Task | None
     offer: Candidate | None = None
-    """What it expects to land."""
+    """The candidate that the entry expects to land. Entries behind it build on this."""
     batch_ending: TaskEnded | None = None
-    """What to record if it lands in a batch. None if it must be proven alone."""
+    """The event to record if the task lands in a batch. None if it must be proven alone."""
     seen: dict[str, Seen] = field(default_factory=dict)
-    """For a batch's claim."""
+    """The commands that the task has seen, which a batch needs to claim its landing."""
     proof: Proof | None = None
-    """Made while it waited."""
+    """The proof that was made while the entry waited."""
     landed: str | None = None
     is_void: bool = False
-    """What it was built on won't land."""
+    """An entry ahead will not land as planned, so this entry must be merged again."""
     is_first: asyncio.Event = field(default_factory=asyncio.Event)
     is_first_or_void: asyncio.Event = field(default_factory=asyncio.Event)
     gates_known: asyncio.Event = field(default_factory=asyncio.Event)
-    """The gates' outcome on its offer is recorded, or never will be."""
+    """Set once the gates' outcome on the offer is recorded, or never will be."""
 
 
 @dataclass
@@ -42,6 +44,7 @@ class MergeQueue:
 
     @contextmanager
     def entry(self, key: str, task: Task | None) -> Iterator[Entry]:
+        """Join the queue for the duration of the block."""
         entry = Entry(key, task)
         self.entries.append(entry)
         self._wake_first()
@@ -64,7 +67,7 @@ class MergeQueue:
         return [each for each in self.entries[: self.entries.index(entry)] if each.offer]
 
     def withdraw(self, entry: Entry) -> None:
-        """Its offer won't land, so all the entries behind it must merge again."""
+        """Take back the entry's offer. All the entries behind it must then merge again."""
         entry.offer = None
         for behind in self.entries[self.entries.index(entry) + 1 :]:
             behind.offer, behind.is_void = None, True

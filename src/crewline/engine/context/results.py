@@ -17,11 +17,11 @@ from crewline.tasklists.outline import criteria_like, outline
 @dataclass
 class Result:
     fields: dict[str, JsonValue] = field(default_factory=dict)
-    """What templates read. A contract of the user's own may have any, so code goes through the properties."""
+    """What templates read. A user's own contract can have any fields, so code uses the properties."""
 
     @classmethod
     def of(cls, reply: ContractResult | None, fields: dict[str, JsonValue], said: list[str]) -> "Result":
-        """The reply, with what code adds to it. `said` is what people have said in this step."""
+        """The reply's fields, plus those that code derives. `said` is what people said during this step."""
         added: dict[str, JsonValue] = {}
         if isinstance(reply, Document):
             text = as_typed(reply.text)
@@ -47,7 +47,7 @@ class Result:
 
     @property
     def tasks(self) -> list[TaskSpec] | None:
-        """None if it is no plan."""
+        """The plan's tasks. None if the result is not a plan."""
         try:
             return Plan.model_validate(self.fields).tasks if "tasks" in self.fields else None
         except ValidationError:
@@ -57,6 +57,7 @@ class Result:
         self.fields["tasks"] = [task.model_dump(mode="json") for task in tasks]
 
     def shown(self) -> Shown:
+        """What a person who is asked to approve the result can see and edit."""
         tasks = None if self.text is None else self.tasks
         return Shown(
             editable=self.text if tasks is None else plans.as_yaml(tasks),
@@ -66,7 +67,7 @@ class Result:
         )
 
     def edit(self, text: str, landed: list[str]) -> None:
-        """Put a person's own version in its place."""
+        """Replace the result with a person's edited version."""
         text = as_typed(text)
         if self.tasks is None:
             self.fields["criteria"] = [*criteria_like(text, self.text or "", self.criteria)]

@@ -1,17 +1,17 @@
 """What all the steps of a run share while one process drives it."""
 
-import asyncio
 import contextlib
 import time
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import cached_property
 
 from crewline.engine.context.ledger import Ledger
 from crewline.engine.context.missing_work import check_nothing_missing
 from crewline.engine.context.queue import MergeQueue
+from crewline.engine.context.throttle import Throttle
 from crewline.engine.signals import Failed, Waiting
 from crewline.forges.link import Link
+from crewline.git import commits
 from crewline.git.branch import Branch
 from crewline.git.command import GitError
 from crewline.git.machine import machine_fault
@@ -25,6 +25,7 @@ from crewline.model.decisions import Item, ItemKind
 from crewline.model.errors import BadInput, Fault
 from crewline.model.events import Amended, Asked
 from crewline.model.frozen import Frozen
+from crewline.model.jobs import ref_folder
 from crewline.model.policy import Autonomy
 from crewline.model.settings import Limits, Settings
 from crewline.model.task import Task
@@ -32,27 +33,8 @@ from crewline.model.text import plain
 
 
 @dataclass
-class Throttle:
-    """What holds jobs back. None of it outlives the process, since a resume is meant to try at once."""
-
-    is_halted: bool = False
-    fault: Asked | None = None
-    """What halted the run. None while it is halted only until an interpretation can begin again."""
-    paused_until: dict[str, datetime] = field(default_factory=dict)
-    """By backend."""
-    slots: dict[str, asyncio.Semaphore] = field(default_factory=dict)
-    """By backend."""
-    baseline: asyncio.Lock = field(default_factory=asyncio.Lock)
-    """Held while a baseline is made, so that tasks that start together share it."""
-
-    def pause_s(self, backend: str) -> float:
-        now = datetime.now(UTC)
-        return (self.paused_until.get(backend, now) - now).total_seconds()
-
-
-@dataclass
 class Progress:
-    """What earlier steps leave for later ones. Each interpretation derives it anew from the checkpoints."""
+    """What earlier steps leave for later steps. Each interpretation derives it again from the checkpoints."""
 
     crews: "list[Run]" = field(default_factory=list)
     """The run under each crew that it has had, oldest first."""
@@ -62,19 +44,19 @@ class Progress:
     planned: dict[str, dict[str, Task]] = field(default_factory=dict)
     """For each `tasks` step, the tasks that it has been given, by id."""
     built: dict[str, list[str]] = field(default_factory=dict)
-    """For each `tasks` step, the ids under which it has built them."""
+    """For each `tasks` step, the ids of the tasks that it has built."""
     reworked: set[str] = field(default_factory=set)
-    """The reasons of the rejections for which some `tasks` step has already built something."""
+    """The reasons of the rejections that a `tasks` step has already acted on."""
     passed_lists: set[str] = field(default_factory=set)
-    """The task lists that the interpretation has left behind."""
+    """The task lists that this interpretation has finished."""
     is_past_updates: bool = False
-    """The interpretation has done the updates of the branch that it knew of."""
+    """This interpretation has finished the branch updates that it knew of."""
     awaited: set[str] = field(default_factory=set)
-    """The items at which it has stopped."""
+    """The ids of the items that this interpretation waits for."""
     filed: dict[str, str] = field(default_factory=dict)
     """A digest of the text that each task's issue was first filed with, by key."""
     issues: dict[int, str] = field(default_factory=dict)
-    """The tasks' issues that the run read or made, each with a digest of its text then."""
+    """For each task issue that the run read or created, a digest of its text at that time."""
     spec_issue: tuple[int, str] | None = None
     """The number and text of the issue that the tasks belong to."""
 
@@ -90,6 +72,8 @@ class Progress:
 
 @dataclass(frozen=True)
 class Run:
+    """The crew, the repository, the journal, the executor and the merge queue of one run."""
+
     frozen: Frozen
     repo: Repository
     ledger: Ledger
@@ -136,31 +120,32 @@ class Run:
 
     @property
     def job_limits(self) -> Limits:
-        """The limits of a job that starts now, and must not outlast the deadline."""
+        """The limits for a job that starts now, shortened so that it can't outlast the deadline."""
         limits, deadline = self.settings.limits, self.frozen.deadline
         return limits if deadline is None else limits.within(deadline - time.time())
 
     @property
-    def is_late(self) -> bool:
+    def is_past_deadline(self) -> bool:
         return self.frozen.deadline is not None and time.time() > self.frozen.deadline
 
     def check_deadline(self) -> None:
-        if self.is_late:
+        if self.is_past_deadline:
             raise Failed("the workflow's deadline has passed.")
 
     @property
-    def is_held(self) -> bool:
+    def is_blocked(self) -> bool:
         """Whether a fault or a person's `pause` keeps new jobs from starting."""
         return self.throttle.is_halted or self.state.steering.is_paused
 
-    def check_may_go_on(self) -> None:
+    def check_may_continue(self) -> None:
+        """Raise `Failed` after the deadline, and `Waiting` during a fault or a pause."""
         self.check_deadline()
-        if self.is_held:
+        if self.is_blocked:
             raise Waiting
 
     @property
-    def must_go_back(self) -> bool:
-        """Whether a person has given new work to a step that this interpretation has left behind."""
+    def must_start_over(self) -> bool:
+        """Whether a person has given new work to a step that this interpretation has already passed."""
         state, passed = self.state, self.progress.passed_lists
         if state.steering.open_updates and self.progress.is_past_updates:
             return True
@@ -168,33 +153,46 @@ class Run:
         return any(state.tasks[id_].step in passed or state.steering.late[id_] in passed for id_ in late)
 
     def halt(self, fault: Fault | OSError) -> None:
-        """Start nothing more. Calls that are under way are paid for, so they finish."""
+        """Record a fault, and start no more jobs. Calls that are under way are paid for, so they finish."""
         throttle, text = self.throttle, str(fault)
         if throttle.fault:
             return
         was_halted, throttle.is_halted = throttle.is_halted, True
         if cause := machine_fault(self.repo, text):
-            is_said = str(cause).partition(" (")[0] in text
-            text = text if is_said else f"{cause}\nIt showed as: {text}"
+            if str(cause).partition(" (")[0] not in text:
+                text = f"{cause}\nThe error was: {text}"
         elif _is_of_git(fault) and (self.repo.holder.excuses_failure() or was_halted):
-            return  # the user's gc may have taken an object before a ref held it, so that is made again
+            # The user's `git gc` may have pruned an object before a ref protected it. The next interpretation
+            # recreates the object.
+            return
         key = keys.fault(len(self.state.asked))
         item = Item(id=digest(self.id, key, length=8), kind=ItemKind.STUCK, text=plain(text), fault=True)
         throttle.fault = Asked(key=key, item=item)
-        with contextlib.suppress(Fault):  # the journal's disk may be the full one, so it is tried again later
+        # The journal's own disk may be full. `interpret` tries to record the fault again later.
+        with contextlib.suppress(Fault):
             self.ledger.record(throttle.fault)
 
+    def keep_commit(self, task: str | None, commit: str) -> str:
+        """Put a ref on the commit, so that git never prunes it. Returns the ref."""
+        return self.repo.keep(ref_folder(self.id, task), commit)
+
+    def commit_work(self, task: str | None, tree: str, parent: str) -> str:
+        """Make and keep a commit of work in progress."""
+        commit = commits.commit(self.repo, tree, parent, "Work in progress")
+        self.keep_commit(task, commit)
+        return commit
+
     def read_head(self) -> str:
-        """Look where the branch is now, since a person may have moved it."""
+        """Read the branch's current tip, since a person may have moved it."""
         if not (tip := self.branch.tip()):
             last = self.state.last_commit
-            raise Fault(f"the run's branch is gone. Bring it back: git branch {self.branch.name} {last}")
+            raise Fault(f"the run's branch is gone. To restore it: git branch {self.branch.name} {last}")
         self.check_branch(self.repo.holder.hold(tip))
         self.queue.head = tip
         return tip
 
     def check_branch(self, tip: str | None = None) -> None:
-        """A fault, if the branch lacks work that has landed."""
+        """Raise a `Fault` if the branch lacks work that has landed."""
         if tip := tip or self.repo.tip(self.branch.name):
             check_nothing_missing(self.repo, self.ledger, tip)
 

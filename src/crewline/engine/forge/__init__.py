@@ -1,1 +1,1 @@
-"""What a run does on a forge, as checkpoints."""
+"""What a run does on a forge. Each write is a checkpoint."""

@@ -14,12 +14,14 @@ from crewline.model.task import Mode, Task
 from crewline.process.threads import blocking
 
 
-class PresentTask(Record):
+class CurrentTask(Record):
     task: Task | None
     """None if its issue was closed."""
 
 
-async def create(run: Run, key: str, title: str, ours: str, theirs: str, labels: list[str]) -> Written:
+async def create(
+    run: Run, key: str, title: str, own_text: str, agent_text: str, labels: list[str]
+) -> Written:
     forge, mark = run.link.forge, mark_of(run, key)
 
     def written(issue: Issue) -> Written:
@@ -30,7 +32,7 @@ async def create(run: Run, key: str, title: str, ours: str, theirs: str, labels:
         return next(map(written, marked), None)
 
     def write() -> Written:
-        body = text.body(mark, ours, theirs, run.frozen.target)
+        body = text.body(mark, own_text, agent_text, run.frozen.target)
         return written(forge.create_issue(text.title(title, run.frozen.target), body, labels))
 
     for label in labels:
@@ -46,7 +48,7 @@ async def ensure_label(run: Run, name: str) -> None:
 
 
 async def close(run: Run, number: int, why: str) -> None:
-    """Close an issue ourselves, since words such as "Closes #1" act only on the default branch."""
+    """Close the issue through the API, since "Closes #1" works only on the default branch."""
     forge, key, blockers = run.link.forge, keys.under(keys.FORGE, "close", number), list[int]()
 
     def write() -> None:
@@ -61,24 +63,24 @@ async def close(run: Run, number: int, why: str) -> None:
         run.ledger.warn(f"#{number} stays open, since #{blockers[0]} still blocks it on the forge.")
 
 
-async def with_present_issue(at: Cursor, planned: Task) -> Cursor:
-    """The cursor with the task as its issue now reads. People may have edited or closed it."""
+async def with_current_issue(at: Cursor, planned: Task) -> Cursor:
+    """The cursor, with the task as its issue reads now. Raises `Withdrawn` if the issue was closed."""
     run, number = at.run, planned.issue
     if not (number and number in run.progress.issues):
         return at
 
-    def look() -> PresentTask:
+    def look() -> CurrentTask:
         issue = run.link.upstream.issue(number)
         if not issue.is_open:
-            return PresentTask(task=None)
+            return CurrentTask(task=None)
         changes: dict[str, object] = {"body": planned.body}
         if reading.digest_of(issue) != run.progress.issues[number]:
             changes = reading.as_task(issue).model_dump(include={"title", "body", "criteria"})
         changes["body"] = f"{changes['body']}{reading.remarks(run.link, number)}"
         changes["mode"] = planned.mode if text.READY in issue.labels else Mode.HITL
-        return PresentTask(task=planned.model_copy(update=changes))
+        return CurrentTask(task=planned.model_copy(update=changes))
 
-    present = await run.ledger.checkpoint(at.key("issue"), PresentTask, lambda: blocking(look))
-    if present.task is None:
+    current = await run.ledger.checkpoint(at.key("issue"), CurrentTask, lambda: blocking(look))
+    if current.task is None:
         raise Withdrawn(f"its issue, #{number}, was closed on the forge")
-    return replace(at, task=present.task)
+    return replace(at, task=current.task)

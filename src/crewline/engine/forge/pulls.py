@@ -1,4 +1,4 @@
-"""Opens a pull request, and brings its description up to date. Each happens once."""
+"""Opens a pull request, and updates its description. Each write happens once."""
 
 from dataclasses import dataclass
 
@@ -11,22 +11,22 @@ from crewline.model.events import Published
 
 
 @dataclass(frozen=True)
-class Proposal:
-    """What a pull request is to be."""
+class PullSpec:
+    """The pull request that should exist."""
 
     forge: Forge
     branch: str
     base: str
     title: str
-    ours: str
+    own_text: str
     """crewline's own text."""
-    theirs: str
-    """Text that agents had a hand in."""
+    agent_text: str
+    """Text that agents helped to write, which is not trusted."""
     fork: str = ""
     is_draft: bool = False
 
 
-async def open_pull(run: Run, key: str, task: str | None, wanted: Proposal) -> Written:
+async def open_pull(run: Run, key: str, task: str | None, wanted: PullSpec) -> Written:
     forge, mark, target = wanted.forge, mark_of(run, key), run.frozen.target
 
     def find() -> Written | None:
@@ -37,35 +37,40 @@ async def open_pull(run: Run, key: str, task: str | None, wanted: Proposal) -> W
         return None
 
     def create() -> Written:
-        # From the base, where no agent has had a hand in it.
+        # Read the template from the base, which no agent can have changed.
         template = description.template_in(run.repo, run.state.base, forge.template_paths)
         title = text.title(wanted.title, target)
-        body = description.written(mark, title, wanted.ours, wanted.theirs, template, target)
+        body = description.written(mark, title, wanted.own_text, wanted.agent_text, template, target)
         pull = forge.create_pull(wanted.branch, wanted.base, title, body, wanted.fork, wanted.is_draft)
         return Written(number=pull.number, url=pull.url)
 
     pull = await write_once(run, key, find, lambda: find() or create())
     if not pull.is_ours:  # a person opened it first
-        await comment_on_pull(run, keys.under(key, "comment"), forge, pull.number, wanted.ours, wanted.theirs)
+        await comment_on_pull(
+            run, keys.under(key, "comment"), forge, pull.number, wanted.own_text, wanted.agent_text
+        )
     announce(run, forge, pull, task)
     return pull
 
 
-async def refresh_pull(run: Run, key: str, number: int, wanted: Proposal) -> None:
-    """Where an edit would wipe a person's words, the new text is a comment."""
+async def refresh_pull(run: Run, key: str, number: int, wanted: PullSpec) -> None:
+    """Update the description. If that would erase a person's edits, post a comment instead."""
     forge, target = wanted.forge, run.frozen.target
 
     def edit() -> Written:
         pull = forge.pull(number)
-        new = description.rewritten(pull, text.title(wanted.title, target), wanted.theirs, target)
+        new = description.rewritten(pull, text.title(wanted.title, target), wanted.agent_text, target)
         if new and not description.is_same(new[1], pull.body):
             forge.edit_pull(number, *new)
         return Written(number=number, is_ours=bool(new))
 
     if not (await write_once(run, key, lambda: None, edit)).is_ours:
-        await comment_on_pull(run, keys.under(key, "comment"), forge, number, wanted.ours, wanted.theirs)
+        await comment_on_pull(
+            run, keys.under(key, "comment"), forge, number, wanted.own_text, wanted.agent_text
+        )
 
 
 def announce(run: Run, forge: Forge, pull: Written, task: str | None) -> None:
+    """Record the pull request's address, for the commands and the board to show."""
     event = Published(what="pull request", number=pull.number, url=pull.url, task=task, sign=forge.pull_sign)
     run.ledger.record(event)

@@ -1,4 +1,8 @@
-"""Each write happens once: its intent is recorded first, and its mark can be found again on the forge."""
+"""Makes each write to a forge happen once.
+
+The intent is recorded first, and the text carries a hidden mark. After a crash or a lost reply, the mark
+shows whether the write happened.
+"""
 
 import asyncio
 from collections.abc import Callable
@@ -9,7 +13,6 @@ from crewline.forges import text
 from crewline.forges.protocol import Comment, Forge, Unclear
 from crewline.model import keys
 from crewline.model.base import Record, digest
-from crewline.model.events import StepFinished
 from crewline.process.threads import blocking
 
 _TRIES = 4
@@ -28,18 +31,20 @@ ForgeCall = Callable[[], Written | None]
 
 
 def mark_of(run: Run, key: str) -> str:
-    """What a write's text holds, so that it can be found again."""
+    """The hidden mark in a write's text, by which the write can be found again."""
     return digest(run.state.started.workflow, run.id, run.state.started.frozen, key, length=24)
 
 
 async def write_once(run: Run, key: str, find: ForgeCall, write: ForgeCall) -> Written:
+    """Call `write`. If an earlier try may have succeeded, first look for its result with `find`."""
+
     async def find_or_write() -> Written:
-        run.check_may_go_on()
+        run.check_may_continue()
         intent = keys.under(key, "intent")
         in_doubt = run.ledger.has(intent)
-        run.ledger.record(StepFinished(key=intent, value=None))
+        run.ledger.mark([intent])
         for _ in range(_TRIES):
-            # Twice, since a list can lag behind a write, and a dead driver's request may still be under way.
+            # Look twice: a listing can lag behind a write, and a dead driver's request may be in flight.
             for pause_s in (0, run.settings.forge.poll_s) if in_doubt else ():
                 await asyncio.sleep(pause_s)
                 if found := await blocking(find):
@@ -54,19 +59,23 @@ async def write_once(run: Run, key: str, find: ForgeCall, write: ForgeCall) -> W
 
 
 async def write_repeatable(run: Run, key: str, write: Callable[[], None]) -> None:
-    """For a write that changes nothing the second time."""
+    """Make a write that is harmless to repeat."""
     await write_once(run, key, lambda: None, write)
 
 
-async def comment(run: Run, key: str, number: int, ours: str, theirs: str = "") -> None:
-    """On an issue. `ours` is crewline's own text, and `theirs` an agent's."""
+async def comment(run: Run, key: str, number: int, own_text: str, agent_text: str = "") -> None:
+    """Comment on an issue. `own_text` is crewline's, and `agent_text` is not trusted."""
     forge = run.link.forge
-    await _say(run, key, partial(forge.comments, number), partial(forge.comment, number), ours, theirs)
+    await _say(
+        run, key, partial(forge.comments, number), partial(forge.comment, number), own_text, agent_text
+    )
 
 
-async def comment_on_pull(run: Run, key: str, forge: Forge, number: int, ours: str, theirs: str) -> None:
+async def comment_on_pull(
+    run: Run, key: str, forge: Forge, number: int, own_text: str, agent_text: str
+) -> None:
     read, write = partial(forge.pull_comments, number), partial(forge.comment_on_pull, number)
-    await _say(run, key, read, write, ours, theirs)
+    await _say(run, key, read, write, own_text, agent_text)
 
 
 async def _say(
@@ -74,12 +83,12 @@ async def _say(
     key: str,
     read: Callable[[], list[Comment]],
     write: Callable[[str], None],
-    ours: str,
-    theirs: str,
+    own_text: str,
+    agent_text: str,
 ) -> None:
     mark = mark_of(run, key)
 
     def find() -> Written | None:
         return Written() if any(each.body.startswith(text.marker(mark)) for each in read()) else None
 
-    await write_once(run, key, find, lambda: write(text.body(mark, ours, theirs, run.frozen.target)))
+    await write_once(run, key, find, lambda: write(text.body(mark, own_text, agent_text, run.frozen.target)))

@@ -1,1 +1,1 @@
-"""The only way onto the branch of a run: the merge queue."""
+"""The merge queue, which is the only way onto a run's branch."""

@@ -1,10 +1,14 @@
-"""Proves and lands waiting tasks together, if each has passed a proof of its own. A red batch is halved."""
+"""Proves and lands several waiting tasks together.
+
+Each member has already passed a proof of its own, so only the merge is left to prove. A red batch is halved
+until the task at fault is alone.
+"""
 
 from functools import partial
 from itertools import takewhile
 
 from crewline.engine.context import Cursor, Entry, Work
-from crewline.engine.landing.branch import move_branch, work_kept
+from crewline.engine.landing.branch import keeping_on_fault, move_branch
 from crewline.engine.proving.proofs import proof_of
 from crewline.engine.proving.runner import RecordingRunner
 from crewline.model import keys
@@ -20,12 +24,12 @@ from crewline.proof.subject import Subject
 
 
 class Batch(Record):
-    """The branch goes from `base` to `tip` in one move, so that it never stops at a tree in between."""
+    """Tasks that land together. The branch goes from `base` to `tip` in one move, past the unproven trees."""
 
     base: str
     tip: str
     ends: list[TaskEnded]
-    """Recorded together, so that no stop leaves a landed task open."""
+    """The members' endings. They are recorded together, so that no crash leaves a landed task open."""
     seen: dict[str, Seen] = {}
 
 
@@ -43,7 +47,10 @@ def may_join_batch(task: Task, work: Work, candidate: Candidate) -> bool:
 
 
 async def green_batch(at: Cursor, first: Entry) -> tuple[Batch, list[Entry]] | None:
-    """The longest batch that halving finds at the front of the queue. None leaves the first to go alone."""
+    """The longest green batch that halving finds at the front of the queue, with its members.
+
+    None means that the first entry lands alone.
+    """
     members = list(takewhile(lambda entry: entry.batch_ending and entry.offer, at.run.queue.entries))
     while len(members) > 1:
         if batch := await _prove_batch(at, keys.batch(first.key, len(members)), members):
@@ -53,12 +60,12 @@ async def green_batch(at: Cursor, first: Entry) -> tuple[Batch, list[Entry]] | N
 
 
 async def land_batch(at: Cursor, work: Work, candidate: Candidate, batch: Batch) -> None:
-    """The member that comes first moves the branch, and records all the members as done."""
+    """Land this task as a member of the batch. The first member moves the branch and ends all the members."""
     assert at.task and work.proven
     run, key = at.run, at.key("land")
     if not run.state.tasks[at.task.id].has_landed:
         seen = {end.task: batch.seen.get(end.task, Seen()) for end in batch.ends}
-        with work_kept(at, batch.tip):
+        with keeping_on_fault(at, batch.tip):
             record = partial(run.ledger.record_together, batch.ends)
             await move_branch(run, key, (batch.base, batch.tip), seen, record)
     facts = run.state.ended_tasks[at.task.id].facts
@@ -83,7 +90,7 @@ async def _prove_batch(at: Cursor, key: str, members: list[Entry]) -> Batch | No
         edits_tests=run.frozen.edits_tests,
         has_hidden_tests=bool(run.frozen.hidden_tests),
         is_last=run.state.open_tasks <= set(ids),
-        retries=False,  # halving tries again anyway
+        retries=False,  # halving the batch runs the gates again anyway
     )
     proof = await prove(await runner.narrowed(subject), MERGE_RULES)
     if proof.objections:

@@ -14,7 +14,6 @@ from crewline.git.rewriting import has_copy
 from crewline.model import keys
 from crewline.model.base import Record
 from crewline.model.errors import Fault
-from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate, Objection
 from crewline.model.steering import Seen
 from crewline.process.threads import blocking, to_the_end
@@ -22,13 +21,14 @@ from crewline.process.threads import blocking, to_the_end
 
 class BranchMove(Record):
     landed: bool
-    """False if the branch had moved, or a person's command came first."""
+    """False if the branch had moved, or a steering command came first."""
 
 
 class BranchLander:
     async def merge(self, at: Cursor, work: Work, entry: Entry) -> Candidate:
         queue = at.run.queue
-        if commits.must_sign(at.run.repo):  # a signed commit has another id, so nothing can build on it yet
+        # Signing changes the commit's id, so no later entry can build on this candidate.
+        if commits.must_sign(at.run.repo):
             await entry.is_first.wait()
             return await merge_with_head(at, work)
         async with queue.merging:
@@ -43,14 +43,14 @@ class BranchLander:
         run, key = at.run, at.key("land")
 
         async def final_commit() -> Commit:
-            run.check_may_go_on()
+            run.check_may_continue()
             if not commits.must_sign(run.repo):
                 return Commit(commit=candidate.commit)
             message = commit_message(at, work)
             signed = await commits.signed_commit(run.repo, candidate.tree, candidate.base, message)
             return Commit(commit=signed)
 
-        with work_kept(at, candidate.commit):
+        with keeping_on_fault(at, candidate.commit):
             commit = (await run.ledger.checkpoint(keys.under(key, "commit"), Commit, final_commit)).commit
             record = partial(record_landing, at, work, candidate, commit)
             await move_branch(run, key, (candidate.base, commit), seen_by(at), record)
@@ -60,7 +60,10 @@ class BranchLander:
 async def move_branch(
     run: Run, key: str, from_to: tuple[str, str], seen: Mapping[str, Seen], record: Callable[[], None]
 ) -> None:
-    """Compare and swap. No interruption comes between the move and `record`."""
+    """Move the branch by compare-and-swap, or raise `Overtaken`.
+
+    No interruption can come between the move and the call of `record`.
+    """
     base, commit = from_to
 
     def swap() -> bool:
@@ -69,7 +72,7 @@ async def move_branch(
             return True
         # It may have landed just before a crash, and have been rebased since.
         head = run.read_head()
-        return run.repo.contains(head, run.state.present_id(commit)) or has_copy(run.repo, head, base, commit)
+        return run.repo.contains(head, run.state.current_id(commit)) or has_copy(run.repo, head, base, commit)
 
     async def move() -> BranchMove:
         if landed := claim(run, key, seen) and await blocking(swap):
@@ -82,10 +85,10 @@ async def move_branch(
 
 
 @contextmanager
-def work_kept(at: Cursor, commit: str) -> Iterator[None]:
-    """On a fault, hold the commit under a ref. It may wait for weeks, and git collects what no ref holds."""
+def keeping_on_fault(at: Cursor, commit: str) -> Iterator[None]:
+    """On a fault, put a ref on the commit. The run may wait for weeks, and git prunes what has no ref."""
     try:
         yield
     except (Fault, OSError) as error:
-        ref = at.run.repo.keep(ref_folder(at.run.id, at.task_id), commit)
+        ref = at.run.keep_commit(at.task_id, commit)
         raise Fault(f"{at.task_id or at.step} can't land: {error}\nIts work is kept at {ref}.") from error

@@ -1,6 +1,6 @@
-"""Puts a task's landing and people's commands in one order, so that no command comes too late unnoticed.
+"""Puts landings and steering commands in one order, so that a command is never silently too late.
 
-A landing claims the next number of the commands' sequence. After that, a command about the task is refused.
+A landing claims the next number in the sequence of commands. After that, a command about the task is refused.
 """
 
 from collections.abc import Mapping
@@ -11,14 +11,14 @@ from crewline.model.steering import Seen
 
 
 def seen_by(at: Cursor) -> dict[str, Seen]:
-    """Empty outside a task, where a landing needs no claim."""
+    """The commands that the task has acted on. Empty outside a task, where a landing needs no claim."""
     if not at.task:
         return {}
-    return {at.task.id: Seen(attempt=at.attempt.number, note=at.attempt.last_heard(at.author))}
+    return {at.task.id: Seen(attempt=at.attempt.number, note=at.attempt.last_note_seen(at.author))}
 
 
 def claim(run: Run, key: str, seen: Mapping[str, Seen]) -> bool:
-    """False if one of the tasks has a command to take in first."""
+    """Claim the landing of these tasks. Returns False if one of them must first act on a new command."""
     steering = run.state.steering
     while not all(steering.claims.get(task) == key for task in seen):
         if any(steering.has_news_for(task, each) for task, each in seen.items()):
@@ -28,6 +28,6 @@ def claim(run: Run, key: str, seen: Mapping[str, Seen]) -> bool:
 
 
 def release(run: Run, key: str) -> None:
-    """The landing did not happen."""
+    """Give up the claim, because the landing did not happen."""
     if key in run.state.steering.claims.values():
         run.ledger.record(Released(key=key))

@@ -1,4 +1,4 @@
-"""What a task's mend must pass. It is new code, so: all the checks that the work had passed before."""
+"""Decides which checks a mend must pass. A mend is new code, so it repeats those that the work had passed."""
 
 from dataclasses import replace
 
@@ -9,11 +9,15 @@ from crewline.model.syntax.templates import names
 
 
 def without_last_proof(at: Cursor, checks: list[Check]) -> list[Check]:
-    """The checks less a last `proof`, which the queue would only repeat. A person must see it before."""
-    real = [number for number, check in enumerate(checks) if check != "reviews" or at.run.settings.review]
-    if at.needs_person or not real or checks[real[-1]] != "proof":
+    """The checks without a final `proof`, which the merge queue would only repeat.
+
+    A task that needs a person keeps the check, since the person should approve proven work.
+    """
+    active = [index for index, check in enumerate(checks) if check != "reviews" or at.run.settings.review]
+    if at.needs_person or not active or checks[active[-1]] != "proof":
         return checks
-    return checks[: real[-1]] + checks[real[-1] + 1 :]  # `reviews` stays, for a crew that gains reviewers
+    # An inactive `reviews` stays in the list, since the crew may gain reviewers later.
+    return checks[: active[-1]] + checks[active[-1] + 1 :]
 
 
 def developer_of(at: Cursor, work: Work, mender: str) -> str:
@@ -23,7 +27,11 @@ def developer_of(at: Cursor, work: Work, mender: str) -> str:
 
 
 def mend_assignment(at: Cursor, work: Work, mender: str) -> Assignment:
-    """The checks of roles with no `writes` come first, under the landing's keys, as stored runs have them."""
+    """The assignment for a mend, with each check that the work had passed.
+
+    The checks of the mender and of roles with no `writes` come first, and use the landing step's keys. Stored
+    runs depend on that order and on those keys.
+    """
     first: list[tuple[Check, Cursor]] = []
     rest, prompt = [*work.passed.commands], ""
     for passed in work.passed.assignments:
@@ -42,14 +50,18 @@ def mend_assignment(at: Cursor, work: Work, mender: str) -> Assignment:
 
 
 def _is_repeated(check: Check, brief: Brief) -> bool:
-    """The tests no longer fail; and a person is asked again just before the landing."""
+    """Whether a mend repeats this check.
+
+    `red` is not repeated, since the tests pass by now. Nor is an approval, which is asked for just before the
+    landing.
+    """
     if isinstance(check, RunCheck) and brief.contract != Contract.WORK and "result" in names(check.stdin):
-        return False  # a mend has no result of that kind
+        return False  # the check reads a result that a mend does not give
     return check != "red" and not isinstance(check, ApproveCheck)
 
 
 def _distinct(checks: list[tuple[Check, Cursor]]) -> list[tuple[Check, Cursor]]:
-    """Each check once. One with templates is another check where it reads other names."""
+    """The checks without duplicates. A check with templates counts once for each frame that it reads."""
     found: dict[str, tuple[Check, Cursor]] = {}
     for check, at in checks:
         has_templates = isinstance(check, RunCheck) or (isinstance(check, AgentCheck) and check.since)

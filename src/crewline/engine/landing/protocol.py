@@ -18,13 +18,14 @@ class Overtaken(Exception):
 
 class Lander(Protocol):
     async def merge(self, at: Cursor, work: Work, entry: Entry) -> Candidate:
-        """The candidate for this entry of the queue."""
+        """Make the candidate for this entry of the queue."""
 
     async def land(self, at: Cursor, work: Work, candidate: Candidate) -> list[Objection]:
-        """Land a proven candidate and call `record_landing`; or say why not; or raise `Overtaken`."""
+        """Land a proven candidate and call `record_landing`, or return objections, or raise `Overtaken`."""
 
 
 def task_ending(at: Cursor, work: Work, candidate: Candidate, commit: str) -> TaskEnded:
+    """The event that records the task as landed in this commit."""
     assert at.task and work.proven
     proof, criteria = work.proven.proof, criteria_of(at, work)
     return TaskEnded(

@@ -1,4 +1,4 @@
-"""Takes work through the merge queue: in order, and only to a tree that was proven on the branch's head."""
+"""Takes work through the merge queue. Entries land in order, each proven on top of the branch's head."""
 
 import asyncio
 import contextlib
@@ -11,7 +11,7 @@ from crewline.engine.proving.candidates import keep
 from crewline.engine.proving.proofs import is_proven, make_proof
 from crewline.engine.rework.proof_check import check_candidate
 from crewline.engine.rework.rounds import note_objection
-from crewline.engine.signals import Unheard
+from crewline.engine.signals import MissedNote
 from crewline.model import keys
 from crewline.model.base import Record
 from crewline.model.events import StepFinished
@@ -20,25 +20,28 @@ from crewline.process.threads import to_the_end
 
 
 class WaitEnd(Record):
+    """How an entry's wait in the queue ended."""
+
     holds: bool
-    """All that the candidate was built on has landed, or lands with it. If not, it is merged again."""
+    """Everything that the candidate builds on has landed, or lands with it. If not, it is merged again."""
     batch: Batch | None = None
 
 
 async def submit(at: Cursor, work: Work, lander: Lander) -> list[Objection]:
-    """Land the work, or say why not."""
+    """Land the work, or return the objections to it."""
     try:
         while True:
             key = at.begin_check("merge")
             with contextlib.suppress(Overtaken), at.run.queue.entry(keys.queue_wait(key), at.task) as entry:
                 return await _try_to_land(at, work, lander, key, entry)
-    except Unheard:
+    except MissedNote:
         return [note_objection(work)]
 
 
 async def _try_to_land(at: Cursor, work: Work, lander: Lander, key: str, entry: Entry) -> list[Objection]:
     ledger = at.run.ledger
-    is_resumed = ledger.has(key)  # then the entries that it was built on are gone with their driver
+    # After a resume, the entries that the candidate was built on are no longer in the queue.
+    is_resumed = ledger.has(key)
     candidate = await ledger.checkpoint(key, Candidate, lambda: lander.merge(at, work, entry))
 
     async def wait() -> WaitEnd:
@@ -70,7 +73,7 @@ async def _wait_in_queue(at: Cursor, work: Work, entry: Entry, candidate: Candid
     proving = [asyncio.create_task(_prove_meanwhile(at, work, entry, candidate))] if needs_proof else []
     try:
         await entry.is_first_or_void.wait()
-        if recorded := run.ledger.result(entry.key, WaitEnd):  # by the first member of its batch
+        if recorded := run.ledger.result(entry.key, WaitEnd):  # the first member of its batch did that
             return recorded
         if entry.is_void or run.queue.head != candidate.base:
             return WaitEnd(holds=False)
@@ -82,10 +85,11 @@ async def _wait_in_queue(at: Cursor, work: Work, entry: Entry, candidate: Candid
     if entry.batch_ending and (found := await green_batch(at, entry)):
         batch, members = found
         end = WaitEnd(holds=True, batch=batch)
-        # All at once: a task that did not know that it had landed would be built a second time.
+        # One transaction, since a task that did not know that it had landed would be built again.
         run.ledger.record_together([StepFinished.of(member.key, end) for member in members])
         return end
-    await keep(at, work, candidate)  # not before, when it may have held work of others that never lands
+    # Only now, since until now the candidate included other tasks' work that might never land.
+    await keep(at, work, candidate)
     return WaitEnd(holds=True)
 
 

@@ -5,7 +5,6 @@ from crewline.engine.messages import commit_message
 from crewline.git import commits
 from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
-from crewline.model.jobs import ref_folder
 from crewline.model.proof import Candidate
 from crewline.model.task import Task
 from crewline.process.threads import blocking
@@ -19,9 +18,9 @@ async def merge_with_head(at: Cursor, work: Work) -> Candidate:
 
 
 async def keep(at: Cursor, work: Work, candidate: Candidate) -> None:
-    """Hold the merged work under a ref, so that git never collects it."""
+    """Put a ref on the merged work, so that git never prunes it."""
     if candidate.work != work.commit:
-        await blocking(at.run.repo.keep, ref_folder(at.run.id, at.task_id), candidate.work)
+        await blocking(at.run.keep_commit, at.task_id, candidate.work)
 
 
 def merge(at: Cursor, work: Work, head: str) -> Candidate:
@@ -34,7 +33,7 @@ def merge(at: Cursor, work: Work, head: str) -> Candidate:
         head_on_base = commits.commit(repo, repo.objects.tree_of(head), work.base, "The run's branch")
         tree, conflicts = commits.merge(repo, head_on_base, merged)
         if task_file and task_file in conflicts and (entries := repo.entries(head, task_file)):
-            # The agent's tick is dropped anyway, so it can't conflict with a neighbour's mark.
+            # The agent's edits to its task file are dropped anyway, so they must not cause a conflict.
             tree = commits.edited(repo, tree, {task_file: (entries[0].mode, entries[0].id)})
             conflicts.remove(task_file)
         merged = commits.commit(repo, tree, head, "Work in progress")
@@ -46,11 +45,11 @@ def merge(at: Cursor, work: Work, head: str) -> Candidate:
 
 
 def _with_done_mark(repo: Repository, head: str, tree: str, task: Task) -> str:
-    """The mark goes on the branch's copy, so whatever the agent did to its own task file is dropped."""
+    """The tree with the task marked done. The mark goes on the branch's copy of the file, not the agent's."""
     if not task.tracked or not (entries := repo.entries(head, task.tracked)):
         return tree
     try:
         marked = mark_done(repo.read(head, task.tracked) or b"", task)
-    except BadInput:  # the committed copy is broken, and the run read the mended one in the checkout
+    except BadInput:  # the committed copy is invalid, and the run read a fixed copy in the checkout
         return tree
     return commits.edited(repo, tree, {task.tracked: (entries[0].mode, commits.blob(repo, marked))})

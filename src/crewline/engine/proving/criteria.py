@@ -1,4 +1,4 @@
-"""What the last proof says of the work, with each of its task's criteria traced to tests."""
+"""Traces each of a task's criteria to tests, using the last proof."""
 
 from functools import partial
 
@@ -9,7 +9,10 @@ from crewline.proof.criteria import has_file, traced
 
 
 def criteria_of(at: Cursor, work: Work) -> list[Criterion]:
-    """Not part of the proof, since a developer may name other tests and leave the tree as it is."""
+    """The task's criteria, each with its state and tests.
+
+    This is not part of the proof, since a developer may name other tests without changing the tree.
+    """
     if not (at.task and work.proven):
         return []
     proof, named = work.proven.proof, work.proposed.tests
@@ -21,7 +24,7 @@ def criteria_of(at: Cursor, work: Work) -> list[Criterion]:
 
 
 def facts_of(at: Cursor, work: Work) -> list[str]:
-    """For reviewers."""
+    """What the last proof found, as lines for reviewers and for a pull request."""
     if not work.proven:
         return []
     proof = work.proven.proof

@@ -1,4 +1,4 @@
-"""Gate runs as checkpoints."""
+"""Runs gates, and records each outcome as a checkpoint."""
 
 from crewline.engine.context import Run
 from crewline.jobs.executor import Withheld
@@ -22,7 +22,10 @@ async def run_gates(
     keep: bool = False,
     trial: Trial | None = None,
 ) -> GateOutcome:
-    """`purpose` is for the log. The other options are those of `GateJob`."""
+    """Run the gates on a commit, unless the key has an outcome already.
+
+    `purpose` is shown in the log. The other options are those of `GateJob`.
+    """
     if outcome := run.ledger.result(key, GateOutcome):
         return outcome
     options = {"stdin": stdin, "fresh": fresh, "keep": keep, "trial": trial}
@@ -44,7 +47,7 @@ def gate_job(run: Run, key: str, task: str | None, commit: str, gates: list[Gate
 
 
 async def run_job(run: Run, job: GateJob, purpose: str = "") -> GateOutcome:
-    run.check_may_go_on()
+    run.check_may_continue()
     key, task, gates = job.key, job.task, job.gates
     why = f" ({purpose})" if purpose else ""
     label = (", ".join(gate.name for gate in gates) or "setup") + why
@@ -53,7 +56,7 @@ async def run_job(run: Run, job: GateJob, purpose: str = "") -> GateOutcome:
     try:
         outcome = await run.executor.gates(job)
     except Withheld:
-        run.check_may_go_on()  # it raises the reason
+        run.check_may_continue()  # raises the reason why the job was withheld
         raise
     note = (", ".join(f"{each.name} {each.verdict}" for each in outcome.runs) or "setup passed") + why
     run.ledger.record(StepFinished.of(key, outcome, task, note))

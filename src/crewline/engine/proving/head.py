@@ -1,10 +1,10 @@
-"""Runs the gates on the branch's final head, in a new workspace where nothing left behind can help."""
+"""Runs the gates on the branch's final head, in a new workspace where no leftover file can help them pass."""
 
-from crewline.engine.asking import hold_run
+from crewline.engine.asking import block_run
 from crewline.engine.attempts import with_attempts
 from crewline.engine.context import Cursor, Run, Work
+from crewline.engine.proving.lost_tests import tests_lost_outside_paths
 from crewline.engine.proving.runner import RecordingRunner
-from crewline.engine.proving.unseen import lost_unseen
 from crewline.model import keys
 from crewline.model.decisions import ItemKind
 from crewline.model.text import last_lines, some
@@ -15,6 +15,7 @@ from crewline.proof.inventory import listed
 
 
 async def check_head(at: Cursor) -> None:
+    """Return once the branch's current head has passed the gates. A person is asked while it is red."""
     run, branch = at.run, at.run.branch.name
     head = await blocking(run.read_head)
     if rewritten := await blocking(_rewritten_tasks, run, head):
@@ -28,24 +29,24 @@ async def check_head(at: Cursor) -> None:
         if commit != head and await blocking(_is_before_update, run, commit):
             continue
         if red := await _what_is_red(at.run, key, commit):
-            text = f"{red}\nAnswer to try again, after committing a mend to {branch} if it needs one."
-            hold_run(run, keys.under(key, "stuck"), ItemKind.STUCK, text, failure=red.partition("\n")[0])
+            text = f"{red}\nCommit a fix to {branch} if it needs one. Then answer to run the gates again."
+            block_run(run, keys.under(key, "stuck"), ItemKind.STUCK, text, failure=red.partition("\n")[0])
         elif commit == head:
-            await _hold_if_tests_are_lost(at.run, key, commit)
+            await _block_if_tests_are_lost(at.run, key, commit)
             head = await blocking(run.read_head)  # a person may have moved it while the gates ran
             if commit == head:
                 return
 
 
-async def _hold_if_tests_are_lost(run: Run, key: str, commit: str) -> None:
-    if lost := await blocking(lost_unseen, run, key, commit):
-        said = f"tests no longer run or pass, after a change outside their gate's `paths`: {listed(lost)}."
-        text = f"{said}\nCommit a mend to {run.branch.name} and answer. Or just answer, if they may go."
-        hold_run(run, keys.under(key, "lost"), ItemKind.STUCK, text, failure=said)
+async def _block_if_tests_are_lost(run: Run, key: str, commit: str) -> None:
+    if lost := await blocking(tests_lost_outside_paths, run, key, commit):
+        problem = f"tests no longer run or pass, after a change outside their gate's `paths`: {listed(lost)}."
+        advice = f"Commit a fix to {run.branch.name} and answer. To accept losing these tests, just answer."
+        block_run(run, keys.under(key, "lost"), ItemKind.STUCK, f"{problem}\n{advice}", failure=problem)
 
 
 def _rewritten_tasks(run: Run, head: str) -> list[str]:
-    """Their work may have changed since it was proven."""
+    """The landed tasks whose commits the head lacks. Their work may have changed since it was proven."""
     repo = run.repo
     present = set(repo.git.text("rev-list", head, f"^{run.state.started.base}").split())
     return [
@@ -58,11 +59,12 @@ def _rewritten_tasks(run: Run, head: str) -> list[str]:
 
 
 def _is_before_update(run: Run, commit: str) -> bool:
-    """Then it no longer matters whether it is green."""
+    """Whether an update has replaced this commit, so that its gates no longer matter."""
     return bool(run.state.updates) and not run.repo.contains(commit, run.state.base)
 
 
 async def _what_is_red(run: Run, key: str, commit: str) -> str | None:
+    """A description of the first thing that fails on the commit, or None."""
     runner, warnings = RecordingRunner(run, None, key, run.state.base, fresh=True), list[str]()
     outcome, red, _ = await judge(runner, run.settings, commit, run.settings.gates, warnings)
     for warning in warnings:

@@ -1,4 +1,4 @@
-"""The proof of a candidate."""
+"""Proves a candidate, or reuses its last proof."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ from crewline.proof.subject import Subject
 
 
 def is_proven(at: Cursor, work: Work, candidate: Candidate) -> bool:
-    """Whether the last proof serves again: it is of the same tree and gates, and was not red."""
+    """Whether the last proof can be reused: it has the same tree and gates, and only waivable objections."""
     if not work.proven or work.proven.gates_version != at.run.frozen.gates_version:
         return False
     last = work.proven.proof
@@ -28,7 +28,8 @@ async def proof_of(at: Cursor, work: Work, candidate: Candidate, made: Proof | N
         proof = work.proven.proof
     else:
         gates = keys.under(key, "gates")
-        at.follow_crew(gates if at.run.ledger.has(gates) else key)  # a proof keeps the gates that it has run
+        # A proof that has run its gates keeps the crew that it began with.
+        at.follow_crew(gates if at.run.ledger.has(gates) else key)
         proof = await at.run.ledger.checkpoint(
             key, Proof, lambda: made or make_proof(at, work, candidate, key), at.task_id
         )
@@ -39,7 +40,7 @@ async def proof_of(at: Cursor, work: Work, candidate: Candidate, made: Proof | N
 async def make_proof(
     at: Cursor, work: Work, candidate: Candidate, key: str, entry: Entry | None = None
 ) -> Proof:
-    """With an `entry`, the candidate still waits in the queue, on top of the entries ahead."""
+    """Prove the candidate. With an `entry`, it is still in the queue, on top of the entries ahead."""
     run = at.run
     ahead = run.queue.ahead(entry) if entry else []
     base_gates_known = ahead[-1].gates_known if ahead else None
@@ -72,7 +73,8 @@ async def make_proof(
     is_on_base = candidate.base == run.state.started.base
     may_be_the_base = any(each.gate or each.hold is Hold.TESTS for each in proof.objections)
     if may_be_the_base and is_on_base and is_base_remembered(run):
-        # The machine may have changed since. The gates that this proof has run are not run again.
+        # The base was green in an earlier run, but the machine may have changed since. Run its gates now and
+        # prove again. The candidate's own gate runs are checkpoints, and are not repeated.
         await outcome_at_base(run)
         proof = await prove(await runner.narrowed(subject()))
     runner.keep_proof(candidate.commit, proof)

@@ -1,4 +1,4 @@
-"""Runs the gates of one proof as checkpoints, and keeps the baselines that proofs measure against."""
+"""Runs the gates of one proof as checkpoints, and keeps the baselines that proofs compare against."""
 
 import asyncio
 from dataclasses import dataclass, field, replace
@@ -27,10 +27,11 @@ _PURPOSES = {
     "alone": "only the tests of this change",
     "mutant": "on a wrong change, where an assertion should fail",
 }
+"""What the progress log says about each of a proof's extra gate runs, by the run's name."""
 
 
 def _remembered(baseline: str) -> str:
-    """A key of its own, so that a real run of the gates can still take its place."""
+    """The key for an outcome that was remembered from an earlier run. A real outcome can still replace it."""
     return keys.under(baseline, "remembered")
 
 
@@ -40,7 +41,7 @@ def _of_gate(baseline: str, gate: str) -> str:
 
 @dataclass
 class RecordingRunner:
-    """A proof's `Runner`. A tree's own gate run is the baseline of the next tree, so none is made twice."""
+    """The engine's `Runner` for a proof. A tree's gate run is reused as the baseline of the next tree."""
 
     run: Run
     task: str | None
@@ -48,9 +49,9 @@ class RecordingRunner:
     base: str
     fresh: bool = False
     base_gates_known: asyncio.Event | None = None
-    """Where the base is still in the queue: set once its own proof has run the gates."""
+    """Given if the base is still in the merge queue. It is set once the base's own gates have run."""
     only: list[Gate] | None = None
-    """The gates that the change has to pass, if not all."""
+    """The gates that the change has to pass. None means all of them."""
     _inventories: dict[str, Inventory] = field(default_factory=dict)
 
     async def narrowed(self, subject: Subject) -> Subject:
@@ -81,8 +82,10 @@ class RecordingRunner:
         )
 
     async def baseline(self, *, hidden: bool = False) -> GateOutcome:
-        run, tests, key = self.run, self.run.settings.test_gates, self._baseline_key(self.base, hidden)
-        if not (tests := [gate for gate in tests if self.only is None or gate in self.only]):
+        """The test gates' outcome on the base. They are run only if no outcome is recorded."""
+        run, key = self.run, self._baseline_key(self.base, hidden)
+        tests = [gate for gate in run.settings.test_gates if self.only is None or gate in self.only]
+        if not tests:
             return GateOutcome(runs=[])
         if self.base_gates_known:
             await self.base_gates_known.wait()
@@ -95,7 +98,7 @@ class RecordingRunner:
 
     @property
     def _keeps_gates_apart(self) -> bool:
-        """With `paths`, a tree's proof may have run only some test gates, so each has its own baseline."""
+        """Whether each test gate has its own baseline. With `paths`, a proof may run only some of them."""
         return any(gate.paths for gate in self.run.settings.test_gates)
 
     async def _baseline_by_gate(self, tests: list[Gate], hidden: bool) -> GateOutcome:
@@ -117,7 +120,7 @@ class RecordingRunner:
         return await run_gates(self.run, key, None, self.base, gates, purpose=purpose, hidden=hidden)
 
     def recorded(self, commit: str, gate: Gate, hidden: bool = False) -> GateRun | None:
-        """Only where gates are kept apart."""
+        """One gate's baseline on this commit. There is none unless `_keeps_gates_apart`."""
         known = self._known(_of_gate(self._baseline_key(commit, hidden), gate.name))
         return known.of(gate.name) if known else None
 
@@ -126,23 +129,24 @@ class RecordingRunner:
         return ledger.result(key, GateOutcome) or ledger.result(_remembered(key), GateOutcome)
 
     def keep_baseline(self, commit: str, outcome: GateOutcome | None, *, hidden: bool = False) -> None:
+        """Record the test gates' runs in this outcome as the commit's baseline."""
         tests = {gate.name for gate in self.run.settings.test_gates}
-        if outcome and tests:
-            whole, runs = (
-                self._baseline_key(commit, hidden),
-                [ran for ran in outcome.runs if ran.name in tests],
-            )
-            parts = (
-                {_of_gate(whole, ran.name): [ran] for ran in runs}
-                if self._keeps_gates_apart
-                else {whole: runs}
-            )
-            for name, part in parts.items():
-                key = _remembered(name) if outcome.remembered else name
-                self.run.ledger.record(StepFinished.of(key, GateOutcome(runs=part)))
+        if not (outcome and tests):
+            return
+        baseline = self._baseline_key(commit, hidden)
+        runs = [ran for ran in outcome.runs if ran.name in tests]
+        parts = {baseline: runs}
+        if self._keeps_gates_apart:
+            parts = {_of_gate(baseline, ran.name): [ran] for ran in runs}
+        for name, part in parts.items():
+            key = _remembered(name) if outcome.remembered else name
+            self.run.ledger.record(StepFinished.of(key, GateOutcome(runs=part)))
 
     def keep_proof(self, commit: str, proof: Proof) -> None:
-        """Record its warnings; and its gate runs as baselines, if the commit may yet land."""
+        """Record the proof's warnings.
+
+        If the commit may still land, also record its gate runs as baselines.
+        """
         if all(each.hold for each in proof.objections):
             self.keep_baseline(commit, proof.outcome)
             self.keep_baseline(commit, proof.hidden_outcome, hidden=True)
@@ -150,7 +154,7 @@ class RecordingRunner:
             self.run.ledger.warn(warning)
 
     def _baseline_key(self, commit: str, hidden: bool) -> str:
-        """By tree, since signing gives a landed commit another id."""
+        """Baselines are keyed by tree, since signing gives a landed commit another id."""
         return keys.baseline(self.run.repo.objects.tree_of(commit), hidden, self.run.frozen.gates_version)
 
     def text(self, blob: str) -> str:

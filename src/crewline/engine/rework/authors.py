@@ -13,16 +13,19 @@ from crewline.workspace.submodule_edits import kept_edits
 
 
 async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
+    """Call the role until it reports that it is done, and return that result."""
     role, idle_calls, said_before = brief.role.name, 0, len(at.guidance)
     model = RESULTS.get(brief.contract)  # None for a contract of the user's own, which has no statuses
-    unheard: dict[str, str] = {}  # changes to submodules, before and after their author is told
-    heard, told_at = dict[str, str](), work.commit
+    # Edits to submodules, which can't land: those not yet sent back to the author, and those that were.
+    new_edits: dict[str, str] = {}
+    refused_edits: dict[str, str] = {}
+    commit_at_refusal = work.commit
     while True:
         if at.attempt.lacks_hand_commits and not at.in_arm:
             await _catch_up(at, work)
         before = work.commit
         outcome = await call_role(at, work, brief)
-        unheard |= kept_edits(at.run.repo, before, outcome.commit)
+        new_edits |= kept_edits(at.run.repo, before, outcome.commit)
         reply = model.model_validate(outcome.result) if model else None
         summary = reply.summary if isinstance(reply, WorkResult) else ""
         work.summary = summary or work.summary
@@ -32,19 +35,23 @@ async def finished_result(at: Cursor, work: Work, brief: Brief) -> Result:
             case Interview(status="ask"):
                 _ask_question(at, work, reply.question or "", reply.recommendation)
             case WorkResult(status="blocked") | Draft(status="blocked" | "ask"):
-                _ask_question(at, work, reply.question or summary or "It gave no reason.")
+                _ask_question(
+                    at, work, reply.question or summary or f"{role} is blocked, and gave no reason."
+                )
             case WorkResult(status="progress") | Draft(status="progress"):
-                work.conversations.pop(role, None)  # it is running out of room
+                work.conversations.pop(role, None)  # its context window is filling up
                 idle_calls = idle_calls + 1 if outcome.commit == outcome.read else 0
                 if idle_calls >= MOST_WITHOUT_PROGRESS:
-                    text = f"{role} reported progress twice, and changed nothing.\n{summary}"
+                    text = f"{role} reported progress twice in a row, but changed nothing.\n{summary}"
                     ask_for_rounds(at, work, text)
                     idle_calls = 0
-            case _ if unheard:
-                send_back_edits(at, work, unheard)
-                heard, unheard, told_at = heard | unheard, {}, work.commit
+            case _ if new_edits:
+                send_back_edits(at, work, new_edits)
+                refused_edits |= new_edits
+                new_edits, commit_at_refusal = {}, work.commit
             case _:
-                if heard and not may_go_without(at, work, heard, work.commit != told_at):
+                has_reworked = work.commit != commit_at_refusal
+                if refused_edits and not may_go_without(at, work, refused_edits, has_reworked):
                     continue
                 result = Result.of(reply, outcome.result or {}, at.guidance[said_before:])
                 at.history.drafts[at.first_pass, role] = result

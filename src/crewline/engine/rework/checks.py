@@ -1,4 +1,4 @@
-"""The checks of an `until`."""
+"""Runs the checks of a step's `until`."""
 
 from crewline.engine.asking import Answered, Approved, Rejected, ask_approval
 from crewline.engine.calls.following import follow_updates
@@ -17,7 +17,7 @@ from crewline.proof.scope import covering
 
 
 async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: Result) -> list[Objection]:
-    """A person's edit, and what `covers` adds, go into `result`."""
+    """Run one check, and return its objections. A person's edit, or what `covers` adds, changes `result`."""
     match check:
         case "proof":
             return await check_proof(at, work)
@@ -35,8 +35,8 @@ async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: 
             since = check.since and at.render(check.since)
             return await check_reviews(at, work, [check.agent], asked, result, since)
         case GateCheck():
-            gates = [g for g in at.run.settings.gates if check.takes(g.name)]
-            if at.task and any(g.paths for g in gates):
+            gates = [gate for gate in at.run.settings.gates if check.takes(gate.name)]
+            if at.task and any(gate.paths for gate in gates):
                 gates = covering(gates, await changed_files(at, work))
             return await _check_gates(at, work, gates)
         case RunCheck():
@@ -46,7 +46,9 @@ async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: 
         case ApproveCheck():
             changed = await changed_files(at, work)
             text = at.render(check.approve, result=result.fields, changed=changed)
-            return check_approval(at, work, text, result, check.expires_s) if text.strip() or changed else []
+            if not (text.strip() or changed):  # there is nothing to approve
+                return []
+            return check_approval(at, work, text, result, check.expires_s)
 
 
 async def changed_files(at: Cursor, work: Work) -> list[str]:
@@ -67,6 +69,8 @@ def check_approval(
 
 
 async def _check_gates(at: Cursor, work: Work, gates: list[Gate], stdin: str = "") -> list[Objection]:
+    """Run the gates. If any is red, try its `fix` command and run them again."""
+
     async def red() -> list[Objection]:
         key = at.begin_check("gates")
         await follow_updates(at, work, key)
@@ -78,7 +82,7 @@ async def _check_gates(at: Cursor, work: Work, gates: list[Gate], stdin: str = "
 
 
 async def _check_red(at: Cursor, work: Work) -> list[Objection]:
-    """Tests that come first must fail. They are then pinned, so that the code is made to fit them."""
+    """Check that the tests that were written first fail. They are then pinned, so the code must fit them."""
     key = at.begin_check("red")
     gates, written = at.run.settings.test_gates, await changed_files(at, work)
     gates = covering(gates, written) or gates
@@ -93,8 +97,6 @@ async def _check_red(at: Cursor, work: Work) -> list[Objection]:
 
 
 def _check_size(at: Cursor, work: Work, most: int) -> list[Objection]:
-    added = sum(
-        line.is_added for line in at.run.repo.edited_lines(work.base, work.commit, [*work.files.saved])
-    )
-    text = f"it adds {added} lines, and the most is {most}. Keep only what will still matter in a year."
+    added = sum(line.is_added for line in work.edited_lines(at.run))
+    text = f"it adds {added} lines, and the limit is {most}. Keep only what will still matter in a year."
     return [Objection(source="the size check", text=text)] if added > most else []

@@ -1,4 +1,4 @@
-"""What the proof doubts without holding it. The author hears once, and what stays becomes a warning."""
+"""Handles the proof's doubts, which never block work. A doubt goes back once, then becomes a warning."""
 
 from itertools import groupby
 from operator import attrgetter
@@ -13,23 +13,23 @@ from crewline.proof import strength
 _PINNED = "The tests that were written first must stay as they are, so put new ones in a new file."
 
 
-def with_unheard_doubts(at: Cursor, work: Work, proof: Proof) -> list[Objection]:
-    """All that the author has yet to hear, if a doubt is among that. Else nothing."""
-    heard = work.waivers.warned_checks
-    settled = heard | {each.source for each in proof.objections}
+def with_new_doubts(at: Cursor, work: Work, proof: Proof) -> list[Objection]:
+    """The objections and doubts that are new to the author. Empty unless there is a new doubt."""
+    warned = work.waivers.warned_checks
+    settled = warned | {each.source for each in proof.objections}
     doubts = [each for each in proof.doubts if each.source not in settled]
-    # A person's own work gets no agent for a doubt, and no doubt may leave a task waiting.
+    # No agent is called for a doubt about a person's own work, and a doubt must not get a task stuck.
     if not (doubts and at.author) or at.attempt.is_given or not has_round_to_spare(at, work):
         return []
-    found = [each for each in proof.objections if not (each.hold and each.source in heard)]
-    heard |= {each.source for each in [*found, *doubts] if each.hold or each in doubts}
+    found = [each for each in proof.objections if not (each.hold and each.source in warned)]
+    warned |= {each.source for each in [*found, *doubts] if each.hold or each in doubts}
     work.waivers.in_use = None
-    # One objection for each source, since each would use one of its rounds.
+    # Make one objection for each source, since every objection uses up one of its source's rounds.
     for source, group in groupby(doubts, attrgetter("source")):
         advice = [_PINNED] if work.files.pinned and source == strength.SOURCE else []
         text = "\n\n".join([*(each.text for each in group), *advice])
         found.append(Objection(source=source, text=text, cause=Cause.DOUBT))
-    # These send nothing back, but can be mended in the same round.
+    # These gaps would not send work back by themselves, but can be fixed in the same round.
     if gaps := [*about_each(criteria_of(at, work), only_problems=True), *proof.untested]:
         text = "\n".join([found[-1].text, "", "The proof also noted:", *gaps])
         found[-1] = found[-1].model_copy(update={"text": text})

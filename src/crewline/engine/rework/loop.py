@@ -1,4 +1,4 @@
-"""The one loop of the language: a role works until its checks pass."""
+"""The workflow language's only loop: a role works until its checks pass."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from crewline.engine.rework.checks import changed_files, run_check
 from crewline.engine.rework.planning import check_covers, check_plan
 from crewline.engine.rework.rounds import note_objection, send_back
 from crewline.engine.rework.saving import save_result
-from crewline.engine.signals import Unheard
+from crewline.engine.signals import MissedNote
 from crewline.model.checks import AgentCheck, Check, CheckBase, CoversCheck, GateCheck
 from crewline.model.contracts import Contract
 from crewline.model.mentions import files_named
@@ -27,10 +27,10 @@ async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
             if brief is own:
                 result = latest
                 await save_result(at, work, assignment.save, result)
-            else:  # a mender's summary of one file is not that of the change
+            else:  # A mender's summary of one file does not describe the whole change
                 work.summary = result.summary or work.summary
         stood_still = is_rework and _content(work, own, result) == before
-        work.rounds.without_progress = work.rounds.without_progress + 1 if stood_still else 0
+        work.rounds.note_progress(stood_still)
         if stood_still:  # a clean context may find another way
             work.conversations.clear()
         unfinished.result = result
@@ -39,7 +39,8 @@ async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
             break
         send_back(at, work, objections)
         briefs = await _menders(at, work, check, own)
-    for check, _ in assignment.checks:  # the next step's document is another matter for the same reviewer
+    # The same reviewer gets a full set of rounds for the next step's document.
+    for check, _ in assignment.checks:
         if isinstance(check, AgentCheck):
             work.rounds.sent_back.pop(check.agent, None)
     at.history.objections, work.findings, work.reviewed = [], {}, {}
@@ -49,7 +50,7 @@ async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
 
 
 def _result_at_hand(at: Cursor, work: Work, assignment: Assignment) -> Result | None:
-    """What to check before the author is called, if anything."""
+    """A result that can be checked without calling the author first, if there is one."""
     unfinished = at.attempt.unfinished
     is_resumed, unfinished.is_resumed = unfinished.is_resumed, False
     if at.attempt.is_given and assignment.brief.contract == Contract.WORK and not at.history.objections:
@@ -60,7 +61,7 @@ def _result_at_hand(at: Cursor, work: Work, assignment: Assignment) -> Result | 
 
 
 def _content(work: Work, brief: Brief, result: Result) -> tuple[str, object]:
-    """What a round must change to count as progress. A developer's new summary is none."""
+    """What a round must change to count as progress. A developer's new summary does not count."""
     if brief.contract == Contract.WORK:
         return work.commit, None
     return work.commit, dict(result.fields) if result.text is None else result.text
@@ -69,7 +70,7 @@ def _content(work: Work, brief: Brief, result: Result) -> tuple[str, object]:
 async def _first_objections(
     at: Cursor, work: Work, assignment: Assignment, result: Result
 ) -> tuple[Check | None, list[Objection]]:
-    """The first check that says no, and why."""
+    """Run the checks in order. Returns the first that fails, and its objections."""
     is_plan = assignment.brief.contract == Contract.PLAN and result.fields
     if is_plan and (objections := check_plan(result, at.run.progress.landed)):
         return None, objections
@@ -79,7 +80,7 @@ async def _first_objections(
         try:
             if objections := await run_check(check_at, work, check, assignment.brief, result):
                 return check, objections
-        except Unheard:
+        except MissedNote:
             return None, [note_objection(work)]
         if result.text != text:
             await take_edit(at, work, assignment, result)
@@ -87,7 +88,10 @@ async def _first_objections(
 
 
 async def take_edit(at: Cursor, work: Work, assignment: Assignment, result: Result) -> None:
-    """Save a result that a person has edited. They may drop a criterion, so that only gets a warning."""
+    """Save a result that a person has edited.
+
+    A criterion that the edit leaves uncovered is only a warning.
+    """
     await save_result(at, work, assignment.save, result)
     for check, _ in assignment.checks:
         for gap in check_covers(at, check.covers, result) if isinstance(check, CoversCheck) else []:
@@ -95,7 +99,7 @@ async def take_edit(at: Cursor, work: Work, assignment: Assignment, result: Resu
 
 
 async def _menders(at: Cursor, work: Work, check: Check | None, own: Brief) -> list[Brief]:
-    """The calls that are to deal with this check's objections."""
+    """The briefs of the calls that should fix this check's objections."""
     mender = check.mend if isinstance(check, CheckBase) else None
     brief = Brief.for_author(at.run.crew.roles[mender]) if mender and mender != own.role.name else own
     if not (isinstance(check, GateCheck) and check.per_file):

@@ -1,4 +1,4 @@
-"""Code's checks of a spec and a plan, so that a faulty one never reaches a person."""
+"""Checks a spec or a plan by code, so that an invalid one never reaches a person."""
 
 from crewline.engine.context import Cursor, Result
 from crewline.model.plans import plan_fault
@@ -21,7 +21,10 @@ def check_plan(plan: Result, landed: list[str]) -> list[Objection]:
 
 
 def check_covers(at: Cursor, template: str, plan: Result) -> list[Objection]:
-    """It also gives each task the words of its criteria, for its developer and for the report."""
+    """Check that the plan covers each of the spec's criteria.
+
+    It also copies the text of each task's criteria into the task, for its developer and for the report.
+    """
     spec, amendment = evaluate(template, at.values()), at.run.progress.amendment
     criteria = texts(spec) if isinstance(spec, list) else outline(str(spec)).criteria
     numbered, tasks = dict(enumerate(criteria, start=1)), plan.tasks or []
@@ -34,5 +37,5 @@ def check_covers(at: Cursor, template: str, plan: Result) -> list[Objection]:
         if number not in claimed and not (amendment and text in amendment.met)
     ]
     unknown = sorted(claimed - numbered.keys()) if criteria else []
-    faults += [f"`covers` names {number}, and the spec has {len(criteria)} criteria" for number in unknown]
+    faults += [f"`covers` names {number}, but the spec has {len(criteria)} criteria" for number in unknown]
     return [Objection(source=_SOURCE, text="\n".join(faults))] if faults else []

@@ -1,11 +1,11 @@
-"""The `proof` check, which the merge queue makes too: merge, prove, try the fix commands, seek a waiver."""
+"""The `proof` check, also used by the merge queue: merge, prove, try the fix commands, seek a waiver."""
 
 from crewline.engine.context import Cursor, Work
 from crewline.engine.proving.candidates import merge_with_head
 from crewline.engine.proving.gates import run_gates
 from crewline.engine.proving.proofs import proof_of
-from crewline.engine.rework.doubts import with_unheard_doubts
-from crewline.engine.rework.futile import failures_of_the_base
+from crewline.engine.rework.base_failures import failures_of_the_base
+from crewline.engine.rework.doubts import with_new_doubts
 from crewline.engine.rework.waivers import unwaived
 from crewline.model.proof import Candidate, Cause, Objection, Proof
 from crewline.model.settings import Gate
@@ -21,25 +21,26 @@ async def check_proof(at: Cursor, work: Work, may_fix: bool = True) -> list[Obje
 async def check_candidate(
     at: Cursor, work: Work, candidate: Candidate, made: Proof | None = None, may_fix: bool = True
 ) -> list[Objection]:
-    """The candidate becomes the work. With no objection, `work.proven` holds what may land."""
+    """Make the candidate the work, and prove it. With no objection, `work.proven` is what may land."""
     work.move(at, candidate.work, base=candidate.base)
     if candidate.conflicts:
         text = (
             f"the work conflicts with what landed meanwhile, in {some(candidate.conflicts, 50)}.\n"
             "The branch is merged in. Between conflict markers, the first side is the branch's."
         )
-        # Each new head is a new source, since its conflict is no failure to mend the last one.
+        # Each head is a separate source with its own rounds, since a new conflict is not a failure to resolve
+        # the previous one.
         return [Objection(source=f"the merge with {candidate.base[:8]}", text=text, cause=Cause.CONFLICT)]
     proof = await proof_of(at, work, candidate, made)
     if may_fix and await run_fix_commands(at, work, proof.objections):
         return await check_proof(at, work, may_fix=False)
     if as_at_base := await failures_of_the_base(at, work, proof):
         return as_at_base
-    return with_unheard_doubts(at, work, proof) or await unwaived(at, work, proof.objections)
+    return with_new_doubts(at, work, proof) or await unwaived(at, work, proof.objections)
 
 
 async def run_fix_commands(at: Cursor, work: Work, objections: list[Objection]) -> bool:
-    """Run the red gates' `fix` commands, which cost nothing. Gives whether they changed the work."""
+    """Run the red gates' `fix` commands, which cost nothing. Returns whether they changed the work."""
     red = {each.gate for each in objections}
     fixers = [
         Gate(name=f"{gate.name} fix", run=gate.fix, tests=False, serial=gate.serial, dir=gate.dir)
@@ -50,5 +51,6 @@ async def run_fix_commands(at: Cursor, work: Work, objections: list[Objection]) 
         return False
     before = work.commit
     outcome = await run_gates(at.run, at.key("fix"), at.task_id, before, fixers, keep=True)
-    work.move(at, outcome.commit or before)  # many exit 1 when they fix something, so only the gate can judge
+    # The exit code is ignored, since many fixers exit with 1 after fixing something.
+    work.move(at, outcome.commit or before)
     return work.commit != before

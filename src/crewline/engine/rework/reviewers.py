@@ -1,4 +1,7 @@
-"""Who reviews a change. With `review: auto`, that depends on its size and its task's tier."""
+"""Chooses a change's reviewers.
+
+With `review: auto`, that depends on the change's size and the task's tier.
+"""
 
 from crewline.engine.context import Cursor, Work
 from crewline.model.casting import reviewers_for
@@ -6,7 +9,7 @@ from crewline.model.settings import TWO_REVIEWERS
 from crewline.process.threads import blocking
 
 SMALL_CHANGE = 200
-"""The most lines, added and removed, for one reviewer."""
+"""The most lines, added plus removed, that one reviewer handles alone."""
 
 
 async def reviewers_of(at: Cursor, work: Work) -> list[str]:
@@ -15,9 +18,9 @@ async def reviewers_of(at: Cursor, work: Work) -> list[str]:
         return settings.review
     had_two = any(name in work.reviewed and name not in settings.review for name in TWO_REVIEWERS)
     is_large = had_two or await blocking(_lines, at, work) > SMALL_CHANGE
-    # The tier that the task was given, since a failed round raises that of the work.
+    # Use the task's tier and not the work's, which rises after a failed round.
     return reviewers_for(settings, at.task.tier if at.task else None, is_large)
 
 
 def _lines(at: Cursor, work: Work) -> int:
-    return sum(1 for _ in at.run.repo.edited_lines(work.base, work.commit, [*work.files.saved]))
+    return sum(1 for _ in work.edited_lines(at.run))

@@ -1,4 +1,4 @@
-"""Changes to submodules can't land, so their author is told, and they are never dropped in silence."""
+"""Handles changes to submodules, which can't land. The author is told, so none is dropped silently."""
 
 from crewline.engine.asking import Answered, Approved, Rejected, ask
 from crewline.engine.context import Cursor, Work
@@ -9,10 +9,10 @@ from crewline.workspace.submodule_edits import PATCH
 
 
 def send_back_edits(at: Cursor, work: Work, edits: dict[str, str]) -> None:
-    """`edits` are from `kept_edits`. Returns if the author may try again."""
+    """Send back the `edits` that `kept_edits` found. Returns if the author may try again."""
     patch = b"".join(at.run.repo.read(commit, PATCH) or b"" for commit in edits).decode(errors="replace")
     text = (
-        f"{_account(at, edits)}\nThe submodules are back as they were. Do the work outside them. "
+        f"{_describe_edits(at, edits)}\nThe submodules are back as they were. Do the work outside them. "
         "If that can't be done, say that you are blocked, and why."
     )
     logs = {PATCH: at.run.state.journal.put(patch)} if patch else {}
@@ -20,22 +20,28 @@ def send_back_edits(at: Cursor, work: Work, edits: dict[str, str]) -> None:
 
 
 def may_go_without(at: Cursor, work: Work, edits: dict[str, str], has_reworked: bool) -> bool:
-    """For an author that was told and has finished. If it put nothing in their place, a person decides."""
-    account = _account(at, edits)
+    """Whether the work may continue without the submodule edits that were sent back.
+
+    If the author changed nothing else in their place, a person decides.
+    """
+    problem = _describe_edits(at, edits)
     if not has_reworked:
-        text = f"{account}\nIts author was told, and changed nothing else. Waive this to go on without them."
+        text = (
+            f"{problem}\nThe agent was told so, and changed nothing else. "
+            "Waive this to continue without those changes."
+        )
         match ask(at, work, ItemKind.WAIVER, text):
             case Answered(said) | Rejected(said):
                 at.guidance.append(said)
-                send_back(at, work, [Objection.of_person(f"a person did not waive this: {account}")])
+                send_back(at, work, [Objection.of_person(f"a person did not waive this: {problem}")])
                 return False
             case Approved():
                 pass
-    at.run.ledger.warn(f"{at.task_id or at.step} goes on, but {account}")
+    at.run.ledger.warn(f"{at.task_id or at.step} continues, but {problem}")
     return True
 
 
-def _account(at: Cursor, edits: dict[str, str]) -> str:
+def _describe_edits(at: Cursor, edits: dict[str, str]) -> str:
     lines = dict.fromkeys(line for text in edits.values() for line in text.splitlines())
     kept = [f"git show {commit[:12]}:{PATCH}" for commit in edits if at.run.repo.read(commit, PATCH)]
     head = f"changes to a submodule can't land, since it is another repository ({'; '.join(lines)})."

@@ -1,1 +1,1 @@
-"""A file per kind of step, and what several kinds share."""
+"""A file for each kind of step, and the code that several kinds share."""

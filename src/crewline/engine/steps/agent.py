@@ -22,7 +22,7 @@ from crewline.model.workflow import AgentStep
 async def agent_step(at: Cursor, work: Work, step: AgentStep) -> JsonValue:
     roles = at.run.crew.roles
     role, step_policy = roles[step.agent], step.on_failure or (Policy.FALLBACK if step.fallback else None)
-    if at.attempt.is_given:  # leaving the step out would land a person's work unchecked
+    if at.attempt.is_given:  # skipping the step would land a person's work unchecked
         step_policy = Policy.ASK
     policy, fallback = step_policy or role.policy, None
 
@@ -36,13 +36,13 @@ async def agent_step(at: Cursor, work: Work, step: AgentStep) -> JsonValue:
         fallback = partial(done_by, stand_in, last_resort, last_resort)
     question = at.render(step.prompt) if policy is Policy.LAST_GOOD else ""
     on_failure = OnFailure(policy, step.max_age_s or role.max_age_s, fallback, question, has_author=True)
-    # A role's policy is about its calls. Only the step's own also covers checks that keep saying no.
+    # A role's policy covers only its failed calls. The step's policy also covers checks that keep failing.
     attempt = partial(done_by, step.agent, policy, step_policy or Policy.ASK)
     return await with_policy(at, work, on_failure, attempt)
 
 
 async def edit_result(at: Cursor, work: Work, step: AgentStep, result: Result, text: str) -> Result:
-    """Take a person's own version of a finished step's result."""
+    """Replace a finished step's result with a person's edited version."""
     result.edit(text, at.run.progress.landed)
     work, assignment = work if at.task else Work.on(await at.head()), Assignment.of(at, step)
     await take_edit(at, work, assignment, result)
@@ -56,14 +56,15 @@ async def _do(at: Cursor, work: Work, step: AgentStep) -> Result:
         return await _with_amendments(at, work, step, await _land(at, work, assignment, result))
     brief = assignment.brief
     writes_code = brief.contract in at.run.crew.contracts and brief.role.may_write(brief.contract)
-    if brief.contract == Contract.WORK or writes_code:  # other roles' checks are of a document, not the tree
+    # The checks of other roles are about a document and not the tree, so a mend does not repeat them.
+    if brief.contract == Contract.WORK or writes_code:
         work.passed.assignments.append(assignment)
-        work.passed.commands.clear()  # they were of an earlier state, such as tests that had to fail
+        work.passed.commands.clear()  # they checked an earlier state, such as tests that had to fail
     return result
 
 
 async def _land(at: Cursor, work: Work, assignment: Assignment, result: Result) -> Result:
-    """Outside a task, each step's change lands by itself. Gives a new result if it had to be mended."""
+    """Land the change of a step outside any task. Returns a new result if the work had to be mended."""
     landing = replace(at, author=assignment.brief.role.name)
     while await changed_files(at, work) and (objections := await submit(landing, work, BranchLander())):
         send_back(at, work, objections)
@@ -73,7 +74,7 @@ async def _land(at: Cursor, work: Work, assignment: Assignment, result: Result) 
 
 
 async def _with_amendments(at: Cursor, work: Work, step: AgentStep, result: Result) -> Result:
-    """Record a document, and take a person's later changes to it. The steps after one run afresh."""
+    """Record a document, and apply a person's amendments. The steps after an amendment run again."""
     run = at.run
     while result.text is not None:
         key, is_spec = at.key("draft"), bool(result.criteria) and not at.in_arm

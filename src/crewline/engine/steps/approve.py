@@ -1,4 +1,4 @@
-"""`approve`: a person says whether to go on."""
+"""`approve`: a person decides whether the run continues."""
 
 from pydantic import JsonValue
 
@@ -14,7 +14,7 @@ async def approve_step(at: Cursor, work: Work, step: ApproveStep) -> JsonValue:
     fields = at.frame.results[author.id] if isinstance(author, AgentStep) else None
     result = Result(dict(fields)) if isinstance(fields, dict) else Result()
     shown = result.shown().model_copy(update={"expires_s": step.expires_s, "no_author": not at.has_author})
-    # An edit would come too late for a step that has already worked from the result.
+    # Offer no edit if a step has already used the result.
     users = [each.id for each in at.earlier_steps if author and _works_from(each, author)]
     if users:
         shown = shown.model_copy(update={"editable": None, "is_plan": False})
@@ -23,7 +23,7 @@ async def approve_step(at: Cursor, work: Work, step: ApproveStep) -> JsonValue:
             if edit is not None and isinstance(author, AgentStep):
                 # Later steps read the author's result, so that is where the edit has to go.
                 at.frame.results[author.id] = (await edit_result(at, work, author, result, edit)).fields
-                for user in users:  # an earlier release offered it all the same
+                for user in users:  # early releases offered the edit even so
                     at.run.ledger.warn(f"the step {user} had already used {author.id} before it was edited.")
             return {"text": at.render(step.approve)}
         case Rejected(reason) | Answered(reason):

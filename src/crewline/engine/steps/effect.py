@@ -20,7 +20,7 @@ from crewline.model.text import fenced, last_lines, typed
 from crewline.model.workflow import EffectStep
 
 _TRANSIENT = 75
-"""EX_TEMPFAIL, by which a command says that it is worth another try."""
+"""EX_TEMPFAIL, the exit code by which a command asks to be tried again."""
 
 
 async def effect_step(at: Cursor, work: Work, step: EffectStep) -> JsonValue:
@@ -36,14 +36,17 @@ async def effect_step(at: Cursor, work: Work, step: EffectStep) -> JsonValue:
         undo=step.undo and at.fill(step.undo),
         timeout_s=step.timeout_s or run.settings.limits.gate_timeout_s,
     )
-    is_final = not (step.undo or step.reversible)
-    if withholding := autonomy & {Autonomy.SHADOW, *([Autonomy.REVERSIBLE] if is_final else [])}:
+    is_irreversible = not (step.undo or step.reversible)
+    forbidding = {Autonomy.SHADOW, Autonomy.REVERSIBLE} if is_irreversible else {Autonomy.SHADOW}
+    if blocking := autonomy & forbidding:
         record_effect(run, key, effect, EffectState.RECORDED)
-        run.ledger.warn(f"the effect {step.id} was only recorded, since autonomy is {min(withholding)}.")
+        run.ledger.warn(
+            f"the effect {step.id} was only recorded, not run, since autonomy is {min(blocking)}."
+        )
         return {"output": "", "key": effect.key, "happened": False}
     asking = autonomy & {Autonomy.MANUAL, Autonomy.DRAFT}
-    if is_final or asking:
-        why = "It can't be undone." if is_final else f"Autonomy is {min(asking)}."
+    if is_irreversible or asking:
+        why = "It can't be undone." if is_irreversible else f"The workflow has `autonomy: {min(asking)}`."
         ask_to_start(at, work, ItemKind.EFFECT, f"Carry out {step.id}? {why}\n{_shown(effect)}")
 
     async def attempt() -> JsonValue:
@@ -56,7 +59,7 @@ async def effect_step(at: Cursor, work: Work, step: EffectStep) -> JsonValue:
 
 
 async def _perform(at: Cursor, work: Work, key: str, effect: Effect, retries: int) -> str | None:
-    """The command's output; or None if the effect turns out to have happened already."""
+    """Run the effect, with retries. Returns its output, or None if it had already happened."""
     run, failures = at.run, 0
     has_given_up = at.history.failures[key, "effect"] > 0
     while True:
@@ -64,7 +67,7 @@ async def _perform(at: Cursor, work: Work, key: str, effect: Effect, retries: in
         is_new = not run.ledger.has(try_key)
         if try_key not in run.state.jobs:
             at.check_steering()
-            run.check_may_go_on()
+            run.check_may_continue()
         # A person asked for this try, and may have finished the job by hand.
         if has_given_up and await has_happened(run, keys.under(try_key, "before"), effect):
             return None
@@ -81,7 +84,7 @@ async def _perform(at: Cursor, work: Work, key: str, effect: Effect, retries: in
             happened = _ask_if_happened(at, work, effect)
         if happened:
             return None
-        failures += not ran.interrupted  # our own crash is no fault of the effect's
+        failures += not ran.interrupted  # A crash of crewline does not count against the effect
         if failures > retries:
             raise GaveUp(cause)
         if is_new and ran.exit_code == _TRANSIENT:
@@ -91,8 +94,8 @@ async def _perform(at: Cursor, work: Work, key: str, effect: Effect, retries: in
 def _ask_if_happened(at: Cursor, work: Work, effect: Effect) -> bool:
     text = (
         f"Nobody knows whether {effect.step} happened: it was cut short, and no `check` can tell.\n"
-        "Look at its target. Approve to run it again; or answer, with any words, if it has happened.\n"
-        f"Its key is {effect.key}.\n{_shown(effect)}"
+        "Check by hand. If it did not happen, approve to run it again. If it did, answer with any text.\n"
+        f"Its CREWLINE_KEY is {effect.key}.\n{_shown(effect)}"
     )
     match ask(at, work, ItemKind.EFFECT, text, Shown(in_doubt=True)):
         case Answered():

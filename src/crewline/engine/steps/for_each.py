@@ -13,13 +13,13 @@ from crewline.model import keys
 from crewline.model.syntax.templates import evaluate
 from crewline.model.workflow import ForEachStep
 
-_MOST = 1000
+_MOST_ITEMS = 1000
 
 
 async def for_each_step(at: Cursor, work: Work, step: ForEachStep, interpret: Interpret) -> JsonValue:
     items = evaluate(step.for_each, at.values()) if isinstance(step.for_each, str) else step.for_each
-    if not isinstance(items, list) or len(items) > _MOST:
-        raise Failed(f'the step "{step.id}" needs a list of up to {_MOST} items, and got {items!r:.80}.')
+    if not isinstance(items, list) or len(items) > _MOST_ITEMS:
+        raise Failed(f'the step "{step.id}" needs a list of up to {_MOST_ITEMS} items, not {items!r:.80}.')
     path = at.inner_path()
 
     async def run_item(index: int, item: JsonValue, outer: Cursor, own_work: Work) -> JsonValue:

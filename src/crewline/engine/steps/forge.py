@@ -38,7 +38,7 @@ async def to_forge_step(at: Cursor, step: ToForgeStep) -> JsonValue:
     tasks = {task.id: task for task in listed}
     upstream = run.frozen.target and run.frozen.target.upstream
     if upstream:
-        run.ledger.warn(f"no issues are filed, since crewline only reads those of {upstream.repo}.")
+        run.ledger.warn(f"no issues are filed: the run works in a fork, and only reads {upstream.repo}.")
     if upstream or not run.writes_to_forge:
         return {"number": 0, "text": spec, "tasks": [task.model_dump(mode="json") for task in listed]}
     parent, numbers = await _file_spec(at, spec), dict[str, int]()

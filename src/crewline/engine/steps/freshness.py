@@ -12,8 +12,8 @@ class Moment(Record):
     at: float
 
 
-async def stamp(at: Cursor) -> None:
-    """Note when the present step's result was made."""
+async def record_result_time(at: Cursor) -> None:
+    """Record when the current step's result was made."""
     if at.run.crew.minds_freshness:
         at.history.made_at[at.step] = await _now(at, "made") - at.history.reused_age_s
     at.history.reused_age_s = 0
@@ -26,7 +26,10 @@ async def check_fresh(at: Cursor, step: WorkingStep) -> None:
     for id_, made in at.history.made_at.items():
         age = now - made
         if age > most and reads_result(step, id_):
-            raise GaveUp(f"the result of {id_} is stale: {age:.0f} s old, and {step.id} allows {most:g} s.")
+            raise GaveUp(
+                f"the result of {id_} is stale: it is {age:.0f} s old, "
+                f"and `require.fresh_s` of the step {step.id} allows {most:g} s."
+            )
 
 
 async def _now(at: Cursor, name: str) -> float:

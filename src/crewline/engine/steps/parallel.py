@@ -30,5 +30,8 @@ async def parallel_step(at: Cursor, work: Work, step: ParallelStep, interpret: I
 
 
 def share_a_tree(at: Cursor, steps: Sequence[Step]) -> bool:
-    """A task has one tree. Outside a task, each step has its own, and the merge queue joins them."""
+    """Whether the steps must run one after another, because they would write to a task's single tree.
+
+    Outside a task each step has its own tree, and the merge queue joins them.
+    """
     return bool(at.task) and at.run.crew.writes(steps)

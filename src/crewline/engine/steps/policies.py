@@ -1,4 +1,4 @@
-"""What becomes of a step that gave up: the five failure policies."""
+"""The five failure policies, which decide what happens after a step gives up."""
 
 import json
 import time
@@ -7,33 +7,34 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from crewline.engine.asking import ask_for_rounds, ask_to_go_on
+from crewline.engine.asking import ANSWER_TO_RETRY, ask_for_rounds, ask_to_continue
 from crewline.engine.context import Cursor, Rounds, Work
 from crewline.engine.signals import Failed, GaveUp
 from crewline.journal.journal import Journal
 from crewline.model.base import Record, digest
 from crewline.model.policy import Policy
 
-Attempt = Callable[[], Awaitable[JsonValue]]
+Action = Callable[[], Awaitable[JsonValue]]
 
 
 class LastGood(Record):
     result: JsonValue = None
     age_s: float | None = None
-    """None if there was none."""
+    """None if there is no good result."""
 
 
 @dataclass(frozen=True)
 class OnFailure:
     policy: Policy
     max_age_s: float | None = None
-    fallback: Attempt | None = None
+    fallback: Action | None = None
     question: str = ""
-    """What the step was asked. A last good result serves only the same question."""
+    """What the step was asked. A last good result is reused only for the same question."""
     has_author: bool = False
 
 
-async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: Attempt) -> JsonValue:
+async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: Action) -> JsonValue:
+    """Call `attempt`, and apply the failure policy if it raises `GaveUp`."""
     journal = at.run.state.journal
     name = f"result/{digest(at.frame.workflow, at.step, at.task_id or '', on_failure.question, length=32)}"
     while True:
@@ -41,10 +42,10 @@ async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: At
             result = await attempt()
             break
         except GaveUp as gave_up:
-            if on_failure.policy is Policy.FAIL:  # the work stays, for a `retry` to go on from
+            if on_failure.policy is Policy.FAIL:  # the work is kept, for `retry` to continue from
                 raise Failed(str(gave_up)) from None
             base, commit, summary, proposed = work.before_step
-            # What the person refused may be earlier steps' work, which would land with this step left out.
+            # A person's rejection may be about earlier steps' work, which skipping this step would land.
             hides_refusal = at.attempt.unfinished.was_refused and commit != base and not on_failure.fallback
             if on_failure.policy is not Policy.ASK and not hides_refusal:
                 work.proposed = proposed
@@ -52,8 +53,10 @@ async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: At
                 work.summary, work.rounds, at.history.objections = summary, Rounds(), []
                 at.attempt.unfinished.result = None
                 return await _instead(at, on_failure, name, str(gave_up))
-            ask = ask_for_rounds if on_failure.has_author else ask_to_go_on
-            ask(at, work, f"{gave_up}\nAnswer to try again.")
+            if on_failure.has_author:
+                ask_for_rounds(at, work, str(gave_up), ANSWER_TO_RETRY)
+            else:
+                ask_to_continue(at, work, f"{gave_up}\n{ANSWER_TO_RETRY}")
     if on_failure.policy is Policy.LAST_GOOD:
         # As a checkpoint, or each resume would make an old result look new.
         await at.run.ledger.checkpoint(at.key("good"), LastGood, lambda: _share(journal, name, result))
@@ -61,6 +64,7 @@ async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: At
 
 
 async def _instead(at: Cursor, on_failure: OnFailure, name: str, cause: str) -> JsonValue:
+    """The result that the policy supplies in place of the failed step's."""
     policy, ledger, journal = on_failure.policy, at.run.ledger, at.run.state.journal
     if policy is Policy.SKIP:
         at.degrade(policy, "it was skipped", cause)

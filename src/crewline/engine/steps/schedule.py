@@ -1,4 +1,4 @@
-"""Starts each task as soon as those that it needs are done. One task's end never ends another."""
+"""Starts each task as soon as its dependencies are done. A task that fails never interrupts another."""
 
 import asyncio
 import heapq
@@ -17,25 +17,25 @@ _POLL_S = 0.2
 
 
 class Schedule:
-    """Tasks are known here by their position in the list, which a person's `add` can make longer."""
+    """Runs one list of tasks, which it identifies by position. A person's `add` can extend the list."""
 
     def __init__(
         self, run: Run, listed: Callable[[], list[Task]], run_task: Callable[[Task], Awaitable[None]]
     ) -> None:
         self._run, self._listed, self._run_task = run, listed, run_task
         self._active: dict[asyncio.Task[str | None], tuple[int, int]] = {}
-        """Each task at work, and the last command that was known when it started."""
+        """For each running task: its position, and the number of the last command when it started."""
         self._plan()
 
     def _plan(self) -> None:
-        """Look at every open task afresh, since a person's command may have changed any of them."""
+        """Work out again which tasks are ready, since a steering command may have changed any of them."""
         run, self._tasks = self._run, self._listed()
         self._command = run.state.steering.last_command
         open_ = {
             task.id: number for number, task in enumerate(self._tasks) if task.id in run.state.open_tasks
         }
         needs = {n: [open_[id_] for id_ in self._tasks[n].depends_on if id_ in open_] for n in open_.values()}
-        # One at a time, no order is faster than the list's own.
+        # Tasks that head the longest chains start first. With one task at a time, the order gains nothing.
         self._chains = chain_lengths(needs) if run.settings.parallel > 1 else {}
         active = {number for number, _ in self._active.values()}
         self._blocked = {number: set(needed) for number, needed in needs.items() if number not in active}
@@ -55,7 +55,7 @@ class Schedule:
         heapq.heappush(self._ready, (-self._chains.get(number, 0), number))
 
     async def work_through(self) -> None:
-        """Returns when every task has ended, waits, or needs one that waits."""
+        """Run tasks until each has ended, waits for a person, or depends on a task that waits."""
         state = self._run.state
         try:
             while self._start_what_can():
@@ -67,7 +67,7 @@ class Schedule:
                     if self._tasks[number].id in state.ended_tasks:
                         self._unblock(number)
                     elif command != state.steering.last_command:
-                        self._command = -1  # it may have missed that command
+                        self._command = -1  # it may have missed a command, so plan again
                     else:
                         self._parked[number] = item
         finally:
@@ -76,7 +76,7 @@ class Schedule:
             await to_the_end(asyncio.gather(*self._active, return_exceptions=True))
 
     def _start_what_can(self) -> bool:
-        """Gives whether any task is at work."""
+        """Start the ready tasks that fit. Returns whether any task is running."""
         run = self._run
         if self._parked:
             run.state.refresh()
@@ -85,13 +85,13 @@ class Schedule:
         for number in [number for number, item in self._parked.items() if item in run.state.decided]:
             del self._parked[number]
             self._make_ready(number)
-        while self._ready and len(self._active) < run.settings.parallel and not run.is_held:
+        while self._ready and len(self._active) < run.settings.parallel and not run.is_blocked:
             _, number = heapq.heappop(self._ready)
             self._active[asyncio.create_task(self._attempt(self._tasks[number]))] = number, self._command
         return bool(self._active)
 
     async def _attempt(self, task: Task) -> str | None:
-        """Gives the item that the task waits for, if it does."""
+        """Run the task, and record how it ended. Returns the id of the item that it waits for, if any."""
         state = self._run.state
         view, attempt = state.tasks[task.id], state.steering.attempt_of(task.id)
         if view.end or view.is_taken:

@@ -1,4 +1,4 @@
-"""`tasks`: builds a list of tasks. When it runs again after a rejection, it builds the difference."""
+"""`tasks`: builds a list of tasks. After a rejection, it builds only the tasks that are new or changed."""
 
 from functools import partial
 
@@ -32,7 +32,8 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
     tasks = _new_tasks(at, first_name, _given_tasks(at, step) if known is None else known)
     if at.rejection and not tasks and at.rejection not in progress.reworked:
         tasks = [_rework_task(at, _landed(at, built)[-20:])]
-    if name != first_name or known is None:  # a list that was known at the start has its ids in the journal
+    # A list that was known at the start already has its ids in the journal.
+    if name != first_name or known is None:
         key = keys.under(name, "_list")
         tasks = (await run.ledger.checkpoint(key, Listing, partial(_listing, at, name, tasks))).tasks
         at.history.last_change = key if built and tasks else ""
@@ -46,7 +47,8 @@ async def tasks_step(at: Cursor, step: TasksStep, interpret: Interpret) -> JsonV
 
     schedule = Schedule(progress.crews[-1], with_added, lambda task: run_task(at, step, task, interpret))
     await schedule.work_through()
-    ids, late = [task.id for task in with_added()], [id_ for id_, at_ in steering.late.items() if at_ == name]
+    ids = [task.id for task in with_added()]
+    late = [id_ for id_, task_list in steering.late.items() if task_list == name]
     if run.state.open_tasks.intersection([*ids, *late]):
         raise Waiting
     built += ids
@@ -68,13 +70,14 @@ def _given_tasks(at: Cursor, step: TasksStep) -> list[Task]:
     tasks = listed(step, at.values(), at.run.progress.landed)
     if isinstance(tasks, str):
         raise Failed(
-            f'the step "{step.id}" needs a list of tasks. Only a top-level step reads a path in TEXT.'
+            f'the step "{step.id}" needs a list of tasks, but got text. '
+            "Only a top-level `tasks` step can read its tasks from the path given to `crewline run`."
         )
     return tasks
 
 
 def _new_tasks(at: Cursor, name: str, given: list[Task]) -> list[Task]:
-    """The tasks that this step was not given in the same words the last time."""
+    """The given tasks that are new, or whose text has changed since this step last ran."""
     before, now = at.run.progress.planned.get(name, {}), {task.id: task for task in given}
     at.run.progress.planned[name] = before | now
     if gone := [id_ for id_ in before if id_ not in now]:
@@ -83,11 +86,12 @@ def _new_tasks(at: Cursor, name: str, given: list[Task]) -> list[Task]:
 
 
 def _rework_task(at: Cursor, built: list[str]) -> Task:
-    """Nothing in the list has changed, so the rejection itself goes to a developer."""
+    """A task made from the rejection's reason, for when nothing in the list has changed."""
     return Task(id=f"{at.step}-rework", title=title_of(at.rejection), body=at.rejection, depends_on=built)
 
 
 def _listing(at: Cursor, name: str, tasks: list[Task]) -> Listing:
+    """The tasks to build, under ids that the run has not used. Unchanged landed tasks are left out."""
     state, landed = at.run.state, at.run.progress.landed
     if TasksListed.of(name, []).once in state.happened:  # an early release recorded the ids and no listing
         return Listing(tasks=tasks)

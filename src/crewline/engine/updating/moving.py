@@ -10,7 +10,6 @@ from crewline.git.rebasing import Original, own_commits, rebuilt_trees
 from crewline.model import keys
 from crewline.model.base import Record
 from crewline.model.events import Event, Updated, Warned
-from crewline.model.jobs import ref_folder
 from crewline.model.text import plain
 from crewline.model.updating import Merged
 from crewline.process.threads import blocking
@@ -22,7 +21,7 @@ class NewHead(Record):
 
 
 async def head_without_merge(run: Run, merged: Merged) -> str | None:
-    """The branch's new head, if there is nothing to merge or to prove."""
+    """The branch's new head, if the update is a fast-forward or already merged. Otherwise None."""
     if await blocking(run.repo.contains, merged.head, merged.onto):  # a person has merged it meanwhile
         return merged.head
     return merged.onto if merged.fork == merged.head else None
@@ -31,21 +30,21 @@ async def head_without_merge(run: Run, merged: Merged) -> str | None:
 async def move_to_work(
     at: Cursor, work: Work, merged: Merged, number: int, is_settled: bool, warnings: list[Warned]
 ) -> None:
-    """Raises `Overtaken` if the branch has moved since the merge."""
+    """Move the branch to the update's result. Raises `Overtaken` if it has moved since the merge."""
     run, key = at.run, at.begin("land")
 
     async def make() -> NewHead:
-        run.check_may_go_on()
+        run.check_may_continue()
         if commit := await head_without_merge(run, merged):
             return NewHead(commit=commit)
         originals = [] if merged.is_pushed else await blocking(own_commits, run.repo, merged)
         new = await (_rebase(run, work, merged, originals) if originals else _merge_commit(run, work, merged))
         for commit in (merged.head, new.commit):  # the journal and waiting items still name the old commits
-            await blocking(run.repo.keep, ref_folder(run.id, None), commit)
+            await blocking(run.keep_commit, None, commit)
         return new
 
     new = await run.ledger.checkpoint(keys.under(key, "commit"), NewHead, make)
-    # An earlier update may have gone further.
+    # An earlier update may have moved the base past this one's target.
     base = run.state.base if await blocking(_is_behind_base, run, merged) else merged.onto
     updated = Updated(
         number=number,

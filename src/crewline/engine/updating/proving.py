@@ -17,7 +17,7 @@ from crewline.proof.subject import Subject
 
 
 async def red_on_base(at: Cursor, onto: str) -> list[GateRun]:
-    """Run the gates on the new base alone, which also gives the baseline of its tests."""
+    """Run the gates on the new base alone, and return the red ones. The outcome is also its baseline."""
     key, gates = at.begin("base"), at.run.settings.gates
     if not gates:
         return []
@@ -28,7 +28,7 @@ async def red_on_base(at: Cursor, onto: str) -> list[GateRun]:
 
 
 async def check_merge(at: Cursor, work: Work, merged: Merged, may_fix: bool = True) -> list[Objection]:
-    """With no objection, `work.proven` holds the tree that the branch may get."""
+    """Prove the merge. With no objection, `work.proven` is the tree that the branch may get."""
     repo, commit = at.run.repo, work.commit
     tree, changed = await blocking(lambda: (repo.objects.tree_of(commit), repo.changed(work.base, commit)))
     candidate = Candidate(base=work.base, work=commit, commit=commit, tree=tree, changed=changed)

@@ -1,10 +1,11 @@
-"""The way of one update: merge, let the developer settle what git can't, prove, review, move the branch.
+"""Runs an update: merge, have the developer resolve what git can't, prove, review, and move the branch.
 
-Updates come before the workflow's steps in each interpretation, so nothing else lands meanwhile.
+In each interpretation the updates come before the workflow's steps, so nothing else lands meanwhile.
 """
 
 import contextlib
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from crewline.engine.attempts import with_attempts
 from crewline.engine.context import Brief, Commit, Cursor, Result, Run, Work
@@ -21,7 +22,7 @@ from crewline.git import commits
 from crewline.git.rebasing import merge_onto
 from crewline.model import keys
 from crewline.model.events import UpdateDropped, Warned
-from crewline.model.jobs import GateRun, ref_folder
+from crewline.model.jobs import GateRun
 from crewline.model.proof import Cause, Objection
 from crewline.model.steering import Update
 from crewline.model.text import headline, last_lines, some
@@ -30,7 +31,7 @@ from crewline.process.threads import blocking
 
 
 async def run_updates(run: Run) -> None:
-    """Each ends with the branch moved, or is dropped. `run` is under the first crew."""
+    """Run each open update until it has moved the branch or is dropped. `run` has the first crew."""
     steering = run.state.steering
     while steering.open_updates:
         number, update = next(iter(steering.open_updates.items()))
@@ -39,11 +40,12 @@ async def run_updates(run: Run) -> None:
         at.attempt.number = max(earlier_retries, default=0)
         updating = _Updating(at, number, update)
         try:
-            await with_attempts(at, updating.work, updating.go_on)
+            await with_attempts(at, updating.work, updating.advance)
         except Failed as failure:
-            if run.progress.crews[-1].is_late:  # that fails the run, and `retry` goes on from here
+            # A passed deadline fails the run, and `retry` continues from here.
+            if run.progress.crews[-1].is_past_deadline:
                 raise
-            reason = f"the update onto {update.name} was dropped, and the branch is as it was: {failure}"
+            reason = f"the update onto {update.name} was dropped, and the branch is unchanged: {failure}"
             run.ledger.record(UpdateDropped(number=number, reason=reason))
     run.progress.is_past_updates = True
 
@@ -54,13 +56,13 @@ class _Updating:
     number: int
     update: Update
     work: Work = field(default_factory=lambda: Work.on(""))
-    """Its base is git's own merge, so its diff is what was done to settle that."""
+    """Its base is git's own merge, so its diff shows only how that merge was resolved."""
     merged: Merged | None = None
     red_on_base: list[GateRun] | None = None
     has_result: bool = False
     """The developer has finished at least once."""
 
-    async def go_on(self) -> None:
+    async def advance(self) -> None:
         await blocking(self.at.run.branch.fetch_sent)
         if self.red_on_base is None:
             self.red_on_base = await red_on_base(self.at, self.update.commit)
@@ -80,28 +82,28 @@ class _Updating:
                     return await move_to_work(self.at, self.work, merged, self.number, is_settled, warnings)
 
     async def _merge(self) -> Merged:
-        """Git's merge with the branch's head. If a person has moved that, the work so far is carried over."""
+        """Merge the new base with the branch's head.
+
+        If a person has moved the head, the work is carried over.
+        """
         at, work, last = self.at, self.work, self.merged
         run, key = at.run, at.begin("merge")
 
         async def merge() -> Merged:
-            is_pushed = await _is_pushed(run)  # first, since it takes in what the forge's copy has
+            is_pushed = await _is_pushed(run)  # this comes first, since it can move the head
             if last and (last.head, last.is_pushed) == (run.queue.head, is_pushed):
                 return last
             onto, head = (self.update.name, self.update.commit), run.queue.head
             made = await blocking(merge_onto, run.repo, *onto, head, run.state.base, is_pushed)
-            await blocking(run.repo.keep, ref_folder(run.id, None), made.commit)
+            await blocking(run.keep_commit, None, made.commit)
             return made
 
         merged = self.merged = await run.ledger.checkpoint(key, Merged, merge)
         if merged != last:
             commit = merged.commit
             if last and self.has_result:
-                key = keys.under(key, "work")
-                carried = run.ledger.checkpoint(
-                    key, Commit, lambda: blocking(_carried, run, work, last, merged)
-                )
-                commit = (await carried).commit
+                carry = partial(blocking, _carried, run, work, last, merged)
+                commit = (await run.ledger.checkpoint(keys.under(key, "work"), Commit, carry)).commit
             work.move(at, commit, base=merged.commit)
             self.at = replace(at, update=merged)
         return merged
@@ -123,20 +125,21 @@ class _Updating:
         at, work, before = self.at, self.work, self.work.commit
         brief = self._brief(objections)
         send_back(at, work, objections)
-        if await self._merge() != merged:  # a person has committed while it was stuck, which may be the mend
+        if await self._merge() != merged:  # A person may have committed a fix while it was stuck
             return
         await finished_result(at, work, brief)
         stood_still = self.has_result and work.commit == before
-        work.rounds.without_progress = work.rounds.without_progress + 1 if stood_still else 0
+        work.rounds.note_progress(stood_still)
         self.has_result = True
 
     def _brief(self, objections: list[Objection]) -> Brief:
         if mender := self.at.run.crew.mender:
             return Brief.for_author(mender)
         cause = headline(objections[0].text, 300)
-        raise Failed(f"{cause} This run has no developer who could settle that, so merge it by hand.")
+        raise Failed(f"{cause} This run has no developer who could resolve that, so merge by hand.")
 
     def _with_blame(self, objection: Objection) -> Objection:
+        """Add to a gate's objection that the gate is red on the new base too, if it is."""
         if not any(ran.name == objection.gate for ran in self.red_on_base or []):
             return objection
         first, _, rest = objection.text.partition("\n")
@@ -149,15 +152,14 @@ class _Updating:
 
 
 async def _is_pushed(run: Run) -> bool:
-    on_forge = run.writes_to_forge and await forge_branch.is_there(run)
+    """Whether others may have the branch, so that it must be merged and not rebased."""
+    on_forge = run.writes_to_forge and await forge_branch.exists_on_forge(run)
     if on_forge:
-        await forge_branch.take_in(run)
+        await forge_branch.merge_from_forge(run)
     return on_forge or run.state.journal.is_shared or bool(run.state.pulls)
 
 
 def _carried(run: Run, work: Work, last: Merged, merged: Merged) -> Commit:
-    """The work, with what a person has since done to the branch. The proof finds any conflict markers."""
+    """The work, merged with a person's new commits on the branch. The proof finds any conflict markers."""
     tree, _ = commits.merge_changes(run.repo, last.head, work.commit, merged.head)
-    commit = commits.commit(run.repo, tree, merged.commit, "Work in progress")
-    run.repo.keep(ref_folder(run.id, None), commit)
-    return Commit(commit=commit)
+    return Commit(commit=run.commit_work(None, tree, merged.commit))

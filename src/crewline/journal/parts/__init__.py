@@ -1,1 +1,1 @@
-"""The parts of `RunView`. Each holds some of a run's state, and folds the events that concern it."""
+"""The parts of `RunView`. Each keeps some of a run's state, and folds the events that concern it."""

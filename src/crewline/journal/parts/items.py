@@ -13,14 +13,14 @@ class Items:
         self.decided: dict[str, events.Decided] = {}
         self.overruled: set[str] = set()
         """Rejected items that no longer fail the run, since a person has retried it."""
-        self.went_on_after: set[str] = set()
-        """Rejected items that the first release has acted on. It took some for a yes, which must stand."""
+        self.rejections_taken_as_yes: set[str] = set()
+        """Rejected items that the first release treated as approved. Its stored runs must replay that way."""
         self._rejected: set[str] = set()
         self._heeds_rejections = True
         self.budget = events.BudgetSet()
-        """What people have set in place of the crew's."""
+        """The budget that people have set in place of the one in the settings."""
         self.budget_round = 0
-        """Each time that a person lets the run spend again, a spent budget is a new item."""
+        """Rises each time a person lets the run spend again, so that a spent budget is a new item."""
 
     def _fold_items(self, event: events.Event) -> None:
         match event:
@@ -35,12 +35,14 @@ class Items:
             case events.DriveStarted():
                 self._heeds_rejections = event.heeds_rejections
             case events.JobStarted() if not self._heeds_rejections:
-                self.went_on_after |= {id_ for id_ in self._rejected if self.items[id_].task == event.task}
+                self.rejections_taken_as_yes |= {
+                    id_ for id_ in self._rejected if self.items[id_].task == event.task
+                }
             case events.BudgetSet():
                 self.budget = self.budget.model_copy(update=event.model_dump(exclude_none=True))
                 self._renew_budget()
             case events.Amended():
-                # The steps that asked run afresh. The budget is still spent, so its item stays.
+                # The steps that asked will run again. The budget is still spent, so its item stays.
                 of_steps = [item for key, item in self.asked.items() if not keys.is_of_update(key)]
                 outdated = [item for item in of_steps if item.kind is not ItemKind.BUDGET]
                 self._settle(outdated, Decision(choice=Choice.EXPIRE, by="an amendment"))
@@ -50,13 +52,13 @@ class Items:
                 self._overrule(event.action)
 
     def _overrule(self, action: Action) -> None:
-        """A command to go on sets aside the refusals that have stopped the run."""
+        """A command that continues the run sets aside the rejections that stopped it."""
         if isinstance(action, Retry) and action.of_run:
             rejected = (id_ for id_, each in self.decided.items() if each.decision.choice is Choice.REJECT)
             self.overruled.update(rejected)
         budget = self.asked.get(keys.budget(self.budget_round))
         if isinstance(action, Retry | Add | Give | Update) and budget and budget.id in self.decided:
-            self._renew_budget()  # a person had refused a larger one
+            self._renew_budget()  # A person had refused to raise it
 
     def _renew_budget(self) -> None:
         self.budget_round += 1

@@ -18,6 +18,8 @@ class _CiNames(Record):
 
 @dataclass
 class JobView:
+    """One agent call or gate run, as the journal shows it."""
+
     key: str
     task: str | None
     label: str
@@ -27,9 +29,11 @@ class JobView:
     ended: float | None = None
     finished: events.StepFinished | None = None
     given: str | None = None
-    """Its exact input, as a blob."""
+    """The id of the blob with the job's exact input."""
     steering: int = 0
+    """The number of the last steering command that the call's prompt included."""
     cut_off: Usage | None = None
+    """What an interrupted call had used by then."""
 
     @property
     def usages(self) -> list[Usage]:
@@ -58,7 +62,7 @@ class Jobs:
         self.ci_checks: set[str] = set()
         """The names of the checks that the forge's CI has shown so far."""
         self.crews: list[events.CrewChanged] = []
-        """Those that followed the first."""
+        """Each change of crew since the run started."""
         self._crew_starts: list[int] = []
 
     def _fold_jobs(self, event: events.Event, at: float) -> None:
@@ -68,7 +72,7 @@ class Jobs:
             case events.StepFinished():
                 self._fold_checkpoint(event, at)
             case events.JobStarted():
-                if earlier := self.jobs.get(event.key):  # it was taken out of a queue
+                if earlier := self.jobs.get(event.key):  # an earlier start was withdrawn or interrupted
                     earlier.ended = earlier.ended or at
                 job = JobView(event.key, event.task, event.label, at, event.prompt, event.backend)
                 job.given, job.steering = event.job, event.steering
@@ -89,7 +93,7 @@ class Jobs:
             self._fold_call(event, event.usage)
         if job := self.jobs.get(event.key):
             job.finished, job.ended = event, job.ended or at
-        elif keys.is_queue_wait(event.key):  # a proof that was made during the wait may have been given up
+        elif keys.is_queue_wait(event.key):  # A proof that began during the wait may be abandoned
             for job in self._queue_jobs.pop(event.key, []):
                 job.ended = job.ended or at
         elif keys.is_ci_report(event.key):
@@ -97,6 +101,7 @@ class Jobs:
 
     def _fold_call(self, event: events.StepFinished, usage: Usage) -> None:
         self._spend(usage)
+        # An adopted call reports all its usage, including the part that was counted when it was cut off.
         match event.value, self.jobs.get(event.key):
             case {"adopted": True}, JobView(cut_off=Usage() as counted) as job:
                 self._spend(counted, times=-1)
@@ -111,7 +116,7 @@ class Jobs:
         self.spent_tokens += times * usage.tokens
 
     def crew_of(self, key: str) -> int:
-        """The number of the crew under which the key was recorded; the latest, if it has yet to be."""
+        """The number of the crew under which the key was recorded. For a new key, the latest crew."""
         return bisect_right(self._crew_starts, self._order.get(key, len(self._order)))
 
     def is_older(self, key: str, other: str) -> bool:

@@ -1,4 +1,4 @@
-"""A run's tasks, and what people's commands make of them."""
+"""A run's tasks, and how steering commands change them."""
 
 import time
 from dataclasses import dataclass, field
@@ -18,13 +18,13 @@ from crewline.model.task import Task
 class TaskView:
     row: events.TaskRow
     step: str
-    """The list that it belongs to."""
+    """The task list that the task belongs to."""
     first_attempt: int = 0
-    """The earlier ones left nothing that it goes on from."""
+    """The attempt that last started afresh. The task uses nothing from earlier attempts."""
     end: events.TaskEnded | None = None
     jobs: list[JobView] = field(default_factory=list)
     held_by: Skip | Take | None = None
-    """The command by which a person keeps agents from it."""
+    """The command by which a person keeps agents away from the task."""
 
     @property
     def has_landed(self) -> bool:
@@ -44,7 +44,7 @@ class TaskView:
 
     @property
     def seconds(self) -> float:
-        """The time in which any of its jobs was running."""
+        """The time during which at least one of the task's jobs was running."""
         total = reached = 0.0
         for job in self.jobs:
             end = job.ended or time.time()
@@ -64,10 +64,10 @@ class Tasks(Jobs, BranchHistory):
         self.was_driven = False
         self.open_tasks: set[str] = set()
         self.ended_tasks: dict[str, events.TaskEnded] = {}
-        """In the order in which they ended."""
+        """The tasks' endings, in the order in which they happened."""
         self.work: dict[str | None, events.WorkKept] = {}
         self.proofs: dict[str | None, object] = {}
-        """By task, for as long as its work stays as it was proven."""
+        """Each task's last proof, for as long as its work is unchanged."""
         self.objections: list[events.SentBack] = []
         self.amendments: list[events.Amended] = []
 
@@ -120,7 +120,7 @@ class Tasks(Jobs, BranchHistory):
             self.begun_lists.append(step)
 
     def _end_task(self, end: events.TaskEnded) -> None:
-        self.tasks[end.task].end = self.ended_tasks[end.task] = self._with_present_commit(end)
+        self.tasks[end.task].end = self.ended_tasks[end.task] = self._with_current_commit(end)
         self.open_tasks.discard(end.task)
         self.steering.claims.pop(end.task, None)
 
@@ -135,7 +135,7 @@ class Tasks(Jobs, BranchHistory):
                 self._restart_task(self.tasks[id_], command, is_named=id_ in named)
 
     def unbegun_dependents(self, ids: list[str]) -> list[str]:
-        """The tasks that need these, and that were skipped for that or have yet to start."""
+        """The tasks that depend on these, directly or not, and that are skipped or have yet to start."""
         found: list[str] = []
         needed = set(ids)
         while needed:
@@ -171,13 +171,13 @@ class Tasks(Jobs, BranchHistory):
                 self.work.pop(id_, None)
 
     def first_tier(self, task: Task) -> Tier | None:
-        """Its own, unless a person started it afresh with another."""
+        """The tier at which the task starts: its own, unless `retry --fresh --tier` chose another."""
         first = self.tasks[task.id].first_attempt
         restarts = (each.action for each in self.steering.restarts.get(task.id, []) if each.number == first)
         return next((each.tier for each in restarts if isinstance(each, Retry) and each.tier), task.tier)
 
     def lost_needs(self, id_: str) -> list[str]:
-        """The tasks that this one can't start without, and that won't land."""
+        """The dependencies that keep this task from starting, because they failed or were skipped."""
         task = self.tasks[id_]
         needed = [] if task.jobs or id_ in self.work else task.row.depends_on
         return [
@@ -188,7 +188,7 @@ class Tasks(Jobs, BranchHistory):
         ]
 
     def settled_updates(self, task_list: str) -> int:
-        """How many updates the developer had to settle, while this was the last list that had begun."""
+        """How many updates needed the developer while this was the latest task list that had begun."""
         numbers = {each.number for each in self.updates if each.settled}
         return sum(
             each.number in numbers and each.begun[-1:] == [task_list] for each in self.steering.commands
@@ -196,5 +196,5 @@ class Tasks(Jobs, BranchHistory):
 
     @property
     def landed_commits(self) -> list[str]:
-        """Those of its tasks, oldest first."""
+        """The commits of the run's tasks, oldest first."""
         return [end.commit for end in self.ended_tasks.values() if end.commit]

@@ -1,4 +1,4 @@
-"""What a run warns of, for as long as that holds."""
+"""A run's warnings, each for as long as it applies."""
 
 from crewline.model import events
 from crewline.model.states import RunState
@@ -11,9 +11,9 @@ class Warnings:
         self._warnings: list[events.Warned] = []
         self._notices: list[str] = []
         self._dropped_updates: list[str] = []
-        """Why each was dropped, since the last that moved the branch."""
+        """Why each update was dropped, since the last update that moved the branch."""
         self.waivers = 0
-        """How many of the first warnings tell of one."""
+        """How many warnings report a waiver. Those come first in the list."""
         self._has_landed = False
 
     def _fold_warnings(self, event: events.Event) -> None:
@@ -40,13 +40,14 @@ class Warnings:
                     self._has_landed = True
                     self._warnings += [events.Warned(text=f"{event.task}: {each}") for each in event.doubts]
                 self._drop_warnings_until_landing()
-            case events.DriveStopped(state=RunState.DONE) if (
-                self._has_landed
-            ):  # the head has passed the gates
-                self._drop_warnings_until_landing()
+            case events.DriveStopped(state=RunState.DONE) if self._has_landed:
+                self._drop_warnings_until_landing()  # the head has passed the gates
 
     def _drop_notices(self, advice: str) -> None:
-        """Those whose advice was just followed. The next drive gives any again that still hold."""
+        """Drop the notices whose advice a person has just followed.
+
+        The next driver repeats any that apply.
+        """
         self._notices = [each for each in self._notices if advice not in each]
 
     def _drop_warnings_until_landing(self) -> None:

@@ -1,4 +1,7 @@
-"""Finds tests that were lost while `paths` left their gate out. The gate is still green without them."""
+"""Finds tests that a change removed or disabled while `paths` excused it from their gate.
+
+The gate is still green without those tests, so only comparing its runs shows the loss.
+"""
 
 from itertools import pairwise
 
@@ -12,8 +15,8 @@ from crewline.proof.scope import gates_for
 from crewline.proof.trees import Trees
 
 
-def lost_unseen(run: Run, key: str, head: str) -> list[str]:
-    """`key` is that of the gates' run on the head."""
+def tests_lost_outside_paths(run: Run, key: str, head: str) -> list[str]:
+    """The names of the lost tests. `key` is the key of the gates' run on the head."""
     gates = [gate for gate in run.settings.test_gates if gate.paths]
     if not gates or not (outcome := run.ledger.result(key, GateOutcome)):
         return []
@@ -25,7 +28,8 @@ def lost_unseen(run: Run, key: str, head: str) -> list[str]:
 
 def _lost(runner: RecordingRunner, gate: Gate, commits: list[str], outcome: GateOutcome) -> list[str]:
     at_head = outcome.of(gate.name)
-    if not (at_head and at_head.green):  # it was flaky or is tolerated, and has been judged as that
+    # A gate that is red here was flaky or is tolerated, and has already been reported.
+    if not (at_head and at_head.green):
         return []
     runs = [(commit, ran) for commit in commits[:-1] if (ran := runner.recorded(commit, gate))]
     now = (runner.inventory(at_head) or Inventory()).passed
@@ -39,6 +43,9 @@ def _lost(runner: RecordingRunner, gate: Gate, commits: list[str], outcome: Gate
 
 
 def _is_left_out(run: Run, gate: Gate, start: str, end: str) -> bool:
-    """Else a proof has compared the two, and what it lost had leave or a waiver."""
+    """Whether `paths` excused this change from the gate.
+
+    If not, a proof has compared the two commits, and any lost test had permission or a waiver.
+    """
     change = Candidate(base=start, work=end, commit=end, tree=end, changed=run.repo.changed(start, end))
     return gate not in gates_for(Trees(run.repo, run.settings, change, run.settings.gates, []))
