@@ -28,7 +28,7 @@ def test_a_fix_takes_two_calls(shop):
     assert counts(shop) == {"developer": 1, "change-reviewer": 1}
 
 
-def test_a_feature_of_three_small_tasks_takes_twelve_and_its_docs_are_reviewed(shop):
+def test_a_feature_of_three_small_tasks_takes_twelve_calls_and_its_docs_are_reviewed(shop):
     plans(shop, "abc")
     run = shop.run("feature", "A shop", "--yes")
     assert (run.code, len(shop.calls())) == (0, 12), run
@@ -43,7 +43,7 @@ def test_a_docs_workflow_of_the_users_own_is_not_passed_over(shop):
     assert ["In verse." in call["prompt"] for call in shop.calls("documenter")] == [True]
 
 
-def test_one_task_has_no_seams_to_review(shop):
+def test_a_feature_of_one_task_gets_no_branch_review(shop):
     plans(shop, "a")
     assert shop.run("feature", "A shop", "--yes").code == 0
     assert [call["role"] for call in shop.calls()][-3:] == ["change-reviewer", "documenter", "doc-reviewer"]
@@ -56,7 +56,7 @@ def test_the_knowledge_keeper_is_called_once_work_was_sent_back_twice(shop):
     assert counts(shop)["knowledge-keeper"] == 1
 
 
-def test_a_crew_that_does_not_ask_for_it_keeps_its_sixteen_calls(shop):
+def test_a_feature_without_auto_takes_sixteen_calls(shop):
     plans(shop, "abc")
     shop.script("documenter", {"": [{"result": {"status": "done"}}]})
     shop.settings(review=["code-reviewer", "spec-reviewer"])
@@ -80,7 +80,7 @@ def test_a_critical_task_gets_both_reviewers_and_a_person(shop):
     assert counts(shop) == {"developer": 1, **BOTH}
 
 
-def test_other_reviewers_can_stand_beside_it(shop):
+def test_auto_can_be_listed_with_other_reviewers(shop):
     shop.write({".ai/agents/security.md": "Look for harm."})
     shop.settings(review=["auto", "security"])
     assert shop.run("fix", "Greet").code == 0
@@ -127,7 +127,7 @@ def test_a_change_that_grows_gets_both_reviewers_who_see_all_of_it(shop):
     assert "the first draft" in shop.calls("spec-reviewer")[0]["prompt"]
 
 
-def test_without_it_a_reviewer_sees_the_whole_change_again(shop):
+def test_without_auto_a_reviewer_sees_the_whole_change_again(shop):
     shop.settings(review=["code-reviewer"])
     assert reworked(shop, {"write": {"m": "mend\n"}}).code == 0
     assert "the first draft" in shop.calls("code-reviewer")[1]["prompt"]

@@ -10,7 +10,7 @@ from harness import until
 NAMES = "abcde"
 
 
-def noting(shop, check="true"):
+def logging_gate(shop, check="true"):
     """A gate that logs which tasks' files it sees."""
     seen = f"$(cat [{NAMES}].txt 2>/dev/null | tr -d '\\n')"
     return [{"name": "check", "run": f'seen={seen}; echo "$seen" >> {shop.stage}/gates; {check}'}]
@@ -33,10 +33,12 @@ def test_the_head_of_the_longest_chain_starts_first(shop):
 
 
 @pytest.mark.real_jobs
-def test_one_behind_is_proven_while_the_one_ahead_is_and_again_if_that_fails(shop):
+def test_an_entry_is_proven_on_top_of_the_entry_ahead_and_again_if_that_fails(shop):
     gates = shop.stage / "gates"
     # The gate of `a` is red, but only once `b` has passed on top of it.
-    shop.settings(gates=noting(shop, f'test "$seen" != a || {{ {when(f"grep -qx ab {gates}")}; false; }}'))
+    shop.settings(
+        gates=logging_gate(shop, f'test "$seen" != a || {{ {when(f"grep -qx ab {gates}")}; false; }}')
+    )
     shop.tasks(a=[], b=[])
     shop.script(
         "developer",
@@ -50,11 +52,11 @@ def test_one_behind_is_proven_while_the_one_ahead_is_and_again_if_that_fails(sho
 
 
 def queue_up(shop, check):
-    """All are proven alone. `a` lands, and the rest join the queue while it holds `b`."""
+    """Prove each task alone, then land `a`, and keep `b` at its gate until the rest have joined the queue."""
     journal = shop.root / ".git/crewline/journal.sqlite"
     merged = "".join(f"cat {journal}* | grep -aq 'build/{name}/_land/merge#1' && " for name in "cde")
     shop.settings(
-        gates=noting(shop, f'test "$seen" != ab || {when(merged + "true")}; {check}'),
+        gates=logging_gate(shop, f'test "$seen" != ab || {when(merged + "true")}; {check}'),
         review=["code-reviewer"],
         parallel=5,
     )

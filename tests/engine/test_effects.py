@@ -1,9 +1,8 @@
 """Effects happen once, are undone in reverse, and obey the workflow's autonomy."""
 
-import json
-
 import pytest
 from harness import until
+from own_workflows import workflow
 
 pytestmark = pytest.mark.slow
 HOSTILE = """it's "$(touch hacked)" `touch hacked` {{ 7 * 7 }} ; -rf"""
@@ -14,9 +13,6 @@ def world(shop):
     """`$W/log` is the outside world."""
     shop.env["W"], log = str(shop.stage), shop.stage / "log"
     log.touch()
-    shop.flow = lambda *steps, **card: shop.write(
-        {".ai/workflows/w.yaml": json.dumps({"steps": steps, **card})}
-    )
     shop.log = lambda: log.read_text().splitlines()
     return shop
 
@@ -30,7 +26,8 @@ def test_text_stays_text_and_an_irreversible_effect_waits_even_with_yes(world):
     world.write({".ai/agents/writer.md": "---\ncontract: document\n---\nWrite."})
     world.script("writer", {"": [{"result": {"text": HOSTILE}}]})
     send = ["sh", "-c", '{ echo "$1"; cat; } >> $W/log', "sh", "{{ input }}"]
-    world.flow(
+    workflow(
+        world,
         {"id": "draft", "agent": "writer", "prompt": "{{ input }}"},
         {"id": "echo", "run": ["printf", "%s", "{{ steps.draft.text }}"]},
         {"id": "send", "effect": send, "stdin": "{{ steps.echo.output }}"},
@@ -43,18 +40,16 @@ def test_text_stays_text_and_an_irreversible_effect_waits_even_with_yes(world):
 
 
 def test_undo_runs_in_reverse_and_a_failed_one_is_loud(world):
-    world.flow(
+    workflow(
+        world,
         effect("a", undo="echo undo a >> $W/log"),
         effect("b", undo="echo undo b >> $W/log; echo no such post; false"),
         effect("c", "exit 1", undo="echo undo c >> $W/log"),
     )
     failed = world.run("w")
     assert world.log() == ["a", "b", "c", "undo b", "undo a"]
-    assert (
-        failed.code == 1
-        and failed.reason.startswith("UNDO FAILED: b")
-        and "no such post" in failed.degraded[0]
-    )
+    assert failed.code == 1 and failed.reason.startswith("UNDO FAILED: b")
+    assert "no such post" in failed.degraded[0]
 
 
 @pytest.mark.parametrize(
@@ -67,14 +62,14 @@ def test_undo_runs_in_reverse_and_a_failed_one_is_loud(world):
     ],
 )
 def test_only_transient_faults_are_retried_and_only_after_a_look(world, then, more, tries, state):
-    world.flow(effect("a", f"echo $CREWLINE_KEY >> $W/keys; {then}", reversible=True, **more))
+    workflow(world, effect("a", f"echo $CREWLINE_KEY >> $W/keys; {then}", reversible=True, **more))
     assert (world.run("w").state, len(world.log())) == (state, tries)
     assert len(set((world.stage / "keys").read_text().split())) == 1
 
 
 @pytest.mark.parametrize(("decision", "times"), [(("approve",), 2), (("answer", "It did"), 1)])
 def test_an_unknown_outcome_asks_a_person(world, decision, times):
-    world.flow(effect("a", "test -e $W/go || sleep 60", reversible=True))
+    workflow(world, effect("a", "test -e $W/go || sleep 60", reversible=True))
     with world.driving("run", "w") as driver:
         until(world.log)
         driver.kill()
@@ -96,7 +91,7 @@ def test_an_unknown_outcome_asks_a_person(world, decision, times):
     ],
 )
 def test_autonomy(world, autonomy, happened, waits):
-    world.flow({"id": "look", "run": "true"}, effect("a", undo="true"), effect("b"), autonomy=autonomy)
+    workflow(world, {"id": "look", "run": "true"}, effect("a", undo="true"), effect("b"), autonomy=autonomy)
     run = world.run("w", "--yes")
     assert (world.log(), run.item["kind"] if run.waiting else None) == (happened, waits)
     assert waits or run.effects[-1]["state"] == "recorded"
@@ -105,10 +100,13 @@ def test_autonomy(world, autonomy, happened, waits):
 @pytest.mark.real_jobs
 def test_stale_input_and_a_passed_deadline_stop_an_effect(world):
     first, slow = {"id": "news", "run": "echo news"}, {"id": "slow", "run": "sleep 1"}
-    world.flow(
-        first, slow, effect("a", stdin="{{ steps.news.output }}", require={"fresh_s": 0.5}, undo="true")
+    workflow(
+        world,
+        first,
+        slow,
+        effect("a", stdin="{{ steps.news.output }}", require={"fresh_s": 0.5}, undo="true"),
     )
     assert "stale" in world.run("w").reason
-    world.flow(slow | {"run": "sleep 60", "on_failure": "skip"}, effect("a", undo="true"), deadline_s=1)
+    workflow(world, slow | {"run": "sleep 60", "on_failure": "skip"}, effect("a", undo="true"), deadline_s=1)
     assert "deadline" in world.run("w").reason
     assert not world.log()

@@ -71,7 +71,8 @@ def test_an_outdated_approval_is_refused_and_an_edit_is_what_lands(crew):
     says(crew, "spec-writer", {"text": SPEC}, {"text": SPEC + "3. It sings\n"})
     first = crew.run("spec", "A shop")
     crew.says("reject", first.run, "--reason", "Music too")
-    assert "Music too" in (crew.resume(), crew.calls("spec-writer"))[1][1]["prompt"]
+    crew.resume()
+    assert "Music too" in crew.calls("spec-writer")[1]["prompt"]
     assert "outdated" in crew.says("approve", first.run, first.item["id"], code=2)
     editor(crew, "sings", "hums")
     crew.says("approve", first.run, "--edit")

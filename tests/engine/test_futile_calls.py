@@ -1,4 +1,4 @@
-"""No call is paid for that can't help."""
+"""An agent is not called again when another call can't help."""
 
 import sys
 
@@ -52,7 +52,7 @@ def test_a_gate_that_fails_in_another_way_goes_back_to_the_developer(shop):
     assert (shop.run("fix", "Mend the total").code, counts(shop)) == (0, {"developer": 2})
 
 
-def test_so_does_work_that_also_breaks_a_green_gate(shop):
+def test_work_that_also_breaks_a_green_gate_goes_back_to_the_developer(shop):
     shop.settings(gates=[ALWAYS_RED, {"name": "check", "run": "test ! -e broken"}])
     shop.script("developer", fix=[{"write": {"broken": "", "a": "a"}}, {"sh": "rm broken"}])
     assert (shop.run("fix", "Greet").code, counts(shop)) == (3, {"developer": 2})

@@ -1,8 +1,7 @@
 """Work that is mended as it lands passes again what the task's code had passed."""
 
-import json
-
 import pytest
+from own_workflows import workflow
 
 CODE = {"id": "code", "agent": "developer"}
 REVIEWED = CODE | {"until": ["reviews"]}
@@ -10,15 +9,11 @@ ASK = {"id": "ask", "approve": "Good?"}
 REVISE = {"result": {"verdict": "revise", "findings": [{"severity": "major", "message": "Sort the list"}]}}
 
 
-def workflow(shop, name, *steps):
-    shop.write({f".ai/workflows/{name}.yaml": json.dumps({"steps": steps})})
-
-
 def overtaken(shop, *each, role="developer", clash="conflict", **settings):
     """Task `a` starts first and waits, so `b` lands ahead of it. Gives the run after `a` has gone on."""
     gate = {"name": "check", "run": "! test -e a.txt -a -e b.txt -a ! -e mended.txt"}
     shop.settings(**{"review": ["code-reviewer"], "parallel": 1, "gates": [gate]} | settings)
-    workflow(shop, "w", {"id": "build", "tasks": [{"id": "a"}, {"id": "b"}], "each": each})
+    workflow(shop, {"id": "build", "tasks": [{"id": "a"}, {"id": "b"}], "each": each})
     files = {"a": "list.txt", "b": "list.txt"} if clash == "conflict" else {"a": "a.txt", "b": "b.txt"}
     asks = {"write": {files["a"]: "a\n"}, "result": {"status": "blocked", "question": "Go on?"}}
     mends = [{"write": {files["a"]: "a\nb\n", "mended.txt": f"mend {number}\n"}} for number in (1, 2)]
@@ -45,7 +40,7 @@ NESTED = {
     ("nesting", "clash"), [*((each, "conflict") for each in NESTED), ("subworkflow", "red merge")]
 )
 def test_a_mend_is_reviewed_wherever_the_reviews_stand(shop, nesting, clash):
-    workflow(shop, "dev", REVIEWED)
+    workflow(shop, REVIEWED, name="dev")
     shop.script("code-reviewer", a=[{}, REVISE, {}])
     done = overtaken(shop, NESTED[nesting], clash=clash)
     assert done.states == {"a": "done", "b": "done"}, done
@@ -84,7 +79,7 @@ APPROVED = {
 @pytest.mark.parametrize("place", APPROVED)
 def test_a_mend_of_approved_work_is_shown_to_a_person_before_it_lands(shop, place):
     each, dev = APPROVED[place]
-    workflow(shop, "dev", *dev)
+    workflow(shop, *dev, name="dev")
     shop.says("approve", overtaken(shop, *each).run, "a")
     mended = shop.resume()
     assert mended.states == {"a": "waiting", "b": "done"}
@@ -106,14 +101,14 @@ def test_a_later_step_is_not_held_to_the_checks_of_an_earlier_one(shop):
     shop.settings(review=["code-reviewer"])
     shop.script("documenter", a=[{"write": {"a.md": "About a\n"}}])
     each = [REVIEWED, {"id": "docs", "agent": "documenter"}]
-    workflow(shop, "w", {"id": "build", "tasks": [{"id": "a"}], "each": each})
+    workflow(shop, {"id": "build", "tasks": [{"id": "a"}], "each": each})
     assert shop.run("w").state == "done"
     assert [call["role"] for call in shop.calls()] == ["developer", "code-reviewer", "documenter"]
 
 
 def test_a_mend_passes_the_commands_that_followed_the_code_but_not_those_before_it(shop):
     before, after = {"id": "before", "run": "test ! -e a.txt"}, {"id": "after", "run": "test ! -e bad"}
-    workflow(shop, "w", {"id": "build", "tasks": [{"id": "a"}], "each": [before, CODE, after]})
+    workflow(shop, {"id": "build", "tasks": [{"id": "a"}], "each": [before, CODE, after]})
     moves = [{"write": {"a.txt": "", "broken": ""}}, {"sh": "mv broken bad"}, {"sh": "mv bad good"}]
     shop.script("developer", a=moves)
     run = shop.run("w")
@@ -125,9 +120,7 @@ def test_a_mend_passes_the_checks_of_a_role_with_a_contract_of_its_own(shop):
     coder = '---\ncontract: mine\nwrites: ["**"]\n---\nWrite code.'
     shop.write({".ai/agents/coder.md": coder, ".ai/contracts/mine.json": '{"type": "object"}'})
     shop.settings(review=["code-reviewer"])
-    workflow(
-        shop, "w", {"id": "t", "tasks": [{"id": "a"}, {"id": "b"}], "each": [REVIEWED | {"agent": "coder"}]}
-    )
+    workflow(shop, {"id": "t", "tasks": [{"id": "a"}, {"id": "b"}], "each": [REVIEWED | {"agent": "coder"}]})
     shop.script("coder", **{id_: [{"write": {"list.txt": f"{id_}\n"}}] for id_ in "ab"})
     shop.script("developer", {"*": [{"write": {"list.txt": "mended\n"}}]})
     assert shop.run("w").state == "done"

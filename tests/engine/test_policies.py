@@ -4,6 +4,7 @@ import json
 
 import pytest
 from harness import until
+from own_workflows import workflow
 
 pytestmark = pytest.mark.slow
 GOOD = {"result": {"text": "good"}}
@@ -55,7 +56,9 @@ def test_each_policy_under_each_fault(shop, policy, fault):
         return
     run = shop.run("w")
     if policy in ("fail", "ask"):
-        assert fault in (run.reason if policy == "fail" else run.item["text"]) and not run.degraded
+        text = run.reason if policy == "fail" else run.item["text"]
+        assert fault in text and not run.degraded
+        assert ("Answer to try again." in text) == (policy == "ask")  # a failed run takes no answer
         return
     assert {"fallback": "spare", "last_good": "good", "skip": "{}"}[policy] in run.item["text"]
     assert fault in run.degraded[0]
@@ -98,7 +101,7 @@ def test_a_skipped_reviewer_degrades_the_run_and_skipped_work_never_lands(shop):
     done = shop.run("fix", "Add")
     assert done.state == "done" and "review by careful was skipped" in done.degraded[0]
     step = {"id": "s", "agent": "developer", "until": [{"run": "false"}], "on_failure": "skip"}
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": [step]})})
+    workflow(shop, step)
     skipped = shop.run("w")
     assert (skipped.state, shop.landed(skipped)) == ("done", [])
 

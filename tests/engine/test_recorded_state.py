@@ -9,17 +9,14 @@ import httpx
 import pytest
 from board import serving
 from harness import Outcome, need, until
+from own_workflows import workflow
 
 SPEC = "# Shop\n\n## Acceptance criteria\n1. It sells\n"
 ASK = {"id": "ask", "approve": "Good?"}
 BLOCKED = {"result": {"status": "blocked", "question": "Which currency?"}}
 
 
-def workflow(shop, *steps):
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
-
-
-def held(shop):
+def announces_and_waits(shop):
     """A command that says that it has started, and ends when the test lets it."""
     return f"touch {shop.stage}/held; until [ -e {shop.stage}/go ]; do sleep 0.05; done"
 
@@ -99,7 +96,7 @@ def test_a_dropped_gate_stays_dropped_when_a_decision_arrives_during_a_parallel_
     users.write_text(json.dumps(settings))
     makefile = f"lint:\n\techo lint >> {shop.stage}/gates; false\ntest:\n\ttrue\n"
     shop.commit({".ai/crewline.yaml": None, "Makefile": makefile})
-    shop.script("developer", {"": [{"write": {"a.txt": ""}, "sh": held(shop)}]})
+    shop.script("developer", {"": [{"write": {"a.txt": ""}, "sh": announces_and_waits(shop)}]})
     workflow(shop, {"id": "both", "parallel": [ASK, {"id": "code", "agent": "developer"}]})
     with shop.driving("run", "w") as driver:
         until((shop.stage / "held").exists)
@@ -120,7 +117,7 @@ def wait_until_only_notify_is_left(shop):
 
 @pytest.mark.slow
 def test_an_answer_on_the_board_is_taken_while_a_detached_driver_still_notifies(shop):
-    shop.settings(notify=held(shop))
+    shop.settings(notify=announces_and_waits(shop))
     shop.script("developer", fix=[BLOCKED, {"write": {"a.txt": ""}}])
     with serving(shop) as address:
         shop.run("fix", "Build it", "--detach")
@@ -141,7 +138,7 @@ def test_an_answer_on_the_board_is_taken_while_a_detached_driver_still_notifies(
 
 @pytest.mark.slow
 def test_a_driver_that_still_notifies_takes_a_decision_and_drives_on(shop):
-    shop.settings(notify=held(shop))
+    shop.settings(notify=announces_and_waits(shop))
     workflow(shop, ASK, {"id": "file", "write": "a.txt", "text": "a"})
     with shop.driving("run", "w") as driver:
         shop.says("approve", wait_until_only_notify_is_left(shop).run)
@@ -156,7 +153,9 @@ def test_a_fault_that_is_answered_while_another_call_finishes_is_tried_again(sho
     shop.tasks(a=[], b=[])
     cant_start = {"sh": f"until [ -e {shop.stage}/held ]; do sleep 0.05; done", "exit": 127, "raw": None}
     shop.script(
-        "developer", a=[cant_start, {"write": {"a.txt": ""}}], b=[{"sh": held(shop) + "; touch b.txt"}]
+        "developer",
+        a=[cant_start, {"write": {"a.txt": ""}}],
+        b=[{"sh": announces_and_waits(shop) + "; touch b.txt"}],
     )
     with shop.driving() as driver:
         until((shop.stage / "held").exists)
@@ -190,6 +189,25 @@ def test_a_rejection_that_was_built_is_not_built_again_for_a_later_one(shop):
         shop.says(decision[0], run.run, *decision[1:])
         run = shop.resume()
     assert (run.state, [task["title"] for task in run.tasks]) == ("waiting", ["a", "First"])
+
+
+def reword_items(shop, old, new):
+    """Change the stored text of the run's items, as if another release had written them."""
+    with contextlib.closing(sqlite3.connect(shop.root / ".git/crewline/journal.sqlite")) as journal, journal:
+        statement = "UPDATE events SET data = replace(data, ?, ?) WHERE type = 'asked' AND instr(data, ?)"
+        assert journal.execute(statement, [old, new, old]).rowcount == 1
+
+
+def test_an_answer_about_missing_work_counts_though_its_advice_was_worded_otherwise(shop):
+    shop.tasks(a=[], b=["a"])
+    shop.script("developer", b=[BLOCKED, {"write": {"b.txt": "b"}}])
+    run = shop.run()
+    shop.git("branch", "-f", run.branch, "trunk")
+    shop.says("answer", run.run, "Euros")
+    assert "lacks work that had landed: a." in shop.resume().item["text"]
+    reword_items(shop, "To restore it", "Bring it back")
+    shop.says("answer", run.run, "Continue")
+    assert shop.resume().state == "done"
 
 
 def test_a_verify_that_a_revised_plan_adds_is_run(shop):

@@ -1,18 +1,13 @@
 """A person's "no" is never taken for "yes", and its reason reaches someone who can act on it."""
 
-import json
-
 import pytest
+from own_workflows import workflow
 
 WRITER = "---\ncontract: document\n---\nWrite."
 ASK = {"id": "ask", "approve": "Good?"}
 BUILD = {"id": "build", "tasks": [{"id": "a", "title": "Build a"}]}
 PLANNED = [{"id": "plan", "agent": "planner"}, {"id": "build", "tasks": "{{ steps.plan.tasks }}"}]
 NEEDS_A_PERSON = [{"mode": "hitl"}, {"tier": "critical", "verify": "test -e a.txt"}]
-
-
-def workflow(shop, *steps, name="w", **card):
-    shop.write({f".ai/workflows/{name}.yaml": json.dumps({"steps": steps, **card})})
 
 
 def writers(shop, *names):

@@ -21,11 +21,11 @@ STEPS = {
 
 
 @pytest.mark.parametrize("place", STEPS)
-def test_an_error_in_one_task_skips_its_dependants_and_the_others_go_on(shop, place):
+def test_an_error_in_one_task_skips_its_dependents_and_the_others_continue(shop, place):
     tasks = [
         {"id": "bad"},
         {"id": "beside", "criteria": ["1"]},
-        {"id": "dependant", "criteria": ["1"], "depends_on": ["bad"]},
+        {"id": "dependent", "criteria": ["1"], "depends_on": ["bad"]},
         {"id": "later", "criteria": ["1"], "depends_on": ["beside"]},
     ]
     count = {"inputs": {"times": {"type": "integer"}}, "steps": [{"id": "look", "run": "true"}]}
@@ -37,7 +37,7 @@ def test_an_error_in_one_task_skips_its_dependants_and_the_others_go_on(shop, pl
         }
     )
     run = shop.run("w")
-    assert run.states == {"bad": "failed", "beside": "done", "dependant": "skipped", "later": "done"}
+    assert run.states == {"bad": "failed", "beside": "done", "dependent": "skipped", "later": "done"}
     assert (run.code, shop.landed(run)) == (1, ["beside", "later"])
     assert ("times" if place == "subworkflow's input" else "element 0") in run.task("bad")["reason"]
     assert len(shop.calls(task="beside")) == len(shop.calls(task="beside", log="finished")) == 1

@@ -1,4 +1,4 @@
-"""Tells what a seed did: in full for one, and as counts for many."""
+"""Describes what seeds did: one seed in full, or many as counts."""
 
 import io
 from collections import Counter
@@ -34,7 +34,7 @@ def account(whole, killed):
 
 
 def counts(whole, killed):
-    """By topic and name. Events are those of the killed play."""
+    """How often each thing occurred, by topic and name. Events are counted in the killed play."""
     case, seen = whole.case, []
     for step in case.steps.values():
         seen.append(("steps in tasks" if step.path[-1].in_task else "steps outside tasks", step.kind))

@@ -18,7 +18,7 @@ _FAILING = f"(1 // 0 if {FAILS[1:-1]!r} in task.body else 1)"
 
 
 def dice(*facts):
-    """Chance that depends on these facts alone, so that two plays of a seed roll the same."""
+    """A random generator that is seeded by these facts alone, so that two plays of a seed choose alike."""
     return random.Random(repr(facts))
 
 
@@ -54,7 +54,7 @@ class Step:
         return self.kind == "approve" or "person" in self.until
 
     def before(self, other):
-        """Its position in the list in which it comes before the other step, if there is one."""
+        """The step's position in a list in which it comes before the other step, if there is such a list."""
         for own, others in zip(self.path, other.path, strict=False):
             if own != others:
                 return own if own.in_order and own.index < others.index else None
@@ -72,7 +72,7 @@ class Case:
     has_arms: bool = False
     """Steps run side by side, in a `parallel` or a `for_each`."""
     is_crowded: bool = False
-    """Many simple tasks meet at slow gates, as it takes for the merge queue to make batches."""
+    """Many simple tasks queue up at slow gates, which makes the merge queue form batches."""
     can_fail: bool = False
     """Each `tasks` step has a template that fails for a task marked FAILS."""
     steering: str | None = None
@@ -92,7 +92,7 @@ class Case:
 
 @dataclass(frozen=True)
 class _Spot:
-    """Where a list of steps is being made."""
+    """The place in a workflow for which steps are being generated."""
 
     place: str = "input"
     """A template expression."""

@@ -1,8 +1,7 @@
-"""A resumed run ends as an uninterrupted one does.
+"""Checks that a run that was killed and resumed ends like one that was not.
 
-Where nothing runs side by side, the two plays must be the same in every call, prompt, decision and landed
-tree, and in their order. Elsewhere the order is free, and all else must be the same unless `excuse` names
-a way in which timing has changed what happened.
+If nothing runs side by side, the two plays must have the same calls, prompts, decisions and landed trees, in
+the same order. Otherwise the order is free, and `strictness` says how much else timing may have changed.
 """
 
 import re
@@ -19,7 +18,7 @@ OVERTAKEN = "not compared: one arm failed or was rejected, and timing decided ho
 
 
 def strictness(whole, killed):
-    """How alike the two must be."""
+    """How alike the two plays must be."""
     case, plays = whole.case, (whole, killed)
     is_timed = case.steering == "timed" and (
         any(play.log.of(Command) for play in plays) or _took_edits(killed)
@@ -28,7 +27,7 @@ def strictness(whole, killed):
         return OTHER_MOMENT
     if case.is_serial:
         return SAME_IN_ORDER
-    if _cuts(whole) != _cuts(killed):
+    if _interventions(whole) != _interventions(killed):
         return OTHER_MOMENT
     if case.has_arms and any(map(_may_be_overtaken, plays)) and _facts(whole) != _facts(killed):
         return OVERTAKEN
@@ -38,7 +37,7 @@ def strictness(whole, killed):
 def differences(whole, killed):
     level = strictness(whole, killed)
     if level == SAME_IN_ORDER:
-        first, second = _story(whole), _story(killed)
+        first, second = _timeline(whole), _timeline(killed)
         for one, other in zip([*first, None], [*second, None], strict=False):
             if one != other:
                 yield f"the whole play has {one}, where the killed one has {other}"
@@ -46,7 +45,7 @@ def differences(whole, killed):
     if level in (SAME_IN_ORDER, SAME):
         yield from _unlike(_facts(whole), _facts(killed))
     if level == OTHER_MEETINGS:
-        for task in sorted(_apart(whole) & _apart(killed)):
+        for task in sorted(_independent_tasks(whole) & _independent_tasks(killed)):
             yield from _unlike(_facts(whole, task), _facts(killed, task))
 
 
@@ -56,20 +55,20 @@ def _unlike(first, second):
             yield f"{name}: {first.get(name)} in the whole play, {second.get(name)} in the killed one"
 
 
-def _deeds(entries):
-    """The finished calls and the decisions. Timing decides how many budgets it takes."""
+def _calls_and_decisions(entries):
+    """The finished calls and the decisions. Budget decisions are left out, since timing sets their number."""
     calls = [entry for entry in entries if isinstance(entry, Call) and entry.ended is not None]
     return calls + [entry for entry in entries if isinstance(entry, Verdict) and entry.kind != "budget"]
 
 
 def _facts(play, task=None):
-    """By name, all that timing has no say in. With `task`, only that task's."""
+    """The outcomes that must not depend on timing, by name. With `task`, only that task's."""
     facts = {}
-    for deed in _deeds(play.log.entries):
-        if task in (None, deed.at.task):
-            own = {name: text for name, text in deed.files.items() if f"-{owner(deed.at)}+" in name}
-            heard = sorted(set(NOTE.findall(deed.prompt))) if isinstance(deed, Call) else None
-            facts[deed.key] = (deed.choice if heard is None else deed.move, own, heard)
+    for action in _calls_and_decisions(play.log.entries):
+        if task in (None, action.at.task):
+            own = {name: text for name, text in action.files.items() if f"-{owner(action.at)}+" in name}
+            notes = sorted(set(NOTE.findall(action.prompt))) if isinstance(action, Call) else None
+            facts[action.key] = (action.choice if notes is None else action.move, own, notes)
     for id_, (state, _) in play.view.task_states().items():
         if task in (None, id_):
             facts[f"the state of {id_}"] = state.value
@@ -81,7 +80,7 @@ def _facts(play, task=None):
     return facts
 
 
-def _story(play):
+def _timeline(play):
     story = []
     for entry in play.log.entries:
         match entry:
@@ -99,7 +98,7 @@ def _story(play):
 
 
 def _without_commits(text):
-    """Their ids depend on the run's id and on the time of day."""
+    """The text without commit ids, which depend on the run's id and on the time of day."""
     return re.sub(r"(?<![\w-])[0-9a-f]{7,40}\b|Crewline-Run: \w+", "…", text)
 
 
@@ -108,31 +107,33 @@ def _meetings(play):
 
     That depends on which landed first. The same call can meet one before its work's reviews, or after them.
     """
-    deeds = _deeds(play.log.entries)
+    actions = _calls_and_decisions(play.log.entries)
     return {
-        deed.key: (trouble(deed.files), {each.key for each in deeds[:number] if each.at == deed.at})
-        for number, deed in enumerate(deeds)
-        if trouble(deed.files)
+        action.key: (trouble(action.files), {each.key for each in actions[:number] if each.at == action.at})
+        for number, action in enumerate(actions)
+        if trouble(action.files)
     }
 
 
-def _apart(play):
-    """The tasks that began, and that touch nothing of others."""
+def _independent_tasks(play):
+    """The tasks that began, and that can neither conflict nor clash with other work."""
     calls = play.log.of(Call)
     meeting = {call.at.task for call in calls if SHARES in call.prompt or CLASHES in call.prompt}
     return {call.at.task for call in calls} - meeting - {None}
 
 
-def _cuts(play):
-    """For each command, and each decision that cuts off all work at once: what had been done by then."""
-    cuts = []
+def _interventions(play):
+    """For each command, amendment and refused budget: what had been done by then."""
+    found = []
     for number, entry in enumerate(play.log.entries):
         is_refusal = isinstance(entry, Verdict) and (entry.kind, entry.choice) == ("budget", "refuse")
         if is_refusal or isinstance(entry, Amendment | Command):
             before = play.log.entries[:number]
             landed = {c.task for each in before if isinstance(each, Landing) for c in each.commits}
-            cuts.append((is_refusal or str(entry), {deed.key for deed in _deeds(before)}, landed))
-    return cuts
+            found.append(
+                (is_refusal or str(entry), {action.key for action in _calls_and_decisions(before)}, landed)
+            )
+    return found
 
 
 def _amended_after_a_kill(play):
@@ -141,7 +142,7 @@ def _amended_after_a_kill(play):
 
 
 def _took_edits(play):
-    """A call went on from what a killed one left."""
+    """Whether a call continued from the edits of a killed call."""
     return any(call.move == "stopped" for call in play.log.of(Call))
 
 

@@ -113,7 +113,7 @@ def updates_are_proven_and_lose_nothing(play):
             for check in sorted(reviewers - _passed(play, call, number)):
                 yield f"the change of {call.key} landed in entry {number}, and had not passed: {check}"
     is_refused = any(each.choice == "refuse" for each in play.log.of(Verdict))
-    lacks_developer = any("has no developer who could resolve" in each for each in play.view.warnings)
+    lacks_developer = any("has no developer to resolve" in each for each in play.view.warnings)
     if play.view.state == "done" and not (is_refused or lacks_developer):
         held = {name for move in play.log.of(Rebase) for name in move.files}
         for command in play.log.of(Command):
@@ -244,7 +244,7 @@ def a_reason_reaches_the_author(play):
 
 
 def _is_late_landing(play, entry):
-    """Of a task that a command added or restarted, or that needs one; or of a mended update."""
+    """Whether the entry lands a task that a command added or restarted, or an update that was mended."""
     if isinstance(entry, Rebase):
         return bool(stamps(entry.files) - stamps(entry.before))
     landed = [commit.task for commit in entry.commits] if isinstance(entry, Landing) else []
@@ -252,7 +252,7 @@ def _is_late_landing(play, entry):
 
 
 def a_final_no_is_final(play):
-    """Until a person takes it back."""
+    """After a final rejection nothing more runs, until a person takes it back."""
     for number, verdict in play.log.numbered(Verdict):
         if not _is_final(play, verdict):
             continue
@@ -286,7 +286,7 @@ def _writes(call):
 
 
 def _is_final(play, verdict):
-    """A rejection with no reason; or of a command's failure, which no role can take up but in a mend."""
+    """Whether the decision is final: a rejection with no reason, or of a failed command outside a mend."""
     if verdict.key.startswith("_update/"):  # it only drops the update
         return False
     step = play.case.steps.get(verdict.at.step)
@@ -295,7 +295,7 @@ def _is_final(play, verdict):
 
 
 def a_waiting_run_shows_why(play):
-    """It shows something, nothing twice and nothing decided. Settling all of it moves the run."""
+    """A waiting run shows an item, none twice and none decided. Deciding them all moves the run."""
     decided, earlier, has_moved = set(), None, False
     for number, entry in enumerate(play.log.entries):
         if isinstance(entry, Verdict):
@@ -406,7 +406,7 @@ def _since_amended(play, number, kind):
 
 
 def _since_afresh(play, number, kind, task):
-    """The same, since the task last started over."""
+    """The entries of this kind before that one, since the task last started over."""
     entries = play.log.entries[:number]
     start = max((at for at, entry in enumerate(entries) if _starts_afresh(entry, task)), default=0)
     return [entry for entry in entries[start:] if isinstance(entry, kind)]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 STAMP = re.compile(r"stamp-[0-9a-f]{8}")
-"""Each change of an agent carries one, so a tree tells which calls it came from."""
+"""Marks each change by an agent, so that a tree shows which calls it came from."""
 NOTE = re.compile(r"note-[0-9a-f]{8}")
-"""Each answer, reason and finding carries one, so a prompt tells what reached it."""
+"""Marks each answer, reason and finding, so that a prompt shows which of them it includes."""
 START, LANDING, MEND = "start", "landing", "mend"
 """In place of a step's id, for what the engine adds to a task."""
 HAND = "hand"
@@ -114,11 +114,11 @@ class Command:
     action: object = None
     tasks: Sequence[str] = ()
     stamp: str = ""
-    """That of the work that a `give` hands in."""
+    """The stamp of the work that a `give` hands in."""
     list_step: str = ""
     """The `tasks` step of that work."""
     gates: Sequence[str] = ()
-    """Those of a new crew, if they are not the first crew's."""
+    """The gates of a new crew, if they differ from the first crew's."""
 
     def has(self, flag):
         return getattr(self.action, flag, False)
@@ -143,7 +143,7 @@ class Commit:
     task: str | None
     files: dict[str, str]
     stamps: set[str]
-    """Those that its parent lacks."""
+    """The stamps that its parent lacks."""
 
 
 @dataclass
@@ -204,7 +204,10 @@ class Log:
         return entry
 
     def steady(self, key):
-        """The key as in any play of the seed. Landings use up numbers too, and timing decides how many."""
+        """The key with command numbers replaced by ordinals, so that it is equal in every play of the seed.
+
+        Landings use up numbers too, and timing decides how many.
+        """
         return re.sub(r"(try|_update/)(\d+)", lambda found: f"{found[1]}{self.ordinals[int(found[2])]}", key)
 
     def finish(self, job):
@@ -236,4 +239,5 @@ class Log:
 
 
 def stamps(files):
+    """The stamps in these files."""
     return set(STAMP.findall(" ".join(files.values())))

@@ -26,7 +26,7 @@ class Machine:
         self.errors = []
         """What the event loop caught."""
         self._kills = kills
-        """Each is a kind of moment, and which one of that kind."""
+        """When to kill the driver, as pairs of a kind of moment and the count of that kind."""
         self.is_person = False
         self.meanwhile = None
         """What a driver does between a person's look at the run and their write."""
@@ -70,7 +70,7 @@ class WatchedJournal(Journal):
     steerer: object
 
     def is_live(self, run):
-        """Probing the lock of a live run takes real time, and here only the words of a refusal hang on it."""
+        """Always false. Probing the lock takes real time, and here it affects only a refusal's wording."""
         return False
 
     def append(self, run, *new):

@@ -41,11 +41,11 @@ class Person:
         for event in events:
             if isinstance(event, Asked):
                 self._asked[event.item.id] = self._log.steady(event.key), self._at(event.item)
-                if self._haste(event.item) == "soon":
+                if self._when_to_decide(event.item) == "soon":
                     delay = self._machine.chance.uniform(0, 0.15)
                     asyncio.get_running_loop().call_later(delay, self._decide_live, [event.item])
             elif isinstance(event, DriveStopped) and event.state == "waiting":
-                self._decide_live([item for item in self._waiting() if self._haste(item) == "last"])
+                self._decide_live([item for item in self._waiting() if self._when_to_decide(item) == "last"])
 
     def shown(self):
         shown = {self._key(item): (item.kind.value, self._asked[item.id][1]) for item in self._waiting()}
@@ -99,7 +99,7 @@ class Person:
             return At(item.task, "")
         return At(item.task, START if item.text.startswith("Start") else LANDING)
 
-    def _haste(self, item):
+    def _when_to_decide(self, item):
         if not self._case.is_live or self._prompts_amendment(item):
             return None
         return pick(dice(self._case.seed, self._key(item), "haste"), soon=6, last=1, later=3)

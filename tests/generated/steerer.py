@@ -25,7 +25,7 @@ _KINDS = {
     "ended": {"tell": 1, "skip": 2, "retry": 9, "add": 4, "take": 1, "give": 2},
 }
 _UPDATES = 2
-"""Their weight, in any state."""
+"""The weight of `update` among the commands, in any state."""
 _ODDS_AT_A_WRITE = {
     Claimed: 0.2,
     TaskEnded: 0.15,

@@ -12,7 +12,7 @@ _RESTARTS = (*_HOLDS, "retry", "give")
 
 
 def a_note_reaches_its_task_and_no_other(play):
-    """It is in each later prompt of its task, which does not land before a developer has worked with it."""
+    """A note is in each later prompt of its task, which does not land before a developer has seen it."""
     for number, note in _commands(play, "tell"):
         for call in play.log.of(Call):
             is_for_it = not note.tasks or call.at.task in note.tasks
@@ -188,9 +188,9 @@ def skipped_by_hand(play, number):
 
 
 def skipped_tasks(play, number, ever=False):
-    """Those that a person had skipped by then, and those that need one.
+    """The tasks that a person had skipped by that entry, and the tasks that depend on them.
 
-    `ever` adds those that were retried and have not landed, since a job may start just as a retry comes.
+    `ever` adds tasks that were retried and have not landed, since a job may start just as a retry comes.
     """
     skipped = skipped_by_hand(play, number)
     if ever:

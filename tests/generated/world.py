@@ -10,7 +10,7 @@ from crewline.jobs.interruption import BY_A_PERSON, WITH_ITS_RUN, Interruption
 from crewline.model.calls import Failure, FailureKind, Usage
 from crewline.model.contracts import RESULTS
 from crewline.model.jobs import AgentOutcome, GateOutcome
-from crewline.model.jobs import GateRun as Ran
+from crewline.model.jobs import GateRun as GateResult
 from generated.cases import CLASHES, SHARES, dice, pick, task_list
 from generated.log import HAND, MEND, UPDATE, At, Call, GateRun
 
@@ -23,7 +23,7 @@ _MOVES = {
 }
 _FLAWS = ("broken", "messy", "untidy")
 _FAILURES = {"crash": FailureKind.CRASH, "invalid": FailureKind.INVALID_RESULT}
-_LAST_WAYWARD_ATTEMPT = 6
+_LAST_RANDOM_ATTEMPT = 6
 _STOPPED = "stopped"
 NO_RESULT = (*_FAILURES, _STOPPED)
 PASSING = ("approve", "minor")
@@ -34,7 +34,7 @@ def token(word, *facts):
 
 
 def trouble(files):
-    """What a merge with others' work has done to this tree."""
+    """What a merge with other work has left in this tree: "conflict", "clash" or None."""
     if "<<<<<<<" in files.get("shared.txt", ""):
         return "conflict"
     return "clash" if sum(name.startswith("clash-") for name in files) > 1 else None
@@ -54,7 +54,10 @@ class World:
         self._case, self._repository, self._machine = case, repository, machine
         self._log, self._journal = machine.log, repository.project.journal
         self._finished = {}
-        """Like a real executor's files, these outlive a kill: each job's entry and outcome, by its key."""
+        """Each finished job's entry and outcome, by key.
+
+        Like a real executor's files, they survive a kill.
+        """
         self._begun = {}
         """The calls that would leave edits if they were killed, by key."""
 
@@ -77,10 +80,10 @@ class World:
         at = At(job.task, MEND) if "/_land/" in job.key else At.named("Step", prompt, job.task)
         at = At(None, UPDATE) if job.key.startswith("_update/") else at
         moves = _MOVES[job.contract] | _MISHAPS
-        is_wayward = job.attempt <= _LAST_WAYWARD_ATTEMPT
+        is_random = job.attempt <= _LAST_RANDOM_ATTEMPT
         key, began = self._log.steady(job.key), self._machine.began[job.key]
         chance, stamp = dice(self._case.seed, key), token("stamp", self._case.seed, key)
-        move = pick(chance, **moves) if is_wayward else next(iter(moves))
+        move = pick(chance, **moves) if is_random else next(iter(moves))
         call = self._log.add(Call(key, at, job.role, prompt, files, move, stamp, began))
         edits_early = self._case.steering == "timed" and job.contract == "work" and chance.random() < 0.5
         if edits_early:
@@ -102,7 +105,7 @@ class World:
         for gate in job.gates:
             said = f"Command {gate.run[-1]} has ended."
             code = 0 if green[gate.run[0]] else 1
-            runs.append(Ran(name=gate.name, exit_code=code, log=self._journal.put(said), tail=said))
+            runs.append(GateResult(name=gate.name, exit_code=code, log=self._journal.put(said), tail=said))
         entry = self._log.add(GateRun(self._log.steady(job.key), job.task, files, green, at))
         return await self._take_time(job, entry, lambda: GateOutcome(runs=runs))
 

@@ -1,11 +1,11 @@
 """`add`: one more task, after which the closing steps see what is new."""
 
-import json
 import re
 
 import pytest
 from harness import until
 from moves import FINDING, feature_crew, held
+from own_workflows import workflow
 
 from crewline.runs.inbox import waiting
 from crewline.runs.project import Project
@@ -40,7 +40,7 @@ def test_a_task_file_keeps_its_front_matter_and_may_need_a_task_of_the_run(shop)
 
 def test_an_approval_of_the_branch_does_not_cover_a_task_that_is_added_later(shop):
     steps = [{"id": "build", "tasks": [{"id": "a"}]}, {"id": "ok", "approve": "Good?"}]
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    workflow(shop, *steps)
     run = shop.run("w")
     shop.says("reject", run.run, "--reason", "More")
     shop.says("approve", run.run, shop.resume().item["id"])
@@ -76,7 +76,7 @@ def test_a_run_with_no_tasks_says_what_to_do_instead(shop):
 
 def test_a_reason_that_the_run_has_not_acted_on_is_not_dropped(shop):
     steps = [{"id": "build", "tasks": [{"id": "a"}]}, {"id": "ok", "approve": "Good?"}]
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    workflow(shop, *steps)
     run = shop.run("w")
     shop.says("reject", run.run, "--reason", "Not like this")
     assert "First: crewline resume" in shop.says("add", run.run, "More", code=2)

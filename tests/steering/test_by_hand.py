@@ -1,11 +1,11 @@
 """`take` and `give`: a person's work passes the same proof and reviews as an agent's."""
 
-import json
 from pathlib import Path
 
 import pytest
 from harness import until
 from moves import ASKS, BROKEN, FINDING, MEND, counts, fail, held
+from own_workflows import workflow
 
 pytestmark = pytest.mark.scripted
 
@@ -60,9 +60,7 @@ def test_given_work_that_fails_goes_to_the_developer(shop, flaw):
 def test_work_that_is_given_after_the_reviews_is_reviewed_and_approved_again(shop):
     shop.settings(review=["code-reviewer"])
     each = [{"id": "code", "agent": "developer", "until": ["reviews"]}, {"id": "ok", "approve": "Good?"}]
-    shop.write(
-        {".ai/workflows/w.yaml": json.dumps({"steps": [{"id": "t", "tasks": [{"id": "a"}], "each": each}]})}
-    )
+    workflow(shop, {"id": "t", "tasks": [{"id": "a"}], "each": each})
     run = shop.run("w")
     (take(shop, run.run, "a") / "mine.txt").write_text("Mine")
     shop.says("give", run.run, "a")

@@ -1,9 +1,8 @@
-"""`resume --current-crew`: today's .ai/ for what is to come, and the run's own for its past."""
-
-import json
+"""`resume --current-crew` uses today's .ai/ for what is to come, and the run's own crew for its past."""
 
 import pytest
 from moves import ASKS, FINDING, counts
+from own_workflows import workflow
 
 pytestmark = pytest.mark.scripted
 
@@ -69,13 +68,11 @@ def test_a_wrong_setup_is_no_dead_end(shop):
 
 @pytest.mark.parametrize("changed", ["to come", "begun"])
 def test_a_workflow_is_taken_unless_it_would_change_the_past(shop, changed):
-    def workflow(*steps):
-        shop.write({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
 
     ask, write = {"id": "ok", "approve": "Good?"}, {"id": "note", "write": "new.txt", "text": "New"}
-    workflow(ask, write | {"write": "old.txt"})
+    workflow(shop, ask, write | {"write": "old.txt"})
     run = shop.run("w")
-    workflow(*([ask, write] if changed == "to come" else [write, ask]))
+    workflow(shop, *([ask, write] if changed == "to come" else [write, ask]))
     shop.says("approve", run.run)
     done = shop.resume("--current-crew")
     assert ("new.txt" if changed == "to come" else "old.txt") in shop.files(done.branch)

@@ -34,7 +34,10 @@ def test_the_next_call_goes_on_from_the_edits_of_one_that_was_cut_short(shop, ho
     shop.script("developer", fix=[{"sh": edits_then_waits(shop)}])
     with shop.driving("run", "fix", "Build it") as driver:
         until((shop.stage / "edited").exists)
-        shop.says("pause", "--now") if how == "pause" else os.killpg(driver.pid, getattr(signal, how))
+        if how == "pause":
+            shop.says("pause", "--now")
+        else:
+            os.killpg(driver.pid, getattr(signal, how))
     assert shop.status().state == "interrupted"
     run = shop.resume()
     assert {"half.txt", "whole.txt"} <= set(shop.files(run.branch))

@@ -1,10 +1,11 @@
-"""`retry` and `skip`: a way on from every task and run that stopped, with no call repeated."""
+"""`retry` and `skip` continue any task or run that has stopped, and repeat no call."""
 
 import json
 
 import pytest
 from harness import until
 from moves import ASKS, BROKEN, FINDING, MEND, counts, fail, feature_crew, held
+from own_workflows import workflow
 
 pytestmark = pytest.mark.scripted
 
@@ -99,9 +100,7 @@ def test_retry_repeats_neither_an_earlier_step_nor_a_finished_review(shop):
         {"id": "notes", "agent": "documenter"},
         {"id": "code", "agent": "developer", "until": ["reviews"]},
     ]
-    shop.write(
-        {".ai/workflows/w.yaml": json.dumps({"steps": [{"id": "t", "tasks": [{"id": "a"}], "each": steps}]})}
-    )
+    workflow(shop, {"id": "t", "tasks": [{"id": "a"}], "each": steps})
     shop.script("documenter", a=[{"write": {"docs/a.md": "A"}}])
     shop.script("spec-reviewer", a=[{"exit": 1, "raw": None}, {}])
     run = fail(shop, shop.run("w"), "a")
@@ -136,9 +135,7 @@ def test_a_step_that_fails_by_policy_keeps_its_work_for_a_retry(shop):
     each = [
         {"id": "code", "agent": "developer", "until": [{"run": "test ! -e broken"}], "on_failure": "fail"}
     ]
-    shop.write(
-        {".ai/workflows/w.yaml": json.dumps({"steps": [{"id": "t", "tasks": [{"id": "a"}], "each": each}]})}
-    )
+    workflow(shop, {"id": "t", "tasks": [{"id": "a"}], "each": each})
     shop.script("developer", a=[BROKEN, MEND])
     run = shop.run("w")
     shop.says("retry", run.run)
@@ -148,7 +145,7 @@ def test_a_step_that_fails_by_policy_keeps_its_work_for_a_retry(shop):
 
 def test_a_step_outside_the_tasks_is_retried_and_earlier_ones_are_not(shop):
     steps = [{"id": "draft", "agent": "researcher"}, {"id": "look", "run": f"test -e {shop.stage}/up"}]
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    workflow(shop, *steps)
     shop.script("researcher", {"": [{"result": {"text": "Found"}}]})
     run = shop.run("w")
     for is_up in (False, True):
@@ -175,7 +172,7 @@ def test_a_refused_budget_is_asked_for_again(shop):
 def test_an_effect_keeps_its_key_and_is_checked_before_it_is_tried_again(shop):
     effect = f"echo $CREWLINE_KEY >> {shop.stage}/keys; test -e {shop.stage}/up"
     step = {"id": "send", "effect": effect, "check": f"test -e {shop.stage}/sent", "reversible": True}
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": [step]})})
+    workflow(shop, step)
     run = shop.run("w")
     shop.says("retry", run.run)
     assert shop.resume().state == "failed"
@@ -200,7 +197,7 @@ def test_skip_ends_a_live_call_and_keeps_its_edits(shop):
 
 def test_a_cancelled_run_and_one_that_undid_its_effects_name_the_way_on(shop):
     steps = [{"id": "send", "effect": "true", "undo": "true"}, {"id": "look", "run": "false"}]
-    shop.write({".ai/workflows/w.yaml": json.dumps({"steps": steps})})
+    workflow(shop, *steps)
     assert "--base crewline/" in shop.says("retry", shop.run("w").run, code=2)
     shop.tasks(a={"mode": "hitl"})
     run = shop.run()

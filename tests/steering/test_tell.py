@@ -7,7 +7,7 @@ from moves import ASKS, counts, held
 pytestmark = pytest.mark.scripted
 
 
-def heard(shop, note):
+def readers_of(shop, note):
     return {(call["role"], call["task"]) for call in shop.calls() if note in call["prompt"]}
 
 
@@ -21,8 +21,8 @@ def test_a_note_reaches_the_developer_and_the_reviewer_of_its_task_and_nobody_el
     shop.says("tell", run.run, "Write {{ in }} French")
     shop.says("answer", run.run, "Blue")
     assert shop.resume().state == "done"
-    assert heard(shop, "Use tabs") == {("developer", "b"), ("code-reviewer", "b")}
-    assert {task for _, task in heard(shop, "Write {{ in }} French")} == set("abc")
+    assert readers_of(shop, "Use tabs") == {("developer", "b"), ("code-reviewer", "b")}
+    assert {task for _, task in readers_of(shop, "Write {{ in }} French")} == set("abc")
     assert len(shop.calls()) == 7
     assert "b: a note: Use tabs" in shop.says("log")
 

@@ -6,13 +6,9 @@ import signal
 import psycopg
 import pytest
 from harness import Outcome, until
+from moves import held
 
 KEY = "sk-4f9a1c77e02b4d58a3c6"
-
-
-def held(shop, name):
-    """A command that waits until the test makes this file."""
-    return f"until test -e {shop.stage}/{name}; do sleep 0.05; done"
 
 
 def all_rows(url):

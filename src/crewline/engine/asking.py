@@ -67,6 +67,7 @@ def ask(
     at.attempt.lacks_hand_commits |= decision.after_hand_commits
     if work and decision.by == "person" and decision.text:
         work.rounds = Rounds()
+    was_taken_as_yes = asked.item.id in at.run.state.rejections_taken_as_yes
     match decision.choice:
         case Choice.APPROVE | Choice.RETRY:
             return Approved()
@@ -74,11 +75,9 @@ def ask(
             return Approved(edit=decision.text)
         case Choice.ANSWER:
             return Answered(decision.text)
-        case Choice.REJECT if (
-            asked.item.id in at.run.state.rejections_taken_as_yes and kind is ItemKind.STUCK
-        ):
+        case Choice.REJECT if was_taken_as_yes and kind is ItemKind.STUCK:
             return Answered(decision.text)
-        case Choice.REJECT if asked.item.id in at.run.state.rejections_taken_as_yes and at.step == keys.START:
+        case Choice.REJECT if was_taken_as_yes and at.step == keys.START:
             return Approved()
         case Choice.REJECT if decision.text:
             return Rejected(decision.text)

@@ -66,7 +66,7 @@ async def _one_pass(run: Run) -> DriveStopped:
         run.halt(fault)
         return DriveStopped(state=RunState.WAITING)
     except (Failed, CrewlineError) as failure:
-        if run.ledger.has_new_commands():  # A new command may save the run
+        if run.ledger.has_new_commands():  # a new command may save the run
             return DriveStopped(state=RunState.WAITING)
         if any(each.undo for each in run.state.effects):
             run.ledger.record(Failing(reason=str(failure)))

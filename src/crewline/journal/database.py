@@ -1,4 +1,8 @@
-"""What the journal needs of a database. Its statements are plain SQL that SQLite and PostgreSQL both run."""
+"""What the journal needs of a database.
+
+The statements are plain SQL that both SQLite and PostgreSQL run. SQLAlchemy is slow to import, so only
+PostgreSQL and migrations use it.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence

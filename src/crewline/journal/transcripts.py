@@ -1,4 +1,7 @@
-"""Stores transcripts in a shared journal, in pieces, since a transcript can be larger than memory."""
+"""Stores transcripts in a shared journal, in pieces, since a transcript can be larger than memory.
+
+With SQLite they are files beside the database.
+"""
 
 import contextlib
 import io

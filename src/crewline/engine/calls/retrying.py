@@ -31,7 +31,7 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
     while True:
         _check_bounds(at, work, brief)
         key = at.key(role)
-        # The reviewers of a task work side by side on one tree, so none of them may move it.
+        # Reviewers that have no `since` share one tree side by side, so none of them may move it.
         if not brief.reviewing or brief.since is not None:
             await follow_updates(at, work, key, brief.reviewing)
         recorded = at.run.ledger.result(key, AgentOutcome)
@@ -50,7 +50,7 @@ async def call_role(at: Cursor, work: Work, brief: Brief) -> AgentOutcome:
             return outcome
         has_outgrown_conversation = outcome.continued and failure.kind is FailureKind.CONTEXT_OVERFLOW
         if not (outcome.falls_over or has_outgrown_conversation):
-            if not recorded:  # A resume tries the provider again at once
+            if not recorded:  # a resume tries the provider again at once
                 _back_off(at.run, key, failure, at.history.failures[role, failure.kind])
             _count_failure(at, work, brief, failure, failed.failure if failed else None)
         failed = outcome

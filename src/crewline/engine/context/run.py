@@ -186,7 +186,7 @@ class Run:
         """Read the branch's current tip, since a person may have moved it."""
         if not (tip := self.branch.tip()):
             last = self.state.last_commit
-            raise Fault(f"the run's branch is gone. To restore it: git branch {self.branch.name} {last}")
+            raise Fault(f"the run's branch is gone. Bring it back: git branch {self.branch.name} {last}")
         self.check_branch(self.repo.holder.hold(tip))
         self.queue.head = tip
         return tip

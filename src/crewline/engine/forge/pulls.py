@@ -46,9 +46,7 @@ async def open_pull(run: Run, key: str, task: str | None, wanted: PullSpec) -> W
 
     pull = await write_once(run, key, find, lambda: find() or create())
     if not pull.is_ours:  # a person opened it first
-        await comment_on_pull(
-            run, keys.under(key, "comment"), forge, pull.number, wanted.own_text, wanted.agent_text
-        )
+        await _comment_instead(run, key, pull.number, wanted)
     announce(run, forge, pull, task)
     return pull
 
@@ -65,9 +63,13 @@ async def refresh_pull(run: Run, key: str, number: int, wanted: PullSpec) -> Non
         return Written(number=number, is_ours=bool(new))
 
     if not (await write_once(run, key, lambda: None, edit)).is_ours:
-        await comment_on_pull(
-            run, keys.under(key, "comment"), forge, number, wanted.own_text, wanted.agent_text
-        )
+        await _comment_instead(run, key, number, wanted)
+
+
+async def _comment_instead(run: Run, key: str, number: int, wanted: PullSpec) -> None:
+    """Post the description as a comment, since the pull request's own description is a person's."""
+    key = keys.under(key, "comment")
+    await comment_on_pull(run, key, wanted.forge, number, wanted.own_text, wanted.agent_text)
 
 
 def announce(run: Run, forge: Forge, pull: Written, task: str | None) -> None:

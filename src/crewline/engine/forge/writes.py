@@ -66,19 +66,18 @@ async def write_repeatable(run: Run, key: str, write: Callable[[], None]) -> Non
 async def comment(run: Run, key: str, number: int, own_text: str, agent_text: str = "") -> None:
     """Comment on an issue. `own_text` is crewline's, and `agent_text` is not trusted."""
     forge = run.link.forge
-    await _say(
-        run, key, partial(forge.comments, number), partial(forge.comment, number), own_text, agent_text
-    )
+    read, write = partial(forge.comments, number), partial(forge.comment, number)
+    await _post_comment(run, key, read, write, own_text, agent_text)
 
 
 async def comment_on_pull(
     run: Run, key: str, forge: Forge, number: int, own_text: str, agent_text: str
 ) -> None:
     read, write = partial(forge.pull_comments, number), partial(forge.comment_on_pull, number)
-    await _say(run, key, read, write, own_text, agent_text)
+    await _post_comment(run, key, read, write, own_text, agent_text)
 
 
-async def _say(
+async def _post_comment(
     run: Run,
     key: str,
     read: Callable[[], list[Comment]],

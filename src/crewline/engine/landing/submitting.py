@@ -88,7 +88,7 @@ async def _wait_in_queue(at: Cursor, work: Work, entry: Entry, candidate: Candid
         # One transaction, since a task that did not know that it had landed would be built again.
         run.ledger.record_together([StepFinished.of(member.key, end) for member in members])
         return end
-    # Only now, since until now the candidate included other tasks' work that might never land.
+    # Not earlier, when the candidate included other tasks' work that might never land.
     await keep(at, work, candidate)
     return WaitEnd(holds=True)
 

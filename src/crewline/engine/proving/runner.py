@@ -17,7 +17,7 @@ from crewline.proof.scope import gates_for
 from crewline.proof.subject import Subject
 
 _PURPOSES = {
-    "again": "once more",
+    "again": "once more, to rule out a flaky failure",
     "old-tests": "old tests on new code",
     "new-tests": "on the old code, where failing is good",
     "shared-tests": "old tests on one side of the merge, where they may fail",

@@ -27,7 +27,7 @@ async def work_until(at: Cursor, work: Work, assignment: Assignment) -> Result:
             if brief is own:
                 result = latest
                 await save_result(at, work, assignment.save, result)
-            else:  # A mender's summary of one file does not describe the whole change
+            else:  # a mender's summary of one file does not describe the whole change
                 work.summary = result.summary or work.summary
         stood_still = is_rework and _content(work, own, result) == before
         work.rounds.note_progress(stood_still)

@@ -84,7 +84,7 @@ async def _perform(at: Cursor, work: Work, key: str, effect: Effect, retries: in
             happened = _ask_if_happened(at, work, effect)
         if happened:
             return None
-        failures += not ran.interrupted  # A crash of crewline does not count against the effect
+        failures += not ran.interrupted  # a crash of crewline does not count against the effect
         if failures > retries:
             raise GaveUp(cause)
         if is_new and ran.exit_code == _TRANSIENT:

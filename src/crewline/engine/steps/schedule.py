@@ -1,4 +1,7 @@
-"""Starts each task as soon as its dependencies are done. A task that fails never interrupts another."""
+"""Starts each task as soon as its dependencies are done. A task that fails never interrupts another.
+
+When several tasks are ready, those that head the longest chains of dependencies go first.
+"""
 
 import asyncio
 import heapq
@@ -35,7 +38,7 @@ class Schedule:
             task.id: number for number, task in enumerate(self._tasks) if task.id in run.state.open_tasks
         }
         needs = {n: [open_[id_] for id_ in self._tasks[n].depends_on if id_ in open_] for n in open_.values()}
-        # Tasks that head the longest chains start first. With one task at a time, the order gains nothing.
+        # With one task at a time, no order is faster than the list's own.
         self._chains = chain_lengths(needs) if run.settings.parallel > 1 else {}
         active = {number for number, _ in self._active.values()}
         self._blocked = {number: set(needed) for number, needed in needs.items() if number not in active}

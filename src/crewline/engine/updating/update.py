@@ -125,7 +125,7 @@ class _Updating:
         at, work, before = self.at, self.work, self.work.commit
         brief = self._brief(objections)
         send_back(at, work, objections)
-        if await self._merge() != merged:  # A person may have committed a fix while it was stuck
+        if await self._merge() != merged:  # a person may have committed a fix while it was stuck
             return
         await finished_result(at, work, brief)
         stood_still = self.has_result and work.commit == before
@@ -136,7 +136,7 @@ class _Updating:
         if mender := self.at.run.crew.mender:
             return Brief.for_author(mender)
         cause = headline(objections[0].text, 300)
-        raise Failed(f"{cause} This run has no developer who could resolve that, so merge by hand.")
+        raise Failed(f"{cause} This run has no developer to resolve that, so merge by hand.")
 
     def _with_blame(self, objection: Objection) -> Objection:
         """Add to a gate's objection that the gate is red on the new base too, if it is."""

@@ -58,7 +58,7 @@ class Items:
             self.overruled.update(rejected)
         budget = self.asked.get(keys.budget(self.budget_round))
         if isinstance(action, Retry | Add | Give | Update) and budget and budget.id in self.decided:
-            self._renew_budget()  # A person had refused to raise it
+            self._renew_budget()  # a person had refused to raise it
 
     def _renew_budget(self) -> None:
         self.budget_round += 1

@@ -93,7 +93,7 @@ class Jobs:
             self._fold_call(event, event.usage)
         if job := self.jobs.get(event.key):
             job.finished, job.ended = event, job.ended or at
-        elif keys.is_queue_wait(event.key):  # A proof that began during the wait may be abandoned
+        elif keys.is_queue_wait(event.key):  # a proof that began during the wait may be abandoned
             for job in self._queue_jobs.pop(event.key, []):
                 job.ended = job.ended or at
         elif keys.is_ci_report(event.key):
