@@ -46,7 +46,7 @@ async def run_steps(outer: Cursor, work: Work, steps: Sequence[Step], interpret:
                 results[step.id] = {}
             position += 1
         except Returned as returned:
-            if not authors:  # an outer list may have one
+            if not authors:  # an enclosing list of steps may have an author
                 raise returned if outer.has_author else Failed(f"rejected: {returned}") from None
             outer.run.progress.reworked.discard(str(returned))
             addressed = _addressed(authors, step, position)

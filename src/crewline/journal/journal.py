@@ -267,7 +267,7 @@ def _name(text: str) -> str:
 
 
 def _row(run: str, event: Event) -> dict[str, object]:
-    # Through json, which can store the lone surrogates that odd file names and agents produce.
+    # The json module can store the lone surrogates that odd file names and agents produce.
     data = json.dumps(event.model_dump(), default=str)
     if secrets.mask(data) != data:
         data = json.dumps(secrets.mask_values(json.loads(data), _EXACT))

@@ -34,7 +34,8 @@ def agent_job(at: Cursor, work: Work, brief: Brief, key: str, backend_name: str,
     has_screen = backend.kind not in (BackendKind.API, BackendKind.ACP)
     may_write = role.may_write(brief.contract)
     only_asks = brief.contract == Contract.INTERVIEW and not may_write
-    has_crashed = (role.name, FailureKind.CRASH) in at.history.failures  # it may need what `setup` makes
+    # A role that has crashed may need the files that `setup` makes.
+    has_crashed = (role.name, FailureKind.CRASH) in at.history.failures
     conversation = work.conversations.get(role.name) if brief.has_conversation else None
     return AgentJob(
         run=run.id,

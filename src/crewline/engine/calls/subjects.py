@@ -21,7 +21,7 @@ class SubjectRequest:
     form: str | None
     """The whole subject with a blank for the proposal. None if the settings add nothing to the proposal."""
     so_far: str
-    """An earlier call's proposal."""
+    """The subject that an earlier call proposed."""
 
 
 def subject_request(at: Cursor, work: Work, brief: Brief) -> SubjectRequest | None:

@@ -36,7 +36,7 @@ def check_nothing_missing(repo: Repository, ledger: Ledger, tip: str) -> None:
 
 
 def _is_unrecorded_update(state: RunView, tip: str) -> bool:
-    """An update may have rebased the branch just before a crash."""
+    """Whether `tip` is the result of an update that rebased the branch just before a crash."""
     made = list(state.checkpoints.values()) if state.steering.open_updates else []
     return any(isinstance(each, dict) and "rewritten" in each and each.get("commit") == tip for each in made)
 

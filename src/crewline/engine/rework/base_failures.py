@@ -18,7 +18,7 @@ _LOG_NOISE = re.compile(rf"{_PLACES}|\d+:\d+:[\d.]+|\d[\d.]* ?m?s\b|(\w:|line )\
 async def failures_of_the_base(at: Cursor, work: Work, proof: Proof) -> list[Objection]:
     """The objections to red gates, if every one fails exactly as it did on the base. Otherwise empty."""
     run, objections = at.run, [each for each in proof.objections if each.gate]
-    is_on_base = work.base == run.state.started.base  # anything later has passed the gates
+    is_on_base = work.base == run.state.started.base  # any later base has passed the gates
     if not (run.frozen.skips_futile_calls and is_on_base and objections and proof.outcome):
         return []
     at_base = await outcome_at_base(run)

@@ -58,7 +58,7 @@ async def with_policy(at: Cursor, work: Work, on_failure: OnFailure, attempt: Ac
             else:
                 ask_to_continue(at, work, f"{gave_up}\n{ANSWER_TO_RETRY}")
     if on_failure.policy is Policy.LAST_GOOD:
-        # As a checkpoint, or each resume would make an old result look new.
+        # This is a checkpoint, since otherwise each resume would make an old result look new.
         await at.run.ledger.checkpoint(at.key("good"), LastGood, lambda: _share(journal, name, result))
     return result
 
