@@ -1,4 +1,4 @@
-"""Questions and approvals in place, at a terminal."""
+"""Asks for decisions at a terminal prompt, once a run can only wait."""
 
 import contextlib
 import sys
@@ -18,7 +18,7 @@ from crewline.runs.project import Project
 
 
 class Asker:
-    """Ctrl-C and Ctrl-D at a prompt are left to the caller."""
+    """Prompts for each waiting item once. The caller handles Ctrl-C and Ctrl-D."""
 
     def __init__(self, out: Console, project: Project) -> None:
         self._out, self._project = out, project
@@ -28,7 +28,7 @@ class Asker:
             import readline  # noqa: F401 (gives input() its line editing)
 
     def ask(self, view: RunView) -> bool:
-        """Whether something was decided, so that the run can go on."""
+        """Prompt for the items not yet shown. Return whether any was decided."""
         if any(item.fault or item.kind is ItemKind.BUDGET for item in view.waiting):
             return False
         items = [
@@ -60,7 +60,7 @@ class Asker:
             view.refresh()
 
     def _act(self, view: RunView, item: Item, word: str | None, line: str) -> bool:
-        """Whether it recorded a decision."""
+        """Carry out what was typed. Return whether that recorded a decision."""
         decision = None
         match word:
             case "edit":
@@ -75,7 +75,7 @@ class Asker:
             case "fail":
                 decision = Decision(choice=Choice.REJECT)
             case "reject":
-                if reason := plain(input("What should change? (Enter goes back) ")).strip():
+                if reason := plain(input("What should change? (Enter cancels) ")).strip():
                     decision = Decision(choice=Choice.REJECT, text=reason)
             case None if _takes_text(item) and (text := line or item.recommendation):
                 decision = Decision(choice=Choice.ANSWER, text=text)
@@ -89,7 +89,7 @@ def _takes_text(item: Item) -> bool:
 
 
 def _words(item: Item, *, has_diff: bool) -> dict[str, str]:
-    """What may be typed, and what it means."""
+    """Map what may be typed at the prompt to the action that it selects."""
     diff = ["diff"] if has_diff else []
     if _takes_text(item):  # with a slash, since "later" can be an answer
         return {f"/{word}": word for word in (*diff, "later")}
@@ -112,7 +112,7 @@ def _hint(item: Item, words: dict[str, str]) -> str:
 
 
 def _drop_typeahead() -> None:
-    """A key that was pressed while the run worked must not decide what nobody has seen."""
+    """Discard keys pressed while the run worked, so that they can't decide an item that nobody has seen."""
     if sys.platform != "win32":
         import termios
 

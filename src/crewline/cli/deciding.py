@@ -11,6 +11,7 @@ from crewline.runs.project import Project
 def record(
     run: str, name: str | None, choice: str, text: str = "", *, waive: bool = False, resume: bool = False
 ) -> None:
+    """Record a decision on the item that `name` identifies, and say how the run continues."""
     helm = helm_of(run)
     project, view = helm.project, helm.view
     item = find_item(view, name)
@@ -32,7 +33,7 @@ def recorded(view: RunView, item: Item) -> str:
 
 
 def edit(project: Project, view: RunView, item: Item, drafts: dict[str, str] | None = None) -> None:
-    """`drafts` holds what was refused, by item, so that the next try starts from it."""
+    """Approve the person's edited version. `drafts` keeps refused edits by item, for the next try."""
     from crewline.cli.editor import edited
 
     drafts = {} if drafts is None else drafts

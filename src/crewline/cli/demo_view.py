@@ -1,4 +1,4 @@
-"""The demo's run is given its answers and approvals, so this shows what a person would have been asked."""
+"""Shows the demo's questions and approvals, which `--yes` would otherwise settle unseen."""
 
 from rich.console import Console
 from rich.panel import Panel

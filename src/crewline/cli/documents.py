@@ -1,4 +1,4 @@
-"""An agent's Markdown in a terminal, where nothing in it may act or hide."""
+"""Renders an agent's Markdown in a terminal, with no control codes and no hidden text."""
 
 from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderResult
@@ -19,7 +19,7 @@ class SafeMarkdown(Markdown):
     elements = Markdown.elements | {"heading_open": _LeftHeading}
 
     def __init__(self, text: str, *, has_commands: bool = False) -> None:
-        """In commands and globs, `*` and `_` are not emphasis."""
+        """`has_commands` turns emphasis off, since `*` and `_` are literal in commands and globs."""
         super().__init__("", code_theme="ansi_dark", hyperlinks=False)
         off = [*_HIDING, *(("emphasis",) if has_commands else ())]
         self.parsed = MarkdownIt().enable("table").disable(off).parse(plain(text))

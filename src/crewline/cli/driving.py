@@ -3,7 +3,7 @@
 import typer
 
 from crewline.cli import output
-from crewline.cli.progress import showing
+from crewline.cli.progress import showing_progress
 from crewline.cli.summary import print_summary
 from crewline.jobs.terminal import has_terminal
 from crewline.journal.state import RunView
@@ -20,7 +20,11 @@ _EXIT_CODES = {RunState.DONE: 0, RunState.WAITING: 3, RunState.INTERRUPTED: 130}
 def drive_and_report(
     project: Project, view: RunView, *, as_json: bool = False, detached: bool = False, patient: bool = False
 ) -> None:
-    """Events that `view` has not seen yet are shown. `patient` waits for another driver to let go."""
+    """Drive the run, print its summary, and exit with its code.
+
+    Events that `view` has not read yet are shown as progress. With `patient`, wait for another driver to
+    release the run.
+    """
     out = output.console(stderr=as_json)
     asker, stopped = None, False
     if has_terminal() and not as_json:
@@ -33,7 +37,7 @@ def drive_and_report(
         table, is_resume = not is_watched(project, view.id), view.was_driven
         try:
             while True:
-                with showing(out, view, table=table, asks=asker is not None):
+                with showing_progress(out, view, table=table, asks=asker is not None):
                     drive(project, view.id, wait_s=-1 if patient else 2, compares_crew=is_resume)
                 project.renewed(view)
                 if not (asker and view.state is RunState.WAITING and asker.ask(view)):

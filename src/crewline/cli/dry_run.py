@@ -3,7 +3,8 @@
 from rich.console import Console
 
 from crewline.cli import output
-from crewline.cli.lists_read import print_lists
+from crewline.cli.tables import print_table
+from crewline.cli.task_lists import print_lists
 from crewline.model.text import headline, plain, typed
 from crewline.runs.forecast import Forecast
 from crewline.runs.start import Prepared
@@ -46,13 +47,15 @@ def _print_for_people(out: Console, prepared: Prepared, forecast: Forecast) -> N
     ):
         if rows:
             out.print()
-            output.print_table(out, headings, rows)
+            print_table(out, headings, rows)
     total = forecast.calls.total()
     out.print(
         f"\nAt least {total} agent call{'s' * (total != 1)}. Questions, rework and large changes add more."
     )
     if forecast.has_unknown_list:
-        out.print("That counts one task or item for each list that is made during the run.")
+        out.print(
+            "Some lists, such as a plan's tasks, are made during the run. Each counts as one entry here."
+        )
     for warning in prepared.warnings:
         out.print(f"warning: {plain(warning)}", soft_wrap=True)
 

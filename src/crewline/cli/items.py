@@ -28,14 +28,14 @@ _PAST = {
 
 
 def print_item(out: Console, project: Project, view: RunView, item: Item, most: int | None = None) -> None:
-    """`most` bounds the lines of its text."""
+    """Print an item and its facts. `most` limits the number of lines of its text."""
     is_open = item in view.waiting
     verb = "waited" if item.kind is ItemKind.TAKEN else "asked"
     title = (
         item_title(item) if is_open else f"{plain(item.task or 'The run')} {verb} ({item.kind} {item.id}):"
     )
     _print_text(out, Text.assemble((f"\n{title}", "bold yellow")), item, _lines(view, item, most))
-    if is_open and item.kind is ItemKind.TAKEN:  # its folder has moved on from the recorded work
+    if is_open and item.kind is ItemKind.TAKEN:  # the person's folder is newer than the recorded work
         _fact(out, "See it", [task_command(view, "diff", item.task or "")])
         return
     _fact(out, "Sources", item.sources)
@@ -45,7 +45,7 @@ def print_item(out: Console, project: Project, view: RunView, item: Item, most: 
             _fact(out, "Changes", [line.strip() for line in stat.splitlines()])
         _fact(out, "See it", [f"crewline diff {view.id} {item.id}"])
     if not is_open:
-        _fact(out, "State", [" ".join(standing(view, item)).strip()])
+        _fact(out, "State", [" ".join(item_state(view, item)).strip()])
         return
     if cost := money(view.cost_usd):
         _fact(out, "Cost", [f"{cost} so far" + (" (an estimate)" if view.cost_is_estimate else "")])
@@ -54,6 +54,7 @@ def print_item(out: Console, project: Project, view: RunView, item: Item, most: 
 
 
 def print_ways(out: Console, view: RunView, item: Item) -> None:
+    """Print the commands that settle the item."""
     for way in ways_of(view, item):
         print_way(out, way)
 
@@ -63,19 +64,19 @@ def print_way(out: Console, way: Way) -> None:
     _fact(out, way.purpose, [line] if len(line) + _MARGIN <= out.width else way.commands)
 
 
-def standing(view: RunView, item: Item) -> tuple[str, str]:
-    """Its state, and who made it so."""
+def item_state(view: RunView, item: Item) -> tuple[str, str]:
+    """The item's state, and who decided it."""
     if decided := view.decided.get(item.id):
         said = decided.decision
         if said == LAPSED:
-            return "outdated", "by a command"
+            return "outdated", "by a steering command"
         reason = f": {headline(said.text, 60)}" if said.text and said.choice is not Choice.EDIT else ""
         return _PAST[said.choice], f"by {said.by}{reason}"
     return "waiting" if item in view.waiting else "dropped", ""
 
 
 def diff_of(project: Project, view: RunView, item: Item, *options: str) -> str:
-    """Empty if the item is about no change."""
+    """The diff that the item is about, or "" if there is none."""
     if not item.commit and (item.task is None or item.task not in view.work):
         return ""
     return plain(project.repo.diff(*change_of(project, view, item.id), *options))
@@ -85,7 +86,7 @@ def _lines(view: RunView, item: Item, most: int | None) -> list[str]:
     first, *rest = plain(item.text).strip().splitlines() or [""]
     if most is None or len(rest) <= most:
         return [first, *rest]
-    gap = f"… (all of it: crewline show {view.id} {item.id})"
+    gap = f"… (full text: crewline show {view.id} {item.id})"
     if item.editable is not None:
         return [first, *rest[:most], "", gap]
     return [first, *rest[: most // 3], gap, *rest[-most * 2 // 3 :]]  # a log ends with what matters

@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import sys
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import typer
@@ -12,14 +13,34 @@ from typer.core import TyperGroup
 from crewline.cli import streams
 from crewline.model.errors import CrewlineError
 
-_GROUPS = {
+GROUPS = {
     "Every day": ("run", "status", "resume", "approve", "answer", "reject", "diff", "report"),
     "Steer a run": ("tell", "retry", "skip", "add", "take", "give", "update", "amend", "pause", "cancel"),
     "Look closer": ("runs", "log", "show", "serve", "prove", "tasks", "ask"),
     "Set up": ("demo", "init", "doctor", "roles", "eject", "sync", "import_", "schema", "clean"),
     "Measure and operate": ("stats", "eval", "replay", "check", "worker", "mcp"),
 }
-COMMANDS = tuple(module for modules in _GROUPS.values() for module in modules)
+COMMANDS = tuple(module for modules in GROUPS.values() for module in modules)
+
+_EPILOG = """
+\b
+Exit codes:
+  0    Success. For `run` and `resume`, the run is done or detached.
+  1    The run failed or was cancelled, or a check found a problem.
+  2    Bad usage or bad input. Nothing was started or recorded.
+  3    The run is waiting for you.
+  130  The run was interrupted or paused.
+
+\b
+Environment variables:
+  CREWLINE_FORGE_TOKEN         The forge's token, if not its usual one
+  CREWLINE_DATABASE_URL        A PostgreSQL database shared with workers
+  CREWLINE_SANDBOX             On Linux, bubblewrap or sandbox-runtime
+  VISUAL, EDITOR               The editor for documents and plans
+  OTEL_EXPORTER_OTLP_ENDPOINT  Where to send each run as a trace, by OTLP
+                               over HTTP, with no prompts or outputs.
+                               Needs the extra crewline[otel].
+"""
 
 
 class _GroupedHelp(TyperGroup):
@@ -28,7 +49,7 @@ class _GroupedHelp(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:  # their types are private to typer
         width = max(map(len, self.commands))
         room = formatter.width - 6 - width
-        for purpose, modules in _GROUPS.items():
+        for purpose, modules in GROUPS.items():
             names = [module.removesuffix("_") for module in modules]
             rows = [(name.ljust(width), self.commands[name].get_short_help_str(room)) for name in names]
             with formatter.section(purpose):
@@ -48,21 +69,24 @@ def _top(
         bool, typer.Option("--version", callback=_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Turn a task list into a checked git branch, with the coding agents that you already use."""
+    """Turn one sentence or a task list into a checked git branch, with the coding agents that you use.
+
+    Try `crewline demo`, which needs no key. Then run `crewline init` in your project. `crewline COMMAND
+    --help` explains one command.
+    """
 
 
-def _application() -> typer.Typer:
+def application(modules: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         cls=_GroupedHelp,
         callback=_top,
+        epilog=_EPILOG,
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    # Making a command takes time, and only the help and a mistyped name need them all.
-    named = [name for name in COMMANDS if [name.removesuffix("_")] == sys.argv[1:2]]
-    for name in named or COMMANDS:
+    for name in modules:
         app.command(name.removesuffix("_"))(
             getattr(importlib.import_module(f"crewline.cli.commands.{name}"), name)
         )
@@ -70,12 +94,14 @@ def _application() -> typer.Typer:
 
 
 def main() -> None:
-    # Imports make many objects and no garbage. Searching them for some takes a fifth of a short command.
+    # Imports make many objects and no garbage. Collecting them would take a fifth of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     streams.prepare()
+    # Building a command takes time, and only the help and a mistyped name need them all.
+    named = [name for name in COMMANDS if [name.removesuffix("_")] == sys.argv[1:2]]
     try:
-        _application()(prog_name="crewline")
+        application(named or COMMANDS)(prog_name="crewline")
     except CrewlineError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_code)
@@ -84,7 +110,7 @@ def main() -> None:
         sys.exit(1)
     except Exception as error:
         print(f"crewline hit a bug: {error!r}\nThe details are in {_crash_log()}.", file=sys.stderr)
-        print("A run that this interrupted can be resumed.", file=sys.stderr)
+        print("If this interrupted a run, continue it with: crewline resume", file=sys.stderr)
         sys.exit(1)
 
 

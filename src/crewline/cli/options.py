@@ -4,19 +4,25 @@ from typing import Annotated
 
 import typer
 
-Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, the start of it, or its branch.")]
-LatestRun = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the latest.")]
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, the start of its id, or its branch.")]
+LatestRun = Annotated[
+    str | None, typer.Argument(metavar="[RUN]", help="A run's id or branch. By default, the latest run.")
+]
 Item = Annotated[
     str | None,
     typer.Argument(
-        metavar="[ITEM]", help="A waiting item's id, or its task's. Not needed if one thing waits."
+        metavar="[ITEM]", help="A waiting item's id, or its task's id. Needed only if several items wait."
     ),
 ]
 Task = Annotated[str, typer.Argument(metavar="TASK", help="A task's id.")]
-Resume = Annotated[bool, typer.Option("--resume", help="Then drive the run on, in the background.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background, and return at once.")]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Then continue the run in the background, if it is not active.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document on stdout.")]
+Detach = Annotated[bool, typer.Option("--detach", help="Run in the background, and return at once.")]
 EditsTests = Annotated[
     list[str] | None,
-    typer.Option("--edits-tests", metavar="GLOB", help="Existing tests that may change. Repeatable."),
+    typer.Option(
+        "--edits-tests", metavar="GLOB", help="Permit changes to the existing tests that match. Repeatable."
+    ),
 ]

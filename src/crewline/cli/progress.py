@@ -10,6 +10,7 @@ from rich.live import Live
 from rich.text import Text
 
 from crewline.cli import output, summary
+from crewline.cli.tables import table_of
 from crewline.jobs.terminal import SCREEN
 from crewline.journal.state import RunView
 from crewline.model import events
@@ -23,12 +24,13 @@ _NOTABLE = (
 
 
 @contextlib.contextmanager
-def showing(out: Console, view: RunView, *, table: bool, asks: bool) -> Iterator[None]:
-    """From a thread that reads only the journal, so a slow or closed pipe never holds the run up.
+def showing_progress(out: Console, view: RunView, *, table: bool, asks: bool) -> Iterator[None]:
+    """Show the run's progress for the length of the block.
 
-    `asks` says that what waits will be asked in place, so the run's own items need no line here.
+    A thread of its own reads the journal, so a slow or closed pipe never blocks the run. With `asks`, items
+    outside the tasks get no line here, since a prompt is about to show them.
     """
-    over = threading.Event()
+    finished = threading.Event()
     view.live = True
 
     def follow() -> None:
@@ -37,7 +39,7 @@ def showing(out: Console, view: RunView, *, table: bool, asks: bool) -> Iterator
             if table and out.is_terminal and not out.is_dumb_terminal:
                 live = stack.enter_context(Live(console=out, auto_refresh=False, transient=True))
             while True:
-                last = over.is_set()
+                last = finished.is_set()
                 for logged in view.refresh():
                     event = logged.event
                     if (
@@ -53,19 +55,19 @@ def showing(out: Console, view: RunView, *, table: bool, asks: bool) -> Iterator
                 if last:
                     return
                 if live:
-                    live.update(_board(out, view), refresh=True)
-                over.wait(_EVERY_S)
+                    live.update(_live_table(out, view), refresh=True)
+                finished.wait(_EVERY_S)
 
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()
     try:
         yield
     finally:
-        over.set()
+        finished.set()
         thread.join()
 
 
-def _board(out: Console, view: RunView) -> RenderableType:
+def _live_table(out: Console, view: RunView) -> RenderableType:
     states = view.task_states()
     shown = summary.most_urgent(states, max(out.height - 6, 3))
     rows = [summary.row(view.tasks[id_], *states[id_]) for id_ in shown]
@@ -75,4 +77,4 @@ def _board(out: Console, view: RunView) -> RenderableType:
                 ["(the run)", output.state("running"), duration(time.time() - job.started), "", job.label]
             )
     more = [Text(f"and {len(states) - len(shown)} more", style="dim")] if len(states) > len(shown) else []
-    return Group("", summary.heading(view), output.table(out, summary.HEADINGS, rows), *more)
+    return Group("", summary.heading(view), table_of(out, summary.HEADINGS, rows), *more)

@@ -1,4 +1,4 @@
-"""What the steering commands and the decisions share: find the run, and say how it goes on."""
+"""What steering commands and decisions share: find the run, and say how it continues."""
 
 import sys
 from typing import TextIO
@@ -15,18 +15,18 @@ def helm_of(run: str | None) -> Helm:
 
 
 def finish(helm: Helm, said: str, resume: bool, file: TextIO | None = None) -> None:
-    """Print what was recorded, and drive the run on in the background if that was asked."""
+    """Print what was recorded and what happens next. With `resume`, continue the run in the background."""
     print(plain(said), file=file or sys.stdout, flush=True)
     view = helm.project.view(helm.view.id)
     if view.state.ended:
         return
     if view.live and view.steering.is_paused:
-        line = f"The run is pausing. Once it has: crewline resume {view.id}"
+        line = f"The run is pausing. When it has stopped, continue with: crewline resume {view.id}"
     elif view.live:
-        line = "The run takes it now."
+        line = "The run is active and takes it now."
     elif resume:
         detach(helm.project, view.id)
-        line = f"The run goes on in the background. Follow it with: crewline log {view.id} --follow"
+        line = f"The run continues in the background. Follow it with: crewline log {view.id} --follow"
     else:
-        line = f"Go on with: crewline resume {view.id}"
+        line = f"Continue with: crewline resume {view.id}"
     print(line, file=file or sys.stdout)

@@ -1,4 +1,4 @@
-"""Standard output and error that outlast their reader, as in `crewline run … | head -1`."""
+"""Keeps a command running when the reader of its output exits, as in `crewline run … | head -1`."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""A run for a person: what needs them, then what to check, then the rest."""
+"""Prints a run's summary: what needs a person, then what to check, then the tasks."""
 
 from collections import Counter
 from collections.abc import Container, Mapping
@@ -9,6 +9,7 @@ from rich.text import Text
 
 from crewline.cli import output
 from crewline.cli.items import print_item, print_way, print_ways
+from crewline.cli.tables import print_table
 from crewline.journal.parts.tasks import TaskView
 from crewline.journal.state import RunView
 from crewline.model.states import TaskState
@@ -29,7 +30,7 @@ _URGENT = (TaskState.RUNNING, TaskState.WAITING, TaskState.FAILED, TaskState.PEN
 
 
 def heading(view: RunView, branch: str | None = None) -> Text:
-    """`branch` is its present name, where the caller has looked that up."""
+    """The summary's first line. `branch` is the branch's current name, if the caller has looked it up."""
     counts = Counter(state for state, _ in view.task_states().values())
     facts = [f"{counts[TaskState.DONE]} of {len(view.tasks)} tasks done"] if view.tasks else []
     facts += ["degraded"] if view.degraded else []
@@ -59,7 +60,7 @@ def row(task: TaskView, state: TaskState, reason: str | None) -> list[str | Text
 
 
 def print_summary(out: Console, project: Project, view: RunView, seen: Container[str] = ()) -> None:
-    """The items in `seen` have just been shown in full."""
+    """Print the summary. Items whose ids are in `seen` were just shown in full, so they get one line."""
     standing = standing_of(project, view)
     out.print(heading(view, standing.branch))
     for item in view.waiting:
@@ -112,16 +113,16 @@ def _print_lines(out: Console, lines: list[Text]) -> None:
 
 
 def _print_tasks(out: Console, view: RunView) -> None:
-    """On a screen, a long table would push out what comes first."""
+    """Print the table of tasks. A terminal gets only the most urgent, so that the top stays in view."""
     states = view.task_states()
     shown = most_urgent(states, _MOST_ROWS) if out.is_terminal else list(states)
-    output.print_table(out, HEADINGS, (row(view.tasks[id_], *states[id_]) for id_ in shown))
+    print_table(out, HEADINGS, (row(view.tasks[id_], *states[id_]) for id_ in shown))
     if more := len(states) - len(shown):
         out.print(Text(f"and {more} more, which `crewline report {view.id}` lists", style="dim"))
 
 
 def most_urgent(states: Mapping[str, tuple[TaskState, str | None]], most: int) -> list[str]:
-    """The ids, in the order of the list."""
+    """The ids of the `most` tasks that most need attention, in the order of the task list."""
     ranks = {
         id_: _URGENT.index(state) if state in _URGENT else len(_URGENT) for id_, (state, _) in states.items()
     }

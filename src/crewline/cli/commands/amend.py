@@ -9,10 +9,19 @@ from crewline.cli.options import Run
 def amend(
     run: Run,
     file: Annotated[
-        Path | None, typer.Option("--file", metavar="F", help="The whole new spec, instead of $EDITOR.")
+        Path | None,
+        typer.Option("--file", metavar="FILE", help="Read the whole new spec from this file instead."),
     ] = None,
 ) -> None:
-    """Change the approved spec of a run that is under way."""
+    """Change the approved spec of an unfinished run.
+
+    This opens the spec in your editor. The run must be waiting or interrupted. When you resume it, what has
+    landed stays and the rest is planned again. Waiting items expire, except a spent budget.
+
+    \b
+    Example:
+      crewline amend 7f3k2
+    """
     from contextlib import nullcontext
 
     from crewline.cli.editor import edited, read_text
@@ -26,6 +35,6 @@ def amend(
         changed = amending.amend(project, view, spec, text)
     if changed:
         print("The spec is changed. What has landed stays, and the rest is planned again.")
-        print(f"Go on with: crewline resume {view.id}")
+        print(f"Continue with: crewline resume {view.id}")
     else:
-        print("The spec is the same, so nothing was changed.")
+        print("You did not change the spec, so nothing was recorded.")

@@ -9,16 +9,30 @@ def approve(
     run: Run,
     item: Item = None,
     waive: Annotated[
-        bool, typer.Option("--waive", help="Accept what a check held back, in this diff.")
+        bool,
+        typer.Option(
+            "--waive",
+            help="Give a waiver: permit the change that the proof objects to, such as an edited test.",
+        ),
     ] = False,
     edit: Annotated[
-        bool, typer.Option("--edit", help="Change the document in $EDITOR, and approve your version.")
+        bool,
+        typer.Option("--edit", help="Open the document or plan in your editor, and approve your version."),
     ] = False,
     resume: Resume = False,
 ) -> None:
-    """Approve something that waits."""
+    """Approve a document, a task, an effect or a waiver.
+
+    An item's id changes with its content, so you approve exactly what you were shown. If two people decide at
+    once, the first decision counts.
+
+    \b
+    Examples:
+      crewline approve 7f3k2 --resume
+      crewline approve 7f3k2 export-csv --waive
+    """
     from crewline.cli.deciding import record
 
     if edit and waive:
-        raise typer.BadParameter("--edit is for a document, and --waive for a waiver. Give one.")
+        raise typer.BadParameter("use --edit for a document or --waive for a waiver, not both.")
     record(run, item, "edit" if edit else "approve", waive=waive, resume=resume)

@@ -7,10 +7,21 @@ def ask(
     question: Annotated[str, typer.Argument(metavar="TEXT", help="The question.")],
     role: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Who answers. Repeatable. By default, the role that fits best."),
+        typer.Option(metavar="NAME", help="The role that answers. Repeatable."),
     ] = None,
 ) -> None:
-    """Have a role answer a question in a file. It changes nothing."""
+    """Ask a role a question about the project.
+
+    The role reads HEAD and can change nothing. Its answer is saved in a file, whose path is printed.
+
+    Without --role, crewline picks the role whose name and description share the most words with the question,
+    or else `researcher`. No model is called to choose.
+
+    \b
+    Examples:
+      crewline ask "How are totals rounded?"
+      crewline ask "Is the cache safe?" --role code-reviewer --role architect
+    """
     from crewline.cli.driving import drive_and_report
     from crewline.journal.state import RunView
     from crewline.model.text import plain, storable
@@ -27,4 +38,4 @@ def ask(
         for file in asking.write_reports(view):
             print(f"Answer: {file}")
         if not view.state.ended:
-            print(f"Once it is done, the answers are in: crewline report {run}")
+            print(f"When the run is done, read the answers with: crewline report {run}")

@@ -2,7 +2,15 @@ from crewline.cli.options import LatestRun
 
 
 def cancel(run: LatestRun = None) -> None:
-    """End a run for good. What has landed stays."""
+    """End a run permanently.
+
+    Its agents are stopped. What has landed stays on its branch, and no effect is undone. A cancelled run
+    can't be resumed, so use `crewline pause` if you may want to continue.
+
+    \b
+    Example:
+      crewline cancel 7f3k2
+    """
     from crewline.cli import output
     from crewline.cli.summary import print_summary
     from crewline.runs.cancel import cancel as cancel_run

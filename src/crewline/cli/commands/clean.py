@@ -8,10 +8,23 @@ if TYPE_CHECKING:
 
 def clean(
     merged: Annotated[
-        bool, typer.Option("--merged", help="Also delete the branches and refs of merged or empty runs.")
+        bool,
+        typer.Option("--merged", help="Also delete the branches and refs of runs that are merged or empty."),
     ] = False,
 ) -> None:
-    """Remove idle workspaces, saving any work in them."""
+    """Remove idle workspaces, and optionally merged branches.
+
+    Work that never landed is saved under a git ref, which is printed.
+
+    With --merged, an ended run's branch is deleted if it is empty, or if it was merged, squashed or rebased
+    into the branch that it started from. Its last commit is printed, so `git branch NAME COMMIT` restores it
+    until git collects that commit. A branch is kept if it is checked out, has unmerged commits, was renamed,
+    or is the base of an unfinished run. Nothing is deleted on a remote.
+
+    \b
+    Example:
+      crewline clean --merged
+    """
     from crewline.model.text import plain
     from crewline.runs.clean import clean as clean_up
     from crewline.runs.project import Project

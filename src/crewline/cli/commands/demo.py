@@ -5,10 +5,19 @@ import typer
 
 def demo(
     backend: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Use a real agent: claude, codex or opencode.")
+        str | None,
+        typer.Option(metavar="NAME", help="Use a real agent, at your cost: claude, codex or opencode."),
     ] = None,
 ) -> None:
-    """Watch a feature go from one sentence to a branch, on a small project. It needs no key."""
+    """Watch a feature being built, with no key and no cost.
+
+    This makes a small project in a temporary folder, and runs the `feature` workflow on it. The agents are
+    scripted. The engine, git and the tests are real.
+
+    \b
+    Example:
+      crewline demo
+    """
     from crewline.cli import output
     from crewline.cli.demo_view import DemoView
     from crewline.cli.driving import drive_and_report
@@ -21,7 +30,7 @@ def demo(
     root = project.repo.root
     started = start(project, Order("feature", idea(), yes=True))
     print(f'A tiny shop is in {root}. This is:\n\n    crewline run feature "{idea()}" --yes\n')
-    print("--yes takes the recommended answers and gives the approvals, which would otherwise be yours.")
+    print("--yes accepts the recommended answers and gives the approvals. Without it, you are asked.")
     if backend:
         print(f"The crew is your own {backend}, and its calls are billed as usual.\n")
     else:
@@ -31,4 +40,4 @@ def demo(
         drive_and_report(project, DemoView(project.journal, started, output.console()))
     finally:
         print(f"\n{report(project.view(started))}")
-        print(f"To look around, as with `crewline diff`, go to the demo's folder: cd {root}")
+        print(f"To try `crewline diff` or `crewline log` on this run: cd {root}")

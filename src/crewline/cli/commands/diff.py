@@ -9,11 +9,22 @@ def diff(
     run: LatestRun = None,
     task: Annotated[
         str | None,
-        typer.Argument(metavar="[TASK]", help="This task's work so far, landed or not; or a waiting item's."),
+        typer.Argument(metavar="[TASK]", help="A task's id, or a waiting item's id."),
     ] = None,
-    stat: Annotated[bool, typer.Option("--stat", help="Only the files and their sizes.")] = False,
+    stat: Annotated[
+        bool, typer.Option("--stat", help="List only the changed files, with counts of lines.")
+    ] = False,
 ) -> None:
-    """Show what a run has landed, or one task's work."""
+    """Show the changes of a run, or of one task.
+
+    For a run, this is all that has landed. For a task, it includes work that has not landed: the edits of a
+    running agent, and those in a folder from `crewline take`. With workers, it shows the last finished call.
+
+    \b
+    Examples:
+      crewline diff
+      crewline diff 7f3k2 export-csv --stat
+    """
     import sys
 
     from crewline.cli import output

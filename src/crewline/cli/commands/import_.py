@@ -8,11 +8,22 @@ def import_(
     path: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[PATH]", help="A project, a tool's folder or a file. By default, this project."
+            metavar="[PATH]", help="A project, a tool's folder or one file. By default, this project."
         ),
     ] = None,
 ) -> None:
-    """Bring other tools' agents, commands, rules and MCP servers into .ai/."""
+    """Copy other tools' agents, commands and rules into .ai/.
+
+    Skills and MCP servers are imported too. The output names whatever could not be kept. No source file is
+    changed, and nothing is overwritten. Check the result for secrets before you commit it.
+
+    The exit code is 1 if a file could not be read, and 2 if PATH contains nothing usable.
+
+    \b
+    Examples:
+      crewline import
+      crewline import ~/.claude/agents
+    """
     import sys
 
     from crewline.git.repository import top_or_here

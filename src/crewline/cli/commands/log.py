@@ -7,10 +7,19 @@ from crewline.cli.options import LatestRun
 
 def log(
     run: LatestRun = None,
-    task: Annotated[str | None, typer.Argument(metavar="[TASK]", help="Only this task's events.")] = None,
-    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the run stops.")] = False,
+    task: Annotated[
+        str | None, typer.Argument(metavar="[TASK]", help="Print only this task's events.")
+    ] = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Keep printing until the run stops.")
+    ] = False,
 ) -> None:
-    """Print what happened in a run, in order."""
+    """Print what happened in a run, in order.
+
+    \b
+    Example:
+      crewline log 7f3k2 --follow
+    """
     import time
 
     from crewline.cli.streams import has_reader

@@ -1,14 +1,17 @@
 def mcp() -> None:
-    """Serve runs to a coding tool, over MCP on stdio."""
-    from importlib.util import find_spec
+    """Let a coding tool start and steer runs, over MCP.
 
-    from crewline.model.errors import BadInput
-    from crewline.runs.nesting import is_inside_a_run
+    The server uses standard input and output, and needs the extra crewline[mcp]. Its caller is a model, so it
+    offers no way to approve, to waive or to pass --yes.
 
-    if is_inside_a_run():
-        raise BadInput("an agent inside a run can't use `crewline mcp`.")
-    if not find_spec("mcp"):
-        raise BadInput("`crewline mcp` needs the extra crewline[mcp]. Install it: pip install '.[mcp]'")
+    \b
+    Example:
+      claude mcp add crewline -- crewline mcp
+    """
+    from crewline.cli.requirements import refuse_inside_a_run, require_extra
+
+    refuse_inside_a_run("mcp")
+    require_extra("mcp", "mcp", "mcp")
     from crewline.mcp.server import serve
 
     serve()

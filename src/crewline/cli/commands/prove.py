@@ -9,23 +9,48 @@ from crewline.cli.options import EditsTests, Json
 def prove(
     ref: Annotated[str, typer.Argument(metavar="[REF]", help="The branch or commit to prove.")] = "HEAD",
     base: Annotated[
-        str | None, typer.Option(metavar="REF", help="What it would be merged into.", show_default=False)
+        str | None,
+        typer.Option(
+            metavar="REF",
+            help="The branch that REF would be merged into. By default, HEAD if REF is another branch, "
+            "else the default branch, else the commit's parent.",
+            show_default=False,
+        ),
     ] = None,
     edits_tests: EditsTests = None,
     task: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="The task that it builds, for its criteria.", show_default=False),
+        typer.Option(
+            metavar="FILE",
+            help="The task file that REF implements. Its criteria, `tier`, `verify` and `edits_tests` then "
+            "apply.",
+            show_default=False,
+        ),
     ] = None,
     shows: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="N=TEST", help="A test that shows the task's criterion N. Repeatable.", show_default=False
+            metavar="N=TEST",
+            help="Name a test for the task's criterion number N. Repeatable.",
+            show_default=False,
         ),
     ] = None,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a summary for a pull request.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Put any branch through the proof, with no agent."""
+    """Check any branch with the proof, without an agent.
+
+    This proves the tree that merging REF into the base would give. It exits with 1 if the proof objects. Weak
+    tests and other doubts are only warnings; to require strong tests, check that `evidence` is `proven` in
+    the JSON.
+
+    Settings come from your checkout. If they name no gates, the test gates are detected from the base.
+
+    \b
+    Examples:
+      crewline prove my-branch --base main
+      crewline prove --task tasks/csv.md --shows 1=tests/test_csv.py::test_commas
+    """
     from crewline.cli import output
     from crewline.model.errors import BadInput
     from crewline.reports.proof import proof_document, proof_lines, proof_markdown

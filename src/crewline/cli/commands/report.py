@@ -8,10 +8,22 @@ from crewline.cli.options import LatestRun
 def report(
     run: LatestRun = None,
     html: Annotated[
-        bool, typer.Option("--html", help="Write one file to share, and print its path.")
+        bool, typer.Option("--html", help="Write the report as one HTML file, and print its path.")
     ] = False,
 ) -> None:
-    """Print a run's report in Markdown. It has what needs you, criteria, evidence and cost."""
+    """Print a run's report, in Markdown.
+
+    The report starts with what needs you, and what to check: waivers, changed tests, weak evidence and
+    warnings. Then it has each task's summary, each criterion with its commit and tests, what each proof
+    checked, the history, the spec and plan, and each role's cost.
+
+    A run's pull request contains this report, including the first 300 characters of each note from `crewline
+    tell`.
+
+    \b
+    Example:
+      crewline report 7f3k2
+    """
     from crewline.reports import markdown
     from crewline.runs.project import Project
     from crewline.runs.standing import standing_of

@@ -11,16 +11,35 @@ def resume(
     as_json: Json = False,
     detach: Detach = False,
     budget: Annotated[
-        float | None, typer.Option(metavar="USD", min=0, help="A new budget for the whole run.")
+        float | None,
+        typer.Option(metavar="USD", min=0, help="Set a new budget in dollars, for the whole run."),
     ] = None,
     budget_tokens: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="A new budget of tokens for the whole run.")
+        int | None, typer.Option(metavar="N", min=0, help="Set a new budget in tokens, for the whole run.")
     ] = None,
     current_crew: Annotated[
-        bool, typer.Option("--current-crew", help="Take today's .ai/ for all that has not happened yet.")
+        bool,
+        typer.Option(
+            "--current-crew",
+            help="Use the current .ai/ for the rest of the run, and list what changed. Pause an active run "
+            "first.",
+        ),
     ] = False,
 ) -> None:
-    """Drive an interrupted or waiting run on."""
+    """Continue a run that was interrupted or is waiting.
+
+    No finished call is repeated. A call that was cut short continues from its edits, and uses no round. For a
+    run that has ended, this only prints its status.
+
+    A run keeps its own copy of the crew, and warns you if .ai/ has changed since. With --current-crew,
+    changed gates first run on the base. A changed workflow is used only if the steps that have begun differ
+    in nothing but their prompts; to redo such steps, use `crewline replay`.
+
+    \b
+    Examples:
+      crewline resume
+      crewline resume 7f3k2 --budget 30
+    """
     from crewline.cli.driving import drive_and_report
     from crewline.model.states import RunState
     from crewline.runs.crews import take_current_crew
@@ -35,8 +54,8 @@ def resume(
     has_budget = budget is not None or budget_tokens is not None
     if has_budget and not view.state.ended:
         set_budget(project, view, budget, budget_tokens)
-    if view.state.ended:  # no driver will look
+    if view.state.ended:  # otherwise the driver gives these warnings
         for notice in edited_since_its_end(project, view):
             print(f"warning: {notice}", file=sys.stderr)
-    is_patient = has_budget or view.steering.is_paused  # a driver that pauses is about to let go
+    is_patient = has_budget or view.steering.is_paused  # the old driver is about to release the run
     drive_and_report(project, view, as_json=as_json, detached=detach, patient=is_patient)

@@ -9,16 +9,36 @@ def retry(
     run: Run,
     task: Annotated[
         str | None,
-        typer.Argument(metavar="[TASK]", help="One that ended or waits. By default, all failed and skipped."),
+        typer.Argument(
+            metavar="[TASK]",
+            help="A failed, skipped or waiting task. By default, all failed and skipped tasks.",
+        ),
     ] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Start over, without the kept work.")] = False,
+    fresh: Annotated[
+        bool,
+        typer.Option(
+            "--fresh",
+            help="Start again from the branch's head, without the work so far. The task's effects happen "
+            "again.",
+        ),
+    ] = False,
     tier: Annotated[
         Literal["junior", "middle", "senior", "critical"] | None,
-        typer.Option(case_sensitive=False, help="Use this tier's agent."),
+        typer.Option(case_sensitive=False, help="Use this tier's backend and model."),
     ] = None,
     resume: Resume = False,
 ) -> None:
-    """Run what failed or was skipped again, with new rounds."""
+    """Run failed or skipped tasks again.
+
+    Each task continues at the step where it stopped, with its work so far and new rounds. Tasks that depend
+    on it follow. Without TASK, a failed step outside the tasks is retried too. A run that has ended is
+    reopened, unless it was cancelled.
+
+    \b
+    Examples:
+      crewline retry 7f3k2 --resume
+      crewline retry 7f3k2 export-csv --tier senior
+    """
     from crewline.cli.steering import finish, helm_of
     from crewline.model.settings import Tier
     from crewline.runs.steering import commands

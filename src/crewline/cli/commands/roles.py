@@ -2,8 +2,14 @@ from crewline.cli.options import Json
 
 
 def roles(as_json: Json = False) -> None:
-    """List the built-in roles and yours."""
+    """List the built-in roles and your own.
+
+    \b
+    Example:
+      crewline roles
+    """
     from crewline.cli import output
+    from crewline.cli.tables import print_table
     from crewline.crew.load import load_crew
     from crewline.model.text import headline
     from crewline.runs.project import crew_place
@@ -15,4 +21,4 @@ def roles(as_json: Json = False) -> None:
         output.print_json([role.model_dump(mode="json", include=fields) for role in found])
     else:
         rows = ((role.name, role.layer, role.contract or "", headline(role.description)) for role in found)
-        output.print_table(output.console(), ("role", "from", "contract", "description"), rows)
+        print_table(output.console(), ("role", "from", "contract", "description"), rows)

@@ -2,10 +2,16 @@ from crewline.cli.options import Json
 
 
 def runs(as_json: Json = False) -> None:
-    """List this repository's runs, newest first."""
+    """List this repository's runs, newest first.
+
+    \b
+    Example:
+      crewline runs
+    """
     from datetime import datetime
 
     from crewline.cli import output
+    from crewline.cli.tables import print_table
     from crewline.model.text import headline
     from crewline.reports.document import run_document
     from crewline.reports.lines import money
@@ -28,4 +34,4 @@ def runs(as_json: Json = False) -> None:
             )
             for view in views
         )
-        output.print_table(output.console(), ("run", "started", "state", "cost", "workflow"), rows)
+        print_table(output.console(), ("run", "started", "state", "cost", "workflow"), rows)

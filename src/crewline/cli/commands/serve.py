@@ -5,20 +5,29 @@ import typer
 
 def serve(
     port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="By default, a free one.", show_default=False)
+        int,
+        typer.Option(
+            metavar="N",
+            min=0,
+            max=65535,
+            help="The port to listen on. By default, a free one.",
+            show_default=False,
+        ),
     ] = 0,
 ) -> None:
-    """Open the board: what waits, and how runs are going."""
-    from importlib.util import find_spec
+    """Serve the board, to watch and decide in a browser.
 
-    from crewline.model.errors import BadInput
-    from crewline.runs.nesting import is_inside_a_run
+    This prints the board's address, which contains an access token. It needs the extra crewline[web].
+
+    \b
+    Example:
+      crewline serve --port 8080
+    """
+    from crewline.cli.requirements import refuse_inside_a_run, require_extra
     from crewline.runs.project import Project
 
-    if is_inside_a_run():
-        raise BadInput("an agent inside a run can't use `crewline serve`.")
-    if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise BadInput("`crewline serve` needs the extra crewline[web]. Install it: pip install '.[web]'")
+    refuse_inside_a_run("serve")
+    require_extra("serve", "web", "starlette", "uvicorn")
     from crewline.web import server
 
     server.serve(Project.at(), port, lambda address: print(address, flush=True))

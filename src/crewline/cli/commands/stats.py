@@ -6,8 +6,28 @@ _HEADINGS = ("success", "time", "cost", "retries", "fallbacks", "duplicates stop
 
 
 def stats(as_json: Json = False) -> None:
-    """Sum up all runs, by workflow and by role."""
+    """Summarise all runs, by workflow and by role.
+
+    This also names the roles that cost money and never changed an outcome, such as a reviewer that never
+    objected. A few runs are weak evidence against a reviewer.
+
+    \b
+    Columns:
+      success             Ended runs that are done; a role's valid results
+      time                Time spent running, without waits for you
+      cost                As the backends reported it
+      retries             Calls made after a failed call or an objection
+      fallbacks           Uses of a fallback, an old result or a skip
+      duplicates stopped  Effects and calls not repeated after a crash
+      waiting             Time spent waiting for a decision
+      rewritten           Approvals that you edited or sent back
+
+    \b
+    Example:
+      crewline stats
+    """
     from crewline.cli import output
+    from crewline.cli.tables import print_table
     from crewline.reports.stats import stats_document
     from crewline.runs.project import Project
 
@@ -20,11 +40,11 @@ def stats(as_json: Json = False) -> None:
     elif not runs:
         out.print("There is no run in this repository yet.")
     else:
-        output.print_table(out, ("workflow", "runs", *_HEADINGS), map(_cells, document["workflows"]))
+        print_table(out, ("workflow", "runs", *_HEADINGS), map(_cells, document["workflows"]))
         out.print()
-        output.print_table(out, ("role", "calls", *_HEADINGS), map(_cells, document["roles"]))
+        print_table(out, ("role", "calls", *_HEADINGS), map(_cells, document["roles"]))
         if idle := document["idle_roles"]:
-            out.print(f"\nCost money and never changed an outcome: {', '.join(idle)}")
+            out.print(f"\nRoles that cost money and never changed an outcome: {', '.join(idle)}")
 
 
 def _cells(row: dict[str, Any]) -> list[str]:

@@ -10,13 +10,25 @@ def sync(
         list[str] | None,
         typer.Option(
             metavar="TOOL,...",
-            help="claude, codex, opencode, gemini, cursor, copilot, kilo, roo, sourcecraft, "
-            "or agents for AGENTS.md alone. By default, those that the project uses.",
+            help="Any of claude, codex, opencode, gemini, cursor, copilot, kilo, roo and sourcecraft, "
+            "or agents for AGENTS.md alone. By default, the tools that the project uses.",
         ),
     ] = None,
-    check: Annotated[bool, typer.Option("--check", help="Write nothing, and exit 1 on drift.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing. Exit with 1 if a file is out of date.")
+    ] = False,
 ) -> None:
-    """Write the roles, commands, rules and MCP servers of .ai/ as each coding tool's own files."""
+    """Write the crew in each coding tool's own format.
+
+    This exports the built-in and the project's roles, commands, rules and MCP servers, so that you can use
+    them by hand in those tools. Your personal folder is left out. Text that you wrote or edited is never
+    overwritten. Commit the files that it writes.
+
+    \b
+    Examples:
+      crewline sync --to claude,cursor
+      crewline sync --check
+    """
     from collections import Counter, defaultdict
 
     from crewline.model.text import plain
@@ -40,7 +52,7 @@ def sync(
             lines.append(f"{', '.join(tools)}: {what}{which and f' ({which})'}.")
     listed = ", ".join(done.tools)
     if check and done.drift:
-        lines.append(f"Not in step with .ai/ for {listed}. Run: crewline sync")
+        lines.append(f"The files for {listed} don't match .ai/. Run: crewline sync")
     elif done.written or done.removed:
         lines.append(f"Synced to {listed}. Commit the changes.")
     else:

@@ -10,8 +10,16 @@ def tasks(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A folder or a file of tasks.")],
     as_json: Json = False,
 ) -> None:
-    """Read and check a task list, and run nothing."""
+    """Show how a task list is read, without running it.
+
+    Use this to check each task's id, state and dependencies before you pay for a run.
+
+    \b
+    Example:
+      crewline tasks tasks/
+    """
     from crewline.cli import output
+    from crewline.cli.tables import print_table
     from crewline.model.text import some
     from crewline.tasklists.formats import FORMATS
     from crewline.tasklists.ordering import to_run
@@ -32,4 +40,4 @@ def tasks(
             )
             for t in found
         )
-        output.print_table(output.console(), ("task", "state", "needs", "title"), rows)
+        print_table(output.console(), ("task", "state", "needs", "title"), rows)

@@ -13,7 +13,18 @@ def update(
     ] = None,
     resume: Resume = False,
 ) -> None:
-    """Bring the run's branch up to a base that has moved."""
+    """Bring a run's branch up to date with a base that moved.
+
+    The branch is rebased, or gets a merge commit if crewline has pushed it. The result must pass the proof.
+    The developer is called only for a conflict or a red gate.
+
+    Nothing is fetched, so pull first. The run's branch must not be checked out.
+
+    \b
+    Examples:
+      crewline update 7f3k2 --resume
+      crewline update 7f3k2 --onto origin/release-2 --resume
+    """
     from crewline.cli.steering import finish, helm_of
     from crewline.runs.steering import updating
 

@@ -10,16 +10,27 @@ def worker(
     ] = 2,
     lease: Annotated[
         int,
-        typer.Option(metavar="SECONDS", min=2, help="How long it may be silent before others take its jobs."),
+        typer.Option(
+            metavar="SECONDS",
+            min=2,
+            help="How long this worker may be silent before other workers take its jobs.",
+        ),
     ] = 15,
 ) -> None:
-    """Run the jobs of this repository's runs, from a shared database."""
+    """Run agent calls and gates for runs on other machines.
+
+    Start it in a clone of the repository. It needs the extra crewline[workers], and a shared PostgreSQL
+    database in CREWLINE_DATABASE_URL or the `database` setting.
+
+    \b
+    Example:
+      crewline worker --slots 4
+    """
+    from crewline.cli.requirements import refuse_inside_a_run
     from crewline.model.errors import BadInput
-    from crewline.runs.nesting import is_inside_a_run
     from crewline.runs.project import Project
 
-    if is_inside_a_run():
-        raise BadInput("an agent inside a run can't use `crewline worker`.")
+    refuse_inside_a_run("worker")
     project = Project.at()
     if not (project.is_shared and project.postgres):
         raise BadInput(
