@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from crewline.model.run_json import RunJson
+
 BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"{name}: &{name} [{', '.join([f'*{before}'] * 9)}]\n"
     for before, name in zip("abcdefghi", "bcdefghij", strict=True)
@@ -111,3 +113,14 @@ def test_the_demo_goes_from_interview_to_report_and_catches_a_false_done(shop):
     )
     places = [said.index(each) for each in way]
     assert places == sorted(places)
+
+
+def test_a_runs_json_has_exactly_the_documented_fields(shop):
+    shop.tasks(a=[], b={"mode": "hitl"})
+    shop.commit({"tasks/a.md": "# A\n## Acceptance criteria\n- [ ] It works\n"})
+    effect = "{id: note, effect: 'true', reversible: true}"
+    shop.write({".ai/workflows/both.yaml": f"steps: [{effect}, {{id: build, tasks: '{{{{ input }}}}'}}]"})
+    shop.run("both", "tasks")
+    printed = json.loads(shop.says("status", "--json"))
+    assert printed["effects"] and printed["waiting"] and printed["tasks"][0]["criteria"]
+    assert RunJson.model_validate(printed).model_dump(mode="json", exclude_unset=True) == printed

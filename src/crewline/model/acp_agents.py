@@ -13,9 +13,10 @@ class AcpAgent:
     install: str
     log_in: str
     tokens: tuple[str, ...]
-    """Variables that no other named agent gets."""
+    """The variables with this agent's credentials, which other known agents don't get."""
     obeyed: tuple[str, ...]
-    """Paths of a repository that would start programs or widen its access, trusted or not."""
+    """Repository files that make the agent start programs or widen its access, even in an untrusted folder.
+    """
 
 
 ACP_AGENTS = {
@@ -42,7 +43,7 @@ _PROGRAMS = {"copilot": "copilot", "cursor-agent": "cursor", "gemini": "gemini"}
 
 
 def acp_agent_name(backend: BackendSettings) -> str:
-    """Which agent the backend starts, whatever the backend is called. Empty for any other."""
+    """The known agent that the backend starts, whatever the backend is called. Empty if it is not known."""
     run: Command = backend.run or []
     if backend.kind is not BackendKind.ACP:
         return ""

@@ -1,4 +1,4 @@
-"""The kinds of model: what crewline records, and what people write."""
+"""The two base classes of models: data that crewline records, and data that people write."""
 
 import hashlib
 from typing import Annotated

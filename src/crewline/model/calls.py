@@ -1,4 +1,4 @@
-"""How an agent call can go."""
+"""An agent call's access, failures, usage and conversation."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -30,9 +30,9 @@ class FailureKind(StrEnum):
 class Failure(Record):
     kind: FailureKind
     message: str
-    """What happened and, where a person must act, how to mend it."""
+    """What happened and, if a person must act, how to fix it."""
     retry_at: datetime | None = None
-    """When the provider said to come back."""
+    """When the provider said to try again."""
 
 
 class Usage(Record):
@@ -54,6 +54,7 @@ class Conversation(Record):
     id: str
     backend: str
     workspace: str
-    """That workspace's id. A conversation is full of its paths, so it can go on only there."""
+    """The id of its workspace. A conversation is full of that workspace's paths, so it continues only there.
+    """
     totals: Usage = Usage()
     """What the CLI last reported for the whole conversation, where it reports such totals."""

@@ -7,7 +7,7 @@ _ROUTINE_ROLES = ("documenter", "knowledge-keeper")
 
 
 def cast(settings: Settings, role: Role, tier: Tier | None) -> TierSettings:
-    """The role's backend and effort, and the tier's model if it is meant for that backend."""
+    """The backend, model and effort that play a role. A tier's model applies only on that tier's backend."""
     is_routine = settings.has_auto_review and role.name in _ROUTINE_ROLES and Tier.JUNIOR in settings.tiers
     usual = Tier.JUNIOR if is_routine else Tier.MIDDLE
     chosen = settings.tiers.get(tier or role.tier or usual, TierSettings())
@@ -23,8 +23,10 @@ def reviewers_for(settings: Settings, tier: Tier | None, is_large: bool = False)
 
 
 def promoted(tier: Tier | None) -> Tier:
-    """After a failed round. Only a person makes a task critical."""
-    return Tier.MIDDLE if tier is Tier.JUNIOR else tier if tier is Tier.CRITICAL else Tier.SENIOR
+    """The tier of a task after a failed round. Only a person makes a task critical."""
+    if tier is Tier.CRITICAL:
+        return tier
+    return Tier.MIDDLE if tier is Tier.JUNIOR else Tier.SENIOR
 
 
 def stronger(settings: Settings, tier: Tier | None) -> Tier | None:

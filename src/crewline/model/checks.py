@@ -1,4 +1,4 @@
-"""The checks that an `until` can hold."""
+"""The checks that a step's `until` can list."""
 
 from collections.abc import Callable
 from fnmatch import fnmatchcase
@@ -10,7 +10,7 @@ from crewline.model.base import Command, Form
 
 
 def by_key(*kinds: str) -> Callable[[object], str | None]:
-    """A step or check is of the kind whose key it has."""
+    """A discriminator that gives a step or a check the first of these kinds that is one of its keys."""
 
     def find(value: object) -> str | None:
         if isinstance(value, str):
@@ -23,14 +23,16 @@ def by_key(*kinds: str) -> Callable[[object], str | None]:
 
 class CheckBase(Form):
     mend: str | None = None
-    """The role that gets this check's findings. By default, the step's own."""
+    """The role that gets this check's objections. By default, the step's own role."""
 
 
 class GateCheck(CheckBase):
+    """Passes if a gate from the settings is green."""
+
     gate: str
-    """A gate of the settings, by name; or any that match a pattern, such as `lint|*style*`."""
+    """The gate's name, or a pattern for several gates, such as `lint|*style*`."""
     per_file: bool = False
-    """Mend a file at a time."""
+    """Have the role fix one file at a time: each changed file that the gate's output names."""
 
     @property
     def is_pattern(self) -> bool:
@@ -42,34 +44,46 @@ class GateCheck(CheckBase):
 
 
 class RunCheck(CheckBase):
+    """Passes if a command exits with 0."""
+
     run: Command
-    """A command that must pass on the work."""
+    """The command, which runs on the work."""
     stdin: str = ""
     """A template of its standard input."""
 
 
 class AgentCheck(CheckBase):
+    """Passes if a reviewer has no `blocker` or `major` finding."""
+
     agent: str
-    """A role that reviews the work."""
+    """The role that reviews the work."""
     since: str | None = None
-    """A template of a commit: review all changes since then. If empty, since the default branch."""
+    """A template of a commit. The role then reviews all changes since that commit, or since the default
+    branch if the template gives nothing.
+    """
 
 
 class ApproveCheck(CheckBase):
+    """Passes if a person approves."""
+
     approve: str
-    """A template of what a person is shown. If it comes out empty and no file changed, nobody is asked."""
+    """A template of the text that is shown. If it is empty and no file changed, nobody is asked."""
     expires_s: PositiveFloat | None = None
-    """With no decision in this time, it counts as rejected."""
+    """With no decision in this many seconds, the task or the run fails."""
 
 
 class CoversCheck(CheckBase):
+    """Passes if each criterion of a spec belongs to a task of the plan."""
+
     covers: str
-    """For a plan: a template of a spec, or of its criteria. Each must belong to a task."""
+    """A template of the spec, or of a list of its criteria."""
 
 
 class SizeCheck(CheckBase):
+    """Passes if the work is small enough."""
+
     max_lines: PositiveInt
-    """The most lines that the work may add."""
+    """The most lines that the work may add, not counting a saved document."""
 
 
 Check = Annotated[
@@ -82,3 +96,15 @@ Check = Annotated[
     | Annotated[SizeCheck, Tag("max_lines")],
     Discriminator(by_key("word", "gate", "run", "agent", "approve", "covers", "max_lines")),
 ]
+"""An entry of an `agent` step's `until`.
+
+Checks run in order, and an objection sends the work back to the role. A person decides after
+`limits.fix_rounds` objections from one check, or after two rounds that change nothing.
+
+Four checks are a single word:
+
+- `proof`: the work, merged with the run's branch, passes the proof.
+- `reviews`: no role in the `review` setting has a `blocker` or `major` finding.
+- `criteria`: the document has acceptance criteria.
+- `red`: the work changes files, and a test gate fails. The task's later steps may not change those files.
+"""

@@ -19,33 +19,44 @@ class Contract(StrEnum):
 
 
 class WorkResult(Record):
+    """The result of a role that changes files, such as the developer."""
+
     status: Literal["done", "progress", "blocked"]
+    """`done` if the work is finished, `progress` if it needs another call, or `blocked` to ask a person."""
     summary: str = ""
+    """What was done. It becomes the body of the commit message."""
     question: str | None = None
+    """With `blocked`, the question for a person."""
     subject: str = ""
     """A proposal for the first line of the commit."""
     tests: dict[str, list[str]] = {}
-    """The tests that show each of the task's criteria, by its number from 1."""
+    """For each of the task's criteria, by its number from 1, the names of the tests that show it."""
 
     @field_validator("subject", mode="before")
     @classmethod
     def _is_optional(cls, given: object) -> str:
-        """A proposal that is no text is not worth a call to repair it."""
+        """Drop a subject that is not text, since it is not worth a call to repair."""
         return given if isinstance(given, str) else ""
 
     @field_validator("tests", mode="before")
     @classmethod
     def _is_read_loosely(cls, given: object) -> dict[str, list[str]]:
-        """Nor is a list of tests in another shape. Its criteria are then untested."""
+        """Drop tests that are given in another shape. Their criteria then count as untested."""
         pairs = given.items() if isinstance(given, dict) else ()
         return {str(key).strip(): [headline(each, 500) for each in texts(names)[:50]] for key, names in pairs}
 
 
 class Finding(Record):
+    """One problem that a reviewer found."""
+
     severity: Literal["blocker", "major", "minor"]
+    """A `blocker` or `major` finding sends the work back, whatever the verdict."""
     message: str
+    """What is wrong."""
     path: str | None = None
+    """The file that it is in."""
     line: int | None = None
+    """The line in that file."""
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.path, self.line) if part)
@@ -53,8 +64,12 @@ class Finding(Record):
 
 
 class Review(Record):
+    """The result of a reviewer."""
+
     verdict: Literal["approve", "revise"]
+    """The reviewer's conclusion. `revise` needs at least one finding."""
     findings: list[Finding] = []
+    """The problems that it found."""
 
     @model_validator(mode="after")
     def _gives_reasons(self) -> Self:
@@ -64,15 +79,21 @@ class Review(Record):
 
     @property
     def serious(self) -> list[Finding]:
-        """What sends work back. The findings decide, whatever the verdict says."""
+        """The findings that send work back, whatever the verdict says."""
         return [finding for finding in self.findings if finding.severity != "minor"]
 
 
 class Interview(Record):
+    """One turn of an interview."""
+
     status: Literal["ask", "done"]
+    """`ask` for one more question, or `done`."""
     question: str | None = None
+    """With `ask`, the question."""
     recommendation: str | None = None
+    """The recommended answer, which `--yes` accepts."""
     summary: str = ""
+    """With `done`, what the interview settled."""
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
@@ -82,10 +103,12 @@ class Interview(Record):
 
 
 class Draft(Record):
-    """Its author may ask a question in place of finishing it."""
+    """A result whose author may ask a question instead of finishing it."""
 
     status: str | None = None
+    """`blocked`, to ask a person instead of finishing."""
     question: str | None = None
+    """With `blocked`, the question."""
 
     @model_validator(mode="before")
     @classmethod
@@ -95,8 +118,12 @@ class Draft(Record):
 
 
 class Document(Draft):
+    """A written document, such as a spec."""
+
     text: str
+    """The document, in Markdown."""
     criteria: Texts = []
+    """A spec's criteria. By default, the numbered list under "Acceptance criteria" in `text`."""
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -106,7 +133,10 @@ class Document(Draft):
 
 
 class Plan(Draft):
+    """A list of tasks. It is always checked for cycles and unknown ids."""
+
     tasks: list[TaskSpec]
+    """The tasks."""
 
 
 ContractResult = WorkResult | Review | Interview | Document | Plan

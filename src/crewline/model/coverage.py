@@ -5,4 +5,4 @@ from crewline.model.base import Record
 
 class Coverage(Record):
     missed: dict[str, list[int]] = {}
-    """For every file that was measured, by its path from the repository's root."""
+    """The lines that did not run, for each measured file, by its path from the repository's root."""

@@ -32,35 +32,49 @@ class Crew(Record):
     roles: dict[str, Role]
     workflows: dict[str, Workflow]
     rules: dict[str, str] = {}
+    """Standing instructions for roles, each a Markdown file in `.ai/rules/`.
+
+    A rule's name is its path without the suffix, such as `style` or `api/errors`. A role gets all of your
+    rules unless it lists its own in `rules`. A built-in rule goes only to the roles that name it.
+
+    In a rule's front matter, `paths` names the files that the rule is about. Only `crewline sync` uses that;
+    in a run, a role gets the rule whichever files it changes.
+    """
     rule_paths: dict[str, list[str]] = {}
-    """The globs of those rules that are about some files only."""
+    """By rule, the globs of the files that it is about, if it names any."""
     commands: dict[str, SlashCommand] = {}
     starter_rules: list[str] = []
-    """The built-in ones that no layer replaces. A role gets them only by name."""
+    """The built-in rules that no layer replaces. A role gets them only by name."""
     own_workflows: list[str] = []
-    """Those that a layer adds or replaces."""
+    """The workflows that the user or the project adds or replaces."""
     templates: dict[str, str] = {}
+    """The forms that documents follow, each a Markdown file in `.ai/templates/`."""
     contracts: dict[str, dict[str, JsonValue]] = {}
-    """The user's own, as JSON Schemas."""
+    """Contracts of your own, each a JSON Schema in `.ai/contracts/NAME.json`.
+
+    Give a role `contract: NAME`. The role is shown the schema, and later steps can read its result's fields.
+    A `$ref` must stay inside the file.
+    """
     memory: str = ""
     package: str = ""
-    """The folder of the package that it is for. Empty for the whole repository."""
+    """The folder of the package that the crew is for. Empty for the whole repository."""
     gates_detected: bool = False
-    """No file names the gates, so nobody has chosen or tried them."""
+    """No settings file names the gates, so nobody has chosen or tried them."""
 
     @property
     def settings_file(self) -> str:
-        """The one that has the last word."""
+        """The path of the settings file that overrides all others."""
         return from_top(self.package, ".ai/crewline.yaml")
 
     @field_validator("settings")
     @classmethod
     def _without_urls(cls, settings: Settings) -> Settings:
-        """A crew is stored and sent to workers. Whoever notifies reads the URLs from the files."""
+        """Remove the notify URLs, which contain tokens, since a crew is stored and sent to workers."""
         return settings.model_copy(update={"notify": URLS_KEPT_OUT}) if urls_in(settings.notify) else settings
 
     @property
     def minds_freshness(self) -> bool:
+        """Whether any step limits the age of the results that it reads."""
         steps = (step for workflow in self.workflows.values() for step in walk(workflow.steps))
         return any(isinstance(step, WorkingStep) and step.require.fresh_s for step in steps)
 
@@ -82,7 +96,7 @@ class Crew(Record):
         }
 
     def writes(self, steps: Sequence[Step]) -> bool:
-        """Whether they can change files."""
+        """Whether any of the steps can change files."""
         return any(
             isinstance(step, WriteStep | TasksStep)
             or (isinstance(step, CallStep) and self.writes(self.workflows[step.workflow].steps))
@@ -91,7 +105,7 @@ class Crew(Record):
         )
 
     def only_interviews(self, step: Step) -> bool:
-        """Whether it is an interview that changes no file and has no check."""
+        """Whether the step is an interview that changes no file and has no check."""
         if isinstance(step, CallStep):
             return all(map(self.only_interviews, self.workflows[step.workflow].steps))
         if not isinstance(step, AgentStep) or step.until or step.fallback or self.writes([step]):
@@ -99,7 +113,7 @@ class Crew(Record):
         return self.roles[step.agent].contract == Contract.INTERVIEW
 
     def has_author(self, steps: Sequence[Step]) -> bool:
-        """Whether a role works in them, to whom a rejection could go back."""
+        """Whether the steps include a role to whom a rejection could go back."""
         return any(
             isinstance(step, AgentStep | TasksStep)
             or (isinstance(step, CallStep) and self.has_author(self.workflows[step.workflow].steps))

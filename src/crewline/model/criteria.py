@@ -10,11 +10,14 @@ from crewline.model.text import headline, some
 
 
 class CriterionState(StrEnum):
-    """The weakest first."""
+    """How well tests show one criterion, from the weakest to the strongest."""
 
     UNTESTED = "untested"
+    """No passing test was named for it."""
     CHECKED = "checked"
+    """Its tests pass, but don't show that the change was needed."""
     PROVEN = "proven"
+    """A test named for it failed before the change, and passes now."""
 
 
 _MEANINGS = {
@@ -27,9 +30,9 @@ class Criterion(Record):
     text: str
     state: CriterionState = CriterionState.UNTESTED
     tests: list[str] = []
-    """As the developer named them."""
+    """The tests' names, as the developer gave them."""
     problem: str = ""
-    """What is wrong with any of those, such as that it was skipped."""
+    """What is wrong with one of those tests, such as that it was skipped."""
 
     def as_json(self) -> JsonValue:
         """Scripts rely on it: add fields, and never change one."""
@@ -37,7 +40,7 @@ class Criterion(Record):
 
 
 def about_each(criteria: Sequence[Criterion], only_problems: bool = False) -> list[str]:
-    """A sentence for reviewers and people."""
+    """A sentence on each criterion, for reviewers and people."""
     numbered = enumerate(criteria, start=1)
     return [_about(number, each) for number, each in numbered if each.problem or not only_problems]
 

@@ -1,4 +1,4 @@
-"""What waits for a person, and what they can say."""
+"""The items that wait for a person, and the decisions on them."""
 
 from enum import StrEnum
 from typing import Literal
@@ -9,13 +9,28 @@ BudgetUnit = Literal["usd", "tokens"]
 
 
 class ItemKind(StrEnum):
+    """Why an item waits. `crewline reject` also settles any kind but `taken`."""
+
     QUESTION = "question"
+    """A role needs to know something. Use `crewline answer`."""
     APPROVAL = "approval"
+    """A document, a step, or the start or landing of a task needs your approval. Use `crewline approve`."""
     EFFECT = "effect"
+    """An effect can't be undone, or may already have happened. Use `crewline approve` to run it, or `crewline
+    answer` if it did happen.
+    """
     WAIVER = "waiver"
+    """The author insists on a change that the proof objects to, such as an edited test. Use `crewline approve
+    --waive`, or `crewline answer`.
+    """
     STUCK = "stuck"
+    """The work is out of rounds, and `crewline answer` gives it more. Or a fault stopped the run: fix its
+    cause, and use `crewline resume`.
+    """
     BUDGET = "budget"
+    """The budget is spent. Use `crewline resume` with `--budget` or `--budget-tokens`."""
     TAKEN = "taken"
+    """You took the task, to finish it by hand. Use `crewline give`, `crewline retry` or `crewline skip`."""
 
 
 class Shown(Record):
@@ -24,7 +39,7 @@ class Shown(Record):
     editable: str | None = None
     """The text that `approve --edit` opens."""
     is_plan: bool = False
-    """Then that text is YAML, and must hold valid tasks."""
+    """`editable` is a plan in YAML, so an edit must contain valid tasks."""
     in_doubt: bool = False
     """Whether an effect happened is unknown. An answer says that it did."""
     no_author: bool = False
@@ -32,22 +47,24 @@ class Shown(Record):
     recommendation: str | None = None
     base: str | None = None
     commit: str | None = None
-    """What will change is the diff from `base` to this."""
+    """The item is about the diff from `base` to this commit."""
     sources: list[str] = []
     warnings: list[str] = []
     expires_s: float | None = None
     budgets: list[BudgetUnit] = ["usd"]
-    """In an item of the kind `budget`, those that are spent."""
+    """For an item of the kind `budget`, the budgets that are spent."""
 
 
 class Item(Shown):
+    """Something that waits for a person's decision."""
+
     id: str
     """Changes with the content, so a decision is bound to what was shown."""
     kind: ItemKind
     task: str | None = None
     text: str
     fault: bool = False
-    """The machine stopped the run, so a plain `resume` tries again."""
+    """A fault stopped the run, so a plain `resume` tries again."""
     expires_at: float | None = None
 
 
@@ -70,7 +87,7 @@ class Decision(Record):
     after_hand_commits: bool = False
     """The person had committed to the run's branch since the task's work began."""
     why_failed: str = ""
-    """The reason for a rejection that fails the task or the run. One in `text` goes back to the author."""
+    """The reason for a rejection that fails the task or the run. A reason in `text` goes to the author."""
 
     def explain(self, failure: str) -> str:
         """The failure, with the person's reason if they gave one."""

@@ -19,7 +19,7 @@ class BadInput(CrewlineError):
 
 
 class Fault(CrewlineError):
-    """The machine, not the work, is at fault. A run stops, and goes on once a person has mended it."""
+    """A failure of the machine, not of the work. The run stops until a person fixes it and resumes."""
 
 
 class Moved(Fault):

@@ -1,4 +1,4 @@
-"""Intervals of 95% for what an evaluation measures. The unit is the case, since its repeats go together."""
+"""95% intervals for an evaluation. Each case is one sample, since its repeats are not independent."""
 
 from collections.abc import Sequence
 from math import comb, sqrt

@@ -1,4 +1,4 @@
-"""The journal's events. They are stored for good: add fields with defaults, and never rename one."""
+"""The journal's events. They are stored permanently: add fields with defaults, and never rename one."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -38,36 +38,36 @@ class RunStarted(Event):
     """The blob that holds the run's own copy of the crew and the tasks."""
     yes: bool = False
     version: str = ""
-    """Of crewline."""
+    """The version of crewline that started the run."""
     replays: str | None = None
     """The run that it was forked from."""
     base_ref: str | None = None
     """The branch that it started from, if it started from one."""
     is_named: bool = False
-    """A person or a template chose the branch's name, so other branches may have it before and after."""
+    """A person or a template chose the branch's name, so another branch may have had it or get it later."""
     package: str = ""
     """The folder of the package that it works on. Empty for the whole repository."""
 
     @property
     def is_of_a_snapshot(self) -> bool:
-        """Of a folder that is no repository. Its branch is then in a git directory of ours."""
+        """Whether the project is not a repository. The branch is then in crewline's own git directory."""
         return self.branch.startswith("snapshot/") and not self.is_named
 
 
 class DriveStarted(Event):
-    """A process took the run over."""
+    """A process became the run's driver."""
 
     type = "drive_started"
     heeds_rejections: bool = False
-    """False for the first release, which went on after a rejected start or stuck step that had a reason."""
+    """False in the first release, which continued past a start or stuck step rejected with a reason."""
     notices: list[str] = []
-    """Warnings that hold for this drive, such as that the crew has since been edited."""
+    """Warnings that apply only to this drive, such as that the crew has been edited since the start."""
     lifts_pause: int = 0
-    """A pause up to this command is over. One that came while the driver was starting stands."""
+    """Pauses up to this command number are over. A pause that came while the driver started still applies."""
 
 
 class DriveStopped(Event):
-    """It let go: the run ended, only waits, or was interrupted."""
+    """The driver released the run, which ended, can only wait, or was interrupted."""
 
     type = "drive_stopped"
     state: RunState
@@ -95,7 +95,7 @@ class Reopened(Event):
 
 
 class Steered(Event):
-    """A person's command."""
+    """A person gave a steering command."""
 
     type = "steered"
     number: int
@@ -120,7 +120,10 @@ class Steered(Event):
 
 
 class Claimed(Event):
-    """The driver is about to land these tasks; or with none, to end the run. It knows all commands so far."""
+    """The driver is about to land these tasks, or with no tasks to end the run.
+
+    The claim takes the next command number, which shows that the driver has seen every earlier command.
+    """
 
     type = "claimed"
     number: int
@@ -153,9 +156,9 @@ class Updated(Event):
     type = "updated"
     number: int
     base: str
-    """The branch's own change is now the diff from this."""
+    """The new base. The branch's own change is the diff from this commit."""
     name: str
-    """That commit, as the person named it."""
+    """The new base, as the person named it."""
     before: str
     commit: str
     rewritten: dict[str, str] = {}
@@ -182,7 +185,7 @@ class UpdateDropped(Event):
 
 
 class CrewChanged(Event):
-    """All that has not happened yet follows another crew."""
+    """The rest of the run uses another crew."""
 
     type = "crew_changed"
     frozen: str
@@ -208,9 +211,9 @@ class Warned(Event):
     waiver: bool = False
     """Something landed only because an objection was waived. These come first."""
     until_landing: bool | None = None
-    """It no longer holds once something has landed. The first release did not say."""
+    """The warning ends once something has landed. None in runs of the first release."""
     crew: int | None = None
-    """It holds only for the crew with this number. The first has 0."""
+    """The warning applies only to the run's crew with this number, counting from 0."""
 
     @property
     def ends_with_a_landing(self) -> bool:
@@ -227,7 +230,7 @@ NO_GATE = "there is no gate, so no test checks the work. Add `gates` to .ai/crew
 
 
 class Paused(Event):
-    """No call to this backend starts before then."""
+    """No call to this backend starts before `until`."""
 
     type = "paused"
     backend: str
@@ -282,10 +285,10 @@ class TaskEnded(Event):
     """As in `Proof`."""
     criteria: list[Criterion] = []
     doubts: list[str] = []
-    """They become the run's warnings."""
+    """The proof's doubts, which become warnings of the run."""
     untested: list[str] = []
     skipped: str | None = None
-    """These two are as in `Proof`."""
+    """`untested` and `skipped` are as in `Proof`."""
     attempt: int = 0
 
     @property
@@ -354,7 +357,7 @@ class Amended(Event):
 
 
 class JobStarted(Event):
-    """It ends with the `StepFinished` of the same key. After an interruption it starts again."""
+    """A job began. The `StepFinished` with the same key ends it. An interrupted job starts again."""
 
     type = "job_started"
     key: str
@@ -399,7 +402,7 @@ class StepFinished(Event):
 
 
 class CutOff(Event):
-    """What a call had used when its driver stopped. If the call is adopted, its outcome takes this over."""
+    """What a call had used when its driver stopped. If the call is adopted, its outcome replaces this."""
 
     type = "cut_off"
     key: str
@@ -411,7 +414,7 @@ class CutOff(Event):
 
 
 class SentBack(Event):
-    """A check said no."""
+    """A check objected, and the work went back to its author."""
 
     type = "sent_back"
     key: str
@@ -425,7 +428,7 @@ class SentBack(Event):
 
 
 class Degraded(Event):
-    """The run went on with something less than it was meant to have."""
+    """The run continued with a fallback, an old result or a skipped step."""
 
     type = "degraded"
     key: str
@@ -440,12 +443,15 @@ class Degraded(Event):
 
 class EffectState(StrEnum):
     DONE = "done"
+    """It ran and succeeded."""
     FOUND = "found"
-    """It had already happened, so it was not tried again."""
+    """Its `check` found that it had already happened, so it was not run again."""
     RECORDED = "recorded"
-    """The workflow's autonomy kept it from happening."""
+    """The workflow's `autonomy` kept it from running."""
     UNDONE = "undone"
+    """The run failed, and the effect's `undo` succeeded."""
     UNDO_FAILED = "undo_failed"
+    """The run failed, and so did the effect's `undo`."""
 
 
 class Effected(Event):
@@ -456,7 +462,7 @@ class Effected(Event):
     state: EffectState
     effect: Effect
     undo: Command | None = None
-    """What this run must do if it fails."""
+    """The command to run if the run fails."""
 
     @property
     def once(self) -> str:
@@ -464,6 +470,8 @@ class Effected(Event):
 
 
 class Published(Event):
+    """An issue or a pull request was made on the forge."""
+
     type = "published"
     what: str
     number: int

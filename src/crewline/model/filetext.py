@@ -16,7 +16,7 @@ def decode(data: bytes, file: str | None) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput("the file is not UTF-8 text. Save it as UTF-8.", file, line) from None
     if "\0" in text:  # UTF-16 with no mark is valid UTF-8
-        raise BadInput("the file holds NUL bytes, so it is binary or UTF-16. Save it as UTF-8.", file)
+        raise BadInput("the file contains NUL bytes, so it is binary or UTF-16. Save it as UTF-8.", file)
     return text
 
 

@@ -15,30 +15,39 @@ class ForgeKind(StrEnum):
 
 
 class ForgeSettings(Form):
+    """Where issues and pull requests are, and how long to wait for CI.
+
+    ```yaml
+    forge: {kind: gitea, url: "https://git.example.com", repo: team/shop}
+    ```
+
+    The token is `CREWLINE_FORGE_TOKEN`, or else the forge's usual variable, such as `GITEA_TOKEN`.
+    """
+
     kind: ForgeKind | None = None
-    """By default, from the remote's host."""
+    """Which forge it is. By default, detected from the remote's host."""
     url: str | None = None
-    """The address of its web pages. By default, from the remote."""
+    """The address of the forge's web pages. By default, from the remote."""
     repo: str | None = None
-    """OWNER/NAME. By default, from the remote."""
+    """The repository, as `OWNER/NAME`. By default, from the remote."""
     remote: str = "origin"
-    """The git remote that leads to it."""
+    """The git remote that points to the forge."""
     poll_s: PositiveFloat = 2
-    """The first pause between two looks at CI. Pauses grow to fifteen times that."""
+    """The first pause between two polls of CI, in seconds. Pauses grow to 15 times that."""
     ci_start_s: NonNegativeFloat = 60
-    """How long CI may take to show its first check, where there is no sign that it is set up."""
+    """How long to wait for CI's first check. The wait is ten times as long if CI is known to exist."""
     ci_timeout_s: PositiveFloat = 3600
-    """How long CI may take in all."""
+    """How long CI may take in all. Then the run stops, and `crewline resume` waits for CI again."""
     no_ci: Literal["merge", "ask"] = "merge"
-    """What to do with a pull request for which no check appears."""
+    """What to do with a task's pull request if there is no CI: merge it with a warning, or ask you."""
     ignore_checks: list[str] = []
-    """Names or globs of checks that are neither waited for nor mended, such as a preview."""
+    """Names or globs of CI checks that are neither waited for nor fixed, such as a preview."""
     draft: bool = False
-    """Open the run's last pull request as a draft."""
+    """Open the run's final pull request as a draft."""
     upstream: bool = False
-    """The remote is a fork: read its parent's issues, and open the run's last pull request there."""
+    """The remote is a fork. Read its parent's issues, and open the run's final pull request there."""
     trust: list[str] = []
-    """Logins whose issues and comments count, besides those that the forge says may write."""
+    """Logins whose issues and comments reach the agents, in addition to people with write access."""
 
 
 class Place(Record):
@@ -53,16 +62,16 @@ class Target(Record):
     """Where a run's work goes."""
 
     place: Place
-    """Where its branches are pushed."""
+    """The repository that the run's branches are pushed to."""
     default_branch: str
-    """Of the repository that gets the last pull request."""
+    """The default branch of the repository that gets the final pull request."""
     upstream: Place | None = None
-    """That repository, if `place` is a fork of it."""
+    """The repository that gets the final pull request, if `place` is a fork of it."""
     base_branch: str | None = None
-    """What the last pull request goes into. By default, the default branch."""
+    """The branch that the final pull request goes into. By default, the default branch."""
     is_draft: bool = False
     ends_with_pull: bool = False
     revises: int | None = None
-    """The pull request that it adds to."""
+    """The number of the pull request that the run adds commits to."""
     branch: str | None = None
     """That pull request's branch. By default, the forge's branch is named like the run's."""

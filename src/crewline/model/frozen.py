@@ -1,4 +1,4 @@
-"""A run's own copy of all that decides it, made at its start."""
+"""A run's own copy of its crew, tasks and inputs, made at its start."""
 
 from pydantic import JsonValue
 
@@ -13,16 +13,16 @@ class Frozen(Record):
     crew: Crew
     recipe: Recipe
     tasks: dict[str, list[Task]] = {}
-    """By step, for each list that was known at the start."""
+    """The tasks of each list that was known at the start, by the id of its step."""
     left_out: dict[str, str | None] = {}
     """The tasks of those lists that `--only` or `--once` left out: each id, with its tracked file."""
     sources: dict[str, str] = {}
     """The digest of each task file, by its absolute path, to notice a later edit."""
     specs: dict[str, list[Spec]] = {}
-    """By the file of the list that they go with."""
+    """The documents beside each task list, by the list's file."""
     edits_tests: list[str] = []
     deadline: float | None = None
-    """As a time of the clock."""
+    """The run's deadline, in seconds since the epoch."""
     target: Target | None = None
     watch: bool = False
     """A task's first writing call is the agent's own interactive screen."""
@@ -36,7 +36,7 @@ class Frozen(Record):
     gates_version: str = ""
     """Empty while the gates and their workspaces are as at the run's start."""
     skips_futile_calls: bool = False
-    """False in a run that an earlier release began. It may have made such calls, which must stay its past."""
+    """Whether calls that can't help are left out. False in older runs, whose journals may have such calls."""
 
     @property
     def gates_digest(self) -> str:
@@ -53,7 +53,7 @@ class Frozen(Record):
         return self.model_copy(update={"crew": self.crew.model_copy(update={"settings": settings})})
 
     def lands_code(self, workflow: str) -> bool:
-        """Whether a run of it can change the branch."""
+        """Whether a run of the workflow can change the branch."""
         steps = self.crew.workflows[workflow].steps
         return self.crew.writes(
             [each for each in steps if not (each.id in self.tasks and self._all_done(each.id))]

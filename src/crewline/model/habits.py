@@ -1,4 +1,4 @@
-"""A team's git habits: how branches are named, and how commits are worded."""
+"""The `git` settings: how branches are named, and how commits are worded."""
 
 import re
 from collections.abc import Mapping
@@ -7,30 +7,65 @@ from crewline.model.base import Form
 
 DEFAULT_BRANCH = "crewline/{{ run }}"
 FINGERPRINT = "Crewline-Task-Digest"
-"""The trailer by which history shows that a task has landed, if its file can't be marked."""
+"""The commit trailer that shows a task has landed, for a task whose file can't be marked done."""
 
 _LONGEST_NAME = 150
-"""In bytes. A ref is a file, and the branch of a task's pull request adds to this name."""
+"""In bytes. A ref is a file name, and the branch of a task's pull request adds a suffix."""
 _SLUG_WIDTH, _SLUG_WORDS = 40, 6
 # Stricter than git, since the name is printed in commands that people paste into a shell.
 _NAME_RULES = (
     (r"^$", "it is empty"),
-    (r"\s", "it holds a space"),
+    (r"\s", "it contains a space"),
     (r"[^\w./+#@\-\x80-\U0010ffff]", "only letters, digits and . _ - / + # @ may be used"),
     (r"^[-+#@]", "it must start with a letter or a digit"),
-    (r"^/|//|/$", "a slash must stand between two words"),
+    (r"^/|//|/$", "a slash must be between two words"),
     (r"\.\.|(^|/)\.|\.$|\.lock(/|$)", "git refuses a dot there"),
-    (r"^([A-Z_]*HEAD$|(refs|heads|tags|remotes)/|[0-9a-f]{40,}$)", "git would read it as something else"),
+    (
+        r"^([A-Z_]*HEAD$|(refs|heads|tags|remotes)/|[0-9a-f]{40,}$)",
+        "git would mistake it for a commit id or a special ref",
+    ),
 )
 
 
 class GitSettings(Form):
+    """How a run names its branch and words its commits.
+
+    ```yaml
+    git:
+      branch: "feat/{{ slug }}"
+      subject: "{{ subject }}"
+      trailers: false
+    ```
+    """
+
     branch: str = DEFAULT_BRANCH
-    """A template of the name of a run's branch. It can read `slug`, `run`, `workflow` and `date`."""
+    """A template for the name of a run's branch.
+
+    It can use `run` (the run's id), `workflow`, `date` (as `2030-01-31`) and `slug` (up to six words of the
+    run's TEXT, or of its task list's name). A name may contain letters, digits and `. _ - / + # @`.
+
+    A run always makes a new branch, so a name that is taken gets `-2`, `-3` and so on. To build on an
+    existing branch, use `crewline run --base`.
+    """
     subject: str = "{{ task.title }}"
-    """A template of a commit's subject, from `task.title`, `task.id`, `input`, `inputs` and `subject`."""
+    """A template for the first line of each commit. `crewline init` writes `{{ subject }}`.
+
+    It can use these names:
+
+    - `task.title` and `task.id`. For a step outside the tasks, the first line of its summary and the step's
+      id.
+    - `subject`: the developer's proposal, in the style of your twelve latest commits. It costs no extra call.
+    - `input`: the run's TEXT.
+    - `inputs.NAME`: the value of `--set NAME=VALUE`. It is required, unless you write `inputs.NAME |
+      default("chore")`.
+    """
     trailers: bool = True
-    """Whether commit messages end with lines that name the run and the task."""
+    """Whether commit messages end with the trailers `Crewline-Run` and `Crewline-Task`.
+
+    A task whose file git does not track also gets `Crewline-Task-Digest`, from which later runs know that it
+    is done. With `false`, later runs look in the journal instead, which works only in the same clone or with
+    a shared database.
+    """
 
 
 def name_fault(branch: str) -> str | None:
@@ -38,12 +73,12 @@ def name_fault(branch: str) -> str | None:
     if len(branch.encode(errors="replace")) > _LONGEST_NAME:
         return f"it is longer than {_LONGEST_NAME} bytes"
     if not branch.isprintable():
-        return "it holds a character that can't be printed"
+        return "it contains a character that can't be printed"
     return next((why for pattern, why in _NAME_RULES if re.search(pattern, branch)), None)
 
 
 def branch_values(about: str, run: str, workflow: str, date: str) -> dict[str, object]:
-    """What `git.branch` reads. `about` is a line that says what the run is for."""
+    """The names that the `git.branch` template can use. `about` is a line on what the run is for."""
     name = "-".join(re.findall(r"\w+", workflow)) or "run"
     return {"slug": _slug(about) or _slug(name) or "run", "run": run, "workflow": name, "date": date}
 
@@ -51,7 +86,7 @@ def branch_values(about: str, run: str, workflow: str, date: str) -> dict[str, o
 def subject_values(
     task_id: str, title: str, proposal: str, text: str, inputs: Mapping[str, object]
 ) -> dict[str, object]:
-    """What `git.subject` reads."""
+    """The names that the `git.subject` template can use."""
     task = {"id": task_id, "title": title}
     return {"task": task, "subject": proposal or title, "input": text, "inputs": inputs}
 

@@ -1,4 +1,4 @@
-"""The boundary at which an agent's result is taken in, or refused."""
+"""Accepts or refuses an agent's result."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -12,26 +12,36 @@ from crewline.model.policy import Require
 
 VERSION = 1
 LARGEST = 1_000_000
-"""Characters of JSON."""
+"""The largest result, in characters of JSON."""
 _EXTRAS = ("sources", "confidence", "warnings")
 _ENVELOPE = (*_EXTRAS, "cost_usd", "schema_version", "run", "state_version")
 
 
 class Refused(Exception):
-    """The argument tells the agent what to repair."""
+    """An invalid result. The message tells the agent what to repair."""
 
 
 @dataclass(frozen=True)
 class Boundary:
+    """What one call's result must satisfy."""
+
     contract: str
     json_schema: dict[str, JsonValue] | None
-    """For a contract of the user's own."""
+    """The schema, if the contract is the user's own."""
     require: Require
     run: str
     commit: str
 
 
 def accept(given: Mapping[str, JsonValue], boundary: Boundary) -> dict[str, JsonValue]:
+    """An agent's result is one JSON object that follows its role's contract.
+
+    Any result may add `cost_usd`, `sources`, `confidence` (from 0 to 1) and `warnings`.
+
+    A result is refused if it breaks the contract or the step's `require`, or is over 1,000,000 characters. It
+    is also refused if it has a `schema_version` other than 1, or names a `run` or a `state_version` (commit)
+    other than its call's. The agent then gets one call to repair it.
+    """
     text = json.dumps(given, ensure_ascii=False)
     if len(text) > LARGEST:
         raise Refused(f"the result is oversized: {len(text)} characters, and the limit is {LARGEST}")
@@ -59,7 +69,7 @@ def _own_fields(schema: dict[str, JsonValue] | None) -> set[str]:
 
 
 def _envelope_faults(envelope: dict[str, JsonValue], boundary: Boundary) -> Iterator[str]:
-    """A result need not say which call it answers. If it does, that must be this one."""
+    """Why the result belongs to another call or version. These fields are optional."""
     if str(version := envelope.get("schema_version", VERSION)) != str(VERSION):
         yield f"the result is of the unknown version {version!r:.40}. This crewline reads version {VERSION}"
     if envelope.get("run", boundary.run) != boundary.run:

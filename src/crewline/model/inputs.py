@@ -13,12 +13,14 @@ _TYPES: dict[str, Any] = {"text": str, "integer": int, "number": FiniteFloat, "b
 
 
 class Input(Form):
+    """A named value, given by `crewline run --set NAME=VALUE` or by the key `with` of a `workflow` step."""
+
     type: Literal["text", "integer", "number", "boolean", "list"] = "text"
-    """On the command line, a list is JSON or is separated by commas."""
+    """The value's type. On the command line, a list is JSON or is separated by commas."""
     default: JsonValue = None
-    """With none, the input is required."""
+    """The value to use if none is given. An input with no default is required."""
     description: str = ""
-    """What it is for."""
+    """What the input is for."""
 
     def typed(self, value: object) -> JsonValue:
         if self.type == "text" and isinstance(value, int | float):
@@ -35,6 +37,7 @@ class Input(Form):
 
 
 def bind(workflow: str, inputs: Mapping[str, Input], given: Mapping[str, object]) -> dict[str, JsonValue]:
+    """The value of each of a workflow's inputs, checked against its type."""
     for name in given.keys() - inputs.keys():
         hint = suggestion(name, inputs) or f" It has: {', '.join(inputs) or 'none'}."
         raise BadInput(f'the workflow {workflow} has no input "{name}".{hint}')

@@ -57,13 +57,13 @@ class Case(Record):
     """Empty where the runner printed only totals."""
     ending: Ending
     message: str = ""
-    """The start of the runner's words on why it is red, or was skipped."""
+    """The start of the runner's message on why the test is red or was skipped."""
     trouble: Trouble | None = None
     """None where the runner does not say."""
 
     @classmethod
     def red(cls, name: str, ending: Ending, message: str, trouble: Trouble | None = None) -> Self:
-        """`trouble` is for a runner that tells it apart from the message."""
+        """A failed or broken test. Without `trouble` from the runner, it is inferred from the message."""
         message = message.strip()[:500]
         if message and not _ON_A_PLAIN_VALUE.search(message) and _is_about_a_missing_name(message):
             trouble = Trouble.MISSING_NAME
@@ -111,7 +111,7 @@ class Inventory(Record):
         return [name for name in dict.fromkeys(failed) if name and name not in passed]
 
     def about_skipped(self) -> str | None:
-        """A sentence with their number and the runner's reasons."""
+        """A sentence with the number of skipped tests and the runner's reasons, if any were skipped."""
         reasons = Counter(headline(case.message, 120) for case in self.cases if case.ending is Ending.SKIPPED)
         if not reasons:
             return None
@@ -137,7 +137,7 @@ def steady(name: str) -> str:
 
 
 def missing(wanted: Iterable[str], found: Iterable[str]) -> list[str]:
-    """Those of `wanted` that `found` has no counterpart for."""
+    """The test names in `wanted` that have no counterpart in `found`."""
     wanted_count, found_count = Counter(wanted), Counter(found)
     spare = Counter(map(steady, (found_count - wanted_count).elements()))
     lost = []

@@ -12,7 +12,7 @@ from crewline.model.settings import BackendSettings, Effort, Gate, Limits, McpSe
 
 
 def ref_folder(run: str, task: str | None) -> str:
-    """Where under refs/crewline/ a task's work is kept. An id is any text, and a ref's name is not."""
+    """Where under refs/crewline/ a task's work is kept. An id that is not valid in a ref gets a digest."""
     if task is None or re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", task):
         return f"{run}/{task or '_run'}"
     return f"{run}/{re.sub(r'[^a-zA-Z0-9_]+', '-', task)[:40]}+{digest(task, length=6)}"
@@ -42,7 +42,7 @@ class Job(Record):
     recipe: Recipe
     limits: Limits
     deadline: float | None = None
-    """The run's, as a time of the clock, since a job may wait in a queue."""
+    """The run's deadline, in seconds since the epoch. It is absolute, since a job may wait in a queue."""
 
     @property
     def id(self) -> str:
@@ -60,7 +60,7 @@ class AgentJob(Job):
     """What is left of its role's limit."""
     attempt: int
     prompt: str
-    """A blob."""
+    """The id of the blob with the prompt."""
     attachments: dict[str, str] = {}
     """Blobs by file name, which the agent finds under .git/crewline/ in its workspace."""
     backend: BackendSettings
@@ -70,29 +70,29 @@ class AgentJob(Job):
     access: Access
     tools: list[str] | None
     commands: list[Command]
-    """What it may run with `Access.EDIT`."""
+    """The commands that the agent may run with `Access.EDIT`."""
     watch: bool = False
     """The agent's own interactive screen, in the user's terminal."""
     steering: int = 0
-    """Its prompt takes in people's commands up to this number. A later one may end the call."""
+    """The number of the last steering command that the prompt reflects. A later one may end the call."""
     keeps_conversation: bool = False
     """A later call may want to continue this one."""
     conversation: Conversation | None = None
-    """The one to continue. If it is lost, the call starts clean, so the prompt must stand alone."""
+    """The conversation to continue. If it is lost, the call starts clean, so the prompt must be complete."""
     spared_workspaces: list[str] = []
-    """Other tasks' conversations can go on only in these."""
+    """Workspaces to avoid, because other tasks' conversations can continue only there."""
     skips_setup: bool = False
 
 
 class AgentOutcome(Record):
-    """The handoff of one call."""
+    """What one agent call produced."""
 
     kind: Literal["agent"] = "agent"
     role: str
     read: str
-    """The commit that it started from."""
+    """The commit that the call started from."""
     commit: str
-    """The files that it left. The same commit if it changed nothing."""
+    """A commit of the files that the call left. It equals `read` if nothing changed."""
     result: dict[str, JsonValue] | None = None
     """Valid under the role's contract, with any `sources`, `confidence` and `warnings`."""
     failure: Failure | None = None
@@ -105,16 +105,16 @@ class AgentOutcome(Record):
     """Its failure left the backend's breaker open, so the next call goes to the fallback."""
     conversation: Conversation | None = None
     continued: bool = False
-    """It went on from an earlier call's conversation."""
+    """The call continued an earlier call's conversation."""
 
 
 class Trial(Record):
-    """What sets apart a run that only asks how certain tests end."""
+    """The options of a gate job that only needs the results of certain tests."""
 
     tests: list[str] = []
-    """A runner that can be told so runs only these."""
+    """The tests to run, where the runner can select tests."""
     timeout_s: float
-    """For each gate, and not for `setup`."""
+    """The time limit for each gate. It does not apply to `setup`."""
 
 
 class GateJob(Job):
@@ -143,7 +143,7 @@ class GateRun(Record):
     inventory: str | None = None
     """The tests that it ran, as a blob."""
     coverage: str | None = None
-    """The lines that they left out, as a blob."""
+    """The lines that its tests did not run, as a blob."""
     seconds: float = 0
     interrupted: bool = False
     """It has no exit code because its driver died."""
@@ -165,11 +165,11 @@ class GateOutcome(Record):
     kind: Literal["gates"] = "gates"
     runs: list[GateRun]
     setup_failed: bool = False
-    """Then the only run is that of `setup`."""
+    """`setup` failed, and is the only entry of `runs`."""
     commit: str | None = None
     """The files that a job with `keep` left."""
     remembered: bool = False
-    """It is that of an earlier run, on the same files."""
+    """The outcome is reused from an earlier run of the gates on the same files."""
 
     def of(self, gate: str) -> GateRun | None:
         return next((run for run in self.runs if run.name == gate), None)
@@ -180,7 +180,7 @@ class GateOutcome(Record):
 
 
 class Effect(Record):
-    """With its templates filled in."""
+    """An `effect` step with its templates filled in."""
 
     key: str
     """The same on every try."""

@@ -1,8 +1,8 @@
-"""Builds and parses keys, the names under which the journal holds checkpoints and items.
+"""Builds and parses keys, the names under which the journal stores checkpoints and items.
 
-A key reads `[epoch/][path/]step/name#use`, such as `v2/build/export-csv/code/developer#3`. After a person's
-command the use has marks, as in `developer#try4.1`.
-Stored runs hang on these strings, so none may ever change.
+A key reads `[epoch/][path/]step/name#use`, such as `v2/build/export-csv/code/developer#3`. After a steering
+command the use has marks, as in `developer#try4.1`. Stored runs depend on these strings, so none may ever
+change.
 """
 
 import re
@@ -23,7 +23,7 @@ _USE = re.compile(r"#(?:\w+\.)*\d+$")
 
 
 def epoch(amendments: int) -> str:
-    """What leads every key once the spec has been amended that often, so that later steps run afresh."""
+    """The prefix of every key after this many amendments of the spec, so that later steps run again."""
     return f"v{amendments + 1}/" if amendments else ""
 
 
@@ -32,7 +32,7 @@ def stem(epoch: str, path: str, step: str, name: str) -> str:
 
 
 def marks(late_changes: int, attempt: int) -> str:
-    """What sets keys apart once people's commands have changed the branch, or begun a new attempt."""
+    """The prefix of a use, once steering commands have changed the branch or begun a new attempt."""
     return (f"again{late_changes}." if late_changes else "") + (f"try{attempt}." if attempt else "")
 
 
@@ -41,7 +41,7 @@ def counted(stem: str, use: int, marks: str = "") -> str:
 
 
 def first_push(run: str) -> str:
-    """It holds the run's id, since a replay copies its source's keys, and has a branch of its own."""
+    """The key of a run's first push. It has the run's id, since a replay copies keys but not the branch."""
     return f"{FORGE}/_first-push/{run}"
 
 
@@ -109,7 +109,7 @@ def budget(times_set: int) -> str:
 
 
 def given_up(commit: str) -> str:
-    """A person has let the run go on without this landed commit."""
+    """The key of a person's decision to continue without this landed commit."""
     return f"?given-up/{commit}"
 
 

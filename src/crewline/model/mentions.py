@@ -4,7 +4,7 @@ import re
 
 
 def files_named(output: str, paths: list[str]) -> list[str]:
-    """Those of the paths that a tool's output names."""
+    """The entries of `paths` that a tool's output mentions."""
     named = set[str]()
     for name in {path.rpartition("/")[2] for path in paths}:
         namesakes = [path for path in paths if f"/{path}".endswith(f"/{name}")]
@@ -15,7 +15,7 @@ def files_named(output: str, paths: list[str]) -> list[str]:
 
 
 def _meant(line: str, name: str, paths: list[str]) -> list[str]:
-    """The paths that the end of a line, which is a file's name, can stand for."""
+    """The paths that the file name at the end of `line` can refer to."""
     # Whole: by itself, after `./`, or as the end of an absolute path, whose start may be cut off.
     start = r"(?<![\w./-])(\./|(/|\.{3}|…)\S*/)?"
     whole = [path for path in paths if re.search(f"{start}{re.escape(path)}$", line)]

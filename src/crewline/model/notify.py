@@ -5,22 +5,22 @@ import re
 from crewline.model.base import Command
 
 URLS_KEPT_OUT = "apprise://[kept out of the journal]"
-"""Stands for the URLs in a crew, since they hold tokens."""
+"""Replaces the URLs in a stored crew, since they contain tokens."""
 _URL = re.compile(r"[a-z\d][a-z\d+.-]*://", re.IGNORECASE)
 
 
 def scheme_of(text: str) -> str | None:
-    """Such as `ntfy://`, if the text starts as a URL does. No program's name starts so."""
+    """The text's URL scheme, such as `ntfy://`, or None. No program's name starts with one."""
     found = _URL.match(text)
     return found[0] if found else None
 
 
 def label(number: int, url: str) -> str:
-    """What messages call a URL."""
+    """A URL's name in messages, which must not show the URL itself."""
     return f"URL {number} ({scheme_of(url) or 'with no scheme'})"
 
 
 def urls_in(notify: Command | None) -> list[str]:
-    """Empty for a command, whose first word is its program."""
+    """The Apprise URLs in the setting. Empty if it is a command."""
     words = [word.strip() for word in ([notify] if isinstance(notify, str) else notify or [])]
     return words if words and scheme_of(words[0]) else []

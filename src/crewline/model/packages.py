@@ -9,7 +9,7 @@ _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
 
 
 def as_folder(typed: str) -> str | None:
-    """One spelling for each folder. None is the top."""
+    """Normalise a gate's `dir`. None is the repository's root."""
     folder = posixpath.normpath(typed.strip().replace("\\", "/"))
     if _ABSOLUTE.match(folder) or ".git" in folder.lower().split("/"):
         raise ValueError("should be a relative path inside the repository, such as backend")
@@ -19,7 +19,7 @@ def as_folder(typed: str) -> str | None:
 
 
 def as_glob(typed: str) -> str:
-    """Refuses what would match no file, since the gate would then be left out in silence."""
+    """Normalise one of a gate's `paths`. A glob that can't match would skip the gate, so it is refused."""
     sign = "!" if typed.strip().startswith("!") else ""
     glob = re.sub(r"\\(?![\[\] !#])", "/", typed.strip().removeprefix("!"))
     if not glob or re.match(r"~|[A-Za-z]:/|#", glob) or re.search(r"[\0\n]", glob):
@@ -39,7 +39,7 @@ def is_inside(folder: str | None, path: str) -> bool:
 
 
 def from_top(folder: str | None, path: str) -> str:
-    """The repository's name for what is called `path` in the folder."""
+    """A path that is relative to `folder`, as a path from the repository's root."""
     return posixpath.normpath(posixpath.join(folder, path)) if folder else path
 
 
@@ -59,5 +59,5 @@ def package_of(test: str) -> str:
 
 
 def without_package(test: str) -> str:
-    """As its runner names it."""
+    """A test's name as its runner prints it."""
     return test.split(_MARK, 1)[-1]

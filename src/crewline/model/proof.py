@@ -12,20 +12,20 @@ class Cause(StrEnum):
 
     CHECK = "check"
     PERSON = "person"
-    """It uses no round, and moves the task up no tier."""
+    """A person sent it back. That uses no round, and does not raise the task's tier."""
     CONFLICT = "conflict"
-    """It is no fault of the author's, so it moves the task up no tier."""
+    """A merge conflict. The author is not at fault, so the tier stays."""
     DOUBT = "doubt"
-    """The work could land as it is, so it moves the task up no tier."""
+    """A doubt. The work could land as it is, so the tier stays."""
     BASE = "base"
     """A gate fails just as it did before any change, so a person is asked before another call is paid for."""
 
 
 class Hold(StrEnum):
-    """An objection that honest work can meet too, and that a person may waive."""
+    """The kind of an objection that a person may waive, since honest work can cause it too."""
 
     TESTS = "tests"
-    """With `test_changes: review`, a reviewer may."""
+    """Changed tests. With `test_changes: review`, a reviewer may waive it."""
     OTHER = "other"
 
 
@@ -41,9 +41,9 @@ class Objection(Record):
     """One reason why work is sent back."""
 
     source: str
-    """The check, as people are told of it. Rework is bounded for each source."""
+    """The check's name in messages. Rounds are counted for each source."""
     text: str
-    """Its first line stands alone."""
+    """What is wrong. The first line must make sense alone."""
     logs: dict[str, str] = {}
     """Blobs by file name, for what is too long for the text."""
     gate: str | None = None
@@ -66,7 +66,7 @@ class Candidate(Record):
     """A task's work, merged with the branch's head."""
 
     base: str
-    """That head."""
+    """The head that the work was merged with."""
     work: str
     commit: str
     """The work and the task's done mark, as one commit on `base`. This is what is proven, and what lands."""
@@ -85,26 +85,26 @@ class Proof(Record):
     facts: list[str] = []
     """What was checked, in sentences for reviewers and people."""
     edited_tests: list[str] = []
-    """The existing files that it changes by the leave of `edits_tests`."""
+    """The existing test files that the work changes, as `edits_tests` permits."""
     strength: Strength = Strength.NONE
     failed_before: list[str] = []
     """The evidence: tests that fail without the change, unless they were found flaky or weak."""
     doubts: list[Objection] = []
-    """They hold nothing. The author hears of each once, and those that stay become warnings."""
+    """Doubts don't block the work. The author is told of each once, and those that remain become warnings."""
     remarks: list[str] = []
     """Warnings about this change, which its author can do nothing about."""
     untested: list[str] = []
-    """What of the change was not run or not shown, in sentences."""
+    """Sentences on the parts of the change that no test ran or showed."""
     skipped: str | None = None
     """A sentence on the tests that the gates skipped."""
     warnings: list[str] = []
     outcome: GateOutcome | None = None
     hidden_outcome: GateOutcome | None = None
-    """Once this tree has landed, the next one is measured against these two."""
+    """Once this tree has landed, `outcome` and `hidden_outcome` are the next candidate's baseline."""
 
     @property
     def reservations(self) -> list[str]:
-        """The doubts and remarks, a line for each. A doubt that also holds the work is said there."""
+        """A line for each doubt and remark, except a doubt that is also reported as an objection."""
         held = {each.source for each in self.objections}
         return [
             *(each.text.partition("\n")[0] for each in self.doubts if each.source not in held),

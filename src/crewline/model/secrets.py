@@ -1,4 +1,4 @@
-"""The secret values that this process knows of, and text without them."""
+"""Keeps track of the secret values that this process has seen, and masks them in text."""
 
 import json
 import re
@@ -32,9 +32,9 @@ _SEALED = re.compile(r"\[secret:[\w.-]+:[0-9a-f]{8}\]")
 
 # Each is replaced whole, never changed, since threads read them.
 _names: dict[str, str] = {}
-"""By value, longest first."""
+"""Each secret's variable name, by its value, longest value first."""
 _certain: frozenset[str] = frozenset()
-"""Those that can't be a mere setting."""
+"""The values that are certainly secrets, and can't be ordinary settings."""
 
 
 def is_secret_name(name: str) -> bool:
@@ -42,7 +42,10 @@ def is_secret_name(name: str) -> bool:
 
 
 def learn(variables: Mapping[str, str | None], *, private: bool = False) -> None:
-    """`private` variables come from a place that is meant for secrets, so any name may hold one."""
+    """Remember the secrets among these variables.
+
+    `private` variables come from a place that is meant for secrets, so any name may have one.
+    """
     global _names, _certain
     names, certain = dict(_names), set(_certain)
     for name, given in variables.items():
@@ -60,13 +63,13 @@ def learn(variables: Mapping[str, str | None], *, private: bool = False) -> None
 
 
 def _is_distinct(value: str) -> bool:
-    """Masking a password such as `postgres` would garble ordinary text, and give it away."""
+    """Whether a value is safe to mask. Masking a password like `postgres` would reveal it."""
     is_path = _PATH.fullmatch(value) and not (_RANDOM.search(value) and value.count("/") < 3)
     return len(value) >= _SHORTEST and not (is_path or _WORD.fullmatch(value))
 
 
 def secrets_in(text: str) -> list[str]:
-    """The known values that it holds, less those that may be mere settings."""
+    """The known secrets in the text, except those that may be ordinary settings."""
     return [value for value in _names if value in text and value in _certain]
 
 
@@ -78,7 +81,7 @@ def mask(text: str) -> str:
 
 
 def mask_document(text: str) -> str:
-    """If it is JSON, it stays JSON."""
+    """Mask the secrets in a text, so that valid JSON stays valid."""
     masked = mask(text)
     if masked == text or not text.startswith(("{", "[")):
         return masked
@@ -89,7 +92,7 @@ def mask_document(text: str) -> str:
 
 
 def mask_values(data: JsonValue, exact: Collection[str] = ()) -> JsonValue:
-    """Keys stay as they are, and so does whatever is under the `exact` ones."""
+    """Mask the secrets in JSON data, except in keys and in the values of the `exact` keys."""
     return _rewritten(data, mask, exact=exact)
 
 
@@ -106,7 +109,7 @@ def seal(document: str) -> str:
 
 
 def unseal(document: str) -> tuple[str, list[str]]:
-    """Also gives the names of the secrets that are unknown now."""
+    """Put the secrets back. Also return the names of those that this process does not know."""
     for value, name in _names.items():
         document = document.replace(_seal_of(name, value), json.dumps(value)[1:-1])
     return document, sorted({left.split(":")[1] for left in _SEALED.findall(document)})

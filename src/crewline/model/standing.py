@@ -1,4 +1,4 @@
-"""How a run's branch stands to the branch that the run started from."""
+"""How a run's branch compares with its home branch, the one that the run started from."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,13 +6,13 @@ from enum import StrEnum
 
 class Relation(StrEnum):
     EMPTY = "empty"
-    """The branch holds nothing but its base."""
+    """The run's branch has no commit beyond its base."""
     MERGED = "merged"
-    """The home branch has all of its content, by a merge, a squash or a rebase."""
+    """The home branch has all of the run's changes, by a merge, a squash or a rebase."""
     AHEAD = "ahead"
-    """The home branch has nothing that it lacks."""
+    """The run's branch contains the whole home branch."""
     BEHIND = "behind"
-    """The home branch has moved, and they merge cleanly."""
+    """The home branch has moved, and the two merge cleanly."""
     CONFLICTING = "conflicting"
     UNKNOWN = "unknown"
     """There is no home branch to compare with, or this repository lacks the commits."""

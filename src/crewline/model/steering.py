@@ -10,7 +10,7 @@ from crewline.model.task import Task
 class Tell(Record):
     kind: Literal["tell"] = "tell"
     task: str | None
-    """None for all that has not landed."""
+    """None for all work that has not landed."""
     text: str
     now: bool = False
     """End the calls that are under way."""
@@ -36,7 +36,7 @@ class Add(Record):
     kind: Literal["add"] = "add"
     new: Task
     step: str
-    """The list that it joins."""
+    """The step whose task list the task joins."""
 
 
 class Take(Record):
@@ -73,7 +73,7 @@ Action = Tell | Skip | Retry | Add | Take | Give | Pause | Update
 
 
 class Seen(Record):
-    """The numbers of the last commands that a task's work has taken in."""
+    """The numbers of the last steering commands that a task's work reflects."""
 
     attempt: int = 0
     note: int = 0

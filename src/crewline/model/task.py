@@ -1,4 +1,4 @@
-"""A task, and the rules that a list of tasks must keep."""
+"""A task, and the checks on a list of tasks."""
 
 from collections.abc import Collection, Sequence
 from enum import StrEnum
@@ -12,37 +12,56 @@ OWN_FORMAT = "crewline"
 
 
 class Mode(StrEnum):
+    """Whether a task needs a person's approval."""
+
     AFK = "afk"
+    """"Away from keyboard": the task starts and lands without you."""
     HITL = "hitl"
+    """"Human in the loop": you approve its start and its landing, even with `--yes`."""
 
 
 class TaskSpec(Record):
     """A task as a plan or a workflow states it."""
 
     id: str
+    """The task's id, which is text exactly as typed: `010` is not `10`. In a task file, it defaults to the
+    file's name without `.md`.
+    """
     title: str = ""
+    """One line that says what the task does. In a task file, it defaults to the first heading."""
     body: str = ""
+    """The description that the developer gets, in Markdown."""
     criteria: Texts = []
+    """The task's acceptance criteria."""
     covers: list[int] = []
+    """The numbers of the spec's criteria that the task meets, counting from 1."""
     serves: list[str] = []
-    """The words of the criteria that it covers. Code fills this in."""
+    """The text of the criteria in `covers`. crewline fills this in."""
     depends_on: Texts = []
+    """The ids of the tasks that must land first."""
     mode: Mode = Mode.AFK
+    """With `hitl` (human in the loop), you approve the task before it starts and before it lands."""
     tier: Tier | None = None
+    """How strong an agent the task gets."""
     verify: Command | None = None
+    """One more gate, for this task only."""
     edits_tests: Texts = []
+    """Globs of the existing tests that the task may change. `FILE::TEST` names a single test."""
     tdd: bool | None = None
+    """Have another role first turn the criteria into failing tests, which the developer may not change. By
+    default, the setting `tdd`.
+    """
     issue: int | None = None
-    """Its number on the forge. It counts only if this run read or made that issue."""
+    """The number of the task's issue on the forge. It counts only if this run read or made that issue."""
 
     @property
     def all_criteria(self) -> list[str]:
-        """The list whose numbers a developer uses: its own criteria, then the spec's that it serves."""
+        """The criteria as a developer numbers them: the task's own, then those of the spec that it covers."""
         return [*self.criteria, *(each for each in self.serves if each not in self.criteria)]
 
 
 class Spec(Record):
-    """A document that lay beside a task list when the run started."""
+    """A document that was beside a task list when the run started."""
 
     path: str
     text: str
@@ -50,14 +69,48 @@ class Spec(Record):
 
 
 class Task(TaskSpec):
+    """A piece of work that becomes one commit. A task is one Markdown file, and a task list is a folder of
+    them.
+
+    ```markdown
+    ---
+    depends_on: [parse-dates]
+    tier: senior
+    ---
+    # Filter orders by date
+
+    Add `--since` to `shop orders`.
+
+    ## Acceptance criteria
+    - [ ] An order made on that very day is included
+    ```
+
+    The agent gets the whole body. The list under "Acceptance criteria" becomes the task's criteria, and a
+    nested item is part of the item above it. Front matter is optional. Unknown keys are ignored, but a likely
+    misspelling such as `depend_on` is an error.
+
+    A folder's `.md` and `.markdown` files are read in natural order, `2` before `10`. `README.md`, hidden
+    files and subfolders are skipped. A file is UTF-8, of up to 1 MB. An empty file, a repeated id, an unknown
+    dependency or a cycle stops the command before any agent starts.
+    """
+
     done: bool = False
+    """`todo`, the default, or `done`. A task that is done is not run.
+
+    `complete`, `completed` and `finished` also mean done. `open`, `new`, `ready`, `pending`, `planned`,
+    `backlog`, `doing` and `in progress` mean to do. Any other status is an error. A file with no front matter
+    may instead have a line such as `Status: todo` below its title.
+
+    If git tracks the file, the task's commit marks it as done, and changes nothing else in it. An untracked
+    task is recorded in its commit's message or in the journal, so it still runs only once.
+    """
     skipped: bool = False
-    """Its list sets it aside, so a run leaves it out."""
+    """Its list marks it as cancelled or deferred, so a run leaves it out."""
     format: str = OWN_FORMAT
     done_status: str | None = None
     """The word for done, where the list has its own."""
     parent: str | None = None
-    """The task that it is a step of, where a step has a file to itself."""
+    """The task that this one is a step of, in a format that gives each step a file."""
     file: str | None = None
     """Where it was read from, as the person would name it."""
     line: int | None = None
@@ -71,7 +124,7 @@ class Task(TaskSpec):
 
     @property
     def content(self) -> str:
-        """A digest of what it asks for."""
+        """A digest of what the task asks for."""
         return digest(self.title, self.body, str(self.verify), *self.criteria)
 
     @property
@@ -101,7 +154,7 @@ def check_graph(tasks: Sequence[Task], landed: Collection[str] = ()) -> None:
 
 
 def chain_lengths(needs: dict[int, list[int]]) -> dict[int, int]:
-    """How many tasks, one after another, have to wait for each."""
+    """For each task, the length of the longest chain of tasks that wait for it."""
     lengths = dict.fromkeys(needs, 0)
     for number in reversed(list(TopologicalSorter(needs).static_order())):
         for needed in needs[number]:

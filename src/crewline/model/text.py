@@ -1,4 +1,4 @@
-"""Text from agents, commands and people, made fit to store and show."""
+"""Cleans and shortens text from agents, commands and people, to store and show it."""
 
 import re
 import shlex
@@ -9,7 +9,7 @@ _CONTROL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud8
 
 
 def plain(text: str) -> str:
-    """With nothing that a terminal would act on."""
+    """The text without control characters and escape sequences, which a terminal would act on."""
     return _CONTROL.sub("", text)
 
 
@@ -20,11 +20,12 @@ def texts(value: object) -> list[str]:
 
 
 def storable(text: str) -> str:
-    """With `?` for each lone surrogate, which is how Python holds a byte that was not UTF-8."""
+    """The text with `?` for each lone surrogate, which is how Python reads a byte that is not UTF-8."""
     return text.encode(errors="replace").decode()
 
 
 def headline(text: str, width: int = 100) -> str:
+    """The text's first line, cut to `width` characters."""
     line = plain(text).strip().partition("\n")[0].strip()
     return line if len(line) <= width else f"{line[: width - 1]}…"
 
@@ -35,7 +36,7 @@ def slug(text: object) -> str:
 
 
 def fenced(value: object, language: str = "") -> str:
-    """In a fence that nothing inside can close."""
+    """The value in a Markdown code block that nothing inside it can close."""
     text = str(value)
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`{3,}", text))])
     return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"
@@ -46,9 +47,11 @@ def last_lines(text: str, count: int) -> str:
 
 
 def some(names: list[str], most: int = 8) -> str:
+    """The first `most` names, and a count of the rest."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def typed(command: Command) -> str:
+    """A command as a person would type it in a shell."""
     return command if isinstance(command, str) else shlex.join(command)

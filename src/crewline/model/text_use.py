@@ -10,7 +10,7 @@ _SHELL_TEXT = ("run", "effect", "check", "undo", "fallback")
 
 
 def needs_text(workflows: Mapping[str, Workflow], name: str) -> bool:
-    """It does if a template reads `input`, and none asks whether there is any, as `{% if input %}` does."""
+    """Whether a template reads `input`, and none allows for it to be empty, as `{% if input %}` does."""
     workflow, is_read = workflows[name], False
     templates = list(workflow.output.values())
     for step in walk(workflow.steps):

@@ -32,16 +32,15 @@ def title_of(text: str) -> str:
     if clauses := [end for end in _ends(_CLAUSE_END, start) if _SHORTEST <= end <= _USUAL]:
         return line[: clauses[-1]]
     spaces = [found.start() for found in re.finditer(r"\s+", start)]
-    words = [end for end in spaces if _SHORTEST <= end <= _USUAL] or [end for end in spaces if end > _USUAL][
-        :1
-    ]
-    if not words:  # as in a script that has no spaces
+    fitting = [end for end in spaces if _SHORTEST <= end <= _USUAL]
+    cut = fitting[-1] if fitting else next((end for end in spaces if end > _USUAL), None)
+    if cut is None:  # as in a script that has no spaces
         return headline(line, _USUAL)
-    return _DANGLING.sub("", line[: words[-1]]).rstrip(",;: ")
+    return _DANGLING.sub("", line[:cut]).rstrip(",;: ")
 
 
 def fitted(title: str) -> str:
-    """A title that somebody chose. It is shortened only if it is far too long."""
+    """A title that somebody chose, shortened only if it is far too long."""
     line = first_line(title)
     return line if len(line) <= _LONGEST else title_of(line)
 

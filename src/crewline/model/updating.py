@@ -15,12 +15,13 @@ class Merged(Record):
     name: str
     """The new base, as the person named it."""
     onto: str
+    """The commit of the new base."""
     head: str
-    """The branch's, before the update."""
+    """The head of the run's branch before the update."""
     fork: str
-    """Each side's change is the diff from this."""
+    """The common ancestor. Each side's change is the diff from this commit."""
     commit: str
-    """Its parents are `head` and `onto`, and it holds any conflict markers."""
+    """The merge of `head` and `onto`, with any conflict markers."""
     conflicts: list[Conflict] = []
     is_pushed: bool = False
     """Others may have the branch's commits, so those must stay as they are."""

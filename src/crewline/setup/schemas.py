@@ -2,7 +2,9 @@
 
 import ast
 import inspect
+from functools import cache
 from itertools import pairwise
+from types import ModuleType
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,6 +16,7 @@ from crewline.model.base import Record
 from crewline.model.errors import BadInput
 from crewline.model.role import Role
 from crewline.model.settings import BackendKind, Settings
+from crewline.model.task import Task
 from crewline.model.workflow import Workflow
 from crewline.tasklists import markdown
 
@@ -23,28 +26,40 @@ MODELS: dict[str, type[BaseModel]] = {
     "role": roles.RoleFrontMatter,
     "task": markdown.TaskFrontMatter,
 }
+_BECOMES: dict[type[BaseModel], type[BaseModel]] = {
+    roles.RoleFrontMatter: Role,
+    markdown.TaskFrontMatter: Task,
+}
+"""Front matter is described by the fields of the model that it is read into."""
 
 
-def _descriptions(model: type[BaseModel]) -> dict[str, str]:
-    """The docstrings of a model's fields, by the key that a person types.
+@cache
+def attribute_docstrings(owner: type | ModuleType) -> dict[str, str]:
+    """The docstring after each assignment in a class or a module, by the assigned name.
 
     pydantic can read them too, but does so on import, which every command would wait for.
     """
+    body = ast.parse(inspect.getsource(owner)).body
     found = {}
-    for kind in (each for each in reversed(model.__mro__) if issubclass(each, Record)):
-        [definition] = ast.parse(inspect.getsource(kind)).body
-        assert isinstance(definition, ast.ClassDef)
-        for pair in pairwise(definition.body):
-            match pair:
-                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
-                    found[name] = inspect.cleandoc(text)
+    for assignment, following in pairwise(body[0].body if isinstance(body[0], ast.ClassDef) else body):
+        match assignment, following:
+            case (
+                ast.AnnAssign(target=ast.Name(id=name)) | ast.Assign(targets=[ast.Name(id=name)]),
+                ast.Expr(value=ast.Constant(value=str(text))),
+            ):
+                found[name] = inspect.cleandoc(text)
+    return found
+
+
+def key_descriptions(model: type[BaseModel]) -> dict[str, str]:
+    """The docstrings of a model's fields, by the key that a person types."""
+    found: dict[str, str] = {}
+    for base in reversed(_BECOMES.get(model, model).__mro__):
+        if issubclass(base, Record):
+            found |= attribute_docstrings(base)
+    if model is markdown.TaskFrontMatter:
+        found["status"] = found["done"]
     return {field.alias or name: found[name] for name, field in model.model_fields.items() if name in found}
-
-
-def _describe(schema: dict[str, Any], model: type[BaseModel]) -> None:
-    for key, text in _descriptions(model).items():
-        if key in schema["properties"]:
-            schema["properties"][key].setdefault("description", text)
 
 
 class _AsTyped(GenerateJsonSchema):
@@ -55,7 +70,8 @@ class _AsTyped(GenerateJsonSchema):
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
         made = super().model_schema(schema)
-        _describe(made, schema["cls"])
+        for key, text in key_descriptions(schema["cls"]).items():
+            made["properties"][key]["description"] = text
         return made
 
     def str_schema(self, schema: Any) -> dict[str, Any]:
@@ -80,8 +96,6 @@ def schema_of(name: str) -> dict[str, Any]:
         _let_names_give_kinds(schema)
     if name in ("role", "task"):
         schema["additionalProperties"] = True  # other tools keep their keys in the same front matter
-    if name == "role":
-        _describe(schema, Role)
     return {"$schema": _AsTyped.schema_dialect, **schema, "title": f"crewline {name}"}
 
 

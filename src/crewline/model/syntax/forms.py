@@ -137,7 +137,7 @@ def _value(node: Node, annotation: object, key: str) -> object:
         return [node.value] if node.value else []
 
     wanted = dict.fromkeys(_noun(option) for option in kinds.values() if option is not NoneType)
-    hint = ' If it is text that holds ": " or brackets, put it in quotes.' if str in kinds else ""
+    hint = ' If it is text that contains ": " or brackets, put it in quotes.' if str in kinds else ""
     raise node.error(f'"{key}" takes {" or ".join(wanted)} here, not {_shown(node)}.{hint}')
 
 

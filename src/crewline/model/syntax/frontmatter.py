@@ -25,7 +25,7 @@ class Page:
     head: Node
     """The front matter: a null if it is empty or missing."""
     span: tuple[int, int] | None
-    """Where the YAML lies in the text, without the `---` lines."""
+    """The offsets of the YAML in the text, without the `---` lines."""
     body: str
     """With LF line endings."""
     body_line: int
@@ -58,7 +58,7 @@ def split(text: str, file: str | None, keys: Collection[str], prose: str, *, sha
         head = parse(yaml, file, line + 1)
     except BadInput:
         span = _prose_span(yaml, keys, prose)
-        if span is None or _holds_key(yaml[span[0] : span[1]], keys):
+        if span is None or _contains_key(yaml[span[0] : span[1]], keys):
             raise
         head = _parse_around(yaml, span, prose, file, line + 1)
     if not head.null and not isinstance(head.value, dict):
@@ -143,7 +143,7 @@ def own_keys(head: Node, keys: Collection[str], lookalikes: Mapping[str, str | N
 
 
 def _prose_span(yaml: str, keys: Collection[str], prose: str) -> tuple[int, int] | None:
-    """Where the value of the key `prose` lies in the YAML."""
+    """The offsets in the YAML of the value of the key `prose`."""
     start = None
     for match in re.finditer(_KEY, yaml):
         if start is None:
@@ -160,7 +160,7 @@ def _without_broken(yaml: str, keys: Collection[str]) -> str:
     starts = [match for match in re.finditer(_KEY, yaml) if _is_key(match[1], keys)]
     for match, end in zip(starts, [*(each.start() for each in starts[1:]), len(yaml)], strict=False):
         entry = yaml[match.start() : end]
-        if _resembles(match[1], keys) or _holds_key(entry, keys):
+        if _resembles(match[1], keys) or _contains_key(entry, keys):
             continue
         try:
             parse(entry, None)
@@ -178,8 +178,8 @@ def _resembles(word: str, keys: Collection[str]) -> bool:
     return fold(word) in map(fold, keys) or near_miss(word, keys) is not None
 
 
-def _holds_key(prose: str, keys: Collection[str]) -> bool:
-    """Whether prose holds one of `keys` with a stray indent or no colon, which must not be lost in it."""
+def _contains_key(prose: str, keys: Collection[str]) -> bool:
+    """Whether prose contains one of `keys` with a stray indent or no colon. That key must not be lost."""
     return any(_resembles(word, keys) for word in re.findall(r"[\r\n][ \t]*+([\w-]++)[ \t]*+[:=\[]", prose))
 
 

@@ -1,4 +1,25 @@
-"""Templates in workflows and prompts. What they insert stays text: nothing is rendered twice."""
+"""Templates are sandboxed Jinja. What a template inserts stays text, and is never rendered again.
+
+An unknown name is an error. To give a list, a template must be one expression, such as `{{ steps.plan.tasks
+}}`. In a command that is a list, each item is a template. A command that is text goes to the shell, and is
+never a template.
+
+A workflow's templates can read these names:
+
+- `input`: the run's TEXT. A workflow that reads it needs TEXT, unless it tests for it with `{% if input %}`.
+- `inputs.NAME` and `vars.NAME`: the workflow's inputs and vars.
+- `steps.ID`: an earlier step's result.
+- `templates.NAME`: the text of `templates/NAME.md` in the crew.
+- `run`: `id`, `branch`, `base`, `date`, `landed` (a count), `auto_review` (whether `review` has `auto`),
+  `own_workflows` (those in use that are not built in) and `findings` (the last 50 objections).
+- `task`, inside `each`: `id`, `title`, `body`, `criteria` and `tdd`.
+- `item` and `index`, inside `for_each`.
+- `result` and `changed`, in an `approve` check or a `run` check's `stdin`: the role's result, and the changed
+  paths.
+
+There are three more filters: `slug` makes a file name from the first words, `json` writes JSON, and `fenced`
+puts text in a code block that it can't close. The test `is forge_number` is true of text such as `#12`.
+"""
 
 import json
 import re
@@ -21,7 +42,7 @@ _ONE_EXPRESSION = re.compile(r"\s*\{\{[-+]?((?:(?!\}\}).)*?)-?\}\}\s*", re.DOTAL
 # A filter or a method that is given the wrong kind of value raises whatever Python does.
 _MISUSE = (TemplateError, TypeError, ValueError, ArithmeticError, AttributeError, LookupError)
 _COMPILING = threading.Lock()
-"""Tasks that start together would each compile the same prompts."""
+"""Without this lock, tasks that start together would each compile the same prompts."""
 _FALSE = ("", "false", "none", "0", "0.0", "[]", "{}")
 
 
@@ -90,7 +111,7 @@ def members(source: str) -> Iterator[tuple[str, str]]:
 
 
 def tested_names(source: str) -> set[str]:
-    """The names that a template is ready to find empty: in an `if`, before an `or`, or with a `default`."""
+    """The names that a template allows to be empty: in an `if`, before an `or`, or with a `default`."""
     tree = _parsed(source)
     tests: list[nodes.Node | None] = [each.test for each in tree.find_all(nodes.If)]
     tests += [each.test for each in tree.find_all(nodes.CondExpr)]

@@ -80,7 +80,7 @@ def parse(text: str, file: str | None, first_line: int = 1) -> Node:
     except ReaderError as error:
         line = first_line + text.count("\n", 0, error.position)
         raise BadInput(
-            f"YAML can't hold the control character {chr(error.character)!r}.", file, line
+            f"YAML can't contain the control character {chr(error.character)!r}.", file, line
         ) from None
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         # The parser lets the last three out for an escape beyond Unicode and an unknown %YAML version.
@@ -92,13 +92,13 @@ def _explained(error: MarkedYAMLError, text: str, file: str | None, first_line: 
         line = first_line + text.count("\n", 0, pasted.start())
         return BadInput("invalid YAML: this line has a no-break space. Type a plain space.", file, line)
     problem, context = str(error.problem), str(error.context or "")
-    # An unclosed quote or bracket is noticed lines later; the place to mend is where it opens.
+    # An unclosed quote or bracket is noticed lines later; the place to fix is where it opens.
     opened = any(word in context for word in ("quoted", "flow", "simple key"))
     mark = error.context_mark if opened and error.context_mark else error.problem_mark
     if text[error.problem_mark.index :].startswith("\t"):
         problem = "a tab is used as indentation or as a separator. Use spaces"
     elif "mapping values" in problem:
-        problem += '. Check the indentation, and put a value that holds ": " in quotes'
+        problem += '. Check the indentation, and put a value that contains ": " in quotes'
     elif context:
         problem = f"{context}, {problem}"
     return BadInput(f"invalid YAML: {problem}.", file, first_line + mark.line)
