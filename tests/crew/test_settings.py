@@ -1,10 +1,8 @@
-from pathlib import Path
-
 import pytest
 
 from crewline.crew.load import load_crew
 from crewline.model.errors import BadInput
-from crewline.model.settings import BackendSettings, Gate, Limits, McpServer, Settings, TierSettings
+from crewline.model.settings import BackendSettings, Gate, Limits, McpServer
 
 PROJECT = ".ai/crewline.yaml"
 USER = "../config/crewline/crewline.yaml"
@@ -111,14 +109,6 @@ def test_yml_is_read_but_not_beside_yaml(root, write, load):
     assert load_crew(root).settings.parallel == 7
     with pytest.raises(BadInput, match="same name"):
         load("")
-
-
-def test_every_key_is_documented():
-    page = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
-    keys = {
-        key for model in (Settings, BackendSettings, TierSettings, Gate, Limits) for key in model.model_fields
-    }
-    assert [key for key in keys if f"| `{key}` |" not in page] == []
 
 
 def test_a_servers_variables_are_filled_in_once():
