@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from crewline.cli import streams
 from crewline.model.errors import CrewlineError
@@ -56,6 +56,24 @@ class _GroupedHelp(TyperGroup):
                 formatter.write_dl(rows)
 
 
+class _PlainArguments(TyperCommand):
+    """Shows arguments as `RUN [TASK]`. Typer's own help has `{RUN} [[TASK]]`, and Python's types."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(each.metavar for each in self._parameters(ctx, "argument"))]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments = [(each.metavar, each.help) for each in self._parameters(ctx, "argument")]
+        options = [each.get_help_record(ctx) for each in self._parameters(ctx, "option")]
+        for heading, rows in (("Arguments", arguments), ("Options", options)):
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+    def _parameters(self, ctx: Any, kind: str) -> list[Any]:
+        return [each for each in self.get_params(ctx) if each.param_type_name == kind]
+
+
 def _version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -87,7 +105,7 @@ def application(modules: Iterable[str] = COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for name in modules:
-        app.command(name.removesuffix("_"))(
+        app.command(name.removesuffix("_"), cls=_PlainArguments)(
             getattr(importlib.import_module(f"crewline.cli.commands.{name}"), name)
         )
     return app

@@ -7,7 +7,9 @@ from crewline.cli.options import EditsTests, Json
 
 
 def prove(
-    ref: Annotated[str, typer.Argument(metavar="[REF]", help="The branch or commit to prove.")] = "HEAD",
+    ref: Annotated[
+        str, typer.Argument(metavar="[REF]", help="The branch or commit to prove. By default, HEAD.")
+    ] = "HEAD",
     base: Annotated[
         str | None,
         typer.Option(

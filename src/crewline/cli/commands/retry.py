@@ -24,7 +24,11 @@ def retry(
     ] = False,
     tier: Annotated[
         Literal["junior", "middle", "senior", "critical"] | None,
-        typer.Option(case_sensitive=False, help="Use this tier's backend and model."),
+        typer.Option(
+            metavar="NAME",
+            case_sensitive=False,
+            help="Use the agent of this tier: junior, middle, senior or critical.",
+        ),
     ] = None,
     resume: Resume = False,
 ) -> None:
