@@ -60,12 +60,10 @@ def _parameters(command: Any) -> str:
 
 def _parameter(parameter: Any) -> list[str]:
     meaning = _with_flags_as_code(prose(parameter.help))
-    if parameter.default:
-        meaning += f" By default, `{parameter.default}`."
-    if choices := getattr(parameter.type, "choices", None):
-        meaning += f" One of {', '.join(f'`{each}`' for each in choices)}."
     if parameter.param_type_name == "argument":
         return [f"`{parameter.metavar}`", meaning]
+    if parameter.default:
+        meaning += f" By default, `{parameter.default}`."
     value = "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}"
     return [", ".join(f"`{flag}{value}`" for flag in parameter.opts), meaning]
 

@@ -9,7 +9,6 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, JsonValue
 from pydantic.fields import FieldInfo
 
-from crewline.model.base import Command
 from crewline.setup.schemas import attribute_docstrings, key_descriptions
 from reference_pages.markdown import code, prose, table
 
@@ -69,8 +68,7 @@ def _type(annotation: object) -> str:
     if origin is Literal:
         return code(arguments)
     if origin in (Union, UnionType):
-        members = [each for each in arguments if each is not NoneType]
-        return "command" if members == list(get_args(Command)) else " or ".join(map(_type, members))
+        return " or ".join(_type(each) for each in arguments if each is not NoneType)
     if isinstance(annotation, type) and issubclass(annotation, Enum):
         return code(each.value for each in annotation)
     return _NOUNS.get(origin or annotation, "mapping")

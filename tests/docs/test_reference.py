@@ -95,3 +95,10 @@ def test_the_examples_of_a_role_a_workflow_and_a_task_load(tmp_path):
     write(tmp_path / "tasks/filter.md", examples("task-files", "markdown")[0])
     write(tmp_path / "tasks/parse-dates.md", "# Parse dates\n")
     assert len(read_tasks(tmp_path / "tasks")[0].criteria) == 1
+
+
+def test_help_shows_arguments_as_the_page_does():
+    command = get_command(application()).commands["retry"]
+    text = command.get_help(command.make_context("retry", ["7f3k2"]))
+    assert text.startswith("Usage: retry [OPTIONS] RUN [TASK]\n") and "<str>" not in text
+    assert "`crewline retry RUN [TASK]`" in page("commands")

@@ -51,7 +51,7 @@ class TaskJson(Record):
     title: str
     """Its title."""
     state: TaskState
-    """How far it is."""
+    """The task's state."""
     evidence: Evidence | None
     """How well tests show its change, or null if it has not landed."""
     commit: str | None
@@ -91,7 +91,7 @@ class RunJson(Record):
     workflow: str
     """The name of its workflow."""
     state: RunState
-    """How far it is."""
+    """The run's state."""
     reason: str | None
     """Why it failed or stopped, or null."""
     branch: str | None
