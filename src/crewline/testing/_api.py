@@ -14,10 +14,11 @@ OUTPUT_TOKENS = 100
 
 
 class ModelApi(Protocol):
-    def request(self, body: Json) -> Request: ...
+    def request(self, body: Json) -> Request:
+        """Parse the JSON that a CLI sent."""
 
     def events(self, action: ToolUse | Say, request: Request) -> Iterator[Json]:
-        """A streamed reply. The first event only opens it."""
+        """The events of a streamed reply. The first one has no content, so `Stall` can send it alone."""
 
 
 def text_blocks(content: str | list[Json] | None) -> list[str]:

@@ -41,7 +41,7 @@ def environment(kind: str, url: str, home: Path) -> dict[str, str]:
 
 
 def _claude(url: str, home: Path) -> dict[str, str]:
-    # Each of these would win over the address or the key.
+    # If inherited, any of these would override the address or the key.
     others = ("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
     clouds = (f"CLAUDE_CODE_USE_{cloud}" for cloud in ("BEDROCK", "FOUNDRY", "VERTEX"))
     return {
@@ -58,7 +58,7 @@ def _claude(url: str, home: Path) -> dict[str, str]:
 def _codex(url: str, home: Path) -> dict[str, str]:
     config = home / ".codex" / "config.toml"
     if config.exists() and "SCRIPTED_MODEL_KEY" not in config.read_text(encoding="utf-8"):
-        raise ValueError(f"{config} holds real settings. Give the scripted model a throwaway folder.")
+        raise ValueError(f"{config} contains real settings. Pass a throwaway folder as `home`.")
     config.parent.mkdir(exist_ok=True)
     config.write_text(_CODEX_CONFIG.format(url=url), encoding="utf-8")
     return {"CODEX_HOME": str(config.parent), "SCRIPTED_MODEL_KEY": _KEY}
@@ -81,16 +81,16 @@ def _opencode(url: str, home: Path) -> dict[str, str]:
     return {
         "OPENCODE_CONFIG_CONTENT": json.dumps(config),
         **{f"OPENCODE_DISABLE_{extra}": "1" for extra in extras},
-        "npm_config_offline": "true",  # At every start it tries to install its plug-in kit.
+        "npm_config_offline": "true",  # OpenCode tries to install its plug-in kit at every start.
     }
 
 
 def _gemini(url: str, home: Path) -> dict[str, str]:
     file = home / ".gemini" / "settings.json"
     if file.exists() and _GEMINI_MODEL not in file.read_text(encoding="utf-8"):
-        raise ValueError(f"{file} holds real settings. Give the scripted model a throwaway folder.")
+        raise ValueError(f"{file} contains real settings. Pass a throwaway folder as `home`.")
     settings = {
-        "model": {"name": _GEMINI_MODEL},  # Or it first asks a small model which one to use.
+        "model": {"name": _GEMINI_MODEL},  # Otherwise it first asks a small model which one to use.
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         "privacy": {"usageStatisticsEnabled": False},
         "telemetry": {"enabled": False},

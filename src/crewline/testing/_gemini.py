@@ -10,7 +10,7 @@ def request(body: Json) -> Request:
     parts = [part for each in body["contents"] if each["role"] == "user" for part in each["parts"]]
     answers = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
     return Request(
-        # Earlier parts hold the environment and the repository's notes.
+        # Earlier parts contain the environment and the repository's notes.
         prompt="".join(text_blocks(parts)[-1:]),
         results=tuple("\n".join(map(str, answer.values())) for answer in answers),
         tools=tuple(

@@ -7,21 +7,21 @@ from itertools import takewhile
 from crewline.testing._api import INPUT_TOKENS, OUTPUT_TOKENS, Json, ToolUse, new_id, text_blocks
 from crewline.testing.script import Call, Read, Request, Say, Shell, Write
 
-# Marks a call that the script did not ask for, and must not see.
-_ASIDE = "toolu_aside"
+# The id prefix of a tool call that the script did not ask for, and must not see.
+_HIDDEN_CALL = "toolu_aside"
 
 
 def request(body: Json) -> Request:
     messages = _of_this_call(body["messages"])
     opening = takewhile(lambda message: message["role"] != "assistant", messages)
-    texts = [text for each in opening for text in _typed(each)]
+    texts = [text for each in opening for text in _user_texts(each)]
     blocks = [block for each in messages if isinstance(each["content"], list) for block in each["content"]]
     return Request(
         prompt="\n".join(texts),
         results=tuple(
             "\n".join(text_blocks(block.get("content")))
             for block in blocks
-            if block["type"] == "tool_result" and not block["tool_use_id"].startswith(_ASIDE)
+            if block["type"] == "tool_result" and not block["tool_use_id"].startswith(_HIDDEN_CALL)
         ),
         tools=tuple(tool["name"] for tool in body.get("tools", [])),
         model=body["model"],
@@ -30,21 +30,21 @@ def request(body: Json) -> Request:
 
 
 def _of_this_call(messages: list[Json]) -> list[Json]:
-    """A continued conversation begins with earlier calls."""
+    """Drop the messages of earlier calls, with which a continued conversation begins."""
     starts = [at for at in range(1, len(messages)) if _is_prompt(messages[at]) and _has_answer(messages[:at])]
     return messages[max(starts, default=0) :]
 
 
 def _is_prompt(message: Json) -> bool:
     blocks = message["content"] if isinstance(message["content"], list) else []
-    return bool(_typed(message)) and not any(block["type"] == "tool_result" for block in blocks)
+    return bool(_user_texts(message)) and not any(block["type"] == "tool_result" for block in blocks)
 
 
 def _has_answer(messages: list[Json]) -> bool:
     return any(message["role"] == "assistant" for message in messages)
 
 
-def _typed(message: Json) -> list[str]:
+def _user_texts(message: Json) -> list[str]:
     texts = text_blocks(message["content"]) if message["role"] == "user" else []
     return [text for text in texts if not text.startswith("<system-reminder>")]
 
@@ -68,7 +68,7 @@ def _blocks(action: ToolUse | Say) -> list[tuple[Json, Json]]:
             return [({"type": "text", "text": ""}, {"type": "text_delta", "text": text})]
         case Write(path, content):
             # Claude Code won't replace a file that it has not read.
-            look = _call("Read", {"file_path": path}, _ASIDE)
+            look = _call("Read", {"file_path": path}, _HIDDEN_CALL)
             return [look, _call("Write", {"file_path": path, "content": content})]
         case Read(path):
             return [_call("Read", {"file_path": path})]

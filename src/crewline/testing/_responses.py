@@ -12,7 +12,7 @@ from crewline.testing.script import Call, Read, Request, Say, Shell, Write
 # Marks a call that only waits for a slow command. Its output belongs to that command's result.
 _WAITING = "call_waiting"
 _RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
-_PATIENCE_MS = 30_000
+_COMMAND_WAIT_MS = 30_000
 
 
 def request(body: Json) -> Request:
@@ -22,7 +22,7 @@ def request(body: Json) -> Request:
     for item in body["input"]:
         tools += item.get("tools", [])
         if item.get("role") == "user":
-            # Earlier messages hold AGENTS.md, the environment and earlier calls.
+            # Earlier messages contain AGENTS.md, the environment and earlier calls.
             prompt, results = "\n".join(text_blocks(item["content"])), []
         elif _is_output(item):
             earlier = results.pop() if item["call_id"].startswith(_WAITING) else ""
@@ -37,12 +37,12 @@ def events(action: ToolUse | Say, request: Request) -> Iterator[Json]:
 
 
 def wait(request: Request) -> Iterator[Json] | None:
-    """Codex hands a slow command back unfinished. This reply asks for the rest."""
+    """A reply that waits for a running command, or None. Codex reports a slow command before it ends."""
     outputs = [_output(item) for item in request.body["input"] if _is_output(item)]
     running = _RUNNING.search(outputs[-1].partition("Output:")[0]) if outputs else None
     if not running:
         return None
-    arguments = {"session_id": int(running[1]), "chars": "", "yield_time_ms": _PATIENCE_MS}
+    arguments = {"session_id": int(running[1]), "chars": "", "yield_time_ms": _COMMAND_WAIT_MS}
     return _stream(_call("write_stdin", arguments, _WAITING))
 
 
@@ -69,7 +69,7 @@ def _item(action: ToolUse | Say, request: Request) -> Json:
             content = [{"type": "output_text", "text": text}]
             return {"type": "message", "id": new_id("msg"), "role": "assistant", "content": content}
         case Write(path, text):
-            # Its patch format can't say that a file has no final line break.
+            # Codex's patch format can't express a file with no final line break.
             folder, file = shlex.quote(str(PurePosixPath(path).parent)), shlex.quote(path)
             return _shell(f"mkdir -p -- {folder} && printf %s {shlex.quote(text)} > {file}", request)
         case Read(path):
@@ -81,7 +81,7 @@ def _item(action: ToolUse | Say, request: Request) -> Json:
 
 
 def _shell(command: str, request: Request) -> Json:
-    arguments = {"cmd": command, "yield_time_ms": _PATIENCE_MS}
+    arguments = {"cmd": command, "yield_time_ms": _COMMAND_WAIT_MS}
     if "exec_command" in request.tools or "exec" not in request.tools:
         return _call("exec_command", arguments)
     # The models that Codex knows by name reach their tools through JavaScript.

@@ -36,10 +36,14 @@ _ERROR_TYPES = {
 
 
 class ScriptedModel:
-    """Answers each request with the action that `script` returns, for the length of a `with` block.
+    """A model server that answers each request with the action that `script` returns.
 
-    Agents that run side by side call the script from several threads. If it raises, the agent gets an
-    HTTP error, and the exception is raised again at the end of the block.
+    It serves on a free loopback port for the length of a `with` block. It streams four APIs: Anthropic
+    Messages (for `claude`), OpenAI Responses (`codex`), Chat Completions (`opencode` and `api`) and Gemini
+    (`gemini`). Each reply counts as 1,000 input tokens and 100 output tokens.
+
+    Agents that work side by side call the script from several threads. If the script raises an exception, the
+    agent gets an HTTP 400, and the `with` block raises that exception when it ends.
     """
 
     def __init__(self, script: Callable[[Request], Action]) -> None:
@@ -47,15 +51,21 @@ class ScriptedModel:
 
     @property
     def url(self) -> str:
+        """The server's address, such as `http://127.0.0.1:41234`."""
         return f"http://127.0.0.1:{self._server.server_port}"
 
     @property
     def requests(self) -> list[Request]:
-        """All that the script has been asked, in order."""
+        """Every request that the script has received so far, oldest first."""
         return list(self._server.requests)
 
     def env(self, kind: str, home: str | os.PathLike[str]) -> dict[str, str]:
-        """The variables that point a CLI here. It keeps its settings and state in the throwaway `home`."""
+        """The environment variables that point an agent CLI at this server. Put them in the backend's `env`.
+
+        They include a dummy key, and turn off slow retries. `kind` is `claude`, `codex`, `opencode`, `api` or
+        `gemini` (Gemini CLI as an `acp` backend). `home` becomes the CLI's home folder, where it keeps its
+        settings and state, so give a throwaway folder.
+        """
         return environment(kind, self.url, Path(home).absolute())
 
     def __enter__(self) -> Self:
@@ -85,9 +95,11 @@ class _Server(ThreadingHTTPServer):
         try:
             action = self.script(request)
             if not isinstance(action, Action):
-                raise TypeError(f"The script returned {action!r}, which is not an action.")
+                raise TypeError(
+                    f"The script returned {action!r}, which is not an action such as Finish(...)."
+                )
             return Say(json.dumps(dict(action.result))) if isinstance(action, Finish) else action
-        except BaseException as error:  # pytest.fail() raises no Exception.
+        except BaseException as error:  # What pytest.fail() raises is not an Exception.
             self.errors.append(error)
             return HttpError(400, "The script failed.")
 
@@ -105,12 +117,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         path = self.path.partition("?")[0]
-        named = _GEMINI.fullmatch(path)
-        api = _gemini if named else _APIS.get(path)
+        gemini_path = _GEMINI.fullmatch(path)
+        api = _gemini if gemini_path else _APIS.get(path)
         if api is None:
             return self._refuse(HttpError(404, f"The scripted model does not serve {self.path}."))
         try:
-            request = api.request(json.loads(data) | ({"model": named[1]} if named else {}))
+            request = api.request(json.loads(data) | ({"model": gemini_path[1]} if gemini_path else {}))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return self._refuse(HttpError(400, f"The scripted model can't read this request: {error!r}"))
         if api is _responses and (waiting := _responses.wait(request)):
