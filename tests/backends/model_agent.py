@@ -1,4 +1,4 @@
-"""The least that a `command` backend can be: it asks a chat model, and does what that says."""
+"""A minimal `command` backend: it asks a chat model, and runs the tools that the model calls."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What only the kind `acp` has. test_real_clis.py holds it to the same terms as the other backends."""
+"""Tests specific to the `acp` backend. test_real_clis.py has those that it shares with the other backends."""
 
 import json
 import subprocess
@@ -11,8 +11,8 @@ from harness import need
 
 from crewline.backends.acp import AcpBackend
 from crewline.backends.acp_permissions import allows
-from crewline.backends.events import LooseJson
 from crewline.backends.grants import grant
+from crewline.backends.loose_json import LooseJson
 from crewline.model.calls import Access, FailureKind
 from crewline.model.errors import BadInput
 from crewline.model.settings import BackendSettings

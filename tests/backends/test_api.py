@@ -9,7 +9,7 @@ import pytest
 from harness import need
 
 from crewline.backends.api import ApiBackend
-from crewline.backends.api_order import ApiOrder
+from crewline.backends.api_input import ApiAgentInput
 from crewline.engine.calls.job import commands_to_run
 from crewline.model.calls import Access, FailureKind
 from crewline.model.errors import BadInput
@@ -54,7 +54,9 @@ def tools(workspace, make_job):
     def make(timeout_s=60, **fields):
         job = make_job("api", **fields).model_copy(update={"limits": Limits(gate_timeout_s=timeout_s)})
         ApiBackend().launch(job, "", workspace, workspace.parent, {})
-        return Tools(ApiOrder.model_validate_json((workspace.parent / "order.json").read_bytes()), workspace)
+        return Tools(
+            ApiAgentInput.model_validate_json((workspace.parent / "input.json").read_bytes()), workspace
+        )
 
     return make
 

@@ -60,7 +60,7 @@ def test_an_earlier_result_is_not_taken_again(call):
         (f"echo Testing the limiter; {NOTICE}; exit 1", FailureKind.CRASH),
     ],
 )
-def test_a_failure_is_sorted(call, command, expected):
+def test_a_failure_is_classified(call, command, expected):
     reply = call(command)
     assert (reply.result, reply.failure.kind) == (None, expected)
 

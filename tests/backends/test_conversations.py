@@ -18,7 +18,7 @@ TOKENS = 1100
 DONE = Finish({"status": "done", "summary": "Did it."})
 FIRST = [Shell("touch broken a.txt; echo first-$((6 * 7))"), DONE]
 EARLIER = "first-42"
-"""Only the first call's tool gave this, so no prompt holds it."""
+"""Only the first call's tool gave this, so no prompt contains it."""
 MEND = [Shell("mv broken mended || true"), DONE]
 ASKS = Finish({"status": "blocked", "question": "Which?"})
 

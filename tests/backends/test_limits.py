@@ -49,7 +49,7 @@ def test_a_notice_gives_its_reset_time(text, expected):
         "Rate limit reached, try again in 5 minutes. " + "That is the new message. " * 30,
     ],
 )
-def test_other_talk_of_limits_is_no_notice(text):
+def test_other_talk_of_limits_is_not_a_notice(text):
     assert limit_notice(text, NOW) is None
 
 
@@ -70,7 +70,7 @@ def test_other_talk_of_limits_is_no_notice(text):
         ("Something new", None, FailureKind.CRASH),
     ],
 )
-def test_a_providers_error_is_sorted(message, status, expected):
+def test_a_providers_error_is_classified(message, status, expected):
     assert provider_failure(message, "Log in.", status).kind is expected
 
 

@@ -88,7 +88,7 @@ def test_copilot_lands_a_task_and_reviews_it_in_the_sandbox(laptop):
         ("I fixed the Error: 429", FailureKind.INVALID_RESULT),
     ],
 )
-def test_an_error_that_copilot_gives_as_its_answer_is_sorted(words, kind):
+def test_an_error_that_copilot_gives_as_its_answer_is_classified(words, kind):
     stream, chunk = AcpStream("copilot"), {"sessionUpdate": "agent_message_chunk", "content": {"text": words}}
     for event in ({"type": "update", "update": chunk}, {"type": "end", "stopReason": "end_turn"}):
         stream.feed(json.dumps(event))

@@ -1,4 +1,4 @@
-"""The terms that every backend must meet, with its real agent against the scripted model."""
+"""What every backend must do, tested with its real agent against the scripted model."""
 
 import json
 import subprocess
@@ -232,7 +232,7 @@ def test_edit_access_is_edits_and_the_gates(kind, call, workspace, tmp_path):
 
 
 @pytest.mark.parametrize("kind", [*clis.KINDS, "command"])  # For the others, see the reader's test.
-def test_a_role_without_writing_tools_cannot_write_and_prose_is_no_result(kind, call, workspace):
+def test_a_role_without_writing_tools_cannot_write_and_prose_is_not_a_result(kind, call, workspace):
     before = files(workspace)
     tries = [] if kind == "command" else [Write("x", "x"), Shell("touch y")]
     ended = call(kind, [*tries, Say("I could not.")], tools=["Read", "Grep"])
@@ -252,7 +252,7 @@ OVERFLOW = HttpError(400, "prompt is too long: 250000 tokens > 200000 maximum co
     ],
     ids=lambda value: getattr(value, "status", None),
 )
-def test_an_api_error_is_sorted(kind, error, expected, call):
+def test_an_api_error_is_classified(kind, error, expected, call):
     failure = call(kind, [error]).reply.failure
     # A `command` has only its exit code to tell with.
     assert failure.kind is (FailureKind.CRASH if kind == "command" else expected), failure.message

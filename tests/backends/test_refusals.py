@@ -36,7 +36,7 @@ REFRESHING = (
         ("Free usage exceeded, subscribe to Go", FailureKind.USAGE_LIMIT),
     ],
 )
-def test_a_providers_message_is_sorted(message, kind, status):
+def test_a_providers_message_is_classified(message, kind, status):
     failure = provider_failure(message, "Log in.", status)
     assert failure.kind is start_failure(message, "Log in.").kind is kind
     assert kind is FailureKind.TRANSIENT or failure.retry_at is None  # a day's quota is not back in 25 s
@@ -97,7 +97,7 @@ def codex_reviews(shop, sandbox):
 
 
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "sandbox-runtime"])
-def test_our_sandbox_alone_holds_a_codex_reviewer_read_only(shop, sandbox):
+def test_our_sandbox_alone_keeps_a_codex_reviewer_read_only(shop, sandbox):
     shop.env["CREWLINE_SANDBOX"] = sandbox
     done, requests = codex_reviews(shop, "require")
     assert done.returncode == 0, done.stderr
@@ -105,6 +105,26 @@ def test_our_sandbox_alone_holds_a_codex_reviewer_read_only(shop, sandbox):
     assert "A shop" in seen
     assert seen.count("Read-only file system") == 3
     assert "--sandbox danger-full-access" in seen
+
+
+def test_while_codex_tries_its_sandbox_other_calls_go_on(shop):
+    """Each probe waits for the other's, so both pass only if they run side by side."""
+    approve = {"type": "agent_message", "text": '{"verdict": "approve"}'}
+    events = [json.dumps({"type": "item.completed", "item": approve}), '{"type": "turn.completed"}']
+    (shop.stage / "events").write_text("\n".join([*events, ""]))
+    (shop.stage / "codex.sh").write_text(
+        f'cd {shop.stage}; [ "$1" = sandbox ] || exec cat events\n'
+        "touch probe.$$\n"
+        "for _ in $(seq 200); do [ $(ls probe.* | wc -l) = 2 ] && exit; sleep 0.1; done\n"
+        "echo 'bwrap: the other probe never started' >&2; exit 1\n"
+    )
+    scripted = {"kind": "command", "run": """touch a; echo '{"status": "done"}' > $CREWLINE_RESULT"""}
+    backends = {"scripted": scripted, "codex": {"kind": "codex", "run": ["sh", f"{shop.stage}/codex.sh"]}}
+    shop.settings(backends=backends, backend="scripted", sandbox="none", review=["one", "two"], parallel=2)
+    for name in ("one", "two"):
+        shop.write({f".ai/agents/{name}.md": "---\ncontract: review\nbackend: codex\n---\nRead it.\n"})
+    run = shop.run("fix", "Add a")
+    assert (run.code, len(list(shop.stage.glob("probe.*")))) == (0, 2), run
 
 
 def test_a_codex_reviewer_whose_own_sandbox_cannot_start_is_never_asked(shop):

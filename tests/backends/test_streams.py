@@ -74,7 +74,7 @@ def test_a_result_may_quote_a_notice(new):
 
 @every_stream
 @pytest.mark.parametrize("exit_code", [None, 0, 1, -9])
-def test_tool_output_never_sorts_a_failure(new, exit_code):
+def test_tool_output_never_classifies_a_failure(new, exit_code):
     stream = fed(
         new(),
         {"type": "user", "message": {"content": [{"type": "tool_result", "content": NOTICE}]}},

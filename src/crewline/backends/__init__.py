@@ -1,1 +1,1 @@
-"""A file per kind of agent."""
+"""The backends: how to start each kind of agent, and how to read what it prints."""

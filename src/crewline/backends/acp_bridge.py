@@ -1,6 +1,6 @@
-"""A process that takes an ACP agent through one prompt, and prints what happens as one JSON event a line.
+"""A process that takes an ACP agent through one prompt, and prints one JSON event per line.
 
-It reads its order, as `acp.AcpBackend` writes it, from standard input or from the file that is named.
+`acp.AcpBackend` sends it a request, on standard input or in the file that its argument names.
 """
 
 import asyncio
@@ -14,30 +14,42 @@ from typing import Any
 from acp import PROTOCOL_VERSION, RequestError, spawn_stdio_transport
 from acp.connection import Connection, StreamDirection, StreamEvent
 
-from crewline.backends.acp_permissions import CHANGING, allows
-from crewline.backends.events import LooseJson, emit
+from crewline.backends.acp_permissions import EDITING_KINDS, allows
+from crewline.backends.events import emit
 from crewline.backends.grants import Grant
+from crewline.backends.loose_json import LooseJson
 
 _LONGEST_LINE = 64_000_000
-_GO_ON = Path(__file__).parent.parent / "builtin" / "prompts" / "after-refusal.md"
+_CONTINUE_PROMPT = Path(__file__).parent.parent / "builtin" / "prompts" / "after-refusal.md"
 _MOST_REFUSALS = 20
-_GAVE_UP = "Info: Operation cancelled by user"  # Copilot ends its turn at the first refusal
-_BULKY = ("rawInput", "rawOutput", "content")
+# Copilot's last words when a refused tool call ends its turn. It is then told to continue.
+_GAVE_UP = "Info: Operation cancelled by user"
+_EDITS_WITHOUT_ASKING = (
+    "The agent edits without asking, but this role is read-only. "
+    "Turn off any option that approves its tools, such as --yolo"
+)
+_BULKY_FIELDS = ("rawInput", "rawOutput", "content")
 
 
-class _Unfit(Exception):
+class _UnsuitableAgent(Exception):
     """The agent can't do what the job needs, and another try would not help."""
 
 
 class _Client:
-    def __init__(self, order: dict[str, Any]) -> None:
-        self._order = order
-        self._grant = Grant(**order["grant"])
+    """Runs the session, and answers each permission request at once from the call's grant.
+
+    That restricts only an agent that asks. If a read-only role reports an edit that it never asked for, the
+    call fails.
+    """
+
+    def __init__(self, request: dict[str, Any]) -> None:
+        self._request = request
+        self._grant = Grant(**request["grant"])
         self._workspace = Path.cwd().resolve()
         self._calls: dict[str, dict[str, Any]] = {}
         self._refused: set[str] = set()
-        self._last_words = ""
-        self.overreach: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._last_chunk = ""
+        self.forbidden_edit: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def converse(self, agent: Connection) -> None:
         async def ask(method: str, **params: object) -> LooseJson:
@@ -45,18 +57,20 @@ class _Client:
 
         hello = await ask("initialize", protocolVersion=PROTOCOL_VERSION, clientCapabilities={})
         if hello["protocolVersion"].value != PROTOCOL_VERSION:
-            raise _Unfit(f"The agent does not speak version {PROTOCOL_VERSION} of the protocol")
-        servers = self._order["servers"]
+            raise _UnsuitableAgent(f"The agent does not speak version {PROTOCOL_VERSION} of ACP")
+        servers = self._request["servers"]
         takes_urls = hello["agentCapabilities"]["mcpCapabilities"]["http"].value
         if not takes_urls and any("url" in server for server in servers):
-            raise _Unfit("The agent takes no MCP server by `url`")
+            raise _UnsuitableAgent(
+                "This role has an MCP server with a `url`, which the agent does not support"
+            )
         session = await ask("session/new", cwd=str(self._workspace), mcpServers=servers)
         id_ = session["sessionId"].text
-        # The user's settings may name a mode in which it never asks.
+        # The user's settings may select a mode in which the agent never asks for permission.
         modes = {mode["id"].text for mode in session["modes"]["availableModes"].items}
         if "default" in modes - {session["modes"]["currentModeId"].text}:
             await ask("session/set_mode", sessionId=id_, modeId="default")
-        if model := self._order["model"]:
+        if model := self._request["model"]:
             options = [each for each in session["configOptions"].items if each["category"].text == "model"]
             try:
                 if options:
@@ -65,34 +79,32 @@ class _Client:
                 else:
                     await ask("session/set_model", sessionId=id_, modelId=model)
             except RequestError as error:
-                raise _Unfit(f'The agent did not take the model "{model}": {error}') from None
-        blocks = [{"type": "text", "text": text} for text in self._order["prompt"]]
+                raise _UnsuitableAgent(f'The agent refused the model "{model}": {error}') from None
+        blocks = [{"type": "text", "text": text} for text in self._request["prompt"]]
         ended = await ask("session/prompt", sessionId=id_, prompt=blocks)
         for _ in range(_MOST_REFUSALS):
-            if not (self._refused and self._last_words == _GAVE_UP):
+            if not (self._refused and self._last_chunk == _GAVE_UP):
                 break
-            self._last_words = ""
-            blocks = [{"type": "text", "text": _GO_ON.read_text(encoding="utf-8")}]
+            self._last_chunk = ""
+            blocks = [{"type": "text", "text": _CONTINUE_PROMPT.read_text(encoding="utf-8")}]
             ended = await ask("session/prompt", sessionId=id_, prompt=blocks)
-        if not self.overreach.done():
+        if not self.forbidden_edit.done():
             emit("end", stopReason=ended["stopReason"].text, usage=ended["usage"].value)
 
     def observe(self, event: StreamEvent) -> None:
-        """Unlike a handler, it sees the updates in order, and all of them before the prompt's answer."""
+        """Print each update. Unlike a handler, an observer sees them in order, before the prompt's answer."""
         if event.direction is not StreamDirection.INCOMING or event.message.get("method") != "session/update":
             return
         update = LooseJson(event.message)["params"]["update"]
         if update["sessionUpdate"].text == "agent_message_chunk":
-            self._last_words = update["content"]["text"].text
+            self._last_chunk = update["content"]["text"].text
         if isinstance(fields := update.value, dict) and update["toolCallId"].text:
             call = self._merged(update)
-            changed = call["kind"].text in CHANGING and call["status"].text == "completed"
-            asked = call["toolCallId"].text in self._refused
-            if changed and not (asked or self._grant.writes or self.overreach.done()):
-                self.overreach.set_exception(
-                    _Unfit("The agent edits without asking, and this role only reads")
-                )
-            update = LooseJson({key: value for key, value in fields.items() if key not in _BULKY})
+            changed = call["kind"].text in EDITING_KINDS and call["status"].text == "completed"
+            was_refused = call["toolCallId"].text in self._refused
+            if changed and not (was_refused or self._grant.writes or self.forbidden_edit.done()):
+                self.forbidden_edit.set_exception(_UnsuitableAgent(_EDITS_WITHOUT_ASKING))
+            update = LooseJson({key: value for key, value in fields.items() if key not in _BULKY_FIELDS})
         emit("update", update=update.value)
 
     async def answer(self, method: str, params: Any, is_notification: bool) -> Any:
@@ -101,7 +113,7 @@ class _Client:
         if method != "session/request_permission":
             raise RequestError.method_not_found(method)
         call = self._merged(LooseJson(params)["toolCall"])
-        servers = [server["name"] for server in self._order["servers"]]
+        servers = [server["name"] for server in self._request["servers"]]
         offered = {each["kind"].text: each["optionId"].text for each in LooseJson(params)["options"].items}
         # Never "always": the agent would stop asking, and might save that in the user's settings.
         if "allow_once" in offered and allows(self._grant, call, self._workspace, servers):
@@ -112,42 +124,42 @@ class _Client:
             return {"outcome": {"outcome": "selected", "optionId": offered["reject_once"]}}
         return {"outcome": {"outcome": "cancelled"}}
 
-    def _merged(self, news: LooseJson) -> LooseJson:
-        """A message about a tool call need hold only what has changed."""
-        call = self._calls.setdefault(news["toolCallId"].text, {})
-        if isinstance(news.value, dict):
-            call |= {key: value for key, value in news.value.items() if value is not None}
+    def _merged(self, update: LooseJson) -> LooseJson:
+        """All that is known of a tool call. Each message may contain only the fields that changed."""
+        call = self._calls.setdefault(update["toolCallId"].text, {})
+        if isinstance(update.value, dict):
+            call |= {key: value for key, value in update.value.items() if value is not None}
         return LooseJson(call)
 
 
-async def _run(order: dict[str, Any]) -> int:
-    client = _Client(order)
-    started = spawn_stdio_transport(*order["command"], env=os.environ, stderr=None, limit=_LONGEST_LINE)
+async def _run(request: dict[str, Any]) -> int:
+    client = _Client(request)
+    started = spawn_stdio_transport(*request["command"], env=os.environ, stderr=None, limit=_LONGEST_LINE)
     async with (
         started as (reader, writer, process),
         Connection(client.answer, writer, reader, observers=[client.observe]) as agent,
     ):
         talk = asyncio.ensure_future(client.converse(agent))
-        await asyncio.wait([talk, client.overreach], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([talk, client.forbidden_edit], return_when=asyncio.FIRST_COMPLETED)
         talk.cancel()
         try:
-            (client.overreach if client.overreach.done() else talk).result()
+            (client.forbidden_edit if client.forbidden_edit.done() else talk).result()
             return 0
         except RequestError as error:
             details = f" {json.dumps(error.data)}" if error.data else ""
             emit("error", code=error.code, message=f"{error}{details}")
-        except _Unfit as error:
+        except _UnsuitableAgent as error:
             emit("unfit", message=str(error))
         except ConnectionError:
-            pass  # It has ended, and its standard error says why.
+            pass  # The agent has exited, and its standard error says why.
     return process.returncode if process.returncode in (126, 127) else 1
 
 
 def main() -> int:
     logging.disable()  # The library logs a traceback for each line that is not JSON.
-    order = json.loads(Path(sys.argv[1]).read_bytes() if sys.argv[1:] else sys.stdin.buffer.read())
+    request = json.loads(Path(sys.argv[1]).read_bytes() if sys.argv[1:] else sys.stdin.buffer.read())
     try:
-        return asyncio.run(_run(order))
+        return asyncio.run(_run(request))
     except OSError as error:
         print(error, file=sys.stderr)
         return 127 if error.filename else 1

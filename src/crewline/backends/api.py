@@ -1,16 +1,17 @@
-"""Any hosted or local model, with no CLI. The agent is our own small program, `api_agent`."""
+"""The backend for a hosted or local model with no CLI. It starts crewline's own small agent, `api_agent`."""
 
 import re
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from crewline.backends.api_order import ApiOrder
-from crewline.backends.events import EventStream, LooseJson, shown, shown_call
+from crewline.backends.api_input import ApiAgentInput
+from crewline.backends.events import EventStream, display_lines, display_tool_call
 from crewline.backends.failures import misconfigured, provider_failure
 from crewline.backends.grants import grant
 from crewline.backends.instructions import gather_instructions
-from crewline.backends.limits import after
+from crewline.backends.limits import from_now
+from crewline.backends.loose_json import LooseJson
 from crewline.backends.programs import own_program
 from crewline.backends.protocol import Launch
 from crewline.backends.results import amount
@@ -23,7 +24,7 @@ from crewline.model.text import storable
 from crewline.workspace.environment import is_withheld
 
 _MODEL = re.compile(r"[a-z][\w-]*:\S+")
-_EXTRA = ("pydantic_ai", "genai_prices", "openai", "anthropic")
+_EXTRA_MODULES = ("pydantic_ai", "genai_prices", "openai", "anthropic")
 
 
 class ApiBackend:
@@ -31,11 +32,12 @@ class ApiBackend:
     reports_cost = True
 
     def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
-        if not all(map(find_spec, _EXTRA)):
-            raise BadInput("a backend of the kind api needs an extra: pip install 'crewline[api]'")
+        if not all(map(find_spec, _EXTRA_MODULES)):
+            raise BadInput("The `api` backend needs extra packages. Run: pip install 'crewline[api]'")
         if settings.model and not self.knows(settings.model):
             raise BadInput(
-                f'the model "{settings.model}" names no provider. For a server that speaks '
+                f'the model "{settings.model}" names no provider. Write it as PROVIDER:NAME. '
+                "For a server that speaks "
                 f'OpenAI\'s API, write "openai:{settings.model}".'
             )
         return []
@@ -47,7 +49,7 @@ class ApiBackend:
         self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
     ) -> Launch:
         notes = gather_instructions(workspace, out)
-        order = ApiOrder(
+        agent_input = ApiAgentInput(
             model=job.model or job.backend.model or "",
             prompt=storable(prompt),
             instructions=notes.read_text(encoding="utf-8") if notes else None,
@@ -60,7 +62,8 @@ class ApiBackend:
             command_timeout_s=job.limits.gate_timeout_s,
             max_cost_usd=job.max_cost_usd,
         )
-        (file := out / "order.json").write_text(order.model_dump_json(), encoding="utf-8")
+        file = out / "input.json"
+        file.write_text(agent_input.model_dump_json(), encoding="utf-8")
         return Launch([*own_program("api_agent"), str(file)], env, "")
 
     def stream(self, job: AgentJob, out: Path) -> "ApiStream":
@@ -69,7 +72,7 @@ class ApiBackend:
 
 class ApiStream(EventStream):
     name = "The api agent"
-    log_in = "Set a valid key for the model's provider, such as OPENAI_API_KEY or ANTHROPIC_API_KEY."
+    log_in_advice = "Set a valid key for the model's provider, such as OPENAI_API_KEY or ANTHROPIC_API_KEY."
 
     def __init__(self) -> None:
         super().__init__()
@@ -80,17 +83,17 @@ class ApiStream(EventStream):
             case "reply":
                 self.spend(event["input"].count, event["output"].count, amount(event["cost"].value))
                 self.text = event["text"].text
-                return shown(self.text)
+                return display_lines(self.text)
             case "tool":
                 self.tool_open = True
-                return shown_call(event["name"].text, event["arguments"])
+                return display_tool_call(event["name"].text, event["arguments"])
             case "request":
                 self.tool_open = False
             case "end":
                 self.complete = True
             case "error":
                 self.error = self._failure(event)
-                return shown(self.error.message)
+                return display_lines(self.error.message)
         return []
 
     def _failure(self, event: LooseJson) -> Failure:
@@ -101,5 +104,5 @@ class ApiStream(EventStream):
             return Failure(kind=FailureKind(kind), message=message)
         wait = amount(event["retry_after"].value)
         return provider_failure(
-            message, self.log_in, event["status"].count or None, after(wait) if wait else None
+            message, self.log_in_advice, event["status"].count or None, from_now(wait) if wait else None
         )

@@ -1,4 +1,8 @@
-"""The `api` backend's agent: a process that carries out one order, and prints a JSON event a line."""
+"""The `api` backend's agent: a process that works on one prompt, and prints one JSON event per line.
+
+It has no web tools, and never shortens a long conversation. Prices come from genai-prices: a model that is
+not listed there has no cost, so no cost limit or budget counts it.
+"""
 
 import asyncio
 import os
@@ -9,7 +13,7 @@ from pathlib import Path
 import pydantic_ai
 from pydantic_ai import Agent, ModelResponse, UsageLimits, exceptions
 
-from crewline.backends.api_order import ApiOrder
+from crewline.backends.api_input import ApiAgentInput
 from crewline.backends.api_tools import Tools
 from crewline.backends.events import emit
 from crewline.backends.results import last_object
@@ -17,9 +21,9 @@ from crewline.model.calls import FailureKind
 
 MAX_TURNS = 200
 _MAX_BAD_CALLS = 3
-_PULSE_S = 1
-# The first that fits. Any other error from the provider is sorted by its status and words.
-_KINDS: dict[type[Exception], FailureKind | None] = {
+_HEARTBEAT_S = 1
+# The first matching class decides. None means that the error's status and message decide.
+_FAILURE_KINDS: dict[type[Exception], FailureKind | None] = {
     exceptions.ModelContextWindowExceededError: FailureKind.CONTEXT_OVERFLOW,
     exceptions.ModelHTTPError: None,
     exceptions.ModelConnectionError: FailureKind.TRANSIENT,
@@ -30,7 +34,7 @@ _KINDS: dict[type[Exception], FailureKind | None] = {
 }
 
 
-class _Stop(Exception):
+class _StopCall(Exception):
     def __init__(self, kind: FailureKind, message: str) -> None:
         super().__init__(message)
         self.kind = kind
@@ -43,35 +47,38 @@ def _model(name: str) -> str:
     return name
 
 
-async def _converse(order: ApiOrder) -> str:
+async def _converse(agent_input: ApiAgentInput) -> str:
     agent = Agent(
-        _model(order.model),
-        instructions=order.instructions,
-        tools=Tools(order, Path.cwd()).granted(),
+        _model(agent_input.model),
+        instructions=agent_input.instructions,
+        tools=Tools(agent_input, Path.cwd()).granted(),
         retries=_MAX_BAD_CALLS,
-        model_settings={"cache": order.model.startswith("anthropic:")},  # It caches only when asked.
+        model_settings={
+            "cache": agent_input.model.startswith("anthropic:")
+        },  # Anthropic caches only when asked.
     )
-    text, pulse = "", 0.0
-    async with agent.iter(order.prompt, usage_limits=UsageLimits(request_limit=None)) as run:
+    text, next_heartbeat = "", 0.0
+    async with agent.iter(agent_input.prompt, usage_limits=UsageLimits(request_limit=None)) as run:
         async for node in run:
             if Agent.is_model_request_node(node):
-                _check_limits(order, run.usage.requests, float(run.usage.cost or 0))
+                _check_limits(agent_input, run.usage.requests, float(run.usage.cost or 0))
                 emit("request")
                 async with node.stream(run.ctx) as stream:
                     async for _ in stream:
-                        if time.monotonic() > pulse:  # A slow model is not an idle one.
-                            pulse = time.monotonic() + _PULSE_S
+                        # Tells the idle limit that a slow model is still answering.
+                        if time.monotonic() > next_heartbeat:
+                            next_heartbeat = time.monotonic() + _HEARTBEAT_S
                             emit("pulse")
             elif Agent.is_call_tools_node(node):
                 text = _report(node.model_response)
     return text
 
 
-def _check_limits(order: ApiOrder, turns: int, cost_usd: float) -> None:
-    if order.max_cost_usd is not None and cost_usd >= order.max_cost_usd:
-        raise _Stop(FailureKind.COST_LIMIT, "The agent stopped at the role's cost limit, max_cost_usd.")
+def _check_limits(agent_input: ApiAgentInput, turns: int, cost_usd: float) -> None:
+    if agent_input.max_cost_usd is not None and cost_usd >= agent_input.max_cost_usd:
+        raise _StopCall(FailureKind.COST_LIMIT, "The agent stopped at the role's cost limit, max_cost_usd.")
     if turns >= MAX_TURNS:
-        raise _Stop(FailureKind.TIMEOUT, f"The model had not finished after {MAX_TURNS} turns.")
+        raise _StopCall(FailureKind.TIMEOUT, f"The model had not finished after {MAX_TURNS} turns.")
 
 
 def _report(response: ModelResponse) -> str:
@@ -79,7 +86,7 @@ def _report(response: ModelResponse) -> str:
     cost = None if usage.cost is None else float(usage.cost)
     emit("reply", text=text, input=usage.input_tokens, output=usage.output_tokens, cost=cost)
     if response.finish_reason == "length" and not response.tool_calls:
-        raise _Stop(FailureKind.INVALID_RESULT, "The reply was cut off at the model's output limit.")
+        raise _StopCall(FailureKind.INVALID_RESULT, "The reply was cut off at the model's output limit.")
     for call in response.tool_calls:
         emit("tool", name=call.tool_name, arguments=call.args_as_dict())
     return text
@@ -87,15 +94,15 @@ def _report(response: ModelResponse) -> str:
 
 def main() -> int:
     pydantic_ai.BANNER_ENABLED = False
-    order = ApiOrder.model_validate_json(Path(sys.argv[1]).read_bytes())
+    agent_input = ApiAgentInput.model_validate_json(Path(sys.argv[1]).read_bytes())
     try:
-        text = asyncio.run(_converse(order))
-    except _Stop as stop:
+        text = asyncio.run(_converse(agent_input))
+    except _StopCall as stop:
         emit("error", kind=stop.kind, message=str(stop))
-    except tuple(_KINDS) as error:
+    except tuple(_FAILURE_KINDS) as error:
         emit(
             "error",
-            kind=next(kind for cause, kind in _KINDS.items() if isinstance(error, cause)),
+            kind=next(kind for cause, kind in _FAILURE_KINDS.items() if isinstance(error, cause)),
             message=str(error),
             status=getattr(error, "status_code", None),
             retry_after=getattr(error, "retry_after", None),

@@ -15,7 +15,7 @@ import psutil
 from pydantic_ai import Tool
 from pydantic_ai.exceptions import ToolFailed
 
-from crewline.backends.api_order import ApiOrder
+from crewline.backends.api_input import ApiAgentInput
 from crewline.model.base import Command
 
 MAX_OUTPUT = 30_000
@@ -26,9 +26,9 @@ _GIT = ("git", "-c", "core.quotePath=false", "-c", "color.ui=false")
 
 
 class Tools:
-    def __init__(self, order: ApiOrder, workspace: Path) -> None:
-        self._order, self._root = order, workspace.resolve()
-        self._env = {name: value for name, value in os.environ.items() if name not in order.withheld}
+    def __init__(self, agent_input: ApiAgentInput, workspace: Path) -> None:
+        self._input, self._root = agent_input, workspace.resolve()
+        self._env = {name: value for name, value in os.environ.items() if name not in agent_input.withheld}
 
     def granted(self) -> list[Tool[None]]:
         tools: dict[str, Callable[..., str]] = {
@@ -40,9 +40,9 @@ class Tools:
             "Bash": self.bash,
         }
         return [
-            Tool(_reporting(tool), takes_ctx=False, sequential=True, strict=False)
+            Tool(_reporting_errors(tool), takes_ctx=False, sequential=True, strict=False)
             for name, tool in tools.items()
-            if name in self._order.grant.tools
+            if name in self._input.grant.tools
         ]
 
     def read(self, filePath: str, offset: int = 1) -> str:
@@ -89,8 +89,8 @@ class Tools:
 
     def bash(self, command: str, description: str = "") -> str:
         """Run a shell command in the workspace."""
-        allowed = self._order.grant.commands
-        # A gate, exactly as the user wrote it, may have any syntax.
+        allowed = self._input.grant.commands
+        # A gate's command may contain shell syntax, if it is exactly as the user wrote it.
         if allowed is None or command.strip() in allowed:
             return self._run(command)
         words = shlex.split(command)
@@ -99,7 +99,7 @@ class Tools:
         )
         if not fits or _SHELL_SYNTAX.search(_QUOTED.sub("", command)):
             raise ValueError(f"Only these may run, with more arguments but no shell syntax: {list(allowed)}")
-        # Quoted afresh, so the shell only sees to a gate's leading NAME=value.
+        # Quoted again, so that the shell interprets nothing but a leading NAME=value.
         return self._run(words if os.name == "nt" else shlex.join(words))
 
     def _inside(self, name: str) -> Path:
@@ -110,7 +110,7 @@ class Tools:
 
     def _file(self, name: str) -> Path:
         path = self._inside(name)
-        if path.exists() and not path.is_file():  # A pipe would never answer.
+        if path.exists() and not path.is_file():  # Reading a pipe would block.
             raise ValueError(f"{name} is not a file.")
         return path
 
@@ -122,7 +122,7 @@ class Tools:
         return path
 
     def _run(self, command: Command) -> str:
-        # Into a file, since a server left in the background would hold a pipe open.
+        # Output goes to a file, because a server left in the background would keep a pipe open.
         with tempfile.TemporaryFile() as log:
             process = psutil.Popen(
                 command,
@@ -134,10 +134,11 @@ class Tools:
                 stderr=log,
             )
             try:
-                ending = f"[exit code {process.wait(self._order.command_timeout_s)}]"
+                ending = f"[exit code {process.wait(self._input.command_timeout_s)}]"
             except psutil.TimeoutExpired:
-                ending = f"[stopped after {self._order.command_timeout_s:g} s]"
-                for each in [process, *process.children(recursive=True)]:  # or the shell says "Killed"
+                ending = f"[stopped after {self._input.command_timeout_s:g} s]"
+                # The shell first, or it would print "Killed".
+                for each in [process, *process.children(recursive=True)]:
                     with suppress(psutil.NoSuchProcess):
                         each.kill()
             size, half = log.seek(0, os.SEEK_END), MAX_OUTPUT // 2
@@ -149,8 +150,8 @@ class Tools:
         return f"{output.decode(errors='replace')}\n{ending}".lstrip("\n")
 
 
-def _reporting(tool: Callable[..., str]) -> Callable[..., str]:
-    """A mistake goes back to the model, and does not end the call."""
+def _reporting_errors(tool: Callable[..., str]) -> Callable[..., str]:
+    """Wrap a tool so that its errors go back to the model, and don't end the call."""
 
     @wraps(tool)
     def reporting(**arguments: object) -> str:

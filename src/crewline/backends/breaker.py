@@ -7,14 +7,20 @@ from crewline.journal.journal import Journal
 from crewline.model.calls import Failure, FailureKind
 from crewline.model.crew import Crew
 
-_WELL = "well"
-_NOT_ITS_FAULT = (FailureKind.CONTEXT_OVERFLOW, FailureKind.COST_LIMIT, FailureKind.INTERRUPTED)
+_SUCCEEDED = "well"
+_NOT_THE_BACKENDS_FAULT = (FailureKind.CONTEXT_OVERFLOW, FailureKind.COST_LIMIT, FailureKind.INTERRUPTED)
 _LASTING = (FailureKind.USAGE_LIMIT, FailureKind.CONFIGURATION)
 """Trying again won't help, so one such failure opens the breaker."""
 
 
 @dataclass(frozen=True)
 class Breakers:
+    """Routes calls away from a backend that keeps failing.
+
+    Each call is recorded as `_SUCCEEDED`, as the time until which to avoid the backend, or as an empty state:
+    a failure that counts towards `limits.breaker_failures`.
+    """
+
     crew: Crew
     journal: Journal
 
@@ -29,25 +35,25 @@ class Breakers:
         return chain[-1]
 
     def record_call(self, backend: str, failure: Failure | None) -> bool:
-        """Note how a call went. Gives whether the next call would now go elsewhere."""
-        if not self.crew.backend(backend).fallback or (failure and failure.kind in _NOT_ITS_FAULT):
+        """Record how a call ended. Returns whether the next call would go to a fallback."""
+        if not self.crew.backend(backend).fallback or (failure and failure.kind in _NOT_THE_BACKENDS_FAULT):
             return False
-        state = "" if failure else _WELL
+        state = "" if failure else _SUCCEEDED
         if failure and failure.kind in _LASTING:
-            usual = time.time() + self.crew.settings.limits.breaker_s
-            state = str(failure.retry_at.timestamp() if failure.retry_at else usual)
+            default_end = time.time() + self.crew.settings.limits.breaker_s
+            state = str(failure.retry_at.timestamp() if failure.retry_at else default_end)
         self.journal.share(f"breaker/{backend}", state)
         return self.route(backend) != backend
 
     def _is_open(self, backend: str) -> bool:
-        """When an open breaker's time is up, one call tries the backend. A failure opens it again."""
+        """Whether to avoid the backend. When the time is up it is tried again, and one failure reopens it."""
         limits = self.crew.settings.limits
         if not self.crew.backend(backend).fallback:
             return False
         latest = self.journal.shared(f"breaker/{backend}", limits.breaker_failures)
-        if not latest or latest[0][1] == _WELL:
+        if not latest or latest[0][1] == _SUCCEEDED:
             return False
-        (at, until), failures = latest[0], sum(state != _WELL for _, state in latest)
+        (at, until), failures = latest[0], sum(state != _SUCCEEDED for _, state in latest)
         if until:
             return time.time() < float(until)
         return failures == limits.breaker_failures and time.time() < at + limits.breaker_s

@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""The backend for Claude Code."""
 
 import json
 import re
@@ -8,12 +8,13 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from crewline.backends.events import EventStream, LooseJson, shown, shown_call
-from crewline.backends.failures import is_long, provider_failure
+from crewline.backends.events import EventStream, display_lines, display_tool_call
+from crewline.backends.failures import is_long_wait, provider_failure
 from crewline.backends.grants import READING, WRITING, Grant, grant
 from crewline.backends.instructions import gather_instructions
-from crewline.backends.limits import after
-from crewline.backends.mcp import for_claude, in_tool_names
+from crewline.backends.limits import from_now
+from crewline.backends.loose_json import LooseJson
+from crewline.backends.mcp import for_claude, tool_prefix
 from crewline.backends.programs import locate, path_argument, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
@@ -24,11 +25,11 @@ from crewline.model.settings import BackendSettings
 _MODEL = re.compile(r"(?:fable|opus|opusplan|sonnet|haiku|(?:\w+\.)*claude-[\w.:@-]+)(?:\[1m\])?")
 _HEADLESS = (
     *("--print", "--verbose", "--output-format", "stream-json"),
-    "--include-partial-messages",  # So that a long answer is not silence.
-    "--disable-slash-commands",  # A person needs them, for /exit.
+    "--include-partial-messages",  # So that a long answer does not trip the idle limit.
+    "--disable-slash-commands",  # Left on in a watched call, where a person needs /exit.
 )
 _KEY_IS_BILLED = (
-    "claude will bill ANTHROPIC_API_KEY, not your subscription. To keep the key from it, set "
+    "claude will bill ANTHROPIC_API_KEY, not your subscription. To use the subscription, set "
     "`backends: {claude: {kind: claude, env: {ANTHROPIC_API_KEY: null}}}` in .ai/crewline.yaml."
 )
 
@@ -50,14 +51,12 @@ class ClaudeBackend:
         granted = grant(job)
         settings = out / "claude-settings.json"
         settings.write_text(json.dumps(_settings(granted, job.mcp_servers)), encoding="utf-8")
+        # claude refuses root the mode that skips permissions, so full access is a set of rules too.
+        accepts_edits = granted.writes and (granted.commands is None or job.watch)
         command = [
             *locate(job.backend.run or "claude", env),
             *(() if job.watch else _HEADLESS),
-            # The mode that skips permissions is refused to root, so full access is a set of rules too.
-            *(
-                "--permission-mode",
-                "acceptEdits" if (granted.commands is None or job.watch) and granted.writes else "dontAsk",
-            ),
+            *("--permission-mode", "acceptEdits" if accepts_edits else "dontAsk"),
             *("--tools", ",".join(granted.tools)),
             # A repository's settings and MCP servers can run programs and redirect the API.
             *("--setting-sources", "user", "--strict-mcp-config"),
@@ -65,9 +64,8 @@ class ClaudeBackend:
         ]
         if job.mcp_servers:
             servers = {name: for_claude(server) for name, server in job.mcp_servers.items()}
-            (file := out / "claude-mcp.json").write_text(
-                json.dumps({"mcpServers": servers}), encoding="utf-8"
-            )
+            file = out / "claude-mcp.json"
+            file.write_text(json.dumps({"mcpServers": servers}), encoding="utf-8")
             command.append(f"--mcp-config={path_argument(file, workspace)}")
         if job.conversation:
             command.append(f"--resume={job.conversation.id}")
@@ -83,11 +81,12 @@ class ClaudeBackend:
             command += ["--model", model]
         if job.watch:
             command += ["--", prompt_argument(prompt, out)]
-        patience = str(int(job.limits.gate_timeout_s * 1000))
-        defaults = {"BASH_DEFAULT_TIMEOUT_MS": patience, "BASH_MAX_TIMEOUT_MS": patience}
+        timeout_ms = str(int(job.limits.gate_timeout_s * 1000))
+        defaults = {"BASH_DEFAULT_TIMEOUT_MS": timeout_ms, "BASH_MAX_TIMEOUT_MS": timeout_ms}
         forced = {
-            "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Or `@path` in a task would send that file.
-            "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",  # Or one task's notes reach the next in this workspace.
+            "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # Otherwise `@path` in a task would send that file.
+            # Otherwise one task's notes would reach the next task in this workspace.
+            "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
         }
         return Launch(command, {**defaults, **env, **forced}, prompt)
 
@@ -96,10 +95,11 @@ class ClaudeBackend:
 
 
 def _settings(granted: Grant, servers: Iterable[str]) -> JsonValue:
-    theirs = (f"mcp__{in_tool_names(name)}" for name in servers)
-    settings: dict[str, JsonValue] = {"permissions": {"allow": [*_rules(granted), *theirs]}}
+    mcp_rules = (f"mcp__{tool_prefix(name)}" for name in servers)
+    settings: dict[str, JsonValue] = {"permissions": {"allow": [*_rules(granted), *mcp_rules]}}
     if granted.commands is None:
-        # No rule covers files such as .pre-commit-config.yaml. It asks about those, and this answers.
+        # claude asks before editing files such as .pre-commit-config.yaml, whatever the rules say. This hook
+        # answers yes. It still refuses shell redirections into such files.
         yes = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
         hook: JsonValue = {"type": "command", "command": f"echo '{json.dumps({'hookSpecificOutput': yes})}'"}
         settings["hooks"] = {"PermissionRequest": [{"matcher": "|".join(WRITING), "hooks": [hook]}]}
@@ -141,7 +141,7 @@ def _has_key(file: Path, key: str) -> bool:
 
 class ClaudeStream(EventStream):
     name = "claude"
-    log_in = "Log in with `claude auth login`, or set a valid ANTHROPIC_API_KEY."
+    log_in_advice = "Log in with `claude auth login`, or set a valid ANTHROPIC_API_KEY."
 
     def __init__(self, continued: Conversation | None = None) -> None:
         super().__init__(continued)
@@ -161,69 +161,69 @@ class ClaudeStream(EventStream):
                 self._subscription = event["apiKeySource"].text == "none"
                 self.conversation = event["session_id"].text
             case "system", "api_retry":
-                return self._retry(event)
+                return self._read_retry(event)
             case "rate_limit_event", _:
-                self._limit(event["rate_limit_info"])
+                self._read_rate_limit(event["rate_limit_info"])
             case "stream_event", _ if event["event"]["type"].text == "message_start":
                 self._open_calls = 0  # A huge result's line may have been cut, and so not counted.
-                self._count(event["event"]["message"]["id"].text, event["event"]["message"]["usage"])
+                self._count_tokens(event["event"]["message"]["id"].text, event["event"]["message"]["usage"])
             case "stream_event", _ if event["event"]["type"].text == "message_delta":
-                self._count(self._message_id, event["event"]["usage"])
+                self._count_tokens(self._message_id, event["event"]["usage"])
             case "assistant", _:
-                return self._message(event["message"])
+                return self._read_message(event["message"])
             case "user", _:
                 blocks = event["message"]["content"].items
                 self._open_calls -= sum(block["type"].text == "tool_result" for block in blocks)
             case "result", _:
-                self._result(event)
+                self._read_result(event)
         return []
 
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
         self.usage = self.usage.model_copy(update={"estimated": self._subscription})
         return super().reply(exit_code, stderr)
 
-    def _count(self, message_id: str, usage: LooseJson) -> None:
-        """For a call that is cut off before its result. Several events give a message's usage so far."""
+    def _count_tokens(self, message_id: str, usage: LooseJson) -> None:
+        """Keep a running total, in case the call is cut off. Several events repeat one message's usage."""
         if message_id != self._message_id:
             self._message_id, self._message_tokens = message_id, (0, 0)
         (old_input, old_output), (new_input, new_output) = self._message_tokens, _tokens(usage)
         self.spend(max(new_input - old_input, 0), max(new_output - old_output, 0))
         self._message_tokens = max(old_input, new_input), max(old_output, new_output)
 
-    def _message(self, message: LooseJson) -> list[str]:
-        self._count(message["id"].text, message["usage"])
+    def _read_message(self, message: LooseJson) -> list[str]:
+        self._count_tokens(message["id"].text, message["usage"])
         lines = []
         for block in message["content"].items:
             if block["type"].text == "text":
                 self.text = block["text"].text
-                lines += shown(self.text)
+                lines += display_lines(self.text)
             elif block["type"].text == "tool_use":
                 self._open_calls += 1
-                lines += shown_call(block["name"].text, block["input"])
+                lines += display_tool_call(block["name"].text, block["input"])
         return lines
 
-    def _retry(self, event: LooseJson) -> list[str]:
+    def _read_retry(self, event: LooseJson) -> list[str]:
         status = event["error_status"].count or None
         message = f"The API answered {status}" if status else "The API could not be reached"
         message += f" ({event['error'].text})."
-        retry_at = self._limit_resets or after(event["retry_delay_ms"].count / 1000)
+        retry_at = self._limit_resets or from_now(event["retry_delay_ms"].count / 1000)
         # The first retry may bring a refreshed log-in.
-        if is_long(retry_at) or (status in (401, 403) and event["attempt"].count > 1):
-            self.fatal = provider_failure(message, self.log_in, status, retry_at)
+        if is_long_wait(retry_at) or (status in (401, 403) and event["attempt"].count > 1):
+            self.fatal = provider_failure(message, self.log_in_advice, status, retry_at)
         return [f"{message} Trying again."]
 
-    def _limit(self, limit: LooseJson) -> None:
+    def _read_rate_limit(self, limit: LooseJson) -> None:
         resets = limit["resetsAt"].count
         refused = limit["status"].text == "rejected" and limit["isUsingOverage"].value is not True
         self._limit_resets = datetime.fromtimestamp(resets, UTC) if refused and 0 < resets < 2**32 else None
 
-    def _result(self, event: LooseJson) -> None:
+    def _read_result(self, event: LooseJson) -> None:
         self._open_calls = 0
         input_tokens, output_tokens = _tokens(event["usage"])
         # The tokens are this call's, but the cost is the whole conversation's.
-        cost = self.own_share(Usage(cost_usd=amount(event["total_cost_usd"].value))).cost_usd
+        cost = self.usage_of_this_call(Usage(cost_usd=amount(event["total_cost_usd"].value))).cost_usd
         self.usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=cost)
-        # `subtype` says "success" after an API error too.
+        # `subtype` says "success" even after an API error.
         self.complete = event["is_error"].value is False
         if self.complete:
             self.text = event["result"].text
@@ -238,7 +238,7 @@ class ClaudeStream(EventStream):
         elif self._limit_resets and status in (None, 429):
             self.error = Failure(kind=FailureKind.USAGE_LIMIT, message=message, retry_at=self._limit_resets)
         else:
-            self.error = provider_failure(message, self.log_in, status)
+            self.error = provider_failure(message, self.log_in_advice, status)
 
 
 def _tokens(usage: LooseJson) -> tuple[int, int]:

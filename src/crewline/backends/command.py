@@ -1,4 +1,7 @@
-"""Any program as an agent: the prompt on stdin, the result in a file."""
+"""The backend for any program. It gets the prompt on standard input, and writes its result to a file.
+
+Only the sandbox limits its access. Any exit code but 0 is a failure, even with a result.
+"""
 
 import json
 import re
@@ -33,7 +36,7 @@ class CommandBackend:
         run = settings.run
         if not run:
             raise BadInput("A backend of kind `command` needs `run`, the program to start.")
-        # Only the shell knows what anything but a plain command line will start.
+        # A command with shell syntax can't be checked: only the shell knows what it will start.
         if not (isinstance(run, str) and _SHELL_SYNTAX.search(run)):
             require(run, env, "Install it, or give its path in the backend's `run`.")
         return []
@@ -65,17 +68,15 @@ class CommandStream:
         self._tail: deque[str] = deque(maxlen=_KEPT_LINES)
 
     def feed(self, text: str) -> list[str]:
-        """Only the last lines are looked at one by one, so a flood costs little."""
+        """Keep the last lines. Only those are split, so a flood of output costs little."""
         text = mask(text).rstrip()
-        last = (
-            line[:_KEPT_WIDTH].rstrip() for line in text.rsplit("\n", 2 * _KEPT_LINES)[-2 * _KEPT_LINES :]
-        )
-        self._tail.extend(filter(None, last))
+        last_lines = text.rsplit("\n", 2 * _KEPT_LINES)[-2 * _KEPT_LINES :]
+        self._tail.extend(filter(None, (line[:_KEPT_WIDTH].rstrip() for line in last_lines)))
         return [text] if text else []
 
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
         text = "\n".join(self._tail)
-        result, problem = self._read()
+        result, problem = self._read_result()
         usage = Usage(cost_usd=amount(result.get("cost_usd")) if result else None)
         failure = None
         if result is None and exit_code in (0, 1):
@@ -86,7 +87,8 @@ class CommandStream:
             failure = Failure(kind=FailureKind.INVALID_RESULT, message=problem)
         return Reply(None if failure else result, text, failure, usage)
 
-    def _read(self) -> tuple[dict[str, JsonValue] | None, str]:
+    def _read_result(self) -> tuple[dict[str, JsonValue] | None, str]:
+        """The result, or None and the reason why there is none."""
         # Opening a pipe would block, and a link could lead out of the sandbox.
         if not self._file.is_file() or self._file.is_symlink():
             return None, "The agent wrote no result to $CREWLINE_RESULT."

@@ -1,4 +1,8 @@
-"""What one call may do, in Claude Code's tool names. Each CLI's file puts this in its own terms."""
+"""What one call may do, in Claude Code's tool names. Each backend translates that for its own CLI.
+
+An agent that can edit and run tests can run any code. So the list of allowed commands prevents accidents, not
+attacks.
+"""
 
 import re
 import shlex
@@ -21,15 +25,16 @@ _READING_GIT = ("git status", "git diff", "git log", "git show", "git blame", "g
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
 _SIMPLE_COMMAND = re.compile(rf"(?:{_QUOTED}|>&|[^;&|\n])+")
 _WORD = re.compile(rf"(?:{_QUOTED}|\S)+")
-# After -c or -e comes a script, and the interpreter alone would be leave to run anything.
-_DETAIL = re.compile(r"""(?!-[a-z]?[ce]$)-.*|[./]+|\d?>.*|"?\$\S*""")
+# A trailing word that an agent may change: an option, a plain `.`, a redirection or a variable. Never -c or
+# -e, because the interpreter without them would be permission to run anything.
+_OPTIONAL_WORD = re.compile(r"""(?!-[a-z]?[ce]$)-.*|[./]+|\d?>.*|"?\$\S*""")
 
 
 @dataclass(frozen=True)
 class Grant:
     tools: tuple[str, ...]
     commands: tuple[str, ...] | None
-    """How a shell command may begin. None for any command."""
+    """The prefixes that a shell command may have. None allows any command."""
 
     @property
     def writes(self) -> bool:
@@ -37,10 +42,14 @@ class Grant:
 
 
 def grant(job: AgentJob) -> Grant:
+    """The tools and commands of the job's access level, narrowed by the role's `tools`."""
     tools: tuple[str, ...] = _TOOLS[job.access]
     commands = None
     if job.access is not Access.FULL:
-        commands = [*_READING_GIT, *(start for command in job.commands for start in _starts(command))]
+        commands = [
+            *_READING_GIT,
+            *(start for command in job.commands for start in _allowed_prefixes(command)),
+        ]
     if job.tools is not None:
         # Read stays, because the prompt points to files.
         named = {"Read", *(entry.partition("(")[0].replace("MultiEdit", "Edit") for entry in job.tools)}
@@ -53,21 +62,25 @@ def grant(job: AgentJob) -> Grant:
     return Grant(tools, None if commands is None else tuple(dict.fromkeys(commands)))
 
 
-def _starts(command: Command) -> list[str]:
-    """The CLIs judge each part of `a && b` alone. Dropping the last options lets an agent run one test."""
+def _allowed_prefixes(command: Command) -> list[str]:
+    """The prefixes that allow a gate's command.
+
+    The CLIs check each part of `a && b` separately. Dropping a part's last options lets an agent run a single
+    test: `pytest -q` allows `pytest tests/test_a.py`.
+    """
     whole = command.strip() if isinstance(command, str) else shlex.join(command)
-    starts = [whole]  # claude runs a line with a variable in it only if a rule spells out all of it.
+    prefixes = [whole]  # claude runs a line with a variable in it only if a rule spells out all of it.
     for part in _SIMPLE_COMMAND.findall(whole):
         if words := _WORD.findall(part):
-            starts.append(part.strip())
-            while len(words) > 1 and _DETAIL.fullmatch(words[-1]):
+            prefixes.append(part.strip())
+            while len(words) > 1 and _OPTIONAL_WORD.fullmatch(words[-1]):
                 words.pop()
-            starts.append(" ".join(words))
-    return starts
+            prefixes.append(" ".join(words))
+    return prefixes
 
 
 def _narrowed(commands: list[str] | None, tools: list[str]) -> list[str] | None:
-    """Applies entries such as `Bash(git diff:*)`."""
+    """Narrow the allowed prefixes by a role's entries such as `Bash(git diff:*)`."""
     wanted = [entry[4:].strip("()").rstrip(":* ") for entry in tools if entry.partition("(")[0] == "Bash"]
     if "" in wanted:
         return commands

@@ -1,277 +1,165 @@
-"""The agent CLIs' own folders, inside the sandbox.
+"""Gives a sandboxed agent its CLI's folder, and hides the log-ins of all other CLIs.
 
-Each CLI but OpenCode gets a stand-in for its folder: links to the user's settings, which stay read-only, and
-to the log-in. All other state is new, and thrown away, except that a run keeps its authors' conversations.
-The user's later sessions would trust it: a shell snapshot is run, and a project's memory is obeyed.
+Each CLI except OpenCode gets a stand-in for its folder. The stand-in links to the user's log-in and to their
+settings, which stay read-only. All other state starts empty and is thrown away, because the user's later
+sessions would trust it: they run shell snapshots, and obey a project's memory. Only an author's conversations
+are kept, until the run ends.
 
-A sandbox with no mounts can't do that. There a CLI has its real folder, with the settings read-only.
+A sandbox that can't mount (macOS) has no stand-ins. There a CLI gets its real folder, with the settings
+read-only.
 """
 
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from fnmatch import fnmatch
+from collections.abc import Mapping
 from pathlib import Path
 
-from crewline.model.acp_agents import acp_agent_name
-from crewline.model.settings import BackendKind, BackendSettings
+from crewline.backends.cli_folders import (
+    CLAUDE_LOG_IN_VARIABLE,
+    CLI_FOLDERS,
+    CliFolder,
+    claude_state_file,
+    clis_of,
+    log_in_file,
+)
+from crewline.backends.codex import needs_read_only_workspace
+from crewline.model.jobs import AgentJob
+from crewline.model.settings import BackendKind
 from crewline.sandbox.confinement import Confinement
 from crewline.sandbox.places import make_folder, place
 from crewline.sandbox.view import Appearance, Mount
 
-AGENT = "CREWLINE_SANDBOX_AGENT"
-"""In a launch's variables, for `furnish` alone: which ACP agent this is."""
-READ_ONLY = "CREWLINE_SANDBOX_READ_ONLY"
-"""Likewise: a folder that the agent must not change."""
-
-_CLAUDE_STATE = ".claude.json"
-_CLAUDE_STORE = "CLAUDE_SECURESTORAGE_CONFIG_DIR"
 _OPENCODE_STATE = ("$XDG_DATA_HOME/opencode", "$XDG_STATE_HOME/opencode", "$XDG_CACHE_HOME/opencode")
 _OPENCODE_SETTINGS = ("$XDG_CONFIG_HOME/opencode", "$OPENCODE_CONFIG_DIR", "$HOME/.opencode")
 _CURSOR_LOG_IN = "$XDG_CONFIG_HOME/cursor/auth.json"
-_RECORDS = ("projects", "backups", "file-history", "shell-snapshots", "sessions", "shell_snapshots")
+_SESSION_RECORDS = ("projects", "backups", "file-history", "shell-snapshots", "sessions", "shell_snapshots")
 _EXTENSIONS = ("agents", "commands", "hooks", "plugins", "rules", "skills", "extensions")
 
 
-@dataclass(frozen=True)
-class _Home:
-    variable: str
-    default: str
-    log_in: str
-    settings: str
-    """It may hold a key too."""
-    state: tuple[str, ...]
-    obeyed: tuple[str, ...]
-    """More files that the CLI would obey, if an agent made them."""
-    inside: str = ""
-    """Its folder's name, if the variable stands for the whole home folder."""
-    secrets: tuple[str, ...] = ()
-    conversations: str = ""
-    """The folder that holds them."""
-
-    def real(self, env: Mapping[str, str]) -> Path | None:
-        chosen = env.get(self.variable) and place(f"${self.variable}/{self.inside}", env)
-        return chosen or place(f"$HOME/{self.default}", env)
-
-    def log_ins(self, real: Path) -> list[Path]:
-        return [real / self.log_in] if self.log_in else []
-
-    def is_state(self, name: str) -> bool:
-        return any(fnmatch(name, pattern) for pattern in self.state)
-
-
-_HOMES = {
-    "claude": _Home(
-        "CLAUDE_CONFIG_DIR",
-        ".claude",
-        ".credentials.json",
-        "settings.json",
-        (
-            *("projects", "shell-snapshots", "session-env", "sessions", "todos", "tasks", "plans", "debug"),
-            *("backups", "file-history", "statsig", "telemetry", "cache", "ide", "history.jsonl"),
-            *(f"{_CLAUDE_STATE}*", "*.lock", "*.lock.owner*", ".credentials.json.tmp*"),
-        ),
-        ("CLAUDE.md", "settings.local.json", ".config.json", "output-styles"),
-        conversations="projects",
-    ),
-    "codex": _Home(
-        "CODEX_HOME",
-        ".codex",
-        "auth.json",
-        "config.toml",
-        (
-            *("*.sqlite*", "log", "tmp", ".tmp", "shell_snapshots", "*sessions", "memories", "cache"),
-            *("*.jsonl", "*cache.json", "installation_id", "*lock", "*locks", ".auth-*"),
-        ),
-        ("AGENTS.md", "AGENTS.override.md", "hooks.json", "prompts", ".env"),
-        conversations="sessions",
-    ),
-    "gemini": _Home(
-        "GEMINI_CLI_HOME",
-        ".gemini",
-        "oauth_creds.json",
-        "settings.json",
-        ("tmp", "history", "projects.json*", "state.json", "installation_id", "*.lock"),
-        ("GEMINI.md", ".env", "policies", "trustedFolders.json"),
-        inside=".gemini",
-        secrets=(".env", "gemini-credentials.json", "mcp-oauth-tokens.json", "tmp", "history"),
-    ),
-    # Its token is never refreshed, and shares config.json with the list of trusted folders.
-    "copilot": _Home(
-        "COPILOT_HOME",
-        ".copilot",
-        "",
-        "settings.json",
-        ("session-state", "session-store*", "logs", "ide", "*history*", "*.db*", "*.lock"),
-        ("config.json", "mcp-config.json", "lsp-config.json", "copilot-instructions.md", "instructions"),
-        secrets=("config.json", "mcp-config.json", "mcp-oauth-config", "mcp-secrets", "session-state"),
-    ),
-    "cursor": _Home(
-        "CURSOR_CONFIG_DIR",
-        ".cursor",
-        "auth.json",
-        "cli-config.json",
-        ("projects", "chats", "acp-sessions", "*.lock"),
-        ("mcp.json", "hooks.json"),
-        secrets=("mcp.json", "chats", "acp-sessions"),
-    ),
-}
-
-
-def _clis(kind: BackendKind | None, agent: str) -> tuple[str, ...]:
-    """The CLIs whose folders a backend gets."""
-    if agent:
-        return (agent,)
-    # A program of the user's may start any of these, and so may an adapter for ACP.
-    if kind in (BackendKind.COMMAND, BackendKind.ACP):
-        return (*_HOMES, "opencode")
-    return (kind,) if kind else ()
-
-
-def clis_of(backend: BackendSettings) -> tuple[str, ...]:
-    return _clis(backend.kind, acp_agent_name(backend))
-
-
 def furnish(
-    confinement: Confinement, kind: BackendKind | None, folder: Path, conversations: Path | None = None
+    confinement: Confinement, job: AgentJob | None, folder: Path, conversations: Path | None = None
 ) -> None:
-    """Opens that backend's folders, and hides the others' log-ins. A gate has no `kind`.
+    """Open the folders that the job's backend needs, and hide all other log-ins. A gate has no `job`.
 
-    `conversations` is where the CLI's record of this call is to be kept.
+    The stand-ins are made in `folder`. `conversations` is where to keep the CLI's record of this call.
     """
     view, env = confinement.view, confinement.env
-    agent = env.pop(AGENT, "") if kind is BackendKind.ACP else ""
-    clis = _clis(kind, agent)
-    if kind and (read_only := env.pop(READ_ONLY, "")):
-        view.readable(Path(read_only))
-    if kind in (BackendKind.ACP, BackendKind.API):  # They start our own code, maybe from the hidden checkout.
+    kind = job.backend.kind if job else None
+    clis = clis_of(job.backend) if job else ()
+    if job and needs_read_only_workspace(job):
+        view.readable(confinement.workspace.path)
+    if kind in (BackendKind.ACP, BackendKind.API):
+        # These start crewline's own code, which may be installed in the hidden checkout.
         view.readable(Path(sys.prefix), Path(__file__).parent.parent)
-    for name, home in _HOMES.items():
-        _hide(confinement, name, home, os.environ)
-        real = home.real(env)
-        is_own = name in (kind, agent) or (name, kind) == ("gemini", BackendKind.ACP)
+    for name, layout in CLI_FOLDERS.items():
+        _hide_secrets(confinement, name, layout, os.environ)
+        real = layout.users_folder(env)
+        # The backend's own CLI gets a folder even if the user has none yet.
+        is_own = clis == (name,) or (name, kind) == ("gemini", BackendKind.ACP)
         if not (real and name in clis and (is_own or real.is_dir())):
             continue
         if name == "cursor" and (log_in := place(_CURSOR_LOG_IN, env)):
             view.writable(log_in)
-        if name == "codex" and os.access(real / home.log_in, os.F_OK):
-            # This is no address, so it can't spend a token that it might fail to save. See log_ins.py.
+        if name == "codex" and os.access(real / layout.log_in, os.F_OK):
+            # Not a URL, so codex can't spend a refresh token that it might fail to save. See renewal.py.
             env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = "renewed outside the sandbox"
         if not confinement.can_mount:
-            _open_real(confinement, name, home, real)
+            _open_real_folder(confinement, name, layout, real)
             continue
-        _stand_in(confinement, name, home, real, folder / name)
-        if is_own and conversations and home.conversations:
-            (inside := folder / name / "home" / home.conversations).mkdir(exist_ok=True)
+        _make_stand_in(confinement, name, layout, real, folder / name)
+        if is_own and conversations and layout.conversations:
+            mount_point = folder / name / "home" / layout.conversations
+            mount_point.mkdir(exist_ok=True)
             conversations.mkdir(parents=True, exist_ok=True)
-            view.replace(inside, conversations)
+            view.replace(mount_point, conversations)
     _furnish_opencode(confinement, is_open="opencode" in clis, is_own=kind is BackendKind.OPENCODE)
 
 
 def _furnish_opencode(confinement: Confinement, *, is_open: bool, is_own: bool) -> None:
-    """Its log-in lies among its state, which all calls and the user share."""
+    """OpenCode keeps its log-in among its state, so all calls and the user share its real folders."""
     state = [path for each in _OPENCODE_STATE if (path := place(each, confinement.env))]
     settings = [path for each in _OPENCODE_SETTINGS if (path := place(each, confinement.env))]
     if not is_open:
         confinement.view.hide(*state[:1], *settings[:1])
         return
-    for path in state + settings[:1] if is_own else []:
-        make_folder(path)
+    if is_own:
+        for path in state + settings[:1]:
+            make_folder(path)
     confinement.view.writable(*state)
-    for path in settings:  # it stops if it can't make this file
+    for path in settings:  # OpenCode exits if .gitignore is missing there and it can't create one
         if confinement.can_mount:
             confinement.view.pretend_exists(path / ".gitignore")
         elif is_own and os.access(path, os.W_OK) and not os.path.lexists(path / ".gitignore"):
             (path / ".gitignore").write_text("node_modules\npackage*.json\nbun.lock\n.gitignore\n")
 
 
-def _state_file(env: Mapping[str, str]) -> Path | None:
-    return place(f"${'CLAUDE_CONFIG_DIR' if env.get('CLAUDE_CONFIG_DIR') else 'HOME'}/{_CLAUDE_STATE}", env)
-
-
-def log_in_file(name: str, env: Mapping[str, str]) -> Path | None:
-    home = _HOMES[name]
-    if name == "claude" and _CLAUDE_STORE in env:  # an empty value means the usual folder
-        env = {**env, home.variable: env[_CLAUDE_STORE]}
-    folder = home.real(env)
-    return folder and folder / home.log_in
-
-
-def _hide(confinement: Confinement, name: str, home: _Home, env: Mapping[str, str]) -> None:
-    if real := home.real(env):
-        private = (home.settings, *home.secrets, *_RECORDS)
-        confinement.view.hide(*home.log_ins(real), *(real / each for each in private))
+def _hide_secrets(confinement: Confinement, name: str, layout: CliFolder, env: Mapping[str, str]) -> None:
+    if real := layout.users_folder(env):
+        private = (layout.settings, *layout.secrets, *_SESSION_RECORDS)
+        confinement.view.hide(*layout.log_ins(real), *(real / each for each in private))
     if name == "claude":
-        confinement.view.hide(*filter(None, (_state_file(env), log_in_file(name, env))))
+        confinement.view.hide(*filter(None, (claude_state_file(env), log_in_file(name, env))))
     if name == "cursor" and (log_in := place(_CURSOR_LOG_IN, env)):
         confinement.view.hide(log_in)
 
 
-def _stand_in(confinement: Confinement, name: str, home: _Home, real: Path, folder: Path) -> None:
+def _make_stand_in(confinement: Confinement, name: str, layout: CliFolder, real: Path, folder: Path) -> None:
     view, env = confinement.view, confinement.env
-    own = folder / "home" / home.inside  # one level down, since claude takes a lock beside it
-    own.mkdir(parents=True)
+    stand_in = folder / "home" / layout.subfolder  # one level down, since claude takes a lock beside it
+    stand_in.mkdir(parents=True)
     view.readable(real)
     for path in real.iterdir() if real.is_dir() else []:
-        if not home.is_state(path.name):
-            (own / path.name).symlink_to(path)
+        if not layout.is_state(path.name):
+            (stand_in / path.name).symlink_to(path)
         elif path.is_dir() and not path.name.endswith("lock"):
-            (own / path.name).mkdir()
-            view.replace(path, own / path.name)
+            (stand_in / path.name).mkdir()
+            view.replace(path, stand_in / path.name)
     if name == "claude":
-        # A copy, since it can name MCP servers.
-        if (state := _state_file(env)) and state.is_file():
-            view.replace(state, Path(shutil.copy(state, own)))
-        # It can't take its lock in that read-only folder, and so never spends the token. See log_ins.py.
+        # A copy, because this file can name MCP servers that the user's sessions would start.
+        if (state := claude_state_file(env)) and state.is_file():
+            view.replace(state, Path(shutil.copy(state, stand_in)))
+        # claude can't take its lock in a read-only folder, so it never spends the refresh token. See
+        # renewal.py.
         if log_in := log_in_file(name, env):
             view.readable(log_in)
-            env[_CLAUDE_STORE] = str(log_in.parent)
-    view.readable(real / home.settings, *(real / each for each in home.secrets if each not in home.state))
-    view.writable(folder, *home.log_ins(real))
-    env[home.variable] = str(folder / "home")
+            env[CLAUDE_LOG_IN_VARIABLE] = str(log_in.parent)
+    view.readable(
+        real / layout.settings, *(real / each for each in layout.secrets if each not in layout.state)
+    )
+    view.writable(folder, *layout.log_ins(real))
+    env[layout.variable] = str(folder / "home")
     if name == "cursor":
-        env["CURSOR_DATA_DIR"] = str(own)
+        env["CURSOR_DATA_DIR"] = str(stand_in)
 
 
-def _open_real(confinement: Confinement, name: str, home: _Home, real: Path) -> None:
-    """No variable changes: on macOS, claude would then look for another entry in the Keychain."""
+def _open_real_folder(confinement: Confinement, name: str, layout: CliFolder, real: Path) -> None:
+    """Make the real folder writable, except for its settings.
+
+    No variable is changed: on macOS, claude would then look for a different entry in the Keychain.
+    """
     view = confinement.view
     make_folder(real)
-    if sys.platform == "linux":  # A file would be put in the place of each that is missing.
+    if sys.platform == "linux":  # sandbox-runtime would put a file in place of each missing folder.
         for each in _EXTENSIONS:
             make_folder(real / each)
     view.writable(real)
     for path in real.iterdir() if real.is_dir() else []:
-        if home.is_state(path.name) or path.name == home.log_in:
-            view.mounts.pop(os.path.realpath(path), None)  # no longer hidden, and as writable as its folder
+        if layout.is_state(path.name) or path.name == layout.log_in:
+            view.mounts.pop(os.path.realpath(path), None)  # unhide it; it is then as writable as its folder
         else:
             view.readable(path)
-    for each in (home.settings, *home.obeyed, *_EXTENSIONS):  # `readable` passes over those that are missing
+    # Not through `readable`, which skips missing paths.
+    for each in (layout.settings, *layout.trusted_files, *_EXTENSIONS):
         view.mounts[str(real.resolve() / each)] = Mount(Appearance.READ_ONLY)
     if name == "claude":
-        view.readable(*filter(None, [_state_file(confinement.env)]))  # it can name MCP servers
+        view.readable(*filter(None, [claude_state_file(confinement.env)]))  # it can name MCP servers
         if (log_in := log_in_file(name, confinement.env)) and log_in.parent != real:
             view.readable(log_in)
     if sys.platform == "darwin" and (keychains := place("$HOME/Library/Keychains", confinement.env)):
         if name == "claude":
-            lock = f"{real.resolve()}.lock"  # it exists only during a refresh
+            lock = f"{real.resolve()}.lock"  # exists only during a renewal
             view.mounts[lock] = Mount(Appearance.WRITABLE, lock)
             view.writable(keychains)
         elif name in ("copilot", "cursor"):
             view.readable(keychains)
-
-
-def replaced_log_ins(env: Mapping[str, str], folder: Path) -> Iterator[tuple[Path, Path]]:
-    """Each file that a call has saved in place of our link, with the user's own."""
-    for name, home in _HOMES.items():
-        new = folder / name / "home" / home.inside / home.log_in
-        # An agent could put a link anywhere on that path.
-        is_saved = os.access(new, os.R_OK) and new.is_file()
-        if (
-            is_saved
-            and new.resolve() == folder.resolve() / new.relative_to(folder)
-            and (real := home.real(env))
-        ):
-            yield new, real / home.log_in

@@ -1,4 +1,7 @@
-"""The repository's notes for agents, which a CLI stops reading once its project settings are turned off."""
+"""Collects the repository's CLAUDE.md and AGENTS.md.
+
+crewline turns off a CLI's project settings, and the CLI then stops reading these files by itself.
+"""
 
 from pathlib import Path
 
@@ -7,7 +10,7 @@ _MAX_BYTES = 200_000
 
 
 def gather_instructions(workspace: Path, out: Path) -> Path | None:
-    """Copies them into one file in `out`, if there are any."""
+    """Join the files into one in `out`. None if there are none. `@path` in them is not expanded."""
     root = workspace.resolve()
     texts = []
     for name in _FILES:

@@ -8,8 +8,8 @@ from crewline.model.calls import Failure, FailureKind
 
 _MAX_LENGTH = 500
 
-# These patterns are compiled at first use, since that is slow and most runs meet no limit.
-# Anchored, because an agent's account of its work on rate limits is not a notice.
+# These patterns are compiled at first use, since that is slow and most runs meet no limit. A notice must
+# start the text, so that an agent's summary of work on rate limits is not mistaken for one.
 _NOTICE = r"""(?ix)\W*(?:(?:api\ )?error\W+(?:429\W+)?)?(?:
         you(?:\Wve|\ have)?\ (?:hit|reached|exceeded)\ (?:your|the)\ [\w\ '\u2019.-]{0,40}(?:limit|quota)
       | you(?:\Wre|\ are)\ out\ of\ [\w\ ]{0,20}(?:usage|credits)
@@ -36,8 +36,8 @@ _CLOCK = rf"""(?ix){_CUE}\ (?:at\ |on\ |after\ )?
 _JUST_PAST = timedelta(minutes=10)
 
 
-def after(seconds: float) -> datetime:
-    """The end of a wait that a provider asked for, which is never taken to be more than a year."""
+def from_now(seconds: float) -> datetime:
+    """The end of a wait that a provider asked for, at most a year away."""
     return datetime.now(UTC) + timedelta(seconds=min(seconds, 365 * 86400))
 
 

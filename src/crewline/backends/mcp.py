@@ -1,4 +1,4 @@
-"""A role's MCP servers, in each CLI's terms."""
+"""Translates a role's MCP servers into each CLI's configuration."""
 
 import json
 import re
@@ -11,8 +11,8 @@ from pydantic import JsonValue
 from crewline.model.settings import McpServer
 
 
-def in_tool_names(server: str) -> str:
-    """How claude and opencode spell a server's name in those of its tools."""
+def tool_prefix(server: str) -> str:
+    """A server's name as claude and opencode spell it in the names of its tools."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", server)
 
 
@@ -27,8 +27,11 @@ def for_opencode(server: McpServer) -> JsonValue:
 
 
 def codex_options(servers: Mapping[str, McpServer], env: Mapping[str, str]) -> list[str]:
-    """It merges these with the user's own servers, so those are turned off by name."""
-    table: dict[str, JsonValue] = {name: {"enabled": False} for name in _codex_own(env)}
+    """The options that give codex these servers, and turn off the user's own, which it would merge in.
+
+    A server's `env` ends up on the command line, where other users of the machine can see it.
+    """
+    table: dict[str, JsonValue] = {name: {"enabled": False} for name in _users_codex_servers(env)}
     for name, server in servers.items():
         where: dict[str, JsonValue] = _program(server) if server.run else {"url": server.url}
         table[name] = where | {"enabled": True, "required": True, "default_tools_approval_mode": "approve"}
@@ -40,7 +43,7 @@ def _program(server: McpServer) -> dict[str, JsonValue]:
     return {"command": command, "args": [*args], "env": {**server.env}}
 
 
-def _codex_own(env: Mapping[str, str]) -> list[str]:
+def _users_codex_servers(env: Mapping[str, str]) -> list[str]:
     home = env.get("HOME") or env.get("USERPROFILE")
     if not (folder := env.get("CODEX_HOME") or (home and Path(home, ".codex"))):
         return []

@@ -6,6 +6,9 @@ from crewline.model.settings import BackendSettings
 
 
 def model_for(role: Role, backend: BackendSettings, tier_model: str | None) -> str | None:
-    """A role's own model may be meant for another tool, so it counts only where the backend knows it."""
+    """The role's model if this backend knows it, then the tier's, then the backend's.
+
+    A role's `model` may have been written for another tool.
+    """
     own = role.model if role.model and BACKENDS[backend.kind].knows(role.model) else None
     return own or tier_model or backend.model

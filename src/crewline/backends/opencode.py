@@ -1,4 +1,4 @@
-"""OpenCode."""
+"""The backend for OpenCode."""
 
 import json
 import re
@@ -10,12 +10,13 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from crewline.backends.events import EventStream, LooseJson, shown, shown_call
+from crewline.backends.events import EventStream, display_lines, display_tool_call
 from crewline.backends.failures import lasting_refusal, misconfigured, provider_failure
 from crewline.backends.grants import READING, WEB, Grant, grant
 from crewline.backends.instructions import gather_instructions
-from crewline.backends.limits import after
-from crewline.backends.mcp import for_opencode, in_tool_names
+from crewline.backends.limits import from_now
+from crewline.backends.loose_json import LooseJson
+from crewline.backends.mcp import for_opencode, tool_prefix
 from crewline.backends.programs import locate, prompt_argument, require
 from crewline.backends.protocol import Launch, Reply
 from crewline.backends.results import amount
@@ -54,21 +55,23 @@ class OpencodeBackend:
         self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
     ) -> Launch:
         granted = grant(job)
-        # It imports a repository's plug-ins whatever it is told, even with --pure. Being litter,
-        # what is removed here is no part of the change.
+        # OpenCode imports a repository's plug-ins whatever its flags say, even with --pure. These paths are
+        # in `litter`, so removing them is not part of the agent's change.
         for name in _PROJECT_CONFIG:
             if _has_plugins(workspace / name):
                 remove(workspace / name)
         config = _users_config(env)
         agents = config.get("agent")
-        # An agent's own rules come last, and the last rule that matches wins.
-        theirs = {f"{in_tool_names(name)}_*": "allow" for name in job.mcp_servers}
-        agent: JsonValue = {"mode": "primary", "permission": {**_permissions(granted), **theirs}}
+
+        mcp_rules = {f"{tool_prefix(name)}_*": "allow" for name in job.mcp_servers}
+        # OpenCode applies an agent's rules after the user's, and the last rule that matches wins.
+        agent: JsonValue = {"mode": "primary", "permission": {**_permissions(granted), **mcp_rules}}
         servers: dict[str, JsonValue] = {name: {"enabled": False} for name in _users_servers(env)}
-        if servers := servers | {name: for_opencode(server) for name, server in job.mcp_servers.items()}:
+        servers |= {name: for_opencode(server) for name, server in job.mcp_servers.items()}
+        if servers:
             config["mcp"] = servers
         config["agent"] = {**(agents if isinstance(agents, dict) else {}), _AGENT: agent}
-        config["snapshot"] = False  # We take our own.
+        config["snapshot"] = False  # crewline takes its own snapshots.
         if instructions := gather_instructions(workspace, out):
             listed = [item.value for item in LooseJson(config)["instructions"].items]
             config["instructions"] = [*listed, str(instructions)]
@@ -79,7 +82,7 @@ class OpencodeBackend:
             command += [
                 *("run", "--format", "json", "--agent", _AGENT, "--dir", "."),
                 *("--print-logs", "--log-level", "ERROR"),
-                *("--title", _AGENT),  # Or it pays for a call to invent one.
+                *("--title", _AGENT),  # Otherwise it pays for a model call to invent a title.
                 *(["--session", job.conversation.id] if job.conversation else []),
                 *(["--variant", job.effort] if job.effort else []),
             ]
@@ -94,8 +97,9 @@ class OpencodeBackend:
         }
         forced = {
             _CONFIG: json.dumps(config),
-            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",  # It can widen permissions and start MCP servers.
-            "PWD": str(workspace),  # It works there, whatever its real working directory is.
+            # A project's config can widen permissions and start MCP servers.
+            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+            "PWD": str(workspace),  # OpenCode works in $PWD, not in its real working directory.
         }
         return Launch(command, {**defaults, **env, **forced}, prompt)
 
@@ -119,25 +123,25 @@ def _users_servers(env: Mapping[str, str]) -> list[str]:
     files = [folder / name for name in ("config.json", *_SETTINGS_FILES)]
     configs = [_users_config(env)]
     for file in filter(None, (*files, env.get("OPENCODE_CONFIG"))):
-        with suppress(OSError, ValueError, BadInput):  # It reports a bad file itself.
-            configs.append(_parsed(Path(file).read_text(encoding="utf-8")))
+        with suppress(OSError, ValueError, BadInput):  # OpenCode reports a bad file itself.
+            configs.append(_parse_jsonc(Path(file).read_text(encoding="utf-8")))
     return [name for config in configs if isinstance(named := config.get("mcp"), dict) for name in named]
 
 
 def _users_config(env: Mapping[str, str]) -> dict[str, JsonValue]:
-    return _parsed(env.get(_CONFIG, ""))
+    return _parse_jsonc(env.get(_CONFIG, ""))
 
 
-def _parsed(text: str) -> dict[str, JsonValue]:
-    # It may have comments and trailing commas.
+def _parse_jsonc(text: str) -> dict[str, JsonValue]:
+    # Drop comments, then trailing commas.
     text = re.sub(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?\*/", r"\1", text)
     text = re.sub(rf"{_STRING}|,(?=\s*[}}\]])", r"\1", text)
     try:
         config = json.loads(text.strip() or "{}")
     except ValueError as error:
-        raise BadInput(f"{_CONFIG} is not valid JSON ({error}). Mend or unset it.") from None
+        raise BadInput(f"{_CONFIG} is not valid JSON ({error}). Fix or unset that variable.") from None
     if not isinstance(config, dict):
-        raise BadInput(f"{_CONFIG} is not a JSON object. Mend or unset it.")
+        raise BadInput(f"{_CONFIG} is not a JSON object. Fix or unset that variable.")
     return config
 
 
@@ -156,7 +160,7 @@ def _permissions(granted: Grant) -> dict[str, JsonValue]:
 
 class OpencodeStream(EventStream):
     name = "opencode"
-    log_in = "Log in with `opencode auth login`, or set a valid key for its provider."
+    log_in_advice = "Log in with `opencode auth login`, or set a valid key for its provider."
     tool_open = None  # It shows a tool call only once that has finished.
 
     def __init__(self) -> None:
@@ -171,42 +175,44 @@ class OpencodeStream(EventStream):
                 self.complete, self.text = False, ""
             case "text":
                 self.text = f"{self.text[-1_000_000:]}\n{part['text'].text}".lstrip()
-                return shown(part["text"].text)
+                return display_lines(part["text"].text)
             case "tool_use":
-                return shown_call(part["tool"].text, part["state"]["input"])
+                return display_tool_call(part["tool"].text, part["state"]["input"])
             case "step_finish":
-                self._step(part)
+                self._read_step(part)
             case "error":
                 self.complete, self.error = False, self._failure(event["error"])
-                return shown(self.error.message)
+                return display_lines(self.error.message)
         return []
 
     def read_log(self, end: str) -> None:
-        """It logs a spent quota, and then waits for the reset in silence."""
+        """OpenCode reports a spent quota only in its log, and then waits silently for the reset."""
         for quoted in re.findall(_LOGGED_ERROR, end):
             message = re.sub(r"^AI_\w+: |\\n", " ", quoted[1:-1]).replace('\\"', '"')
-            self.fatal = self.fatal or lasting_refusal(message, self.log_in)
+            self.fatal = self.fatal or lasting_refusal(message, self.log_in_advice)
 
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
         if not self.error:
             self.read_log(stderr)
         # The event for this says only "unexpected server error".
         if self.error and not self.usage.input_tokens and "ModelNotFoundError" in stderr:
-            self.error = misconfigured("opencode does not know the model", "See `opencode models`.")
+            self.error = misconfigured(
+                "opencode does not know this model", "Pick one that `opencode models` lists."
+            )
         return super().reply(exit_code, stderr)
 
-    def _step(self, part: LooseJson) -> None:
+    def _read_step(self, part: LooseJson) -> None:
         tokens, reason = part["tokens"], part["reason"].text
         self.spend(
             tokens["input"].count + tokens["cache"]["read"].count + tokens["cache"]["write"].count,
             tokens["output"].count + tokens["reasoning"].count,
-            # Zero means that it has no price for the model.
+            # Zero means that OpenCode has no price for the model.
             amount(part["cost"].value) or None,
         )
-        # It has no closing event.
+        # There is no closing event, so the last step's reason decides.
         self.complete = reason in ("stop", "length")
         self._broken_steps = 0 if self.complete or reason == "tool-calls" else self._broken_steps + 1
-        if self._broken_steps >= _MAX_BROKEN_STEPS:  # It would go on for ever, with no pause.
+        if self._broken_steps >= _MAX_BROKEN_STEPS:  # OpenCode would retry forever, with no pause.
             self.fatal = Failure(kind=FailureKind.TRANSIENT, message="The model's replies keep breaking off.")
 
     def _failure(self, error: LooseJson) -> Failure:
@@ -215,13 +221,13 @@ class OpencodeStream(EventStream):
         if name == "ContextOverflowError":
             return Failure(kind=FailureKind.CONTEXT_OVERFLOW, message=message)
         if name == "ProviderAuthError":
-            return misconfigured(message, self.log_in)
+            return misconfigured(message, self.log_in_advice)
         retry_at = _retry_after(data["responseHeaders"]["retry-after"].text)
-        return provider_failure(message, self.log_in, data["statusCode"].count or None, retry_at)
+        return provider_failure(message, self.log_in_advice, data["statusCode"].count or None, retry_at)
 
 
 def _retry_after(header: str) -> datetime | None:
     try:
-        return after(int(header)) if header.isdigit() else parsedate_to_datetime(header).astimezone(UTC)
+        return from_now(int(header)) if header.isdigit() else parsedate_to_datetime(header).astimezone(UTC)
     except (ValueError, OverflowError):
         return None

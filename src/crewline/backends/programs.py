@@ -1,4 +1,4 @@
-"""Finds the program that a backend starts, and words its arguments."""
+"""Finds the program that a backend starts, and builds its arguments."""
 
 import os
 import shlex
@@ -21,6 +21,7 @@ def locate(run: Command, env: Mapping[str, str]) -> list[str]:
 
 
 def require(run: Command, env: Mapping[str, str], remedy: str) -> None:
+    """Raise `BadInput`, ending in `remedy`, if the command's program is not installed."""
     program, *_ = _words(run, env) or [""]
     # A relative path is looked up in the workspace, which does not exist yet.
     in_workspace = Path(program).name != program and not Path(program).is_absolute()
@@ -29,13 +30,14 @@ def require(run: Command, env: Mapping[str, str], remedy: str) -> None:
 
 
 def own_program(module: str) -> list[str]:
-    # Nothing may be imported from the workspace. -I would also lose a `pip install --user`.
+    """The command that runs one of this package's modules."""
+    # Nothing may be imported from the workspace. -I ensures that, but also hides a `pip install --user`.
     isolated = "-EP" if site.getusersitepackages() in sys.path else "-I"
     return [sys.executable, isolated, "-m", f"crewline.backends.{module}"]
 
 
 def path_argument(file: Path, workspace: Path) -> str:
-    """Relative, to leave out a home folder with a space: cmd.exe misreads a second quoted word."""
+    """The path relative to the workspace. A home folder may contain a space, which cmd.exe would misread."""
     try:
         return os.path.relpath(file.resolve(), workspace.resolve())
     except ValueError:  # On another drive.
@@ -43,15 +45,15 @@ def path_argument(file: Path, workspace: Path) -> str:
 
 
 def prompt_file(prompt: str, out: Path) -> Path:
-    (file := out / "prompt.md").write_bytes(prompt.encode(errors="replace"))
+    file = out / "prompt.md"
+    file.write_bytes(prompt.encode(errors="replace"))
     return file
 
 
 def prompt_argument(prompt: str, out: Path) -> str:
-    """For an interactive screen, whose stdin is the terminal. A long one is named by its file."""
-    return (
-        prompt if len(prompt.encode(errors="replace")) < _LONGEST_ARGUMENT else str(prompt_file(prompt, out))
-    )
+    """The prompt as an argument, for a watched call whose stdin is the terminal. If too long, its file."""
+    fits = len(prompt.encode(errors="replace")) < _LONGEST_ARGUMENT
+    return prompt if fits else str(prompt_file(prompt, out))
 
 
 def _words(run: Command, env: Mapping[str, str]) -> list[str]:

@@ -22,7 +22,7 @@ class Launch:
     """The whole environment."""
     stdin: str
     removed: tuple[str, ...] = ()
-    """Paths taken out of the workspace for this call, which are no part of a change."""
+    """Paths removed from the workspace for this call. Their removal is not part of the agent's change."""
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class Reply:
     text: str = ""
     failure: Failure | None = None
     usage: Usage = field(default_factory=Usage)
-    """Of this call alone."""
+    """The usage of this call alone."""
     conversation: str = ""
-    """The id by which the CLI can continue it."""
+    """The id by which the CLI can continue the conversation."""
     totals: Usage | None = None
-    """What the CLI reported for that whole conversation."""
+    """The usage that the CLI reported for the whole conversation."""
 
 
 class Stream(Protocol):
@@ -49,37 +49,37 @@ class Stream(Protocol):
 
     @property
     def fatal(self) -> Failure | None:
-        """A failure that the CLI would go on retrying in vain. The caller ends the process."""
+        """A failure that the CLI would keep retrying in vain. The caller ends the process."""
 
     @property
     def complete(self) -> bool:
         """Whether the stream itself shows that the call ran to a successful end."""
 
     def feed(self, text: str) -> list[str]:
-        """Take one or more whole lines, and give what a person would want to read of them."""
+        """Process one or more whole lines. Returns the lines to show in the transcript."""
 
     def reply(self, exit_code: int | None, stderr: str) -> Reply:
-        """`exit_code` is None if we ended the process. `stderr` is only its end."""
+        """How the call ended. `exit_code` is None if crewline stopped it. `stderr` is only the tail."""
 
 
 @runtime_checkable
 class LogReader(Protocol):
-    """A stream whose CLI tells of some failures only on standard error."""
+    """A stream whose CLI reports some failures only on standard error."""
 
     def read_log(self, end: str) -> None:
-        """Take the end of standard error as it now is. This may make the stream `fatal`."""
+        """Process the current tail of standard error. This may make the stream `fatal`."""
 
 
 class Backend(Protocol):
     @property
     def litter(self) -> tuple[str, ...]:
-        """Paths that the CLI writes by itself, which are no part of a change."""
+        """Paths that the CLI or the backend changes by itself. They are never part of the agent's change."""
 
     @property
     def reports_cost(self) -> bool: ...
 
     def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
-        """Raise `BadInput` if it can't start. Return what to tell the user before the first call."""
+        """Raise `BadInput` if the agent can't start. Returns warnings to show before the first call."""
 
     def knows(self, model: str) -> bool:
         """Whether a role's `model`, which may be meant for another tool, makes sense here."""
@@ -87,6 +87,10 @@ class Backend(Protocol):
     def launch(
         self, job: AgentJob, prompt: str, workspace: Path, out: Path, env: Mapping[str, str]
     ) -> Launch:
-        """`out` is a folder outside the work tree that the agent may write. `env` has the backend's own."""
+        """Prepare the call's process. This may block, since codex tries its sandbox first.
+
+        `out` is a folder outside the workspace that the agent may write. `env` already includes the backend's
+        `env`.
+        """
 
     def stream(self, job: AgentJob, out: Path) -> Stream: ...

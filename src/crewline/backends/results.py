@@ -31,7 +31,7 @@ def last_object(text: str) -> dict[str, JsonValue] | None:
             failed += 1
             if failed > _MAX_ATTEMPTS:
                 return None
-            # What lies inside a broken object is not a result, and neither is an earlier draft.
+            # An object nested in a broken one is not a result, and neither is an earlier draft.
             found, position = None, max(error.pos, opening.end())
         except (RecursionError, ValueError):
             return None
@@ -42,13 +42,13 @@ def final_reply(text: str, usage: Usage) -> Reply:
     """The reply of a CLI that ran to its end with this final message."""
     if (result := last_object(text)) is not None:
         return Reply(result, text, usage=usage)
-    problem = "The final message holds no valid JSON object." if text.strip() else "The reply was empty."
+    problem = "The final message contains no valid JSON object." if text.strip() else "The reply was empty."
     failure = limit_notice(text) or Failure(kind=FailureKind.INVALID_RESULT, message=problem)
     return Reply(text=text, failure=failure, usage=usage)
 
 
 def amount(value: object) -> float | None:
-    """A cost or a count. Anything that would corrupt a sum is None."""
+    """A cost or a count. None for anything that would corrupt a sum."""
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return float(value) if 0 <= value < 2**63 and math.isfinite(value) else None
