@@ -14,7 +14,7 @@ import pytest
 from clis import bin_folder, search_path
 from harness import need, until
 
-from crewline.sandbox import launcher, places, remedies, runtime, table
+from crewline.sandbox import credentials, launcher, remedies, runtime, table
 from crewline.testing import Finish, ScriptedModel, Shell
 
 pytestmark = pytest.mark.slow
@@ -42,10 +42,7 @@ def plant(folder, *names):
     return [folder / name for name in names]
 
 
-def probe(
-    shop,
-    paths,
-):
+def probe(shop, paths):
     """A command that prints the paths that it can read, and those that it can write."""
     script = shop.stage / "probe.sh"
     script.write_text(
@@ -399,7 +396,7 @@ def test_cloud_credentials_reach_only_a_backend_that_uses_them_and_a_gate_outsid
 
 
 def test_the_way_from_wsl_to_windows_is_among_what_is_hidden():
-    assert Path("/run/WSL") in places.credentials({})
+    assert Path("/run/WSL") in credentials.paths_to_hide({})
 
 
 @pytest.mark.parametrize(
@@ -423,7 +420,7 @@ def test_a_mac_with_no_sandbox_runtime_is_told_what_to_install(shop, monkeypatch
     said = table.obstacle()
     monkeypatch.undo()
     launcher.library.cache_clear()
-    runtime._try_once.cache_clear()
+    runtime._probe_once.cache_clear()
     assert "brew install node ripgrep" in said and "npm install -g @anthropic-ai/sandbox-runtime" in said
 
 

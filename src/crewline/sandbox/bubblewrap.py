@@ -1,4 +1,4 @@
-"""The sandbox on Linux."""
+"""The sandbox on Linux. A command that is stopped is killed at once, with no time to clean up."""
 
 import os
 import shutil
@@ -6,11 +6,21 @@ from functools import cache
 from pathlib import Path
 
 from crewline.sandbox import probe, remedies
-from crewline.sandbox.protocol import Request, own_error
+from crewline.sandbox.protocol import SandboxedCommand, own_error
 from crewline.sandbox.view import Appearance, Mount
 
-# Root keeps what installers need, and nothing with which to mount, or to open a file by its handle.
-_ROOTS_RIGHTS = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETFCAP", "SETGID", "SETUID", "NET_BIND_SERVICE")
+# Root keeps what installers need. It can't mount or open a file by handle, but it can read any file that is
+# not hidden.
+_ROOT_CAPABILITIES = (
+    "CHOWN",
+    "DAC_OVERRIDE",
+    "FOWNER",
+    "KILL",
+    "SETFCAP",
+    "SETGID",
+    "SETUID",
+    "NET_BIND_SERVICE",
+)
 
 
 class Bubblewrap:
@@ -21,9 +31,9 @@ class Bubblewrap:
         self._options = options
 
     def obstacle(self) -> str | None:
-        return _try_once()
+        return _probe_once()
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: SandboxedCommand) -> list[str]:
         view, empty_file = request.view, request.scratch / "empty"
         view.shield_hidden_files()
         if any(mount.appearance is Appearance.EMPTY_FILE for mount in view.mounts.values()):
@@ -61,14 +71,14 @@ def _isolation() -> list[str]:
     words = [shutil.which("bwrap") or "bwrap", "--unshare-pid", "--unshare-ipc", "--die-with-parent"]
     if os.getuid() == 0:
         words += ["--cap-drop", "ALL"]
-        for right in _ROOTS_RIGHTS:
-            words += ["--cap-add", f"CAP_{right}"]
+        for capability in _ROOT_CAPABILITIES:
+            words += ["--cap-add", f"CAP_{capability}"]
     return [*words, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
 
 
 @cache
-def _try_once() -> str | None:
+def _probe_once() -> str | None:
     if not (program := shutil.which("bwrap")):
-        return "bwrap is not on PATH; install the package bubblewrap"
+        return "bwrap is not on PATH. Install your system's bubblewrap package"
     cause = probe.failure(Bubblewrap())
-    return cause and f"bubblewrap can't run a job: {cause}. {remedies.for_bubblewrap(program)}"
+    return cause and f"bubblewrap is installed but does not work: {cause}. {remedies.for_bubblewrap(program)}"

@@ -1,4 +1,4 @@
-"""Each cloud's credentials, and the backends that need them."""
+"""Each cloud's credentials, and which backends need them. All other jobs have them hidden."""
 
 import contextlib
 import re
@@ -13,14 +13,14 @@ from crewline.sandbox.places import place
 @dataclass(frozen=True)
 class Cloud:
     prefix: str
-    """A pattern. A backend whose `env` sets a variable that starts so uses this cloud."""
+    """A regex. A backend uses this cloud if its `env` sets a variable whose name starts with a match."""
     variables: str
-    """A pattern of those that hold a credential or lead to one."""
+    """A regex for the variables that contain a credential or point to one."""
     files: tuple[str, ...]
     switches: tuple[str, ...] = ()
     """Variables that send an agent CLI to this cloud."""
     provider: str = ""
-    """A pattern of its name, in a model's name or a CLI's settings."""
+    """A regex for the cloud's name, as it appears in a model's name or in a CLI's settings."""
 
 
 CLOUDS = (
@@ -87,7 +87,7 @@ _SWITCH = r'"(\w+_USE_\w+)"\s*:\s*"?(\w+)'
 
 
 def unused(backend: BackendSettings, model: str | None, env: Mapping[str, str]) -> list[Cloud]:
-    """The clouds that a backend with the variables `env` has no need of."""
+    """The clouds that a backend does not use, judging by its `env`, its model and its CLI's settings."""
     settings = "\n".join(
         [*_read(_SETTINGS.get(backend.kind, ()), env), env.get("OPENCODE_CONFIG_CONTENT", "")]
     )
@@ -108,16 +108,19 @@ def unused(backend: BackendSettings, model: str | None, env: Mapping[str, str]) 
 
 
 def without(clouds: Iterable[Cloud], env: Mapping[str, str], kept: Iterable[str] = ()) -> dict[str, str]:
-    """`env`, less these clouds' credentials, but for the variables named in `kept`."""
+    """`env` without these clouds' credentials, except for the variables named in `kept`."""
     pattern, kept = re.compile("|".join(cloud.variables for cloud in clouds)), set(kept)
     return {name: value for name, value in env.items() if name in kept or not pattern.fullmatch(name)}
 
 
 def files(clouds: Iterable[Cloud], env: Mapping[str, str]) -> Iterator[Path]:
+    """The paths of these clouds' credential files."""
     for path in (path for cloud in clouds for path in cloud.files):
         if path == "$KUBECONFIG":  # a list
             yield from (Path(each) for each in env.get("KUBECONFIG", "").split(":") if each.startswith("/"))
-        elif found := place(path, env) if path.startswith("$") else Path(path):
+        elif not path.startswith("$"):
+            yield Path(path)
+        elif found := place(path, env):
             yield found
 
 

@@ -5,11 +5,11 @@ import { rmSync, writeSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { pathToFileURL } from "node:url";
 
-const order = JSON.parse(process.argv[2]);
+const options = JSON.parse(process.argv[2]);
 let argv = process.argv.slice(3);
 
 function leave(code) {
-  for (const folder of order.spent) {
+  for (const folder of options.remove) {
     try {
       rmSync(folder, { recursive: true, force: true });
     } catch {
@@ -29,16 +29,16 @@ try {
   const cwd = process.cwd();
   process.chdir(tmpdir());
 
-  const { SandboxManager: manager } = await import(pathToFileURL(order.library));
+  const { SandboxManager: manager } = await import(pathToFileURL(options.library));
   const env = { ...process.env };
-  if (order.settings.network.allowedDomains) {
-    await manager.initialize(order.settings);
+  if (options.settings.network.allowedDomains) {
+    await manager.initialize(options.settings);
     env.CREWLINE_PROXY_LOG_IN = `srt:${manager.getProxyAuthToken()}`;
     env.CREWLINE_PROXY_SOCKET = manager.getLinuxHttpSocketPath() ?? "";
   } else {
-    manager.updateConfig(order.settings);
+    manager.updateConfig(options.settings);
   }
-  if (order.wraps) {
+  if (options.wraps) {
     const quoted = argv.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
     argv = ["/bin/sh", "-c", await manager.wrapWithSandbox(`exec ${quoted.join(" ")}`)];
   }

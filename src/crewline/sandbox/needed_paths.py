@@ -24,11 +24,9 @@ def needed_paths(root: Path, commands: Iterable[Command], env: Mapping[str, str]
     root = root.resolve()
     words = [word for command in commands for word in _words(command)]
     programs = [found for word in words if re.fullmatch(r"[\w.+-]+", word) and (found := shutil.which(word))]
-    named = {_with_surroundings(root, path) for word in words + programs for path in _inside(root, word)}
+    named = {_with_context(root, path) for word in words + programs for path in _inside(root, word)}
     values = (value for name, value in env.items() if _TOOL_VARIABLE.search(name))
-    implied = {
-        _with_surroundings(root, path) for value in values for path in _inside(root, value) if path.parts
-    }
+    implied = {_with_context(root, path) for value in values for path in _inside(root, value) if path.parts}
     return sorted(path.as_posix() for path in named | implied if path.parts[:1] != (".git",))
 
 
@@ -46,7 +44,7 @@ def _words(command: Command) -> list[str]:
 def _inside(root: Path, word: str) -> Iterator[PurePosixPath]:
     """The paths under `root` that a word names. For a link, both the link and its target."""
     for part in re.split(r"[=:]", word):
-        if re.search(r"\$\{?(OLD)?PWD\b", part):  # in a job that is the workspace, wherever we were started
+        if re.search(r"\$\{?(OLD)?PWD\b", part):  # in a job, $PWD is the workspace
             continue
         path = Path(os.path.expandvars(re.sub(r"^~(?=/)", "$HOME", part)).replace("\0", ""))
         if path.is_absolute() and os.access(path, os.F_OK):
@@ -55,7 +53,7 @@ def _inside(root: Path, word: str) -> Iterator[PurePosixPath]:
                     yield PurePosixPath(real.relative_to(root))
 
 
-def _with_surroundings(root: Path, path: PurePosixPath) -> PurePosixPath:
+def _with_context(root: Path, path: PurePosixPath) -> PurePosixPath:
     """What must be visible for `path` to work: a program's whole environment, or a script's folder."""
     for folder in [*path.parents][-2::-1]:
         if is_tool_folder(root, folder) or (root / folder / "conda-meta").is_dir():

@@ -1,4 +1,7 @@
-"""Leads a command to sandbox-runtime's proxy, which lets through only the hosts in `network`."""
+"""Connects a command to sandbox-runtime's proxy, which lets through only the hosts in `network`.
+
+The proxy is the only way out. A program that ignores HTTPS_PROXY and the like reaches nothing.
+"""
 
 import shlex
 import shutil
@@ -7,11 +10,11 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-_PROXY_PORT = 3128  # where the library has it, in a command's own network on Linux
+_PROXY_PORT = 3128  # the library's port for its proxy, inside a command's own network on Linux
 _LOOPBACK = ("localhost", "127.0.0.1")
 _PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")
 # A listening socket is in state 0A.
-_AWAIT = """
+_WAIT_FOR_PORT = """
 listening() {{
   tries=0
   until {grep} -qs ":$(printf %04X "$1") 0*:0000 0A" /proc/net/tcp /proc/net/tcp6; do
@@ -36,17 +39,20 @@ def rules(hosts: Sequence[str] | None, socket_folders: Sequence[str]) -> JsonVal
 
 
 def connected(argv: list[str], hosts: Sequence[str], *, needs_bridge: bool = False) -> list[str]:
-    """`argv`, after what must happen inside the sandbox first. With `needs_bridge`, the library did none."""
+    """Wrap `argv` in a script that first sets up the proxy inside the sandbox.
+
+    `needs_bridge` is true if crewline made the sandbox itself, so the library has not connected the proxy.
+    """
     on_linux = sys.platform == "linux"
     direct = "localhost,127.0.0.1,::1" if on_linux or _opens_loopback(hosts) else ""
     lines = [f"export NO_PROXY={direct} no_proxy={direct} NODE_USE_ENV_PROXY=1"]
     if on_linux:
-        lines.append(_AWAIT.format(grep=_program("grep"), sleep=_program("sleep")))
+        lines.append(_WAIT_FOR_PORT.format(grep=_program("grep"), sleep=_program("sleep")))
         if needs_bridge:
             address = f'"http://$CREWLINE_PROXY_LOG_IN@127.0.0.1:{_PROXY_PORT}"'
             lines += [f"export {name}={address}" for name in _PROXY_VARIABLES]
             lines.append(_relay(_PROXY_PORT, "UNIX-CONNECT:$CREWLINE_PROXY_SOCKET"))
-        # The command's loopback is its own, so each listed port of the machine's is brought there.
+        # The command has its own loopback, so relay each listed port of the machine's loopback into it.
         local = _local_ports(hosts)
         through = f"proxyport={_PROXY_PORT},proxyauth=$CREWLINE_PROXY_LOG_IN"
         lines += [_relay(port, f"PROXY:127.0.0.1:{host}:{port},{through}") for port, host in local.items()]
@@ -66,7 +72,7 @@ def _local_ports(hosts: Sequence[str]) -> dict[int, str]:
 
 
 def _relay(port: int, to: str) -> str:
-    """From a subshell, so that a command that waits for its children does not wait for this."""
+    """A line that starts socat in a subshell, so that a command that waits for its children ignores it."""
     listen = f"TCP4-LISTEN:{port},bind=127.0.0.1,fork,reuseaddr,backlog=128"
     return f'({_program("socat")} {listen} "{to}" </dev/null >/dev/null 2>&1 &)'
 

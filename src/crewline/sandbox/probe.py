@@ -1,4 +1,4 @@
-"""Tries a sandbox with a small job that asks of it all that a real job does."""
+"""Tests a sandbox with a small job that uses every feature that a real job needs."""
 
 import contextlib
 import os
@@ -9,12 +9,12 @@ from pathlib import Path
 
 from crewline.model.errors import Fault
 from crewline.model.text import headline
-from crewline.sandbox.protocol import Request, Sandbox
+from crewline.sandbox.protocol import Sandbox, SandboxedCommand
 from crewline.sandbox.view import View
 
 _JOB = """
 : > made
-if [ -n "$(cat ../hidden/secret ../secret 2>/dev/null)" ]; then echo 'it hides nothing' >&2; exit 1; fi
+if [ -n "$(cat ../hidden/secret ../secret 2>/dev/null)" ]; then echo 'a hidden file leaks' >&2; exit 1; fi
 """
 
 
@@ -27,21 +27,24 @@ def failure(sandbox: Sandbox) -> str | None:
             command = sandbox.command(request)
         except OSError as error:
             # A full disk says nothing about the sandbox, and must not turn it off.
-            raise Fault(f"the sandbox could not be tried: {error}. Check $TMPDIR and /tmp.") from None
+            advice = "Check that $TMPDIR and /tmp are writable and not full."
+            raise Fault(f"the sandbox could not be tested: {error}. {advice}") from None
         try:
-            tried = subprocess.run(
+            result = subprocess.run(
                 command, cwd=request.cwd, env=request.env, input=b"", capture_output=True, timeout=60
             )
         except subprocess.TimeoutExpired:
             return "it did not answer within a minute"
         except OSError as error:
             return str(error)
-    if not tried.returncode:
+    if not result.returncode:
         return None
-    return headline(tried.stderr.decode(errors="replace"), 200).rstrip(".") or f"exit code {tried.returncode}"
+    return (
+        headline(result.stderr.decode(errors="replace"), 200).rstrip(".") or f"exit code {result.returncode}"
+    )
 
 
-def _request(top: Path, can_mount: bool) -> Request:
+def _request(top: Path, can_mount: bool) -> SandboxedCommand:
     work = top / "hidden" / "work"
     work.mkdir(parents=True)
     for file in (top / "secret", top / "hidden" / "secret"):
@@ -58,4 +61,4 @@ def _request(top: Path, can_mount: bool) -> Request:
         view.hide(top / "run" / "socket")
     view.hide(top / "hidden", top / "secret")
     view.writable(work)
-    return Request(_JOB, work, {"PATH": os.environ.get("PATH", os.defpath)}, view, top)
+    return SandboxedCommand(_JOB, work, {"PATH": os.environ.get("PATH", os.defpath)}, view, top)

@@ -10,7 +10,7 @@ from crewline.sandbox.view import View
 
 
 @dataclass(frozen=True)
-class Request:
+class SandboxedCommand:
     """A command to run with only `view` of the file system. It is started in `cwd`, with `env`."""
 
     command: Command
@@ -29,15 +29,15 @@ class Request:
 
 class Sandbox(Protocol):
     name: str
-    """As people know it."""
+    """The name to show in messages."""
     can_mount: bool
     """Whether it can show one path at another. If not, it only allows and denies paths."""
 
     def obstacle(self) -> str | None:
-        """Why this sandbox can't be used on this machine, with the remedy. Asked for every command."""
+        """Why this sandbox can't be used here, with the remedy. Called for every command, so cache it."""
 
-    def command(self, request: Request) -> list[str]:
-        """The command line that carries out the request."""
+    def command(self, request: SandboxedCommand) -> list[str]:
+        """The command line that runs the request inside this sandbox."""
 
     def start_error(self, exit_code: int | None, output: Path) -> str | None:
         """The sandbox's own error in the log `output`, if the command never started."""

@@ -20,7 +20,8 @@ def for_bubblewrap(program: str, root: Path = Path("/")) -> str:
         return (
             "This is a container, which must allow namespaces. Start it with `--security-opt "
             "seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`, "
-            "and work as a user other than root. If the container is isolation enough, set `sandbox: none`"
+            "and work as a user other than root. Or, if the container itself is enough isolation, "
+            "set `sandbox: none` in .ai/crewline.yaml"
         )
     if _kernel_setting(root, "kernel/apparmor_restrict_unprivileged_userns") == "1":
         return (
@@ -31,13 +32,13 @@ def for_bubblewrap(program: str, root: Path = Path("/")) -> str:
     for name, value in (("kernel/unprivileged_userns_clone", 1), ("user/max_user_namespaces", 15000)):
         if _kernel_setting(root, name) == "0":
             return f"User namespaces are turned off. Run `sudo sysctl -w {name.replace('/', '.')}={value}`"
-    return "It needs a kernel that lets you make user namespaces. On Windows that is WSL 2, and not WSL 1"
+    return "It needs a kernel that lets you create user namespaces. On Windows, use WSL 2 and not WSL 1"
 
 
 def _version(program: str) -> tuple[int, int] | None:
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-        said = subprocess.run([program, "--version"], input=b"", capture_output=True, timeout=30).stdout
-        if found := re.search(rb"(\d+)\.(\d+)", said):
+        output = subprocess.run([program, "--version"], input=b"", capture_output=True, timeout=30).stdout
+        if found := re.search(rb"(\d+)\.(\d+)", output):
             return int(found[1]), int(found[2])
     return None
 

@@ -13,15 +13,22 @@ from pydantic import JsonValue
 from crewline.model.errors import Fault
 from crewline.sandbox import launcher, network, probe, remedies
 from crewline.sandbox.bubblewrap import Bubblewrap
-from crewline.sandbox.protocol import Request, own_error
+from crewline.sandbox.protocol import SandboxedCommand, own_error
 from crewline.sandbox.view import Appearance, View
 
 _HIDDEN = (Appearance.EMPTY_FILE, Appearance.EMPTY_FOLDER, Appearance.THROWAWAY_FOLDER)
-_ALWAYS_WRITABLE = ("/tmp/claude", "/private/tmp/claude")  # to the library, for all jobs at once
+_ALWAYS_WRITABLE = ("/tmp/claude", "/private/tmp/claude")  # the library would let all jobs write there
 
 
 class SandboxRuntime:
-    """Seatbelt on macOS, and the library's own use of bubblewrap on Linux."""
+    """Seatbelt on macOS, and the library's own use of bubblewrap on Linux.
+
+    It only allows and denies paths, so it is weaker than `Bubblewrap`. Other processes are visible. On macOS,
+    sockets such as Docker's stay usable unless `network` is set. On Linux, writes to a hidden folder are
+    accepted and thrown away, and a hidden file that is replaced during a job becomes readable.
+
+    It has been tested only on Linux, with CREWLINE_SANDBOX=sandbox-runtime.
+    """
 
     name = "sandbox-runtime"
     can_mount = False
@@ -30,9 +37,9 @@ class SandboxRuntime:
         self._hosts = hosts
 
     def obstacle(self) -> str | None:
-        return _try_once(SandboxRuntime, has_list=self._hosts is not None)
+        return _probe_once(SandboxRuntime, has_allow_list=self._hosts is not None)
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: SandboxedCommand) -> list[str]:
         hosts, view = self._hosts, request.view
         folder = launcher.own_folder(request)
         view.readable(folder)
@@ -53,7 +60,10 @@ class SandboxRuntime:
 
 
 class ProxiedBubblewrap:
-    """Bubblewrap with no network but the library's proxy. Neither is inside the other: Ubuntu forbids it."""
+    """Bubblewrap with no network except the library's proxy.
+
+    The library's own sandbox is not used, because Ubuntu forbids one sandbox inside another.
+    """
 
     name = "bubblewrap, behind sandbox-runtime's proxy"
     can_mount = True
@@ -62,9 +72,9 @@ class ProxiedBubblewrap:
         self._hosts = hosts
 
     def obstacle(self) -> str | None:
-        return Bubblewrap().obstacle() or _try_once(ProxiedBubblewrap, has_list=True)
+        return Bubblewrap().obstacle() or _probe_once(ProxiedBubblewrap, has_allow_list=True)
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: SandboxedCommand) -> list[str]:
         folder = launcher.own_folder(request)
         request.view.readable(folder)
         inside = network.connected(launcher.with_own_variables(request), self._hosts, needs_bridge=True)
@@ -80,21 +90,21 @@ class ProxiedBubblewrap:
 
 
 def _file_rules(view: View) -> JsonValue:
-    """A path that the view would fill from elsewhere is left as the folder round it is."""
+    """The library's `filesystem` settings. A path that needs a mount keeps the rule of its parent folder."""
     rules: dict[str, list[str]] = {"denyRead": [], "allowRead": [], "allowWrite": [], "denyWrite": []}
     for path, mount in view.mounts.items():
         if set(path) & set("*?[]"):
             raise Fault(
-                f"sandbox-runtime would read {path} as a pattern, and so could not guard it. "
-                "Rename it without * ? [ and ], or set `sandbox: none`."
+                f"sandbox-runtime would read {path} as a glob pattern, so it can't protect that path. "
+                "Remove *, ?, [ and ] from its name, or set `sandbox: none`."
             )
         if mount.appearance is Appearance.WRITABLE and mount.source == path:
             rules["allowRead"].append(path)
             rules["allowWrite"].append(path)
         elif mount.appearance is Appearance.READ_ONLY or mount.appearance in _HIDDEN:
             rules["denyRead" if mount.appearance in _HIDDEN else "allowRead"].append(path)
-            # Only there, since this rule would also overrule a writable path further down.
-            if view.around(path) is Appearance.WRITABLE:
+            # Only inside a writable folder, because this rule also overrides writable paths below it.
+            if view.parent_appearance(path) is Appearance.WRITABLE:
                 rules["denyWrite"].append(_to_deny(path))
     rules["denyWrite"] += _ALWAYS_WRITABLE
     return {name: [*paths] for name, paths in rules.items()}
@@ -107,7 +117,7 @@ def _to_deny(path: str) -> str:
 
 
 @cache
-def _try_once(kind: type[SandboxRuntime | ProxiedBubblewrap], *, has_list: bool) -> str | None:
+def _probe_once(kind: type[SandboxRuntime | ProxiedBubblewrap], *, has_allow_list: bool) -> str | None:
     on_linux = sys.platform == "linux"
     needed = {"node": "Node.js 20.11 or later"}
     if on_linux:
@@ -119,7 +129,7 @@ def _try_once(kind: type[SandboxRuntime | ProxiedBubblewrap], *, has_list: bool)
         steps.append(f"run `{launcher.INSTALL}`")
     if steps:
         return f"sandbox-runtime or a program that it needs is not on PATH; {', and '.join(steps)}"
-    cause = probe.failure(kind([]) if has_list else SandboxRuntime(None))
+    cause = probe.failure(kind([]) if has_allow_list else SandboxRuntime(None))
     if cause is None:
         return None
     if cause.startswith("bwrap: "):
@@ -129,5 +139,5 @@ def _try_once(kind: type[SandboxRuntime | ProxiedBubblewrap], *, has_list: bool)
     elif "ripgrep" in cause and not on_linux:
         remedy = "Run `brew install ripgrep`"
     else:
-        remedy = f"It needs Node.js 20.11 or later. For the release that is tested, run `{launcher.INSTALL}`"
-    return f"sandbox-runtime can't run a job: {cause}. {remedy}"
+        remedy = f"It needs Node.js 20.11 or later. To get the tested release, run `{launcher.INSTALL}`"
+    return f"sandbox-runtime is installed but does not work: {cause}. {remedy}"

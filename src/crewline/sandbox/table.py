@@ -47,7 +47,7 @@ def system_sandbox(hosts: Hosts = None) -> Sandbox:
 def obstacle(hosts: Hosts = None) -> str | None:
     """Why there is no sandbox on this machine and what to do about it, or None if there is one."""
     if sys.platform not in SANDBOXES:
-        return "it needs Linux or macOS. On Windows, use WSL 2"
+        return "the sandbox needs Linux or macOS. On Windows, use WSL 2"
     return system_sandbox(hosts).obstacle()
 
 

@@ -1,7 +1,7 @@
 """Lets a tool fetch the version of itself that a project pins.
 
-A job finds the versions that the user has, read-only. What it fetches goes to a folder of ours,
-so that no job can leave a program where the user's own tools would start it.
+A job sees the user's installed versions read-only. What it fetches goes to a folder of crewline's, so that no
+job can leave a program where the user's own tools would run it.
 """
 
 import contextlib
@@ -14,66 +14,65 @@ from crewline.sandbox.places import make_folder, place
 from crewline.sandbox.view import View
 
 _PNPM = "$HOME/Library/pnpm" if sys.platform == "darwin" else "$XDG_DATA_HOME/pnpm"
-# The variable that names a tool's folder, its default, and the entries that are lent by links.
-_LED_ELSEWHERE = (
+# For each tool: the variable that names its folder, the default, and globs of the entries to link to.
+_REDIRECTED = (
     ("PNPM_HOME", _PNPM, (".tools/*/*",)),
     ("COREPACK_HOME", "$XDG_CACHE_HOME/node/corepack", ("v1/*/*", "lastKnownGood.json")),
     ("RUSTUP_HOME", "$HOME/.rustup", ("toolchains/*", "settings.toml")),
     ("UV_PYTHON_INSTALL_DIR", "$XDG_DATA_HOME/uv/python", ()),
 )
-# These have no variable of their own, so ours is shown in their place.
+# These have no variable of their own, so crewline's folder is mounted over them.
 _WRAPPERS = ("$GRADLE_USER_HOME/wrapper", "$HOME/.m2/wrapper")
 
 
-def lead_elsewhere(own: Path, env: Mapping[str, str]) -> dict[str, str]:
-    """The variables that lead tools into the folder `own`."""
+def redirecting_variables(root: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """The variables that point tools into `root`, after linking the user's versions there."""
     variables = {}
-    for variable, default, lent in _LED_ELSEWHERE:
-        theirs, ours = place(f"${variable}", env) or place(default, env), own / variable.lower()
-        variables[variable] = str(ours)
-        if not (theirs and theirs.is_dir()):
+    for variable, default, linked in _REDIRECTED:
+        users_folder, job_folder = place(f"${variable}", env) or place(default, env), root / variable.lower()
+        variables[variable] = str(job_folder)
+        if not (users_folder and users_folder.is_dir()):
             continue
-        for entry in (each for pattern in lent for each in theirs.glob(pattern)):
-            _link(own, ours / entry.relative_to(theirs), entry)
-        if not lent:  # uv passes over links, but takes a Python from PATH
-            found = sorted(map(str, theirs.glob("*/bin")), reverse=True)
+        for entry in (each for pattern in linked for each in users_folder.glob(pattern)):
+            _link(root, job_folder / entry.relative_to(users_folder), entry)
+        if not linked:  # uv ignores links, but finds a Python on PATH
+            found = sorted(map(str, users_folder.glob("*/bin")), reverse=True)
             variables["PATH"] = os.pathsep.join(filter(None, [env.get("PATH"), *found]))
     return variables
 
 
-def cover(view: View, own: Path, caches: list[Path], env: Mapping[str, str]) -> None:
-    """Cover the toolchains that lie in writable `caches`. Only for a sandbox that can mount."""
+def mount_over_caches(view: View, root: Path, caches: list[Path], env: Mapping[str, str]) -> None:
+    """Mount folders of `root` over the toolchains in writable `caches`, if the sandbox can mount."""
     for wrapper in (place(each, env) for each in _WRAPPERS):
         if wrapper and wrapper in caches:
             ready = (mark.parent for mark in wrapper.glob("dists/*/*/*.ok"))
             installed = [*ready, *(each.parents[1] for each in wrapper.glob("dists/*/*/bin/mvn"))]
-            _cover(view, wrapper, own / wrapper.parent.name.lstrip("."), installed)
+            _mount_over(view, wrapper, root / wrapper.parent.name.lstrip("."), installed)
     modules = place("$GOMODCACHE", env)
     if modules and modules in caches:
         for name, folder in (("go", "golang.org"), ("go-zips", "cache/download/golang.org")):
             make_folder(modules / folder / "x")
-            _cover(view, modules / folder, own / name, list((modules / folder).glob("toolchain@*")))
-            view.writable(modules / folder / "x")  # plain modules
+            _mount_over(view, modules / folder, root / name, list((modules / folder).glob("toolchain@*")))
+            view.writable(modules / folder / "x")  # ordinary modules, not toolchains
 
 
-def _cover(view: View, theirs: Path, ours: Path, installed: list[Path]) -> None:
-    make_folder(ours)
-    if not theirs.is_dir():
+def _mount_over(view: View, users_folder: Path, job_folder: Path, installed: list[Path]) -> None:
+    make_folder(job_folder)
+    if not users_folder.is_dir():
         return
     # A mount leaves an empty folder, which Go would take for a toolchain once the user's is gone.
-    for stale in ours.glob("toolchain@*"):
-        if not (theirs / stale.name).exists():
+    for stale in job_folder.glob("toolchain@*"):
+        if not (users_folder / stale.name).exists():
             with contextlib.suppress(OSError):
                 stale.rmdir()
-    view.replace(theirs, ours)
+    view.replace(users_folder, job_folder)
     view.readable(*installed)
 
 
-def _link(own: Path, link: Path, target: Path) -> None:
-    """Jobs write in `own`, so no link that they left there is followed."""
+def _link(root: Path, link: Path, target: Path) -> None:
+    """Create the link, unless its path goes through another link. A job could have left one in `root`."""
     with contextlib.suppress(OSError):
-        if not os.path.lexists(link) and link.parent.resolve() == own.resolve() / link.parent.relative_to(
-            own
-        ):
+        is_direct = link.parent.resolve() == root.resolve() / link.parent.relative_to(root)
+        if is_direct and not os.path.lexists(link):
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(target)

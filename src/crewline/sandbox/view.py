@@ -1,4 +1,4 @@
-"""The file system as a sandboxed command sees it, in terms that no one sandbox owns."""
+"""The file system as a sandboxed command sees it, described independently of any one sandbox."""
 
 # Every command has hundreds of paths, and pathlib is slow.
 # ruff: noqa: PTH113, PTH114, PTH116, PTH208
@@ -35,14 +35,14 @@ class Mount:
 
 
 _READ_ONLY = Mount(Appearance.READ_ONLY)
-_MOST_SHIELDED = 500  # entries of one folder, since each is a mount
+_MAX_SHIELDED_ENTRIES = 500  # each entry costs every command a mount, so larger folders are not shielded
 
 
 @dataclass
 class View:
     """The exceptions to a file system that is otherwise visible and read-only.
 
-    A deeper path overrules the folder that holds it. For one path, the last call counts.
+    A deeper path overrides the folder that contains it. For one path, the last call counts.
     A path that does not exist is ignored.
     """
 
@@ -58,7 +58,7 @@ class View:
             self.mounts[path] = Mount(Appearance.WRITABLE, path)
 
     def replace(self, path: Path, by: Path) -> None:
-        """Show `by` at `path`, writable. `path` must exist, or lie in a throwaway folder."""
+        """Show `by` at `path`, writable. `path` must exist, or be in a throwaway folder."""
         self.mounts[os.path.realpath(path)] = Mount(Appearance.WRITABLE, str(by))
 
     def throwaway(self, folder: Path, keep: Iterable[str] = ()) -> None:
@@ -83,30 +83,30 @@ class View:
             elif not path.startswith("/dev/"):  # as with NETRC=/dev/null
                 self.mounts[path] = Mount(Appearance.EMPTY_FILE)
 
-    def around(self, path: str) -> Appearance:
-        """How the folder that holds `path` appears."""
+    def parent_appearance(self, path: str) -> Appearance:
+        """How the folder that contains `path` appears."""
         while path := path.rpartition("/")[0]:
             if path in self.mounts:
                 return self.mounts[path].appearance
         return Appearance.READ_ONLY
 
     def shield_hidden_files(self) -> None:
-        """Rebuild each folder that holds a hidden file, from its other entries. Call this last.
+        """Keep hidden files hidden if they are replaced during the job. Call this last.
 
-        A mount on a file is lost once a program outside renames another over it, as log-ins are saved.
+        A mount on a file is lost when a program outside renames another file over it, which is how log-ins
+        are saved. So each folder with a hidden file is rebuilt from its other entries.
         """
         hidden: dict[str, list[str]] = {}
         for path, mount in self.mounts.items():
-            is_hidden = mount.appearance is Appearance.EMPTY_FILE and os.path.isfile(path)
-            if is_hidden:
+            if mount.appearance is Appearance.EMPTY_FILE and os.path.isfile(path):
                 folder, _, name = path.rpartition("/")
                 hidden.setdefault(folder, []).append(name)
         for folder, names in sorted(hidden.items()):  # outer ones first, which keep the inner ones
-            if self.around(f"{folder}/{names[0]}") is not Appearance.READ_ONLY:
+            if self.parent_appearance(f"{folder}/{names[0]}") is not Appearance.READ_ONLY:
                 continue
-            if not os.access(folder, os.R_OK) or len(entries := os.listdir(folder)) > _MOST_SHIELDED:
+            if not os.access(folder, os.R_OK) or len(entries := os.listdir(folder)) > _MAX_SHIELDED_ENTRIES:
                 continue
-            copies = tuple(f"{name}." for name in names)  # drafts and backups hold the same secret
+            copies = tuple(f"{name}." for name in names)  # drafts and backups contain the same secret
             others = (name for name in entries if f"{folder}/{name}" not in self.mounts)
             self._keep(folder, [name for name in others if not name.startswith(copies)])
             self.mounts[folder] = Mount(Appearance.EMPTY_FOLDER)
