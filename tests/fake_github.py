@@ -5,14 +5,11 @@ The description says nothing of GraphQL, nor of when which refusal comes: those 
 """
 
 import contextlib
-import os
-import subprocess
-import threading
-import traceback
 from base64 import b64encode
 from collections import defaultdict
 from urllib.parse import urlencode
 
+from fake_forge import FakeForge
 from fake_github_actions import Actions
 from fake_github_tokens import BOT, Token
 from github_description import check_reply, check_request, description, example, find
@@ -60,16 +57,15 @@ def running(folder):
     assert not hub.violations, "\n".join(hub.violations)
 
 
-class FakeGitHub:
+class FakeGitHub(FakeForge):
     """The repository o/r. The token is ada's. Each operation is a method, named after its id."""
 
+    kind = "github"
+
     def __init__(self, folder, name="o/r", parent=None):
-        self.name, self.parent, self.forks = name, parent, {}
-        self.bare = folder / (f"{name.replace('/', '-')}.git" if parent else "hub.git")
-        self.url, self.storage, self.has_drafts = "", "", True
-        self.bare.mkdir()
-        self.git("init", "-q", "--bare", "-b", "trunk")
-        self.issues, self.pulls, self.labels, self.logs = {}, {}, set(), {}
+        super().__init__(folder / (f"{name.replace('/', '-')}.git" if parent else "hub.git"), Refusal)
+        self.name, self.parent, self.forks, self.has_drafts = name, parent, {}, True
+        self.issues, self.pulls, self.labels = {}, {}, set()
         self.comments, self.blocked_by = defaultdict(list), defaultdict(list)
         self.reviews, self.line_comments = [], []
         self.resolved = set()
@@ -83,17 +79,10 @@ class FakeGitHub:
         self.protection = None
         """Why merges are refused."""
         self.is_computing = False
-        self.before, self.drops = defaultdict(list), []
-        """By operation, what happens before its next calls; and the operations whose next reply is lost."""
-        self.calls, self.violations, self._lock = [], [], threading.Lock()
 
-    def connect(self, shop):
-        """Makes this the shop's origin, with what the shop has committed."""
-        self.configure(shop)
-        shop.commit()
-        shop.git("remote", "add", "origin", str(self.bare))
-        shop.git("push", "-q", "origin", "trunk")
-        shop.env["CREWLINE_FORGE_TOKEN"] = self.token.text
+    @property
+    def token_text(self):
+        return self.token.text
 
     def run_workflows(self):
         """From now on, checks come only from the workflow files that are pushed."""
@@ -107,27 +96,8 @@ class FakeGitHub:
         made.git("fetch", "-q", str(self.bare), "refs/heads/*:refs/heads/*")
         return made
 
-    def configure(self, shop, **more):
-        forge = {"kind": "github", "url": self.url, "repo": self.name, "poll_s": 0.05, "ci_start_s": 30}
-        shop.settings(forge=forge | more)
-
-    def git(self, *args, check=True):
-        who = {f"GIT_{role}_{part}": "hub" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
-        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", **who}
-        done = subprocess.run(["git", *args], cwd=self.bare, env=env, capture_output=True, text=True)
-        assert not (check and done.returncode), done.stderr
-        return None if done.returncode else done.stdout.strip()
-
     def tip(self, branch):
         return self.git("rev-parse", "-q", "--verify", f"refs/heads/{branch}", check=False)
-
-    def refuse(self, operation, *refusal):
-        """Its next call."""
-
-        def refuse():
-            raise Refusal(*refusal)
-
-        self.before[operation].append(refuse)
 
     def add_issue(self, title, body=None, labels=(), author="ada"):
         number = len(self.issues) + 1
@@ -151,20 +121,10 @@ class FakeGitHub:
         self.line_comments.append({key: value for key, value in made.items() if value is not None})
         return id_
 
-    def answer(self, request):
-        with self._lock:
-            try:
-                if request.path.endswith(".git/info/refs"):
-                    return self._start_of_push(request)
-                return self._graphql(request) if request.path == "/api/graphql" else self._rest(request)
-            except Exception:
-                self.violations.append(f"{request.method} {request.path}: {traceback.format_exc(-2)}")
-                return 400, {"message": self.violations[-1]}, {}
-
-    def stored_log(self, request):
-        if "Authorization" in request.headers:
-            self.violations.append("the token was sent to the storage of logs")
-        return 200, self.logs[int(request.path[1:])].encode(), {}
+    def _handle(self, request):
+        if request.path.endswith(".git/info/refs"):
+            return self._start_of_push(request)
+        return self._graphql(request) if request.path == "/api/graphql" else self._rest(request)
 
     def _start_of_push(self, request):
         basic = b64encode(f"x-access-token:{self.token.text}".encode()).decode()

@@ -6,14 +6,11 @@ its refusals and what it makes of text are our reading of GitLab's source and do
 
 import contextlib
 import itertools
-import os
 import re
-import subprocess
-import threading
-import traceback
 from collections import defaultdict
 from urllib.parse import unquote, urlencode
 
+from fake_forge import FakeForge
 from loopback import serving
 
 TOKEN = "dummy-0123456789-abcdefghij"
@@ -107,15 +104,15 @@ def running(folder, repo="o/r", under=""):
     assert not lab.violations, "\n".join(lab.violations)
 
 
-class FakeGitLab:
+class FakeGitLab(FakeForge):
     """One project, and after `add_fork` its fork ada/r. The token is ada's. Each route is a method."""
 
-    def __init__(self, folder, repo="o/r", under=""):
-        self.bare, self.fork, self.url, self.storage = folder / "lab.git", None, "", ""
-        self.repo, self._under = repo, under
-        self.bare.mkdir()
-        self.git("init", "-q", "--bare", "-b", "trunk")
-        self.issues, self.pulls, self.labels, self.logs = {}, {}, set(), {}
+    kind, token_text = "gitlab", TOKEN
+
+    def __init__(self, folder, name="o/r", under=""):
+        super().__init__(folder / "lab.git", Refusal)
+        self.name, self._under, self.fork = name, under, None
+        self.issues, self.pulls, self.labels = {}, {}, set()
         """Issues and merge requests are numbered apart."""
         self.comments, self.pull_comments = defaultdict(list), defaultdict(list)
         self.blocked_by, self.has_blocking_links = defaultdict(list), True
@@ -137,31 +134,8 @@ class FakeGitLab:
         self.is_computing, self.may_merge = False, True
         self.quick_actions, self.mentions = [], []
         """What text has set off."""
-        self.before, self.drops = defaultdict(list), []
-        """By route, what happens before its next calls; and the routes whose next reply is lost."""
-        self.calls, self.requests, self.violations, self._lock = [], [], [], threading.Lock()
+        self.requests = []
         self._note_ids = itertools.count(5000)
-
-    def connect(self, shop):
-        """Makes this the shop's origin, with what the shop has committed."""
-        self.configure(shop)
-        shop.commit()
-        shop.git("remote", "add", "origin", str(self.bare))
-        shop.git("push", "-q", "origin", "trunk")
-        shop.env["CREWLINE_FORGE_TOKEN"] = TOKEN
-
-    def configure(self, shop, **more):
-        forge = {"kind": "gitlab", "url": self.url, "repo": self.repo, "poll_s": 0.05, "ci_start_s": 30}
-        shop.settings(forge=forge | more)
-
-    def git(self, *args, check=True, given=""):
-        who = {f"GIT_{role}_{part}": "lab" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
-        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", **who}
-        done = subprocess.run(
-            ["git", *args], cwd=self.bare, env=env, input=given, capture_output=True, text=True
-        )
-        assert not (check and done.returncode), done.stderr
-        return None if done.returncode else done.stdout.strip()
 
     def tip(self, branch, project=PROJECT):
         if project == FORK:
@@ -179,14 +153,6 @@ class FakeGitLab:
         made = self.git("commit-tree", tree, *(["-p", parent] if parent else []), "-m", message)
         self.git("update-ref", f"refs/heads/{branch}", made)
         return made
-
-    def refuse(self, operation, *refusal):
-        """Its next call."""
-
-        def refuse():
-            raise Refusal(*refusal)
-
-        self.before[operation].append(refuse)
 
     def add_fork(self):
         """Gives the fork's bare repository."""
@@ -222,19 +188,6 @@ class FakeGitLab:
         self.line_comments.append((reply_to or made["id"], made))
         return made["id"]
 
-    def answer(self, request):
-        with self._lock:
-            try:
-                return self._rest(request)
-            except Exception:
-                self.violations.append(f"{request.method} {request.path}: {traceback.format_exc(-2)}")
-                return 400, {"message": self.violations[-1]}, {}
-
-    def stored_log(self, request):
-        if "Authorization" in request.headers:
-            self.violations.append("the token was sent to the storage of logs")
-        return 200, self.logs[int(request.path[1:])].encode(), {}
-
     def _route(self, request):
         asked = f"{request.method} {request.path}"
         for name, route in ROUTES.items():
@@ -244,7 +197,7 @@ class FakeGitLab:
                 return name, {key: int(v) if key in ("iid", "id_") else unquote(v) for key, v in given}
         raise AssertionError("no such route")
 
-    def _rest(self, request):
+    def _handle(self, request):
         name, given = self._route(request)
         given |= request.query | (request.body or {})
         self.calls.append(name)
@@ -255,7 +208,7 @@ class FakeGitLab:
             if request.method != "GET" and "api" not in self.scopes:
                 return 403, {"error": "insufficient_scope"}, {}
             if "project" in given:
-                known = {self.repo: PROJECT, str(PROJECT): PROJECT}
+                known = {self.name: PROJECT, str(PROJECT): PROJECT}
                 known |= {"ada/r": FORK, str(FORK): FORK} if self.fork else {}
                 if given["project"] not in known:
                     raise Refusal(404, "404 Project Not Found")
@@ -308,7 +261,7 @@ class FakeGitLab:
         return items[key]
 
     def _identity(self, iid, kind):
-        url = f"{self.url}/{self.repo}/-/{kind}/{iid}"
+        url = f"{self.url}/{self.name}/-/{kind}/{iid}"
         return {"id": 90_000 + iid, "iid": iid, "project_id": PROJECT, "web_url": url}
 
     def user_get(self):
@@ -322,7 +275,7 @@ class FakeGitLab:
 
     def project_get(self, project):
         role = _ROLES.get("admin" if project == FORK else self.rights["ada"])
-        made = {"id": project, "path_with_namespace": self.repo, "default_branch": "trunk", "archived": False}
+        made = {"id": project, "path_with_namespace": self.name, "default_branch": "trunk", "archived": False}
         made["permissions"] = {"project_access": None, "group_access": role and {"access_level": role}}
         if project == FORK:
             made |= {"path_with_namespace": "ada/r", "forked_from_project": self.project_get(PROJECT)}
@@ -538,7 +491,7 @@ class FakeGitLab:
 
     def _shown(self, pipeline):
         made = {key: pipeline[key] for key in ("id", "project_id", "sha", "ref", "status", "source")}
-        return made | {"web_url": f"{self.url}/{self.repo}/-/pipelines/{pipeline['id']}"}
+        return made | {"web_url": f"{self.url}/{self.name}/-/pipelines/{pipeline['id']}"}
 
     def _pipeline(self, project, id_):
         if self.pipelines.get(id_, {}).get("project_id") != project:
@@ -566,7 +519,7 @@ class FakeGitLab:
 
     def _job(self, each):
         made = {key: value for key, value in each.items() if key != "child"}
-        return made | {"web_url": f"{self.url}/{self.repo}/-/jobs/{each['id']}"}
+        return made | {"web_url": f"{self.url}/{self.name}/-/jobs/{each['id']}"}
 
     def pipelines_list_jobs(self, project, id_):
         return [self._job(each) for each in self._pipeline(project, id_)["jobs"] if not each["child"]]

@@ -12,6 +12,7 @@ import socket
 import subprocess
 import tempfile
 import threading
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness import need, until
@@ -126,23 +127,13 @@ def serving():
         yield server
 
 
-class Repository:
-    """What people do on the forge, and what they see there. None of it goes through crewline."""
+@dataclass
+class Bare:
+    """Read access to a forge's bare repository."""
 
-    def __init__(self, server, name):
-        self.server, self.name = server, name
-        self.bare = server.home / f"data/gitea-repositories/{name}.git"
-        self.call("PUT", "/collaborators/bob", permission="write")
-
-    def call(self, method, path, **more):
-        more = {"by": self.name.partition("/")[0]} | more
-        return self.server.call(method, f"/repos/{self.name}{path}", **more)
-
-    def fork(self, by="eve"):
-        return Repository(self.server, self.call("POST", "/forks", by=by)["full_name"])
+    bare: Path
 
     def git(self, *args):
-        """Only for reading."""
         command = ["git", f"--git-dir={self.bare}", *args]
         env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
         return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout.strip()
@@ -156,6 +147,22 @@ class Repository:
 
     def subjects(self, span):
         return self.git("log", "--reverse", "--format=%s", span).splitlines()
+
+
+class Repository(Bare):
+    """What people do on the forge, and what they see there. None of it goes through crewline."""
+
+    def __init__(self, server, name):
+        self.server, self.name = server, name
+        super().__init__(server.home / f"data/gitea-repositories/{name}.git")
+        self.call("PUT", "/collaborators/bob", permission="write")
+
+    def call(self, method, path, **more):
+        more = {"by": self.name.partition("/")[0]} | more
+        return self.server.call(method, f"/repos/{self.name}{path}", **more)
+
+    def fork(self, by="eve"):
+        return Repository(self.server, self.call("POST", "/forks", by=by)["full_name"])
 
     def issues(self):
         return sorted(self.call("GET", "/issues?state=all&type=issues"), key=lambda each: each["number"])

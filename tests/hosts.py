@@ -1,4 +1,4 @@
-"""Each forge behind one face: what its people and its CI do, and what they see there.
+"""One interface to each forge, for what its people and its CI do, and what they see there.
 
 None of it goes through crewline. Ada owns the repository and the token, Bob may write, and Eve may only read.
 """
@@ -6,14 +6,12 @@ None of it goes through crewline. Ada owns the repository and the token, Bob may
 import base64
 import contextlib
 import copy
-import os
-import subprocess
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import fake_github
 import fake_gitlab
+from gitea import Bare
 from harness import until
 from loopback import serving
 from relay import Relay
@@ -43,28 +41,6 @@ class Pull:
     base: str
     is_draft: bool
     comments: list[str]
-
-
-@dataclass
-class Bare:
-    """A repository's git, for reading."""
-
-    bare: Path
-
-    def git(self, *args):
-        command = ["git", f"--git-dir={self.bare}", *args]
-        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout.strip()
-
-    def branches(self):
-        lines = self.git("for-each-ref", "--format=%(refname:short) %(objectname)", "refs/heads").splitlines()
-        return dict(map(str.split, lines))
-
-    def files(self, ref):
-        return self.git("ls-tree", "-r", "--name-only", ref).splitlines()
-
-    def subjects(self, span):
-        return self.git("log", "--reverse", "--no-merges", "--format=%s", span).splitlines()
 
 
 class Host(Bare):
@@ -100,6 +76,10 @@ class Host(Bare):
         basic = base64.b64encode(f"ada:{self.token}".encode()).decode()
         shop.git("-c", f"http.extraHeader=Authorization: Basic {basic}", "push", "-q", self.address, refspec)
         self.relay.writes.pop()
+
+    def subjects(self, span):
+        """Without merge commits, which GitLab adds on top of a squash."""
+        return self.git("log", "--reverse", "--no-merges", "--format=%s", span).splitlines()
 
     def lets_git_in(self, headers):
         scheme, _, secret = headers[0].partition(" ") if len(headers) == 1 else ("", "", "")
@@ -247,7 +227,7 @@ class GitLab(Host):
     _STATES = {"opened": "open", "closed": "closed", "merged": "merged"}
 
     def __init__(self, lab):
-        super().__init__(lab.repo, lab.bare, lab.url, fake_gitlab.TOKEN)
+        super().__init__(lab.name, lab.bare, lab.url, fake_gitlab.TOKEN)
         self._lab, self._jobs, lab.ci = lab, {}, self._ci
 
     def fork(self):

@@ -1,4 +1,4 @@
-"""Stands between crewline and a forge. It notes each write, and can lose the answer to one."""
+"""A proxy between crewline and a forge. It records each write, and can drop the answer to one."""
 
 import os
 import re
@@ -69,7 +69,7 @@ class Relay:
         return status, body, {name: value for name, value in headers if name.lower() not in _HOP_HEADERS}
 
     def _git(self, request):
-        """A stand-in has only an API, so git's own server speaks for its repositories."""
+        """Serve git's requests with `git http-backend`, since a stand-in has only an API."""
         found = _GIT_PATH.fullmatch(request.path)
         if not found or self._host.serves_git:
             return None

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from crewline.forges.ci_files import outlook
-from crewline.forges.ci_start import Proposal, Start
+from crewline.forges.ci_start import Start, TaskPull
 from crewline.git.repository import Repository
 from crewline.model.forge import ForgeKind
 
 STARTS, OTHER_FILES, FILTERED, NO_CI = Start
-TASK = Proposal("crewline/7f3k-a-0a1b", "crewline/7f3k", "main", "crewline/", lambda: ["docs/a.md"])
+TASK = TaskPull("crewline/7f3k-a-0a1b", "crewline/7f3k", "main", "crewline/", lambda: ["docs/a.md"])
 CI, GITLAB = ".github/workflows/ci.yml", ".gitlab-ci.yml"
 
 
@@ -84,6 +84,8 @@ def test_the_rules_of_gitlab(judge):
         workflow("{if: '($CI_COMMIT_TAG)'}"): STARTS,
         job("extends: .main"): FILTERED,
         job("extends: .main") + "\ninclude: a.yml": STARTS,
+        job("extends: .main, only: null"): STARTS,
+        job("rules: null"): STARTS,
         job("only: [tags]"): NO_CI,
         job("only: [merge_requests]"): STARTS,
         job("only: {refs: [branches], variables: ['$CI_COMMIT_BRANCH == \"main\"']}"): FILTERED,

@@ -99,7 +99,7 @@ def test_a_task_inside_the_paths_never_merges_unchecked(shop, hub):
     assert "no check came" in waiting.item["text"] and not merged(hub), waiting
 
 
-def test_an_ignored_check_is_neither_waited_for_nor_mended(shop, hub):
+def test_an_ignored_check_is_neither_waited_for_nor_fixed(shop, hub):
     hub.configure(shop, ignore_checks=["preview*", "size [web]"])
     others = [check_run("preview (web)", "failure", 1), check_run("size [web]", None, 2)]
     hub.ci = lambda _: [check_run("test", "success"), *others]
@@ -135,7 +135,7 @@ def test_a_required_check_is_never_ignored_and_only_the_person_hears_of_the_sett
     assert len(prompts) > calls and not any("ignore_checks" in each for each in prompts) and not merged(hub)
 
 
-def test_a_job_that_an_ignored_failure_kept_from_running_is_no_pass(shop, hub):
+def test_a_job_that_an_ignored_failure_kept_from_running_is_not_a_pass(shop, hub):
     hub.configure(shop, ignore_checks=["preview"])
     hub.ci = lambda _: [check_run("preview", "failure", 1), check_run("test", "skipped", 2)]
     waiting = run(shop)

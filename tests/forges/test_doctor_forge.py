@@ -26,7 +26,7 @@ def use(shop):
 
 
 @pytest.mark.parametrize("right", ["issues", "actions"])
-def test_a_right_stops_only_the_runs_that_need_it(shop, use, right):
+def test_a_missing_permission_stops_only_the_runs_that_need_it(shop, use, right):
     use(fine_grained(**{right: None}))
     assert f"Grant `{right}: " in says(shop, *PRD, code=2)
     assert "Grant" not in says(shop, *FEATURE, "--dry-run", code=0)

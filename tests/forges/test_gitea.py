@@ -29,7 +29,7 @@ def test_rights(repo):
     assert [name for name in ("ada", "bob", "eve") if connect(repo, "bob").can_write(name)] == ["ada", "bob"]
     with pytest.raises(ForgeError, match=r"401.*CREWLINE_FORGE_TOKEN"):
         connect(repo, token="0" * 40).about()
-    with pytest.raises(ForgeError, match=r"403.*lacks a right"):
+    with pytest.raises(ForgeError, match=r"403.*lacks a permission"):
         connect(repo, "eve").ensure_label("mine")
 
 
@@ -54,7 +54,7 @@ def test_a_warning_fails_and_only_a_draft_is_one(shop, repo):
     assert not repo.pulls()[0]["draft"]
 
 
-def test_a_job_skipped_beside_a_failure_of_its_workflow_is_no_pass(shop, repo):
+def test_a_job_skipped_beside_a_failure_of_its_workflow_is_not_a_pass(shop, repo):
     repo.connect(shop)
     head = repo.commit("trunk", "a.txt", new_branch="a")
     jobs = {"CI / preview (push)": "failure", "CI / test (push)": "skipped", "Docs / ship (push)": "skipped"}

@@ -74,7 +74,7 @@ def test_rights(forge, hub):
         forge.create_issue("A", "", ["prd"])
 
 
-def test_gits_header_holds_the_token_and_is_a_secret(forge):
+def test_gits_header_contains_the_token_and_is_a_secret(forge):
     encoded = forge.git_header.removeprefix("Authorization: Basic ")
     assert b64decode(encoded).decode() == f"x-access-token:{TOKEN}"
     assert encoded not in mask(forge.git_header)

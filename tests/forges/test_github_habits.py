@@ -142,7 +142,7 @@ def test_only_workflows_whose_filters_match_give_checks(shop, hub, workflow, bas
         (of_actions(may_open_pulls=False), ["Allow GitHub Actions to create"]),
     ],
 )
-def test_each_lacking_right_is_named_and_nothing_changes(shop, hub, token, said):
+def test_each_missing_permission_is_named_and_nothing_changes(shop, hub, token, said):
     shop.git("push", "-q", str(hub.bare), "trunk")
     lacking = [each.advice for each in connect(hub, token).lacking_rights()]
     assert len(lacking) == len(said) and all(map(str.__contains__, lacking, said)), lacking
@@ -177,7 +177,7 @@ def prepare(shop, hub, token, files):
     hub.add_issue("Export", "Export them.", ["ready-for-agent"])
 
 
-def test_with_a_fine_grained_token_a_late_job_that_fails_is_mended(shop, hub):
+def test_with_a_fine_grained_token_a_late_job_that_fails_is_fixed(shop, hub):
     prepare(shop, hub, fine_grained(), {".github/workflows/ci.yml": NEEDS})
     hub.actions.outcome = lambda commit, job: (
         "success" if job == "build" or "mend.txt" in hub.git("ls-tree", commit) else "failure"

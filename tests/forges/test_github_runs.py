@@ -28,7 +28,7 @@ def merged(hub):
 
 
 @pytest.mark.end_to_end
-def test_a_late_failure_is_mended_from_its_log_and_the_run_ends_with_a_pull_request(shop, hub):
+def test_a_late_failure_is_fixed_from_its_log_and_the_run_ends_with_a_pull_request(shop, hub):
     hub.blocked_by[hub.add_issue("Print", "Print them.", READY)] = [2]
     hub.add_issue("By a stranger", "A stranger's words", READY, author="eve")
     hub.add_comment(2, "A stranger's words", "eve")
@@ -91,11 +91,11 @@ def test_with_never_any_check_a_person_may_have_to_decide(shop, hub, policy, req
     assert waiting.code == 3 and said in waiting.item["text"] and not merged(hub), waiting
 
 
-def test_a_403_and_then_a_protected_branch_each_wait_until_they_are_mended(shop, hub):
+def test_a_403_and_then_a_protected_branch_each_wait_until_they_are_fixed(shop, hub):
     hub.refuse("pulls_create", 403, "Resource not accessible by personal access token")
     hub.protection = "At least 1 approving review is required."
     stopped = shop.run("prd", "#1", "--yes")
-    assert stopped.code == 3 and "The token lacks a right" in stopped.item["text"], stopped
+    assert stopped.code == 3 and "The token lacks a permission" in stopped.item["text"], stopped
     stopped = shop.resume()
     assert stopped.code == 3 and hub.protection in stopped.item["text"] and not merged(hub), stopped
     hub.protection = None

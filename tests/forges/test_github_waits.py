@@ -2,7 +2,7 @@
 
 import fake_github
 import pytest
-from fake_github import TOKEN, check_run
+from fake_github import check_run
 from harness import until
 
 pytestmark = pytest.mark.slow
@@ -13,11 +13,8 @@ READY = ["prd-1", "ready-for-agent"]
 @pytest.fixture
 def hub(shop):
     with fake_github.running(shop.folder) as hub:
-        shop.settings(forge={"kind": "github", "url": hub.url, "repo": "o/r", "poll_s": 0.02})
-        shop.commit()
-        shop.git("remote", "add", "origin", str(hub.bare))
-        shop.git("push", "-q", "origin", "trunk")
-        shop.env["CREWLINE_FORGE_TOKEN"] = TOKEN
+        hub.connect(shop)
+        hub.configure(shop, poll_s=0.02, ci_start_s=60)
         for role in ("knowledge-keeper", "documenter"):
             shop.script(role, {"*": [{}]})
         hub.add_issue("Reports", "People need reports.", ["prd", "prd-1"])

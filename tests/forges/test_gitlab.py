@@ -27,7 +27,7 @@ def lab(tmp_path):
 
 @pytest.fixture
 def forge(lab):
-    return GitLab(Place(kind="gitlab", url=lab.url, repo=lab.repo), TOKEN)
+    return GitLab(Place(kind="gitlab", url=lab.url, repo=lab.name), TOKEN)
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_only_a_blocking_link_blocks(lab, forge):
 
 def test_a_draft_from_a_fork(lab, forge, pull):
     lab.add_fork()
-    assert GitLab(Place(kind="gitlab", url=lab.url, repo="ada/r"), TOKEN).about().parent == lab.repo
+    assert GitLab(Place(kind="gitlab", url=lab.url, repo="ada/r"), TOKEN).about().parent == lab.name
     made = forge.create_pull("work", "trunk", "Mine", "Body", fork="ada/r", is_draft=True)
     assert (made.title, made.is_draft, made.is_fork, made.head_repo) == ("Mine", True, True, "ada/r")
     assert (forge.pulls("work"), forge.pulls("work", "ada/r")) == ([pull], [made])
@@ -187,7 +187,7 @@ def test_logs_and_the_projects_ci_settings(lab, forge, pull):
     assert forge.required_checks("trunk") == []
     lab.settings |= {"only_allow_merge_if_pipeline_succeeds": True, "builds_access_level": "disabled"}
     assert forge.required_checks("trunk") == ["*"]
-    assert states(GitLab(Place(kind="gitlab", url=lab.url, repo=lab.repo), TOKEN), pull) == {}
+    assert states(GitLab(Place(kind="gitlab", url=lab.url, repo=lab.name), TOKEN), pull) == {}
 
 
 @pytest.mark.parametrize("method", ["merge", "rebase_merge", "ff"])

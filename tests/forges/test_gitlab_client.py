@@ -59,7 +59,7 @@ def test_the_client_drives_every_route_of_the_stand_in(lab):
         client.session.trust_env = False
         client.auth()
         assert client.personal_access_tokens.get("self").scopes == ["api"]
-        project = client.projects.get(lab.repo)
+        project = client.projects.get(lab.name)
         (bob,) = client.users.list(username="bob")
         assert project.members_all.get(bob.id).access_level == gitlab.const.AccessLevel.DEVELOPER
         project.labels.create({"name": "a/b", "color": "#ededed"})
@@ -99,7 +99,7 @@ def test_the_client_drives_every_route_of_the_stand_in(lab):
 
 
 def test_the_adapter_uses_those_routes_with_parameters_that_the_client_knows(lab):
-    forge = GitLab(Place(kind="gitlab", url=lab.url, repo=lab.repo), TOKEN)
+    forge = GitLab(Place(kind="gitlab", url=lab.url, repo=lab.name), TOKEN)
     lab.rights["ada"] = "read"
     forge.about(), forge.lacking_rights(), forge.can_write("bob"), forge.ensure_label("a")
     issue = forge.create_issue("Issue", "Body", ["a"]).number

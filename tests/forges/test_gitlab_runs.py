@@ -11,7 +11,7 @@ READY = ["prd-1", "ready-for-agent"]
 
 @pytest.mark.end_to_end
 @pytest.mark.parametrize(("method", "squash"), [("merge", "always"), ("ff", "never")])
-def test_a_child_pipeline_is_mended_and_no_quick_action_runs(shop, method, squash):
+def test_a_child_pipeline_is_fixed_and_no_quick_action_runs(shop, method, squash):
     with fake_gitlab.running(shop.folder, "group/sub/r", "/code") as lab:
         shop.write({".gitlab/merge_request_templates/Default.md": "## What\r\n\r\n/assign me\r\n"})
         lab.connect(shop)

@@ -94,13 +94,13 @@ def test_a_lasting_rate_limit_says_until_when(scripted, waits, headers):
     ("status", "kind", "advice"),
     [
         (401, ForgeError, "CREWLINE_FORGE_TOKEN"),
-        (403, ForgeError, "lacks a right"),
+        (403, ForgeError, "lacks a permission"),
         (404, NotFound, "forge.repo"),
     ],
 )
-def test_a_refusal_says_what_to_mend_and_hides_the_token(scripted, status, kind, advice):
+def test_a_refusal_says_what_to_fix_and_hides_the_token(scripted, status, kind, advice):
     api, seen, _ = scripted((status, {"message": f"Not with {TOKEN}"}, {"X-RateLimit-Remaining": 9}))
-    with pytest.raises(kind, match=f"/a gave {status}: Not with .*{advice}") as caught:
+    with pytest.raises(kind, match=f"/a returned {status}: Not with .*{advice}") as caught:
         api.get("/a")
     assert TOKEN not in str(caught.value) and len(seen) == 1
     assert api.get("/a", allow=(status,)).status_code == status

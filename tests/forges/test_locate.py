@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from crewline.forges.locate import git_url, locate, token
+from crewline.forges.locate import git_url, locate
+from crewline.forges.tokens import token
 from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.forge import ForgeSettings, Place
@@ -158,7 +159,7 @@ def test_ghs_token_becomes_a_secret_and_a_garbled_one_is_refused(environment):
     assert token(place) == "kept-by-gh-0123456789"
     assert mask("kept-by-gh-0123456789") == "[secret:GH_TOKEN]"
     environment.setenv("CREWLINE_FORGE_TOKEN", "two\nlines")
-    with pytest.raises(BadInput, match="CREWLINE_FORGE_TOKEN is no token"):
+    with pytest.raises(BadInput, match="CREWLINE_FORGE_TOKEN is not a valid token"):
         token(place)
 
 

@@ -1,1 +1,1 @@
-"""A file per forge, behind one protocol."""
+"""Talks to GitHub, GitLab and Gitea through one protocol, and waits for their CI."""

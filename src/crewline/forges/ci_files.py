@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crewline.crew.detect.ci import github, gitlab
 from crewline.forges import ci_actions, ci_gitlab
-from crewline.forges.ci_start import Proposal, Start, Verdict
+from crewline.forges.ci_start import Start, TaskPull, Verdict
 from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.filetext import decode, with_lf
@@ -26,6 +26,8 @@ _OTHER_CI = (
 
 @dataclass(frozen=True)
 class Outlook:
+    """The predictions for all of a commit's CI files."""
+
     verdicts: list[Verdict]
 
     @property
@@ -37,33 +39,33 @@ class Outlook:
         return [each.advice for each in self.verdicts if each.advice]
 
     def explains(self, check: str) -> bool:
-        """Whether that name is of one of the files' jobs, and so not a third party's."""
+        """Whether a check of this name comes from one of the files' jobs, and so not from a third party."""
         labels = (re.escape(label) for each in self.verdicts for label in each.labels)
         return any(re.match(rf"{label}($| )", check) or re.search(rf" / {label} ", check) for label in labels)
 
 
-def outlook(repo: Repository, commit: str, kind: ForgeKind, proposal: Proposal) -> Outlook:
+def outlook(repo: Repository, commit: str, kind: ForgeKind, pull: TaskPull) -> Outlook:
     verdicts = [Verdict(Start.STARTS)] if repo.entries(commit, *_OTHER_CI) else []
-    return Outlook(verdicts + [_judge(repo, commit, path, proposal) for path in _files(repo, commit, kind)])
+    return Outlook(verdicts + [_predict(repo, commit, path, pull) for path in _ci_files(repo, commit, kind)])
 
 
-def _files(repo: Repository, commit: str, kind: ForgeKind) -> list[str]:
+def _ci_files(repo: Repository, commit: str, kind: ForgeKind) -> list[str]:
     if kind is ForgeKind.GITLAB:
         return [entry.path for entry in repo.entries(commit, gitlab.FILE)]
-    hub, gitea, _ = github.FOLDERS
+    github_folder, gitea_folder, _ = github.FOLDERS
     paths = [entry.path for entry in repo.entries(commit, *github.FOLDERS)]
     if kind is ForgeKind.GITHUB:
-        paths = [path for path in paths if posixpath.dirname(path) == hub]
-    elif any(path.startswith(gitea) for path in paths):  # then neither Gitea nor Forgejo reads GitHub's
-        paths = [path for path in paths if not path.startswith(hub)]
+        paths = [path for path in paths if posixpath.dirname(path) == github_folder]
+    elif any(path.startswith(gitea_folder) for path in paths):  # Gitea and Forgejo then ignore .github/
+        paths = [path for path in paths if not path.startswith(github_folder)]
     return [path for path in paths if path.endswith((".yml", ".yaml"))]
 
 
-def _judge(repo: Repository, commit: str, path: str, proposal: Proposal) -> Verdict:
+def _predict(repo: Repository, commit: str, path: str, pull: TaskPull) -> Verdict:
     try:
         source = with_lf(decode(repo.read(commit, path) or b"", path))
         if path == gitlab.FILE:
-            return ci_gitlab.judge(parse(gitlab.without_tags(source), path), proposal)
-        return ci_actions.judge(parse(source, path), proposal)
-    except (BadInput, re.error):  # the forge may read what we can't
+            return ci_gitlab.predict(parse(gitlab.without_tags(source), path), pull)
+        return ci_actions.predict(parse(source, path), pull)
+    except (BadInput, re.error):  # the forge may understand a file that crewline can't
         return Verdict(Start.STARTS)

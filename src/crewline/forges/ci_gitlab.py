@@ -1,4 +1,8 @@
-"""Reads the rules of a .gitlab-ci.yml. Throughout, None means that only the server can tell."""
+"""Predicts from a .gitlab-ci.yml whether a pipeline starts for a task.
+
+Conditions have three values, where None means that only the server can tell. That is so for `include`,
+`changes`, `exists`, parentheses and a project's own variables. CI is then assumed to start.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,55 +10,62 @@ from dataclasses import replace
 
 from crewline.crew.detect.ci.gitlab import extended
 from crewline.crew.detect.ci.steps import child, names, text
-from crewline.forges.ci_start import Proposal, Start, Verdict, quoted
+from crewline.forges.ci_start import Start, TaskPull, Verdict, quoted
 from crewline.model.syntax.yamltext import Node
 
 _Pipeline = Mapping[str, str]
-"""Its predefined variables. One that is not set is empty."""
+"""A pipeline's predefined variables. Empty means known to be unset; missing means unknown."""
 _VALUE = r"""\$\{?\w+\}?|"[^"$]*"|'[^'$]*'|/(?:\\.|[^/\\])*/i?|null"""
 _TOKEN = re.compile(rf"{_VALUE}|[=!][=~]|&&|\|\||\S")
 _SOURCE = "CI_PIPELINE_SOURCE"
 _TARGET = "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
 
 
-def judge(document: Node, proposal: Proposal) -> Verdict:
-    default, rules = proposal.default_branch, child(document, "workflow", "rules")
-    ours = _pipelines(proposal.branch, proposal.run_branch, default)
-    allowed = [each for each in ours if not rules.items or _rules_allow(rules, each)]
-    jobs = {
-        name: replace(node, value=extended(node, document, 0))
-        for name, node in document.entries.items()
-        if not name.startswith(".")
-    }
-    jobs = {name: job for name, job in jobs.items() if {"script", "trigger", "run"} & job.entries.keys()}
+def predict(document: Node, pull: TaskPull) -> Verdict:
+    default, rules = pull.default_branch, child(document, "workflow", "rules")
+    push, merge_request = _pipelines(pull.branch, pull.run_branch, default)
+    allowed = [each for each in (push, merge_request) if not rules.items or _rules_allow(rules, each)]
+    jobs = _jobs(document)
 
-    def running_in(pipelines: list[_Pipeline]) -> list[Node]:
-        return [job for job in jobs.values() if any(_runs(job, p, bool(rules.items)) for p in pipelines)]
+    def first_job_in(pipelines: list[_Pipeline]) -> Node | None:
+        running = (job for each in pipelines for job in jobs if _runs(job, each, bool(rules.items)))
+        return next(running, None)
 
-    if allowed and ("include" in document.entries or not jobs or running_in(allowed)):
+    if allowed and ("include" in document.entries or not jobs or first_job_in(allowed)):
         return Verdict(Start.STARTS)
-    literal = proposal.run_branch if proposal.prefix is None else proposal.prefix
+    literal = pull.run_branch if pull.prefix is None else pull.prefix
     regex = "/^" + re.sub(r"[^\w-]", r"\\\g<0>", literal) + "/"
-    add_rule = f"add this as the first of the `rules`: - if: {quoted(f'${_TARGET} =~ {regex}')}"
     if not allowed:
-        return Verdict.filtered(rules, add_rule)
-    usual = [_pipelines("topic", default, default)[1], _pipelines(default, default, default)[0]]
-    for job in (job for pipeline in usual for job in running_in([pipeline])):
-        caution = "unless this job deploys, "
-        if "rules" in job.entries:
-            is_barred = ours[1] not in allowed
-            for_push = (
-                f"add this as the first of the `rules`: - if: {quoted(f'$CI_COMMIT_BRANCH =~ {regex}')}"
-            )
-            return Verdict.filtered(child(job, "rules"), caution + (for_push if is_barred else add_rule))
-        if "only" in job.entries:
-            return Verdict.filtered(child(job, "only"), f"{caution}let `only` take {regex}.")
-        return Verdict.filtered(child(job, "except"), f"{caution}keep `except` from taking {regex}.")
-    return Verdict(Start.NO_CI)
+        return Verdict.filtered(rules, _add_rule(_TARGET, regex))
+    # Advise on a job that runs for an ordinary merge request, or on the default branch.
+    job = first_job_in([_pipelines("topic", default, default)[1], _pipelines(default, default, default)[0]])
+    if job is None:
+        return Verdict(Start.NO_CI)
+    if "rules" in job.entries:
+        key, change = "rules", _add_rule(_TARGET if merge_request in allowed else "CI_COMMIT_BRANCH", regex)
+    elif "only" in job.entries:
+        key, change = "only", f"add {regex} to `only`."
+    else:
+        key, change = "except", f"change `except` so that it does not exclude {regex}."
+    return Verdict.filtered(child(job, key), f"unless this job deploys, {change}")
+
+
+def _add_rule(variable: str, regex: str) -> str:
+    return f"add this as the first of the `rules`: - if: {quoted(f'${variable} =~ {regex}')}"
+
+
+def _jobs(document: Node) -> list[Node]:
+    """The jobs, with `extends` applied. A key set to null is dropped: that is how a job undoes one."""
+    jobs = []
+    for name, node in document.entries.items():
+        entries = {key: value for key, value in extended(node, document, 0).items() if not value.null}
+        if not name.startswith(".") and {"script", "trigger", "run"} & entries.keys():
+            jobs.append(replace(node, value=entries))
+    return jobs
 
 
 def _pipelines(branch: str, target: str, default: str) -> list[_Pipeline]:
-    """Of the push, and of the merge request."""
+    """The pipeline of a push to `branch`, and that of its merge request into `target`."""
     both = {"CI_COMMIT_REF_NAME": branch, "CI_DEFAULT_BRANCH": default, "CI_COMMIT_TAG": ""}
     request = {_TARGET: target, "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": branch}
     unset = dict.fromkeys([*request, "CI_MERGE_REQUEST_ID", "CI_MERGE_REQUEST_IID"], "")
@@ -70,21 +81,21 @@ def _runs(job: Node, pipeline: _Pipeline, has_workflow: bool) -> bool:
     only, excepted = child(job, "only"), child(job, "except")
     if not (only.value or has_workflow or pipeline[_SOURCE] == "push"):
         return False  # the default is branches and tags
-    return False not in _policy(only, pipeline) and True not in _policy(excepted, pipeline)
+    return False not in _evaluate_keys(only, pipeline) and True not in _evaluate_keys(excepted, pipeline)
 
 
-def _policy(node: Node, pipeline: _Pipeline) -> list[bool | None]:
-    """Whether each key of an `only` or an `except` holds."""
+def _evaluate_keys(node: Node, pipeline: _Pipeline) -> list[bool | None]:
+    """Evaluate each key of an `only` or an `except`."""
     refs = names(child(node, "refs") if node.entries else node)
     conditions = names(child(node, "variables"))
-    found = [_any(_is_ref(each, pipeline) for each in refs)] if refs else []
-    return found + ([_any(_holds(each, pipeline) for each in conditions)] if conditions else [])
+    found = [_any(_matches_ref(each, pipeline) for each in refs)] if refs else []
+    return found + ([_any(_evaluate(each, pipeline) for each in conditions)] if conditions else [])
 
 
-def _is_ref(ref: str, pipeline: _Pipeline) -> bool | None:
+def _matches_ref(ref: str, pipeline: _Pipeline) -> bool | None:
     is_push, branch = pipeline[_SOURCE] == "push", pipeline["CI_COMMIT_REF_NAME"]
     keywords = {"branches": is_push, "pushes": is_push, "merge_requests": not is_push}
-    if "@" in ref or ref.startswith("."):  # of one project only, or a reference
+    if "@" in ref or ref.startswith("."):  # limited to one project, or a !reference
         return None
     if ref in keywords:
         return keywords[ref]
@@ -92,24 +103,26 @@ def _is_ref(ref: str, pipeline: _Pipeline) -> bool | None:
 
 
 def _rules_allow(rules: Node, pipeline: _Pipeline) -> bool:
-    """The first rule that holds decides."""
+    """Whether the rules may let the pipeline or job run. The first rule that matches decides."""
     for rule in rules.items:
         if not rule.entries:  # a reference
             return True
-        holds = _holds(text(rule, "if"), pipeline) if "if" in rule.entries else True
-        if holds is not False and text(rule, "when") != "never":
+        is_true = _evaluate(text(rule, "if"), pipeline) if "if" in rule.entries else True
+        if is_true is not False and text(rule, "when") != "never":
             return True
-        if holds and not {"changes", "exists"} & rule.entries.keys():
+        if is_true and not {"changes", "exists"} & rule.entries.keys():
             return False
     return False
 
 
-def _holds(condition: str, pipeline: _Pipeline) -> bool | None:
+def _evaluate(condition: str, pipeline: _Pipeline) -> bool | None:
     tokens = _TOKEN.findall(condition)
     if "(" in tokens:
         return None
-    alternatives = ([_term(term, pipeline) for term in _split(each, "&&")] for each in _split(tokens, "||"))
-    return _any(False if False in terms else None if None in terms else True for terms in alternatives)
+    alternatives = (
+        [_evaluate_term(term, pipeline) for term in _split(each, "&&")] for each in _split(tokens, "||")
+    )
+    return _any(map(_all, alternatives))
 
 
 def _split(tokens: list[str], operator: str) -> list[list[str]]:
@@ -122,8 +135,10 @@ def _split(tokens: list[str], operator: str) -> list[list[str]]:
     return parts
 
 
-def _term(tokens: list[str], pipeline: _Pipeline) -> bool | None:
-    match [_value(tokens[0], pipeline), *tokens[1:]] if tokens else []:
+def _evaluate_term(tokens: list[str], pipeline: _Pipeline) -> bool | None:
+    if not tokens:
+        return None
+    match [_value(tokens[0], pipeline), *tokens[1:]]:
         case [str(left)]:
             return bool(left)
         case [str(left), "==" | "!=" as sign, str(other)]:
@@ -140,7 +155,9 @@ def _term(tokens: list[str], pipeline: _Pipeline) -> bool | None:
 def _value(token: str, pipeline: _Pipeline) -> str | None:
     if token.startswith("$"):
         return pipeline.get(token.strip("${}"))
-    return "" if token == "null" else token[1:-1] if len(token) > 1 and token[0] in "\"'" else None
+    if token == "null":
+        return ""
+    return token[1:-1] if len(token) > 1 and token[0] in "\"'" else None
 
 
 def _search(regex: str, name: str) -> bool | None:
@@ -152,4 +169,13 @@ def _search(regex: str, name: str) -> bool | None:
 
 def _any(values: Iterable[bool | None]) -> bool | None:
     seen = set(values)
-    return True if True in seen else None if None in seen else False
+    if True in seen:
+        return True
+    return None if None in seen else False
+
+
+def _all(values: Iterable[bool | None]) -> bool | None:
+    seen = set(values)
+    if False in seen:
+        return False
+    return None if None in seen else True

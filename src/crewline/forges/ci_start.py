@@ -1,4 +1,8 @@
-"""Whether one CI file starts for a task's pull request. Where that is unsure, it starts."""
+"""The types for predicting whether a CI file starts for a task's pull request.
+
+When in doubt, the answer is that it starts. A wrong "starts" costs a wait and a question, while a wrong "does
+not start" could merge a task without its CI.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,28 +12,28 @@ from crewline.model.syntax.yamltext import Node
 
 
 @dataclass(frozen=True)
-class Proposal:
+class TaskPull:
     """A task's branch, and its pull request into the run's branch."""
 
     branch: str
     run_branch: str
     default_branch: str
     prefix: str | None = None
-    """How the branches of all such runs begin. None if a person named this one."""
+    """The fixed start of every run's branch name, such as `crewline/`. None if a person named this branch."""
     files: Callable[[], list[str] | None] = lambda: None
-    """What it changes, where that is known."""
+    """Returns the paths that the task changes, or None if they are not known."""
 
 
 class Start(Enum):
-    """The likeliest to give a check comes first."""
+    """Whether a CI file starts for the pull request. Members are ordered from most to least likely to."""
 
     STARTS = auto()
     OTHER_FILES = auto()
     """It would start for a change to other files."""
     FILTERED = auto()
-    """It starts for no task."""
+    """Its filters exclude every task's pull request."""
     NO_CI = auto()
-    """It only releases, runs by the clock, or the like."""
+    """It does not check changes at all: it only releases, runs on a schedule, or the like."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Verdict:
     advice: str = ""
     """With `FILTERED`: the file, the line, and what to change there."""
     labels: tuple[str, ...] = ()
-    """Words by which its checks' names can be told."""
+    """The workflow's and its jobs' names, by which its checks can be recognised."""
 
     @classmethod
     def filtered(cls, node: Node, advice: str) -> "Verdict":
@@ -46,5 +50,5 @@ class Verdict:
 
 
 def quoted(value: str) -> str:
-    """For YAML."""
+    """The value as a single-quoted YAML string."""
     return "'" + value.replace("'", "''") + "'"

@@ -1,6 +1,8 @@
-"""A pull request's description: the repository's template, with our part in it.
+"""Builds a pull request's description: the repository's template, with crewline's report inside.
 
-Our part stands between two hidden lines. The first holds digests, which show whether a person has edited it.
+The report is between two HTML comments. The first contains digests of the title and the report, which show
+whether a person has edited them. Existing pull requests are recognised by those comments, so they must not
+change.
 """
 
 import re
@@ -11,11 +13,12 @@ from crewline.forges import text
 from crewline.forges.protocol import BODY_LIMIT, Pull
 from crewline.git.repository import Repository
 from crewline.model.base import digest
+from crewline.model.filetext import with_lf
 from crewline.model.forge import Target
 
 _LONGEST_TEMPLATE = 30_000
 _END = "<!-- crewline-end -->"
-_PART = re.compile(
+_REPORT = re.compile(
     rf"<!-- crewline-part:(?P<title>\w+):(?P<text>\w+):(?P<depth>\d) -->(?P<now>.*?){_END}", re.S
 )
 _FRONT_MATTER = re.compile(r"\A---\n(?=\w+:).*?\n---\n", re.S)
@@ -25,7 +28,7 @@ _ASKS_FOR_A_SUMMARY = re.compile(
 
 
 def template_in(repo: Repository, commit: str, paths: tuple[str, ...]) -> str:
-    """The first that exists, in any letter case; or nothing."""
+    """The first of these templates that exists, in any letter case. Empty if there is none."""
     tops = {path.partition("/")[0] for path in paths}
     names = [name for name in repo.objects.names(commit) if name.lower() in tops]
     entries = repo.entries(commit, *names) if names else []
@@ -34,25 +37,28 @@ def template_in(repo: Repository, commit: str, paths: tuple[str, ...]) -> str:
     if not found or repo.objects.size(found) > _LONGEST_TEMPLATE:
         return ""
     data = repo.objects.content(found)
+    # More lenient than `filetext.decode`: a template is written for the forge, and must not stop a run.
     content = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    return _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", content)).strip()
+    return _FRONT_MATTER.sub("", with_lf(content)).strip()
 
 
-def written(key: str, title: str, ours: str, theirs: str, template: str, target: Target | None = None) -> str:
-    """`ours` is crewline's own text, and `theirs` an agent's."""
-    before, depth, after = _around_summary(_harmless(template, target))
-    before = f"{text.marker(key)}\n{ours}".strip() + f"\n\n{before}".rstrip() + "\n\n"
+def written(
+    key: str, title: str, links: str, report: str, template: str, target: Target | None = None
+) -> str:
+    """A new description. `links` is crewline's own text. `report` may quote agents, so it is defused."""
+    before, depth, after = _split_at_summary(_defused_template(template, target))
+    before = f"{text.marker(key)}\n{links}".strip() + f"\n\n{before}".rstrip() + "\n\n"
     after = f"\n\n{after}".rstrip()
-    return before + _part(title, theirs, depth, BODY_LIMIT - len(before + after), target) + after
+    return before + _marked_report(title, report, depth, BODY_LIMIT - len(before + after), target) + after
 
 
-def rewritten(pull: Pull, title: str, theirs: str, target: Target | None = None) -> tuple[str, str] | None:
-    """The new title and body, with all that people wrote. None if they have edited or removed our part."""
-    found = _PART.search(pull.body)
+def rewritten(pull: Pull, title: str, report: str, target: Target | None = None) -> tuple[str, str] | None:
+    """The new title and body, keeping what people wrote. None if they edited or removed the report."""
+    found = _REPORT.search(pull.body)
     if not found or found["text"] != _digest(found["now"]):
         return None
     before, after = pull.body[: found.start()], pull.body[found.end() :]
-    part = _part(title, theirs, int(found["depth"]), BODY_LIMIT - len(before + after), target)
+    part = _marked_report(title, report, int(found["depth"]), BODY_LIMIT - len(before + after), target)
     is_retitled = found["title"] != _digest(pull.title)
     return pull.title if is_retitled else title, before + part + after
 
@@ -62,27 +68,27 @@ def is_same(one: str, other: str) -> bool:
 
 
 def _digest(content: str) -> str:
-    """Blind to what a forge or its editor changes: line ends, blanks and escapes."""
+    """A digest that ignores what a forge or its editor changes: line endings, spaces and escapes."""
     return digest(re.sub(r"[\s\\\N{WORD JOINER}]", "", content), length=12)
 
 
-def _part(title: str, theirs: str, depth: int, room: int, target: Target | None) -> str:
+def _marked_report(title: str, report: str, depth: int, room: int, target: Target | None) -> str:
     room = max(0, room - 400)  # for the hidden lines and the notice
-    content = _deeper(text.defused(theirs, target).strip(), depth)
+    content = _demote_headings(text.defused(report, target).strip(), depth)
     if len(content) > room:
-        content = _closed(content[:room]) + text.CUT
-    content = _closed(content)
+        content = _with_fence_closed(content[:room]) + text.CUT
+    content = _with_fence_closed(content)
     return f"<!-- crewline-part:{_digest(title)}:{_digest(content)}:{depth} -->\n\n{content}\n\n{_END}"
 
 
-def _closed(content: str) -> str:
-    """An open fence would swallow the rest of the template."""
+def _with_fence_closed(content: str) -> str:
+    """Close an open code fence, which would swallow the rest of the template."""
     last = MarkdownIt().parse(f"{content}\n\nend")[-1]
     return f"{content}\n{last.markup}" if last.type == "fence" else content
 
 
 def _headings(content: str) -> list[tuple[int, int, str]]:
-    """The line, level and text of each."""
+    """The line number, level and text of each heading."""
     tokens = MarkdownIt().parse(content)
     return [
         (token.map[0], int(token.tag[1]), tokens[number + 1].content)
@@ -91,8 +97,8 @@ def _headings(content: str) -> list[tuple[int, int, str]]:
     ]
 
 
-def _deeper(content: str, depth: int) -> str:
-    """With its headings below the template's."""
+def _demote_headings(content: str, depth: int) -> str:
+    """Move the content's headings below the level of the template's heading."""
     lines = content.split("\n")
     for line, level, _ in _headings(content):
         if lines[line].startswith("#"):
@@ -100,8 +106,11 @@ def _deeper(content: str, depth: int) -> str:
     return "\n".join(lines)
 
 
-def _around_summary(template: str) -> tuple[str, int, str]:
-    """Split at the end of the section that asks for a summary, with its level. With none, at the top."""
+def _split_at_summary(template: str) -> tuple[str, int, str]:
+    """The text up to the end of the summary section, that section's level, and the rest.
+
+    With no such section, the report goes on top.
+    """
     lines, headings = template.split("\n"), _headings(template)
     for number, (_, level, heading) in enumerate(headings, start=1):
         if _ASKS_FOR_A_SUMMARY.search(heading):
@@ -110,8 +119,8 @@ def _around_summary(template: str) -> tuple[str, int, str]:
     return "", 0, template
 
 
-def _harmless(template: str, target: Target | None) -> str:
-    """An example such as "Fixes #123" must close nothing. Its comments stay hidden."""
+def _defused_template(template: str, target: Target | None) -> str:
+    """Defuse examples such as "Fixes #123", but keep the template's HTML comments hidden."""
     pieces = re.split(r"(<!--|-->)", template)
     return "".join(
         piece if number % 2 else text.defused(piece, target) for number, piece in enumerate(pieces)

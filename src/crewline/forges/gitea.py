@@ -1,4 +1,4 @@
-"""Gitea's REST API."""
+"""The adapter for Gitea's REST API."""
 
 import re
 from itertools import count
@@ -10,13 +10,13 @@ from crewline.forges.protocol import (
     About,
     CheckRun,
     CheckState,
-    Comment,
+    ForgeComment,
     Issue,
-    Lack,
     Merge,
+    MissingRight,
     NotFound,
     Pull,
-    Use,
+    Purpose,
 )
 from crewline.forges.text import not_a_draft
 from crewline.model.forge import Place
@@ -30,7 +30,7 @@ _STATES = {
     "error": CheckState.FAILED,
 }
 _DRAFT = re.compile(r"(?:WIP:|\[WIP\])\s*", re.IGNORECASE)
-_SCOPES = (("/pulls", "write:repository", Use.ANYTHING), ("/issues", "write:issue", Use.ISSUES))
+_SCOPE_PROBES = (("/pulls", "write:repository", Purpose.ANYTHING), ("/issues", "write:issue", Purpose.ISSUES))
 
 
 class Gitea:
@@ -54,13 +54,18 @@ class Gitea:
             repo["default_branch"], can_push, has_issues, (repo.get("parent") or {}).get("full_name")
         )
 
-    def lacking_rights(self) -> list[Lack]:
-        # No token may read its own scopes. Gitea checks them before the body, and an empty one makes nothing.
+    def lacking_rights(self) -> list[MissingRight]:
+        # A token can't read its own scopes, so try an empty write. Gitea checks the scope first, and an empty
+        # body creates nothing.
         lacking = []
-        for path, scope, use in _SCOPES:
+        for path, scope, purpose in _SCOPE_PROBES:
             reply = self._api.write("POST", path, {}, allow=(403, 404, 422, 423))
-            if reply.status_code == 403 and "scope" in self._api.said(reply):
-                lacking.append(Lack(use, f"The token lacks the scope {scope}. Make one that has it."))
+            if reply.status_code == 403 and "scope" in self._api.error_text(reply):
+                lacking.append(
+                    MissingRight(
+                        purpose, f"The token lacks the scope {scope}. Create a token with that scope."
+                    )
+                )
         return lacking
 
     def bot_login(self) -> str:
@@ -71,7 +76,8 @@ class Gitea:
             return False
         if login.lower() == self._repo.partition("/")[0].lower():
             return True
-        # Only a repository's administrators are told about anyone but themselves.
+        # Gitea shows other people's permissions only to a repository's administrators. With a lesser token,
+        # only its user, the owner and `forge.trust` count.
         reply = self._api.get(f"/collaborators/{quote(login, safe='')}/permission", allow=(403, 404))
         return reply.is_success and self._api.data(reply)["permission"] in ("write", "admin", "owner")
 
@@ -83,19 +89,19 @@ class Gitea:
 
     def issues(self, label: str) -> list[Issue]:
         params = {"state": "all", "type": "issues"}
-        # The filter ignores a name that it doesn't know, and wants both of two labels that share one.
+        # Gitea's filter ignores an unknown label, and requires both if two labels share a name.
         if len(self._label_ids(label)) == 1:
             params["labels"] = label
         found = {each["number"]: _issue(each) for each in self._api.pages("/issues", params)}
         return [found[number] for number in sorted(found) if label in found[number].labels]
 
     def blockers(self, number: int) -> list[int]:
-        linked = self._unlinked_pages(f"/issues/{number}/dependencies", allow=(404,))
+        linked = self._numbered_pages(f"/issues/{number}/dependencies", allow=(404,))
         return [each["number"] for each in linked if self._is_here(each["repository"])]
 
-    def comments(self, number: int) -> list[Comment]:
+    def comments(self, number: int) -> list[ForgeComment]:
         found = self._api.read(f"/issues/{number}/comments")
-        return [Comment(f"comment-{each['id']}", _author(each), each["body"]) for each in found]
+        return [ForgeComment(f"comment-{each['id']}", _author(each), each["body"]) for each in found]
 
     def ensure_label(self, name: str) -> None:
         if not self._label_ids(name):
@@ -118,7 +124,7 @@ class Gitea:
         return _pull(self._api.read(f"/pulls/{number}"))
 
     def pulls(self, branch: str, fork: str = "") -> list[Pull]:
-        # There is no filter by head. Oldest first, so that a new one shifts no page.
+        # Gitea can't filter by branch. Oldest first, so that a new pull request does not shift the pages.
         found = map(_pull, self._api.pages("/pulls", {"state": "all", "sort": "oldest"}))
         return [each for each in found if each.is_from(branch, fork)]
 
@@ -126,27 +132,27 @@ class Gitea:
         self, branch: str, base_branch: str, title: str, body: str, fork: str = "", is_draft: bool = False
     ) -> Pull:
         head = f"{fork.partition('/')[0]}:{branch}" if fork else branch
-        wanted = {"head": head, "base": base_branch, "title": _titled(title, is_draft), "body": body}
+        wanted = {"head": head, "base": base_branch, "title": _full_title(title, is_draft), "body": body}
         return _pull(self._api.data(self._api.write("POST", "/pulls", wanted)))
 
     def edit_pull(self, number: int, title: str, body: str) -> None:
-        wanted = {"title": _titled(title, self.pull(number).is_draft), "body": body}
+        wanted = {"title": _full_title(title, self.pull(number).is_draft), "body": body}
         self._api.write("PATCH", f"/pulls/{number}", wanted)
 
-    def pull_comments(self, number: int) -> list[Comment]:
+    def pull_comments(self, number: int) -> list[ForgeComment]:
         return self.comments(number)
 
     def comment_on_pull(self, number: int, body: str) -> None:
         self.comment(number, body)
 
-    def review_comments(self, number: int) -> list[Comment]:
+    def review_comments(self, number: int) -> list[ForgeComment]:
         path = f"/pulls/{number}/reviews"
-        reviews = [each for each in self._unlinked_pages(path) if each["state"] != "PENDING"]
+        reviews = [each for each in self._numbered_pages(path) if each["state"] != "PENDING"]
         verdicts = {
             _author(each): each for each in reviews if each["state"] in ("APPROVED", "REQUEST_CHANGES")
         }
         found = [
-            Comment(f"review-{each['id']}", author, each["body"])
+            ForgeComment(f"review-{each['id']}", author, each["body"])
             for author, each in verdicts.items()
             if each["state"] == "REQUEST_CHANGES" and each["body"].strip() and not each["dismissed"]
         ]
@@ -156,7 +162,7 @@ class Gitea:
         return found
 
     def checks(self, commit: str, pull: int) -> list[CheckRun]:
-        statuses = list(self._unlinked_pages(f"/commits/{commit}/status", key="statuses"))
+        statuses = self._numbered_pages(f"/commits/{commit}/status", key="statuses")
         found = [
             CheckRun(
                 each["context"],
@@ -170,7 +176,7 @@ class Gitea:
         failing = {each.name.partition(" / ")[0] for each in found if each.state is CheckState.FAILED}
         skipped = {each["context"] for each in statuses if each["status"] == "skipped"}
         return [
-            each.held_back() if each.name in skipped and each.name.partition(" / ")[0] in failing else each
+            each.as_blocked() if each.name in skipped and each.name.partition(" / ")[0] in failing else each
             for each in found
         ]
 
@@ -181,7 +187,7 @@ class Gitea:
         return list(found["status_check_contexts"] or ["*"])
 
     def log(self, check: CheckRun) -> str:
-        """A status names no job, so its description is all that there is."""
+        """Always empty: a commit status names no job whose log could be fetched."""
         return ""
 
     def merge(self, number: int, head: str, title: str, message: str) -> Merge:
@@ -194,18 +200,18 @@ class Gitea:
         reply = self._api.write("POST", f"/pulls/{number}/merge", wanted, allow=(405, 409))
         if reply.is_success:
             return Merge.MERGED
-        # Each of the two statuses stands for several things, which the pull request tells apart.
+        # 405 and 409 each have several causes. The pull request's state shows which.
         found = self._api.read(f"/pulls/{number}")
         if found["head"]["sha"] != head:
             return Merge.HEAD_MOVED
         if found["merged"]:
             return Merge.MERGED
-        said = self._api.said(reply).lower()
-        if reply.status_code == 405 and "try again later" not in said:
+        error_text = self._api.error_text(reply).lower()
+        if reply.status_code == 405 and "try again later" not in error_text:
             raise self._api.refusal(reply)
-        if "out of date" in said:
+        if "out of date" in error_text:
             return Merge.NOT_YET
-        # `mergeable` is false during the check too, but a head that holds the base's tip can't conflict.
+        # `mergeable` is false during the check too, but a head that contains the base's tip can't conflict.
         is_behind = found["merge_base"] != found["base"]["sha"]
         if is_behind and (reply.status_code == 409 or not found["mergeable"]):
             return Merge.CONFLICT
@@ -214,7 +220,7 @@ class Gitea:
         return Merge.NOT_YET
 
     def _label_ids(self, name: str) -> list[int]:
-        return [each["id"] for each in self._unlinked_pages("/labels") if each["name"] == name]
+        return [each["id"] for each in self._numbered_pages("/labels") if each["name"] == name]
 
     def _label_id(self, name: str) -> int:
         if not (ids := self._label_ids(name)):
@@ -224,8 +230,8 @@ class Gitea:
     def _is_here(self, repository: Any) -> bool:
         return bool(repository) and str(repository["full_name"]).lower() == self._repo.lower()
 
-    def _unlinked_pages(self, path: str, key: str | None = None, allow: tuple[int, ...] = ()) -> list[Any]:
-        """For the lists that come in pages, of a size that the server caps, yet with no Link header."""
+    def _numbered_pages(self, path: str, key: str | None = None, allow: tuple[int, ...] = ()) -> list[Any]:
+        """Read a paged list that has no Link header, until a page brings nothing new."""
         items: dict[int, Any] = {}
         for number in count(1):
             reply = self._api.get(path, {"limit": 50, "page": number}, allow=allow)
@@ -239,7 +245,7 @@ class Gitea:
 
 
 def _author(found: Any) -> str:
-    # What was migrated from elsewhere is filed under the person who migrated it.
+    # Migrated content is attributed to the person who migrated it, who did not write it.
     return "" if found.get("original_author") else (found.get("user") or {}).get("login", "")
 
 
@@ -255,7 +261,7 @@ def _issue(found: Any) -> Issue:
     )
 
 
-def _titled(title: str, is_draft: bool) -> str:
+def _full_title(title: str, is_draft: bool) -> str:
     """Only its title makes a pull request a draft, and a draft can't be merged."""
     return f"WIP: {title}" if is_draft else not_a_draft(title)
 
@@ -281,7 +287,7 @@ def _pull(found: Any) -> Pull:
     )
 
 
-def _open_threads(comments: list[Any]) -> list[Comment]:
+def _open_threads(comments: list[Any]) -> list[ForgeComment]:
     """A thread is one review's comments on one line. Only its first says whether it is resolved."""
     firsts: dict[tuple[str, int, int], Any] = {}
     found = []
@@ -291,6 +297,6 @@ def _open_threads(comments: list[Any]) -> list[Comment]:
             line = each["position"] or each["original_position"] or None
             thread = f"comment-{first['id']}"
             found.append(
-                Comment(f"comment-{each['id']}", _author(each), each["body"], each["path"], line, thread)
+                ForgeComment(f"comment-{each['id']}", _author(each), each["body"], each["path"], line, thread)
             )
     return found

@@ -1,4 +1,7 @@
-"""GitHub, and GitHub Enterprise."""
+"""The adapter for GitHub and GitHub Enterprise.
+
+It has been tested only against a stand-in that is validated by GitHub's OpenAPI description.
+"""
 
 import re
 from base64 import b64encode
@@ -7,17 +10,17 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from crewline.forges.github_checks import Checks
-from crewline.forges.github_rights import ACTIONS_BOT, Rights, advice
+from crewline.forges.github_rights import ACTIONS_BOT, Rights, advice_for_403
 from crewline.forges.http import Api
 from crewline.forges.locate import is_hosted_by_github
 from crewline.forges.protocol import (
     About,
     CheckRun,
-    Comment,
+    ForgeComment,
     ForgeError,
     Issue,
-    Lack,
     Merge,
+    MissingRight,
     NotFound,
     Pull,
     Unclear,
@@ -27,7 +30,7 @@ from crewline.model.secrets import learn
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _HIDDEN = (403, 404)
-_PASSING_REFUSAL = re.compile(r"try the merge again|already in progress", re.IGNORECASE)
+_TRANSIENT_REFUSAL = re.compile(r"try the merge again|already in progress", re.IGNORECASE)
 _THREADS = """
 query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
@@ -42,7 +45,7 @@ query($owner: String!, $name: String!, $number: Int!, $after: String) {
 
 
 def endpoints(url: str) -> tuple[str, str]:
-    """Of REST and of GraphQL."""
+    """The URLs of the REST API and of the GraphQL API."""
     if is_hosted_by_github(host := urlsplit(url).netloc):
         return f"https://api.{host}", f"https://api.{host}/graphql"
     return f"{url}/api/v3", f"{url}/api/graphql"
@@ -60,7 +63,7 @@ class GitHub:
         rest, self._graphql = endpoints(place.url)
         headers = {**_HEADERS, "Authorization": f"Bearer {token}"}
         gap_s = 1 if is_hosted_by_github(urlsplit(place.url).netloc) else 0
-        self._api = Api(f"{rest}/repos/{place.repo}", headers, "per_page", gap_s, advice)
+        self._api = Api(f"{rest}/repos/{place.repo}", headers, "per_page", gap_s, advice_for_403)
         self._basic = b64encode(f"x-access-token:{token}".encode()).decode()
         learn({"FORGE_TOKEN": self._basic})
         self._git_url, self._is_app = f"{place.url}/{place.repo}.git", token.startswith("ghs_")
@@ -77,7 +80,7 @@ class GitHub:
         parent = (data.get("parent") or {}).get("full_name")
         return About(data["default_branch"], can_push, data["has_issues"], parent)
 
-    def lacking_rights(self) -> list[Lack]:
+    def lacking_rights(self) -> list[MissingRight]:
         git = Api(self._git_url, {"Authorization": f"Basic {self._basic}"}, "")
         is_actions_bot = self.bot_login() == ACTIONS_BOT
         return Rights(self._api, git, self._is_app).lacking(self.about().can_push, is_actions_bot)
@@ -96,7 +99,7 @@ class GitHub:
     def issue(self, number: int) -> Issue:
         reply = self._api.get(f"/issues/{number}", allow=(410,))
         if not reply.is_success:
-            raise NotFound(f"#{number} is gone: {self._api.said(reply)}")
+            raise NotFound(f"#{number} is gone: {self._api.error_text(reply)}")
         data = self._api.data(reply)
         if "pull_request" in data:
             raise NotFound(f"#{number} is a pull request, not an issue.")
@@ -114,9 +117,11 @@ class GitHub:
         found = self._api.pages(f"/issues/{number}/dependencies/blocked_by", allow=(404,))
         return [each["number"] for each in found if self._is_here(each)]
 
-    def comments(self, number: int) -> list[Comment]:
+    def comments(self, number: int) -> list[ForgeComment]:
         found = self._api.pages(f"/issues/{number}/comments")
-        return [Comment(f"comment-{each['id']}", _author(each), each.get("body") or "") for each in found]
+        return [
+            ForgeComment(f"comment-{each['id']}", _author(each), each.get("body") or "") for each in found
+        ]
 
     def ensure_label(self, name: str) -> None:
         path = f"/labels/{quote(name, safe='')}"
@@ -131,8 +136,8 @@ class GitHub:
         made = _issue(self._api.data(reply))
         if {name.lower() for name in labels} - {name.lower() for name in made.labels}:
             raise ForgeError(
-                f"GitHub dropped the labels of {made.url}, as it does for a token without write access. "
-                f"Mend the token, and give that issue these labels: {', '.join(labels)}."
+                f"GitHub dropped the labels of {made.url}, because the token has no write access. "
+                f"Give the token write access, and add these labels to that issue: {', '.join(labels)}."
             )
         return made
 
@@ -167,33 +172,37 @@ class GitHub:
             return _pull(self._api.data(reply))
         error = self._api.refusal(reply)
         if "draft pull requests are not supported" in str(error).lower():
-            raise ForgeError(f"{error} Its plan has no drafts. Set `forge.draft` to false.")
+            raise ForgeError(
+                f"{error} The repository's GitHub plan has no drafts. Leave out --draft and `forge.draft`."
+            )
         # An earlier try made it, and the list does not show it yet.
         raise Unclear(str(error)) if "already exists" in str(error) else error
 
     def edit_pull(self, number: int, title: str, body: str) -> None:
         self._api.write("PATCH", f"/pulls/{number}", {"title": title, "body": body})
 
-    def pull_comments(self, number: int) -> list[Comment]:
+    def pull_comments(self, number: int) -> list[ForgeComment]:
         return self.comments(number)
 
     def comment_on_pull(self, number: int, body: str) -> None:
         self.comment(number, body)
 
-    def review_comments(self, number: int) -> list[Comment]:
-        standing: list[Comment] = []
+    def review_comments(self, number: int) -> list[ForgeComment]:
+        change_requests: list[ForgeComment] = []
         for review in self._api.pages(f"/pulls/{number}/reviews"):
             if review["state"] in ("APPROVED", "DISMISSED"):
-                standing = [each for each in standing if each.author != _author(review)]
+                change_requests = [each for each in change_requests if each.author != _author(review)]
             elif review["state"] == "CHANGES_REQUESTED" and review["body"].strip():
-                standing.append(Comment(f"review-{review['id']}", _author(review), review["body"]))
+                change_requests.append(
+                    ForgeComment(f"review-{review['id']}", _author(review), review["body"])
+                )
         found = self._api.pages(f"/pulls/{number}/comments", {"sort": "created", "direction": "asc"})
-        resolved_nodes = self._resolved(number) if found else set()
+        resolved_nodes = self._resolved_threads(number) if found else set()
         resolved = {_thread(each) for each in found if each["node_id"] in resolved_nodes}
-        return standing + [_line_comment(each) for each in found if _thread(each) not in resolved]
+        return change_requests + [_line_comment(each) for each in found if _thread(each) not in resolved]
 
     def checks(self, commit: str, pull: int) -> list[CheckRun]:
-        return Checks(self._api, self._ask).of(commit)
+        return Checks(self._api, self._query_repository).of(commit)
 
     def required_checks(self, branch: str) -> list[str]:
         name = quote(branch, safe="")
@@ -214,40 +223,47 @@ class GitHub:
         reply = self._api.write("PUT", f"/pulls/{number}/merge", wanted, allow=(405, 409))
         if reply.is_success:
             return Merge.MERGED
-        # One status stands for many causes, which only the pull request tells apart.
-        said, data = self._api.said(reply), self._api.read(f"/pulls/{number}")
+        # 405 and 409 each have several causes. The pull request's state shows which.
+        error_text, data = self._api.error_text(reply), self._api.read(f"/pulls/{number}")
         if data["head"]["sha"] != head:
             return Merge.HEAD_MOVED
         if data["merged"]:
             return Merge.MERGED
         if data["state"] != "open":
-            raise ForgeError(f"{data['html_url']} was closed without a merge. Reopen it.")
+            raise ForgeError(
+                f"{data['html_url']} was closed without a merge. Reopen it, then run `crewline resume`."
+            )
         if data["mergeable"] is False:
             return Merge.CONFLICT
         if reply.status_code == 409:
             return Merge.HEAD_MOVED
-        if data["mergeable"] is None or data["mergeable_state"] == "behind" or _PASSING_REFUSAL.search(said):
+        if (
+            data["mergeable"] is None
+            or data["mergeable_state"] == "behind"
+            or _TRANSIENT_REFUSAL.search(error_text)
+        ):
             return Merge.NOT_YET
         raise ForgeError(
-            f"GitHub won't merge {data['html_url']}: {said.rstrip('.')}. Meet the rules that protect "
-            f"{data['base']['ref']}, or lift them for that branch. Squash merges must be allowed."
+            f"GitHub won't merge {data['html_url']}: {error_text.rstrip('.')}. Meet the rules that protect "
+            f"{data['base']['ref']} or turn them off for that branch, and allow squash merges. "
+            "Then run `crewline resume`."
         )
 
     @cached_property
     def _full_name(self) -> str:
-        """As it is now. A remote may still have the name from before a move."""
+        """The repository's current OWNER/NAME. A remote may still have the name from before a rename."""
         return str(self._api.read("")["full_name"])
 
     def _is_here(self, issue: Any) -> bool:
         return str(issue["repository_url"]).endswith(f"/repos/{self._full_name}")
 
-    def _resolved(self, number: int) -> set[str]:
-        """The first comment of each resolved thread. Only GraphQL knows; if it won't say, all are open."""
+    def _resolved_threads(self, number: int) -> set[str]:
+        """The node id of each resolved thread's first comment. If GraphQL is refused, all count as open."""
         variables = {"number": number, "after": None}
         found: set[str] = set()
         while True:
             try:
-                threads = self._ask(_THREADS, variables)["pullRequest"]["reviewThreads"]
+                threads = self._query_repository(_THREADS, variables)["pullRequest"]["reviewThreads"]
                 for thread in threads["nodes"]:
                     if thread["isResolved"]:
                         found.update(each["id"] for each in thread["comments"]["nodes"])
@@ -257,13 +273,13 @@ class GitHub:
                 return found
             variables["after"] = threads["pageInfo"]["endCursor"]
 
-    def _ask(self, query: str, variables: dict[str, Any]) -> Any:
-        """What GraphQL says of this repository."""
+    def _query_repository(self, query: str, variables: dict[str, Any]) -> Any:
+        """Run a GraphQL query about this repository."""
         owner, _, name = self._full_name.partition("/")
         return self._query(query, {"owner": owner, "name": name, **variables}).get("repository")
 
     def _query(self, query: str, variables: dict[str, Any]) -> Any:
-        """Empty if GraphQL won't say."""
+        """Run a GraphQL query. The result is empty if it is refused."""
         reply = self._api.query(self._graphql, {"query": query, "variables": variables}, allow=_HIDDEN)
         try:
             return reply.json()["data"] or {}
@@ -272,7 +288,7 @@ class GitHub:
 
 
 def _author(data: Any) -> str:
-    """Empty for a deleted account."""
+    """The author's login. Empty for a deleted account."""
     return str((data.get("user") or {}).get("login", ""))
 
 
@@ -315,6 +331,6 @@ def _thread(comment: Any) -> str:
     return f"line-{comment.get('in_reply_to_id') or comment['id']}"
 
 
-def _line_comment(data: Any) -> Comment:
+def _line_comment(data: Any) -> ForgeComment:
     line = data.get("line") or data.get("original_line")
-    return Comment(f"line-{data['id']}", _author(data), data["body"], data["path"], line, _thread(data))
+    return ForgeComment(f"line-{data['id']}", _author(data), data["body"], data["path"], line, _thread(data))

@@ -10,7 +10,7 @@ BODY_LIMIT = 65_000
 
 
 class ForgeError(Fault):
-    """It refused, or can't be reached. The message says what to mend."""
+    """The forge refused a request, or can't be reached. The message says what to fix."""
 
 
 class NotFound(ForgeError):
@@ -42,7 +42,7 @@ class Issue:
 
 
 @dataclass(frozen=True)
-class Comment:
+class ForgeComment:
     id: str
     """Unique among all kinds of comment."""
     author: str
@@ -66,15 +66,15 @@ class Pull:
     base_branch: str
     is_fork: bool
     merge_commit: str | None
-    """Only once it is merged."""
+    """Set only once it is merged."""
     url: str
     is_draft: bool = False
-    """Its `title` is without the prefix by which some forges mark that."""
+    """Some forges mark a draft by a prefix in the title. `title` never includes that prefix."""
     head_repo: str = ""
     """The fork that its branch is in. Empty if it is this repository, or the fork is gone."""
 
     def is_from(self, branch: str, fork: str) -> bool:
-        """With no `fork`, the branch is this repository's."""
+        """Whether it comes from that branch of `fork`, or with no `fork`, of this repository."""
         return (self.branch, self.is_fork, self.head_repo.lower()) == (branch, bool(fork), fork.lower())
 
 
@@ -93,14 +93,14 @@ class CheckRun:
     summary: str = ""
     url: str = ""
     job: int | None = None
-    """The forge's own job, if it has a log."""
-    stands_in: bool = False
-    """For jobs that can't be seen yet, so it may be gone once they pass."""
-    is_held_back: bool = False
-    """Skipped beside a job that failed. It is pending, since it may never have had its turn."""
+    """The id of the forge's own CI job, if there is one with a log."""
+    is_placeholder: bool = False
+    """It represents jobs that can't be seen yet, so it may disappear once they pass."""
+    is_blocked: bool = False
+    """It was skipped while another job failed. It counts as pending, since it may have needed that job."""
 
-    def held_back(self) -> "CheckRun":
-        return replace(self, state=CheckState.PENDING, is_held_back=True)
+    def as_blocked(self) -> "CheckRun":
+        return replace(self, state=CheckState.PENDING, is_blocked=True)
 
 
 def worst_of_each_name(checks: list[CheckRun]) -> list[CheckRun]:
@@ -109,8 +109,8 @@ def worst_of_each_name(checks: list[CheckRun]) -> list[CheckRun]:
     return [by_name[name] for name in sorted(by_name)]
 
 
-class Use(StrEnum):
-    """What a run needs a right for."""
+class Purpose(StrEnum):
+    """What a run needs a permission for."""
 
     ANYTHING = "anything"
     ISSUES = "issues"
@@ -119,10 +119,10 @@ class Use(StrEnum):
 
 
 @dataclass(frozen=True)
-class Lack:
-    """A right that the token lacks."""
+class MissingRight:
+    """A permission that the token lacks."""
 
-    use: Use
+    use: Purpose
     advice: str
     """A sentence that says what to grant."""
 
@@ -144,40 +144,40 @@ class Forge(Protocol):
 
     @property
     def pull_sign(self) -> str:
-        """What stands before a pull request's number in a reference to it."""
+        """The sign before a pull request's number: `#`, or `!` on GitLab."""
 
     @property
     def template_paths(self) -> tuple[str, ...]:
-        """Where it looks for a pull request's default template, best first, in lower case."""
+        """Where the forge looks for the default pull request template, in order, in lower case."""
 
     def about(self) -> About: ...
 
-    def lacking_rights(self) -> list[Lack]:
-        """What the token is seen to lack. It changes nothing."""
+    def lacking_rights(self) -> list[MissingRight]:
+        """The permissions that the token can be seen to lack. Checking changes nothing."""
 
     def bot_login(self) -> str:
-        """The name under which the token writes, if that is no account that `can_write` knows. Else empty."""
+        """The bot name that the token writes under, if `can_write` doesn't know it. Otherwise empty."""
 
     def can_write(self, login: str) -> bool:
         """Whether that person has write access. False where the forge won't say."""
 
     def issue(self, number: int) -> Issue:
-        """`NotFound` for a pull request's number too."""
+        """The issue. Raises `NotFound` for a pull request's number too."""
 
     def issues(self, label: str) -> list[Issue]:
-        """Open and closed, with no pull requests. From the plain list, never from search."""
+        """All open and closed issues with the label. Never from search, whose index lags."""
 
     def blockers(self, number: int) -> list[int]:
-        """By the forge's own links, within this repository."""
+        """The issues of this repository that block this one, by the forge's own links."""
 
-    def comments(self, number: int) -> list[Comment]:
-        """Of an issue, oldest first."""
+    def comments(self, number: int) -> list[ForgeComment]:
+        """An issue's comments, oldest first."""
 
     def ensure_label(self, name: str) -> None:
-        """Looks first, so it is safe to repeat."""
+        """Create the label if it is missing."""
 
     def create_issue(self, title: str, body: str, labels: list[str]) -> Issue:
-        """The labels exist."""
+        """Create an issue. The labels must exist."""
 
     def add_label(self, number: int, label: str) -> None: ...
 
@@ -188,25 +188,25 @@ class Forge(Protocol):
     def pull(self, number: int) -> Pull: ...
 
     def pulls(self, branch: str, fork: str = "") -> list[Pull]:
-        """In any state, from that branch of this repository or of its `fork`, also if the branch is gone."""
+        """All pull requests from that branch of this repository or of `fork`, even if the branch is gone."""
 
     def create_pull(
         self, branch: str, base_branch: str, title: str, body: str, fork: str = "", is_draft: bool = False
     ) -> Pull: ...
 
     def edit_pull(self, number: int, title: str, body: str) -> None:
-        """A draft stays a draft."""
+        """Replace the title and body. A draft stays a draft."""
 
-    def pull_comments(self, number: int) -> list[Comment]:
-        """Its conversation, oldest first."""
+    def pull_comments(self, number: int) -> list[ForgeComment]:
+        """A pull request's general comments, oldest first."""
 
     def comment_on_pull(self, number: int, body: str) -> None: ...
 
-    def review_comments(self, number: int) -> list[Comment]:
-        """Those that are not resolved, and the texts of reviews that ask for changes and still stand."""
+    def review_comments(self, number: int) -> list[ForgeComment]:
+        """The unresolved review comments, and the texts of reviews that still request changes."""
 
     def checks(self, commit: str, pull: int) -> list[CheckRun]:
-        """Of that commit as the pull request's head. One is pending while more of them are yet to appear."""
+        """The checks of the pull request's head commit. A pending one is included while more may appear."""
 
     def required_checks(self, branch: str) -> list[str]:
         """Names or glob patterns. Empty where there are none, or the token may not see them."""
@@ -215,4 +215,4 @@ class Forge(Protocol):
         """The end of a failed job's log, or nothing. Never fetched from an address that a status gave."""
 
     def merge(self, number: int, head: str, title: str, message: str) -> Merge:
-        """Squashes, with `head` as the guard. A branch's protection that forbids it is a `ForgeError`."""
+        """Squash-merge if the head is still `head`. Raises `ForgeError` if branch protection refuses."""

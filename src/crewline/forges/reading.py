@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from crewline.forges import text
 from crewline.forges.link import Link
-from crewline.forges.protocol import Comment, Issue, NotFound
+from crewline.forges.protocol import ForgeComment, Issue, NotFound
 from crewline.model.base import Record, digest
 from crewline.model.errors import BadInput
 from crewline.model.task import TaskSpec
@@ -20,13 +20,14 @@ class Reading(Record):
     text: str
     tasks: list[TaskSpec]
     digests: dict[int, str] = {}
-    """Of each task's issue, to notice an edit."""
+    """A digest of each task's issue, by issue number, to notice an edit."""
     warnings: list[str] = []
 
 
 def number_in(reference: str) -> int:
     if not (found := re.fullmatch(r"\s*[#!]?(\d{1,9})\s*", reference)):
-        raise BadInput(f"{reference[:80]!r} is no number on the forge. Give one such as '#12', in quotes.")
+        advice = "Write it as '#12', in quotes."
+        raise BadInput(f"{reference[:80]!r} is not an issue or pull request number. {advice}")
     return int(found[1])
 
 
@@ -35,11 +36,12 @@ def digest_of(issue: Issue) -> str:
 
 
 def remarks(link: Link, number: int) -> str:
-    comments = [each for each in link.upstream.comments(number) if _counts(link, each)]
+    """The issue's comments by trusted people, as text for a prompt."""
+    comments = [each for each in link.upstream.comments(number) if _is_trusted_comment(link, each)]
     return "".join(f"\n\nA comment by {each.author}:\n{text.as_read(each.body)}" for each in comments)
 
 
-def _counts(link: Link, comment: Comment) -> bool:
+def _is_trusted_comment(link: Link, comment: ForgeComment) -> bool:
     return not comment.body.startswith("<!-- crewline:") and link.trusts(comment.author)
 
 
@@ -50,25 +52,26 @@ def as_task(issue: Issue) -> TaskSpec:
 
 
 def read_issues(link: Link, number: int) -> Reading:
-    """The ready issues of this spec. One that is ready itself, and has none, is its own task."""
+    """The spec's ready issues, as tasks. A ready issue with no children is its own task."""
     forge = link.upstream
     spec = forge.issue(number)
     if not link.trusts(spec.author):
         raise BadInput(
             f"#{number} is by {spec.author}, who is not known to have write access. "
-            "Restate it yourself, or add them to `forge.trust`."
+            "Open a copy of the issue yourself, or add that user to `forge.trust` in .ai/crewline.yaml."
         )
-    family = {each.number: each for each in forge.issues(f"prd-{number}") if each.number != number}
-    family = family or ({number: spec} if text.READY in spec.labels else {})
+    children = {each.number: each for each in forge.issues(f"prd-{number}") if each.number != number}
+    children = children or ({number: spec} if text.READY in spec.labels else {})
     warnings, needs = [], dict[int, set[int]]()
-    for issue in sorted((each for each in family.values() if each.is_open), key=lambda each: each.number):
+    for issue in sorted((each for each in children.values() if each.is_open), key=lambda each: each.number):
         if text.READY not in issue.labels:
             warnings.append(f"#{issue.number} is left out: it lacks the label {text.READY}.")
         elif not link.trusts(issue.author):
             warnings.append(f"#{issue.number} is left out: its author is not known to have write access.")
         else:
             named = {*text.blockers(text.as_read(issue.body)), *forge.blockers(issue.number)} - {number}
-            needs[issue.number] = {each for each in named if _is_open(link, family, each)}
+            needs[issue.number] = {each for each in named if _is_open(link, children, each)}
+    # Leaving out an issue may block others, so repeat until none is blocked from outside the run.
     while blocked := [(each, min(others)) for each in needs if (others := needs[each] - needs.keys())]:
         for each, blocker in blocked:
             warnings.append(
@@ -83,17 +86,17 @@ def read_issues(link: Link, number: int) -> Reading:
         number=number,
         text=f"# {spec.title}\n\n{text.as_read(spec.body)}{remarks(link, number)}",
         tasks=[
-            as_task(family[each]).model_copy(update={"depends_on": [*map(str, sorted(others))]})
+            as_task(children[each]).model_copy(update={"depends_on": [*map(str, sorted(others))]})
             for each, others in needs.items()
         ],
-        digests={each: digest_of(family[each]) for each in needs},
+        digests={each: digest_of(children[each]) for each in needs},
         warnings=warnings,
     )
 
 
-def _is_open(link: Link, family: dict[int, Issue], number: int) -> bool:
+def _is_open(link: Link, children: dict[int, Issue], number: int) -> bool:
     try:
-        return (family.get(number) or link.upstream.issue(number)).is_open
+        return (children.get(number) or link.upstream.issue(number)).is_open
     except NotFound:
         if link.upstream.pull_sign != "#":  # then "#2" never means a pull request
             return False
@@ -104,30 +107,35 @@ def _is_open(link: Link, family: dict[int, Issue], number: int) -> bool:
 
 
 def read_reviews(link: Link, number: int) -> Reading:
-    """A task for each thread. One that an earlier run dealt with comes back only with a new reply."""
+    """A task for each open review thread. One that an earlier run handled returns only with a new reply."""
     forge = link.upstream
     pull = forge.pull(number)
-    handled = _handled(link, number)
-    threads, strangers = defaultdict[str, list[Comment]](list), set[str]()
+    handled = _handled_threads(link, number)
+    threads, untrusted_authors = defaultdict[str, list[ForgeComment]](list), set[str]()
     for comment in forge.review_comments(number):
-        if _counts(link, comment):
+        if _is_trusted_comment(link, comment):
             threads[comment.thread or comment.id].append(comment)
         else:
-            strangers.add(comment.author)
-    tasks = [_thread(each) for each in threads.values() if _id(each[-1]) not in handled]
+            untrusted_authors.add(comment.author)
+    tasks = [_thread_as_task(each) for each in threads.values() if _id(each[-1]) not in handled]
     warnings = [
-        f"comments by {name} are left out: they are not known to have write access. See `forge.trust`."
-        for name in sorted(strangers)
+        f"comments by {name} are left out: that user is not known to have write access. "
+        "To include them, add the user to `forge.trust`."
+        for name in sorted(untrusted_authors)
     ]
     if not tasks:
-        said = f"{forge.pull_sign}{number} has no open review comment that is still to be dealt with."
+        said = f"{forge.pull_sign}{number} has no open review comment left to address."
         raise BadInput(" ".join([said, *warnings]))
     about = f"# {pull.title}\n\n{text.as_read(pull.body)[:8000]}" if link.trusts(pull.author) else ""
     return Reading(number=number, text=about, tasks=tasks, warnings=warnings)
 
 
-def _handled(link: Link, number: int) -> set[str]:
-    """Others may write under a bot's name and quote a stranger, so a mark counts only in our own place."""
+def _handled_threads(link: Link, number: int) -> set[str]:
+    """The ids of the threads that earlier runs handled, from the markers in their comments.
+
+    Another workflow may post under the same bot name and quote a stranger. So a marker counts only at the
+    very start of a comment.
+    """
     bot, found = link.upstream.bot_login(), set[str]()
     for each in link.upstream.pull_comments(number):
         mark = _HANDLED.match(each.body)
@@ -136,11 +144,11 @@ def _handled(link: Link, number: int) -> set[str]:
     return found
 
 
-def _id(comment: Comment) -> str:
+def _id(comment: ForgeComment) -> str:
     return re.sub(r"\W+", "-", comment.id)
 
 
-def _thread(comments: list[Comment]) -> TaskSpec:
+def _thread_as_task(comments: list[ForgeComment]) -> TaskSpec:
     first = comments[0]
     place = ":".join(str(part) for part in (first.path, first.line) if part) or "the whole change"
     said = "\n\n".join(f"{each.author} wrote:\n{text.as_read(each.body)}" for each in comments)

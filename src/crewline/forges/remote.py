@@ -1,4 +1,4 @@
-"""The forge's git repository. By its address, so that the user's remote-tracking refs never move."""
+"""The forge's git repository. It is used by URL, so that the user's remote-tracking refs never move."""
 
 import os
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Remote:
         return self.repo.git.but(cwd=None, **env)
 
     def _headers(self) -> list[str]:
-        """A CI's checkout leaves an Authorization header in git's config, and a forge refuses two."""
+        """The extra headers to send. CI checkouts leave an Authorization header, and forges refuse two."""
         found = self.repo.git.fields("config", "-z", "--get-regexp", r"^http\.(.*\.)?extraheader$", ok=None)
         entries = [each.partition("\n")[::2] for each in found]
         if not any(_authorizes(header) for _, header in entries):
@@ -52,7 +52,7 @@ class Remote:
         return branch_names(done.stdout)
 
     def fetch(self, branch: str, folder: str) -> str | None:
-        """Its tip, kept under refs/crewline/. None if there is no such branch."""
+        """Fetch the branch under refs/crewline/, and return its tip. None if there is no such branch."""
         ref = f"refs/crewline/{folder}/remote/{branch}"
         done = self._git.run(
             "fetch", "-q", *ONLY_FETCH, "--", self.url, f"+refs/heads/{branch}:{ref}", ok=None
@@ -64,26 +64,26 @@ class Remote:
         return self.repo.resolve(ref)
 
     def push(self, commit: str, branch: str) -> bool:
-        """Never forced. False if the branch holds a commit that this one lacks."""
+        """Push without force. False if the branch has a commit that `commit` lacks."""
         if branch == self.target.default_branch:
             raise ForgeError(f"crewline never pushes to the default branch, {branch}.")
         if branch == self.target.base_branch:
             raise ForgeError(f"crewline never pushes to {branch}, which its pull request goes into.")
-        for _ in range(2):  # The answer may be all that was lost, and pushing again changes nothing.
+        for _ in range(2):  # Perhaps only the answer was lost. Pushing again is harmless.
             done = self._git.run("push", *ONLY_PUSH, "--", self.url, f"{commit}:refs/heads/{branch}", ok=None)
             if not done.returncode or b"[rejected]" in done.stdout:
                 return not done.returncode
         raise ForgeError(f"{branch} can't be pushed to the forge: {complaint(done.stderr + done.stdout)}")
 
     def delete(self, branch: str, tip: str) -> None:
-        """Only while it is at `tip`. One that is gone already is no error."""
+        """Delete the branch, only if it is still at `tip`. A branch that is already gone is not an error."""
         ref = f"refs/heads/{branch}"
         guard = f"--force-with-lease={ref}:{tip}"
         done = self._git.run("push", *ONLY_PUSH, guard, "--", self.url, f":{ref}", ok=None)
         if done.returncode and branch in self.branches():
             has_moved = b"stale info" in done.stdout
             cause = "it has new commits." if has_moved else complaint(done.stderr + done.stdout)
-            raise ForgeError(f"the merged branch {branch} stays on the forge: {cause}")
+            raise ForgeError(f"the merged branch {branch} was not deleted from the forge: {cause}")
 
 
 def _authorizes(header: str) -> bool:

@@ -1,12 +1,12 @@
 """The forge of each kind."""
 
-from crewline.forges.locate import token
 from crewline.forges.protocol import Forge
+from crewline.forges.tokens import token
 from crewline.model.forge import ForgeKind, Place
 
 
 def connect(place: Place) -> Forge:
-    """Makes no request."""
+    """The adapter for the place's kind of forge. This makes no request."""
     # Imported here, so that a run with no forge never loads httpx.
     from crewline.forges.gitea import Gitea
     from crewline.forges.github import GitHub

@@ -1,4 +1,7 @@
-"""Text on its way to a forge, and the conventions by which issues are read."""
+"""Prepares text for a forge, and reads the conventions that issues follow.
+
+Text from agents is defused with an invisible character, the word joiner.
+"""
 
 import re
 
@@ -14,7 +17,7 @@ _CLOSING = re.compile(
     r"\b(c|f|r)(?=(?:lose[sd]?|ix(?:e[sd])?|esolve[sd]?|eopen(?:s|ed)?)\b\W{0,10}(?:[\w./-]*[#!]\d|gh-\d|https?:))",
     re.IGNORECASE,
 )
-# More words, and an outside tracker's keys, which look like "UTF-8".
+# GitLab has more closing words, and accepts an outside tracker's keys, which look like "UTF-8".
 _CLOSING_ON_GITLAB = re.compile(
     r"\b(?=(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?)\b"
     r":? *\W{0,10}(?:issues? +)?"
@@ -36,9 +39,10 @@ CUT = "\n\n*Cut here: the whole text is longer than the forge allows.*"
 
 
 def defused(text: str, target: Target | None = None) -> str:
-    """It reads the same, but mentions nobody, closes nothing, skips no CI and holds no marker of ours.
+    """Text that reads the same, but can't mention people, close issues, skip CI or fake a marker.
 
-    With no `target`, that holds on every forge.
+    With no `target`, it is defused for every forge. On GitLab only the default closing words are known, not a
+    pattern that an administrator has set.
     """
     text = mask(plain(text)).replace("<!--", f"<{_JOINER}!--")
     for pattern in (_MENTION, _CLOSING, _SKIPS_CI):
@@ -53,12 +57,12 @@ def not_a_draft(title: str) -> str:
 
 
 def without_commands(body: str) -> str:
-    """No line runs as a quick action. Fences are not spared, since a cut or a template can undo them."""
+    """Defuse GitLab's quick actions. Code fences are not spared, since a cut or a template can open them."""
     return _COMMAND.sub(lambda found: found[0] + _JOINER, body)
 
 
 def with_commands(body: str) -> str:
-    """As it was before `without_commands`."""
+    """Undo `without_commands`."""
     return _STOPPED_COMMAND.sub(r"\1", body)
 
 
@@ -67,23 +71,25 @@ def title(text: str, target: Target | None = None) -> str:
 
 
 def marker(key: str) -> str:
+    """The hidden key by which a write is found again after a crash. It must not change."""
     return f"<!-- crewline:{key} -->"
 
 
-def body(key: str, ours: str, theirs: str, target: Target | None = None) -> str:
-    """The key and our own links come first, so that no cut and no open fence can take them."""
-    start, rest = f"{marker(key)}\n{ours}".strip() + "\n\n", defused(theirs, target).strip()
+def body(key: str, links: str, content: str, target: Target | None = None) -> str:
+    """An issue's or a comment's body. The key and `links` come first, safe from a cut or an open fence."""
+    start, rest = f"{marker(key)}\n{links}".strip() + "\n\n", defused(content, target).strip()
     if len(start) + len(rest) > BODY_LIMIT:
         rest = rest[: BODY_LIMIT - len(start) - len(CUT)] + CUT
     return (start + rest).strip()
 
 
 def as_read(text: str) -> str:
-    """Without what a reader of the page doesn't see."""
+    """The text that a reader of the page sees: without HTML comments and word joiners."""
     return re.sub(r"<!--.*?-->", "", text.replace("\r\n", "\n"), flags=re.DOTALL).replace(_JOINER, "").strip()
 
 
 def blockers(text: str) -> list[int]:
+    """The issue numbers listed under "Blocked by"."""
     return [
         int(number) for part in _BLOCKED_BY.findall(text) for number in re.findall(r"(?<![\w/])#(\d+)", part)
     ]
