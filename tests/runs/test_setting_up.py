@@ -114,9 +114,9 @@ PROPOSED = {"setup": "touch a.ignored", "gates": [{"name": "test", "run": "test 
 @pytest.mark.parametrize(
     ("result", "says", "run"),
     [
-        (PROPOSED, "is taken", "test -f a.ignored"),
+        (PROPOSED, "Using the proposal.", "test -f a.ignored"),
         ({"gates": [{"name": "test", "run": "true", "tests": True}]}, "loses tests", "make test"),
-        (PROPOSED | {"setup": None}, "not taken", "make test"),
+        (PROPOSED | {"setup": None}, "Not using the proposal", "make test"),
         (PROPOSED | {"setup": "git push"}, "it pushes", "make test"),
         (PROPOSED | {"carry": [".env"]}, "'carry' was unexpected", "make test"),
         ({"gates": [{"name": "test", "run": "true", "sandbox": "none"}]}, "'sandbox' was", "make test"),
@@ -136,7 +136,7 @@ def test_the_real_claude_proposes_with_tools_that_only_read(shop):
     shop.commit({SETTINGS: None})
     with ScriptedModel(lambda request: Finish(PROPOSED)) as model:
         shop.env |= model.env("claude", shop.home) | {"PATH": clis.search_path()}
-        assert "is taken" in shop.says("init", "--agent", may_write=[SETTINGS])
+        assert "Using the proposal." in shop.says("init", "--agent", may_write=[SETTINGS])
     assert not {"Bash", "Edit", "Write"} & set(model.requests[0].tools)
     assert gates(shop.root) == {"test": "test -f a.ignored"}
 
@@ -181,5 +181,5 @@ def test_clean_names_the_refs_of_work_that_never_landed(shop):
 
 def test_init_names_the_service_that_red_tests_may_lack(shop):
     without_settings(shop, {"Makefile": "test:\n\tfalse\n", **ci("docker compose up -d db", "make test")})
-    ending = shop.says("init", may_write=[SETTINGS]).partition("may lack a service that CI starts")[2]
+    ending = shop.says("init", may_write=[SETTINGS]).partition("may need a service that CI starts")[2]
     assert "ci.yml:1: docker compose up -d db" in ending

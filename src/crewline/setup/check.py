@@ -1,4 +1,4 @@
-"""Whether a crew is ready for production. Nothing is started."""
+"""`crewline check`: whether a crew is ready for production. No agent or command is started."""
 
 import re
 import shutil
@@ -20,7 +20,7 @@ from crewline.setup.check_handoffs import HandoffTrial, try_boundary
 
 _INTERPRETER = re.compile(r"(?:ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby")
 _SCRIPT_FOLLOWS = re.compile(r"-[a-z]*[ce]|--eval")
-_OUTSIDE_TEXT = {"steps", "result", "changed", "item", "task", "input", "inputs"}
+_UNTRUSTED_NAMES = {"steps", "result", "changed", "item", "task", "input", "inputs"}
 
 
 @dataclass(frozen=True)
@@ -38,34 +38,35 @@ class Readiness:
     handoffs: list[HandoffTrial] = field(default_factory=list)
 
     def add(self, flaw: Flaw, *, is_note: bool = False) -> None:
-        if flaw not in (*self.problems, *(self.notes if is_note else ())):
-            (self.notes if is_note else self.problems).append(flaw)
+        target = self.notes if is_note else self.problems
+        if flaw not in self.problems and flaw not in target:
+            target.append(flaw)
 
 
 def check_crew(root: Path, only: str | None, package: str = "") -> Readiness:
     sources = layered(folders(root, package), Folder.workflows)
     if only is not None and only not in sources:
         raise BadInput(unknown("workflow", only, sources))
-    own = [name for name, source in sources.items() if source.layer is not Layer.BUILTIN]
-    found = Readiness([only] if only else sorted(own or sources))
+    own_workflows = [name for name, source in sources.items() if source.layer is not Layer.BUILTIN]
+    readiness = Readiness([only] if only else sorted(own_workflows or sources))
     seen: set[str] = set()
-    for name in found.workflows:
+    for name in readiness.workflows:
         try:
             # One at a time, so that an error in one hides none in the next.
             crew = load_crew(root, name, package)
         except BadInput as error:
-            found.add(Flaw("reference", "", str(error)))
+            readiness.add(Flaw("reference", "", str(error)))
             continue
-        for gap in _missing_statements(crew, name):
-            found.add(gap, is_note=name not in own)
+        for flaw in _missing_keys(crew, name):
+            readiness.add(flaw, is_note=name not in own_workflows)
         for reached in sorted(crew.workflows.keys() - seen):
             seen.add(reached)
-            _check_steps(found, crew, reached, root, is_own=reached in own)
-    return found
+            _check_steps(readiness, crew, reached, root, is_own=reached in own_workflows)
+    return readiness
 
 
-def _missing_statements(crew: Crew, name: str) -> Iterator[Flaw]:
-    """What a workflow and its roles fail to state: an owner, a purpose, limits."""
+def _missing_keys(crew: Crew, name: str) -> Iterator[Flaw]:
+    """The keys that a workflow and its roles should set for production: an owner, a purpose, limits."""
     workflow, limits = crew.workflows[name], crew.settings.limits
     roles = sorted(
         {role for each in crew.workflows.values() for role in each.roles(crew.settings.reviewers())}
@@ -77,37 +78,42 @@ def _missing_statements(crew: Crew, name: str) -> Iterator[Flaw]:
     if roles and not has_budget:
         missing.append("budget_usd")
     if missing:
-        yield Flaw("missing", f"workflow {name}", f"it states no {', '.join(missing)}.")
+        yield Flaw("missing", f"workflow {name}", f"add these keys to the workflow: {', '.join(missing)}.")
     for role in (crew.roles[each] for each in roles):
         if role.timeout_s is None and "timeout_s" not in limits.model_fields_set:
-            yield Flaw("missing", f"role {role.name}", "no timeout_s, here or in the settings' limits.")
+            text = "no timeout_s. Set it in the role, or under `limits` in the settings."
+            yield Flaw("missing", f"role {role.name}", text)
         if role.max_cost_usd is None and not has_budget:
-            yield Flaw("missing", f"role {role.name}", "no max_cost_usd, and no budget_usd covers it.")
+            text = "no cost limit. Set max_cost_usd in the role, or budget_usd in the workflow."
+            yield Flaw("missing", f"role {role.name}", text)
 
 
-def _check_steps(found: Readiness, crew: Crew, name: str, root: Path, *, is_own: bool) -> None:
+def _check_steps(readiness: Readiness, crew: Crew, name: str, root: Path, *, is_own: bool) -> None:
     workflow = crew.workflows[name]
     for flaw in _unknown_servers(crew, workflow):
-        found.add(flaw)
+        readiness.add(flaw)
     for step in walk(workflow.steps):
         where = f"workflow {name}, step {step.id}"
         for script in filter(None, map(_templated_script, _commands(step))):
-            text = f"outside text becomes code in {script!r:.80}. Pass it as an argument, or on stdin."
-            found.add(Flaw("injection", where, text))
+            text = (
+                f"text from an agent or an input becomes code in {script!r:.80}. "
+                "Pass it as a separate argument, or on stdin."
+            )
+            readiness.add(Flaw("injection", where, text))
         if isinstance(step, EffectStep):
             for program in filter(None, (_missing_program(each, root) for each in _commands(step))):
-                found.add(Flaw("reference", where, f'the program "{program}" was not found.'))
+                readiness.add(Flaw("reference", where, f'the program "{program}" was not found.'))
             if step.check is None:
-                text = "no check, so after a crash a person must say whether the effect happened."
-                found.add(Flaw("missing", where, text), is_note=not is_own)
+                text = "no check, so after a crash you must say whether the effect happened. Add `check`."
+                readiness.add(Flaw("missing", where, text), is_note=not is_own)
             if step.undo is None:
-                text = "no undo, so the effect stays if the run fails later."
-                found.add(Flaw("missing", where, text), is_note=not is_own or step.reversible)
+                text = "no undo, so the effect stays if the run fails later. Add `undo`."
+                readiness.add(Flaw("missing", where, text), is_note=not is_own or step.reversible)
         if isinstance(step, AgentStep):
             for trial in try_boundary(crew, name, step):
-                found.handoffs.append(trial)
+                readiness.handoffs.append(trial)
                 if not trial.held:
-                    found.add(Flaw("handoff", where, trial.detail))
+                    readiness.add(Flaw("handoff", where, trial.detail))
 
 
 def _unknown_servers(crew: Crew, workflow: Workflow) -> Iterator[Flaw]:
@@ -129,14 +135,14 @@ def _commands(step: Step) -> list[Command]:
 
 
 def _templated_script(command: Command) -> str | None:
-    """The script that a command gives an interpreter, if a template puts outside text into it."""
+    """The script that a command gives an interpreter, if a template puts untrusted text into it."""
     words = [] if isinstance(command, str) else command
     for index, word in enumerate(words):
         if _INTERPRETER.fullmatch(PurePath(word).name):
             rest = words[index + 1 :]
             flag = next((at for at, each in enumerate(rest) if _SCRIPT_FOLLOWS.fullmatch(each)), len(rest))
             script = next((each for each in rest[flag:] if not each.startswith("-")), "")
-            if names(script) & _OUTSIDE_TEXT:
+            if names(script) & _UNTRUSTED_NAMES:
                 return script
     return None
 

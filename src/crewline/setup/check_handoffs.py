@@ -1,4 +1,4 @@
-"""Tries a step's boundary with bad results, through the function that runs use."""
+"""Tests that a step refuses bad results, with the same function that validates results in a run."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from crewline.model.workflow import AgentStep
 
 _HOSTILE = """'a' "b" $(echo c) `echo d` {{ 6 * 7 }} {% raw %}; e"""
 _Result = dict[str, Any]
-# For each contract: a sound result, and one that contradicts itself.
+# For each contract: a valid result, and one that contradicts itself.
 _BUILT_IN: dict[str, tuple[_Result, _Result]] = {
     Contract.WORK: ({"status": "done", "summary": _HOSTILE}, {"status": ["done", "blocked"]}),
     Contract.REVIEW: (
@@ -42,40 +42,46 @@ def try_boundary(crew: Crew, workflow: str, step: AgentStep) -> Iterator[Handoff
     schema: Any = crew.contracts.get(contract)
     boundary = Boundary(contract, schema, step.require, run="check", commit="a" * 40)
     # These satisfy `require`, which would otherwise refuse everything and hide a loose contract.
-    backing: _Result = {"confidence": 1} if step.require.confidence is not None else {}
+    required_extras: _Result = {"confidence": 1} if step.require.confidence is not None else {}
     if step.require.sources:
-        backing["sources"] = [f"source {number}" for number in range(step.require.sources)]
+        required_extras["sources"] = [f"source {number}" for number in range(step.require.sources)]
     if schema is None:
-        sound, contradictory = _BUILT_IN[contract]
-        needed, wrong = list(sound)[:1], [contradictory]
+        valid, contradictory = _BUILT_IN[contract]
+        needed, wrong = list(valid)[:1], [contradictory]
     else:
-        sound = _example({"type": "object", **schema}, schema)
-        sound = sound if isinstance(sound, dict) else {}
-        read = _fields_read(crew.workflows[workflow].model_dump_json(), step.id) & sound.keys()
-        needed = sorted(({*schema.get("required", ())} | read) - backing.keys())
-        wrong = [sound | {key: [sound[key], None]} for key in needed if isinstance(sound.get(key), str | int)]
+        valid = _example({"type": "object", **schema}, schema)
+        valid = valid if isinstance(valid, dict) else {}
+        fields_read = _fields_read(crew.workflows[workflow].model_dump_json(), step.id) & valid.keys()
+        needed = sorted(({*schema.get("required", ())} | fields_read) - required_extras.keys())
+        wrong = [valid | {key: [valid[key], None]} for key in needed if isinstance(valid.get(key), str | int)]
     bad: list[tuple[str, str, _Result]] = [
         ("empty", "an empty result", {}),
-        *(("partial", f'a result with no "{key}"', _without(sound, key)) for key in needed),
+        *(("partial", f'a result with no "{key}"', _without(valid, key)) for key in needed),
         *(("contradictory", "a result with two values in place of one", each) for each in wrong),
-        ("oversized", "an oversized result", sound | {"warnings": ["x" * LARGEST]}),
-        ("stale", "a result of another run", sound | {"run": "other"}),
-        ("stale", "a result from another commit", sound | {"state_version": "b" * 40}),
-        ("wrong-version", "a result of an unknown version", sound | {"schema_version": VERSION + 1}),
+        ("oversized", "an oversized result", valid | {"warnings": ["x" * LARGEST]}),
+        ("stale", "a result of another run", valid | {"run": "other"}),
+        ("stale", "a result from another commit", valid | {"state_version": "b" * 40}),
+        ("wrong-version", "a result of an unknown version", valid | {"schema_version": VERSION + 1}),
     ]
     for kind, what, given in bad:
         try:
-            accept(given | backing, boundary)
+            accept(given | required_extras, boundary)
         except Refused as refusal:
             yield HandoffTrial(workflow, step.id, kind, True, f"refused: {refusal}")
         else:
             yield HandoffTrial(
-                workflow, step.id, kind, False, f'the contract "{contract}" lets {what} through.'
+                workflow,
+                step.id,
+                kind,
+                False,
+                f'the contract "{contract}" accepts {what}. Make its schema stricter.',
             )
-    yield HandoffTrial(workflow, step.id, "hostile", *_stays_text(sound | backing, boundary))
+    yield HandoffTrial(
+        workflow, step.id, "hostile", *_reaches_templates_unchanged(valid | required_extras, boundary)
+    )
 
 
-def _stays_text(given: _Result, boundary: Boundary) -> tuple[bool, str]:
+def _reaches_templates_unchanged(given: _Result, boundary: Boundary) -> tuple[bool, str]:
     """Whether hostile text in a result reaches templates unchanged, and a detail for the report."""
     try:
         result = accept(given, boundary)
@@ -98,7 +104,7 @@ def _hostile_paths(value: object, path: str) -> Iterator[str]:
 
 
 def _fields_read(templates: str, step: str) -> set[str]:
-    """The fields of a step's result that templates read, less those that some template can do without."""
+    """The fields of a step's result that templates read, except those that a template treats as optional."""
     start = rf"\bsteps\.{re.escape(step)}\.(\w+)"
     optional = re.findall(rf"{start}\s*(?:\|\s*d(?:efault)?\b|is (?:not |un)?defined)", templates)
     return set(re.findall(start, templates)) - set(optional)

@@ -15,6 +15,7 @@ _DEMO = files("crewline.builtin").joinpath("demo")
 
 
 def idea() -> str:
+    """The feature request that the demo builds."""
     return str(tomllib.loads(_script())["idea"])
 
 
@@ -38,11 +39,8 @@ def make_project(backend: str | None) -> Project:
         (root / name).write_text(text, encoding="utf-8")
     git = Git(root, ("-c", f"core.hooksPath={os.devnull}"))
     git.run("init", "-q", "-b", "main")
-    for name, value in (
-        ("user.name", "Demo"),
-        ("user.email", "demo@example.com"),
-        ("commit.gpgsign", "false"),
-    ):
+    config = {"user.name": "Demo", "user.email": "demo@example.com", "commit.gpgsign": "false"}
+    for name, value in config.items():
         git.run("config", name, value)
     git.run("add", "-A")
     git.run("commit", "-q", "-m", "Start a tiny shop")

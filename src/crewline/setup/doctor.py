@@ -1,4 +1,4 @@
-"""Finds what would stop a run."""
+"""`crewline doctor`: finds what would stop a run."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -8,8 +8,9 @@ from enum import StrEnum
 
 from crewline.crew.load import load_crew
 from crewline.forges.ci_start import Start
-from crewline.forges.locate import NoToken, locate
+from crewline.forges.locate import locate
 from crewline.forges.table import connect
+from crewline.forges.tokens import NoToken
 from crewline.git import commits
 from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, CrewlineError
@@ -54,7 +55,7 @@ def examine(live: bool) -> Iterator[Diagnosis]:
         crew = load_crew(project.repo.root, package=project.package)
         preflight.check_package(project.repo, head, crew.package)
         if crew.package:
-            yield Diagnosis(Health.OK, topic, f"for the package {crew.package}")
+            yield Diagnosis(Health.OK, topic, f"using the settings of the package {crew.package}")
         check_folder(project, crew.settings.git.branch.partition("{")[0])
         yield Diagnosis(Health.OK, topic, f"{len(crew.roles)} roles; workflows: {some(list(crew.workflows))}")
     except CrewlineError as error:
@@ -82,7 +83,7 @@ def _workspaces(project: Project, crew: Crew) -> _Observations:
     if recipe.setup:
         yield Health.OK, f"setup: {typed(recipe.setup)}"
     if recipe.readable:
-        yield Health.OK, f"of your checkout, the sandbox shows {some(recipe.readable)}, read-only"
+        yield Health.OK, f"visible in the sandbox, read-only, from your checkout: {some(recipe.readable)}"
     for glob in recipe.carry:
         if not any(project.repo.root.glob(glob)):
             yield Health.NOTE, f'carry: "{glob}" matches no file in your checkout.'
@@ -98,7 +99,7 @@ def _sandbox(project: Project, crew: Crew) -> _Observations:
     if warnings := preflight.check_sandbox(crew.settings):
         yield from ((Health.NOTE, warning) for warning in warnings)
     elif crew.settings.sandbox is SandboxMode.NONE:
-        yield Health.NOTE, "none, as set: agents and gates run with your rights."
+        yield Health.NOTE, "`sandbox: none` is set, so agents and gates run with all of your permissions."
     else:
         yield _trial_job(project, crew)
 
@@ -106,7 +107,10 @@ def _sandbox(project: Project, crew: Crew) -> _Observations:
 def _trial_job(project: Project, crew: Crew) -> tuple[Health, str]:
     name = system_sandbox(crew.settings.network).name
     if problem := try_sandbox(project.local(), crew.settings):
-        advice = "Report that with `crewline doctor --report`. To go without a sandbox, set `sandbox: none`."
+        advice = (
+            "Please report this bug, with the output of `crewline doctor --report`. "
+            "To work without a sandbox, set `sandbox: none`."
+        )
         return Health.PROBLEM, f"{name} starts, but {problem}\n{advice}"
     return Health.OK, f"agents and gates run inside {name}, and a trial job passed there"
 
@@ -114,7 +118,7 @@ def _trial_job(project: Project, crew: Crew) -> tuple[Health, str]:
 def _notify(project: Project, crew: Crew) -> _Observations:
     if urls_in(crew.settings.notify):
         warnings = check_notify(project.repo, crew.settings, crew.package)
-        yield Health.OK, "Apprise takes each URL. Nothing was sent."
+        yield Health.OK, "each URL is valid. No notification was sent."
         yield from ((Health.NOTE, warning) for warning in warnings)
 
 
@@ -138,20 +142,17 @@ def _forge(project: Project, crew: Crew) -> _Observations:
     about = forge.about()
     target = target_of(place, about, settings)
     if target.upstream:
-        yield (
-            Health.OK,
-            f"{place.repo} is a fork, and a run's last pull request goes to {target.upstream.repo}",
-        )
+        yield Health.OK, f"{place.repo} is a fork. A run's pull request goes to {target.upstream.repo}"
     if lacking := forge.lacking_rights():
         yield from ((Health.PROBLEM, f"{name}: {each.advice}") for each in lacking)
     else:
-        # A token may be narrower than its owner's rights, and only a request shows that.
+        # A token may have fewer permissions than its owner, and only a request shows that.
         forge.pulls(about.default_branch)
         if about.has_issues:
             forge.issues("crewline")
-        yield Health.OK, f"{name}: the token is not seen to lack a right, and its owner may push"
+        yield Health.OK, f"{name}: the token's owner may push, and no missing permission was found"
     if not (about.has_issues or target.upstream):
-        yield Health.NOTE, f"issues are turned off in {name}, and the prd workflow needs them."
+        yield Health.NOTE, f"issues are turned off in {name}. Only the prd workflow needs them."
     yield from _ci(project, crew, target)
 
 
@@ -164,10 +165,11 @@ def _ci(project: Project, crew: Crew, target: Target) -> _Observations:
         raise BadInput(f"git.branch in the settings: {error}") from None
     found = ci_outlook(project.repo, project.repo.resolve("HEAD"), settings, target, wish)
     if "*" in settings.forge.ignore_checks:
-        yield Health.NOTE, "as set, tasks' pull requests wait only for checks that their branch requires."
+        yield Health.NOTE, '`forge.ignore_checks` has "*", so tasks wait only for required checks.'
     elif found.start is Start.STARTS:
-        yield Health.OK, "CI is set up, and no filter is seen to keep all of it from tasks' pull requests"
-        yield from ((Health.NOTE, f"this part of CI skips them: {each}") for each in found.advice)
+        yield Health.OK, "CI is set up, and should start for tasks' pull requests"
+        for advice in found.advice:
+            yield Health.NOTE, f"one CI file skips tasks' pull requests. To change that, edit {advice}"
     yield from ((Health.NOTE, warning) for warning in ci_warnings(found, settings))
 
 
@@ -192,10 +194,7 @@ def _live(project: Project, crew: Crew) -> _Observations:
         yield Health.PROBLEM, f"{outcome.failure.kind}: {outcome.failure.message}"
     else:
         usage = outcome.usage
-        yield (
-            Health.OK,
-            f"answered, using {usage.input_tokens + usage.output_tokens} tokens {money(usage.cost_usd)}",
-        )
+        yield Health.OK, f"the agent answered, using {usage.tokens} tokens {money(usage.cost_usd)}"
 
 
 _TOPICS: dict[str, Callable[[Project, Crew], _Observations]] = {

@@ -17,11 +17,14 @@ def built_in() -> dict[str, dict[str, Source]]:
 
 
 def eject(root: Path, name: str, package: str = "") -> Path:
-    """Copy the built-in file `name` into the project. Gives the new file."""
+    """Copy the built-in file `name` into the project. Returns the new file."""
     kind, source = _find(name)
     shipped, *_, project = folders(root, package)
     if own := _own(project, kind, source.path.stem):
-        raise BadInput(f"this is already your {kind} {source.path.stem}. Nothing was changed.", own.shown)
+        raise BadInput(
+            f"this file is already your {kind} {source.path.stem}. Edit it, or delete it to eject again.",
+            own.shown,
+        )
     file = project.path / source.path.relative_to(shipped.path)
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("xb") as stream:
@@ -35,10 +38,13 @@ def _find(name: str) -> tuple[str, Source]:
     kind = {"agent": "role"}.get(kind.removesuffix("s"), kind.removesuffix("s"))  # the folders' names too
     kinds = [each for each in found if kind in ("", each) and stem in found[each]]
     if len(kinds) > 1:
-        raise BadInput(f'"{name}" could be {" or ".join(f"{each}/{stem}" for each in kinds)}. Name one.')
+        raise BadInput(
+            f'"{name}" could be {" or ".join(f"{each}/{stem}" for each in kinds)}. Give one of those names.'
+        )
     if not kinds:
         known = [f"{each}/{one}" if kind else one for each in found for one in found[each]]
-        raise BadInput(f'nothing built in is named "{name}".{suggestion(name, known)} See: crewline eject')
+        advice = "To list the built-in files, run: crewline eject"
+        raise BadInput(f'nothing built in is named "{name}".{suggestion(name, known)} {advice}')
     return kinds[0], found[kinds[0]][stem]
 
 

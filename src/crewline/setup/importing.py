@@ -1,4 +1,4 @@
-"""Brings the coding tools' files under a path into the project's .ai/."""
+"""`crewline import`: copies other coding tools' files into the project's .ai/."""
 
 import os
 from pathlib import Path
@@ -27,28 +27,28 @@ def import_files(root: Path, given: Path | None) -> Imported:
         raise BadInput("\n".join(reader.failures) or nothing)
     outcome = writer.add(_skip_synced(found, root))
     outcome.failures = reader.failures
-    _name_the_rest(outcome, listed, files, reader.failed)
+    _report_other_files(outcome, listed, files, reader.failed)
     return outcome
 
 
-def _name_the_rest(outcome: Imported, listed: Survey, files: Files, failed: set[str]) -> None:
-    """Every file that nothing has answered for is skipped by name."""
-    named = failed | {each.origin for each in outcome.leftovers}
-    named |= {file for each in outcome.added for file in (each.origin, *each.parts)}
-    named |= {file for each in outcome.skipped for file in (each.origin, *each.parts)}
-    modeless = {place.path for place in listed.places if place.holds is Holds.MODE_RULE}
+def _report_other_files(outcome: Imported, listed: Survey, files: Files, failed: set[str]) -> None:
+    """List every file that was neither imported nor reported as skipped, so that none is lost silently."""
+    reported = failed | {each.origin for each in outcome.leftovers}
+    reported |= {file for each in outcome.added for file in (each.origin, *each.parts)}
+    reported |= {file for each in outcome.skipped for file in (each.origin, *each.parts)}
+    mode_rules = {place.path for place in listed.places if place.holds is Holds.MODE_RULE}
     for path, reason in listed.files.items():
         shown = files.shown(path) + ("/" if path.is_dir() else "")
         outcome.files.append(shown)
-        if shown not in named:
+        if shown not in reported:
             outcome.skipped.append(
-                Skipped(shown, "no imported mode took them" if path in modeless else reason)
+                Skipped(shown, "no imported mode took them" if path in mode_rules else reason)
             )
     outcome.whole = [files.shown(folder) for folder in listed.whole]
 
 
 def _skip_synced(found: list[Found], root: Path) -> list[Found]:
-    """Skip the MCP servers that `sync` wrote. Only its manifest knows them, since JSON can't bear a mark."""
+    """Skip the MCP servers that `sync` wrote. Only its manifest knows them, since JSON has no comments."""
     file = root / manifest.PATH
     synced = manifest.Manifest.parse(file.read_text("utf-8", "replace") if file.is_file() else None).entries
     return [

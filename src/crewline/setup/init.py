@@ -1,4 +1,4 @@
-"""Writes a project's first settings, after trying them."""
+"""`crewline init`: detects a project's settings, tests them, and writes .ai/crewline.yaml."""
 
 import os
 import shlex
@@ -18,69 +18,71 @@ from crewline.model.text import plain, some
 from crewline.runs.preflight import check_backends, check_repository
 from crewline.runs.project import Project
 from crewline.sandbox.table import obstacle
-from crewline.setup.init_trial import Trial, Tried, package_of
+from crewline.setup.init_trial import SettingsTester, TestedSettings, package_of
 
 
 def initialise(
     project: Project, show: Callable[[str], None], wants_free_shell: Callable[[], bool], with_agent: bool
 ) -> bool:
     """Detect, try and write the settings. False if `setup` fails."""
-    said: list[str] = []
+    transcript: list[str] = []
 
     def say(text: str) -> None:
-        said.append(plain(text))
-        show(said[-1])
+        transcript.append(plain(text))
+        show(transcript[-1])
 
     check_repository(project.repo, project.repo.resolve("HEAD"))
     home = project.here if project.is_at_manifest else project.home
     if existing := _existing(project, home):
         say(
-            f"{_shown(project, existing)} is already there, and was left as it is. "
-            "Check it with: crewline doctor"
+            f"{_shown(project, existing)} already exists, and was left as it is. "
+            "To check it, run: crewline doctor"
         )
         return True
     if package := package_of(project, home):
         say(
             f"These settings are for the package {package} alone, and apply to "
-            "commands given in it. For the whole repository, run `crewline init` at its root."
+            "commands that you run inside it. For the whole repository, run `crewline init` at its root."
         )
     own = load_settings(project.repo.root, package)
     own_backend = own.backend or (next(iter(own.backends)) if len(own.backends) == 1 else None)
-    if crew := load_crew(project.repo.root, "fix", package) if with_agent else None:
+    crew = load_crew(project.repo.root, "fix", package) if with_agent else None
+    if crew:
         check_backends(crew, ["developer"])
     detected = without_shipping(home, detect(home, with_coverage=True))
     ci = read_ci(home, detected)
-    whose = "your own or the root's" if package else "your own"
-    for note in (found := ci.added_to(detected)).notes:
-        is_overruled = own_backend and note.startswith("backend:")
-        say(f"backend: {own_backend} (from {whose} settings)" if is_overruled else note)
+    whose = "your own or the repository's" if package else "your own"
+    found = ci.added_to(detected)
+    for note in found.notes:
+        is_overridden = own_backend and note.startswith("backend:")
+        say(f"backend: {own_backend} (from {whose} settings)" if is_overridden else note)
     if found.setup or found.gates:
-        say("\nTrying these in a fresh workspace, at HEAD…")
-    trial = Trial(project, home, own, say)
-    tried = trial.settle(detected, ci)
+        say("\nRunning these commands in a fresh copy of HEAD…")
+    tester = SettingsTester(project, home, own, say)
+    tried = tester.best_settings(detected, ci)
     if crew:
         from crewline.setup.init_agent import propose
 
-        say("\nAsking an agent for a proposal…")
+        say("\nAsking an agent to propose settings…")
         proposal = propose(
-            project.local(), home, crew, tried.found, [*said, *_gaps(project, home, tried)], say
+            project.local(), home, crew, tried.found, [*transcript, *_warnings(project, home, tried)], say
         )
-        tried = _better(trial, tried, trial.run(proposal) if proposal else None, say)
-    trial.remember(tried)
+        tried = _choose(tester, tried, tester.run(proposal) if proposal else None, say)
+    tester.remember(tried)
 
-    is_free = own.sandbox is SandboxMode.AUTO and bool(obstacle()) and wants_free_shell()
+    without_sandbox = own.sandbox is SandboxMode.AUTO and bool(obstacle()) and wants_free_shell()
     file = home / ".ai" / "crewline.yaml"
     file.parent.mkdir(exist_ok=True)
     with file.open("x", encoding="utf-8") as stream:
-        stream.write(render_settings(tried.found, tried.commented_out, is_free, own_backend))
+        stream.write(render_settings(tried.found, tried.commented_out, without_sandbox, own_backend))
     backend = own_backend or next(iter(detected.agents), None)
-    lines = ["", *_gaps(project, home, tried)]
+    lines = ["", *_warnings(project, home, tried)]
     if tried.red_tests and ci.services:
-        lines += ["The tests may lack a service that CI starts. Start it yourself:"]
+        lines += ["The tests may need a service that CI starts. Start it yourself:"]
         lines += [f"  {step}" for step in ci.services]
     elif tried.red_tests and own.sandbox is not SandboxMode.NONE and not obstacle():
-        lines += ["The tests ran in the sandbox. If they pass outside it, give their gate `sandbox: none`."]
-    say("\n".join([*lines, *_ending(_shown(project, file), tried, backend, with_agent)]))
+        lines += ["The tests failed in the sandbox. If they pass outside, add `sandbox: none` to their gate."]
+    say("\n".join([*lines, *_closing_lines(_shown(project, file), tried, backend, with_agent)]))
     return not tried.setup_failed
 
 
@@ -94,50 +96,57 @@ def _shown(project: Project, file: Path) -> str:
     return os.path.relpath(file, project.here)
 
 
-def _better(trial: Trial, own: Tried, proposed: Tried | None, say: Callable[[str], None]) -> Tried:
-    mends_setup = own.setup_failed and proposed and not proposed.setup_failed
-    if proposed and (proposed.has_passing_tests or mends_setup):
-        if not (lost := trial.lost(own, proposed)):
+def _choose(
+    tester: SettingsTester, own: TestedSettings, proposed: TestedSettings | None, say: Callable[[str], None]
+) -> TestedSettings:
+    """The agent's proposal if it works and runs every test that passed before. Otherwise `own`."""
+    fixes_setup = own.setup_failed and proposed and not proposed.setup_failed
+    if proposed and (proposed.has_passing_tests or fixes_setup):
+        if not (lost := tester.lost_tests(own, proposed)):
             kept = {gate.name for gate in proposed.found.gates}
             dropped = ", ".join(gate.name for gate in own.found.gates if gate.name not in kept)
-            say("The proposal is taken." + (f" It drops these gates: {dropped}" if dropped else ""))
+            say("Using the proposal." + (f" It drops these gates: {dropped}" if dropped else ""))
             return proposed
-        say(f"The proposal is not taken, since it loses tests that passed: {lost}.")
+        say(f"Not using the proposal, because it loses tests that passed: {lost}.")
     elif proposed:
-        say("The proposal is not taken, since it has no tests or they do not pass.")
-    say("The settings found without the agent are kept.")
+        say("Not using the proposal, because it has no tests or they do not pass.")
+    say("Keeping the settings that were detected without the agent.")
     return own
 
 
-def _gaps(project: Project, home: Path, tried: Tried) -> Iterator[str]:
+def _warnings(project: Project, home: Path, tried: TestedSettings) -> Iterator[str]:
     if tried.commented_out:
-        yield f"Commented out, since they fail already: {', '.join(sorted(tried.commented_out))}"
+        names = ", ".join(sorted(tried.commented_out))
+        yield f"These gates are commented out, because they fail already: {names}"
     kept = [gate for gate in tried.found.gates if gate.name not in tried.commented_out]
     if untested := untested_folders(home, kept):
-        yield f"No gate runs the tests in: {', '.join(untested)}. To have them run, add a gate."
+        yield f"No gate runs the tests in: {', '.join(untested)}. Add a gate for them."
     if parts := narrowing(home, kept):
-        yield f"Only a part of the tests is run: {', '.join(parts)}. To have the rest run, edit the gate."
+        yield f"Only some of the tests run: {', '.join(parts)}. To run the rest, edit the gate."
     # Detection reads the checkout, so it may have chosen by a file that the workspace lacked.
     uncommitted = project.repo.uncommitted() if tried.red or tried.setup_failed else []
     if left_out := [path for path in uncommitted if ".ai" not in Path(path).parts]:
-        yield f"These are not committed, so the workspace lacked them: {some(left_out)}"
+        yield f"The commands ran without these files, which are not committed: {some(left_out)}"
 
 
-def _ending(file: str, tried: Tried, backend: str | None, with_agent: bool) -> Iterator[str]:
+def _closing_lines(file: str, tried: TestedSettings, backend: str | None, with_agent: bool) -> Iterator[str]:
     if backend in CHEAPER:
         cheaper = f"junior: {CHEAPER[str(backend)]}"
         yield f"To spend less on junior tasks and routine steps, uncomment `{cheaper}` under `tiers`."
     yield f"Wrote {file}. It is the only file to commit: git add {shlex.quote(file)}"
 
     if tried.setup_failed:
-        yield "`setup` fails, so no gate was tried and no run can work yet. Mend `setup` in the file."
+        yield f"`setup` fails, so no gate was tested and no run can work yet. Fix `setup` in {file}."
     elif tried.red_tests:
-        yield f"No task lands until these gates pass: {', '.join(tried.red_tests)}. Mend them, or the file."
+        yield (
+            f"No task can finish until these gates pass: {', '.join(tried.red_tests)}. "
+            f"Fix the failing tests, or the gate's command in {file}."
+        )
     elif not tried.has_passing_tests:
-        yield "No gate runs tests, so nothing will check that a change works. Add one to the file."
+        yield f"No gate runs tests, so nothing will check that a change works. Add one to {file}."
     if backend and not (tried.has_passing_tests or with_agent):
         yield "Or delete the file, and let an agent propose settings: crewline init --agent"
     if backend is None:
-        yield "No agent was found. Install claude, codex or opencode, or set `backend` in the file."
+        yield f"No agent CLI was found. Install claude, codex or opencode, or set `backend` in {file}."
     elif tried.has_passing_tests:
         yield 'Next: crewline run fix "a small change"'

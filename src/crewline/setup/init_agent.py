@@ -32,7 +32,7 @@ class ProposedGate(Form):
     paths: list[str] = []
 
 
-class Proposal(Form):
+class ProposedSettings(Form):
     """The set-up and the gates. No other setting can be proposed."""
 
     setup: str | None = None
@@ -42,7 +42,8 @@ class Proposal(Form):
 def propose(
     project: Project, home: Path, crew: Crew, found: Detected, findings: list[str], say: Callable[[str], None]
 ) -> Detected | None:
-    schema, prompts = Proposal.model_json_schema(), files("crewline.builtin").joinpath("prompts")
+    schema = ProposedSettings.model_json_schema()
+    prompts = files("crewline.builtin").joinpath("prompts")
     values = {
         "folder": home.relative_to(project.repo.root).as_posix(),
         "settings": found.settings().model_dump_json(indent=1, exclude_defaults=True),
@@ -55,36 +56,31 @@ def propose(
         project, crew, _ROLE, "\n\n".join(render(part, values) for part in parts), _TIMEOUT_S, schema
     )
     if outcome.failure or outcome.result is None:
-        say(
-            f"The agent gave no proposal: {headline(outcome.failure.message if outcome.failure else '', 400)}"
-        )
+        cause = outcome.failure.message if outcome.failure else ""
+        say(f"The agent gave no proposal: {headline(cause, 400)}")
         return None
     try:
-        proposal = Proposal.model_validate({key: outcome.result.get(key) for key in Proposal.model_fields})
+        proposal = ProposedSettings.model_validate(
+            {key: outcome.result.get(key) for key in ProposedSettings.model_fields}
+        )
         gates = [Gate.model_validate(gate.model_dump()) for gate in proposal.gates]
     except ValidationError as error:
-        fault = error.errors()[0]
-        say(f"The proposal is refused: {'.'.join(map(str, fault['loc']))}: {fault['msg']}")
+        first_error = error.errors()[0]
+        say(f"The proposal was refused: {'.'.join(map(str, first_error['loc']))}: {first_error['msg']}")
         return None
     setup = (proposal.setup or "").strip() or None
-    if reason := _objection(home, setup, gates):
-        say(f"The proposal is refused: {reason}")
+    if reason := _refusal_reason(home, setup, gates):
+        say(f"The proposal was refused: {reason}")
         return None
-    say(
-        "\n".join(
-            [
-                f"It proposes:\n  setup: {setup or 'none'}",
-                *(f"  gate {each.name}: {each.command_from_top}" for each in gates),
-            ]
-        )
-    )
+    gate_lines = [f"  gate {each.name}: {each.command_from_top}" for each in gates]
+    say("\n".join(["The agent proposes:", f"  setup: {setup or 'none'}", *gate_lines]))
     return replace(found, setup=setup, gates=gates)
 
 
-def _objection(home: Path, setup: str | None, gates: list[Gate]) -> str | None:
+def _refusal_reason(home: Path, setup: str | None, gates: list[Gate]) -> str | None:
     names = [gate.name.strip() for gate in gates]
     if not all(names) or len(set(names)) < len(names):
-        return "each gate needs a name of its own."
+        return "each gate needs a unique name."
     commands = [(setup, "."), *((each, gate.dir or ".") for gate in gates for each in (gate.run, gate.fix))]
     for command, folder in commands:
         if not isinstance(command, str):

@@ -1,4 +1,4 @@
-"""Brings each coding tool's own files into line with .ai/."""
+"""`crewline sync`: writes each coding tool's own files from .ai/."""
 
 import os
 import shutil
@@ -42,22 +42,26 @@ def synchronise(repo: Repository, named: Collection[str], check: bool) -> Synced
             raise BadInput(unknown("tool", name, TOOLS))
     tree = Tree(repo.root.resolve())
     if Path.home().resolve().is_relative_to(tree.root):
-        raise BadInput("here the tools' files are your personal settings. Run sync in a project's folder.")
+        raise BadInput(
+            "this repository contains your home folder, so sync would overwrite your personal settings. "
+            "Run it in a project's folder."
+        )
     try:
         recorded = tree.read(manifest.PATH)
     except Untouchable as reason:
         raise BadInput(
-            f"sync can't keep its record here, since {reason}.", reason.culprit or manifest.PATH
+            f"sync can't write its list of generated files, because {reason}.",
+            reason.culprit or manifest.PATH,
         ) from None
     plan = SyncPlan(tree, manifest.Manifest.parse(recorded))
     chosen = set(named) or _default_tools(tree.root, plan.manifest.tools)
-    every = chosen.union(plan.manifest.tools)
-    chosen |= {other for name in chosen for other in TOOLS[name].reads if other in every}
+    all_tools = chosen.union(plan.manifest.tools)
+    chosen |= {other for name in chosen for other in TOOLS[name].reads if other in all_tools}
 
     crew = load_shared_crew(repo.root)
     secrets.learn(os.environ)
     learn_secrets(repo, crew.settings)
-    kit = pack(crew, tree.root, every)
+    kit = pack(crew, tree.root, all_tools)
     tools = [name for name in TOOLS if name in chosen]
     losses: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     wanted = set()
@@ -70,15 +74,18 @@ def synchronise(repo: Repository, named: Collection[str], check: bool) -> Synced
                 plan.add(output)
     plan.sweep((place for name in tools for place in TOOLS[name].places), wanted)
 
-    # AGENTS.md comes with nearly every other tool.
-    plan.manifest.tools = sorted(every - {"agents"} if every - {"agents", "sourcecraft"} else every)
+    # Nearly every other tool writes AGENTS.md too, so "agents" is then not recorded.
+    plan.manifest.tools = sorted(
+        all_tools - {"agents"} if all_tools - {"agents", "sourcecraft"} else all_tools
+    )
     if with_lf(recorded or "") != plan.manifest.text():
         plan.changes[manifest.PATH] = in_style_of(recorded, plan.manifest.text())
-    for path, text in () if check else plan.changes.items():
-        if text is None:
-            tree.remove(path)
-        else:
-            tree.write(path, text)
+    if not check:
+        for path, text in plan.changes.items():
+            if text is None:
+                tree.remove(path)
+            else:
+                tree.write(path, text)
     written = [path for path, text in plan.changes.items() if text is not None]
     return Synced(tools, written, [path for path in plan.changes if path not in written], plan.kept, losses)
 

@@ -1,4 +1,4 @@
-"""Jobs outside any run, for `init` and `doctor`."""
+"""Runs single jobs outside any run, for `init` and `doctor`."""
 
 import asyncio
 import secrets
@@ -20,7 +20,8 @@ from crewline.runs.project import Project
 from crewline.workspace.files import remove
 
 _RUN = "trial"
-# What every job needs: git, and to write in the workspace and in a temporary folder. Then what none may do.
+# Does what every job needs: uses git, and writes in the workspace and a temporary folder. Then tries to write
+# to "$1", which must fail.
 _PROBE = """
 git rev-parse --verify -q HEAD
 for folder in . "${TMPDIR:-/tmp}"; do rm "$(mktemp "$folder/crewline.XXXXXX")"; done
@@ -40,22 +41,26 @@ def _gate_job(project: Project, settings: Settings) -> GateJob:
     )
 
 
-def try_gates(project: Project, settings: Settings) -> GateOutcome:
-    """In a workspace that the first run's gates will use."""
-    job, executor = _gate_job(project, settings), LocalExecutor(project.repo, project.journal)
+def _run_gates(project: Project, job: GateJob) -> GateOutcome:
+    executor = LocalExecutor(project.repo, project.journal)
     try:
         return asyncio.run(executor.gates(job))
     finally:
         executor.forget(job)
 
 
+def try_gates(project: Project, settings: Settings) -> GateOutcome:
+    """Run `setup` and the gates at HEAD, in the workspace that the first run's gates will reuse."""
+    return _run_gates(project, _gate_job(project, settings))
+
+
 def remember_green(project: Project, settings: Settings, runs: list[GateRun]) -> None:
-    """So that the first run need not try its base again."""
+    """Record that the gates pass at HEAD, so that the first run need not run them there again."""
     GreenTrees(project.repo, project.journal).remember(_gate_job(project, settings), GateOutcome(runs=runs))
 
 
 def try_sandbox(project: Project, settings: Settings) -> str | None:
-    """Runs a job as a gate is run. Gives what went wrong, if anything."""
+    """Run a small gate in the sandbox. Returns what went wrong, if anything."""
     outside = project.repo.state / f"trial-{secrets.token_hex(4)}"
     job = GateJob(
         run=_RUN,
@@ -65,13 +70,9 @@ def try_sandbox(project: Project, settings: Settings) -> str | None:
         recipe=bare_recipe(project.repo, settings).model_copy(update={"setup": None, "carry": []}),
         limits=Limits(gate_timeout_s=60),
         gates=[Gate(name="sandbox", run=["/bin/sh", "-ec", _PROBE, "sh", str(outside)], tests=False)],
-        fresh=True,  # in any other workspace, a job with no `setup` would throw away what that made
+        fresh=True,  # in a reused workspace, a job with no `setup` would delete what `setup` installed
     )
-    executor = LocalExecutor(project.repo, project.journal)
-    try:
-        (ran,) = asyncio.run(executor.gates(job)).runs
-    finally:
-        executor.forget(job)
+    (ran,) = _run_gates(project, job).runs
     if outside.exists():
         outside.unlink()
         return "a job could write outside its workspace."
