@@ -1,10 +1,11 @@
 """What the stand-ins for GitHub and GitLab share: a bare repository, scripted mishaps, and stored CI logs."""
 
-import os
 import subprocess
 import threading
 import traceback
 from collections import defaultdict
+
+from gitea import GIT_ENV
 
 
 class FakeForge:
@@ -37,7 +38,7 @@ class FakeForge:
 
     def git(self, *args, check=True, given=""):
         who = {f"GIT_{role}_{part}": "host" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
-        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", **who}
+        env = GIT_ENV | who
         done = subprocess.run(
             ["git", *args], cwd=self.bare, env=env, input=given, capture_output=True, text=True
         )

@@ -19,6 +19,8 @@ from harness import need, until
 
 CONDA = Path(__file__).parents[1] / ".tools/conda/bin"
 NOBODY = 65534
+# Read once, because a command that runs in the test's process empties os.environ under other threads.
+GIT_ENV = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
 SETTINGS = """\
 RUN_MODE = prod
 WORK_PATH = {home}
@@ -135,8 +137,7 @@ class Bare:
 
     def git(self, *args):
         command = ["git", f"--git-dir={self.bare}", *args]
-        env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout.strip()
+        return subprocess.run(command, env=GIT_ENV, capture_output=True, text=True, check=True).stdout.strip()
 
     def branches(self):
         lines = self.git("for-each-ref", "--format=%(refname:short) %(objectname)", "refs/heads").splitlines()

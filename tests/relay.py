@@ -1,12 +1,11 @@
 """A proxy between crewline and a forge. It records each write, and can drop the answer to one."""
 
-import os
 import re
 import subprocess
 from email.parser import BytesHeaderParser
 from typing import NamedTuple
 
-from gitea import send
+from gitea import GIT_ENV, send
 
 _HOP_HEADERS = ("content-length", "transfer-encoding", "connection", "date", "server")
 _GIT_PATH = re.compile(r"/(.+)\.git(/(?:info/refs|git-upload-pack|git-receive-pack))")
@@ -76,8 +75,7 @@ class Relay:
         if not self._host.lets_git_in(request.headers.get_all("Authorization", [])):
             return 401, b"", {}
         env = {
-            "PATH": os.environ["PATH"],
-            "GIT_CONFIG_NOSYSTEM": "1",
+            **GIT_ENV,
             "GIT_HTTP_EXPORT_ALL": "1",
             "GIT_PROJECT_ROOT": str(self._host.repositories[found[1]].bare),
             "PATH_INFO": found[2],
