@@ -1,12 +1,11 @@
-"""Stands between crewline and a forge. It notes each write, and can lose the answer to one."""
+"""A proxy between crewline and a forge. It records each write, and can drop the answer to one."""
 
-import os
 import re
 import subprocess
 from email.parser import BytesHeaderParser
 from typing import NamedTuple
 
-from gitea import send
+from gitea import GIT_ENV, send
 
 _HOP_HEADERS = ("content-length", "transfer-encoding", "connection", "date", "server")
 _GIT_PATH = re.compile(r"/(.+)\.git(/(?:info/refs|git-upload-pack|git-receive-pack))")
@@ -69,15 +68,14 @@ class Relay:
         return status, body, {name: value for name, value in headers if name.lower() not in _HOP_HEADERS}
 
     def _git(self, request):
-        """A stand-in has only an API, so git's own server speaks for its repositories."""
+        """Serve git's requests with `git http-backend`, since a stand-in has only an API."""
         found = _GIT_PATH.fullmatch(request.path)
         if not found or self._host.serves_git:
             return None
         if not self._host.lets_git_in(request.headers.get_all("Authorization", [])):
             return 401, b"", {}
         env = {
-            "PATH": os.environ["PATH"],
-            "GIT_CONFIG_NOSYSTEM": "1",
+            **GIT_ENV,
             "GIT_HTTP_EXPORT_ALL": "1",
             "GIT_PROJECT_ROOT": str(self._host.repositories[found[1]].bare),
             "PATH_INFO": found[2],
