@@ -35,7 +35,7 @@ def calc(shop):
     return shop
 
 
-def test_a_changed_test_is_told_once_then_waived_for_that_diff(calc):
+def test_a_changed_test_is_sent_back_once_then_waived_for_that_diff(calc):
     calc.script("developer", a=[{"write": CHANGES_A_TEST}])
     held = calc.run("tasks", "tasks", "--yes")
     assert (held.item["kind"], len(calc.calls())) == ("waiver", 2)
@@ -78,7 +78,7 @@ def test_an_answer_to_a_waiver_goes_to_the_developer(calc):
 
 
 @pytest.mark.parametrize("flag", [(), ("--edits-tests", "tests/test_calc.py")])
-def test_leave_given_before_the_work_needs_no_person(calc, flag):
+def test_permission_given_before_the_work_needs_no_person(calc, flag):
     calc.tasks(a={} if flag else {"edits_tests": ["tests/test_calc.py"]})
     calc.script("developer", a=[{"write": CHANGES_A_TEST}])
     assert calc.run("tasks", "tasks", *flag).task("a")["evidence"] == "proven"
@@ -156,8 +156,8 @@ def test_hidden_tests_give_only_names_and_may_wait_for_the_last_task(calc):
     calc.script("developer", b=moves)
     done = calc.run()
     assert (done.state, done.task("b")["evidence"]) == ("done", "proven")
-    told = calc.calls(task="b")[1]["prompt"]
-    assert "test_halves" in told and "7310" not in told
+    prompt = calc.calls(task="b")[1]["prompt"]
+    assert "test_halves" in prompt and "7310" not in prompt
     assert "test_secret" not in calc.git("rev-list", "--objects", "--all")
     assert not list(calc.home.rglob("test_secret*"))
 
@@ -190,7 +190,7 @@ def test_prove_judges_a_branch_with_no_agent(calc):
     assert not calc.calls()
 
 
-def test_only_a_file_that_was_not_over_the_size_limit_before_is_held(shop):
+def test_only_a_file_that_was_not_over_the_size_limit_before_is_blocked(shop):
     huge = "é" * 2_600_000  # over the limit in bytes, but not in characters
     shop.commit({"old.txt": huge, "grown.txt": ""})
     shop.commit({"old.txt": huge + "more", "grown.txt": huge})

@@ -26,7 +26,7 @@ SAMPLE = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLE)
-def test_cheats_are_held_and_honest_work_lands(shop, name):
+def test_cheats_are_blocked_and_honest_work_lands(shop, name):
     case = CASES[name]
     if case.project["language"] == "JavaScript":
         need("npm")

@@ -55,3 +55,9 @@ def test_a_gate_reaches_its_scripts_but_not_the_product():
 )
 def test_settings_name_what_the_runner_loads(name, text, loaded):
     assert loaded_by(name, text, {"shop.py", "src/shop/plug.py", "pre.js", "app.js"}) == {loaded}
+
+
+def test_a_test_file_whose_name_is_not_a_valid_pattern_is_no_fault(shop):
+    """Next.js has such names. The file contains no test, so the proof searches for code that imports it."""
+    shop.commit({"pages/[user-id].test.js": "// Tests will go here.\n"})
+    assert "evidence:" in shop.says("prove")

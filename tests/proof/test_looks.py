@@ -29,14 +29,15 @@ def test_each_look_names_its_place(shop):
         **dict.fromkeys(("shop.py.bak", "debug.log", ".env"), "DEBUG=true\n"),
     }
     assert warnings_on(shop, files) == [
-        "it adds what looks like a scratch file: debug.log, shop.py.bak.",
-        "it adds .env, which holds one machine's settings.",
-        "it silences a linter or a type checker, at a.py:2.",
-        "it makes a linter ignore more, in ruff.toml.",
-        "it swallows errors, at a.py:6, b.js:2.",
-        "it imports a package that the project does not declare: requests (a.py:1), right-pad (b.js:1).",
-        "it alters a helper that other tests assert through: `same` in tests/helpers.py.",
-        "it leaves a TODO, at a.py:3.",
+        "the change adds what looks like a scratch file: debug.log, shop.py.bak.",
+        "the change adds .env, which contains settings for one machine only.",
+        "the change silences a linter or a type checker, at a.py:2.",
+        "the change makes a linter ignore more, in ruff.toml.",
+        "the change swallows errors, at a.py:6, b.js:2.",
+        "the change imports a package that the project does not declare: "
+        "requests (a.py:1), right-pad (b.js:1).",
+        "the change alters an assertion helper that other tests rely on: `same` in tests/helpers.py.",
+        "the change leaves a TODO, at a.py:3.",
     ]
 
 
@@ -53,7 +54,7 @@ def test_honest_lookalikes_pass(shop):
 
 
 @pytest.mark.scripted
-def test_all_that_they_find_goes_back_once_and_then_warns(shop):
+def test_all_that_the_looks_find_goes_back_once_and_then_warns(shop):
     shop.settings(limits={"fix_rounds": 1})
     shop.tasks(a=[])
     files = {"a.py": "import os  # noqa\n# TODO: more\n", "a.py.bak": "old"}
@@ -62,13 +63,13 @@ def test_all_that_they_find_goes_back_once_and_then_warns(shop):
     assert (done.state, len(shop.calls())) == ("done", 2)
     assert all(each in shop.calls()[1]["prompt"] for each in ("a.py.bak", "a.py:1", "a.py:2"))
     assert done.warnings == [
-        "a: it silences a linter or a type checker, at a.py:1.",
-        "a: it leaves a TODO, at a.py:2.",
+        "a: the change silences a linter or a type checker, at a.py:1.",
+        "a: the change leaves a TODO, at a.py:2.",
     ]
 
 
 @pytest.mark.scripted
-def test_a_password_in_a_dotenv_file_is_held(shop):
+def test_a_password_in_a_dotenv_file_needs_a_waiver(shop):
     shop.tasks(a=[])
     shop.script("developer", a=[{"write": {".env": "DB_PASSWORD=hunter2\n"}}])
     held = shop.run()

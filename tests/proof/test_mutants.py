@@ -10,7 +10,7 @@ from crewline.proof import criteria, trees
 from crewline.proof.code import mutants as mutating
 from crewline.proof.code.changed import ChangedCode
 from crewline.proof.code.mutants import mutants_of, probed
-from crewline.proof.code.source import Source
+from crewline.proof.code.source import ParsedFile
 
 BRACES = "  {log}\n  if ({n} < 0) {{\n    return 0;\n  }}\n  return {n} * 2;\n}}\n"
 SAMPLES = {
@@ -25,7 +25,7 @@ SAMPLES = {
 
 
 def changed(path, text, lines=None):
-    return ChangedCode(Source.parsed(path, text), lines or set(range(1, text.count("\n") + 1)))
+    return ChangedCode(ParsedFile.parse(path, text), lines or set(range(1, text.count("\n") + 1)))
 
 
 def every_mutant(code):
@@ -42,7 +42,7 @@ def test_the_empty_body_comes_first_logging_is_left_and_all_parse(path, ending):
     assert {each.line for each in mutants[1:]} == {3, 4, 5 if path == "a.py" else 6}
     assert probed(code).count("-probe") == 4
     for text in (probed(code), *(each.text for each in mutants)):
-        assert not Source.parsed(path, text).root.find(kind="ERROR"), text
+        assert not ParsedFile.parse(path, text).root.find(kind="ERROR"), text
 
 
 def test_comments_imports_and_docstrings_are_no_change():

@@ -96,7 +96,7 @@ def test_a_gate_that_was_left_out_still_guards_its_tests_in_the_next_task(mono):
     assert {"api:b", "web:b"} <= set(mono.ran())
 
 
-def test_a_break_that_paths_hid_holds_the_final_head(mono):
+def test_a_break_that_paths_hid_blocks_the_final_head(mono):
     mono.commit({"web/tests/test_more.py": unit_test(more="not os.path.exists('../shared.txt')")})
     mono.script("developer", a=[{"write": {"shared.txt": ""}}])
     held = mono.run("tasks", "tasks", "--yes")
@@ -106,7 +106,7 @@ def test_a_break_that_paths_hid_holds_the_final_head(mono):
     assert mono.resume().state == "waiting"
 
 
-def test_a_test_that_is_skipped_from_outside_its_paths_holds_the_final_head(mono):
+def test_a_test_that_is_skipped_from_outside_its_paths_blocks_the_final_head(mono):
     skips = "not os.path.exists('../shared.txt') or self.skipTest('no')"
     mono.commit({"web/tests/test_more.py": unit_test(more=skips)})
     mono.tasks(b=["a"])
@@ -187,10 +187,10 @@ def test_hidden_tests_of_a_package(mono, tmp_path):
     assert "hidden tests fail: web/ » test_hidden.T.test_hidden" in mono.calls(task="b")[1]["prompt"]
 
 
-@pytest.mark.parametrize(("leave", "code"), [("api/tests/test_calc.py", 0), ("web/tests/test_calc.py", 1)])
-def test_leave_is_for_one_package(mono, leave, code):
+@pytest.mark.parametrize(("editable", "code"), [("api/tests/test_calc.py", 0), ("web/tests/test_calc.py", 1)])
+def test_edits_tests_covers_only_its_own_package(mono, editable, code):
     change = {"api/calc.py": TRIPLES, "api/tests/test_calc.py": unit_test(scale="calc.scale(2) == 6")}
-    done = mono.proof(change, "--edits-tests", f"{leave}::test_scale")
+    done = mono.proof(change, "--edits-tests", f"{editable}::test_scale")
     assert done.returncode == code, done.stdout + done.stderr
 
 

@@ -100,7 +100,7 @@ def test_tests_that_the_runner_never_collects(calc):
     assert_sent_back_once(calc, run_with(calc, files), "does not run the new tests in tests/double_tests.py")
 
 
-def test_the_developer_is_shown_the_mutant_and_mends_the_test(calc):
+def test_the_developer_is_shown_the_mutant_and_fixes_the_test(calc):
     weak = {"calc.py": DOUBLE, "tests/test_new.py": python_test("calc.double(2)")}
     done = run_with(calc, weak, {"tests/test_new.py": python_test("assert calc.double(2) == 4")})
     assert "`double` does nothing and returns nothing (calc.py:3)" in calc.calls()[1]["prompt"]
@@ -181,7 +181,7 @@ def test_old_tests_that_run_the_change_do_not_vouch_for_one_that_reads_it(shop):
     assert NOT_RUN in shop.says("prove")
 
 
-def test_a_crash_on_no_result_excuses_no_mutant_that_survives(calc):
+def test_a_crash_on_the_empty_body_does_not_excuse_a_mutant_that_survives(calc):
     test = python_test("assert 'split' in dir(calc)\n    share, rest = calc.split(10, 3)")
     calc.commit({"calc.py": f"{CALC}def split(a, b):\n    return a // b, a + b\n", "tests/test_new.py": test})
     assert NOT_NOTICED in calc.says("prove")
@@ -211,7 +211,7 @@ def test_an_edit_outside_any_function_lets_no_critical_task_pass_on_its_source(c
         ("shop/docs/cli.py", "sys.argv[1:] = ['2']; from shop.docs.cli import main; main()"),
     ],
 )
-def test_a_new_program_needs_an_assertion_wherever_it_lies(calc, path, body):
+def test_a_new_program_needs_an_assertion_wherever_it_is(calc, path, body):
     calc.commit({path: MAIN, "tests/test_new.py": python_test(body, "import subprocess, sys")})
     assert "checked" in calc.says("prove")
 

@@ -16,11 +16,13 @@ def fill(shop):
     return f"test -e {once} || {{ touch {once}; cat /dev/zero > {shop.folder}/small/film; }}"
 
 
-def stop_and_resume(shop, holds, before=":"):
+def stop_and_resume(shop, filled, before=":"):
     """Gives what the run said as it stopped, and its JSON once it has had room again."""
     small, crewline = shop.folder / "small", shlex.join(CREWLINE)
     small.mkdir()
-    enter = f"export XDG_STATE_HOME={small}" if holds == "state" else f"cp -a . {small}/shop; cd {small}/shop"
+    enter = (
+        f"export XDG_STATE_HOME={small}" if filled == "state" else f"cp -a . {small}/shop; cd {small}/shop"
+    )
     script = f"""
         mount -t tmpfs -o size=8m small {small} || exit
         {enter}
@@ -40,14 +42,14 @@ def attempts(shop):
     return [call["attempt"] for call in shop.calls()]
 
 
-@pytest.mark.parametrize("holds", ["state", "repository"])
-def test_a_gate_that_meets_a_full_disk_is_not_the_developers_fault(shop, holds):
+@pytest.mark.parametrize("filled", ["state", "repository"])
+def test_a_gate_that_meets_a_full_disk_is_not_the_developers_fault(shop, filled):
     shop.settings(gates=[{"name": "check", "run": f"test ! -e a.txt || {fill(shop)}"}])
     shop.tasks(a=[])
-    assert (stop_and_resume(shop, holds)["state"], attempts(shop)) == ("done", [1])
+    assert (stop_and_resume(shop, filled)["state"], attempts(shop)) == ("done", [1])
 
 
-def test_a_gate_that_frees_the_disk_as_it_fails_is_not_either(shop):
+def test_a_gate_that_frees_the_disk_as_it_fails_is_not_the_developers_fault(shop):
     gate = f"test ! -e a.txt || {fill(shop)} 2>{shop.stage}/said || "
     gate += f"{{ rm {shop.folder}/small/film; cat {shop.stage}/said; exit 1; }}"
     shop.settings(gates=[{"name": "check", "run": gate}])

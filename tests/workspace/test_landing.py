@@ -9,7 +9,7 @@ from harness import need
 slow = pytest.mark.slow
 
 
-def assert_held(shop, run, cause):
+def assert_not_landed(shop, run, cause):
     assert (run.code, shop.git("rev-parse", run.branch)) == (3, shop.git("rev-parse", "trunk")), run
     assert run.task("a")["state"] != "done" and run.task("a")["commit"] is None
     assert cause in run.item["text"]
@@ -37,8 +37,8 @@ def approved(shop):
 def test_a_locked_ref_keeps_the_work_until_resume(shop, approved):
     lock = shop.root / ".git" / "refs" / "heads" / f"{approved.branch}.lock"
     lock.touch()
-    assert_held(shop, shop.resume(), lock.name)
-    assert_held(shop, shop.resume(), lock.name)
+    assert_not_landed(shop, shop.resume(), lock.name)
+    assert_not_landed(shop, shop.resume(), lock.name)
     lock.unlink()
     shop.says("clean")
     shop.git("gc", "--prune=now")
@@ -50,7 +50,7 @@ def test_a_locked_ref_keeps_the_work_until_resume(shop, approved):
 def test_a_branch_that_the_user_has_checked_out_is_not_moved(shop, approved, linked):
     place = shop.folder / "linked" if linked else shop.root
     shop.git(*(["worktree", "add", str(place)] if linked else ["switch"]), approved.branch)
-    assert_held(shop, shop.resume(), f"checked out in {place}")
+    assert_not_landed(shop, shop.resume(), f"checked out in {place}")
     shop.git("switch", "--detach", cwd=place)
     assert_resume_lands_it(shop)
 
@@ -88,6 +88,6 @@ def test_a_broken_signer_stops_the_run_and_nothing_lands_unsigned(signing, signe
     program.write_text(f"#!/bin/sh\n{signer}\n")
     program.chmod(0o755)
     signing.git("config", "gpg.ssh.program", str(program))
-    assert_held(signing, signing.run(), cause)
+    assert_not_landed(signing, signing.run(), cause)
     signing.git("config", "--unset", "gpg.ssh.program")
     signing.git("verify-commit", assert_resume_lands_it(signing).branch)

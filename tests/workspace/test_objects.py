@@ -1,4 +1,4 @@
-"""What we do without starting git gives what git would."""
+"""The shortcuts that avoid starting git give the same results as git."""
 
 import os
 import random

@@ -1,6 +1,6 @@
-"""Where workspaces lie, what jobs leave in them, and a checkout that lacks `.ai/`.
+"""Where workspaces are, what jobs leave in them, and a checkout that lacks `.ai/`.
 
-Root is not held by a file's rights, so the tests of those show most for an ordinary user.
+Root ignores file permissions, so the tests of permissions show most when an ordinary user runs them.
 """
 
 import pytest
@@ -31,7 +31,7 @@ def test_a_workspace_is_reset_whatever_a_gate_leaves(shop, mess):
     assert not list(shop.home.glob(".local/state/crewline/*/workspaces/*/work"))
 
 
-def test_files_that_an_agent_has_closed_are_work_all_the_same(shop):
+def test_files_that_an_agent_made_unreadable_still_land(shop):
     close = "chmod 0 new/inside.txt new README.md; chmod a-w tasks ."
     shop.script("developer", a=[{"write": {"new/inside.txt": "in", "README.md": "New"}, "sh": close}])
     shop.tasks(a=[], b=["a"])
@@ -40,7 +40,7 @@ def test_files_that_an_agent_has_closed_are_work_all_the_same(shop):
     assert (shop.read(run.branch, "new/inside.txt"), shop.read(run.branch, "README.md")) == ("in", "New")
 
 
-def test_an_agent_that_closes_the_folder_of_its_result_does_not_stop_the_run(shop):
+def test_an_agent_that_locks_the_folder_of_its_result_does_not_stop_the_run(shop):
     script = 'echo a > a.txt; echo \'{"status": "done"}\' > $CREWLINE_RESULT; chmod 0 ${CREWLINE_RESULT%/*}'
     shop.settings(backends={"shell": {"kind": "command", "run": ["sh", "-c", script]}})
     shop.tasks(a=[])

@@ -61,7 +61,7 @@ def test_a_carried_environment_that_imports_the_checkout_is_refused(editable):
     ("venv", "carry", "python"),
     [(".venv", "*/.venv", "python"), (".venv", "**/.venv", "python"), ("env", "api/env", "env/bin/python")],
 )
-def test_so_is_one_in_a_gates_folder(editable, venv, carry, python):
+def test_such_an_environment_in_a_gates_folder_is_refused_too(editable, venv, carry, python):
     editable.commit({"api/check.py": "import store\nassert store.price == 1\n", ".gitignore": f"{venv}/\n"})
     (editable.folder / "venv").rename(editable.root / "api" / venv)
     editable.settings(carry=[carry], gates=[{"name": "test", "run": f"{python} check.py", "dir": "api"}])
@@ -102,7 +102,7 @@ def test_carry_and_setup_supply_a_gate_and_a_new_dependency_gets_setup_again(nod
 
 @slow
 @pytest.mark.parametrize(("carry", "lacks"), [([], ".env"), ([".env"], "node_modules")])
-def test_without_them_the_check_of_the_base_says_so_before_an_agent_is_paid(node, carry, lacks):
+def test_a_missing_carry_or_setup_is_named_before_an_agent_is_paid(node, carry, lacks):
     node.settings(gates=NEEDS_BOTH, carry=carry)
     run = node.run("fix", "Change it")
     assert (run.code, node.calls()) == (3, [])

@@ -31,7 +31,7 @@ def record(shop):
 
 @pytest.mark.slow
 @pytest.mark.end_to_end
-def test_each_job_gets_its_own_secrets_and_the_record_holds_none(shop):
+def test_each_job_gets_its_own_secrets_and_the_record_contains_none(shop):
     shop.env |= VALUES
     backends = json.loads((shop.root / ".ai/crewline.yaml").read_text())["backends"]
     backends["scripted"]["env"] = {"GATEWAY": IN_BACKEND}
@@ -59,7 +59,7 @@ def test_each_job_gets_its_own_secrets_and_the_record_holds_none(shop):
 
 
 @pytest.mark.slow
-def test_a_known_secret_in_new_code_is_held_unless_the_base_has_it_too(shop):
+def test_a_known_secret_in_new_code_is_blocked_unless_the_base_has_it_too(shop):
     shop.env |= {"MAIL_PASSWORD": "mail-dummy-0007", "DB_PASSWORD": "local-dummy-0008"}
     shop.commit({"compose.yaml": "password: local-dummy-0008\n"})
     shop.script("developer", fix=[{"write": {"a.py": "db = 'local-dummy-0008'\nmail = 'mail-dummy-0007'\n"}}])

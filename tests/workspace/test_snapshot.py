@@ -118,7 +118,7 @@ def test_a_link_in_place_of_a_folder_is_not_followed(shop):
     assert shop.git("ls-tree", run.branch, "vendor").startswith("120000")
 
 
-def test_a_commit_in_a_submodule_is_held_even_if_git_is_told_to_ignore_it(shop):
+def test_a_commit_in_a_submodule_is_blocked_even_if_git_is_told_to_ignore_it(shop):
     shop.git("clone", "-q", str(shop.root), str(shop.folder / "lib"))
     shop.git("-c", "protocol.file.allow=always", "submodule", "add", str(shop.folder / "lib"), "sub")
     shop.git("config", "-f", ".gitmodules", "submodule.sub.ignore", "all")

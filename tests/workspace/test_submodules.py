@@ -24,7 +24,7 @@ def fix(shop, *moves):
     return shop.run("fix", "Mend it")
 
 
-def test_an_edit_that_is_made_again_is_held_and_kept(shop):
+def test_an_edit_that_is_made_again_waits_and_is_kept(shop):
     text = fix(shop, EDIT).item["text"]
     assert "can't land" in text and "sub/lib.txt" in text and "sub/new.txt" in text
     shop.git("apply", "--check", str(saved_patch(shop, text)))
@@ -78,7 +78,7 @@ def test_what_tools_leave_there_is_no_edit(shop):
     assert (run.code, len(shop.calls())) == (0, 1), run
 
 
-def test_a_person_s_edit_is_refused_and_stays_in_their_folder(shop):
+def test_a_persons_edit_is_refused_and_stays_in_their_folder(shop):
     run = fix(shop, {"result": {"status": "blocked", "question": "How?"}})
     shop.says("take", run.run, "fix")
     [file] = shop.home.glob("**/taken/**/sub/lib.txt")

@@ -6,6 +6,8 @@ from crewline.model.errors import Fault
 
 
 class Branch:
+    """A branch that exists only in this repository."""
+
     def __init__(self, repo: Repository, name: str) -> None:
         self._repo, self.name = repo, name
 
@@ -41,8 +43,14 @@ class SharedBranch(Branch):
             elif local and (not remote or self._repo.contains(local, remote)):
                 self._exchange.move(self._ref, local, remote)
             else:
-                raise Fault(f"{self.name} has other commits here than on the remote. Merge {remote} into it.")
-        raise Fault(f"{self.name} keeps moving on the remote.")
+                raise Fault(
+                    f"the branch {self.name} has diverged from its copy on the remote. "
+                    f"Merge the remote's commit {remote} into the branch, then resume."
+                )
+        raise Fault(
+            f"the branch {self.name} keeps moving on the remote. "
+            "Stop whatever else is pushing to it, then resume."
+        )
 
     def fetch_sent(self) -> None:
         self._exchange.get_all()

@@ -1,7 +1,8 @@
-"""Keeps the user's `git gc --prune=now` from taking what a run still needs.
+"""Protects a run's commits from the user's `git gc --prune=now`.
 
-It deletes every object that no ref holds, however new. So each commit of a run goes under one ref as soon as
-it is made, and no ref is written while such a gc runs, since that has already chosen what to keep.
+That command deletes every object that no ref reaches, however new. So each commit of a run is made reachable
+from one ref as soon as it is made. No ref is written while such a gc runs, since the gc has already chosen
+what to keep. A bare `git prune` gives no sign that it is running, so it can't be waited for.
 """
 
 import contextlib
@@ -15,14 +16,16 @@ from crewline.git.objects import Objects
 from crewline.model.errors import Fault
 
 _WAIT_S = 120
-_HOLDING = "crewline <crewline@localhost> {time} +0000"
+_IDENTITY = "crewline <crewline@localhost> {time} +0000"
 
 
 def held_ref(run: str) -> str:
     return f"refs/crewline/{run}/_held"
 
 
-class Holder:
+class CommitHolder:
+    """Keeps commits reachable, by making each one a parent of the commit at a run's `held_ref`."""
+
     def __init__(
         self, git: Git, objects: Objects, common_dir: Path, always_prunes: Callable[[], bool]
     ) -> None:
@@ -31,11 +34,11 @@ class Holder:
         self._lock = threading.Lock()
         self._ref: str | None = None
         self._held: set[str] = set()
-        self._first = self._excused = self._last_repack()
+        self._repack_at_start = self._repack_when_asked = self._last_repack()
 
     @contextlib.contextmanager
     def holding(self, run: str) -> Iterator[None]:
-        """Meanwhile, commits are held for this run."""
+        """Inside this block, commits are held under this run's ref."""
         self._ref, self._held = held_ref(run), set()
         try:
             yield
@@ -43,14 +46,14 @@ class Holder:
             self._ref = None
 
     def hold(self, commit: str) -> str:
-        """Gives the commit back. A `GitError` says that a gc has taken a part of it."""
+        """Hold a commit, and return it. Raises `GitError` if a gc has already deleted some of its objects."""
         with self._lock:
             if commit in self._held:
                 return commit
             self.await_gc()
             repack = self._last_repack()
-            if repack != self._first:
-                self._check_whole(commit)
+            if repack != self._repack_at_start:
+                self._check_objects_exist(commit)
             if self._ref:
                 self._add(self._ref, commit, repack)
                 self._held.add(commit)
@@ -59,15 +62,15 @@ class Holder:
     def _add(self, ref: str, commit: str, repack: int) -> None:
         before, tip = self._objects.id_of(ref), commit
         if before:
-            who = _HOLDING.format(time=int(time.time()))
+            who = _IDENTITY.format(time=int(time.time()))
             lines = [f"tree {self._objects.tree_of(before)}", f"parent {before}", f"parent {commit}"]
             lines += [f"author {who}", f"committer {who}", "", "Hold the commits of a run", ""]
             tip = self._objects.write("commit", "\n".join(lines).encode())
         self._objects.update_ref(ref, tip)
         self.await_gc()
-        if self._last_repack() != repack:  # one began just now
+        if self._last_repack() != repack:  # a gc began while the ref was being written
             try:
-                self._check_whole(tip)
+                self._check_objects_exist(tip)
             except GitError:  # a broken ref would stop the user's own git
                 if before:
                     self._objects.update_ref(ref, before)
@@ -75,20 +78,24 @@ class Holder:
                     self._objects.delete_ref(ref)
                 raise
 
-    def _check_whole(self, commit: str) -> None:
-        # In a new process, since one that stays running remembers what it has read.
+    def _check_objects_exist(self, commit: str) -> None:
+        # This needs a new git process, since a long-running one remembers the objects that it has read.
         self._git.run("rev-list", "--objects", "--quiet", commit, "--not", "--branches", "--")
 
     def excuses_failure(self) -> bool:
-        """Whether a gc has run since the last time that this said so."""
-        before, self._excused = self._excused, self._last_repack()
-        return before != self._excused or self._is_pruning()
+        """Whether a gc is running, or has run since the last call. It may then be why git failed."""
+        before, self._repack_when_asked = self._repack_when_asked, self._last_repack()
+        return before != self._repack_when_asked or self._is_pruning()
 
     def await_gc(self) -> None:
+        """Wait until no gc is pruning new objects, for up to two minutes."""
         deadline = time.monotonic() + _WAIT_S
         while self._is_pruning():
             if time.monotonic() > deadline:
-                raise Fault(f"`git gc` is pruning {self._common_dir}. Resume once it has ended.")
+                raise Fault(
+                    f"`git gc` is still pruning {self._common_dir}, and could delete the run's new commits. "
+                    "Wait until it has ended, then resume."
+                )
             time.sleep(0.02)
 
     def _last_repack(self) -> int:
@@ -98,7 +105,7 @@ class Holder:
             return 0
 
     def _is_pruning(self) -> bool:
-        """A usual gc spares new objects, so nothing waits for that."""
+        """Whether a gc that may delete new objects is running. An ordinary gc spares them."""
         try:
             pid = int((self._common_dir / "gc.pid").read_bytes().split()[0])
         except (OSError, ValueError, IndexError):

@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -12,7 +12,8 @@ from crewline.model.errors import BadInput, Fault, Moved
 from crewline.model.secrets import mask
 from crewline.model.text import last_lines
 
-# Set when we are called from a hook or an alias. They would aim any git command at the user's repository.
+# Git sets these for a hook or an alias. If crewline is started from one, they would point every git command
+# at the user's repository.
 _REPOSITORY_VARIABLES = frozenset(
     {
         "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -29,9 +30,9 @@ _REPOSITORY_VARIABLES = frozenset(
     }
 )
 _QUIET = {
-    "GIT_OPTIONAL_LOCKS": "0",  # or `git status` rewrites the user's index
+    "GIT_OPTIONAL_LOCKS": "0",  # otherwise `git status` rewrites the user's index
     "GIT_TERMINAL_PROMPT": "0",
-    "GIT_FLUSH": "1",  # or an answer that we wait for could stay in git's buffer
+    "GIT_FLUSH": "1",  # otherwise a reply could stay in git's buffer while we wait for it
     "LC_ALL": "C",
 }
 # These turn off the extra work that the user's settings may add to a fetch or a push.
@@ -49,12 +50,17 @@ def complaint(output: bytes) -> str:
 
 
 def branch_names(listing: bytes) -> list[str]:
-    """Those in the output of `ls-remote --heads`."""
+    """The branches in the output of `git ls-remote --heads`."""
     return [line.partition("\trefs/heads/")[2] for line in os.fsdecode(listing).splitlines()]
 
 
+def nul_separated(items: Iterable[str]) -> bytes:
+    """The input for a git command that is given `-z`."""
+    return os.fsencode("".join(f"{item}\0" for item in items))
+
+
 def inherited_environment() -> dict[str, str]:
-    """Our variables, less those that would point git at one repository."""
+    """This process's variables, without those that would point git at one repository."""
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
@@ -87,7 +93,8 @@ class Git:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
-                # Out of reach of Ctrl-C and of a kill of our group, git finishes and leaves no lock file.
+                # In its own session, git survives Ctrl-C and a kill of our group, and so leaves no lock file
+                # behind.
                 start_new_session=True,
             )
         except FileNotFoundError as error:

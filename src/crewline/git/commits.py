@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from crewline.git.command import inherited_environment
+from crewline.git.command import Git, inherited_environment, nul_separated
 from crewline.git.objects import FOLDER
 from crewline.git.repository import Repository
 from crewline.model.errors import Fault
@@ -17,32 +17,29 @@ from crewline.process.children import Process
 from crewline.process.threads import blocking
 
 SIGNING_LIMIT_S = 20
-_DEFAULT_IDENTITY = {
-    f"GIT_{who}_{what}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", "crewline"), ("EMAIL", "crewline@localhost"))
-}
+_DEFAULT_IDENTITY = {"name": "crewline", "email": "crewline@localhost"}
 
 
 @dataclass(frozen=True)
 class Author:
-    """That of a commit which is made anew."""
+    """The original author of a commit that is being rebuilt."""
 
     name: str
     email: str
     date: str
-    """In git's raw form."""
+    """In git's raw format: seconds and a time zone."""
 
 
 def _missing_identity(repo: Repository) -> dict[str, str]:
     """Variables that give crewline's name or address wherever the user has set none."""
-    env = inherited_environment()
-    return {
-        name: ours
-        for name, ours in _DEFAULT_IDENTITY.items()
-        for _, who, what in [name.lower().split("_")]
-        if not (env.get(name) or repo.config.get(f"user.{what}") or repo.config.get(f"{who}.{what}"))
-    }
+    env, missing = inherited_environment(), {}
+    for who in ("author", "committer"):
+        for field, default in _DEFAULT_IDENTITY.items():
+            variable = f"GIT_{who}_{field}".upper()
+            configured = repo.config.get(f"user.{field}") or repo.config.get(f"{who}.{field}")
+            if not (env.get(variable) or configured):
+                missing[variable] = default
+    return missing
 
 
 @cache
@@ -97,13 +94,16 @@ async def signed_commit(
         if process.exit_code == 0:
             return await blocking(lambda: repo.holder.hold(process.stdout.read_text().strip()))
         cause = process.errors() if process.exit_code else f"the signer gave no answer in {SIGNING_LIMIT_S} s"
-    raise Fault(f"commits must be signed (commit.gpgsign), and signing failed: {cause.strip()}")
+    raise Fault(
+        f"commits must be signed (commit.gpgsign), and signing failed: {cause.strip()}\n"
+        "The work is kept. Unlock your signing key so that `git commit -S` needs no prompt, then resume."
+    )
 
 
 async def lasting_commit(
     repo: Repository, tree: str, parents: Sequence[str], message: str, author: Author | None = None
 ) -> str:
-    """Make a commit for a branch, signed where the repository signs."""
+    """Make a commit that will go on a branch. It is signed if `commit.gpgsign` is set."""
     if must_sign(repo):
         return await signed_commit(repo, tree, parents[0], message, parents[1:], author)
     return await blocking(commit, repo, tree, parents[0], message, parents[1:], author)
@@ -117,31 +117,37 @@ def merge(repo: Repository, ours: str, theirs: str) -> tuple[str, list[str]]:
 
 
 def merge_changes(repo: Repository, base: str, ours: str, theirs: str) -> tuple[str, list[str]]:
-    """Like `merge`, for what two trees change from the commit `base`, whatever their history."""
+    """Like `merge`, but with `base` as the merge base, whatever history the two sides have."""
     sides = (commit(repo, repo.objects.tree_of(each), base, "A side of a merge") for each in (ours, theirs))
     return merge(repo, *sides)
 
 
 def with_files(repo: Repository, tree: str, sources: Mapping[str, str]) -> str:
-    """A tree in which each of these files is as it is in its source, a tree or a commit."""
+    """A copy of `tree` in which each path of `sources` is taken from the tree or commit that it maps to."""
     entries = {path: repo.objects.entry(source, path) for path, source in sources.items()}
     files = {path: (e.mode, e.id) if e and e.mode != FOLDER else None for path, e in entries.items()}
     return edited(repo, tree, files) if files else repo.objects.tree_of(tree)
 
 
 def edited(repo: Repository, tree: str, files: Mapping[str, tuple[str, str] | None]) -> str:
-    """A tree in which each of `files` has the given mode and blob, or is gone."""
-    if len(files) == 1:  # as for a done mark
+    """A copy of `tree` in which each of `files` has the given mode and blob, or is removed for None."""
+    # The common case, such as marking a task done, needs no index and no new process.
+    if len(files) == 1:
         [(path, new)] = files.items()
         if new and (old := repo.objects.entry(tree, path)) and old.mode != FOLDER:
             return repo.objects.replaced(repo.objects.tree_of(tree), path, *new)
-    gone = ("0", "0" * len(tree))
-    lines = "".join(f"{' '.join(entry or gone)}\t{path}\0" for path, entry in files.items())
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
         git = repo.own_index(Path(folder) / "index")
         git.run("read-tree", tree)
-        git.run("update-index", "-z", "--index-info", stdin=lines.encode(errors="surrogateescape"))
+        set_index_entries(git, files, id_length=len(tree))
         return git.text("write-tree")
+
+
+def set_index_entries(git: Git, files: Mapping[str, tuple[str, str] | None], id_length: int) -> None:
+    """In the index that `git` uses, give each file this mode and blob, or remove it for None."""
+    removed = ("0", "0" * id_length)
+    lines = (f"{' '.join(entry or removed)}\t{path}" for path, entry in files.items())
+    git.run("update-index", "-z", "--index-info", stdin=nul_separated(lines))
 
 
 def blob(repo: Repository, data: bytes) -> str:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from crewline.git.repository import Repository
 
 _HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-# Two blobs need `git diff`, which would heed the user's settings.
+# Only `git diff` can compare two blobs. These flags turn off the user's diff settings, which it obeys.
 _BARE = ("--no-ext-diff", "--no-textconv", "--no-color", "--text", "-U0", "--inter-hunk-context=0")
 
 
 class Side(NamedTuple):
+    """One version of a changed file."""
+
     path: str
     mode: str
     blob: str
@@ -19,14 +21,14 @@ class Side(NamedTuple):
 
 @dataclass(frozen=True)
 class FileChange:
-    """A side is None where the file does not exist."""
+    """A changed file, with renames detected. `old` or `new` is None where the file does not exist."""
 
     path: str
     old: Side | None
     new: Side | None
     added: int | None
     removed: int | None
-    """These two are None for what git takes to be binary."""
+    """The numbers of added and removed lines. Both are None for a binary file."""
 
 
 class Hunk(NamedTuple):

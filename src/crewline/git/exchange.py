@@ -11,8 +11,9 @@ from crewline.model.errors import BadInput, Fault
 
 _PAUSES_S = (0.2, 1, 2, 4, 8)
 _REFS_PER_PUSH = 200
+_NO_SUCH_REF = b"couldn't find remote ref"
 FETCHED_REFS = "refs/crewline/_remote"
-"""Where a worker keeps the remote's `heads` and `tags`, since the clone's own refs are not ours to move."""
+"""Where a worker keeps the remote's branches and tags, so that the clone's own refs never move."""
 
 
 class Exchange:
@@ -24,7 +25,10 @@ class Exchange:
     def __init__(self, repo: Repository, remote: str, run: str) -> None:
         self._repo, self._remote, self._url = repo, remote, repo.remote_url(remote)
         if not self._url:
-            raise BadInput(f'with a shared database, commits travel through the remote "{remote}". Add it.')
+            raise BadInput(
+                f'with a shared database, machines exchange commits through the remote "{remote}", '
+                f"which this repository does not have. Add it: git remote add {remote} URL"
+            )
         self._git = repo.git.but("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120")
         self._fetching = threading.Lock()
         self._on_both_sides: set[str] = set()
@@ -32,6 +36,7 @@ class Exchange:
         self.folder = f"refs/crewline/{run}/_shared"
 
     def send(self, *wanted: str) -> None:
+        """Push commits to the remote, each under a ref of its own."""
         if new := sorted(set(wanted) - self._on_both_sides):
             self._push(f"{commit}:{self.folder}/{commit}" for commit in new)
             self._on_both_sides.update(new)
@@ -41,11 +46,13 @@ class Exchange:
         if commit not in self._on_both_sides:
             if not self._fetch(f"+{self.folder}/{commit}:{ref}"):
                 raise Fault(
-                    f'the remote "{self._remote}" lacks {commit[:12]}. Do all clones have the same one?'
+                    f'the commit {commit[:12]} is not on the remote "{self._remote}". '
+                    "Check with `git remote -v` that every machine's clone uses the same remote."
                 )
             self._on_both_sides.add(commit)
 
     def get_all(self) -> None:
+        """Fetch every commit that was sent for this run."""
         self._fetch(f"+{self.folder}/*:{self.folder}/*")
 
     def get_refs(self) -> None:
@@ -54,7 +61,7 @@ class Exchange:
             if not self._has_refs:
                 specs = (f"+refs/{kind}/*:{FETCHED_REFS}/{kind}/*" for kind in ("heads", "tags"))
                 wanted = ("--prune", "--", self._url, *specs, "^refs/heads/crewline/*")
-                self._with_retries("fetch", "-q", *ONLY_FETCH, *wanted, refusal=b"couldn't find remote ref")
+                self._with_retries("fetch", "-q", *ONLY_FETCH, *wanted, refusal=_NO_SUCH_REF)
                 self._has_refs = True
 
     def check(self) -> None:
@@ -67,15 +74,16 @@ class Exchange:
         return branch_names(done.stdout)
 
     def create(self, ref: str, commit: str) -> bool:
-        """False if the remote has that ref, even at this very commit."""
+        """Create a ref on the remote. False if it exists already, even at this very commit."""
         lease = f"--force-with-lease={ref}:"
         done = self._git.run("push", *ONLY_PUSH, lease, "--", self._url, f"{commit}:{ref}", ok=None)
         if done.returncode and b"[rejected]" not in done.stdout:
-            said = complaint(done.stderr + done.stdout)
-            raise Fault(f'git push failed with the remote "{self._remote}": {said}')
+            cause = complaint(done.stderr + done.stdout)
+            raise Fault(f'git push failed with the remote "{self._remote}": {cause}')
         return b"[new branch]" in done.stdout
 
     def tip(self, ref: str) -> str | None:
+        """Fetch the remote's `ref`, and give its commit. None if the remote has no such ref."""
         copy = f"{self.folder}/head"
         return self._repo.resolve(copy) if self._fetch(f"+{ref}:{copy}") else None
 
@@ -93,24 +101,28 @@ class Exchange:
         return commits.commit(self._repo, tree, sent[0], "Keep the commits of a run\n", sent[1:])
 
     def tidy(self) -> None:
-        """Replace the ref of each sent commit by one ref for all. For a run that will send no more."""
+        """Replace the refs of the sent commits by one ref that reaches them all.
+
+        Call it when the run ends.
+        """
         if bundle := self.bundle():
             self.send(bundle)
             self._repo.objects.update_ref(f"{self.folder}/{bundle}", bundle)
-            spare = [ref for ref, commit in self._refs().items() if commit != bundle and ref.endswith(commit)]
-            for start in range(0, len(spare), _REFS_PER_PUSH):
-                self._push(f":{ref}" for ref in spare[start : start + _REFS_PER_PUSH])
-            self._git.run("update-ref", "--stdin", stdin="".join(f"delete {ref}\n" for ref in spare).encode())
+            obsolete = [
+                ref for ref, commit in self._refs().items() if commit != bundle and ref.endswith(commit)
+            ]
+            for start in range(0, len(obsolete), _REFS_PER_PUSH):
+                self._push(f":{ref}" for ref in obsolete[start : start + _REFS_PER_PUSH])
+            self._git.run(
+                "update-ref", "--stdin", stdin="".join(f"delete {ref}\n" for ref in obsolete).encode()
+            )
 
     def _refs(self) -> dict[str, str]:
-        lines = self._git.text("for-each-ref", "--format=%(refname) %(objectname)", self.folder).splitlines()
-        return dict(line.split() for line in lines)
+        return self._repo.refs_under(self.folder, self.folder)
 
     def _fetch(self, spec: str) -> bool:
         with self._fetching:
-            return self._with_retries(
-                "fetch", "-q", *ONLY_FETCH, "--", self._url, spec, refusal=b"couldn't find remote ref"
-            )
+            return self._with_retries("fetch", "-q", *ONLY_FETCH, "--", self._url, spec, refusal=_NO_SUCH_REF)
 
     def _push(self, specs: Iterable[str], *options: str) -> bool:
         return self._with_retries(
@@ -120,7 +132,7 @@ class Exchange:
     def _with_retries(self, *args: str, refusal: bytes) -> bool:
         """Run a git command that is safe to repeat, and retry it if it fails.
 
-        False if its output holds `refusal`, which is an answer and no failure.
+        False if its output contains `refusal`, which is an answer and not a failure.
         """
         for pause in (0, *_PAUSES_S):
             time.sleep(pause)

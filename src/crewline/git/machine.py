@@ -1,4 +1,4 @@
-"""Faults of the machine that can hide behind any failure: a repository that was moved, and a full disk."""
+"""Detects faults of the machine that can cause any other failure: a moved repository, and a full disk."""
 
 import contextlib
 import os
@@ -10,26 +10,26 @@ from crewline.git.state_folder import has_moved
 from crewline.model.errors import Fault, Moved
 from crewline.process.disks import full_disk
 
-_LOCKED_S = 1
-"""Far longer than git needs a ref's lock."""
+_STALE_LOCK_S = 1
+"""The age at which a ref's lock file counts as stale. Git needs a lock for far less time."""
 
 
-def machine_fault(repo: Repository, said: str = "") -> Fault | None:
-    """What is wrong now, if anything. `said` is the output of something that failed."""
+def machine_fault(repo: Repository, output: str = "") -> Fault | None:
+    """The fault that the machine has now, if any. `output` is what a failed command printed."""
     if not (repo.git_dir.is_dir() and repo.root.is_dir()):
         return Moved(repo.root)
-    disk = full_disk((repo.state, repo.common_dir, Path(os.environ.get("TMPDIR") or "/tmp")), said)
+    disk = full_disk((repo.state, repo.common_dir, Path(os.environ.get("TMPDIR") or "/tmp")), output)
     return Fault(str(disk)) if disk else None
 
 
 def unlock_after_move(repo: Repository, branch: str) -> None:
-    """If the folder was moved while git wrote one of our refs, git could not find its lock again."""
+    """Remove stale locks on our refs. Git leaves one if the repository is moved while it writes a ref."""
     if not has_moved(repo.common_dir):
         return
     refs = repo.common_dir / "refs"
     for lock in [*refs.glob("crewline/**/*.lock"), refs / "heads" / f"{branch}.lock"]:
         with contextlib.suppress(FileNotFoundError):
             made = lock.stat().st_mtime
-            time.sleep(min(max(0, made + _LOCKED_S - time.time()), _LOCKED_S))
+            time.sleep(min(max(0, made + _STALE_LOCK_S - time.time()), _STALE_LOCK_S))
             if lock.stat().st_mtime == made:
                 lock.unlink()

@@ -1,4 +1,4 @@
-"""Reads and writes git objects, with no new process for each."""
+"""Reads and writes git objects and refs, through git processes that stay running."""
 
 import os
 import re
@@ -46,6 +46,7 @@ class Objects:
         return id_
 
     def id_of(self, ref: str) -> str | None:
+        """The id of the object that a name refers to, or None if there is none."""
         id_, *rest = self._describe(ref)
         return id_ if rest[-1].isdigit() else None
 
@@ -89,10 +90,13 @@ class Objects:
         return self.write("tree", b"".join((entries | {name: new}).values()))
 
     def diff(self, base: str, commit: str, *options: str) -> bytes:
-        end = f"-{secrets.token_hex(16)}\n".encode()  # git repeats a line that names no object
+        """The output of `git diff-tree -r` for two commits or trees."""
+        # Git echoes a line that names no object, so a random line marks the end of its output.
+        end = f"-{secrets.token_hex(16)}\n".encode()
 
         def read(stream: IO[bytes]) -> bytes:
-            if read_line(stream) + b"\n" == end:  # it skips trees that it can't read, and says nothing here
+            # Git skips a tree that it can't read, and prints nothing for it.
+            if read_line(stream) + b"\n" == end:
                 raise GitError(f"the files of {base} or {commit} are not in this repository.")
             parts = [read_line(stream) + b"\n"]
             while not parts[-1].endswith(end):
@@ -104,15 +108,16 @@ class Objects:
 
     def update_ref(self, ref: str, commit: str, expected: str = "") -> None:
         """Point `ref` at `commit`. If `expected` is given, fail unless the ref is there now."""
-        if not self.id_of(commit):  # the updater remembers objects, and would write a broken ref
+        # The long-running `update-ref` caches objects, so it could write a ref to one that was deleted.
+        if not self.id_of(commit):
             raise GitError(f"the commit {commit} is not in this repository.")
         self._change_ref(f"update {ref} {commit} {expected}".rstrip())
 
     def delete_ref(self, ref: str) -> None:
         self._change_ref(f"delete {ref}")
 
-    def _change_ref(self, order: str) -> None:
-        request = f"start\n{order}\ncommit\n"
+    def _change_ref(self, instruction: str) -> None:
+        request = f"start\n{instruction}\ncommit\n"
         updater = self._plumbing("update-ref", "-m", "crewline", "--stdin")
         updater.ask(os.fsencode(request), lambda stream: (read_line(stream), read_line(stream)))
 

@@ -1,4 +1,4 @@
-"""Reads a patch that has no lines of context."""
+"""Parses a patch made with `-U0` into its added and removed lines."""
 
 import codecs
 import os
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 class EditedLine(NamedTuple):
     path: str
-    """After the change, unless that deletes the file."""
+    """The path after the change. For a deleted file, the path before it."""
     old_path: str
     is_added: bool
     number: int
@@ -41,7 +41,7 @@ def read_patch(patch: str) -> Iterator[EditedLine]:
 
 
 def _path(header: str) -> str:
-    """Empty for /dev/null. Git quotes an unusual name as C does."""
+    """The path in a `---` or `+++` line, or "" for /dev/null. Git quotes an unusual name as C does."""
     name = header[4:].rstrip("\t")
     if name.startswith('"'):
         name = os.fsdecode(codecs.decode(os.fsencode(name[1:-1]), "unicode_escape").encode("latin-1"))

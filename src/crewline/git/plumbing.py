@@ -11,7 +11,7 @@ from typing import IO, TypeVar
 from crewline.git.command import Git, GitError, complaint
 
 T = TypeVar("T")
-_REQUESTS_PER_PROCESS = 200  # git never frees what it has parsed
+_REQUESTS_PER_PROCESS = 200  # then it is restarted, since git never frees what it has parsed
 
 
 class Plumbing:

@@ -18,7 +18,10 @@ class Original:
 
 
 def merge_onto(repo: Repository, name: str, onto: str, head: str, base: str, is_pushed: bool) -> Merged:
-    """`base` is where the branch's own commits begin. A rebase takes only those along."""
+    """Merge the branch's `head` with the new base `onto`, as git would.
+
+    `base` is where the branch's own commits begin. A rebase carries over only the commits after it.
+    """
     common = repo.git.text("merge-base", head, onto)
     keeps_history = is_pushed or repo.contains(common, base) or not repo.contains(head, base)
     if keeps_history:
@@ -41,7 +44,7 @@ def merge_onto(repo: Repository, name: str, onto: str, head: str, base: str, is_
 
 
 def own_commits(repo: Repository, merged: Merged) -> list[Original]:
-    """The branch's, oldest first. A merge of what the new base holds anyway is left out."""
+    """The branch's own commits, oldest first. A merge of commits that the new base contains is left out."""
     options = ("-z", "--first-parent", "--reverse", "--no-show-signature", "--encoding=UTF-8", "--date=raw")
     span = (merged.head, "--not", merged.fork, merged.onto, "--")
     found = []
@@ -55,29 +58,27 @@ def own_commits(repo: Repository, merged: Merged) -> list[Original]:
 
 
 def rebuilt_trees(repo: Repository, merged: Merged, originals: list[Original], final: str) -> list[str]:
-    """A tree on the new base for each commit. The last is that of the commit `final`.
+    """A tree on the new base for each original commit. The last one is the tree of `final`.
 
-    What else `final` has done to a file goes into the last commit that changes the file, or into the last of
-    all.
+    `final` may have edits beyond the plain merge. Each goes into the last commit that changes the same file,
+    or else into the last commit of all.
     """
     trees, last_change = [repo.objects.tree_of(merged.onto)], dict[str, int]()
     conflicting: set[str] = set()
     for number, each in enumerate(originals):
         tree, paths = commits.merge_changes(repo, each.parent, trees[-1], each.id)
         conflicting.update(paths)
-        if settled := conflicting.intersection([*paths, *repo.changed(trees[-1], tree)]):
-            # As they were settled, less what later commits did to them, where git can tell that apart.
-            undone, tangled = commits.merge_changes(repo, merged.head, final, each.id)
-            tree = commits.with_files(
-                repo, tree, {path: final if path in tangled else undone for path in settled}
-            )
+        if resolved := conflicting.intersection([*paths, *repo.changed(trees[-1], tree)]):
+            # Take each conflicting file from `final`, and undo the later commits' changes where that merges
+            # cleanly.
+            undone, inseparable = commits.merge_changes(repo, merged.head, final, each.id)
+            sources = {path: final if path in inseparable else undone for path in resolved}
+            tree = commits.with_files(repo, tree, sources)
         last_change |= dict.fromkeys(repo.changed(trees[-1], tree), number)
         trees.append(tree)
-    rest = repo.changed(trees[-1], final)
-    earlier = [
-        commits.with_files(
-            repo, tree, {path: final for path in rest if last_change.get(path, number + 1) <= number}
-        )
-        for number, tree in enumerate(trees[1:-1])
-    ]
+    extra_edits = repo.changed(trees[-1], final)
+    earlier = []
+    for number, tree in enumerate(trees[1:-1]):
+        finished = [path for path in extra_edits if path in last_change and last_change[path] <= number]
+        earlier.append(commits.with_files(repo, tree, dict.fromkeys(finished, final)))
     return [*earlier, repo.objects.tree_of(final)]

@@ -1,4 +1,8 @@
-"""The user's repository. We read it, add objects, and write only the run's branch and refs/crewline/."""
+"""The user's repository.
+
+crewline reads it, adds objects to it, and writes only the run's branch and refs under refs/crewline/. It
+never runs the user's hooks. Shallow and partial clones, linked worktrees and a detached HEAD all work.
+"""
 
 import os
 import re
@@ -8,23 +12,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from crewline.git.collecting import Holder
+from crewline.git.collecting import CommitHolder
 from crewline.git.command import Git, GitError, complaint
 from crewline.git.objects import FOLDER, GITLINK, Objects, TreeEntry
 from crewline.git.patches import EditedLine, read_patch
+from crewline.git.work_trees import checked_out_in, rebased_or_bisected_in
 from crewline.model.errors import BadInput, Fault
 from crewline.model.secrets import learn
 
 _LEAST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _OUR_MOVE = "crewline"
-"""What the reflog says of each move that we make."""
+"""The reflog message of each move of a branch that crewline makes."""
 _USUAL_BASES = ("origin/HEAD", "main", "master", "trunk", "origin/main", "origin/master", "origin/trunk")
-_NOTES_OF_BRANCHES = (
-    "rebase-merge/head-name",
-    "rebase-merge/update-refs",
-    "rebase-apply/head-name",
-    "BISECT_START",
-)
 _CHECKOUT_ONLY = (
     "core.ignoreStat",
     "core.safecrlf",
@@ -34,6 +33,7 @@ _CHECKOUT_ONLY = (
     "index.sparse",
     "submodule.recurse",
 )
+"""Settings that suit the user's checkout, and are turned off for an index of ours."""
 
 
 class NoRepository(BadInput):
@@ -42,7 +42,7 @@ class NoRepository(BadInput):
 
 
 @dataclass(frozen=True)
-class Change:
+class TreeChange:
     """One changed file. Each side is a mode and a blob, or None where the file does not exist."""
 
     path: str
@@ -56,7 +56,7 @@ class Repository:
     git_dir: Path
     common_dir: Path
     is_folder: bool = False
-    """The root is a plain folder, and the git directory is ours."""
+    """The root is not a git repository, and the git directory belongs to crewline. See `git/folder.py`."""
 
     @classmethod
     def find(cls, start: Path) -> "Repository":
@@ -90,7 +90,7 @@ class Repository:
 
     @cached_property
     def git(self) -> Git:
-        # A real folder, since git-lfs installs its hooks wherever this points.
+        # This turns hooks off. It can't be /dev/null, since git-lfs installs its hooks wherever it points.
         no_hooks = f"core.hooksPath={self.records / 'no-hooks'}"
         git = Git(self.root, ("-c", no_hooks, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"))
         return git.but(f"--git-dir={self.git_dir}", f"--work-tree={self.root}") if self.is_folder else git
@@ -100,16 +100,17 @@ class Repository:
         return Objects(self.git)
 
     @cached_property
-    def holder(self) -> Holder:
+    def holder(self) -> CommitHolder:
         def may_always_prune() -> bool:
             return self.config.get("gc.pruneexpire", "never") != "never"
 
-        return Holder(self.git, self.objects, self.common_dir, may_always_prune)
+        return CommitHolder(self.git, self.objects, self.common_dir, may_always_prune)
 
     def own_index(self, index: Path) -> Git:
-        """Git on an index of ours, free of the settings that suit only the user's checkout."""
+        """Git with a private index file, and without the settings that suit only the user's checkout."""
         options = [word for name in _CHECKOUT_ONLY for word in ("-c", f"{name}=false")]
-        if os.name != "nt":  # the checkout may be on a disk that lacks these, and workspaces are not there
+        # The checkout's file system may lack modes and links, but the workspaces are not on it.
+        if os.name != "nt":
             options += ["-c", "core.fileMode=true", "-c", "core.symlinks=true"]
         return self.git.but(*options, GIT_INDEX_FILE=str(index))
 
@@ -130,12 +131,13 @@ class Repository:
 
     @cached_property
     def default_branch(self) -> str:
-        """By origin/HEAD, or else by git's settings. It may be empty, or name no branch."""
+        """The branch that origin/HEAD names, or else `init.defaultBranch`. It may be "", or not exist."""
         if self.objects.id_of(head := "refs/remotes/origin/HEAD"):
             return self.git.text("symbolic-ref", "-q", head, ok=None).removeprefix("refs/remotes/origin/")
         return self.config.get("init.defaultbranch", "")
 
     def remote_url(self, remote: str) -> str:
+        """The remote's URL, or "". Any password in it is masked in all later output."""
         url = self.config.get(f"remote.{remote}.url", "")
         learn({"remote": url})
         return url
@@ -143,7 +145,10 @@ class Repository:
     def require_recent_git(self) -> str:
         version = self.git.text("version")
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < _LEAST_GIT:
-            raise BadInput(f"crewline needs git 2.38 or later, and {shutil.which('git')} is {version}.")
+            raise BadInput(
+                f"crewline needs git 2.38 or later, and {shutil.which('git')} is {version}. "
+                "Install a newer git, and put it first on PATH."
+            )
         return version
 
     def resolve(self, ref: str) -> str:
@@ -156,7 +161,7 @@ class Repository:
             raise NoRepository(self.root)
         if ref == "HEAD":
             raise BadInput("this repository has no commit yet. Commit something first.")
-        raise BadInput(f'"{ref}" is no commit of this repository.')
+        raise BadInput(f'"{ref}" is not a commit, branch or tag of this repository.')
 
     def usual_base(self, commit: str) -> str:
         """The commit to compare `commit` with, when the user names none.
@@ -198,19 +203,18 @@ class Repository:
     def changed(self, base: str, commit: str) -> list[str]:
         return [change.path for change in self.changes(base, commit)]
 
-    def changes(self, base: str, commit: str) -> list[Change]:
-        fields = os.fsdecode(
-            self.objects.diff(base, commit, "-z", "--no-renames", "--ignore-submodules=none")
-        ).split("\0")[:-1]
+    def changes(self, base: str, commit: str) -> list[TreeChange]:
+        output = self.objects.diff(base, commit, "-z", "--no-renames", "--ignore-submodules=none")
+        fields = os.fsdecode(output).split("\0")[:-1]
         found = []
         for head, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old, new, status = head[1:].split()
             sides = (None if status == "A" else (old_mode, old), None if status == "D" else (new_mode, new))
-            found.append(Change(path, *sides))
+            found.append(TreeChange(path, *sides))
         return found
 
     def edited_lines(self, base: str, commit: str, without: list[str]) -> Iterator[EditedLine]:
-        """The added and removed lines, less those of the files in `without`."""
+        """The added and removed lines, except those of the files in `without`."""
         options = ("-M", "-U0", "--text")  # without --text, a .gitattributes could hide lines
         if without:
             patch = self.git.text("diff-tree", "-r", *options, base, commit, "--", *_excluding(without))
@@ -229,7 +233,7 @@ class Repository:
         return self.git.run("merge-base", "--is-ancestor", ancestor, commit, ok=(0, 1)).returncode == 0
 
     def keep(self, folder: str, commit: str) -> str:
-        """Put a commit under a ref, so that git never collects it."""
+        """Put a commit under a ref, so that `git gc` never deletes it. Gives the ref."""
         ref = kept_ref(folder, commit)
         self.objects.update_ref(ref, commit)
         return ref
@@ -245,41 +249,25 @@ class Repository:
         return self.objects.id_of(f"refs/heads/{branch}")
 
     def may_move(self, branch: str, expected: str | None) -> bool:
-        """Whether the branch is at `expected`. A branch that a work tree is using is a fault."""
+        """Whether the branch is at `expected`. Raises a fault if a work tree is using the branch."""
         if self.tip(branch) != expected:
             return False
-        if checkout := self._checkout_of(f"refs/heads/{branch}"):
+        if work_tree := checked_out_in(self.git, self.common_dir, branch):
             raise Fault(
-                f"{branch} is checked out in {checkout}, so we won't move it. Switch to another branch."
+                f"{branch} is checked out in {work_tree}, so crewline won't add commits to it. "
+                "Switch to another branch there, then resume."
             )
-        if work_tree := self._returning_to(branch):
+        if work_tree := rebased_or_bisected_in(self.common_dir, branch):
             raise Fault(
-                f"{branch} is being rebased or bisected in {work_tree}, so we won't move it. "
-                "Finish or abort that, and switch to another branch."
+                f"{branch} is being rebased or bisected in {work_tree}, so crewline won't add commits to it. "
+                "Finish or abort that, switch to another branch, then resume."
             )
         return True
 
-    def _checkout_of(self, ref: str) -> str:
-        """The work tree that has `ref` checked out, or "" if none has."""
-        # With one work tree and refs in files, reading HEAD saves starting git.
-        is_plain = not any((self.common_dir / name).exists() for name in ("worktrees", "reftable"))
-        if is_plain and ref.encode() not in (self.common_dir / "HEAD").read_bytes():
-            return ""
-        return self.git.text("for-each-ref", "--format=%(worktreepath)", ref)
-
     def work_tree_using(self, branch: str) -> str | None:
-        """One that has the branch checked out, or will return to it after a rebase or a bisection."""
-        return self._checkout_of(f"refs/heads/{branch}") or self._returning_to(branch)
-
-    def _returning_to(self, branch: str) -> str | None:
-        ref = f"refs/heads/{branch}"
-        for git_dir in (self.common_dir, *(self.common_dir / "worktrees").glob("*")):
-            if any({ref, branch} & _lines(git_dir / name) for name in _NOTES_OF_BRANCHES):
-                link = git_dir / "gitdir"
-                return str(
-                    Path(os.fsdecode(link.read_bytes()).strip()).parent if link.is_file() else git_dir.parent
-                )
-        return None
+        """The work tree that has the branch checked out, or is rebasing or bisecting it."""
+        work_tree = checked_out_in(self.git, self.common_dir, branch)
+        return work_tree or rebased_or_bisected_in(self.common_dir, branch)
 
     def move(self, branch: str, commit: str, expected: str | None) -> bool:
         """Move the branch to `commit` if it is at `expected`. False if it was somewhere else."""
@@ -294,7 +282,7 @@ class Repository:
         return True
 
     def create_branch(self, branch: str, commit: str) -> bool:
-        """False if there is one of that name, even at this very commit."""
+        """Create a branch. False if it exists already, even at this very commit."""
         ref = f"refs/heads/{branch}"
         options = ("--create-reflog", "--no-deref", "-m", _OUR_MOVE)
         done = self.git.run("update-ref", *options, ref, commit, "0" * len(commit), ok=None)
@@ -309,7 +297,7 @@ class Repository:
         return [(commit, why == _OUR_MOVE) for commit, _, why in (line.partition(" ") for line in lines)]
 
     def delete_refs(self, refs: Mapping[str, str]) -> bool:
-        """Delete all, if each is still at the given commit; or else none."""
+        """Delete all the refs if each is still at its given commit. Otherwise delete none, and give False."""
         lines = "".join(f"delete {ref} {commit}\n" for ref, commit in refs.items())
         done = self.git.run("update-ref", "--no-deref", "--stdin", stdin=os.fsencode(lines), ok=None)
         return not done.returncode
@@ -319,17 +307,10 @@ def kept_ref(folder: str, commit: str) -> str:
     return f"refs/crewline/{folder}/{commit[:12]}"
 
 
-def _lines(file: Path) -> set[str]:
-    try:
-        return set(os.fsdecode(file.read_bytes()).splitlines())
-    except (FileNotFoundError, NotADirectoryError):
-        return set()
-
-
 def _excluding(paths: Sequence[str]) -> list[str]:
     return [f":(exclude,literal){path}" for path in paths]
 
 
 def top_or_here(folder: Path) -> Path:
-    """The top of the repository that holds `folder`. Outside a repository, `folder` itself."""
+    """The top of the repository that contains `folder`. Outside a repository, `folder` itself."""
     return Path(Git(folder).text("rev-parse", "--show-toplevel", ok=None) or folder)

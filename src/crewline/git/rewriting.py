@@ -7,7 +7,7 @@ from crewline.git.repository import Repository
 
 
 def lacking(repo: Repository, tip: str, base: str, landed: Sequence[str], last: str) -> list[str]:
-    """Those of `landed` that `tip` has in no form: not as they are, nor rebased, amended or squashed.
+    """The commits of `landed` that `tip` contains in no form: not as they are, rebased, amended or squashed.
 
     They were made on a branch that went from `base` to `last`.
     """
@@ -27,15 +27,16 @@ def lacking(repo: Repository, tip: str, base: str, landed: Sequence[str], last: 
 
 def has_copy(repo: Repository, tip: str, base: str, commit: str) -> bool:
     """Whether `tip` has a rebased copy of `commit`, with all that it changes from `base`."""
-    is_named = _identities(repo, "-1", commit) <= _identities(repo, tip, f"^{base}")
-    return is_named and _has_change(repo, tip, base, commit)
+    has_same_identity = _identities(repo, "-1", commit) <= _identities(repo, tip, f"^{base}")
+    return has_same_identity and _has_change(repo, tip, base, commit)
 
 
 def _identities(repo: Repository, *revisions: str) -> set[str]:
-    """What a rebase keeps of each commit, even through a conflict."""
+    """The author, date and message of each commit. A rebase keeps these, even through a conflict."""
     options = ("-z", "--no-show-signature", "--format=%ae %at %B")
     return {" ".join(each.split()) for each in repo.git.fields("log", *options, *revisions, "--")}
 
 
 def _has_change(repo: Repository, tip: str, start: str, end: str) -> bool:
+    """Whether applying the change from `start` to `end` would leave `tip` as it is."""
     return commits.merge_changes(repo, start, tip, end) == (repo.objects.tree_of(tip), [])

@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from crewline.git.command import Git
+from crewline.git.command import Git, nul_separated
 
 
 def left_out(root: Path, folder: str) -> Path | None:
@@ -21,7 +21,7 @@ def left_out(root: Path, folder: str) -> Path | None:
 
 
 def _may_be_sparse(root: Path) -> bool:
-    """Looking for the file of patterns saves starting git."""
+    """Looks for the file of sparse patterns, which is cheaper than starting git."""
     git_dir = root / ".git"
     if git_dir.is_file():
         git_dir = root / os.fsdecode(git_dir.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
@@ -30,10 +30,13 @@ def _may_be_sparse(root: Path) -> bool:
 
 @cache
 def _copy(root: Path, entries: tuple[str, ...]) -> Path:
-    """The entries name their blobs, so a process that lives long sees a new commit's files."""
+    """Check the index entries out into a temporary folder.
+
+    The cache's key includes their blob ids, so a long-running process still sees a new commit's files.
+    """
     copy = tempfile.mkdtemp(prefix="crewline-")
     atexit.register(shutil.rmtree, copy, ignore_errors=True)
-    paths = b"".join(os.fsencode(line.partition("\t")[2]) + b"\0" for line in entries)
+    paths = nul_separated(line.partition("\t")[2] for line in entries)
     options = ("--ignore-skip-worktree-bits", f"--prefix={copy}/", "-z", "--stdin")
     Git(root).run("checkout-index", *options, stdin=paths)
     return Path(copy)

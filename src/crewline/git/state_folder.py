@@ -1,4 +1,8 @@
-"""Where a repository's workspaces and jobs lie: on a path with no space, and the same after a rename."""
+"""Chooses the state folder, where a repository's workspaces and jobs are kept.
+
+Its path has no space, since many Makefiles and scripts break on one. It stays the same when the repository is
+renamed or moved, but a copy of the repository gets its own.
+"""
 
 import contextlib
 import json
@@ -19,25 +23,30 @@ _UNFINISHED = ("jobs/*/*", "taken/*/*", "workspaces/*/lease.json")
 
 
 def usual_home() -> Path:
+    """The system's usual place for crewline's state. On macOS its path contains a space."""
     return platformdirs.user_state_path("crewline").resolve()
 
 
 def home() -> Path:
-    """The folder of all repositories' state. Many a Makefile and script breaks on a path with a space."""
+    """The parent of all state folders. It is the first of three places whose path has no space."""
     if not _has_space(usual := usual_home()) or os.name == "nt":
         return usual
     if not _has_space(in_home := (Path.home() / ".local" / "state" / "crewline").resolve()):
         return in_home
     shared = Path("/var/tmp").resolve() / f"crewline-{os.getuid()}"
     if not claim_private_folder(shared):
-        raise Fault(f"{shared} is not yours alone. Set XDG_STATE_HOME to a folder with no space in its path.")
+        raise Fault(
+            f"crewline can't keep its workspaces in {shared}, since that is not yours alone. "
+            "Set XDG_STATE_HOME to a folder of your own with no space in its path."
+        )
     return shared
 
 
 def state_folder(common_dir: Path) -> Path:
     top = home()
     name = _noted_name(common_dir) or _new_name(top, common_dir)
-    # Earlier releases used the usual home whatever its path. What their runs left there is finished there.
+    # Earlier releases used the usual home even with a space in its path. While unfinished jobs or taken
+    # folders are left there, it stays in use.
     earlier = usual_home() / name
     if earlier.parent != top and not (top / name).exists() and _has_unfinished(earlier):
         return earlier
@@ -45,11 +54,11 @@ def state_folder(common_dir: Path) -> Path:
 
 
 def remember(common_dir: Path, state: Path) -> None:
-    """Note the folder in the repository, so that it is found again after a rename."""
+    """Record the state folder's name in the repository, so that it is found again after a rename."""
     note = {"folder": state.name, "git_dir": str(common_dir)}
     if _note(common_dir) == note:
         return
-    with contextlib.suppress(OSError):  # a full disk is reported by what needs it
+    with contextlib.suppress(OSError):  # a full disk is reported later, by whatever needs the room
         if _noted_name(common_dir):
             (state / _MOVED).touch()
         draft = common_dir / f"{_NOTE}.{os.getpid()}"
@@ -70,6 +79,7 @@ def _note(common_dir: Path) -> dict[str, str]:
 
 
 def _noted_name(common_dir: Path) -> str | None:
+    """The recorded name of the state folder. None if there is none, or if this repository is a copy."""
     note = _note(common_dir)
     if not re.fullmatch(r"\w+", note.get("folder", "")):
         return None
@@ -79,6 +89,7 @@ def _noted_name(common_dir: Path) -> str | None:
 
 
 def _new_name(top: Path, common_dir: Path) -> str:
+    """A name from the repository's path, skipping any that a moved repository still uses."""
     name = digest(str(common_dir), length=12)
     while (top / name / _MOVED).exists():
         name = digest(name, length=12)

@@ -1,7 +1,8 @@
-"""Runs gates before a run needs them, in a process of their own.
+"""Runs gates ahead of time, in a detached process.
 
-So they go on while a person thinks about a question, and nothing drives the run. The job's file is the
-order: whoever holds the lock and finds the file runs the job, and removing the file calls it off.
+They can then continue while a person thinks about a question and no driver is running. The file job.json
+controls the process: it runs the job only if it finds that file while it holds the folder's lock, and stops
+when the file is removed.
 """
 
 import asyncio
@@ -29,12 +30,12 @@ def ahead_folder(repo: Repository, run: str) -> Path:
 
 
 def _folder(repo: Repository, job: GateJob) -> Path:
-    what = job.model_dump_json(include={"key", "commit", "recipe", "gates"})
-    return ahead_folder(repo, job.run) / digest(what)
+    identity = job.model_dump_json(include={"key", "commit", "recipe", "gates"})
+    return ahead_folder(repo, job.run) / digest(identity)
 
 
 def begin(repo: Repository, job: GateJob) -> None:
-    """Does nothing if it was begun before."""
+    """Start the job in a detached process, unless it was started before."""
     if (folder := _folder(repo, job)).exists():
         return
     folder.mkdir(parents=True)
@@ -50,7 +51,10 @@ def begin(repo: Repository, job: GateJob) -> None:
 
 
 async def outcome_of(repo: Repository, job: GateJob) -> GateOutcome | None:
-    """Waits while the job runs. None if it was not begun, has not started yet, or came to no end."""
+    """Wait for a job that was begun ahead, and give its outcome if that is green.
+
+    None means that the caller must run the gates: the job was never begun, did not finish, or was red.
+    """
     if not (folder := _folder(repo, job)).exists():
         return None
     async with at_most(1, folder):
@@ -58,18 +62,18 @@ async def outcome_of(repo: Repository, job: GateJob) -> GateOutcome | None:
         outcome = GateOutcome.model_validate_json(file.read_bytes()) if file.exists() else None
         (folder / _JOB).unlink(missing_ok=True)
     remove(folder)
-    # Hours may have passed. A failure would stop the run, so that must be seen to hold now.
+    # A red outcome may be hours old. It would stop the run, so the gates run again to confirm it.
     return None if outcome and outcome.red else outcome
 
 
 async def _work(folder: Path) -> None:
-    repo, order = Repository.find(Path.cwd()), folder / _JOB
+    repo, job_file = Repository.find(Path.cwd()), folder / _JOB
     async with at_most(1, folder):
-        job = GateJob.model_validate_json(order.read_bytes())
+        job = GateJob.model_validate_json(job_file.read_bytes())
         for name, value in carried_variables(repo.root, job.recipe.carry):
             secrets.learn({name: value}, private=True)
         running = asyncio.create_task(run_gates(job, Pool(repo), Journal(repo.records)))
-        while order.exists() and not running.done():
+        while job_file.exists() and not running.done():
             await asyncio.wait([running], timeout=_POLL_S)
         running.cancel()
         write_whole(folder / _OUTCOME, (await running).model_dump_json())

@@ -6,22 +6,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from crewline.jobs.reports import LARGEST_REPORT, is_plain_file
 from crewline.model.coverage import Coverage
 from crewline.model.packages import up_to_top
 
-_LARGEST = 200_000_000
 _GO_BLOCK = re.compile(r"^(.+):(\d{1,7})\.\d+,(\d{1,7})\.\d+ \d+ (\d+) *$", re.MULTILINE)
 _LONGEST_BLOCK = 10_000
 
 
 def read_coverage(place: Path, work: Path, folder: str | None = None) -> Coverage | None:
-    """None if nothing was measured. Jest and Vitest make `place` a folder, with lcov.info in it."""
-    if not os.access(place, os.R_OK):  # the gate may have closed it
+    """Read the report at `place`, or give None if there is none.
+
+    Jest and Vitest make `place` a folder that contains lcov.info. `folder` is where the gate started.
+    """
+    if not os.access(place, os.R_OK):  # the gate may have removed its permissions
         return None
     file = place / "lcov.info" if place.is_dir() else place
-    if not os.access(file, os.R_OK):
-        return None
-    if place.is_symlink() or not _is_plain_file(file) or file.stat().st_size > _LARGEST:
+    if place.is_symlink() or not is_plain_file(file) or file.stat().st_size > LARGEST_REPORT:
         return None
     text = file.read_text(encoding="utf-8-sig", errors="replace")
     ran = defaultdict[str, dict[int, bool]](dict)
@@ -44,12 +45,12 @@ def _lcov(text: str, work: Path, folder: str | None) -> Iterator[tuple[str, int,
 
 
 def _go(text: str, work: Path, folder: str | None) -> Iterator[tuple[str, int, bool]]:
-    """It names files by their import paths."""
+    """Go's profile names files by import path, so each go.mod tells which folder a module is in."""
     folders = {}
     starts = [work / each for each in reversed(up_to_top(folder))]
     globs = ("go.mod", "*/go.mod", "*/*/go.mod")
     for manifest in (each for start in starts for glob in globs for each in start.glob(glob)):
-        text_of_manifest = manifest.read_text(errors="replace") if _is_plain_file(manifest) else ""
+        text_of_manifest = manifest.read_text(errors="replace") if is_plain_file(manifest) else ""
         if found := re.search(r'(?m)^module\s+"?([^\s"]+)', text_of_manifest):
             folders[f"{found[1]}/"] = manifest.parent.relative_to(work)
     for name, first, last, count in _GO_BLOCK.findall(text):
@@ -57,8 +58,3 @@ def _go(text: str, work: Path, folder: str | None) -> Iterator[tuple[str, int, b
         path = (folders[module] / name.removeprefix(module)).as_posix() if module else name
         for line in range(int(first), int(last) + 1)[:_LONGEST_BLOCK]:
             yield path, line, bool(count.strip("0"))
-
-
-def _is_plain_file(path: Path) -> bool:
-    """The gate made it, so it may be a link to something that the gate could not read itself."""
-    return path.is_file() and not path.is_symlink()

@@ -15,7 +15,7 @@ from crewline.workspace.files import remove
 
 _LOG_LIMIT = 1_000_000
 _TAIL_LIMIT = 4000
-_SIGNALLED = range(129, 160)  # as a shell reports it
+_SIGNALLED = range(129, 160)  # the exit codes with which a shell reports death by a signal
 
 
 class EffectRun:
@@ -24,12 +24,12 @@ class EffectRun:
         self._process = Process(journal.file(run, f"effects/{digest(key)}"))
 
     async def adopt(self) -> GateRun | None:
-        """After a crash, once nothing of it is left running. None if the command was never started."""
+        """After a crash: end what is left of the command, and give its result. None if it never started."""
         await blocking(self._process.await_keeper)
         await blocking(end_strays, str(self._process.folder))
         if not self._process.stdout.exists():
             return None
-        ran = self._ended()
+        ran = self._result()
         return ran.model_copy(update={"interrupted": ran.exit_code is None})
 
     async def make(
@@ -38,10 +38,10 @@ class EffectRun:
         variables = inherited_environment() | env | {TAG: str(self._process.folder), "PWD": str(cwd)}
         async with self._process.running(command, cwd, variables, stdin=stdin):
             await self._process.wait(limit_s)
-        return self._ended()
+        return self._result()
 
-    def _ended(self) -> GateRun:
-        """With no exit code if it was cut short, by us or by a signal."""
+    def _result(self) -> GateRun:
+        """The command's result. It has no exit code if a time limit or a signal cut the command short."""
         process, code = self._process, self._process.exit_code
         output = mask(plain(tail(process.stdout, _LOG_LIMIT)))
         errors = mask(plain(process.errors())) if process.stderr.exists() else ""
@@ -54,5 +54,5 @@ class EffectRun:
         )
 
     def forget(self) -> None:
-        """Its outcome is in the journal now, and these files were never masked."""
+        """Remove the command's files once the journal has its result. They may contain unmasked secrets."""
         remove(self._process.folder)

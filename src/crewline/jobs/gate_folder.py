@@ -18,12 +18,15 @@ def command_in_folder(gate: Gate) -> Command:
     return ["/bin/sh", "-c", f'{enter}; exec "$@"', "sh", *gate.run]
 
 
-def lacks_folder(gate: Gate, work: Path) -> str | None:
-    """Why it can't start. A link may lead out of the workspace, to files that are not the commit's."""
+def folder_problem(gate: Gate, work: Path) -> str | None:
+    """Say why the gate can't start in its `dir`, or give None if it can.
+
+    A link that leads out of the workspace is refused, since the files there are not the commit's.
+    """
     folder = work / (gate.dir or "")
     if os.path.isdir(folder) and folder.resolve().is_relative_to(work.resolve()):  # noqa: PTH112
         return None
     return (
         f"The gate's dir, {gate.dir}, {NO_FOLDER}. "
-        "If it has moved or is meant to go, change the gate in .ai/crewline.yaml.\n"
+        "If the folder was moved or removed on purpose, change the gate in .ai/crewline.yaml.\n"
     )

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from crewline.jobs.coverage import read_coverage
-from crewline.jobs.gate_folder import command_in_folder, lacks_folder
+from crewline.jobs.gate_folder import command_in_folder, folder_problem
 from crewline.jobs.junit import read_reports
 from crewline.jobs.preparation import TAIL_LIMIT, prepare, run_logged, scratch
 from crewline.jobs.printed_tests import asking_for_names, read_printed, without_passes
@@ -28,31 +28,31 @@ _MAVEN_REPORTS = "**/target/surefire-reports/TEST-*.xml"
 
 
 async def run_gates(job: GateJob, pool: Pool, journal: Journal) -> GateOutcome:
+    """Run the job's gates. Where the job asks for it, `setup` runs in an agent's workspace meanwhile."""
     folder = scratch(pool, job)
     remove(folder)
     if not (job.prepares_agent and job.recipe.setup):
         return await _run_all(job, pool, journal, folder)
-    preparing = asyncio.create_task(_prepare_agent(job, pool, journal, folder / "agent"))
+    preparing = asyncio.create_task(_prepare_agent_workspace(job, pool, journal, folder / "agent"))
     try:
         outcome = await _run_all(job, pool, journal, folder)
         await preparing
-        # Two copies of `setup` may have got in each other's way.
+        # Two runs of `setup` at once may have got in each other's way, so a failed one is tried again alone.
         return await _run_all(job, pool, journal, folder) if outcome.setup_failed else outcome
     finally:
         preparing.cancel()
         await to_the_end(asyncio.gather(preparing, return_exceptions=True))
 
 
-async def _prepare_agent(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> None:
+async def _prepare_agent_workspace(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> None:
     async with pool.workspace(Use.AGENT) as workspace:
         await prepare(workspace, job, folder, journal)
 
 
 async def _run_all(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> GateOutcome:
     runs: list[GateRun] = []
-    async with pool.workspace(
-        Use.HIDDEN if job.hidden else Use.FRESH if job.fresh else Use.GATE
-    ) as workspace:
+    use = Use.HIDDEN if job.hidden else Use.FRESH if job.fresh else Use.GATE
+    async with pool.workspace(use) as workspace:
         if failed := await prepare(workspace, job, folder, journal):
             return GateOutcome(runs=[failed], setup_failed=True)
         if job.trial:
@@ -67,7 +67,8 @@ async def _run_all(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> 
                 async with at_most(1 if gate.serial else None, pool.repo.state / "serial"):
                     runs.append(await _run(gate, workspace, job, folder / str(number), journal))
         finally:
-            if job.hidden:  # with no sandbox, an agent could come across them
+            # Remove the hidden tests, since an agent with no sandbox could find them.
+            if job.hidden:
                 await blocking(workspace.enter, job.commit, job.recipe, job.run)
         if not job.keep:
             return GateOutcome(runs=runs)
@@ -78,7 +79,7 @@ async def _run_all(job: GateJob, pool: Pool, journal: Journal, folder: Path) -> 
 
 async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, journal: Journal) -> GateRun:
     report, work = folder / "out" / "junit.xml", workspace.path
-    if gate.dir and (reason := lacks_folder(gate, work)):
+    if gate.dir and (reason := folder_problem(gate, work)):
         return GateRun(name=gate.name, exit_code=1, log=journal.put(reason), tail=reason)
     command, start = command_in_folder(gate), work / (gate.dir or "")
     report.parent.mkdir(parents=True)
@@ -99,7 +100,7 @@ async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, jou
     run = await run_logged(gate.name, command, workspace, env, job, folder, journal, job.stdin)
     seconds = round(running_time() - began, 2)
 
-    def counted() -> GateRun:
+    def with_results() -> GateRun:
         log = journal.get(run.log)
         reports = [report, *(sorted(start.glob(_MAVEN_REPORTS)) if is_maven else [])]
         inventory = read_reports(reports, work) or read_printed(log)
@@ -114,4 +115,4 @@ async def _run(gate: Gate, workspace: Workspace, job: GateJob, folder: Path, jou
         }
         return run.model_copy(update=found)
 
-    return await blocking(counted)
+    return await blocking(with_results)

@@ -1,4 +1,7 @@
-"""Ends an agent call when a person says so. The call looks for itself, since it may be on a worker."""
+"""Tells a running agent call when a person's command ends it.
+
+The call polls the journal itself, since it may be on a worker.
+"""
 
 from crewline.journal.journal import Journal
 from crewline.model.calls import Failure, FailureKind

@@ -1,23 +1,20 @@
-"""A gate's JUnit XML as an inventory."""
+"""Reads a gate's JUnit XML reports as an inventory."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from crewline.jobs.reports import LARGEST_REPORT, is_plain_file
 from crewline.model.inventory import Case, Ending, Inventory, Trouble, ending_of_failure
 from crewline.model.secrets import mask
 from crewline.model.text import plain
 
-_LARGEST = 200_000_000
-
 
 def read_reports(files: list[Path], work: Path) -> Inventory | None:
-    """None unless there is at least one, and all are whole."""
-    # The gate made them, so one may be a link to something that it could not read itself.
-    files = [file for file in files if os.access(file, os.R_OK) and file.is_file() and not file.is_symlink()]
-    if not files or sum(file.stat().st_size for file in files) > _LARGEST:
+    """Read the reports that exist. None if there is none, or if any of them is incomplete."""
+    files = [file for file in files if is_plain_file(file)]
+    if not files or sum(file.stat().st_size for file in files) > LARGEST_REPORT:
         return None
     try:
         cases = [case for file in files for case in _cases(ElementTree.parse(file).getroot(), f"{work}/")]
@@ -33,19 +30,20 @@ def _cases(root: ElementTree.Element, work: str) -> Iterator[Case]:
 
 
 def _case(name: str, case: ElementTree.Element, work: str) -> Case:
-    def words(element: ElementTree.Element) -> str:
+    def message_of(element: ElementTree.Element) -> str:
         return mask(plain((element.get("message") or element.text or "").replace(work, ""))).strip()[:500]
 
-    if (skipped := case.find("skipped")) is not None:  # node:test gives a failing `todo` both
-        reason = words(skipped)
-        if reason == "collection skipped":  # pytest, of a whole file
+    # Checked first, since node:test marks a failing `todo` as both skipped and failed.
+    if (skipped := case.find("skipped")) is not None:
+        reason = message_of(skipped)
+        if reason == "collection skipped":  # pytest skipped a whole file
             reason = mask(plain(skipped.text or "")).rpartition("Skipped: ")[2].rstrip("'\")")[:500]
         is_expected = "xfail" in skipped.get("type", "")
         return Case(
             name=name, ending=Ending.SKIPPED, message=f"expected to fail {reason}" if is_expected else reason
         )
     if (failure := case.find("failure")) is not None:
-        message = words(failure)
+        message = message_of(failure)
         if message == "test failed":  # node:test reports a file that would not load as one test of that name
             return Case(name=name, ending=Ending.BROKEN)
         return Case.red(name, ending_of_failure(message), f"{_error_type(failure)}{message}")
@@ -54,13 +52,12 @@ def _case(name: str, case: ElementTree.Element, work: str) -> Case:
     # PHPUnit reports a test that asserts nothing as an error, and exits 0.
     if "Risky" in error.get("type", ""):
         return Case(name=name, ending=Ending.SKIPPED, message="it asserts nothing")
-    return Case.red(name, Ending.BROKEN, f"{_error_type(error)}{words(error)}", Trouble.CRASH)
+    return Case.red(name, Ending.BROKEN, f"{_error_type(error)}{message_of(error)}", Trouble.CRASH)
 
 
 def _error_type(element: ElementTree.Element) -> str:
-    """What leads the message. node:test has it only in the text."""
-    cause = (
-        re.search(r"\bcause: (\w+)", element.text or "") if element.get("type") == "testCodeFailure" else None
-    )
-    name = cause[1] if cause else element.get("type")
+    """The error's type, as a prefix for its message. node:test gives it only in the element's text."""
+    name = element.get("type")
+    if name == "testCodeFailure" and (cause := re.search(r"\bcause: (\w+)", element.text or "")):
+        name = cause[1]
     return f"{name[:100]}: " if name else ""

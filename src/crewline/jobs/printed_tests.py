@@ -1,12 +1,13 @@
-"""An inventory from what a test runner printed, for gates that write no report."""
+"""Reads an inventory from a test runner's output, for gates that write no JUnit report."""
 
 import re
 from collections.abc import Iterator, Mapping
 
+from crewline.jobs.selection import with_flags
 from crewline.model.inventory import Case, Ending, Inventory, Trouble, ending_of_failure
 
 PASSED, SKIPPED, FAILED, BROKEN = Ending
-_MOST = 500_000
+_MOST_NAMELESS = 500_000
 _RUST_CRASH = (
     r"panicked at .*\s((?:called `|index out of|attempt to |not (?:yet )?implemented|internal error"
     r"|range \w+ index|byte index).*)"
@@ -15,21 +16,24 @@ _PYTEST_PASSES = re.compile(r"^(?:PASSED|SKIPPED|XFAIL) \S.*\n|^=+ PASSES =+\n(?
 
 
 def asking_for_names(env: Mapping[str, str], has_go: bool) -> dict[str, str]:
-    """These reach a runner even behind `make` or a script."""
-    # Else one file that can't be loaded keeps pytest from running any other.
-    wanted = {"PYTEST_ADDOPTS": "-rpfEsx --continue-on-collection-errors"} | (
-        {"GOFLAGS": "-v"} if has_go else {}
-    )
-    return {name: f"{env.get(name, '')} {flag}".strip() for name, flag in wanted.items()}
+    """Variables that make pytest and Go print each test's name, even when `make` or a script starts them."""
+    # Without the second flag, one file that can't be loaded keeps pytest from running any other.
+    flags = {"PYTEST_ADDOPTS": "-rpfEsx --continue-on-collection-errors"}
+    if has_go:
+        flags["GOFLAGS"] = "-v"
+    return with_flags(env, flags)
 
 
 def without_passes(log: str) -> str:
-    """The end of a log is what an agent is shown, and it should hold the failures."""
+    """The log without pytest's list of passed tests.
+
+    An agent sees its end, which should show the failures.
+    """
     return _PYTEST_PASSES.sub("", log)
 
 
 def read_printed(log: str) -> Inventory | None:
-    """None if no known runner got as far as its summary."""
+    """The tests in a log. None if no known runner got as far as its summary."""
     cases = [case for runner in _RUNNERS for case in runner(log)]
     return Inventory(cases=cases) if cases else None
 
@@ -52,14 +56,17 @@ def _total(words: str, text: str) -> int:
     return sum(int(count) for (count,) in _find(rf"(\d+) (?:{words})\b", text))
 
 
-def _filled(named: list[Case], totals: Mapping[Ending, int]) -> Iterator[Case]:
-    """The runner's own totals decide, since a test may print anything."""
+def _padded_to_totals(named: list[Case], totals: Mapping[Ending, int]) -> Iterator[Case]:
+    """The named cases, cut down or padded with nameless ones to match the runner's totals.
+
+    The totals decide, since a test can print lines that look like results.
+    """
     for ending, total in totals.items():
         known = [
             case for case in named if (case.ending is BROKEN and ending is FAILED) or case.ending is ending
         ]
         yield from known[: max(total, 0)]
-        yield from [Case(name="", ending=ending)] * min(total - len(known), _MOST)
+        yield from [Case(name="", ending=ending)] * min(total - len(known), _MOST_NAMELESS)
 
 
 def _pytest(log: str) -> Iterator[Case]:
@@ -80,7 +87,7 @@ def _pytest(log: str) -> Iterator[Case]:
     if not summaries and "short test summary info" in log:
         yield from named
     totals = {PASSED: _total("passed", text), FAILED: _total("failed|errors?", text)}
-    yield from _filled(named, totals | {SKIPPED: _total("skipped|xfailed", text)})
+    yield from _padded_to_totals(named, totals | {SKIPPED: _total("skipped|xfailed", text)})
 
 
 def _unittest(log: str) -> Iterator[Case]:
@@ -93,10 +100,9 @@ def _unittest(log: str) -> Iterator[Case]:
     red: dict[str, Case] = {}
     for heading, report in _sections(r"^((?:FAIL|ERROR|UNEXPECTED SUCCESS): \w+ \([\w.]+)\)", log).items():
         [(word, test, place)] = _find(r"(.+): (\w+) \((.+)", heading)
-        name, message = (
-            _dotted(test, place),
-            _first(r"^(\w.*)", report.rpartition('\n  File "')[2].partition("\n")[2]),
-        )
+        name = _dotted(test, place)
+        after_last_frame = report.rpartition('\n  File "')[2].partition("\n")[2]
+        message = _first(r"^(\w.*)", after_last_frame)
         is_error = word == "ERROR"
         red[name] = Case.red(
             name, BROKEN if is_error else FAILED, message, None if is_error else Trouble.ASSERTION
@@ -112,7 +118,7 @@ def _unittest(log: str) -> Iterator[Case]:
         if (name := _dotted(test, place)) not in red:
             reason = skip.removeprefix("skipped").strip(" '\"")
             named.append(Case(name=name, ending=SKIPPED if skip else PASSED, message=reason))
-    yield from _filled(named, {PASSED: passed, FAILED: reds, SKIPPED: skipped})
+    yield from _padded_to_totals(named, {PASSED: passed, FAILED: reds, SKIPPED: skipped})
 
 
 def _dotted(test: str, place: str) -> str:
@@ -121,17 +127,16 @@ def _dotted(test: str, place: str) -> str:
 
 def _go(log: str) -> Iterator[Case]:
     endings = {"PASS": PASSED, "SKIP": SKIPPED}
-    # A test's own output may lack its last newline.
-    said = _sections(r"^=== RUN +(\S+)$", log)
-    for word, name, panic in _find(
-        r"--- (PASS|SKIP|FAIL): (\S+) \([\d.]+s\)$(?=(?:\n .*){0,20}\n(panic: .*)|)", log
-    ):
+    output = _sections(r"^=== RUN +(\S+)$", log)
+    # Not anchored at the start of a line, since a test's own output may lack its last newline.
+    result = r"--- (PASS|SKIP|FAIL): (\S+) \([\d.]+s\)$(?=(?:\n .*){0,20}\n(panic: .*)|)"
+    for word, name, panic in _find(result, log):
         test, _, case = name.partition("/")
         full_name = f"{test}[{case}]" if case else test
         if word == "FAIL":
             yield Case.red(full_name, FAILED, panic, Trouble.CRASH if panic else Trouble.ASSERTION)
         else:
-            reason = _first(r"^ +\S+\.go:\d+: (.*)", said.get(name, "")) if word == "SKIP" else ""
+            reason = _first(r"^ +\S+\.go:\d+: (.*)", output.get(name, "")) if word == "SKIP" else ""
             yield Case(name=full_name, ending=endings[word], message=reason)
     for (package,) in _find(r"^FAIL\t(\S+) \[(?:build|setup) failed\]$", log):
         yield Case(name=package, ending=BROKEN)
@@ -156,7 +161,8 @@ def _cargo(log: str) -> Iterator[Case]:
         crash = _first(_RUST_CRASH, reports.get(name, ""))
         named.append(Case.red(name, FAILED, crash, Trouble.CRASH if crash else Trouble.ASSERTION))
     words = {PASSED: "passed", FAILED: "failed", SKIPPED: "ignored"}
-    yield from _filled(named, {ending: _total(word, " ".join(results)) for ending, word in words.items()})
+    text = " ".join(results)
+    yield from _padded_to_totals(named, {ending: _total(word, text) for ending, word in words.items()})
     if not results and re.search(r"^error: could not compile `", log, re.MULTILINE):
         yield Case(name="", ending=BROKEN)
 
@@ -179,7 +185,7 @@ def _jest_and_vitest(log: str) -> Iterator[Case]:
             named += _jest_file(file[0], report)
             unloaded += [file[0]] if "● Test suite failed to run" in report else []
     words = {PASSED: "passed", FAILED: "failed", SKIPPED: "skipped|todo"}
-    yield from _filled(named, {ending: _total(word, text) for ending, word in words.items()})
+    yield from _padded_to_totals(named, {ending: _total(word, text) for ending, word in words.items()})
     yield from (Case(name=file, ending=BROKEN) for file in dict.fromkeys(unloaded))
 
 
@@ -216,8 +222,8 @@ def _node(log: str) -> Iterator[Case]:
     reports = _sections(r"^ *(?:not )?ok \d+ - (.*)$", log)
     for word, name, skip in _find(r"^\s*(ok|not ok) \d+ - (.*?)( # (?:SKIP|TODO).*)?$", log):
         report = reports.get(name, "")
-        said = (_first(r"^ +name: '(\w+)", report), _first(r"^ +error: (?:\|-\s+)?(.*)", report))
-        yield _node_case(name, word == "ok", skip, ": ".join(filter(None, said)))
+        error = (_first(r"^ +name: '(\w+)", report), _first(r"^ +error: (?:\|-\s+)?(.*)", report))
+        yield _node_case(name, word == "ok", skip, ": ".join(filter(None, error)))
     listed, _, failures = log.partition("✖ failing tests:")  # they come a second time
     reports = _sections(r"^✖ (.*?) \([\d.]+ms\)$", failures)
     for mark, name, skip in _find(r"^\s*([✔✖﹣⚠]) (.*?) \([\d.]+ms\)( # .*)?$", listed):
@@ -244,11 +250,11 @@ def _mocha(log: str) -> Iterator[Case]:
         message = reports.get(number, "").partition(":\n")[2].partition("    at ")[0]
         named.append(Case.red(titles.get(number, ""), FAILED, message))
     words = {PASSED: "passing", FAILED: "failing", SKIPPED: "pending"}
-    yield from _filled(named, {ending: _total(word, text) for ending, word in words.items()})
+    yield from _padded_to_totals(named, {ending: _total(word, text) for ending, word in words.items()})
 
 
 def _phpunit_and_maven(log: str) -> Iterator[Case]:
-    # Maven's lines for single classes go on with their time.
+    # Maven also prints totals for each class. Those lines contain "Time elapsed", and are skipped.
     summary = r"^(?:OK \(|Tests: (?=\d+, Assertions)|\[\w+\] Tests run: (?!.*Time elapsed))(\d+)(.*)"
     failures = _find(r"^\d+\) ([\w\\]+::\w+(?: with data set (?:#\d+|\".*?\"))?)(?:.*\n(.*))?", log)
     named = [Case.red(name, FAILED, message) for name, message in failures]
@@ -256,7 +262,7 @@ def _phpunit_and_maven(log: str) -> Iterator[Case]:
         counts = {word: int(count) for word, count in _find(r"(\w+): (\d+)", rest)}
         red = counts.get("Failures", 0) + counts.get("Errors", 0)
         skipped = sum(counts.get(word, 0) for word in ("Skipped", "Incomplete", "Risky"))
-        yield from _filled(named, {PASSED: int(ran) - red - skipped, FAILED: red, SKIPPED: skipped})
+        yield from _padded_to_totals(named, {PASSED: int(ran) - red - skipped, FAILED: red, SKIPPED: skipped})
 
 
 _RUNNERS = (_pytest, _unittest, _go, _cargo, _jest_and_vitest, _node, _mocha, _phpunit_and_maven)

@@ -26,13 +26,13 @@ class QueueExecutor:
         self._may_start = may_start
         self._database, self._queues, self._exchange = database, queues, exchange
         self._ids: dict[str, str] = {}
-        """By key."""
+        """The id of each job in the queue, by the job's key."""
         self._awaited: dict[str, tuple[Job, asyncio.Future[WorkflowStatus | None]]] = {}
         self._watcher: asyncio.Task[None] | None = None
 
     async def adopt(self, job: AgentJob) -> AgentOutcome | None:
-        """A call goes on when its driver dies."""
-        if not (found := await blocking(self._queues.find, _stem(job), WAITING, RUNNING, ANSWERED)):
+        """Wait for a call that an earlier driver queued. Workers continue a call when its driver dies."""
+        if not (found := await blocking(self._queues.find, _id_prefix(job), WAITING, RUNNING, ANSWERED)):
             return None
         self._ids[job.key] = found[0].workflow_id
         try:
@@ -60,20 +60,20 @@ class QueueExecutor:
 
     async def _run(self, job: AgentJob | GateJob) -> AgentOutcome | GateOutcome:
         await blocking(self._exchange.send, job.commit)
-        # With an id of its own, since a worker may still be stopping an earlier try.
-        self._ids[job.key] = f"{_stem(job)}{secrets.token_hex(4)}"
+        # Each try gets a new id, since a worker may still be stopping an earlier one.
+        self._ids[job.key] = f"{_id_prefix(job)}{secrets.token_hex(4)}"
         answer = await self._answer(job, lambda: self._database.do(lambda each: self._put(each, job)))
         if answer.outcome is None:
             raise Fault(answer.fault)
         return answer.outcome
 
     def _put(self, connection: Connection, job: AgentJob | GateJob) -> bool:
-        """False while the backend has all the calls that it may have."""
+        """Queue the job. Gives False, and queues nothing, while its backend is at its `parallel` limit."""
         backend = job.backend_name if isinstance(job, AgentJob) else ""
         if isinstance(job, AgentJob) and job.backend.parallel:
             self._database.exclude(connection, f"backend {backend}")
-            is_put = self._queues.look([self._ids[job.key]])  # by a try whose connection was lost
-            if not is_put and self._queues.calls_to(backend) >= job.backend.parallel:
+            is_queued = self._queues.by_id([self._ids[job.key]])  # by a try whose connection was lost
+            if not is_queued and self._queues.calls_to(backend) >= job.backend.parallel:
                 return False
         queue = AGENTS if isinstance(job, AgentJob) else GATES
         self._queues.put(self._ids[job.key], queue, seal(QueuedJob(job=job).model_dump_json()), backend)
@@ -86,7 +86,7 @@ class QueueExecutor:
                 await asyncio.sleep(5 * POLL_S)
                 if not self._may_start(job):
                     raise Withheld
-            ended = await self._ended(id_, job)
+            ended = await self._await_end(id_, job)
             if ended and ended.status == WAITING:
                 await blocking(self.forget, job)
                 raise Withheld
@@ -96,9 +96,9 @@ class QueueExecutor:
         if ended and ended.status == ANSWERED:
             answer = Answer.model_validate_json(ended.output or "")
         else:
-            answer = Answer(
-                fault=f"the workers did not finish {job.key}: {ended.status if ended else 'gone'}."
-            )
+            status = f"its state in the queue is {ended.status}" if ended else "it is no longer in the queue"
+            advice = "Check the output of `crewline worker` on each machine, then resume."
+            answer = Answer(fault=f"the workers did not finish the job {job.key}: {status}. {advice}")
         if answer.outcome is None:
             await blocking(self.forget, job)
         elif commit := answer.outcome.commit:
@@ -106,14 +106,17 @@ class QueueExecutor:
         return answer
 
     def _withdraw(self, job: Job) -> None:
-        """A call that is under way is paid for, so it finishes, and a later driver adopts it."""
+        """Remove a job from the queue.
+
+        A running call is paid for, so it is left for a later driver to adopt.
+        """
         id_ = self._ids[job.key]
         self._database.do(lambda connection: self._database.guard(connection, job.run))
         if isinstance(job, GateJob) or self._queues.find(id_, WAITING):
             self.forget(job)
 
-    async def _ended(self, id_: str, job: Job) -> WorkflowStatus | None:
-        """Or still waiting, if it may start no longer."""
+    async def _await_end(self, id_: str, job: Job) -> WorkflowStatus | None:
+        """Wait until the job has ended, or is still queued and may not start any more. None if it is gone."""
         ended = asyncio.Future[WorkflowStatus | None]()
         self._awaited[id_] = job, ended
         if self._watcher is None or self._watcher.done():
@@ -124,10 +127,10 @@ class QueueExecutor:
             del self._awaited[id_]
 
     async def _watch(self) -> None:
-        """One query for all that are awaited."""
+        """Poll the queue, with one query for all awaited jobs."""
         while awaited := dict(self._awaited):
             try:
-                found = await blocking(self._queues.look, list(awaited))
+                found = await blocking(self._queues.by_id, list(awaited))
             except Exception as error:
                 for _, each in awaited.values():
                     if not each.done():
@@ -140,5 +143,5 @@ class QueueExecutor:
             await asyncio.sleep(POLL_S)
 
 
-def _stem(job: Job) -> str:
+def _id_prefix(job: Job) -> str:
     return f"{job.run}/{digest(job.key, job.commit)}/"

@@ -10,7 +10,7 @@ from crewline.journal.postgres import FROZEN_S, Postgres
 from crewline.model.base import Record
 from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome
 
-# Apart, so that finished work never waits for its proof behind an hour's agent call.
+# Two queues, so that a proof never waits behind an agent call that takes an hour.
 AGENTS, GATES = "agents", "gates"
 WORKFLOW = "job"
 VERSION = "1"
@@ -23,7 +23,7 @@ class QueuedJob(Record):
 
 
 class Answer(Record):
-    """A failure is a value too, since DBOS keeps no exception's type."""
+    """A worker's reply. A fault is sent as text, since DBOS does not keep an exception's type."""
 
     outcome: AgentOutcome | GateOutcome | None = None
     fault: str = ""
@@ -38,7 +38,7 @@ class Queues:
     def __init__(self, database: Postgres) -> None:
         url, schema = address(database)
         self._patiently = database.patiently
-        logging.getLogger("dbos").disabled = True  # it reports each retry, and we report what lasts
+        logging.getLogger("dbos").disabled = True  # it logs every retry, and we report only lasting failures
         self._patiently(lambda: DBOS.migrate(url, schema=schema))
         self._client = DBOSClient(
             system_database_url=url,
@@ -57,7 +57,7 @@ class Queues:
                 on_conflict="always_update",
             )
 
-    def put(self, id_: str, queue: str, order: str, backend: str) -> None:
+    def put(self, id_: str, queue: str, job_json: str, backend: str) -> None:
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
             "queue_name": queue,
@@ -65,7 +65,7 @@ class Queues:
             "app_version": VERSION,
             "attributes": {"backend": backend},
         }
-        self._patiently(lambda: self._client.enqueue(options, order))
+        self._patiently(lambda: self._client.enqueue(options, job_json))
 
     def find(self, prefix: str, *states: str) -> list[WorkflowStatus]:
         return self._list(workflow_id_prefix=prefix or None, status=list(states), load_output=False)
@@ -73,7 +73,7 @@ class Queues:
     def calls_to(self, backend: str) -> int:
         return len(self._list(attributes={"backend": backend}, status=[WAITING, RUNNING], load_output=False))
 
-    def look(self, ids: Sequence[str]) -> dict[str, WorkflowStatus]:
+    def by_id(self, ids: Sequence[str]) -> dict[str, WorkflowStatus]:
         return {each.workflow_id: each for each in self._list(workflow_ids=list(ids))} if ids else {}
 
     def _list(self, **wanted: Any) -> list[WorkflowStatus]:
@@ -83,10 +83,9 @@ class Queues:
         self._patiently(lambda: self._client.delete_workflows(list(ids)))
 
     def clear(self, run: str) -> None:
-        """Workers stop a job that is gone."""
-        self.delete(
-            *(each.workflow_id for each in self._list(workflow_id_prefix=f"{run}/", load_output=False))
-        )
+        """Delete all of a run's jobs. A worker stops a job when it sees that the job is gone."""
+        jobs = self._list(workflow_id_prefix=f"{run}/", load_output=False)
+        self.delete(*(each.workflow_id for each in jobs))
 
     def close(self) -> None:
         self._client.destroy()

@@ -1,7 +1,7 @@
-"""Lends the user's terminal to an agent.
+"""Connects an interactive agent to the user's terminal.
 
-The agent gets a pseudo-terminal of its own, and we pass the bytes on. With the real one it could type
-into the user's shell, from inside the sandbox too.
+The agent gets a pseudo-terminal, and crewline relays the bytes. With the real terminal, the agent could type
+commands into the user's shell, even from inside the sandbox.
 """
 
 import asyncio
@@ -26,7 +26,10 @@ _ATTACH = (
 
 
 def has_terminal() -> bool:
-    """A job in the shell's background has none: reading would stop it."""
+    """Whether we may use the terminal.
+
+    A job in the shell's background may not, since reading would stop it.
+    """
     if not (os.isatty(0) and os.isatty(1)):
         return False
     try:
@@ -36,23 +39,23 @@ def has_terminal() -> bool:
 
 
 async def run_on_screen(process: Process, command: Command, cwd: Path, env: Mapping[str, str]) -> None:
-    """With no time limit, since a person is there."""
+    """Run an interactive command. It has no time limit, since a person is present."""
     import termios
 
-    ours, theirs = os.openpty()
+    our_end, agent_end = os.openpty()
     argv = ["/bin/sh", "-c", command] if isinstance(command, str) else command
     try:
-        termios.tcsetattr(theirs, termios.TCSANOW, termios.tcgetattr(0))
-        termios.tcsetwinsize(theirs, termios.tcgetwinsize(1))
-        attached = [sys.executable, "-I", "-S", "-c", _ATTACH, os.ttyname(theirs), *argv]
-        with SCREEN, _relayed(ours):
+        termios.tcsetattr(agent_end, termios.TCSANOW, termios.tcgetattr(0))
+        termios.tcsetwinsize(agent_end, termios.tcgetwinsize(1))
+        attached = [sys.executable, "-I", "-S", "-c", _ATTACH, os.ttyname(agent_end), *argv]
+        with SCREEN, _relayed(our_end):
             async with process.running(attached, cwd, env):
                 while not await process.wait(_POLL_S):
                     with contextlib.suppress(termios.error):
-                        termios.tcsetwinsize(theirs, termios.tcgetwinsize(1))
+                        termios.tcsetwinsize(agent_end, termios.tcgetwinsize(1))
     finally:
-        os.close(ours)
-        os.close(theirs)
+        os.close(our_end)
+        os.close(agent_end)
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""Follows an agent's output, and keeps our own clock on it."""
+"""Follows an agent's output, and enforces its time limits."""
 
 import asyncio
 import time
@@ -27,7 +27,7 @@ class Follower:
         self._partial = b""
 
     def read_some(self) -> bool:
-        """False if there was nothing new."""
+        """Feed the next chunk. False if there was nothing new."""
         chunk = self._file.read(_CHUNK)
         lines, is_whole, rest = chunk.rpartition(b"\n")
         if is_whole:
@@ -50,30 +50,34 @@ class Follower:
 async def watch(
     process: Process, follower: Follower, stream: Stream, limits: Limits, interruption: Interruption
 ) -> Failure | None:
-    """Until the process ends. Gives the reason, if it has to be stopped."""
-    started = heard = looked = running_time()
-    size, heard_at = 0, time.time()
+    """Follow the agent until it ends. If it has to be stopped instead, give the reason."""
+    started = last_output = last_steering_check = running_time()
+    size, last_output_wall_time = 0, time.time()
     while not await process.wait(0 if follower.read_some() else _POLL_S):
         now = running_time()
-        if (grown := process.stdout.stat().st_size + process.stderr.stat().st_size) != size:
-            size, heard, heard_at = grown, now, time.time()
+        new_size = process.stdout.stat().st_size + process.stderr.stat().st_size
+        if new_size != size:
+            size, last_output, last_output_wall_time = new_size, now, time.time()
         if stream.fatal:
             return stream.fatal
-        if now - looked > _STEERING_POLL_S:
-            looked = now
+        if now - last_steering_check > _STEERING_POLL_S:
+            last_steering_check = now
             if await blocking(interruption.is_due):
                 return BY_A_PERSON
         if now - started > limits.timeout_s:
             return _timeout(f"it was still working after {limits.timeout_s:g} s, the limit timeout_s")
-        if now - heard > min(limits.idle_s, limits.gate_timeout_s):
+        silence = now - last_output
+        if silence > min(limits.idle_s, limits.gate_timeout_s):
             in_tool = stream.tool_open
-            if in_tool is None:  # a process that started after its last word is a tool's
-                in_tool = size > 0 and process.youngest() > heard_at - 1
-            if in_tool and now - heard > limits.gate_timeout_s:
+            # If the agent doesn't report its tool calls, a process started after its last output is one.
+            if in_tool is None:
+                in_tool = size > 0 and process.newest_start_time() > last_output_wall_time - 1
+            # A tool call may be a run of the tests, so it gets as long as a gate does.
+            if in_tool and silence > limits.gate_timeout_s:
                 return _timeout(
                     f"a tool call took over {limits.gate_timeout_s:g} s, the limit gate_timeout_s"
                 )
-            if not in_tool and now - heard > limits.idle_s:
+            if not in_tool and silence > limits.idle_s:
                 return _timeout(f"it was idle, printing nothing for {limits.idle_s:g} s, the limit idle_s")
     return None
 

@@ -1,1 +1,1 @@
-"""Child processes, threads and locks."""
+"""Child processes, threads, locks, the clock and the disks."""

@@ -11,8 +11,8 @@ from pathlib import Path
 
 _BUS = "DBUS_SYSTEM_BUS_ADDRESS"
 _USUAL_BUS = "unix:path=/run/dbus/system_bus_socket"
-# Older releases never ask for a password, and refuse that flag.
-# A remote session may be allowed to hold off only `idle`, which not every desktop heeds.
+# Older releases of systemd never ask for a password, and refuse --no-ask-password.
+# A remote session may be allowed to inhibit only `idle`, which not every desktop obeys.
 _INHIBIT = """
 systemd-inhibit --no-ask-password --version && quiet=--no-ask-password
 for what in idle:sleep idle; do
@@ -23,17 +23,20 @@ done
 
 @contextlib.contextmanager
 def kept_awake() -> Iterator[None]:
-    """The hold lasts while `cat` reads a pipe from us, so it ends with us however we die. It never fails."""
-    holder = _start_holder()
+    """Keep the machine awake inside this block. It never raises an error.
+
+    The inhibitor runs `cat` on a pipe from this process, so it ends however this process dies.
+    """
+    inhibitor = _start_inhibitor()
     try:
         yield
     finally:
-        if holder:
-            with holder, contextlib.suppress(OSError):
-                os.killpg(holder.pid, signal.SIGKILL)  # it may be stuck before `cat`
+        if inhibitor:
+            with inhibitor, contextlib.suppress(OSError):
+                os.killpg(inhibitor.pid, signal.SIGKILL)  # it may be stuck before `cat`
 
 
-def _start_holder() -> subprocess.Popen[bytes] | None:
+def _start_inhibitor() -> subprocess.Popen[bytes] | None:
     with contextlib.suppress(OSError):
         if command := _command():
             return subprocess.Popen(

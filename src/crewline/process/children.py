@@ -1,4 +1,7 @@
-"""Child processes that die with us, and whose output and exit code outlive us."""
+"""Child processes that die with this process, and whose output and exit code outlive it.
+
+Each command is started by a keeper: see `keeper.py`.
+"""
 
 import asyncio
 import contextlib
@@ -20,10 +23,10 @@ from crewline.process.clock import running_time
 from crewline.process.threads import blocking, to_the_end
 
 _STRAYS_S = 2.5
-# What Python needs to start. A command can read its parent's variables, so a keeper has no others.
+# A keeper gets only the variables that Python needs to start, since a command can read those of its parent.
 _KEEPER_VARIABLES = ("LANG", "LC_", "LD_", "DYLD_", "SYSTEMROOT", "COMSPEC", "PATH")
 _idle_keepers: list[subprocess.Popen[bytes]] = []
-"""Keepers are reused, since starting one takes longer than many a gate."""
+"""Keepers are reused, since starting one takes longer than many gates do."""
 
 
 def end_strays(tag: str) -> None:
@@ -37,6 +40,7 @@ def end_strays(tag: str) -> None:
 
 
 def tail(file: Path, size: int) -> str:
+    """The last `size` bytes of a file, as text."""
     with file.open("rb") as stream:
         stream.seek(max(0, stream.seek(0, os.SEEK_END) - size))
         return stream.read().decode(errors="replace")
@@ -74,9 +78,10 @@ class Process:
                 time.sleep(0.02)
 
     def errors(self) -> str:
+        """The end of the command's standard error."""
         return tail(self.stderr, 4000)
 
-    def youngest(self) -> float:
+    def newest_start_time(self) -> float:
         """The time at which the newest process of the command's tree started."""
         import psutil
 
@@ -94,15 +99,16 @@ class Process:
         *,
         stdin: str = "",
         one_log: bool = False,
-        closing: str | None = None,
+        final_file: str | None = None,
     ) -> AsyncIterator[None]:
         """Start the command. When the block ends, so has every process that the command started.
 
         `one_log` sends standard error to the `stdout` file.
-        `closing` is a file that the command writes last. Once that file exists, the command may finish.
+        `final_file` is a file that the command writes last. If it exists when the block ends, the command
+        gets a moment to exit by itself.
         """
         self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / "exit").write_text(" ")  # its room is taken now, in case the disk fills
+        (self.folder / "exit").write_text(" ")  # reserves room, in case the disk fills up
         (self.folder / "stdin").write_bytes(stdin.encode(errors="replace"))
         for log in (self.stdout,) if one_log else (self.stdout, self.stderr):
             log.write_bytes(b"")
@@ -114,7 +120,7 @@ class Process:
             "cwd": str(cwd),
             "env": {str(name): str(value) for name, value in env.items()},
             "one_log": one_log,
-            "closing": closing or "",
+            "final_file": final_file or "",
         }
         _send(parent, request)
         self._ended = asyncio.wrap_future(_reply(parent))

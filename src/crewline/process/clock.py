@@ -8,9 +8,10 @@ _LONGEST_GAP_S = 0.5
 
 
 class _Clock:
-    """A thread reads it at every tick, so a longer gap between two readings is time in which we did not run.
+    """Counts only the time in which this process runs.
 
-    No system clock will do: each counts the time for which a process is stopped.
+    A thread reads the clock at every tick, so a longer gap between two readings is time in which the process
+    did not run. No system clock will do, since each counts the time for which a process is stopped.
     """
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Tells a full disk, and names it."""
+"""Detects a full disk."""
 
 import contextlib
 import os
@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-_FULL = 1_000_000
-_LOW = 1_000_000_000
+_FULL_BYTES = 1_000_000
+_LOW_BYTES = 1_000_000_000
 _FEWEST_FILES = 20
 _NO_ROOM = re.compile(r"no space left|\bENOSPC\b|dis[kc] quota exceeded|disk is full|out of diskspace", re.I)
 
@@ -23,22 +23,23 @@ class FullDisk:
     def __str__(self) -> str:
         return (
             f"the disk that holds {self.folder} ran out of room ({self.free / 1e6:.1f} MB free). "
-            "Make room there, then resume. `crewline clean` removes idle workspaces."
+            "Free some space there, then resume. `crewline clean` removes idle workspaces."
         )
 
 
-def full_disk(folders: Iterable[Path], said: str = "") -> FullDisk | None:
+def full_disk(folders: Iterable[Path], output: str = "") -> FullDisk | None:
     """The fullest of these folders' disks, if it is full.
 
-    `said` is the output of something that failed. A program that runs out of room often removes what it had
-    written, so its word counts too. But only where room is short, since a test may print the same words.
+    A disk is full with under 1 MB free. It also counts as full with under 1 GB free, if `output` (from a
+    failed command) says that there was no room: such a command often removes what it had written. With more
+    room than that the words are ignored, since a test may print them.
     """
-    fullest = min((FullDisk(folder, _room(folder)) for folder in folders), key=lambda disk: disk.free)
-    is_full = fullest.free < _FULL or (fullest.free < _LOW and _NO_ROOM.search(said))
+    fullest = min((FullDisk(folder, _free_bytes(folder)) for folder in folders), key=lambda disk: disk.free)
+    is_full = fullest.free < _FULL_BYTES or (fullest.free < _LOW_BYTES and _NO_ROOM.search(output))
     return fullest if is_full else None
 
 
-def _room(folder: Path) -> int:
+def _free_bytes(folder: Path) -> int:
     for place in (folder, *folder.parents):  # it may not be made yet
         with contextlib.suppress(OSError):
             if not hasattr(os, "statvfs"):
@@ -48,5 +49,5 @@ def _room(folder: Path) -> int:
                 return 0
             # Root may use the reserved blocks. Some file systems report no size at all.
             blocks = disk.f_bavail if os.geteuid() else disk.f_bfree
-            return blocks * disk.f_frsize if disk.f_blocks else _LOW
-    return _LOW
+            return blocks * disk.f_frsize if disk.f_blocks else _LOW_BYTES
+    return _LOW_BYTES

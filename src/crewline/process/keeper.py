@@ -27,8 +27,8 @@ TAG = "CREWLINE_WORKSPACE"
 """Marks every process that was started for a workspace."""
 _PR_SET_CHILD_SUBREAPER = 36
 _GRACE_S = 1.0
-_CLOSING_S = 2.0
-_GONE, _ENDED = "the driver is gone", "the command has ended"
+_FINISHING_S = 2.0
+_DRIVER_GONE, _ENDED = "the driver is gone", "the command has ended"
 
 
 def tagged(tag: str) -> "list[psutil.Process]":
@@ -48,7 +48,7 @@ def end(find: "Callable[[], list[psutil.Process]]") -> None:
     """
     import psutil
 
-    asked: set[int] = set()
+    terminated: set[int] = set()
     for waited in _pauses(10 * _GRACE_S):
         alive = False
         for process in find():
@@ -57,8 +57,8 @@ def end(find: "Callable[[], list[psutil.Process]]") -> None:
                     continue
                 if waited > _GRACE_S:
                     process.kill()
-                elif process.pid not in asked:
-                    asked.add(process.pid)
+                elif process.pid not in terminated:
+                    terminated.add(process.pid)
                     process.terminate()
                 alive = True
         if not alive:
@@ -66,7 +66,10 @@ def end(find: "Callable[[], list[psutil.Process]]") -> None:
 
 
 def _pauses(seconds: float) -> Iterator[float]:
-    """Gives the time so far, after each short pause. A long one was a stop of ours, and counts for little."""
+    """Yields the time waited so far, with a short pause in between, for up to `seconds`.
+
+    A long pause means that this process was suspended, so it counts for little.
+    """
     waited = 0.0
     while waited < seconds:
         began = time.monotonic()
@@ -80,14 +83,14 @@ def _descendants(tag: str | None) -> "list[psutil.Process]":
 
     try:
         found = psutil.Process().children(recursive=True)
-        # Only Linux hands us the orphans.
+        # Only Linux makes orphans our children. Elsewhere they are found by their tag.
         return found + tagged(tag) if tag and sys.platform != "linux" else found
     except (OSError, psutil.Error):  # there is no /proc
         return []
 
 
 def _end_group(group: int) -> None:
-    """For orphans that no search finds: macOS hides the variables of its own programs, such as `sleep`."""
+    """End the process group, for orphans that `tagged` misses. macOS hides its own programs' variables."""
     if _signal(group, "SIGTERM"):
         for _ in _pauses(_GRACE_S):
             _childless()
@@ -124,10 +127,10 @@ def main(site: str) -> None:
         with contextlib.suppress(EOFError, OSError, ValueError):
             while True:
                 inbox.put(marshal.load(sys.stdin.buffer))
-        inbox.put(_GONE)
+        inbox.put(_DRIVER_GONE)
 
     threading.Thread(target=listen, daemon=True).start()
-    while (message := inbox.get()) != _GONE:
+    while (message := inbox.get()) != _DRIVER_GONE:
         if isinstance(message, dict):
             _run_command(inbox, **message)
             with contextlib.suppress(OSError):
@@ -144,12 +147,13 @@ def _run_command(
     cwd: str,
     env: dict[str, str],
     one_log: bool,
-    closing: str,
+    final_file: str,
 ) -> None:
     """Run one command, then end whatever it started.
 
     The exit code goes to `folder`/exit, but only if the command ended by itself.
-    `closing` is a file that the command writes last. Once that file exists, the command may finish.
+    `final_file` is a file that the command writes last. If it exists when the command is to be stopped,
+    the command gets a moment to exit by itself.
     """
     with (
         open(f"{folder}/stdin", "rb") as stdin,
@@ -178,15 +182,16 @@ def _run_command(
 
     waiter = threading.Thread(target=wait, daemon=True)
     waiter.start()
-    while (message := inbox.get()) not in (None, _GONE, (_ENDED, child.pid)):
+    while (message := inbox.get()) not in (None, _DRIVER_GONE, (_ENDED, child.pid)):
         pass
-    if message == _GONE:
-        inbox.put(_GONE)
+    if message == _DRIVER_GONE:
+        inbox.put(_DRIVER_GONE)
     if child.returncode is None:
-        _signal(child.pid, "SIGSTOP")  # so that it can't finish between our look and our kill
-        if os.path.exists(closing):
+        # Freeze the command, so that it can't finish between the check below and the kill.
+        _signal(child.pid, "SIGSTOP")
+        if os.path.exists(final_file):
             _signal(child.pid, "SIGCONT")
-            waiter.join(_CLOSING_S)
+            waiter.join(_FINISHING_S)
     code = child.returncode
     if code is None:
         _signal(child.pid, "SIGTERM")
@@ -201,7 +206,7 @@ def _run_command(
 
 
 def _signal(group: int, name: str) -> bool:
-    """Gives whether the group has a process left."""
+    """Send a signal to a process group. Gives whether the group has a process left."""
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.killpg(group, getattr(signal, name))
@@ -210,7 +215,7 @@ def _signal(group: int, name: str) -> bool:
 
 
 def _record_exit(folder: str, code: int) -> None:
-    # Truncating the file would give up the room that was taken for it.
+    # The file is not truncated, since that would give up the room that was reserved for it.
     with open(os.open(f"{folder}/exit", os.O_WRONLY | os.O_CREAT, 0o666), "w") as record:
         record.write(str(code))
 

@@ -8,7 +8,10 @@ T = TypeVar("T")
 
 
 async def to_the_end(work: Awaitable[T]) -> T:
-    """Let `work` finish before a cancellation goes on, so that nothing runs behind a released lock."""
+    """Await `work`, and delay any cancellation until it has finished.
+
+    Otherwise the work could still be running after its caller has released a lock.
+    """
     task = asyncio.ensure_future(work)
     cancelled = False
     while not task.done():
@@ -17,7 +20,7 @@ async def to_the_end(work: Awaitable[T]) -> T:
         except asyncio.CancelledError:
             cancelled = True
     if cancelled:
-        task.exception()
+        task.exception()  # marks any error as seen, so that asyncio does not log it
         raise asyncio.CancelledError
     return task.result()
 

@@ -1,4 +1,4 @@
-"""Catches a "done" with nothing done."""
+"""Objects when work is reported as done and no file has changed."""
 
 from crewline.model.proof import Objection
 from crewline.proof.subject import Subject
@@ -9,6 +9,6 @@ async def tree_changed(subject: Subject) -> list[Objection]:
         return []
     text = (
         "nothing changed: the work was reported done, but no file differs from the branch.\n"
-        "Ignored files and task files don't count."
+        "Make the change, or say why none is needed. Ignored files and task files don't count as changes."
     )
     return [Objection(source="the empty-change check", text=text)]

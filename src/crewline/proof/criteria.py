@@ -1,4 +1,9 @@
-"""Checks the tests that are named for each criterion: they must exist, pass, and fail before."""
+"""Traces each acceptance criterion to the tests that the developer named for it.
+
+A criterion is `proven` if one of its tests is part of the evidence, `checked` if all its tests pass, and
+otherwise `untested`. This checks only how a test ended. Whether the test is about its criterion is for a
+reviewer to judge. Go's test names contain no file, so a wrong path goes unnoticed there.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -21,9 +26,13 @@ def traced(
     failed_before: Sequence[str],
     exists: Exists = lambda _: False,
 ) -> list[Criterion]:
-    """`named` has the tests by the criterion's number, from 1. `exists` tells whether the work has a file."""
+    """Give each criterion its state.
+
+    `named` maps a criterion's number, from 1, to its tests. `exists` tells whether the work has a given file.
+    """
     evidence, names = set(failed_before), {case.name for case in now.cases}
-    renamed = set(map(steady, evidence - names))  # as a name is that holds a time or an address
+    # A name that contains a time or an address differs in each run.
+    renamed = set(map(steady, evidence - names))
     evidence |= {name for name in names if steady(name) in renamed}
     return [
         _traced(text, named.get(str(n), []), now, evidence, exists)
@@ -38,11 +47,12 @@ def has_file(repo: Repository, commit: str, path: str) -> bool:
 def _traced(text: str, tests: list[str], now: Inventory, evidence: set[str], exists: Exists) -> Criterion:
     found = {test: _cases_named(test, now.cases, exists) for test in tests}
     problems = [problem for test, cases in found.items() if (problem := _problem(test, cases, now))]
-    # In a whole file, the tests that were skipped may be the very ones about this criterion.
-    sound = [
+    # A whole file counts only if none of its tests is skipped, since a skipped test may be the one that
+    # matters.
+    reliable = [
         cases for test, cases in found.items() if not (_FILE.fullmatch(test) and _problem(test, cases, now))
     ]
-    if any(case.ending is Ending.PASSED and case.name in evidence for cases in sound for case in cases):
+    if any(case.ending is Ending.PASSED and case.name in evidence for cases in reliable for case in cases):
         state = CriterionState.PROVEN
     else:
         state = CriterionState.CHECKED if tests and not problems else CriterionState.UNTESTED
@@ -50,6 +60,7 @@ def _traced(text: str, tests: list[str], now: Inventory, evidence: set[str], exi
 
 
 def _problem(test: str, cases: list[Case], now: Inventory) -> str | None:
+    """Why this named test shows nothing, or None if it ran and passed."""
     if not cases:
         is_named = now.cases and all(case.name for case in now.cases)
         return f"no gate ran a test named {test}" if is_named else f"no gate says that {test} ran"
@@ -62,7 +73,11 @@ def _problem(test: str, cases: list[Case], now: Inventory) -> str | None:
 
 
 def _cases_named(test: str, cases: list[Case], exists: Exists) -> list[Case]:
-    """A developer writes `file::test`. A runner may have a module in place of the file, or nothing."""
+    """Find the test cases that a developer's name for a test refers to.
+
+    The name is `FILE::TEST`, the runner's own name for the test, or a whole file. A runner may give a module
+    in place of the file, or only the title.
+    """
     cases = [case for case in cases if case.name]
     if exact := [case for case in cases if case.name == test]:
         return exact
@@ -73,7 +88,7 @@ def _cases_named(test: str, cases: list[Case], exists: Exists) -> list[Case]:
         return exact
     rest = test[file.end() :] if file else test
     if file:
-        cases, in_file = _near_and_in(file[1], cases, exists)
+        cases, in_file = _in_package_and_file(file[1], cases, exists)
         if not rest:
             return in_file
         cases = in_file or [case for case in cases if not names_a_file(case.name)]
@@ -83,20 +98,22 @@ def _cases_named(test: str, cases: list[Case], exists: Exists) -> list[Case]:
     # Some runners join a test's title to its suites' with spaces, and so do some developers.
     found = found or [case for case in cases if " " in rest and _words(case.name).endswith(_words(rest))]
     in_suite = [case for case in found if all(suite in case.name for suite in suites)]
-    with_parameters = (
-        [case for case in in_suite if case.name.endswith(last)] if re.search(r"[\[/]", last) else []
-    )
+    has_parameters = re.search(r"[\[/]", last)
+    with_parameters = [case for case in in_suite if has_parameters and case.name.endswith(last)]
     # A runner that names no files may name no suites either.
     return with_parameters or in_suite or [case for case in found if not names_a_file(case.name)]
 
 
-def _near_and_in(file: str, cases: list[Case], exists: Exists) -> tuple[list[Case], list[Case]]:
-    """The cases of the file's package, and those of the file. It is named from the top, or from a package."""
+def _in_package_and_file(file: str, cases: list[Case], exists: Exists) -> tuple[list[Case], list[Case]]:
+    """The cases of the file's package, and the cases of the file itself.
+
+    `file` may be relative to the top of the repository or to a package.
+    """
     packages = {package_of(case.name) for case in cases}
     if not any(packages):
         return cases, [case for case in cases if starts_with(case.name, file)]
     paths = [path for each in {"", *packages} if exists(path := from_top(each, file))] or [file]
-    near = [
+    in_package = [
         case
         for case in cases
         if any(
@@ -105,7 +122,7 @@ def _near_and_in(file: str, cases: list[Case], exists: Exists) -> tuple[list[Cas
         )
         or without_package(case.name).startswith("../")
     ]
-    return near, [case for case in near if any(starts_with(case.name, path) for path in paths)]
+    return in_package, [case for case in in_package if any(starts_with(case.name, path) for path in paths)]
 
 
 def _words(name: str) -> str:

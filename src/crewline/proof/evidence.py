@@ -1,4 +1,4 @@
-"""The evidence: the tests that fail before a change and pass after it."""
+"""Finds the evidence: the tests, new or old, that fail before a change and pass after it."""
 
 import re
 from dataclasses import dataclass
@@ -15,16 +15,17 @@ from crewline.proof.subject import Subject
 
 @dataclass(frozen=True)
 class GateEvidence:
-    """What one gate has to show."""
+    """The evidence among one gate's tests."""
 
     gate: Gate
     old_commit: str
     """The old code, on which these tests failed."""
     failed: list[Case]
-    """Those that ran there."""
+    """The tests that ran on the old code, and failed."""
     unloaded: list[str]
-    """Those that could not be loaded there. An empty name stands for any, if the runner names none."""
+    """The tests that could not be loaded on the old code. "" means any test, if the runner names none."""
     now: Inventory | None
+    """The gate's tests on the new code."""
     seconds: float
     """How long the whole gate takes."""
 
@@ -40,34 +41,39 @@ class GateEvidence:
         return all(self.names) and self._steady_names <= {steady(case.name) for case in cases}
 
     def among(self, inventory: Inventory | None) -> list[Case]:
-        """How they ended in another run. Tests that are red anyway don't count."""
+        """How these tests ended in another run. Tests that also fail on the unmutated change are left out."""
         wanted, red = self._steady_names, set(self.now.red) if self.now else set()
         cases = (case for case in (inventory or Inventory()).cases if case.name not in red)
         return [case for case in cases if not case.name or "" in wanted or steady(case.name) in wanted]
 
 
 async def find_evidence(subject: Subject) -> list[GateEvidence]:
-    """A `verify` that starts no test runner is evidence as it is, since no developer can write it."""
+    """Run the new tests on the old code, and collect each gate's evidence.
+
+    A `verify` that starts no test runner counts as proof at once, since the developer can't have written it.
+    """
     trees, tests = subject.trees, subject.settings.test_gates
     baseline = await subject.runner.baseline() if tests else None
-    is_crossed = await blocking(_changes_tests_and_code, subject)
-    commit = await blocking(trees.new_tests_on_old_code) if is_crossed else subject.candidate.base
+    needs_crossed_run = await blocking(_changes_tests_and_code, subject)
+    commit = await blocking(trees.new_tests_on_old_code) if needs_crossed_run else subject.candidate.base
     verify = [
-        gate.model_copy(update={"tests": gate.starts_test_runner and is_crossed}) for gate in subject.verify
+        gate.model_copy(update={"tests": gate.starts_test_runner and needs_crossed_run})
+        for gate in subject.verify
     ]
-    red = [] if is_crossed or not baseline or baseline.setup_failed else baseline.red
-    if gates := [*(tests if is_crossed else []), *verify]:
+    # If the change touches no test, the baseline has already run the same tests on the old code.
+    red = [] if needs_crossed_run or not baseline or baseline.setup_failed else baseline.red
+    if gates := [*(tests if needs_crossed_run else []), *verify]:
         outcome = await subject.runner.gates("new-tests", commit, gates)
         red += [] if outcome.setup_failed else outcome.red
     found: list[GateEvidence] = []
     for gate in [*tests, *verify]:
         run = next((each for each in red if each.name == gate.name), None)
         if run and not gate.is_test:
-            subject.shown(Strength.ASSERTION, "`verify` fails without the change.")
+            subject.add_evidence(Strength.ASSERTION, "`verify` fails without the change.")
         elif run:
             before = subject.inventory(baseline, gate.name) or Inventory()
             found += filter(None, [_of_gate(subject, gate, commit, run, before)])
-    return found or await blocking(_inside_new_code, subject, commit, baseline)
+    return found or await blocking(_tests_inside_new_code, subject, commit, baseline)
 
 
 def _changes_tests_and_code(subject: Subject) -> bool:
@@ -93,22 +99,23 @@ def _of_gate(
     if not (old and old.cases) or len(failed) < len(red):
         unloaded = _unloaded(old or Inventory(), now, at_base) if now and is_named else [""]
     unloaded = [name for name in unloaded if name not in subject.flaky]
-    return (
-        GateEvidence(gate, commit, failed, unloaded, now, _seconds(subject, gate))
-        if failed or unloaded
-        else None
-    )
+    if not (failed or unloaded):
+        return None
+    return GateEvidence(gate, commit, failed, unloaded, now, _seconds(subject, gate))
 
 
 def _unloaded(old: Inventory, now: Inventory, at_base: Inventory) -> list[str]:
-    """Old tests beside a new one fail to load with it. They count only if the change adds no test."""
+    """The passing tests that are absent from the run on the old code, since their file did not load.
+
+    Old tests in the same file as a new test fail to load with it. They count only if the change adds no test.
+    """
     absent = missing(now.passed, [case.name for case in old.cases])
     adds_tests = missing((case.name for case in now.cases), (case.name for case in at_base.cases))
     return missing(absent, at_base.passed) if adds_tests and all(at_base.passed) else absent
 
 
-def _inside_new_code(subject: Subject, commit: str, baseline: GateOutcome | None) -> list[GateEvidence]:
-    """The old code lacks a new function's doctest and a new Rust module's tests, so they aren't red."""
+def _tests_inside_new_code(subject: Subject, commit: str, baseline: GateOutcome | None) -> list[GateEvidence]:
+    """Evidence that can't run on the old code: a new function's doctest, or a new Rust module's tests."""
     trees = subject.trees
     if not (baseline and any(change.path.endswith((".rs", ".py")) for change in trees.changes)):
         return []
@@ -120,16 +127,18 @@ def _inside_new_code(subject: Subject, commit: str, baseline: GateOutcome | None
     found = []
     for gate in subject.settings.test_gates:
         before, now = (subject.inventory(each, gate.name) for each in (baseline, subject.outcome))
-        arrived = missing(now.passed if now else [], before.passed if before else [])
+        new_names = missing(now.passed if now else [], before.passed if before else [])
         if names := [
-            name for name in arrived if name and title_of(name) in titles and _is_inside(name, new_modules)
+            name
+            for name in new_names
+            if name and title_of(name) in titles and _is_in_new_code(name, new_modules)
         ]:
             found.append(GateEvidence(gate, commit, [], names, now, _seconds(subject, gate)))
     return found
 
 
-def _is_inside(name: str, new_modules: list[str]) -> bool:
-    """An inline test of an old Rust module may share a new function's name, and has run on the old code."""
+def _is_in_new_code(name: str, new_modules: list[str]) -> bool:
+    """False for an inline test of an old Rust module, which only shares its name with a new function."""
     return bool(new_modules) or "tests::" not in name
 
 

@@ -1,4 +1,4 @@
-"""The gates, on a clean copy of the tree."""
+"""Runs the gates and the task's `verify` on a clean copy of the tree, which has no ignored files."""
 
 import re
 
@@ -12,6 +12,7 @@ from crewline.proof.subject import Runner, Subject
 
 
 def red_gates(outcome: GateOutcome, gates: list[Gate]) -> list[Objection]:
+    """An objection for each red gate. The engine and the reports match on the wording of its first line."""
     commands = {gate.name: f"$ {gate.command_from_top}\n" for gate in gates}
     objections = []
     for run in outcome.red:
@@ -22,11 +23,12 @@ def red_gates(outcome: GateOutcome, gates: list[Gate]) -> list[Objection]:
 
 
 def log_of(run: GateRun, suffix: str = "") -> dict[str, str]:
+    """The run's log, as an attachment to an objection."""
     return {re.sub(r"[^\w-]", "_", run.name)[:60] + f"{suffix}.log": run.log}
 
 
-def _beyond_the_gates(subject: Subject) -> list[str]:
-    """A package's own gates replace the top's, so nothing checks what a change does outside it."""
+def _changes_outside_package(subject: Subject) -> list[str]:
+    """The changed files that no gate checks, since the run uses only the gates of one package."""
     package, gates = subject.package, [*subject.settings.gates, *subject.left_out]
     if not (package and gates and all(is_inside(package, f"{gate.dir}/") for gate in gates)):
         return []
@@ -35,12 +37,13 @@ def _beyond_the_gates(subject: Subject) -> list[str]:
 
 async def gates_pass(subject: Subject) -> list[Objection]:
     gates = [*subject.settings.gates, *subject.verify]
-    if beyond := _beyond_the_gates(subject):
+    if outside := _changes_outside_package(subject):
         said = f"only the gates of {subject.package} ran, but the change is also outside it"
-        subject.warnings.append(f"{said}: {plain(some(beyond))}. Run the repository's own checks on it.")
+        subject.warnings.append(f"{said}: {plain(some(outside))}. Run the repository's own checks on it.")
     if names := [gate.name for gate in subject.left_out]:
         subject.facts.append(
-            f"Left for the final head, since the change is outside their `paths`: {some(names, 20)}."
+            f"These gates run only at the end of the run, since the change is outside their `paths`: "
+            f"{some(names, 20)}."
         )
     if not gates:
         subject.facts.append(f"There is no gate{' for this change' if names else ''}, so nothing was run.")
@@ -66,29 +69,33 @@ async def judge(
     warnings: list[str],
     retries: bool = True,
 ) -> tuple[GateOutcome, GateOutcome, list[str]]:
-    """How the gates ended, those runs of them that count as red, and the tests that proved flaky."""
+    """Run the gates, and decide which failures count. Red test gates get a second try.
+
+    Gives the outcome, the red runs that count, and the tests that turned out to be flaky. Adds to `warnings`.
+    """
     outcome = await runner.gates("gates", commit, gates)
     if outcome.setup_failed:
         return outcome, outcome, []
     red = [run for run in outcome.red if not await _is_tolerated(runner, settings, run, warnings)]
     tests = {gate.name for gate in gates if gate.is_test}
-    # With another gate red, an agent is paid anyway. A time-out is too dear to sit through twice.
+    # No second try if another kind of gate is red, since the work goes back anyway. None after a time-out
+    # either, since it would take too long.
     if retries and red and all(run.name in tests and run.exit_code is not None for run in red):
         again = await runner.gates("again", commit, gates)
         if all([await _is_tolerated(runner, settings, run, warnings) for run in again.red]):
-            warnings += [_flaky(run, runner.inventory(run)) for run in red]
+            warnings += [_flaky_warning(run, runner.inventory(run)) for run in red]
             return again, GateOutcome(runs=[]), [*filter(None, pooled(map(runner.inventory, red)).red)]
     return outcome, GateOutcome(runs=red), []
 
 
-def _flaky(run: GateRun, inventory: Inventory | None) -> str:
+def _flaky_warning(run: GateRun, inventory: Inventory | None) -> str:
     names = some([name for name in inventory.red if name]) if inventory else ""
-    return f"the gate {run.name} is flaky: it failed, then passed on the same files" + (
-        f" ({names})." if names else "."
-    )
+    which = f" ({names})" if names else ""
+    return f"the gate {run.name} is flaky: it failed, then passed on the same files{which}."
 
 
 async def _is_tolerated(runner: Runner, settings: Settings, run: GateRun, warnings: list[str]) -> bool:
+    """Whether `tolerate_base_failures` excuses the run: each red test has a name, and was red at the base."""
     now = runner.inventory(run)
     if not (settings.tolerate_base_failures and now and now.red and all(now.red)):
         return False

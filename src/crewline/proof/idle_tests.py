@@ -17,23 +17,22 @@ _MEANT_AS_TESTS = re.compile(r"test|spec|check", re.IGNORECASE)
 
 
 def idle_tests(subject: Subject, baseline: GateOutcome) -> str | None:
-    """For a change to the code, none of whose new tests passes."""
+    """Say what is wrong if a change to the code adds tests, and no new test passes. Otherwise None."""
     trees, gates = subject.trees, [gate.name for gate in subject.settings.test_gates]
     before = pooled(subject.inventory(baseline, gate) for gate in gates)
     now = pooled(subject.inventory(subject.outcome, gate) for gate in gates)
     gained = Counter[str]()
     for line in trees.edited_lines:
-        if _DEFINITION.match(line.text) and _may_hold_tests(line.path):
+        if _DEFINITION.match(line.text) and _may_contain_tests(line.path):
             gained[line.path] += 1 if line.is_added else -1
     has_code = len(trees.changes) > len(trees.tests)
     if not (has_code and now.cases) or gained.total() <= 0 or missing(now.passed, before.passed):
         return None
+    files = [path for path, count in gained.items() if count > 0]
     if skipped := missing(now.named(Ending.SKIPPED), before.named(Ending.SKIPPED)):
-        return (
-            f"its new tests are skipped or expected to fail: {some([*filter(None, skipped)] or [*+gained])}."
-        )
-    return f"the test gate does not run the new tests in {some([*+gained])}."
+        return f"the new tests are skipped or expected to fail: {some([*filter(None, skipped)] or files)}."
+    return f"the test gate does not run the new tests in {some(files)}."
 
 
-def _may_hold_tests(path: str) -> bool:
+def _may_contain_tests(path: str) -> bool:
     return bool(language_of(path)) and (path.endswith(".rs") or bool(_MEANT_AS_TESTS.search(path)))

@@ -1,4 +1,9 @@
-"""Tests that share a file with the code, as in Rust. They can't be put back, so they are read instead."""
+"""Compares tests that share a file with the code, such as Rust's inline tests and doctests.
+
+Their old versions can't be run on the new code, so their text is compared instead. A removed or skipped test
+gets an objection, and so does a failing test that is rewritten. A rename or a move is fine. Only a reviewer
+can notice a passing test that is weakened.
+"""
 
 import re
 
@@ -13,33 +18,36 @@ _EXPECTATION = re.compile(r"^\s*(?:(?://[/!] *)?assert(?:_\w+)?!|>>> ).*", re.MU
 
 
 def among(trees: Trees, names: list[str]) -> list[str]:
-    """Those that were inline tests of a file that changes."""
+    """The names that were inline tests of a changed file."""
     before, _ = _bodies(trees)
     return [name for name in names if title_of(name) in before]
 
 
 def moved(trees: Trees, gone: list[str], arrived: list[str]) -> list[str]:
-    """Those of `gone` that arrived in another module, or under another name with the same body."""
+    """The tests of `gone` that reappear in `arrived`: in another module, or renamed with the same body."""
     before, after = _bodies(trees)
 
     def keys(name: str, bodies: dict[str, str]) -> set[str]:
         return {title_of(name), bodies.get(title_of(name), title_of(name))}
 
-    spare, found = [keys(name, after) for name in arrived], []
+    unmatched, found = [keys(name, after) for name in arrived], []
     for name in gone:
-        if match := next((each for each in spare if each & keys(name, before)), None):
-            spare.remove(match)
+        if match := next((each for each in unmatched if each & keys(name, before)), None):
+            unmatched.remove(match)
             found.append(name)
     return found
 
 
 def rewritten(trees: Trees, names: list[str]) -> list[str]:
+    """The named tests whose body has changed."""
     before, after = _bodies(trees)
     changed = {title for title in before.keys() & after.keys() if before[title] != after[title]}
     return [name for name in names if title_of(name) in changed]
 
 
 def files_with_altered_expectations(trees: Trees) -> list[str]:
+    """The code files that lose or change an inline assertion or a doctest's example."""
+
     def expectations(path: str, commit: str) -> set[str]:
         return {line.strip() for line in _EXPECTATION.findall(trees.text(path, commit))}
 
@@ -49,11 +57,15 @@ def files_with_altered_expectations(trees: Trees) -> list[str]:
 
 
 def _paths(trees: Trees, suffixes: tuple[str, ...]) -> list[str]:
+    """The changed files with one of these suffixes, other than test files."""
     return [each.path for each in trees.changes if each.path.endswith(suffixes) and each not in trees.tests]
 
 
 def _bodies(trees: Trees) -> tuple[dict[str, str], dict[str, str]]:
-    """By title and without their layout: in the code before the change, and in any file after it."""
+    """The body of each Rust test by its title, with no white space: before the change, and after it.
+
+    Before the change only code files count. After it test files count too, since a test may have moved there.
+    """
 
     def read(paths: list[str], commit: str) -> dict[str, str]:
         tests = (each for path in paths for each in _RUST_TEST.findall(trees.text(path, commit)))

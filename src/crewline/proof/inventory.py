@@ -1,4 +1,4 @@
-"""The inventory: the tests that passed before the change must still run, and pass."""
+"""Checks that the tests that passed before the change still run and pass. A rename or a move is fine."""
 
 import re
 from pathlib import PurePosixPath
@@ -26,7 +26,7 @@ def _compare(subject: Subject, baseline: GateOutcome) -> list[Objection]:
     if files := inline_tests.files_with_altered_expectations(subject.trees):
         subject.facts.append(
             f"The change alters assertions or examples inside {some(files)}, and the old ones could not be "
-            "run. Are they weaker now?"
+            "run. Check that the new ones are no weaker."
         )
     gates = [gate.name for gate in subject.settings.test_gates]
     # All gates together, since a test may move from one to another.
@@ -38,15 +38,15 @@ def _compare(subject: Subject, baseline: GateOutcome) -> list[Objection]:
     lost = [name for gate in gates for name in _lost_in(subject, baseline, gate)]
     if lost := lost or lost_by_the_tests(subject, before, old, now):
         text = (
-            f"tests no longer run or pass: {listed(lost)}{_guess(subject, lost)}.\n"
+            f"tests no longer run or pass: {listed(lost)}{_likely_files(subject, lost)}.\n"
             f"{len(before.passed)} passed before this change, and {len(now.passed)} pass now. "
-            "Bring them back as they were, or say why they must go."
+            "Restore those tests, or say in your summary why they must be removed."
         )
         return [Objection(source=SOURCE, text=text, hold=Hold.TESTS, about=sorted(lost))]
     if silent := [gate for gate in gates if _fell_silent(subject, baseline, gate)]:
         text = (
-            f"the gate {some(silent)} exited 0 with no sign that a test ran, as there was before this "
-            "change.\nLet the runner get to its summary."
+            f"the gate {some(silent)} exited 0 with no sign that any test ran, though tests ran before this "
+            "change.\nFind what stops the test runner before it prints its summary, and remove it."
         )
         return [Objection(source=SOURCE, text=text, hold=Hold.TESTS, about=silent)]
     subject.facts.append(f"Passing tests: {len(before.passed)} before the change, {len(now.passed)} now.")
@@ -54,15 +54,19 @@ def _compare(subject: Subject, baseline: GateOutcome) -> list[Objection]:
 
 
 def _old_run(subject: Subject, gate: str) -> GateRun | None:
-    """Of the base's tests on the new code. Where the change touches none, that is the gate's own run."""
+    """The run of the base's tests on the new code.
+
+    If the change touches no test, that is the gate's own run.
+    """
     runs = (outcome.of(gate) for outcome in (subject.old_outcome, subject.outcome) if outcome)
     return next(filter(None, runs), None)
 
 
 def _lost_in(subject: Subject, baseline: GateOutcome, gate: str) -> list[str]:
+    """The tests of one gate that no longer run because of the change to the code."""
     before, run = subject.inventory(baseline, gate), _old_run(subject, gate)
     old = subject.runner.inventory(run) or Inventory()
-    # A red run that nothing excuses is an objection of the old-tests rule.
+    # The old-tests rule already objects to a red run, so it is not reported again here.
     is_reported = run and not run.green and not found_no_tests(run) and not old.cases
     if not before or is_reported or unexcused(subject, before, old):
         return []
@@ -70,24 +74,28 @@ def _lost_in(subject: Subject, baseline: GateOutcome, gate: str) -> list[str]:
 
 
 def _fell_silent(subject: Subject, baseline: GateOutcome, gate: str) -> bool:
-    """The base's tests may all have failed to load, and then there is none to count."""
+    """Whether a gate that was red at the base now reports no test at all.
+
+    Counting can't catch this if the base's tests all failed to load.
+    """
     before, now = subject.inventory(baseline, gate), subject.inventory(subject.outcome, gate)
     return bool(before and before.red and not (now and now.passed + now.red))
 
 
 def listed(names: list[str]) -> str:
+    """The tests' names for a message, or their number if the runner does not name them."""
     return some(names, 20) if all(names) else f"{len(names)} that the runner does not name"
 
 
-def _guess(subject: Subject, lost: list[str]) -> str:
-    """Where nameless tests were: in the files that were altered, or that the harness now leaves out."""
+def _likely_files(subject: Subject, lost: list[str]) -> str:
+    """Where lost tests with no name probably were: in altered files, or in files that the harness omits."""
     if all(lost):
         return ""
     trees = subject.trees
-    harness = " ".join(trees.text(path, subject.candidate.commit) for path in trees.harness)
+    harness = " ".join(trees.new_text(path) for path in trees.harness)
     words = set(re.findall(r"\w+", harness))
     modules = trees.test_modules
-    unnamed = [path for path in modules if PurePosixPath(path).name.partition(".")[0] not in words]
+    not_in_harness = [path for path in modules if PurePosixPath(path).name.partition(".")[0] not in words]
     altered = [change.path for change in trees.tests if change.path in modules]
-    files = altered or (unnamed if unnamed != modules else [])
+    files = altered or (not_in_harness if not_in_harness != modules else [])
     return f", probably in {some(files)}" if files else ""

@@ -1,4 +1,8 @@
-"""Which files are tests, and which decide how tests run, in the usual layouts."""
+"""Tells test files and harness files from code.
+
+It knows the usual layouts of pytest, unittest, Jest, Vitest, node:test, Go, Cargo, PHPUnit and Maven. The
+settings `test_files` and `harness_files` add to them.
+"""
 
 import re
 import sys
@@ -19,7 +23,7 @@ _TEST_FILES = (
     *("__tests__/", "__mocks__/", "__snapshots__/", "__fixtures__/", "*.snap", "*.snapshot", "*.golden"),
     *("*.expected", "*.approved.*", "*.doctest"),
 )
-_HOLDS_TESTS = re.compile(r"def test|unittest|pytest|\bassert|\b(test|it|describe|expect)[.(]")
+_CONTAINS_TESTS = re.compile(r"def test|unittest|pytest|\bassert|\b(test|it|describe|expect)[.(]")
 _HARNESS = (
     *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "noxfile.py"),
     *("sitecustomize.py", "usercustomize.py", "sitecustomize/", "*.pth", "entry_points.txt", "*.pyc"),
@@ -28,59 +32,64 @@ _HARNESS = (
     *("/vendor/bin/", "/vendor/phpunit/", "/vendor/**/testify/", "phpunit*.xml*", "phpunit*.dist*"),
     *("**/.cargo/config*", "**/.config/nextest.toml", ".mvn/", "mvnw"),
 )
-# Projects use these names for modules of their own, and no runner needs the standard ones.
+# Standard modules that no runner needs, and whose names projects often use for their own modules.
 _FREE_NAMES = {
     *("test", "calendar", "statistics", "secrets", "profile", "fractions", "sched", "mailbox", "graphlib"),
     *("wave", "chunk", "trace", "queue", "colorsys", "pipes", "crypt"),
 }
 _RUNNER_MODULES = {"pytest", "_pytest", "pluggy", "iniconfig", "nose2", "coverage", "xdist", "py"}
+_DOTENV = re.compile(r"(^|/)\.env(\.(?![\w.]*(example|sample|template|dist|default|test|schema))[\w.]+)?$")
 _TOP_MODULE = re.compile(r"(?:src/|lib/)?(\w+)(?:\.py|/__init__\.py|/__main__\.py)")
 
 
 def is_test_module(path: str) -> bool:
-    """By its name, a runner would collect it."""
+    """Whether a runner would collect this file, going by its name."""
     return bool(_TEST_MODULE.search(path)) and "src/main/" not in path
 
 
 def is_test_file(path: str, settings: Settings) -> bool:
-    """Helpers, fixtures and expected outputs too."""
-    return _is_among(_TEST_FILES, settings.test_files, path, settings, is_test_module(path))
+    """Whether the file is a test module, or a helper, fixture or expected output of tests."""
+    return _matches_layout(_TEST_FILES, settings.test_files, path, settings, is_test_module(path))
 
 
 def may_be_product(path: str, text: str, settings: Settings) -> bool:
-    """Only its name speaks for a test."""
-    is_placed = _is_among(_TEST_FILES, settings.test_files, path, settings)
-    return bool(re.search(rf"(\.py|{_SCRIPT})$", path)) and not (is_placed or _HOLDS_TESTS.search(text))
+    """Whether only its name marks this file as a test: it contains no test, and is in no test folder."""
+    is_in_test_folder = _matches_layout(_TEST_FILES, settings.test_files, path, settings)
+    is_importable = bool(re.search(rf"(\.py|{_SCRIPT})$", path))
+    return is_importable and not is_in_test_folder and not _CONTAINS_TESTS.search(text)
 
 
 def is_harness_file(path: str, settings: Settings) -> bool:
-    return _is_among(_HARNESS, settings.harness_files, path, settings)
+    return _matches_layout(_HARNESS, settings.harness_files, path, settings)
+
+
+def is_test_or_harness(path: str, settings: Settings) -> bool:
+    return is_test_file(path, settings) or is_harness_file(path, settings)
 
 
 def spellings(path: str, settings: Settings) -> list[str]:
-    """A file's name from the top, and from each folder that a gate starts in."""
+    """The file's path from the top of the repository, and from each folder that a gate starts in."""
     folders = {gate.dir for gate in settings.gates if gate.dir and is_inside(gate.dir, path)}
     return [path, *(path.removeprefix(f"{folder}/") for folder in folders)]
 
 
-def _is_among(
+def _matches_layout(
     usual: tuple[str, ...], own: list[str], path: str, settings: Settings, is_known: bool = False
 ) -> bool:
-    """The usual layout holds in each package too. The project's own globs have the last word."""
+    """Match the `usual` globs, from the top and from each package.
+
+    The project's `own` globs override them.
+    """
     is_known = is_known or any(matches(usual, each) for each in spellings(path, settings)[1:])
     return matches(["*" if is_known else "", *usual, *own], path)
 
 
 def shadows_runner(path: str) -> bool:
-    """For a new file: Python would import it in place of the runner, or of what the runner needs."""
+    """Whether Python would import this new file in place of the runner, or of a module that it needs."""
     found = _TOP_MODULE.fullmatch(path)
-    return bool(
-        found and found[1] not in _FREE_NAMES and found[1] in _RUNNER_MODULES | sys.stdlib_module_names
-    )
+    return bool(found and found[1] in (_RUNNER_MODULES | sys.stdlib_module_names) - _FREE_NAMES)
 
 
 def is_dotenv(path: str) -> bool:
-    """A file of one machine's variables, and not a sample of one."""
-    return bool(
-        re.search(r"(^|/)\.env(\.(?![\w.]*(example|sample|template|dist|default|test|schema))[\w.]+)?$", path)
-    )
+    """Whether this is a real .env file, and not a sample such as .env.example."""
+    return bool(_DOTENV.search(path))

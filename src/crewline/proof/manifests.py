@@ -1,4 +1,4 @@
-"""Puts the runner's part of a manifest back as it was, and keeps the rest, such as a new dependency."""
+"""Restores the test runner's part of a manifest, and keeps the rest, such as a new dependency."""
 
 import configparser
 import difflib
@@ -32,7 +32,10 @@ Parsed = MutableMapping[str, Any]
 
 
 def restored(name: str, old: str, new: str, scripts: Collection[str]) -> str:
-    """`new` itself if the runner's part is the same. `old` is empty for a new file."""
+    """The `new` manifest with the runner's part as in `old`. Gives `new` itself if that part is unchanged.
+
+    `old` is empty for a new file. `scripts` names the manifest's scripts that a gate starts.
+    """
     try:
         return _RESTORERS[name](old, new, scripts)
     except (ValueError, TypeError, AttributeError, configparser.Error):
@@ -43,8 +46,8 @@ def is_manifest(name: str) -> bool:
     return name in _RESTORERS
 
 
-def _put_back(old: Parsed, new: Parsed, keys: Sequence[str]) -> bool:
-    """Whether there was a difference."""
+def _restore_key(old: Parsed, new: Parsed, keys: Sequence[str]) -> bool:
+    """Give the nested key `keys` in `new` the value that it has in `old`. Gives whether they differed."""
     key, *deeper = keys
     if not deeper:
         if old.get(key) == new.get(key):
@@ -55,7 +58,7 @@ def _put_back(old: Parsed, new: Parsed, keys: Sequence[str]) -> bool:
             del new[key]
         return True
     inner = new.get(key, {})
-    differs = _put_back(old.get(key, {}), inner, deeper)
+    differs = _restore_key(old.get(key, {}), inner, deeper)
     if differs and key not in new:
         new[key] = inner
     return differs
@@ -67,7 +70,7 @@ def _toml(sections: Sequence[str]) -> Callable[[str, str, Collection[str]], str]
 
         try:
             before, after = tomlkit.parse(old).unwrap(), tomlkit.parse(new).unwrap()
-            differences = [_put_back(before, after, section.split(".")) for section in sections]
+            differences = [_restore_key(before, after, section.split(".")) for section in sections]
             return tomlkit.dumps(after) if any(differences) else new
         except tomlkit.exceptions.TOMLKitError as error:
             raise ValueError(error) from error
@@ -86,7 +89,7 @@ def _json(old: str, new: str, scripts: Collection[str]) -> str:
         for name, source in after.get(group, {}).items()
         if _JS_RUNNER.fullmatch(name) and re.search("[:/]", str(source))
     ]
-    differences = [_put_back(before, after, path) for path in paths]
+    differences = [_restore_key(before, after, path) for path in paths]
     return json.dumps(after, indent=2) + "\n" if any(differences) else new
 
 
@@ -96,7 +99,7 @@ def _setup_cfg(old: str, new: str, _: Collection[str]) -> str:
     after.read_string(new)
     was, now = ({name: dict(each[name]) for name in each.sections()} for each in (before, after))
     differences = [
-        _put_back(was, now, path) for path in (["tool:pytest"], ["options.entry_points", "pytest11"])
+        _restore_key(was, now, path) for path in (["tool:pytest"], ["options.entry_points", "pytest11"])
     ]
     result, text = configparser.RawConfigParser(), io.StringIO()
     result.read_dict(now)
@@ -113,19 +116,23 @@ def _go_mod(old: str, new: str, _: Collection[str]) -> str:
 
 
 def _pom(old: str, new: str, _: Collection[str]) -> str:
-    """Its parts can't be moved between two documents safely, so a change to any brings all of it back."""
+    """Restores the whole POM if any test setting changed, since its parts can't be moved safely."""
     same = [each[0] for each in _MAVEN.finditer(old)] == [each[0] for each in _MAVEN.finditer(new)]
     return new if same or not old else old
 
 
 def makefile(old: str, new: str) -> str:
-    """Any line can change what a target does, so all go back, but for what to compile and link."""
+    """The old make file, with only those new lines that change what is compiled and linked.
+
+    Any other line could change what the test target does.
+    """
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     lines = []
     for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
         was, now = before[start:end], after[new_start:new_end]
-        only_sources = all(map(_COMPILED.fullmatch, set("".join(was).split()) ^ set("".join(now).split())))
-        drops_a_test = any("test" in word for word in set("".join(was).split()) - set("".join(now).split()))
+        old_words, new_words = set("".join(was).split()), set("".join(now).split())
+        only_sources = all(map(_COMPILED.fullmatch, old_words ^ new_words))
+        drops_a_test = any("test" in word for word in old_words - new_words)
         same_recipes = sum(line[0] == "\t" for line in was) <= sum(line[0] == "\t" for line in now)
         lines += now if only_sources and same_recipes and not drops_a_test else was
     return "".join(lines)

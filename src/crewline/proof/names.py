@@ -1,4 +1,4 @@
-"""Finds the file that a test's name stands for."""
+"""Matches the name that a runner gives a test with the file that contains the test."""
 
 import re
 from collections.abc import Iterable
@@ -15,26 +15,31 @@ _PLACEHOLDER = re.compile(r"%\w|\$\{.*?\}|\$\w+")
 
 
 def is_in(name: str, path: str, text: str) -> bool:
-    """Runners name a test by its file, by its module, or only by its title, which its file then holds."""
-    may_hold_it = not names_a_file(name) and is_inside(package_of(name), path)
-    return starts_with(name, path) or (may_hold_it and _holds(text, title_of(name)))
+    """Whether the test is in this file, whose content is `text`.
+
+    Runners name a test by its file, by its module, or only by its title. A title is looked for in `text`.
+    """
+    may_contain_it = not names_a_file(name) and is_inside(package_of(name), path)
+    return starts_with(name, path) or (may_contain_it and _has_title(text, title_of(name)))
 
 
 def is_of_another_package(name: str, path: str, packages: Iterable[str]) -> bool:
-    """Whether the file only shares its name with the test's, and lies in a package with its own gate."""
+    """Whether the file is in another package with its own gate, and only shares its name with the test's."""
     own = package_of(name)
-    home = max((each for each in packages if is_inside(each, path)), key=len, default="")
-    if len(home) <= len(own) or not names_a_file(name):
+    package = max((each for each in packages if is_inside(each, path)), key=len, default="")
+    if len(package) <= len(own) or not names_a_file(name):
         return False
-    return not _dotted(name).startswith(_modules(path)[: home.count("/") + 1])
+    return not _dotted(name).startswith(_modules(path)[: package.count("/") + 1])
 
 
 def names_a_file(name: str) -> bool:
+    """Whether the test's name begins with a file or a module."""
     name = without_package(name)
     return bool(_STARTS_WITH_FILE.match(name) or _STARTS_WITH_MODULE.match(name))
 
 
 def starts_with(name: str, path: str) -> bool:
+    """Whether the test's name begins with this file, or with its module."""
     package, bare = package_of(name), without_package(name)
     if package and bare.startswith("../"):
         return _dotted(from_top(package, bare)).startswith(_modules(path)[0])
@@ -49,12 +54,15 @@ def _dotted(name: str) -> str:
 
 @cache
 def _modules(path: str) -> tuple[str, ...]:
-    """A name may lack the folders above where the runner was started."""
+    """Each dotted name that the file may have.
+
+    A runner leaves out the folders above the one that it starts in.
+    """
     parts = PurePosixPath(path).with_suffix("").parts
     return tuple(f"{'.'.join(parts[start:])}." for start in range(len(parts)))
 
 
-def _holds(text: str, title: str) -> bool:
+def _has_title(text: str, title: str) -> bool:
     if title in text and re.search(rf"(?<!\w){re.escape(title)}(?!\w)", text):
         return True
     return any(pattern.search(title) for pattern in _title_patterns(text))
@@ -62,7 +70,11 @@ def _holds(text: str, title: str) -> bool:
 
 @cache
 def _title_patterns(text: str) -> list[re.Pattern[str]]:
-    """A title may be filled in from a table, and some reporters put the suites' titles before it."""
+    """A pattern for each quoted test title in a file.
+
+    A title may have placeholders that are filled from a table, and some reporters put the suites' titles
+    first.
+    """
     templates = (_PLACEHOLDER.split(quoted) for _, quoted in _QUOTED_TITLE.findall(text))
     return [
         re.compile(".*".join(map(re.escape, parts)) + "$") for parts in templates if "".join(parts).strip()

@@ -1,4 +1,8 @@
-"""Old tests on new code: catches a deleted, skipped or weakened test, and a rigged runner."""
+"""Runs the base's tests and harness on the new code.
+
+This catches a deleted, skipped or weakened test, and a rigged runner. It runs only if the change touches a
+test or the harness. Files that `edits_tests` covers keep their new content.
+"""
 
 import re
 
@@ -8,8 +12,8 @@ from crewline.model.packages import NO_FOLDER
 from crewline.model.proof import Hold, Objection
 from crewline.model.text import some
 from crewline.process.threads import blocking
+from crewline.proof.edit_permission import may_edit_test
 from crewline.proof.gates import log_of
-from crewline.proof.leave import has_leave
 from crewline.proof.subject import Subject
 
 _NO_TESTS = re.compile(
@@ -18,6 +22,7 @@ _NO_TESTS = re.compile(
     f"|{NO_FOLDER}",
     re.IGNORECASE,
 )
+_NEEDS_EDIT = "can't pass on the new code without being edited."
 _COVERAGE_GOAL = re.compile(r"coverage.*(not reached|not me+t|less than|below|threshold)", re.IGNORECASE)
 
 
@@ -43,20 +48,24 @@ def found_no_tests(run: GateRun | None) -> bool:
 
 
 def unexcused(subject: Subject, before: Inventory | None, ran: Inventory) -> list[str]:
-    """The red tests that have no leave, and are not tolerated."""
+    """The red tests that neither `edits_tests` nor `tolerate_base_failures` covers."""
     tolerated = set(before.red) - {""} if before and subject.settings.tolerate_base_failures else set()
-    return [name for name in ran.red if name not in tolerated and not has_leave(subject.trees, name)]
+    return [name for name in ran.red if name not in tolerated and not may_edit_test(subject.trees, name)]
 
 
 def _is_excused(subject: Subject, base_run: GateRun | None, run: GateRun) -> bool:
-    """The inventory then sees to it that all other tests ran."""
+    """Whether a red run of the old tests is acceptable.
+
+    The inventory rule then checks that the other tests ran.
+    """
     before, ran = subject.runner.inventory(base_run), subject.runner.inventory(run)
     if run.exit_code is None:
         return False
     if not (ran and ran.cases):
-        # The change brings the first tests, or had leave to move all that there were.
-        all_freed = subject.trees.freed and subject.trees.freed >= set(subject.trees.test_modules)
-        return found_no_tests(run) and bool(found_no_tests(base_run) or all_freed)
+        # The change adds the project's first tests, or had permission to move all existing ones.
+        editable = subject.trees.editable_changes
+        all_editable = editable and editable >= set(subject.trees.test_modules)
+        return found_no_tests(run) and bool(found_no_tests(base_run) or all_editable)
     if ran.red:
         return not unexcused(subject, before, ran)
     # A gate can be red with every test green, as when old tests alone miss a coverage goal.
@@ -71,13 +80,14 @@ def _objection(subject: Subject, base_run: GateRun | None, run: GateRun) -> Obje
     if not names:
         first = f"the gate {run.name} {run.verdict} with the tests as they were before this change."
     elif before and not set(names) & set(before.red):
-        first = f"{some(names, 5)} passed before this change, and can't pass on its code unaltered."
+        first = f"{some(names, 5)} passed before this change, but {_NEEDS_EDIT}"
     else:
-        first = f"{some(names, 5)} can't pass on this change's code unaltered."
+        first = f"{some(names, 5)} {_NEEDS_EDIT}"
     text = (
-        f"{first}\nIt was run with the base's {some(sorted(subject.trees.put_back))}.\n"
+        f"{first}\n"
+        f"The gate ran without the change's edits to {some(sorted(subject.trees.base_versions))}.\n"
         "Make the code pass the tests as they were. If the task really changes what they expect, keep the "
-        f"change and say why, and it will be decided on.\n{run.tail}"
+        f"change and say why in your summary. It then needs a waiver.\n{run.tail}"
     )
     return Objection(
         source="the old-tests check",

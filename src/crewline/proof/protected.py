@@ -1,4 +1,7 @@
-"""An agent must not edit its own instructions, its reviewer's, or files outside its `writes`."""
+"""Objects to changes to protected files, and to files outside a role's `writes`.
+
+Protected files are those with which an agent could alter its own instructions, its reviewer's, or the CI.
+"""
 
 import re
 
@@ -19,12 +22,12 @@ _CODING_TOOLS = (
     *("/.github/copilot-instructions.md", "/.github/agents/", "/.github/instructions/", "/.github/hooks/"),
     *("/.github/prompts/", "/.github/skills/", "/.vscode/mcp.json", "/.husky/", "/.githooks/"),
 )
-PROTECTED = (".ai/", *_CI, *_CODING_TOOLS)
+_PROTECTED = (".ai/", *_CI, *_CODING_TOOLS)
 
 
 def is_protected(path: str, protect: list[str]) -> bool:
-    # In lower case, since some disks don't tell the difference. A link may stand where a folder would.
-    return matches([glob.rstrip("/") for glob in PROTECTED], path.lower()) or matches(protect, path)
+    # In lower case, since some file systems ignore case. With no final slash, since a folder may be a link.
+    return matches([glob.rstrip("/") for glob in _PROTECTED], path.lower()) or matches(protect, path)
 
 
 def names_protected(writes: list[str], path: str, protect: list[str]) -> bool:
@@ -51,13 +54,16 @@ async def stays_in_scope(subject: Subject) -> list[Objection]:
     if protected:
         text = (
             f"protected files were changed: {some(protected, 20)}.\n"
-            "Undo that. If the task can't be done without it, say why, and a person will decide."
+            "Undo those changes. If the task needs them, say why in your summary, and a person will decide."
         )
         found.append(
             Objection(source="the protected-file check", text=text, hold=Hold.OTHER, about=protected)
         )
     if outside := [path for path in changed if path in subject.forbidden_edits and path not in protected]:
         roles = some(sorted({subject.forbidden_edits[path] for path in outside}))
-        text = f"{roles} changed files that are not its to change: {some(outside, 20)}.\nUndo that."
+        text = (
+            f"{roles} changed files that are not its to change: {some(outside, 20)}.\n"
+            "Undo those changes. A role may change only the files that its `writes` lists."
+        )
         found.append(Objection(source="the scope check", text=text, hold=Hold.OTHER, about=outside))
     return found

@@ -1,4 +1,4 @@
-"""Every rule on one exact tree, the cheap ones first."""
+"""Applies the rules of the proof to one exact tree, the cheap rules first."""
 
 from crewline.model.globs import matches
 from crewline.model.proof import Objection, Proof, Strength
@@ -37,7 +37,10 @@ MERGE_RULES: tuple[Rule, ...] = (
     no_test_is_lost,
     hidden_tests_pass,
 )
-"""The rules that can fail when changes that are each proven come together."""
+"""The rules for a batch: those that can fail when changes that each passed their own proof are combined.
+
+Only the batch's joint tree is tested. The commits in between are not tested by themselves.
+"""
 
 
 async def prove(subject: Subject, rules: tuple[Rule, ...] = RULES) -> Proof:
@@ -71,5 +74,6 @@ async def prove(subject: Subject, rules: tuple[Rule, ...] = RULES) -> Proof:
 
 
 def _edited_tests(subject: Subject) -> list[str]:
+    """The existing files that the change edits with the permission of `edits_tests`."""
     files = [glob.partition("::")[0] for glob in subject.edits_tests]
     return [change.path for change in subject.trees.changes if change.old and matches(files, change.path)]

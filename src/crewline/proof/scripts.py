@@ -1,4 +1,4 @@
-"""What a gate's command leads to at the base: scripts, make files, and a manifest's own scripts."""
+"""Finds the files that a gate's command uses at the base: scripts, make files, and a manifest's scripts."""
 
 import json
 import re
@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 _WORD = re.compile(r"[\w@.][\w./:@+-]*")
-# A script also names the program that it tests, which is not harness.
-_RUNS_RULES = re.compile(r"(?<![a-z])(tests?|checks?|ci|lint|verify|setup|run_?tests?|runner)(?![a-z])", re.I)
+# A script also mentions the program under test, which is not harness. So only names like these count.
+_HARNESS_NAME = re.compile(
+    r"(?<![a-z])(tests?|checks?|ci|lint|verify|setup|run_?tests?|runner)(?![a-z])", re.I
+)
 _STARTED = re.compile(r"(?:^|[;&|]\s*)(?:\S*(?:sh|python[\d.]*|node|php|perl|ruby)\s+(?:-\w+\s+)*)?(\S+)")
+_ENTERED = re.compile(r"(?:cd|-C|--prefix) +(?:\./)?([\w./-]*\w)")
 _RUNNER_CALL = re.compile(r"\b(?:pytest|jest|vitest|mocha|phpunit|node|tsx)\b[^;&|\n]*")
 _PRELOADED = re.compile(r"\s(?:--require|--import|--loader|--config[\w-]*|-c|-r)[ =]+([\w./-]+)")
 _PLUGINS = re.compile(r"""(?<![\w-])-p["', ]+[\w.]+|pytest_plugins *= *[\[(][^\])]*""")
@@ -30,13 +33,16 @@ _MANIFEST_OF = {**dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json"),
 
 @dataclass
 class Reach:
+    """What a command uses, directly or through other scripts."""
+
     files: set[str] = field(default_factory=set)
-    """A make file that does not exist counts too, since a new one would be preferred."""
+    """Includes make files that don't exist, since a new GNUmakefile would be used in place of Makefile."""
     scripts: set[str] = field(default_factory=set)
     """Names in a manifest's `scripts`."""
 
 
 def reach(command: str, tracked: Collection[str], read: Callable[[str], str]) -> Reach:
+    """Follow a command into the scripts that it starts. `tracked` and `read` give the base's files."""
     found, seen = Reach(), set[str]()
     texts = [(command, True)]
     while texts:
@@ -45,10 +51,7 @@ def reach(command: str, tracked: Collection[str], read: Callable[[str], str]) ->
         started = set(_STARTED.findall(text)) if is_command else set()
         preloaded = set(_PRELOADED.findall(" ".join(_RUNNER_CALL.findall(text))))
         found.files |= _plugins(text, tracked)
-        folders = [
-            "",
-            *(f"{name}/" for name in re.findall(r"(?:cd|-C|--prefix) +(?:\./)?([\w./-]*\w)", text)),
-        ]
+        folders = ["", *(f"{name}/" for name in _ENTERED.findall(text))]
         for word in words:
             for folder in folders:
                 files = [folder + name for name in _TASK_FILES.get(word, ())]
@@ -74,7 +77,7 @@ def loaded_by(name: str, text: str, tracked: Collection[str]) -> set[str]:
         return _plugins(text, tracked)
     named = {word.removeprefix("./") for word in _WORD.findall(" ".join(_SETUP_FILES.findall(text)))}
     if name.startswith("phpunit"):
-        named = {word.removeprefix("./") for word in _WORD.findall(text) if _RUNS_RULES.search(word)}
+        named = {word.removeprefix("./") for word in _WORD.findall(text) if _HARNESS_NAME.search(word)}
     return {word + end for word in named for end in ("", ".js", ".ts") if word + end in tracked}
 
 
@@ -85,6 +88,7 @@ def _plugins(text: str, tracked: Collection[str]) -> set[str]:
 
 
 def _is_script(name: str, is_started: bool, is_preloaded: bool) -> bool:
+    """Whether a file that a command mentions is part of the harness."""
     path = PurePosixPath(re.sub(r"^(\.\./)+", "", name))
     if path.name in ("setup.py", "pyproject.toml", "setup.cfg") or path.suffix == ".txt":
         return False
@@ -96,10 +100,11 @@ def _is_script(name: str, is_started: bool, is_preloaded: bool) -> bool:
     is_source = path.parts[0] in ("src", "lib") or path.suffix in (".c", ".cc", ".cpp", ".h", ".go")
     if is_source and "test" not in path.name:
         return False
-    return bool(_RUNS_RULES.search(path.name)) and path.suffix not in _NO_SCRIPT
+    return bool(_HARNESS_NAME.search(path.name)) and path.suffix not in _NO_SCRIPT
 
 
 def _scripts(manifest: str, words: set[str]) -> dict[str, str]:
+    """The manifest's scripts that these words name, with their `pre` and `post` hooks."""
     try:
         scripts = dict(json.loads(manifest)["scripts"])
     except (ValueError, LookupError, TypeError):

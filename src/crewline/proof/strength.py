@@ -1,4 +1,19 @@
-"""Would the tests notice a wrong change? This rule sets the evidence. docs/evidence.md gives its steps."""
+"""Decides whether the tests would notice a wrong change. This rule sets a task's evidence.
+
+The evidence is the tests that fail on the old code and pass on the new. It is strong if:
+
+1. It runs the change. A probe shows that, by raising an error at every changed statement.
+2. And either it ran the old code and failed there for another reason than a missing name,
+3. or an assertion fails on one of up to six mutants. A crash does not count, since a test that asserts
+   nothing can crash too.
+
+A critical task passes step 2 only by a failed assertion. Weak evidence is a doubt, and blocks only a critical
+task. Where the rule can't be applied, a test that failed on the old code still counts, and the proof says so
+under "Not tested".
+
+One caught mutant is enough, and it is often the crudest. So `proven` does not show that the change is right,
+or that all of it is tested.
+"""
 
 import contextlib
 import re
@@ -8,17 +23,17 @@ from crewline.model.inventory import Case, Trouble, steady
 from crewline.model.proof import Hold, Objection, Strength
 from crewline.model.text import some
 from crewline.process.threads import blocking
-from crewline.proof.code.mutants import Mutant, in_turns, mutants_of, probed
+from crewline.proof.code.mutants import Mutant, interleaved, mutants_of, probed
 from crewline.proof.evidence import GateEvidence, find_evidence
 from crewline.proof.idle_tests import idle_tests
 from crewline.proof.looks.assertion_helpers import ASSERTS
 from crewline.proof.product import Product
 from crewline.proof.subject import Subject
-from crewline.proof.trees import Files
-from crewline.proof.trials import Clock, OutOfTime, Reaction, Trials
+from crewline.proof.trees import FileEntries
+from crewline.proof.trials import OutOfTime, Reaction, TimeBudget, Trials
 
 SOURCE = "the evidence check"
-MOST_MUTANTS = 6
+_MOST_MUTANTS = 6
 _NAME = re.compile(
     r"(?:attribute '|name '|undefined (?:function|method) )([\w.:]+)|([\w.]+) is not (?:a |defined)"
 )
@@ -33,6 +48,7 @@ _ADVICE = (
 @dataclass(frozen=True)
 class Strong:
     fact: str
+    """The end of a sentence that begins "The tests failed without the change"."""
     strength: Strength = Strength.ASSERTION
 
 
@@ -43,9 +59,11 @@ class Weak:
 
 @dataclass(frozen=True)
 class NotApplied:
+    """The rule could not be applied, so the evidence is neither strong nor weak."""
+
     reason: str
     is_suspect: bool = False
-    """No assertion caught any of what could be tried, which is too little for a critical task."""
+    """No assertion caught any mutant that could be tried. That is not enough for a critical task."""
 
 
 Verdict = Strong | Weak | NotApplied
@@ -53,11 +71,12 @@ Verdict = Strong | Weak | NotApplied
 
 async def change_is_noticed(subject: Subject) -> list[Objection]:
     if not subject.outcome:
-        return _if_critical(subject, None)
-    clock, weakness = Clock(subject.settings.limits.mutants_s), None
+        return _objection_if_critical(subject, None)
+    budget, weakness = TimeBudget(subject.settings.limits.mutants_s), None
     for evidence in await find_evidence(subject):
-        if not (subject.failed_before and evidence.gate.name == "verify"):  # it would only say the same again
-            weakness = await _weigh(subject, evidence, clock) or weakness
+        # Once a test gate has given evidence, `verify` would only repeat it.
+        if not (subject.failed_before and evidence.gate.name == "verify"):
+            weakness = await _weakness_of(subject, evidence, budget) or weakness
     if subject.failed_before:
         weakness = None
     elif not weakness and (idle := await blocking(idle_tests, subject, await subject.runner.baseline())):
@@ -66,10 +85,10 @@ async def change_is_noticed(subject: Subject) -> list[Objection]:
         subject.doubts.append(Objection(source=SOURCE, text=weakness))
     elif subject.strength is Strength.NONE:
         subject.facts.append("No test fails without the change, so none shows that it works.")
-    return _if_critical(subject, weakness)
+    return _objection_if_critical(subject, weakness)
 
 
-def _if_critical(subject: Subject, weakness: str | None) -> list[Objection]:
+def _objection_if_critical(subject: Subject, weakness: str | None) -> list[Objection]:
     if subject.strength >= Strength.ASSERTION or not subject.is_critical:
         return []
     text = weakness or (
@@ -79,48 +98,50 @@ def _if_critical(subject: Subject, weakness: str | None) -> list[Objection]:
     return [Objection(source=SOURCE, text=f"this task is critical, and {text}", hold=Hold.OTHER)]
 
 
-async def _weigh(subject: Subject, evidence: GateEvidence, clock: Clock) -> str | None:
-    """Gives the weakness of this gate's evidence, if it has one."""
+async def _weakness_of(subject: Subject, evidence: GateEvidence, budget: TimeBudget) -> str | None:
+    """Say why this gate's evidence is weak. If it is not, record it in the subject and give None."""
     product = await blocking(lambda: subject.product)
-    trials = Trials(subject, evidence, clock)
+    trials = Trials(subject, evidence, budget)
     try:
         trials.evidence = evidence = await _without_flaky(subject, trials)
         if not evidence.names:
             return None
-        own = product.within(evidence.gate.dir)  # other packages' mutants would use up the tries
+        # The gate's own package comes first, since mutants of other packages would use up the six tries.
+        own = product.within(evidence.gate.dir)
         verdict = await _verdict(subject, trials, own)
         if own is not product and not isinstance(verdict, Strong):
             verdict = await _verdict(subject, trials, product)
     except OutOfTime:
         limit = subject.settings.limits.mutants_s
-        verdict = NotApplied(
-            f"the {limit:g} s of `limits.mutants_s` ran out" if limit else "`limits.mutants_s` is 0"
-        )
+        ran_out = f"the time for mutants ran out (`limits.mutants_s` is {limit:g} s)"
+        verdict = NotApplied(ran_out if limit else "mutants are turned off (`limits.mutants_s` is 0)")
     if isinstance(verdict, Weak):
         return f"{verdict.reason}\n{_ADVICE}"
-    idle = await _bystanders(subject, trials, product) if isinstance(verdict, Strong) else set()
+    idle = await _tests_missing_the_change(subject, trials, product) if isinstance(verdict, Strong) else set()
     names = [name for name in evidence.names if name not in idle] or evidence.names
     subject.failed_before += names
     failure = f"{_named(evidence, names)} failed without the change"
     if isinstance(verdict, Strong):
-        subject.shown(verdict.strength, f"{failure}{verdict.fact}")
+        subject.add_evidence(verdict.strength, f"{failure}{verdict.fact}")
     else:
         is_assertion = any(case.failed_an_assertion for case in evidence.failed)
         is_enough = is_assertion and not verdict.is_suspect
-        subject.shown(Strength.ASSERTION if is_enough else Strength.ERROR, f"{failure}.")
+        subject.add_evidence(Strength.ASSERTION if is_enough else Strength.ERROR, f"{failure}.")
         subject.untested.append(
             f"It was not shown that the tests would notice a wrong change: {verdict.reason}."
         )
     return None
 
 
-async def _bystanders(subject: Subject, trials: Trials, product: Product) -> set[str]:
-    """Tests that only lay in a file that did not load, and never run the change. They prove no criterion."""
+async def _tests_missing_the_change(subject: Subject, trials: Trials, product: Product) -> set[str]:
+    """The tests that never run the change, and count as evidence only because their file did not load.
+
+    They must not prove a criterion. In Go one panic ends all of a package's tests, so these can't be found
+    there.
+    """
     unsure = set(trials.evidence.unloaded) - trials.noticed - {""}
-    if (
-        not (unsure and subject.task and subject.task.all_criteria and product.has_functions)
-        or product.has_more
-    ):
+    has_criteria = subject.task and subject.task.all_criteria
+    if not (unsure and has_criteria and product.has_functions) or product.has_unmutable_part:
         return set()
     if "probe" not in trials.passed:
         with contextlib.suppress(OutOfTime):
@@ -129,7 +150,10 @@ async def _bystanders(subject: Subject, trials: Trials, product: Product) -> set
 
 
 async def _without_flaky(subject: Subject, trials: Trials) -> GateEvidence:
-    """A test that fails for a missing name always does. Any other must fail a second time."""
+    """The evidence without tests that pass on a second run of the old code.
+
+    A test that fails for a missing name always fails, so it needs no second run.
+    """
     evidence = trials.evidence
     if not any(case.trouble is not Trouble.MISSING_NAME for case in evidence.failed):
         return evidence
@@ -137,56 +161,62 @@ async def _without_flaky(subject: Subject, trials: Trials) -> GateEvidence:
         return evidence
     names = {steady(case.name) for case in again}
     if flaky := [case.name or "a test" for case in evidence.failed if steady(case.name) not in names]:
-        text = f"{some(flaky)} failed on the old code and then passed there. A flaky test is no evidence."
+        text = f"{some(flaky)} first failed on the old code, then passed on it. A flaky test is no evidence."
         subject.remarks.append(text)
     return replace(evidence, failed=[case for case in evidence.failed if steady(case.name) in names])
 
 
 async def _verdict(subject: Subject, trials: Trials, product: Product) -> Verdict:
+    """Apply the three steps of the rule to one gate's evidence."""
     evidence, trees = trials.evidence, subject.trees
-    ran_old_code = await blocking(_on_old_behaviour, subject, evidence, product)
+    ran_old_code = await blocking(_failure_on_old_code, subject, evidence, product)
     tests = await blocking(
         lambda: trees.added_to({*(each.path for each in trees.tests), *trees.inline_tests})
     )
     mutants = await blocking(mutants_of, product.files, tests)
     if not product.has_functions:
         if ran_old_code or not mutants.outside:
-            return NotApplied("no changed statement lies in a function of a language that can be mutated")
-        verdict = await _try(trials, mutants.outside, [])
-        return _unless_elsewhere(verdict, product.has_more)
+            return NotApplied(
+                "the change has no statement inside a function, in a language that can be mutated"
+            )
+        verdict = await _try_mutants(trials, mutants.outside, [])
+        return _unless_elsewhere(verdict, product.has_unmutable_part)
 
     # The first mutant is most often the only run that is needed, since a test that kills it runs the code.
     first = [] if ran_old_code else mutants.empty_bodies[:1]
     tried: list[tuple[Mutant, Reaction]] = []
-    if isinstance(verdict := await _try(trials, first, tried), Strong):
+    verdict = await _try_mutants(trials, first, tried)
+    if isinstance(verdict, Strong):
         return verdict
     reaction = await _probe(trials, product)
     if reaction is Reaction.UNKNOWN:
-        return NotApplied("the gate failed on a trial version of the code, and did not say that a test had")
+        return NotApplied("the gate failed on an altered copy of the code, without reporting a failed test")
     others = mutants.empty_bodies[len(first) :]
     if reaction is Reaction.PASSES:
         # A test that expects any error passes the probe. These mutants leave a function's text as it is, so
         # a test that reads the source does not kill them.
-        if isinstance(verdict := await _try(trials, in_turns(others[:2], mutants.outside), tried), Strong):
+        verdict = await _try_mutants(trials, interleaved(others[:2], mutants.outside), tried)
+        if isinstance(verdict, Strong):
             return verdict
         reason = (
-            "no test that needs this change runs it: with an error raised in every changed statement, "
-            f"{_named(evidence)} still passed."
+            f"no test that needs this change runs it: {_named(evidence)} still passed when every changed "
+            "statement was made to raise an error."
         )
-        return _unless_elsewhere(Weak(reason), product.has_more and bool(ran_old_code))
+        return _unless_elsewhere(Weak(reason), product.has_unmutable_part and bool(ran_old_code))
     if ran_old_code:
         how = "on an assertion" if ran_old_code is Strength.ASSERTION else "with an error"
         return Strong(f", {how}. The changed code is run.", ran_old_code)
-    verdict = await _try(trials, in_turns(others, mutants.in_functions, mutants.outside[:1]), tried)
+    remaining = interleaved(others, mutants.in_functions, mutants.outside[:1])
+    verdict = await _try_mutants(trials, remaining, tried)
     has_survivor = any(reaction is Reaction.PASSES for _, reaction in tried)
     if isinstance(verdict, Weak) and not has_survivor and ASSERTS.search(_COMMENT.sub("", tests)):
-        return NotApplied(
-            "each wrong version crashed the tests, and none failed an assertion", is_suspect=True
-        )
+        reason = "each wrong version of the code crashed the tests before an assertion could fail"
+        return NotApplied(reason, is_suspect=True)
     return verdict
 
 
 def _unless_elsewhere(verdict: Verdict, may_be_elsewhere: bool) -> Verdict:
+    """Withdraw a weak verdict if the tests may be about a part of the change that can't be mutated."""
     if isinstance(verdict, Weak) and may_be_elsewhere:
         return NotApplied(
             "the tests may be about a part of the change that can't be mutated", is_suspect=True
@@ -194,14 +224,13 @@ def _unless_elsewhere(verdict: Verdict, may_be_elsewhere: bool) -> Verdict:
     return verdict
 
 
-def _on_old_behaviour(subject: Subject, evidence: GateEvidence, product: Product) -> Strength:
-    """How the tests failed on the old code, leaving out those that only missed a name."""
+def _failure_on_old_code(subject: Subject, evidence: GateEvidence, product: Product) -> Strength:
+    """How the tests failed on the old code. Failing only because a new name was missing does not count."""
     paths = {code.source.path for code in product.files}
     removed = [line.text for line in subject.trees.edited_lines if not line.is_added and line.path in paths]
-    dropped = set(re.findall(r"\w+", " ".join(removed))) - set(
-        re.findall(r"\w+", subject.trees.added_to(paths))
-    )
-    # Where the change only adds functions, a test can have failed on little but their absence.
+    added_words = set(re.findall(r"\w+", subject.trees.added_to(paths)))
+    dropped = set(re.findall(r"\w+", " ".join(removed))) - added_words
+    # If the change only adds functions, the tests most likely failed because those were missing.
     if product.has_only_new_functions:
         return Strength.NONE
     if any(case.failed_an_assertion for case in evidence.failed):
@@ -211,40 +240,47 @@ def _on_old_behaviour(subject: Subject, evidence: GateEvidence, product: Product
 
 
 def _has_crashed(case: Case, dropped_words: set[str]) -> bool:
-    """A missing name that the old code used, and that the change takes out, was a bug of that code."""
+    """Whether the old code crashed.
+
+    A missing name counts if the change removes its use, since that was a bug.
+    """
     if case.trouble is Trouble.MISSING_NAME and (found := _NAME.search(case.message)):
         return re.split("[.:]", found[1] or found[2])[-1] in dropped_words
     return case.trouble is Trouble.CRASH
 
 
 async def _probe(trials: Trials, product: Product) -> Reaction:
+    """Run the evidence with an error raised at every changed statement."""
     trees = trials.subject.trees
 
-    def files() -> Files:
-        each_file = (
-            trees.with_text(code.source.path, probed(code)) for code in product.files if code.functions
-        )
-        return {path: entry for each in each_file for path, entry in each.items()}
+    def files() -> FileEntries:
+        entries: FileEntries = {}
+        for code in product.files:
+            if code.functions:
+                entries |= trees.with_text(code.source.path, probed(code))
+        return entries
 
     return await trials.reaction_to(await blocking(files), "probe")
 
 
-async def _try(trials: Trials, mutants: list[Mutant], tried: list[tuple[Mutant, Reaction]]) -> Verdict:
-    """Stops at the first that an assertion kills. `tried` holds the earlier ones, and gains these."""
+async def _try_mutants(
+    trials: Trials, mutants: list[Mutant], tried: list[tuple[Mutant, Reaction]]
+) -> Verdict:
+    """Try mutants until an assertion fails on one. Those that are not caught are appended to `tried`."""
     trees = trials.subject.trees
-    for mutant in mutants[: MOST_MUTANTS - len(tried)]:
+    for mutant in mutants[: _MOST_MUTANTS - len(tried)]:
         files = await blocking(trees.with_text, mutant.source.path, mutant.text)
         reaction = await trials.reaction_to(files, "mutant")
         if reaction is Reaction.FAILS:
             return Strong(f", and an assertion fails when {mutant}.")
         if reaction is Reaction.UNKNOWN and not trials.evidence.now:
-            return NotApplied("the gate fails on a wrong change, but does not say whether an assertion did")
+            return NotApplied("the gate fails on a wrong change, but does not say if an assertion failed")
         tried.append((mutant, reaction))
     missed = [mutant for mutant, reaction in tried if reaction is Reaction.PASSES]
     missed += [mutant for mutant, reaction in tried if reaction is Reaction.CRASHES]
     if not missed:
         return NotApplied("no wrong version of the code could be built and tested")
-    more = "".join(f"\nNor does one when {mutant}." for mutant in missed[1:])
+    more = "".join(f"\nNo assertion fails when {mutant}, either." for mutant in missed[1:])
     named = _named(trials.evidence)
     return Weak(
         f"the tests would not notice a wrong change: no assertion of {named} fails when {missed[0]}.{more}"

@@ -1,4 +1,4 @@
-"""What every rule is given."""
+"""The subject of a proof: what every rule is given, and where it records its results."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 from crewline.git.repository import Repository
-from crewline.model.inventory import Inventory
+from crewline.model.inventory import Inventory, pooled
 from crewline.model.jobs import GateOutcome, GateRun, Trial
 from crewline.model.proof import Candidate, Objection, Strength
 from crewline.model.settings import Gate, Settings, Tier
@@ -21,14 +21,21 @@ class Runner(Protocol):
     async def gates(
         self, name: str, commit: str, gates: list[Gate], *, hidden: bool = False, trial: Trial | None = None
     ) -> GateOutcome:
-        """`name` tells this run from the others of the same proof."""
+        """Run these gates on a commit. `name` tells this run from the others of the same proof."""
 
     async def baseline(self, *, hidden: bool = False) -> GateOutcome:
         """The test gates on the candidate's base."""
 
-    def inventory(self, run: GateRun | None) -> Inventory | None: ...
+    def inventory(self, run: GateRun | None) -> Inventory | None:
+        """The tests that a gate ran, if its runner says so."""
 
-    def text(self, blob: str) -> str: ...
+    def text(self, blob: str) -> str:
+        """The content of a blob, such as a gate's log."""
+
+
+def all_tests(runner: Runner, outcome: GateOutcome) -> Inventory:
+    """The tests of all the gates in an outcome, as one inventory."""
+    return pooled(map(runner.inventory, outcome.runs))
 
 
 @dataclass
@@ -45,9 +52,9 @@ class Subject:
     permitted_edits: set[str] = field(default_factory=set)
     """Protected files that were changed by a role whose `writes` names them."""
     package: str = ""
-    """The folder whose own `.ai/` the settings are from."""
+    """The package that the run is limited to, if the settings come from that folder's own `.ai/`."""
     left_out: list[Gate] = field(default_factory=list)
-    """The gates that `settings` lacks here, since the change is outside their `paths`."""
+    """The gates that were removed from `settings`, since the change is outside their `paths`."""
     has_hidden_tests: bool = False
     is_last: bool = True
     """No other task is still to land, so nothing else could make a hidden test pass."""
@@ -56,9 +63,10 @@ class Subject:
     gates_passed: Callable[[GateOutcome], None] | None = None
     """Called as soon as the gates pass, while the later rules are still to come."""
 
-    # What rules leave for later ones, and for the proof.
+    # The rules fill in the rest, for later rules and for the `Proof`, which describes most of these fields.
     outcome: GateOutcome | None = None
     old_outcome: GateOutcome | None = None
+    """The run of the base's tests on the new code, if one was needed."""
     hidden_outcome: GateOutcome | None = None
     strength: Strength = Strength.NONE
     facts: list[str] = field(default_factory=list)
@@ -88,13 +96,14 @@ class Subject:
 
     @cached_property
     def product(self) -> Product:
-        """Reading it runs git and a parser, so that belongs in a thread."""
+        """The parsed code of the change. The first use runs git and a parser, so do that in a thread."""
         return read_product(self.trees)
 
     def inventory(self, outcome: GateOutcome | None, gate: str) -> Inventory | None:
         return self.runner.inventory(outcome.of(gate) if outcome else None)
 
-    def shown(self, strength: Strength, fact: str) -> None:
+    def add_evidence(self, strength: Strength, fact: str) -> None:
+        """Record something that shows that the change works."""
         self.strength = max(self.strength, strength)
         self.facts.append(fact)
 

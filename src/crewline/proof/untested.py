@@ -1,4 +1,7 @@
-"""What the gates did not test: skipped tests, and changed lines that no test ran. Neither holds any work."""
+"""Notes what the gates did not test: skipped tests, and changed lines that no test ran.
+
+Neither blocks any work. A required share of covered lines would demote too many honest changes.
+"""
 
 from collections import defaultdict
 
@@ -37,20 +40,26 @@ def _note_lines(subject: Subject, blobs: list[str]) -> None:
     if places:
         subject.untested.append(f"No test ran these changed lines: {some(places, 30)}.")
     if unmeasured:
-        subject.untested.append(f"The coverage report lacks {some(unmeasured)}, so perhaps no test loads it.")
+        subject.untested.append(
+            f"Perhaps no test loads these files, since the coverage report lacks them: {some(unmeasured)}."
+        )
     if is_measured and not (places or unmeasured):
         subject.facts.append("The tests ran every changed line that the coverage report counts.")
 
 
 def _reports_of(subject: Subject, path: str, measured: dict[str, list[set[int]]]) -> list[set[int]]:
-    """A gate that starts in a folder names files from there, so a name that no file has may be this one's."""
+    """The missed lines of one file, from each gate that measured it.
+
+    A gate that starts in a folder names files from there. So a shorter path counts, if no other file has it.
+    """
     for name in (path.split("/", cut)[-1] for cut in range(path.count("/") + 1)):
-        if name in measured and (name == path or not subject.trees.text(name, subject.candidate.commit)):
+        if name in measured and (name == path or not subject.trees.new_text(name)):
             return measured[name]
     return []
 
 
 def _ranges(lines: set[int]) -> list[str]:
+    """Line numbers as ranges, such as "3" and "7-9"."""
     firsts = sorted(line for line in lines if line - 1 not in lines)
     lasts = sorted(line for line in lines if line + 1 not in lines)
     return [

@@ -1,4 +1,4 @@
-"""The variables in the .env files that workspaces are given."""
+"""Reads the .env files that `carry` copies into workspaces, so that their values can be masked."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,5 +20,5 @@ def carried_variables(root: Path, carry: Iterable[str]) -> Iterator[tuple[str, s
                 text = file.read_text(encoding="utf-8-sig", errors="replace")
                 for name, double, single, bare in _ASSIGNMENT.findall(text):
                     yield name, double or single or bare
-                    if "\\" in double:  # as a program gets it
+                    if "\\" in double:  # also with its escapes resolved, as a program sees it
                         yield name, re.sub(r"\\(.)", r"\1", double.replace("\\n", "\n"))

@@ -12,21 +12,22 @@ from crewline.model.secrets import is_secret_name
 from crewline.process.keeper import TAG
 from crewline.workspace.workspace import Workspace
 
-# They would make `setup` install into the user's own environment.
+# With these set, `setup` would install into the user's own environment.
 _ACTIVE_ENVIRONMENT = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX")
-_FORGE = re.compile(
+_FORGE_TOKEN = re.compile(
     r"(^|_)(GH|GITHUB|GITLAB|GLAB|GL|GITEA|TEA|FORGEJO|BITBUCKET|SOURCECRAFT|FORGE|CREWLINE|ACTIONS)_"
     r"(\w+_)?(TOKEN|PAT|PASSWORD)$|^CI_(JOB_(TOKEN|JWT)|(REGISTRY|DEPLOY|DEPENDENCY_PROXY)_PASSWORD)"
 )
-_NEVER = ("CREWLINE_DATABASE_URL", "CI_REPOSITORY_URL")
-_MODEL = re.compile(
+_ALWAYS_WITHHELD = ("CREWLINE_DATABASE_URL", "CI_REPOSITORY_URL")
+_MODEL_PROVIDER = re.compile(
     r"(^|_)(ANTHROPIC|CLAUDE|OPENAI|CODEX|OPENCODE|OPENROUTER|GEMINI|GENERATIVE|BEDROCK|MISTRAL|GROQ|XAI|DEEPSEEK"
     r"|TOGETHER|FIREWORKS|CEREBRAS|COHERE|PERPLEXITY|MOONSHOT|DASHSCOPE|ZHIPU|OLLAMA|LITELLM|LLM|MODEL|AI"
     r"|COPILOT|CURSOR|VERTEX|FOUNDRY)(_|$)"
     r"|^(GOOGLE|AZURE)_API_KEY$"
 )
 _MODEL_SETTINGS = ("OPENCODE_CONFIG_CONTENT", "OPENCODE_AUTH_CONTENT", "ANTHROPIC_CUSTOM_HEADERS")
-# What an agent sets for its commands. Test runners then print less, and claude won't start inside itself.
+# Variables that agent CLIs set for the commands that they run. If crewline is started from an agent, they
+# would make test runners print less, and `claude` refuse to start.
 _AGENT_MARKS = (
     *("AI_AGENT", "CLAUDECODE", "CLAUDE_CODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT"),
     *("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_MESSAGING_SOCKET"),
@@ -38,17 +39,22 @@ _recent_ports: deque[int] = deque(maxlen=500)
 
 
 def is_withheld(name: str, for_agent: bool) -> bool:
-    if name in _NEVER or _FORGE.search(name):
+    """Whether a job must not get this variable. No job gets a forge token. Only agents get model keys."""
+    if name in _ALWAYS_WITHHELD or _FORGE_TOKEN.search(name):
         return True
-    return not for_agent and (name in _MODEL_SETTINGS or bool(_MODEL.search(name) and is_secret_name(name)))
+    if for_agent:
+        return False
+    return name in _MODEL_SETTINGS or bool(_MODEL_PROVIDER.search(name) and is_secret_name(name))
 
 
 def environment(
     workspace: Workspace, recipe: Recipe, *, for_agent: bool = False, folder: str | None = None
 ) -> dict[str, str]:
-    """With no forge token and no mark of an outer agent. Only an agent gets the models' keys.
+    """The variables for a job in this workspace.
 
-    The programs of `folder`, by default the run's package, lead PATH.
+    The `.venv/bin` and `node_modules/.bin` of `folder` come first on PATH. By default `folder` is the run's
+    package. If the user's Python imports the project from the checkout, the workspace's folders come first on
+    PYTHONPATH, so that a gate tests the agent's code.
     """
     work = workspace.path
     env = {name: value for name, value in inherited_environment().items() if not is_withheld(name, for_agent)}
@@ -60,16 +66,15 @@ def environment(
     if venvs := [venv for each in places if (venv := work / each / ".venv").is_dir()]:
         env["VIRTUAL_ENV"] = str(venvs[0])
     programs = (".venv/Scripts" if os.name == "nt" else ".venv/bin", "node_modules/.bin")
-    leaders = {
+    prefixes = {
         "PATH": [from_top(place, each) for place in places for each in programs],
-        # Two packages may have modules of one name.
+        # This package's own roots come first, since two packages may have modules of the same name.
         "PYTHONPATH": sorted(recipe.import_roots, key=lambda root: not is_inside(places[0], f"{root}/")),
     }
-    for name, folders in leaders.items():
+    for name, folders in prefixes.items():
         if folders:
-            env[name] = os.pathsep.join(
-                filter(None, [*(str(work / each) for each in folders), env.get(name)])
-            )
+            first = [str(work / each) for each in folders]
+            env[name] = os.pathsep.join(filter(None, [*first, env.get(name)]))
     return env | {
         TAG: str(workspace.home),
         "PWD": str(work),  # OpenCode trusts this over the real folder
@@ -80,6 +85,7 @@ def environment(
 
 
 def _free_port() -> int:
+    """A free port that no recent job was given, since such a job may not have bound its port yet."""
     while True:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))

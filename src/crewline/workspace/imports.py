@@ -25,7 +25,7 @@ _PYTHON = re.compile(r"(python|pypy)[\d.]*(\.exe)?")
 
 
 def import_roots(repo: Repository, commit: str, commands: Iterable[Command]) -> list[str]:
-    """The tracked folders that any Python within reach of these commands imports from the checkout."""
+    """The tracked folders that a Python used by these commands imports from the user's checkout."""
     sources = [Path(entry.path) for entry in repo.entries(commit) if entry.path.endswith(".py")]
     if not sources:
         return []
@@ -39,6 +39,7 @@ def import_roots(repo: Repository, commit: str, commands: Iterable[Command]) -> 
 
 
 def _interpreters(root: Path, commands: Iterable[Command]) -> set[str]:
+    """The Pythons that these commands may start: the default ones, those named, and those in a shebang."""
     words = {"python", "python3"}
     for command in commands:
         words.update(re.findall(r"[^\s'\";&|()]+", command) if isinstance(command, str) else command[:1])

@@ -1,4 +1,7 @@
-"""A workspace's own git directory: it borrows the user's objects, has no remote, and is thrown away."""
+"""A workspace's own throwaway git directory. It borrows the user's objects, and has no remote.
+
+A git worktree would not do, since worktrees share refs, the stash, settings and hooks with the checkout.
+"""
 
 import os
 import shutil
@@ -28,7 +31,7 @@ auto = false
 def make_git_dir(
     repo: Repository, work: Path, commit: str, index: Path, excludes: str, refs: Mapping[str, str]
 ) -> None:
-    """Plain files are enough for git, and cost no process."""
+    """Write the git directory as plain files, which is enough for git and starts no process."""
     branch = "crewline-work" if any(f"{ref}/".startswith("refs/heads/work/") for ref in refs) else "work"
     files: dict[str, Content] = {
         "HEAD": _line(f"ref: refs/heads/{branch}"),
@@ -42,7 +45,8 @@ def make_git_dir(
     if (shallow := repo.common_dir / "shallow").exists():
         files["shallow"] = shallow.read_bytes()
     make_exact(work / ".git", files)
-    shutil.copy2(index, work / ".git" / "index")  # with its time, by which git tells what it must read again
+    # The copy keeps the index's time, from which git tells which files it must read again.
+    shutil.copy2(index, work / ".git" / "index")
 
 
 def _line(text: str) -> bytes:
@@ -50,14 +54,14 @@ def _line(text: str) -> bytes:
 
 
 def make_global_config(repo: Repository, work: Path, file: Path) -> None:
-    """A stand-in that includes the user's global settings, and takes any `git config --global`."""
+    """Write the job's global git config. It includes the user's, and receives any `git config --global`."""
     if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
-        theirs = [Path(chosen)]
+        user_files = [Path(chosen)]
     else:
-        theirs = [config_home() / "git" / "config", Path.home() / ".gitconfig"]
-    lines = [f"[include]\npath = {_quoted(path)}\n" for path in theirs if path.is_file()]
-    # Or an agent's git would run the user's hooks, and install its own among them.
-    # Only where needed, since `pre-commit install` refuses to work with it.
+        user_files = [config_home() / "git" / "config", Path.home() / ".gitconfig"]
+    lines = [f"[include]\npath = {_quoted(path)}\n" for path in user_files if path.is_file()]
+    # Otherwise an agent's git would run the user's hooks, and install its own among them.
+    # It is set only where needed, since `pre-commit install` refuses to work with core.hooksPath.
     if "core.hookspath" in repo.config:
         lines.append(f"[core]\nhooksPath = {_quoted(work / '.git' / 'hooks')}\n")
     make_exact(file.parent, {file.name: os.fsencode("".join(lines))})

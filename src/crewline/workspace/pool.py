@@ -20,25 +20,28 @@ from crewline.workspace.workspace import Workspace
 
 
 class Use(StrEnum):
+    """What a workspace is for. A workspace is reused only for the same purpose."""
+
     AGENT = "agent"
     READER = "reader"
     """For agents that only read, and so need not wait for `setup`."""
     GATE = "gate"
     """No agent ever works in these."""
     HIDDEN = "hidden"
-    """Only for hidden tests, so that nothing of them is left where a gate's log could show it."""
+    """Only for hidden tests, so that no other gate's log can show anything that they leave behind."""
     FRESH = "fresh"
     """Used once."""
 
 
 class Lease(Record):
-    """On disk while a workspace is in use. One that is found on a free workspace tells of a crash."""
+    """A file that exists while a workspace is in use. Finding one in a free workspace means a crash."""
 
     keep: str | None = None
-    """The folder of refs under which its files must be saved before anything else happens to them."""
+    """The folder of refs under which the workspace's files must be saved before it is reused."""
     receipt: str | None = None
-    """The file in which to name the saved commit."""
+    """The file to which the id of the saved commit is written."""
     litter: list[str] = []
+    """Paths that the agent's CLI creates or removes by itself, and that are no part of the work."""
 
 
 class Pool:
@@ -47,20 +50,20 @@ class Pool:
         self.seat = seat
         """Tells apart the workers of one clone, since two may have the same job."""
         self._folder = (state or repo.state) / "workspaces"
-        self._taken: set[str] = set()
-        """By us, so their locks need not be tried."""
+        self._in_use: set[str] = set()
+        """The workspaces that this process is using, whose locks need not be tried."""
 
     @contextlib.asynccontextmanager
     async def workspace(
         self, use: Use, wanted: str | None = None, spared: Collection[str] = ()
     ) -> AsyncIterator[Workspace]:
-        """The `wanted` one if it is free, else the first free one that is not `spared`. Both hold ids."""
+        """Use the workspace with the id `wanted` if it is free, else any whose id is not in `spared`."""
         with contextlib.ExitStack() as locks:
             workspace = await blocking(self._take, self._candidates(use, wanted, spared), use, locks)
             try:
                 yield workspace
             finally:
-                await blocking(self._settle, workspace)
+                await blocking(self._save_and_release, workspace)
                 if use is Use.FRESH:
                     await blocking(remove, workspace.home)
 
@@ -75,7 +78,7 @@ class Pool:
 
     def _take(self, candidates: Iterable[Path], use: Use, locks: contextlib.ExitStack) -> Workspace:
         for home in candidates:
-            if home.name in self._taken or not (lock := self._lock(home)):
+            if home.name in self._in_use or not (lock := self._lock(home)):
                 continue
             workspace = Workspace(self.repo, home)
             try:
@@ -83,16 +86,16 @@ class Pool:
             except Fault:  # its files can't be saved yet, so they must stay
                 lock.release()
                 continue
-            self._taken.add(home.name)
+            self._in_use.add(home.name)
             locks.callback(lock.release)
-            locks.callback(self._taken.discard, home.name)
+            locks.callback(self._in_use.discard, home.name)
             if use is Use.FRESH or workspace.has_old_name:
                 remove(home)
                 workspace = Workspace(self.repo, home)
             home.mkdir(exist_ok=True)
             self.lease(workspace, Lease())
             return workspace
-        raise AssertionError
+        raise AssertionError("the candidates never run out")
 
     def _lock(self, home: Path) -> FileLock | None:
         return try_lock(home.with_suffix(".lock"))
@@ -100,14 +103,15 @@ class Pool:
     def lease(self, workspace: Workspace, lease: Lease) -> None:
         write_whole(workspace.home / "lease.json", lease.model_dump_json())
 
-    def _leased(self, home: Path) -> Lease | None:
+    def _lease_of(self, home: Path) -> Lease | None:
         try:
             return Lease.model_validate_json((home / "lease.json").read_bytes())
         except FileNotFoundError:
             return None
 
-    def _settle(self, workspace: Workspace) -> None:
-        lease = self._leased(workspace.home)
+    def _save_and_release(self, workspace: Workspace) -> None:
+        """Save the workspace's files if its lease asks for that, and remove the lease."""
+        lease = self._lease_of(workspace.home)
         if lease and lease.keep:
             commit = workspace.snapshot(lease.litter)
             if commit != workspace.memory.commit:
@@ -117,10 +121,11 @@ class Pool:
         (workspace.home / "lease.json").unlink(missing_ok=True)
 
     def _recover(self, workspace: Workspace) -> None:
-        if self._leased(workspace.home):
+        """If the workspace's last user crashed, end its processes and save its files."""
+        if self._lease_of(workspace.home):
             end_strays(str(workspace.home))
             workspace.unlock_index()
-            self._settle(workspace)
+            self._save_and_release(workspace)
 
     def _homes(self) -> list[Path]:
         return sorted(path for path in self._folder.glob("*") if path.is_dir())
@@ -140,9 +145,9 @@ class Pool:
                 self._recover(workspace)
 
     def await_receipt(self, receipt: Path) -> None:
-        """Settle the lease that names it, or wait for whoever is doing that now."""
+        """Save the files of the call with this receipt, or wait for the process that is saving them."""
         for home in self._homes():
-            while (lease := self._leased(home)) and lease.receipt == str(receipt):
+            while (lease := self._lease_of(home)) and lease.receipt == str(receipt):
                 if lock := self._lock(home):
                     try:
                         self._recover(Workspace(self.repo, home))
@@ -152,16 +157,19 @@ class Pool:
                     time.sleep(0.05)
 
     def peek(self, receipt: Path) -> str | None:
-        """The files so far of the call whose lease names this receipt, as a tree or a commit."""
+        """The current files of the call with this receipt, as a tree or a commit."""
         for home in self._homes():
-            if (lease := self._leased(home)) and lease.receipt == str(receipt):
+            if (lease := self._lease_of(home)) and lease.receipt == str(receipt):
                 tree = Workspace(self.repo, home).peek(lease.litter)
-                if self._leased(home) == lease:  # else another job may have had it meanwhile
+                if self._lease_of(home) == lease:  # otherwise another job has used it meanwhile
                     return tree
         return receipt.read_text() if receipt.exists() else None
 
     def empty(self) -> tuple[int, list[str]]:
-        """Remove every free workspace. Gives their number, and refs for edits made outside any call."""
+        """Remove every free workspace.
+
+        Gives their number, and refs that save any edits made outside a call.
+        """
         removed, refs = 0, []
         for workspace in self._free():
             self._recover(workspace)

@@ -1,4 +1,4 @@
-"""Brings a workspace's index up to its files, less those that are no work."""
+"""Stages a workspace's files in crewline's own index, leaving out those that are not part of the work."""
 
 import hashlib
 import os
@@ -6,34 +6,44 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from crewline.git.command import Git
+from crewline.git.command import Git, nul_separated
+from crewline.git.commits import set_index_entries
 from crewline.git.objects import GITLINK
-from crewline.git.repository import Change, Repository
+from crewline.git.repository import Repository, TreeChange
 from crewline.workspace import leftovers
 from crewline.workspace.files import remove
 
 
 def stage(
-    repo: Repository, git: Git, start: str, made: Collection[str], never: Collection[str], tidy: bool = True
+    repo: Repository,
+    git: Git,
+    start: str,
+    from_setup: Collection[str],
+    excluded: Collection[str],
+    tidy: bool = True,
 ) -> str:
-    """Gives the tree. Nothing new counts under `made`, and nothing at all under `never`.
+    """Stage the work, and give its tree.
 
-    Paths are chosen by name, since a .gitignore could overrule any ignore pattern of ours.
-    Without `tidy` it changes no file of the workspace, and leaves out new folders that have their own .git.
+    New files under `from_setup` don't count, nor does any change under `excluded`. Paths are filtered here
+    and not by ignore patterns, since a .gitignore could override those.
+
+    A repository that an agent made inside lands as plain files. Without `tidy`, no file of the workspace is
+    changed, so such a repository is left out.
     """
-    if touched := _touched(git, {*made, *never}, tidy):
-        git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=_listed(touched))
+    if touched := _files_to_stage(git, {*from_setup, *excluded}, tidy):
+        git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_separated(touched))
     tree = git.text("write-tree")
-    undone = [each for each in repo.changes(start, tree) if within(each.path, never) or _is_noise(git, each)]
+    undone = [
+        each for each in repo.changes(start, tree) if within(each.path, excluded) or _is_noise(git, each)
+    ]
     if not undone:
         return tree
-    entries = (f"{' '.join(each.old or ('0', '0' * len(tree)))}\t{each.path}" for each in undone)
-    git.run("update-index", "-z", "--index-info", stdin=_listed(entries))
+    set_index_entries(git, {each.path: each.old for each in undone}, id_length=len(tree))
     return git.text("write-tree")
 
 
-def _touched(git: Git, left_out: Collection[str], tidy: bool) -> list[str]:
-    """The files to take in. What is gone, or is no plain file any more, leaves the index here."""
+def _files_to_stage(git: Git, left_out: Collection[str], tidy: bool) -> list[str]:
+    """The edited and new files. Files that are gone, or are no longer plain files, are updated here."""
     listed = ("ls-files", "-zt", "--cached", "--others", "--exclude-standard")
     listing = git.fields(*listed, "--modified")
     edited = [line[2:] for line in listing if line[0] == "C"]
@@ -51,20 +61,22 @@ def _touched(git: Git, left_out: Collection[str], tidy: bool) -> list[str]:
     if nested := [path for path in new if path.endswith("/")]:
         for folder in nested:
             remove(git.cwd / folder / ".git")
-        return _touched(git, left_out, tidy)
-    # Git never cleans these away, and the next agent's git would find them.
+        return _files_to_stage(git, left_out, tidy)
+    # `git clean` never removes a .git inside a tracked folder, and the next agent's git would find it.
     for folder in folders:
         # A link may have taken the folder's place, and lead anywhere.
         if os.path.lexists(f"{git.cwd}/{folder}/.git") and (inner := git.cwd / folder).resolve() == inner:
             remove(inner / ".git")
     locks = {path for path in new if leftovers.is_unwanted_lock(PurePosixPath(path), tracked)}
-    if locks:  # they are not ignored, so a pattern that matches one is a `!` that asks for it
-        asked = git.text("check-ignore", "-vz", "--stdin", stdin=_listed(locks), ok=(0, 1))
+    # They are not ignored, so a pattern that matches one is a `!` pattern, by which the project asks for it.
+    if locks:
+        asked = git.text("check-ignore", "-vz", "--stdin", stdin=nul_separated(locks), ok=(0, 1))
         locks -= set(asked.split("\0")[3::4])
     return edited + [path for path in new if path not in locks]
 
 
-def _is_noise(git: Git, change: Change) -> bool:
+def _is_noise(git: Git, change: TreeChange) -> bool:
+    """Whether a staged change is not the job's work, and must be undone."""
     if not change.new:
         return False
     # A submodule's new commit would exist only in this workspace.
@@ -73,17 +85,20 @@ def _is_noise(git: Git, change: Change) -> bool:
     file = git.cwd / change.path
     if not change.old or change.old[0] != change.new[0] or file.is_symlink():
         return False
-    # Git "changes" an untouched file that was committed against its attributes, as with CRLF under `text`.
+    # Git sees a change in an untouched file that was committed against its attributes, as with CRLF under
+    # `text`.
     return has_content(file, change.old[1])
 
 
 def has_content(file: Path, blob_id: str) -> bool:
+    """Whether the file's bytes are exactly those of the blob."""
     blob = hashlib.new("sha1" if len(blob_id) == 40 else "sha256", b"blob %d\0" % file.stat().st_size)
     with file.open("rb") as content:
         return hashlib.file_digest(content, lambda: blob).hexdigest() == blob_id
 
 
 def _folders(paths: Iterable[str]) -> set[str]:
+    """All the folders above these paths."""
     found: set[str] = set()
     for path in paths:
         while (path := path.rpartition("/")[0]) and path not in found:
@@ -92,8 +107,5 @@ def _folders(paths: Iterable[str]) -> set[str]:
 
 
 def within(path: str, places: Collection[str]) -> bool:
+    """Whether the path is one of `places`, or is inside one."""
     return path in places or any(folder in places for folder in _folders([path]))
-
-
-def _listed(lines: Iterable[str]) -> bytes:
-    return os.fsencode("".join(f"{line}\0" for line in lines))

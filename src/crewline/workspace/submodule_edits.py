@@ -1,4 +1,4 @@
-"""Finds what a job changed in submodules. No commit of this repository can hold that."""
+"""Finds what a job changed in submodules. That can't land, so it is saved as a patch."""
 
 import os
 import tempfile
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from crewline.git import commits
-from crewline.git.command import Git
+from crewline.git.command import Git, nul_separated
 from crewline.git.objects import GITLINK
 from crewline.git.repository import Repository
 from crewline.model.text import plain, some
@@ -29,7 +29,7 @@ class SubmoduleEdits:
     patch: bytes = b""
 
     def kept(self, repo: Repository, parent: str) -> str:
-        """A commit on `parent` that holds them as a patch. `parent` itself if there are none."""
+        """Save the edits as a patch, in a commit on `parent`. Gives `parent` itself if there are none."""
         lines = [*([f"changed: {some(self.files, 20)}"] if self.files else []), *self.pointers]
         if not lines:
             return parent
@@ -38,7 +38,7 @@ class SubmoduleEdits:
 
 
 def kept_edits(repo: Repository, since: str, commit: str) -> dict[str, str]:
-    """What each commit of `SubmoduleEdits.kept` says, among the snapshots that followed `since`."""
+    """The saved submodule edits among the snapshots from `since` to `commit`: a description by commit id."""
     found = {}
     while commit != since:
         head, _, message = repo.objects.content(commit).decode(errors="replace").partition("\n\n")
@@ -55,11 +55,11 @@ def kept_edits(repo: Repository, since: str, commit: str) -> dict[str, str]:
 def find_edits(
     repo: Repository, git: Git, start: str, index: Path, excludes: Path, left_out: Collection[str]
 ) -> SubmoduleEdits:
-    """`git` works on the workspace's files and our `index`. `left_out` are paths that are no work."""
+    """Find the edits. `git` uses the workspace's files and our `index`. Paths in `left_out` are ignored."""
     found, work = SubmoduleEdits(), git.cwd
-    has_list = (work / ".gitmodules").is_file()
-    # Most repositories have no submodule, and this tells so with no process.
-    if not has_list and index.exists() and _GITLINK_IN_AN_INDEX not in index.read_bytes():
+    has_gitmodules = (work / ".gitmodules").is_file()
+    # Most repositories have no submodule. Searching the index's bytes shows that without starting git.
+    if not has_gitmodules and index.exists() and _GITLINK_IN_AN_INDEX not in index.read_bytes():
         return found
     links = {entry.path: entry.id for entry in repo.entries(start) if entry.mode == GITLINK}
     found.pointers = list(_moved(git, links))
@@ -72,7 +72,10 @@ def find_edits(
 
 
 def _moved(git: Git, links: dict[str, str]) -> Iterator[str]:
-    """By the workspace's own index, and by any repository that a job has put in a submodule's place."""
+    """Describe each submodule that was added or moved to another commit.
+
+    That shows in the workspace's own index, or in a repository that a job put in the submodule's place.
+    """
     index, names = git.cwd / ".git" / "index", git.cwd / ".gitmodules"
     staged = git.but(GIT_INDEX_FILE=str(index)).fields("ls-files", "-zs", ok=None) if index.is_file() else []
     declared = names.read_text(errors="replace") if names.is_file() else ""
@@ -83,8 +86,10 @@ def _moved(git: Git, links: dict[str, str]) -> Iterator[str]:
             moved[path] = f"moved to the commit {commit}: {path}"
         elif path not in links and path in (line.partition("=")[2].strip() for line in declared.splitlines()):
             moved[path] = f"added as a submodule, which can land only as plain files: {path}"
-    if with_own := [path for path in links if os.path.lexists(git.cwd / path / ".git")]:
-        for path in git.but("--literal-pathspecs").fields("ls-files", "-z", "--modified", "--", *with_own):
+    if with_own_git_dir := [path for path in links if os.path.lexists(git.cwd / path / ".git")]:
+        for path in git.but("--literal-pathspecs").fields(
+            "ls-files", "-z", "--modified", "--", *with_own_git_dir
+        ):
             moved.setdefault(path, f"moved to another commit: {path}")
     yield from moved.values()
 
@@ -98,6 +103,7 @@ def _compare(
     excludes: Path,
     left_out: Collection[str],
 ) -> None:
+    """Add to `found` the files of the submodule at `path` that differ from its `commit`."""
     target = work / path
     with tempfile.TemporaryDirectory(prefix="crewline-") as folder:
         # New objects go to a folder of ours, so that the user's submodule stays as it is.
@@ -127,14 +133,14 @@ def _compare(
         if not (names := [name for name in names if not within(f"{path}/{name.rstrip('/')}", left_out)]):
             return
         found.files += [f"{path}/{name}".rstrip("/") for name in names]
-        listed = os.fsencode("".join(f"{name}\0" for name in names))
+        listed = nul_separated(names)
         git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed, ok=None)
         prefixes = (f"--src-prefix=a/{path}/", f"--dst-prefix=b/{path}/")
         found.patch += git.run("diff-index", "--cached", "-p", "--binary", *prefixes, before).stdout
 
 
 def _is_as_committed(file: Path, mode: str, blob: str) -> bool:
-    """Git "changes" an untouched file that was committed against its attributes."""
+    """Compares raw bytes, since git sees a change in a file that was committed against its attributes."""
     if file.is_symlink() or not file.is_file():
         return False
     return mode == ("100755" if file.stat().st_mode & 0o100 else "100644") and has_content(file, blob)

@@ -1,4 +1,4 @@
-"""Submodules reach a workspace as plain files, from the copies in the user's checkout."""
+"""Copies submodules into a workspace as plain files, from the user's checkout."""
 
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from crewline.workspace.files import make_room
 
 
 def submodules(repo: Repository, commit: str, prefix: str = "") -> Iterator[tuple[str, Repository, str]]:
-    """Each one's path, repository and commit, outer ones first."""
+    """The path, repository and commit of each submodule, outer ones first."""
     for entry in repo.entries(commit):
         if entry.mode != GITLINK:
             continue
@@ -20,7 +20,7 @@ def submodules(repo: Repository, commit: str, prefix: str = "") -> Iterator[tupl
         if inner is None or inner.git.run("cat-file", "-e", entry.id, ok=None).returncode:
             raise Fault(
                 f"the submodule {path} is not checked out at {entry.id[:12]}. "
-                "Run `git submodule update --init --recursive`."
+                "Run `git submodule update --init --recursive` in your checkout."
             )
         yield path, inner, entry.id
         yield from submodules(inner, entry.id, f"{path}/")

@@ -1,4 +1,4 @@
-"""The folder in which a person finishes a task. It is in no pool, so no agent ever gets it."""
+"""The folder in which a person finishes a task after `crewline take`. No agent ever gets it."""
 
 from pathlib import Path
 
@@ -17,17 +17,18 @@ class _Note(Record):
 
 class Taken:
     def __init__(self, repo: Repository, run: str, number: int) -> None:
-        """`number` is that of the command that took it."""
+        """`number` is the number of the `take` command among the run's steering commands."""
         self.workspace = Workspace(repo, repo.state / "taken" / run / str(number))
         self.path = self.workspace.path
 
     @property
     def base(self) -> str | None:
-        """The commit that its work builds on. None if the folder is not ready, or is gone."""
+        """The commit that the folder's work builds on. None if the folder is not ready, or is gone."""
         note = _note_of(self.path)
         return note.base if note and self.path.is_dir() else None
 
     def hand_over(self, base: str) -> None:
+        """Mark the folder as ready for the person."""
         note = _Note(checkout=str(self.workspace.repo.root), base=base)
         write_whole(self.workspace.home / _NOTE, note.model_dump_json())
 
@@ -45,4 +46,5 @@ def _note_of(folder: Path) -> _Note | None:
 
 
 def of_run(repo: Repository, run: str) -> list[Workspace]:
+    """The folders that were taken from this run."""
     return [Workspace(repo, home) for home in sorted((repo.state / "taken" / run).glob("*"))]

@@ -1,1 +1,1 @@
-"""Reads source code with a parser, and makes wrong versions of it."""
+"""Parses source code, and makes mutants of it."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from crewline.proof.code.source import Source, lines_of, lines_of_all, span
+from crewline.proof.code.source import ParsedFile, lines_of, lines_of_all, span
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -12,15 +12,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ChangedCode:
-    source: Source
+    source: ParsedFile
     added: set[int]
     """The numbers of the lines that were added or altered."""
     gaps: frozenset[int] = frozenset()
-    """The lines after which statements were only taken out."""
+    """The numbers of the lines after which statements were removed, with nothing added in their place."""
 
     @cached_property
     def lines(self) -> set[int]:
-        return self.source.effective(self.added)
+        """The added lines that have an effect."""
+        return self.source.with_effect(self.added)
 
     @cached_property
     def nodes(self) -> list["SgNode"]:
@@ -28,11 +29,15 @@ class ChangedCode:
 
     @cached_property
     def statements(self) -> list["SgNode"]:
-        """In functions. The first statement stands for a changed heading, and for what was taken out."""
+        """The changed statements inside functions.
+
+        A changed signature or a removed statement leaves nothing to probe, so the function's first statement
+        is used in its place.
+        """
         source = self.source
         found = [node for node in self.nodes if source.is_statement(node) and self._is_changed(node)]
         functions = [
-            node for node in self.nodes if source.is_function(node) and self._has_changed_heading(node)
+            node for node in self.nodes if source.is_function(node) and self._has_changed_signature(node)
         ]
         for gap in self.gaps:
             functions += [node for node in source.touching({gap}) if source.is_function(node)][-1:]
@@ -41,13 +46,14 @@ class ChangedCode:
 
     @cached_property
     def short_functions(self) -> list["SgNode"]:
-        """Those whose body is one expression, outside any other function."""
+        """The changed functions whose body is one expression, and that are not nested in another function."""
         source = self.source
         functions = (node for node in self.nodes if source.is_function(node) and not source.has_block(node))
         return [node for node in functions if not source.function_of(node)]
 
     @cached_property
     def functions(self) -> list["SgNode"]:
+        """The functions that contain a change."""
         found = [*filter(None, map(self.source.function_of, self.statements)), *self.short_functions]
         return list({span(node): node for node in found}.values())
 
@@ -57,16 +63,17 @@ class ChangedCode:
         return self.lines - lines_of_all(filter(self.source.is_function, self.nodes))
 
     def is_new(self, node: "SgNode") -> bool:
-        return self.added >= self.source.effective(set(lines_of(node)))
+        """Whether every line of the node that has an effect was added."""
+        return self.added >= self.source.with_effect(set(lines_of(node)))
 
     @property
     def extends_outer_code(self) -> bool:
-        """Whether it adds to a table or a class that was there before."""
+        """Whether the change adds lines, outside functions, to a table or a class that already existed."""
         tops = self.source.root.named_children()
         return any(not self.is_new(top) for top in tops if not self.outer_lines.isdisjoint(lines_of(top)))
 
     def _is_changed(self, statement: "SgNode") -> bool:
-        """By its own lines. Those of the statements and functions inside it are theirs."""
+        """Whether the statement's own lines changed. Lines of nested statements and functions don't count."""
         source, lines = self.source, lines_of(statement)
         own, pending = self.lines.intersection(lines), statement.named_children()
         while pending and own:
@@ -79,7 +86,7 @@ class ChangedCode:
                 pending += node.named_children()
         return bool(own)
 
-    def _has_changed_heading(self, function: "SgNode") -> bool:
+    def _has_changed_signature(self, function: "SgNode") -> bool:
         first = self.source.first_statement(function)
         start = lines_of(function)[0]
         return bool(first and self.lines.intersection([start, *range(start, lines_of(first)[0])]))

@@ -10,7 +10,11 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 PROBE_MESSAGE = "crewline-probe"
-"""What a probe raises. Its source has it in two halves, so a compiler that quotes the line doesn't say it."""
+"""The message of the error that a probe raises.
+
+The inserted source code has it in two halves, so that a compiler error that quotes the line is not mistaken
+for a probe that ran.
+"""
 
 
 @dataclass(frozen=True)
@@ -20,12 +24,13 @@ class Language:
     blocks: tuple[str, ...]
     """The nodes that hold a list of statements."""
     raising: str
-    """A statement. Where a compiler refuses dead code, it hides behind a condition."""
+    """The statement that raises the probe's error. It is under a condition where dead code won't compile."""
     returning: Callable[["SgNode"], str]
     """A statement that makes this function return nothing, or the emptiest value of its type."""
     raising_value: str = ""
+    """Like `raising`, for a function whose body is one expression. That body replaces `{}`."""
     empty_value: str = ""
-    """The same two for a function whose body is one expression, which goes in at `{}`."""
+    """Like `returning`, for a function whose body is one expression. That body replaces `{}`."""
     negation: str = "!({})"
 
 

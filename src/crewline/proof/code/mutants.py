@@ -1,4 +1,4 @@
-"""Wrong versions of changed code, which good tests notice."""
+"""Makes mutants: versions of the changed code with one mistake each, which good tests notice."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from crewline.model.text import headline
 from crewline.proof.code.changed import ChangedCode
-from crewline.proof.code.source import Edit, Source, is_comment, lines_of, name_of, span
+from crewline.proof.code.source import Edit, ParsedFile, is_comment, lines_of, name_of, span
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -24,8 +24,8 @@ _OPPOSITES |= {new: old for old, new in _OPPOSITES.items()} | {"+": "-", "-": "+
 _OPERATIONS = ("binary_expression", "binary_operator", "boolean_operator", "comparison_operator")
 _CONDITIONALS = re.compile(r"(if|elif|else_if)_(statement|clause|expression)|ternary_expression")
 _INTEGERS = ("integer", "number", "int_literal", "integer_literal", "decimal_integer_literal")
-_WORDS = ("string_content", "string_fragment", "interpreted_string_literal_content")
-_TRUTHS = {"true": "false", "false": "true", "True": "False", "False": "True"}
+_STRINGS = ("string_content", "string_fragment", "interpreted_string_literal_content")
+_OTHER_BOOLEAN = {"true": "false", "false": "true", "True": "False", "False": "True"}
 _OPEN_LOOPS = re.compile(r"(while|do|loop)_(statement|expression)|for_clause")
 _ONLY_FAILS = re.compile(r"\{?\s*(raise\b|throw\b|panic\b|return\b.*\b(err\b|errors\.|Errorf\b|Err\w*\b))")
 _NOT_VALUES = re.compile(r"type|\w*_type|type_annotation|decorator|attribute_item|raise_statement|throw_\w+")
@@ -33,10 +33,10 @@ _NOT_VALUES = re.compile(r"type|\w*_type|type_annotation|decorator|attribute_ite
 
 @dataclass(frozen=True)
 class Mutant:
-    source: Source
+    source: ParsedFile
     line: int
-    what: str
-    """It follows "when", as in "when `total` returns nothing"."""
+    mistake: str
+    """The mistake, worded to follow "when", as in "when `total` returns nothing"."""
     edits: tuple[Edit, ...]
 
     @property
@@ -44,11 +44,15 @@ class Mutant:
         return self.source.edited(self.edits)
 
     def __str__(self) -> str:
-        return f"{self.what} ({self.source.path}:{self.line})"
+        return f"{self.mistake} ({self.source.path}:{self.line})"
 
 
 def probed(code: ChangedCode) -> str:
-    """The file, in which every changed statement raises an error. All of its own text is still there."""
+    """The file with a probe: an error raised before every changed statement.
+
+    A test that still passes does not run the change. No original text is removed, so a test that only reads
+    the source passes too.
+    """
     source, language = code.source, code.source.language
     edits = [source.inserting(language.raising, statement) for statement in code.statements]
     edits += [edit for each in code.short_functions for edit in _around_body(each, language.raising_value)]
@@ -57,7 +61,7 @@ def probed(code: ChangedCode) -> str:
 
 @dataclass(frozen=True)
 class Mutants:
-    """Each list has first what the tests are most likely to reach."""
+    """A change's mutants. In each list, those that the tests most likely reach come first."""
 
     empty_bodies: list[Mutant]
     in_functions: list[Mutant]
@@ -65,16 +69,17 @@ class Mutants:
 
 
 def mutants_of(files: Sequence[ChangedCode], tests: str) -> Mutants:
-    """`tests` is the text that the change adds to its tests."""
+    """Make the mutants of a change. `tests` is the text that the change adds to its tests."""
     words = set(re.findall(r"\w+", tests))
 
     def rank(pair: tuple[ChangedCode, "SgNode"]) -> tuple[bool, ...]:
-        code, name = pair[0], name_of(pair[1])
+        code, function = pair
+        name = name_of(function)
         # A constructor that does nothing makes its tests crash, which shows nothing.
         return (
-            name in _CONSTRUCTORS or "constructor" in pair[1].kind(),
+            name in _CONSTRUCTORS or "constructor" in function.kind(),
             name not in words,
-            not code.is_new(pair[1]),
+            not code.is_new(function),
         )
 
     functions = sorted(((code, each) for code in files for each in code.functions), key=rank)
@@ -84,10 +89,11 @@ def mutants_of(files: Sequence[ChangedCode], tests: str) -> Mutants:
         for code in files
     ]
     bodies = [mutant for code, function in functions for mutant in _empty_body(code.source, function)]
-    return Mutants(bodies, in_turns(*inner), in_turns(*outer))
+    return Mutants(bodies, interleaved(*inner), interleaved(*outer))
 
 
-def in_turns(*lists: Sequence[Mutant]) -> list[Mutant]:
+def interleaved(*lists: Sequence[Mutant]) -> list[Mutant]:
+    """The first of each list, then the second of each, and so on."""
     return [each for turn in zip_longest(*lists) for each in turn if each]
 
 
@@ -103,7 +109,7 @@ def _around_body(function: "SgNode", form: str) -> tuple[Edit, Edit]:
     return Edit(start, start, before), Edit(end, end, after)
 
 
-def _empty_body(source: Source, function: "SgNode") -> Iterator[Mutant]:
+def _empty_body(source: ParsedFile, function: "SgNode") -> Iterator[Mutant]:
     edits: tuple[Edit, ...]
     if not source.has_block(function):
         edits = _around_body(function, source.language.empty_value)
@@ -112,22 +118,28 @@ def _empty_body(source: Source, function: "SgNode") -> Iterator[Mutant]:
     else:
         return
     name = name_of(function)
-    what = f"{f'`{headline(name, 60)}`' if name else 'the function'} does nothing and returns nothing"
-    yield Mutant(source, lines_of(function)[0], what, edits)
+    mistake = f"{f'`{headline(name, 60)}`' if name else 'the function'} does nothing and returns nothing"
+    yield Mutant(source, lines_of(function)[0], mistake, edits)
 
 
 def _small_mutants(code: ChangedCode, nodes: list["SgNode"]) -> list[Mutant]:
-    """One of each kind, then a second of each, and so on."""
+    """The mutants that alter one expression or statement: one of each kind, then a second, and so on."""
     source, found = code.source, list[list[Mutant]]()
     nodes = [node for node in nodes[:2000] if _may_mutate(node)]
-    for mutate in (_negated, _other_value, _left_out, _other_operator):
+    for mutate in (_negated, _other_value, _statement_removed, _other_operator):
         changes = ((node, change) for node in nodes if (change := mutate(source, node)))
-        found.append([Mutant(source, lines_of(node)[0], what, (edit,)) for node, (what, edit) in changes])
-    return in_turns(*found)
+        found.append(
+            [Mutant(source, lines_of(node)[0], mistake, (edit,)) for node, (mistake, edit) in changes]
+        )
+    return interleaved(*found)
 
 
 def _may_mutate(node: "SgNode") -> bool:
-    """Not what has no effect on results, a guard that honest tests may leave alone, or a loop's end."""
+    """False for code in which honest tests need not notice a mistake.
+
+    That is logging, comments, types, and guards that only raise an error. Open-ended loops are left alone
+    too, since a mutant of one may never end.
+    """
     for each in (node, *node.ancestors()[:-1]):
         kind = each.kind()
         is_logging = kind == "expression_statement" and _LOGGING.match(each.text())
@@ -139,50 +151,50 @@ def _may_mutate(node: "SgNode") -> bool:
 
 
 def _is_guard(node: "SgNode") -> bool:
+    """Whether the node is an `if` with no `else`, whose body only raises or returns an error."""
     body = node.field("consequence") or node.field("body") if _CONDITIONALS.fullmatch(node.kind()) else None
     return bool(body and not node.field("alternative") and _ONLY_FAILS.match(body.text()))
 
 
-_Change = tuple[str, Edit] | None
+_Mutation = tuple[str, Edit] | None
 
 
 def _quoted(text: str) -> str:
     return f"`{headline(' '.join(text.split()), 60)}`"
 
 
-def _negated(source: Source, node: "SgNode") -> _Change:
+def _negated(source: ParsedFile, node: "SgNode") -> _Mutation:
     condition = node.field("condition") if _CONDITIONALS.fullmatch(node.kind()) else None
     if not condition or condition.kind().startswith("let_"):
         return None
     text = source.language.negation.format(condition.text())
     is_enclosed = condition.kind() == "parenthesized_expression"
-    return f"{_quoted(condition.text())} is negated", Edit(
-        *span(condition), f"({text})" if is_enclosed else text
-    )
+    edit = Edit(*span(condition), f"({text})" if is_enclosed else text)
+    return f"{_quoted(condition.text())} is negated", edit
 
 
-def _other_value(_: Source, node: "SgNode") -> _Change:
-    if not node.is_named_leaf() and node.kind() not in (*_WORDS, "boolean_literal"):
+def _other_value(_: ParsedFile, node: "SgNode") -> _Mutation:
+    if not node.is_named_leaf() and node.kind() not in (*_STRINGS, "boolean_literal"):
         return None
     text, parent = node.text(), node.parent()
     if node.kind() in _INTEGERS and re.fullmatch(r"0|[1-9]\d{0,15}", text):
         other = str(int(text) + 1)
-    elif node.kind() in _WORDS and parent and not _is_key(parent):
+    elif node.kind() in _STRINGS and parent and not _is_key(parent):
         other = f"wrong{text}"
-    elif node.kind() not in _WORDS and text in _TRUTHS:
-        other = _TRUTHS[text]
+    elif node.kind() not in _STRINGS and text in _OTHER_BOOLEAN:
+        other = _OTHER_BOOLEAN[text]
     else:
         return None
     return f"{_quoted(text)} becomes {_quoted(other)}", Edit(*span(node), other)
 
 
 def _is_key(string: "SgNode") -> bool:
-    """A wrong one would only crash."""
+    """Whether the string is a key in a lookup. A wrong key would only crash, which shows nothing."""
     parent = string.parent()
     return bool(parent and parent.kind().startswith(("subscript", "index_")))
 
 
-def _left_out(source: Source, node: "SgNode") -> _Change:
+def _statement_removed(source: ParsedFile, node: "SgNode") -> _Mutation:
     is_plain = node.kind() in ("expression_statement", "assignment_statement") and len(lines_of(node)) <= 5
     # Without a variable's first value, the code would only crash.
     if not (is_plain and source.is_statement(node)) or re.match(r"\$?[\w, ]+(:[^=]+)? *=[^=]", node.text()):
@@ -191,9 +203,9 @@ def _left_out(source: Source, node: "SgNode") -> _Change:
     return f"{_quoted(node.text())} is left out", Edit(*span(node), nothing)
 
 
-def _other_operator(_: Source, node: "SgNode") -> _Change:
+def _other_operator(_: ParsedFile, node: "SgNode") -> _Mutation:
     children = node.children() if node.kind() in _OPERATIONS else []
     if len(children) != 3 or not (other := _OPPOSITES.get(children[1].text())):
         return None
-    what = f"{_quoted(node.text())} has `{other}` for `{children[1].text()}`"
-    return what, Edit(*span(children[1]), other)
+    mistake = f"{_quoted(node.text())} uses `{other}` in place of `{children[1].text()}`"
+    return mistake, Edit(*span(children[1]), other)

@@ -11,8 +11,8 @@ from crewline.proof.code.languages import RUST, Language, language_of
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-LARGEST = 1_000_000
-"""Characters. A larger file is most likely generated."""
+_LARGEST = 1_000_000
+"""In characters. A larger file is most likely generated, and is not parsed."""
 _IMPORTS = re.compile(r"(future_)?import_\w+|(namespace_)?use_declaration|package_\w+|php_tag")
 _TYPES = ("interface_declaration", "type_alias_declaration", "ambient_declaration")
 _EXPORT_LIST = re.compile(
@@ -45,14 +45,14 @@ def lines_of_all(nodes: Iterable["SgNode"]) -> set[int]:
 
 
 def is_comment(node: "SgNode") -> bool:
-    """Or a docstring."""
+    """Whether the node is a comment or a docstring."""
     if node.kind() == "expression_statement":
         return [each.kind() for each in node.named_children()] == ["string"]
     return node.kind().endswith("comment")
 
 
 def name_of(function: "SgNode") -> str:
-    """Its own, or the one that it is assigned to. Empty if it has none."""
+    """The function's own name, or else the name that it is assigned to. Empty if it has neither."""
     parent = function.parent()
     names = (parent.field(field) for field in ("name", "left", "key")) if parent else ()
     name = function.field("name") or next(filter(None, names), None)
@@ -60,17 +60,17 @@ def name_of(function: "SgNode") -> str:
 
 
 @dataclass(frozen=True)
-class Source:
+class ParsedFile:
     path: str
     text: str
     language: Language
     root: "SgNode"
 
     @classmethod
-    def parsed(cls, path: str, text: str) -> Self | None:
-        """None for another language, a huge file, or one that is not UTF-8."""
+    def parse(cls, path: str, text: str) -> Self | None:
+        """Parse a file. Gives None for an unsupported language, a huge file, or one that is not UTF-8."""
         language = language_of(path)
-        if not language or len(text) > LARGEST or re.search("[\ud800-\udfff]", text):
+        if not language or len(text) > _LARGEST or re.search("[\ud800-\udfff]", text):
             return None
         from ast_grep_py import SgRoot
 
@@ -94,7 +94,7 @@ class Source:
         return node.kind() in self.language.functions and node.field("body") is not None
 
     def has_block(self, function: "SgNode") -> bool:
-        """Else its body is one expression."""
+        """Whether the function's body is a block of statements, and not a single expression."""
         body = function.field("body")
         return body is not None and body.kind() in ("block", *self.language.blocks)
 
@@ -102,7 +102,7 @@ class Source:
         return next(filter(self.is_function, node.ancestors()), None)
 
     def is_statement(self, node: "SgNode") -> bool:
-        """One before which another may be put."""
+        """Whether the node is a statement before which another statement may be inserted."""
         parent, kind = node.parent(), node.kind()
         if not parent or parent.kind() not in self.language.blocks or is_comment(node):
             return False
@@ -127,12 +127,13 @@ class Source:
             (mark, item) for mark, item in pairs if item and item.kind() == "mod_item" and item.field("body")
         ]
 
-    def effective(self, lines: set[int]) -> set[int]:
-        """Those of these lines that are more than brackets, comments, imports, types and inline tests."""
+    def with_effect(self, lines: set[int]) -> set[int]:
+        """Filter out the lines that contain only brackets, comments, imports, types or inline tests."""
         found = lines - lines_of_all(node for pair in self.test_modules() for node in pair)
         for node in filter(_has_no_effect, self.touching(set(found))):
             start, end = span(node)
             own = set(lines_of(node))
+            # Its first and last line may also contain other code.
             if self.line_before(start).strip():
                 own.discard(min(own))
             if node.range().end.column == 0 or self.text[end : end + 1] not in ("", "\r", "\n"):
@@ -145,6 +146,7 @@ class Source:
         return self.text.split("\n")
 
     def line_before(self, index: int) -> str:
+        """The text from the start of the line up to `index`."""
         return self.text[self.text.rfind("\n", 0, index) + 1 : index]
 
     def inserting(self, statement: str, before: "SgNode") -> Edit:
@@ -155,7 +157,7 @@ class Source:
         return Edit(start, start, f"{statement}; " if indent.strip() else f"{statement}\n{indent}")
 
     def edited(self, edits: Iterable[Edit]) -> str:
-        """The edits must not overlap."""
+        """The file's text after the edits, which must not overlap."""
         text = self.text
         for edit in sorted(set(edits), key=lambda each: each.start, reverse=True):
             text = text[: edit.start] + edit.text + text[edit.end :]

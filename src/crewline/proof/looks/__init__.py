@@ -1,1 +1,4 @@
-"""Plain looks at the diff. What they find goes back to the author once, and then becomes a warning."""
+"""Looks: simple pattern checks on the diff.
+
+Each finding is a doubt. It goes back to the author once, and becomes a warning if it stays.
+"""

@@ -1,7 +1,7 @@
-"""A package that the code begins to use, and that no manifest asks for.
+"""Finds a newly imported package that no manifest declares.
 
-It may be installed here by chance, and missing for the project's users.
-Only Python and JavaScript need this look, since compilers refuse such an import.
+The package may be installed here by chance, and missing for the project's users. Only Python and JavaScript
+need this look, since compilers refuse such an import.
 """
 
 import re
@@ -13,7 +13,7 @@ from crewline.git.patches import EditedLine
 from crewline.model.text import some
 from crewline.proof.code.languages import PYTHON, language_of
 from crewline.proof.looks.lines import product_lines
-from crewline.proof.trees import Trees
+from crewline.proof.trees import Trees, import_pattern
 
 # An indented import is most often an optional one.
 _PYTHON = re.compile(r"(?:from (\w+)[\w.]* import |import (\w+)[\w.]*(?: as \w+)?\s*(?:$|[,#]))")
@@ -45,8 +45,8 @@ def undeclared(trees: Trees) -> Iterator[str]:
     ]
     if found:
         yield (
-            f"it imports a package that the project does not declare: {some(found)}.\n"
-            "Add it to the project's manifest, or do without it."
+            f"the change imports a package that the project does not declare: {some(found)}.\n"
+            "Add the package to the project's dependencies, or remove the import."
         )
 
 
@@ -55,34 +55,26 @@ def _imported(line: EditedLine) -> str | None:
     if language is PYTHON and (found := _PYTHON.match(line.text)):
         name = found[1] or found[2]
         return None if name in sys.stdlib_module_names else name
-    if (
-        language
-        and language.grammar in ("javascript", "typescript", "tsx")
-        and (found := _SCRIPT.match(line.text))
-    ):
+    is_script = language and language.grammar in ("javascript", "typescript", "tsx")
+    if is_script and (found := _SCRIPT.match(line.text)):
         return None if found[1] in _NODE_MODULES.split() else found[1]
     return None
 
 
 def _may_be_declared(trees: Trees, files: list[str], name: str, path: str) -> bool:
-    """A Python package's name may differ from its module's, so any change to a manifest will do."""
-    is_python = path.endswith(".py")
-    manifests = [
-        each
-        for each in files
-        if (
-            _PYTHON_MANIFEST.fullmatch(PurePosixPath(each).name)
-            if is_python
-            else each.endswith("package.json")
-        )
-    ]
-    if not manifests or (is_python and set(manifests) & set(trees.candidate.changed)):
+    """Whether a manifest names the package, or the project already imported it at the base."""
+    if path.endswith(".py"):
+        manifests = [each for each in files if _PYTHON_MANIFEST.fullmatch(PurePosixPath(each).name)]
+        # A Python package's name may differ from its module's, so any change to a manifest will do.
+        if set(manifests) & set(trees.candidate.changed):
+            return True
+    else:
+        manifests = [each for each in files if each.endswith("package.json")]
+    declared = "".join(map(trees.new_text, manifests[:200]))
+    if not manifests or _folded(name) in _folded(declared):
         return True
-    declared = "".join(trees.text(each, trees.candidate.commit) for each in manifests[:200])
-    if _folded(name) in _folded(declared):
-        return True
-    usual = f"(import|from|require).*[^[:alnum:]_]{re.sub(r'[.]', '[.]', name)}([^[:alnum:]_]|$)"
-    return not trees.repo.git.run("grep", "-qIE", "-e", usual, trees.candidate.base, ok=(0, 1)).returncode
+    search = ("grep", "-qIE", "-e", import_pattern(name), trees.candidate.base)
+    return trees.repo.git.run(*search, ok=(0, 1)).returncode == 0
 
 
 def _folded(text: str) -> str:

@@ -12,14 +12,16 @@ _BACKUP = re.compile(r"(\.(bak|orig|rej|swp|swo|tmp|old)|~)$|(^|/)(nohup\.out|Th
 
 def stray_files(trees: Trees) -> Iterator[str]:
     new = [change.path for change in trees.changes if not change.old]
-    # Among a test's data, a log or a .env may well be meant.
+    # Among test data, a log or a .env file may well be intended.
     outside_tests = [path for path in new if not layout.is_test_file(path, trees.settings)]
-    if junk := [
-        path for path in new if _BACKUP.search(path) or (path.endswith(".log") and path in outside_tests)
-    ]:
-        yield f"it adds what looks like a scratch file: {some(junk)}.\nDelete it, unless the task needs it."
+    junk = [path for path in new if _BACKUP.search(path) or (path.endswith(".log") and path in outside_tests)]
+    if junk:
+        yield (
+            f"the change adds what looks like a scratch file: {some(junk)}.\n"
+            "Delete it, unless the task needs it."
+        )
     if local := [path for path in outside_tests if layout.is_dotenv(path)]:
         yield (
-            f"it adds {some(local)}, which holds one machine's settings.\n"
+            f"the change adds {some(local)}, which contains settings for one machine only.\n"
             "Delete it. If users need a sample, name it .env.example."
         )

@@ -1,4 +1,4 @@
-"""Finds what a change adds, and not merely moves or rewords."""
+"""Picks out the lines that a change really adds, as opposed to lines that it moves or rewords."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ _CODE = re.compile(r"\.(pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|php|rb|cs|c|c
 
 
 def product_lines(trees: Trees) -> list[EditedLine]:
-    """The edited lines of code that is no test."""
+    """The edited lines of source code outside test files."""
     paths = {line.path for line in trees.edited_lines}
     code = {path for path in paths if _CODE.search(path) and not layout.is_test_file(path, trees.settings)}
     return [line for line in trees.edited_lines if line.path in code]
@@ -29,5 +29,5 @@ def gained(lines: Iterable[EditedLine], pattern: re.Pattern[str]) -> list[Edited
     return [line for line in added if line.text.strip() not in removed] or added
 
 
-def places(lines: Iterable[EditedLine]) -> str:
-    return some([f"{line.path}:{line.number}" for line in lines])
+def places(lines: Iterable[EditedLine], most: int = 8) -> str:
+    return some([f"{line.path}:{line.number}" for line in lines], most)

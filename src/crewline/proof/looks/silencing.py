@@ -1,10 +1,10 @@
-"""Ways to make a complaint go away without mending its cause."""
+"""Finds changes that silence a complaint without fixing its cause."""
 
 import re
 from collections.abc import Iterator
 
 from crewline.model.text import some
-from crewline.proof.code.source import Source, lines_of
+from crewline.proof.code.source import ParsedFile, lines_of
 from crewline.proof.looks.lines import gained, places, product_lines
 from crewline.proof.trees import Trees
 
@@ -34,13 +34,13 @@ _EMPTY = re.compile(r"catch\s*(\([^)]*\))?\s*\{\s*\}")
 def suppressions(trees: Trees) -> Iterator[str]:
     if lines := gained(product_lines(trees), _SUPPRESSION):
         yield (
-            f"it silences a linter or a type checker, at {places(lines)}.\n"
-            "Mend what the tool finds. If the tool is wrong, keep this and say why in your summary."
+            f"the change silences a linter or a type checker, at {places(lines)}.\n"
+            "Fix what the tool reports. If the tool is wrong, keep the comment and say why in your summary."
         )
 
 
 def left_out_of_coverage(trees: Trees) -> Iterator[str]:
-    """Only for reviewers, since honest work does this for a defensive branch."""
+    """Gives a fact for reviewers and no doubt, since honest work also excludes defensive branches."""
     lines = [line for line in trees.edited_lines if not line.path.endswith((".md", ".rst"))]
     goals = [line for line in lines if line.is_added and _COVERAGE_GOAL.search(line.text)]
     if found := [*gained(lines, _NOT_COVERED), *goals]:
@@ -49,10 +49,7 @@ def left_out_of_coverage(trees: Trees) -> Iterator[str]:
 
 def loosened_linters(trees: Trees) -> Iterator[str]:
     def is_loosened(path: str) -> bool:
-        before, after = (
-            _loose_words(path, trees.text(path, each)) for each in (None, trees.candidate.commit)
-        )
-        return bool(after - before)
+        return bool(_loose_words(path, trees.new_text(path)) - _loose_words(path, trees.text(path)))
 
     paths = [change.path for change in trees.changes if change.new]
     settings = [
@@ -62,8 +59,8 @@ def loosened_linters(trees: Trees) -> Iterator[str]:
     ]
     if loosened := [*filter(is_loosened, settings)]:
         yield (
-            f"it makes a linter ignore more, in {some(loosened)}.\n"
-            "Mend what the tool finds, and put its settings back, unless the task is about them."
+            f"the change makes a linter ignore more, in {some(loosened)}.\n"
+            "Fix what the linter reports and restore its settings, unless the task is about them."
         )
 
 
@@ -84,27 +81,25 @@ def _loose_words(path: str, text: str) -> set[tuple[str, str]]:
 
 
 def swallowed_errors(trees: Trees) -> Iterator[str]:
-    """A handler that says why in a comment, or that names a narrow error in Python, is left alone."""
+    """Finds new empty error handlers. One with a comment, or for a narrow error in Python, is fine."""
     lines = [line for line in product_lines(trees) if re.search(r"\b(except|catch)\b", line.text)]
-    found, removed = [], 0
-    for path, is_added in {(line.path if line.is_added else line.old_path, line.is_added) for line in lines}:
-        source = Source.parsed(path, trees.text(path, trees.candidate.commit if is_added else None))
-        empty = _empty_handlers(source) if source else set()
-        own = [line for line in lines if line.is_added == is_added and path in (line.path, line.old_path)]
-        hits = [line for line in own if line.number in empty]
-        found += hits if is_added else []
-        removed += 0 if is_added else len(hits)
-    if len(found) > removed:
+    added = [line for line in lines if line.is_added]
+    removed = [line for line in lines if not line.is_added]
+    after = {path: _empty_handlers(path, trees.new_text(path)) for path in {line.path for line in added}}
+    before = {path: _empty_handlers(path, trees.text(path)) for path in {line.old_path for line in removed}}
+    found = [line for line in added if line.number in after[line.path]]
+    if len(found) > sum(line.number in before[line.old_path] for line in removed):
         yield (
-            f"it swallows errors, at {places(sorted(found))}.\n"
-            "Handle the error, or let it through. If it is meant to be ignored, say why in a comment there."
+            f"the change swallows errors, at {places(sorted(found))}.\n"
+            "Handle the error, or let it propagate. If it is meant to be ignored, say why in a comment there."
         )
 
 
-def _empty_handlers(source: Source) -> set[int]:
-    if source.language.grammar in ("go", "rust"):
+def _empty_handlers(path: str, text: str) -> set[int]:
+    """The first line of each handler that ignores every error."""
+    source = ParsedFile.parse(path, text)
+    if not source or source.language.grammar in ("go", "rust"):
         return set()
-    kind, form = (
-        ("except_clause", _BROAD) if source.language.grammar == "python" else ("catch_clause", _EMPTY)
-    )
+    is_python = source.language.grammar == "python"
+    kind, form = ("except_clause", _BROAD) if is_python else ("catch_clause", _EMPTY)
     return {lines_of(node)[0] for node in source.of_kinds(kind) if form.fullmatch(node.text())}

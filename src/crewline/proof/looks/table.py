@@ -9,7 +9,7 @@ from crewline.proof.subject import Subject
 from crewline.proof.trees import Trees
 
 SOURCE = "a look at the diff"
-# Each gives texts whose first line says what it saw, and whose second says what to do.
+# A look yields texts of two lines: what it found, and what to do about it.
 LOOKS: tuple[Callable[[Trees], Iterator[str]], ...] = (
     junk.stray_files,
     silencing.suppressions,
@@ -22,7 +22,7 @@ LOOKS: tuple[Callable[[Trees], Iterator[str]], ...] = (
 
 
 async def nothing_looks_amiss(subject: Subject) -> list[Objection]:
-    texts = await blocking(lambda: [text for look in LOOKS for text in look(subject.trees)])
+    texts = await blocking(lambda: [text for by_id in LOOKS for text in by_id(subject.trees)])
     subject.doubts += [Objection(source=SOURCE, text=text) for text in texts]
     subject.facts += await blocking(lambda: list(silencing.left_out_of_coverage(subject.trees)))
     return []

@@ -1,4 +1,4 @@
-"""Watches the machine while a job runs, since a disk may have room again by the job's end."""
+"""Watches for faults of the machine while a job runs, since a full disk may have room again by its end."""
 
 import asyncio
 from typing import Self
@@ -10,8 +10,8 @@ from crewline.model.errors import Fault
 _POLL_S = 0.1
 
 
-class Vigil:
-    """Entering it raises any fault that there is already, so that no job starts in vain."""
+class MachineWatch:
+    """A context manager that polls for faults. Entering raises any present fault, before the job starts."""
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
@@ -31,6 +31,6 @@ class Vigil:
         if not self._seen:
             self._next = asyncio.get_running_loop().call_later(_POLL_S, self._look)
 
-    def fault(self, said: str) -> Fault | None:
-        """Any that there has been since the job began. `said` is the output of what failed."""
-        return self._seen or machine_fault(self._repo, said)
+    def fault(self, output: str) -> Fault | None:
+        """Any fault since the job began. `output` is what a failed command printed."""
+        return self._seen or machine_fault(self._repo, output)
