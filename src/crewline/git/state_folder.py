@@ -46,7 +46,7 @@ def state_folder(common_dir: Path) -> Path:
     top = home()
     name = _noted_name(common_dir) or _new_name(top, common_dir)
     # Earlier releases used the usual home even with a space in its path. While unfinished jobs or taken
-    # folders are left there, it stays in use.
+    # folders are left there, it stays in use: until their runs end and `crewline clean` removes them.
     earlier = usual_home() / name
     if earlier.parent != top and not (top / name).exists() and _has_unfinished(earlier):
         return earlier
