@@ -1,5 +1,6 @@
 """A disk that fills up: a small tmpfs, in a user and mount namespace that ends with the test."""
 
+import asyncio
 import json
 import shlex
 import subprocess
@@ -7,6 +8,8 @@ import subprocess
 import pytest
 from harness import CREWLINE, need
 
+from crewline.git.repository import Repository
+from crewline.jobs.machine_watch import MachineWatch
 from crewline.process.disks import full_disk
 
 
@@ -72,3 +75,20 @@ def test_no_job_starts_on_a_full_disk(shop):
 
 def test_a_tests_own_words_are_not_believed_where_there_is_room(tmp_path):
     assert full_disk([tmp_path], "assert 'No space left on device' in message") is None
+
+
+def test_a_passing_fault_is_seen_by_the_jobs_that_ran_meanwhile_and_by_no_later_one(shop):
+    watch = MachineWatch(Repository.find(shop.root))
+
+    async def play():
+        with watch.during_job() as running:
+            with watch.during_job() as ended:
+                pass
+            moved = shop.root.rename(shop.root.with_name("moved"))
+            while not running.seen:
+                await asyncio.sleep(0.02)
+            moved.rename(shop.root)
+            with watch.during_job() as later:
+                return [bool(job.fault("")) for job in (ended, running, later)]
+
+    assert asyncio.run(play()) == [False, True, False]

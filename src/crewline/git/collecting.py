@@ -63,9 +63,9 @@ class CommitHolder:
         before, tip = self._objects.id_of(ref), commit
         if before:
             who = _IDENTITY.format(time=int(time.time()))
-            lines = [f"tree {self._objects.tree_of(before)}", f"parent {before}", f"parent {commit}"]
+            lines = [f"parent {before}", f"parent {commit}"]
             lines += [f"author {who}", f"committer {who}", "", "Hold the commits of a run", ""]
-            tip = self._objects.write("commit", "\n".join(lines).encode())
+            tip = self._objects.write_commit(self._objects.tree_of(before), "\n".join(lines).encode())
         self._objects.update_ref(ref, tip)
         self.await_gc()
         if self._last_repack() != repack:  # a gc began while the ref was being written

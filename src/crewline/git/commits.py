@@ -58,14 +58,14 @@ def commit(
     author: Author | None = None,
 ) -> str:
     """Make an unsigned commit. `others` are its further parents."""
-    lines = [f"tree {tree}", *(f"parent {each}" for each in (parent, *others))]
+    lines = [f"parent {each}" for each in (parent, *others)]
     for who, ident in zip(("author", "committer"), _author_and_committer(repo), strict=True):
         now = f"{ident.rsplit(' ', 2)[0]} {int(time.time())} {time.strftime('%z')}"
         lines.append(f"{who} {ident if os.environ.get(f'GIT_{who.upper()}_DATE') else now}")
     if author:
         lines[-2] = f"author {author.name} <{author.email}> {author.date}"
     text = mask(message).replace("\0", "").encode(errors="replace")
-    return repo.holder.hold(repo.objects.write("commit", os.fsencode("\n".join([*lines, "", ""])) + text))
+    return repo.holder.hold(repo.objects.write_commit(tree, os.fsencode("\n".join([*lines, "", ""])) + text))
 
 
 def must_sign(repo: Repository) -> bool:

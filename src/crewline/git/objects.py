@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path, PurePosixPath
@@ -47,8 +48,15 @@ class Objects:
 
     def id_of(self, ref: str) -> str | None:
         """The id of the object that a name refers to, or None if there is none."""
-        id_, *rest = self._describe(ref)
-        return id_ if rest[-1].isdigit() else None
+        return _id_in(self._describe(ref))
+
+    def ids_of(self, refs: Sequence[str]) -> dict[str, str]:
+        """The ids of those refs that exist, in one request. Give only a few, or the pipes could fill up."""
+        request = "".join(f"{ref}\n" for ref in refs).encode()
+        reader = self._plumbing("cat-file", "--batch-check")
+        lines = reader.ask(request, lambda stream: [read_line(stream) for _ in refs])
+        ids = (_id_in(line.decode().split()) for line in lines)
+        return {ref: id_ for ref, id_ in zip(refs, ids, strict=True) if id_}
 
     def size(self, id_: str) -> int:
         """An object's size in bytes. A submodule's commit is not in this repository, and counts as empty."""
@@ -79,6 +87,12 @@ class Objects:
             return writer.ask(os.fsencode(f"{name}\n"), read_line).decode()
         finally:
             Path(name).unlink()
+
+    def write_commit(self, tree: str, rest: bytes) -> str:
+        """Write a commit of `tree`. `rest` is all that follows its first line."""
+        commit = self.write("commit", f"tree {tree}\n".encode() + rest)
+        self._trees[commit] = tree  # saves asking git for it
+        return commit
 
     def replaced(self, tree: str, path: str, mode: str, id_: str) -> str:
         """Write a copy of `tree` in which the existing file `path` has another mode and blob."""
@@ -120,6 +134,10 @@ class Objects:
         request = f"start\n{instruction}\ncommit\n"
         updater = self._plumbing("update-ref", "-m", "crewline", "--stdin")
         updater.ask(os.fsencode(request), lambda stream: (read_line(stream), read_line(stream)))
+
+
+def _id_in(description: list[str]) -> str | None:
+    return description[0] if description[-1].isdigit() else None
 
 
 def _content(stream: IO[bytes]) -> bytes:

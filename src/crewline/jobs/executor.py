@@ -50,6 +50,7 @@ class LocalExecutor:
     def __init__(self, repo: Repository, journal: Journal, seat: str = "") -> None:
         self._pool = Pool(repo, seat)
         self._journal = journal
+        self._machine = MachineWatch(repo)
         remember(repo.common_dir, repo.state)
 
     async def adopt(self, job: AgentJob) -> AgentOutcome | None:
@@ -63,7 +64,7 @@ class LocalExecutor:
     async def call(self, job: AgentJob) -> AgentOutcome:
         slots = self._pool.repo.state / "backends" / digest(job.backend_name)
         async with at_most(job.backend.parallel, slots):
-            with MachineWatch(self._pool.repo) as machine:
+            with self._machine.during_job() as machine:
                 try:
                     outcome = await self._make(job)
                 except (Fault, OSError) as error:
@@ -91,7 +92,7 @@ class LocalExecutor:
 
     async def gates(self, job: GateJob) -> GateOutcome:
         repo = self._pool.repo
-        with MachineWatch(repo) as machine:
+        with self._machine.during_job() as machine:
             try:
                 outcome = await ahead.outcome_of(repo, job) or await run_gates(job, self._pool, self._journal)
             except (Fault, OSError) as error:

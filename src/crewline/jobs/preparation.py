@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from crewline.git.repository import Repository
 from crewline.jobs.sandboxing import check_sandbox_started, in_sandbox, notes_on_failure
@@ -21,6 +22,8 @@ from crewline.workspace.workspace import Workspace
 
 _LOG_LIMIT = 4_000_000
 TAIL_LIMIT = 4000
+_origins: WeakKeyDictionary[Journal, dict[str, RunOrigin]] = WeakKeyDictionary()
+"""By the run's id. A run's first event never changes, so it is read only once."""
 
 
 def scratch(pool: Pool, job: Job) -> Path:
@@ -40,8 +43,12 @@ def receipt(pool: Pool, job: Job) -> Path:
 
 async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal) -> GateRun | None:
     """Bring the workspace to the job's commit, and run `setup` if needed. Gives that run if it failed."""
-    workspace.outset = await blocking(_origin, job, journal)
-    await blocking(workspace.enter, job.commit, job.recipe, job.run)
+
+    def enter() -> None:
+        workspace.outset = _origin(job.run, journal)
+        workspace.enter(job.commit, job.recipe, job.run)
+
+    await blocking(enter)
     if isinstance(job, AgentJob) and job.skips_setup:
         return None
     setup = job.recipe.setup
@@ -50,17 +57,20 @@ async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal
     env = environment(workspace, job.recipe, folder=setup_folder(setup))
     run = await run_logged("setup", setup, workspace, env, job, folder / "setup", journal)
     if not run.green:
-        await blocking(workspace.enter, job.commit, job.recipe, job.run)
+        await blocking(enter)
         return run
     await blocking(workspace.setup_passed, manifests)
     return None
 
 
-def _origin(job: Job, journal: Journal) -> RunOrigin:
-    started = journal.first(job.run)
-    if not isinstance(started, RunStarted):  # a job outside any run, as in `init` or `prove`
-        return RunOrigin()
-    return RunOrigin(started.package, started.base, started.base_ref, journal.is_shared)
+def _origin(run: str, journal: Journal) -> RunOrigin:
+    known = _origins.setdefault(journal, {})
+    if run not in known:
+        started = journal.first(run)
+        if not isinstance(started, RunStarted):  # a job outside any run, as in `init` or `prove`
+            return RunOrigin()
+        known[run] = RunOrigin(started.package, started.base, started.base_ref, journal.is_shared)
+    return known[run]
 
 
 async def run_logged(

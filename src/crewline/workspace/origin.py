@@ -32,9 +32,12 @@ def known_refs(repo: Repository, origin: RunOrigin) -> dict[str, str]:
     if rest and (remote == "origin" or f"remote.{remote}.url" in repo.config):
         base_name = rest
     fetched = [f"{FETCHED_REFS}/heads"] if origin.is_shared else []
-    for name in filter(None, {base_name, repo.default_branch, *_USUAL_DEFAULTS}):
-        places = (*fetched, "refs/heads", "refs/remotes/origin")
-        tips = {place: tip for place in places if (tip := repo.objects.id_of(f"{place}/{name}"))}
+    places = (*fetched, "refs/heads", "refs/remotes/origin")
+    names = {base_name, repo.default_branch, *_USUAL_DEFAULTS} - {""}
+    # Read for each job, since a branch may move during the run, and `update` then builds on its new tip.
+    ids = repo.objects.ids_of([f"{place}/{name}" for name in names for place in places])
+    for name in names:
+        tips = {place: ids[ref] for place in places if (ref := f"{place}/{name}") in ids}
         local = next(iter(tips.values()), None)
         on_remote = local if fetched else tips.get("refs/remotes/origin")
         if name == base_name and origin.base:
