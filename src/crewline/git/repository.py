@@ -161,7 +161,7 @@ class Repository:
             raise NoRepository(self.root)
         if ref == "HEAD":
             raise BadInput("this repository has no commit yet. Commit something first.")
-        raise BadInput(f'"{ref}" is not a commit, branch or tag of this repository.')
+        raise BadInput(f'"{ref}" names no commit, branch or tag of this repository.')
 
     def usual_base(self, commit: str) -> str:
         """The commit to compare `commit` with, when the user names none.
