@@ -1,9 +1,10 @@
-"""Reads and writes git objects, with no new process for each."""
+"""Reads and writes git objects and refs, through git processes that stay running."""
 
 import os
 import re
 import secrets
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path, PurePosixPath
@@ -46,8 +47,16 @@ class Objects:
         return id_
 
     def id_of(self, ref: str) -> str | None:
-        id_, *rest = self._describe(ref)
-        return id_ if rest[-1].isdigit() else None
+        """The id of the object that a name refers to, or None if there is none."""
+        return _id_in(self._describe(ref))
+
+    def ids_of(self, refs: Sequence[str]) -> dict[str, str]:
+        """The ids of those refs that exist, in one request. Give only a few, or the pipes could fill up."""
+        request = "".join(f"{ref}\n" for ref in refs).encode()
+        reader = self._plumbing("cat-file", "--batch-check")
+        lines = reader.ask(request, lambda stream: [read_line(stream) for _ in refs])
+        ids = (_id_in(line.decode().split()) for line in lines)
+        return {ref: id_ for ref, id_ in zip(refs, ids, strict=True) if id_}
 
     def size(self, id_: str) -> int:
         """An object's size in bytes. A submodule's commit is not in this repository, and counts as empty."""
@@ -79,6 +88,12 @@ class Objects:
         finally:
             Path(name).unlink()
 
+    def write_commit(self, tree: str, rest: bytes) -> str:
+        """Write a commit of `tree`. `rest` is all that follows its first line."""
+        commit = self.write("commit", f"tree {tree}\n".encode() + rest)
+        self._trees[commit] = tree  # saves asking git for it
+        return commit
+
     def replaced(self, tree: str, path: str, mode: str, id_: str) -> str:
         """Write a copy of `tree` in which the existing file `path` has another mode and blob."""
         first, _, rest = path.partition("/")
@@ -89,10 +104,13 @@ class Objects:
         return self.write("tree", b"".join((entries | {name: new}).values()))
 
     def diff(self, base: str, commit: str, *options: str) -> bytes:
-        end = f"-{secrets.token_hex(16)}\n".encode()  # git repeats a line that names no object
+        """The output of `git diff-tree -r` for two commits or trees."""
+        # Git echoes a line that names no object, so a random line marks the end of its output.
+        end = f"-{secrets.token_hex(16)}\n".encode()
 
         def read(stream: IO[bytes]) -> bytes:
-            if read_line(stream) + b"\n" == end:  # it skips trees that it can't read, and says nothing here
+            # Git skips a tree that it can't read, and prints nothing for it.
+            if read_line(stream) + b"\n" == end:
                 raise GitError(f"the files of {base} or {commit} are not in this repository.")
             parts = [read_line(stream) + b"\n"]
             while not parts[-1].endswith(end):
@@ -104,17 +122,22 @@ class Objects:
 
     def update_ref(self, ref: str, commit: str, expected: str = "") -> None:
         """Point `ref` at `commit`. If `expected` is given, fail unless the ref is there now."""
-        if not self.id_of(commit):  # the updater remembers objects, and would write a broken ref
+        # The long-running `update-ref` caches objects, so it could write a ref to one that was deleted.
+        if not self.id_of(commit):
             raise GitError(f"the commit {commit} is not in this repository.")
         self._change_ref(f"update {ref} {commit} {expected}".rstrip())
 
     def delete_ref(self, ref: str) -> None:
         self._change_ref(f"delete {ref}")
 
-    def _change_ref(self, order: str) -> None:
-        request = f"start\n{order}\ncommit\n"
+    def _change_ref(self, instruction: str) -> None:
+        request = f"start\n{instruction}\ncommit\n"
         updater = self._plumbing("update-ref", "-m", "crewline", "--stdin")
         updater.ask(os.fsencode(request), lambda stream: (read_line(stream), read_line(stream)))
+
+
+def _id_in(description: list[str]) -> str | None:
+    return description[0] if description[-1].isdigit() else None
 
 
 def _content(stream: IO[bytes]) -> bytes:
