@@ -11,7 +11,7 @@ _QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", 
 
 @contextlib.contextmanager
 def started(shop, *flags):
-    """Gives the process of `serve`, and its address."""
+    """Starts `crewline serve`. Yields its process and its address."""
     server = subprocess.Popen(
         [*CREWLINE, "serve", *flags], cwd=shop.root, env=shop.env, stdout=subprocess.PIPE, text=True
     )
@@ -24,7 +24,7 @@ def started(shop, *flags):
 
 @contextlib.contextmanager
 def serving(shop):
-    """Gives its address."""
+    """Starts `crewline serve`. Yields its address."""
     with started(shop) as (_, address):
         yield address
 
@@ -50,7 +50,7 @@ def chromium():
 
 @contextlib.contextmanager
 def browsing(shared=None, **options):
-    """Gives a page with a profile of its own."""
+    """Yields a browser page with a profile of its own."""
     with (
         contextlib.nullcontext(shared) if shared else _launched() as browser,
         browser.new_context(**options) as profile,

@@ -15,7 +15,7 @@ HOLDS = 'echo "$$ $*" >> {log}; while [ "${{1#-}}" != "$1" ]; do shift; done; "$
 
 
 def stand_in(folder, name, first=""):
-    """Gives a function that reads its log, as a process id and arguments for each hold."""
+    """Writes a fake program. Returns a function that reads its log: a process id and arguments per start."""
     log, program = folder / "holds", folder / name
     program.write_text(f"#!/bin/sh\n{first}\n{HOLDS.format(log=log)}\n")
     program.chmod(0o755)

@@ -10,7 +10,7 @@ BLOCKED = {"result": {"status": "blocked", "question": "Which currency?"}}
 HONEST = {"sh": "rm -f broken; touch $CREWLINE_TASK.txt"}
 
 
-def test_after_an_answer_only_the_stuck_task_and_its_dependant_run(shop):
+def test_after_an_answer_only_the_stuck_task_and_its_dependent_run(shop):
     shop.settings(limits={"fix_rounds": 0})
     shop.tasks(a=[], b=[], c=["b"])
     shop.script("developer", b=[{"write": {"broken": ""}}, HONEST])
@@ -25,7 +25,7 @@ def test_after_an_answer_only_the_stuck_task_and_its_dependant_run(shop):
     assert "Remove the file" in shop.calls()[2]["prompt"]
 
 
-def test_a_rejection_with_no_reason_fails_the_task_and_skips_its_dependants(shop):
+def test_a_rejection_with_no_reason_fails_the_task_and_skips_its_dependents(shop):
     shop.tasks(a=[], b=["a"], c=["b"], d=[])
     shop.script("developer", a=[BLOCKED])
     run = shop.run("tasks", "tasks", "--yes")

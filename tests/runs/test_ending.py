@@ -66,13 +66,13 @@ def test_status_and_the_report_open_with_needs_then_doubts_then_the_rest(shop):
             f"crewline update {run}",
             f"e was skipped by a person, so it is not delivered. To run it after all: crewline retry {run} e",
             "a: waived by a person",
-            "a had leave to change what tests expect, and edited tests/test_old.py",
+            "a had permission to change existing tests, and edited tests/test_old.py",
             "a (checked): the gates pass, but no test shows that the change works",
             "Build a",
         )
     assert "it is broken" in follow(shop, status, "show")
     assert "| It sings | **not delivered**: e is skipped" in report
-    assert "| It counts | **not met**: b is failed" in report
+    assert "| It counts | **not met**: b failed" in report
     assert "- b, 2 times, by the gate check: the gate check" in report
     in_order(report, "## Steering", r"- b: a note: Mind \<b\>the\</b\> `gate`", "- e: skipped by a person")
     page = Path(shop.says("report", "--html").strip()).read_text()
@@ -97,7 +97,7 @@ def test_a_cancelled_run_says_how_to_start_anew_from_what_landed(shop):
     shop.script("developer", b=[ASKS])
     run = shop.run()
     said = shop.says("cancel")
-    assert "That cancelled b." in said and "retry" not in said
+    assert "These tasks were left unfinished: b." in said and "retry" not in said
     shop.script("developer")
     follow(shop, said, f"run tasks tasks --base {run.branch}")
     assert len(shop.calls(task="a")) == 1
@@ -114,9 +114,9 @@ def test_after_a_decision_or_a_command_status_says_to_resume(shop):
     shop.script("developer", {"*": [ASKS]})
     run = shop.run().run
     for command in (("answer", run, "a", "This"), ("tell", run, "Hurry")):
-        assert "has not taken in" not in shop.says("status")
+        assert "has not acted on it" not in shop.says("status")
         shop.says(*command)
-        in_order(shop.says("status"), "has not taken in", f"crewline resume {run}", "state ")
+        in_order(shop.says("status"), "has not acted on it", f"crewline resume {run}", "state ")
         shop.resume()
     shop.says("pause")
     assert "The run is paused." in shop.says("status")
@@ -195,9 +195,9 @@ def test_status_and_diff_show_a_call_under_way_and_disturb_nothing(shop):
         folder = Path(until(lambda: ready.exists() and ready.read_text().strip()))
         indexes = [folder.parent.parent / "index", folder / ".git" / "index"]
         before = [each.read_bytes() for each in indexes]
-        assert re.search(r"now: developer is at work for a, since \d\d:\d\d:\d\d", shop.says("status"))
+        assert re.search(r"now: developer is working on a, since \d\d:\d\d:\d\d", shop.says("status"))
         said = shop.says("diff", run, "a")
-        in_order(said, "+more", "+half", "+new", "still at work")
+        in_order(said, "+more", "+half", "+new", "still working")
         assert "x.ignored" not in said and (folder / "inner" / ".git").is_dir()
         assert [each.read_bytes() for each in indexes] == before
         shop.says("pause")
@@ -221,7 +221,7 @@ def test_status_names_the_gate_that_runs_and_a_usage_limit(shop):
         until(lambda: "now: scripted is paused until" in shop.says("status"))
         driver.terminate()
     said = shop.says("status")
-    assert "now:" not in said and "no process is driving it" in said
+    assert "now:" not in said and "no crewline process is working on it" in said
 
 
 def test_diff_is_whole_after_the_branch_is_renamed_or_deleted(shop):
@@ -302,6 +302,16 @@ def test_the_warning_of_a_red_base_ends_with_the_landing_that_mends_it(shop):
     assert shop.resume().warnings == [] and "No task lands" not in shop.says("report")
 
 
+def test_work_stuck_on_a_gate_that_was_red_at_the_base_points_to_the_settings(shop):
+    shop.commit({"broken": ""})
+    shop.tasks(a={})
+    run = shop.run()
+    assert (run.item["kind"], run.item["task"]) == ("stuck", "a")
+    said = shop.says("status")
+    in_order(said, "`network`", f"crewline retry {run.run} a && crewline resume {run.run} --current-crew")
+    assert f"crewline skip {run.run} a" in said and "--tier" not in said
+
+
 def test_a_warning_about_the_gates_holds_only_for_the_crew_that_had_them(shop):
     shop.settings(gates=[])
     shop.tasks(a={})
@@ -316,7 +326,7 @@ def test_a_warning_about_the_gates_holds_only_for_the_crew_that_had_them(shop):
     ]:
         shop.settings(**settings)
         assert [each[:16] for each in shop.resume("--current-crew").warnings] == expected
-    assert shop.says("report").count("The run took a new crew") == 4
+    assert shop.says("report").count("The run switched to a new crew") == 4
 
 
 def test_help_is_grouped_with_the_daily_commands_first_and_needs_no_rich():

@@ -7,7 +7,7 @@ from harness import AGENT, Outcome
 
 from crewline.evals.suite import find_suite, read_cases
 from crewline.model.estimates import mean, share, sign_test
-from crewline.reports.eval import Trial, evaluation
+from crewline.reports.eval import CaseResult, evaluation
 from crewline.sandbox.table import obstacle
 
 STARTER = find_suite("starter")
@@ -95,5 +95,5 @@ def test_intervals_match_the_tables():
 @pytest.mark.parametrize(("cases", "repeats", "noise"), [(2, 30, True), (6, 1, False)])
 def test_cases_count_and_repeats_do_not(cases, repeats, noise):
     grades = {"a": "solved", "b": "not_done"}
-    trials = [Trial(side=s, case=str(n), grade=g) for s, g in grades.items() for n in range(cases)]
+    trials = [CaseResult(side=s, case=str(n), grade=g) for s, g in grades.items() for n in range(cases)]
     assert evaluation(["a", "b"], trials * repeats, [], False).differences[0].within_noise is noise

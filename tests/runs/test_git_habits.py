@@ -18,7 +18,7 @@ LONG = (
 
 
 def named(shop, *args):
-    """A run that may make one branch of any name. All else that is the user's must stay as it is."""
+    """Runs a command that may make one branch of any name, and checks that it changed nothing else."""
     before = shop.checkout()
     outcome = Outcome(shop.unchecked(*args, "--json"))
     after = shop.checkout()
@@ -301,7 +301,7 @@ def test_clean_keeps_work_that_is_not_in_the_merged_branch(shop):
 def test_clean_keeps_an_empty_branch_that_alone_holds_its_base(shop):
     shop.write({".ai/workflows/look.yaml": "steps: [{id: look, run: 'true'}]"})
     run = shop.run("look", "--base", shop.git("commit-tree", "-p", "HEAD", "-m", "Loose", "HEAD^{tree}"))
-    assert "no other branch holds" in shop.says("clean", "--merged") and run.branch in branches(shop)
+    assert "no other branch contains" in shop.says("clean", "--merged") and run.branch in branches(shop)
 
 
 def test_a_long_sentence_gives_a_whole_subject_and_is_in_the_body(shop):

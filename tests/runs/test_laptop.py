@@ -1,4 +1,4 @@
-"""A machine that sleeps, a system that hands us no orphans, and a reader that leaves."""
+"""A machine that sleeps, a system with no subreaper, and output that nobody reads."""
 
 import contextlib
 import marshal

@@ -65,7 +65,7 @@ def test_an_amended_spec_replaces_the_earlier_one(shop):
     project = Project.at(shop.root)
     view = project.view(None)
     assert amend(project, view, spec_of(view), spec.replace("Cups", "Mugs"))
-    assert "has not taken that in" in shop.says("report")
+    assert "has not read the new version" in shop.says("report")
     shop.script("planner", {"": [{"result": {"tasks": [{"id": "c", "title": "C", "covers": [2]}]}}]})
     assert shop.resume().state == "done"
     report = shop.says("report")
@@ -97,5 +97,5 @@ def test_with_no_spec_the_tasks_criteria_follow_the_waivers_and_warnings(shop):
     ]
     assert [row[:3] for row in criteria(report)] == [
         ["Tea", UNTESTED, "a"],
-        ["Cups", "<strong>not met</strong>: b is failed", "b"],
+        ["Cups", "<strong>not met</strong>: b failed", "b"],
     ]

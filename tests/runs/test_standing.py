@@ -1,4 +1,4 @@
-"""How a run's branch stands to the branch that it started from."""
+"""How a run's branch compares with the branch that it started from."""
 
 import pytest
 

@@ -46,7 +46,7 @@ def gone(process):
 
 
 @pytest.mark.end_to_end
-def test_a_call_that_ends_while_its_driver_is_dead_to_the_world_is_adopted(shop):
+def test_a_call_that_ends_while_its_driver_is_frozen_is_adopted(shop):
     shop.script("developer", fix=[{"sh": f"until [ -e {shop.stage}/go ]; do sleep 0.05; done; touch a.txt"}])
     with shop.driving("run", "fix", "Build it") as driver:
         until(shop.calls)

@@ -1,4 +1,4 @@
-"""Runs that earlier releases stored still open, and go on."""
+"""Runs that earlier releases stored still open and resume."""
 
 import contextlib
 import sqlite3
@@ -32,7 +32,7 @@ def test_a_waiting_run_of_the_first_format_resumes(shop):
     shop.says("approve", waiting.run)
     done = shop.resume()
     assert (done.state, done.cost_usd, done.task("a")) == ("done", 1.0, waiting.task("a"))
-    # Each holds the number of the call that wrote it, so none was made twice.
+    # Each file contains the number of the call that wrote it, so none was made twice.
     assert [shop.read(done.branch, f"{name}.txt") for name in ("a", "half", "b", "c")] == [
         "1",
         "half",
@@ -41,12 +41,12 @@ def test_a_waiting_run_of_the_first_format_resumes(shop):
     ]
 
 
-def holds(now, stored):
-    """Whether JSON has all that it had. It may have gained fields."""
+def has_all_of(now, stored):
+    """Whether today's JSON has every field and value of the stored JSON. It may have gained fields."""
     if isinstance(stored, dict):
-        return all(key in now and holds(now[key], value) for key, value in stored.items())
+        return all(key in now and has_all_of(now[key], value) for key, value in stored.items())
     if isinstance(stored, list):
-        return len(now) == len(stored) and all(map(holds, now, stored))
+        return len(now) == len(stored) and all(map(has_all_of, now, stored))
     return now == stored
 
 
@@ -56,7 +56,7 @@ def test_a_stored_run_opens_and_ends_as_it_would_have_in_its_own_release(shop, f
     with fixture.restored(shop, folder) as (about, hub):
         status, stored = shop.status(), about["status"]
         assert status.state == ("interrupted" if "killed" in folder.name else "waiting")
-        assert holds(status.document, stored), (status.document, stored)
+        assert has_all_of(status.document, stored), (status.document, stored)
         text, log, report = (shop.says(command) for command in ("status", "log", "report"))
         assert status.run in report and all(task["title"] in report for task in stored["tasks"])
         assert all(job["label"] in log for job in fixture.events(shop, "job_started") if job["prompt"])

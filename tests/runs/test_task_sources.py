@@ -1,4 +1,4 @@
-"""The warning about tasks that a list sets aside."""
+"""Task lists in the checkout: those that are missing, and the warning about tasks that a list sets aside."""
 
 import json
 from pathlib import Path
@@ -7,10 +7,22 @@ import pytest
 
 from crewline.model.workflow import TasksStep, Workflow
 from crewline.runs.project import Project
-from crewline.runs.task_sources import set_aside, tasks_at
+from crewline.runs.set_aside import set_aside
+from crewline.runs.task_sources import tasks_at
 
 WORKFLOW = Workflow(steps=[TasksStep(id="build", tasks="{{ input }}")])
 STATUSES = enumerate(("pending", "deferred", "cancelled", "done"), start=1)
+
+
+@pytest.mark.scripted
+@pytest.mark.parametrize("path", ["tasks", "tasks/a.md"])
+def test_tasks_that_a_sparse_checkout_leaves_out_get_the_command_that_adds_them(shop, path):
+    shop.tasks(a=[])
+    shop.git("sparse-checkout", "set", ".ai")
+    assert "git sparse-checkout add tasks" in shop.says("run", "tasks", path, code=2)
+    assert "sparse" not in shop.says("run", "tasks", "task", code=2)
+    shop.git("sparse-checkout", "add", "tasks")
+    assert shop.run("tasks", path).state == "done"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Pages that hold still, in real Chromium."""
+"""Live pages that lose no text and move nothing under the reader, in real Chromium."""
 
 import re
 import signal
@@ -25,7 +25,7 @@ def page(chromium):  # noqa: F811
 
 
 def ask(shop, text="Add"):
-    """Gives a run that waits on a question, and that ends once it is answered."""
+    """Returns a run that waits on a question, and that ends once it is answered."""
     blocked = {"sh": "echo hello", "result": {"status": "blocked", "question": "Which?"}}
     shop.script("developer", fix=[blocked, {"write": {"a.txt": "a"}}])
     return shop.run("fix", text).run

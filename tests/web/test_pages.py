@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from board import browsing, serving
+from moves import feature_crew
 
 from crewline.web import charts
 
@@ -59,6 +60,15 @@ def test_a_task_has_its_own_facts_and_every_title_fits(shop):
         report = page.inner_text("main")
     assert question in report and "asks: developer" in report
     assert f"Written on {datetime.now():%d %b %Y}" in report
+
+
+def test_the_early_docs_step_is_shown_as_docs(shop):
+    feature_crew(shop)
+    shop.settings(review="auto")
+    shop.script("documenter", {"": [{"write": {"docs/shop.md": "Shop\n"}}]})
+    shop.run("feature", "A shop", "--yes")
+    rounds = report_of(shop).read_text().partition('id="review-rounds"')[2].partition("</section>")[0]
+    assert "<bdi>docs</bdi>" in rounds and "early_docs" not in rounds
 
 
 def test_a_run_too_large_to_draw_keeps_a_task_that_failed_early(shop, monkeypatch):

@@ -68,7 +68,7 @@ def test_each_command_is_offered_where_it_applies_and_drives_the_run_on(shop):
         forms.send("give", "a")
         reaches(shop, "done", a="done", b="done", c="skipped")
         assert forms.offered() == {"retry", "add", "update"} and forms.offered("a") == {"add"}
-        assert "nothing to cancel" in forms.refusal("cancel") and "no tier" in forms.refusal(
+        assert "nothing to cancel" in forms.refusal("cancel") and "not a tier" in forms.refusal(
             "retry", tier="x"
         )
         forms.send("retry", "c", tier="senior")
@@ -107,21 +107,22 @@ def test_pause_resume_and_cancel_in_a_browser(shop):
         place = cancel.evaluate(BELOW_THE_TITLE)
         assert not resume.count()
         page.get_by_text("Pause", exact=True).click()
-        page.get_by_label("Now: end the running calls").check()
+        page.get_by_label("Stop the running calls now").check()
         page.get_by_role("button", name="Pause the run").click()
         resume.wait_for()
+        assert (page.inner_text("#head .state"), shop.status().state) == ("paused", "interrupted")
         assert page.get_by_text("Which?").first.is_visible() and cancel.evaluate(BELOW_THE_TITLE) == place
         resume.click()
         until(lambda: len(shop.calls(task="b")) == 2)
         shop.says("pause", "--now")
         shop.settings(parallel=3)
-        page.get_by_text("Use today's crew").click()
-        page.get_by_role("button", name="Go on with the current crew").click()
+        page.get_by_text("Use the current crew").click()
+        page.get_by_role("button", name="Continue with the current crew").click()
         page.get_by_text("differs in parallel").first.wait_for()
         page.locator("#head .state.running").wait_for()
         cancel.click()
         assert shop.status().state == "running"
-        page.get_by_role("button", name="End it for good").click()
+        page.get_by_role("button", name="Cancel permanently").click()
         page.locator("#head .state.cancelled").wait_for()
         page.locator("#steering form").first.wait_for(state="detached")
     assert shop.status().state == "cancelled"

@@ -166,7 +166,7 @@ def test_a_taken_task_is_given_back(shop, inbox):
     shop.script("developer", fix=[ASKS])
     run = shop.run("fix", "Add")
     (Path(shop.crewline("take", run.run, "fix").stdout.strip()) / "mine.txt").write_text("mine\n")
-    press(inbox(), "Hand in its folder")
+    press(inbox(), "Hand in your edits")
     assert "mine.txt" in shop.files(ends(shop).branch)
 
 

@@ -1,4 +1,4 @@
-"""Runs crews over a suite. The hidden tests enter a repository only after its run has stopped."""
+"""Runs crews over a suite. The hidden tests enter a repository only after the run in it has stopped."""
 
 import shutil
 import time
@@ -14,7 +14,7 @@ from crewline.model.crew import Crew
 from crewline.model.errors import BadInput, Fault
 from crewline.model.settings import SandboxMode
 from crewline.model.states import RunState
-from crewline.reports.eval import Grade, Trial
+from crewline.reports.eval import CaseResult, Grade
 from crewline.runs import preflight
 from crewline.runs.drive import drive
 from crewline.runs.order import Order
@@ -22,8 +22,8 @@ from crewline.runs.start import start
 
 
 @dataclass(frozen=True)
-class Side:
-    """One crew on one backend, as compared with the others."""
+class Contender:
+    """One crew on one backend. The evaluation's JSON calls it a side."""
 
     name: str
     folder: Path
@@ -31,20 +31,20 @@ class Side:
     crew: Crew
 
 
-def read_sides(crews: Sequence[Path], backends: Sequence[str]) -> list[Side]:
-    """A side for each crew with each backend."""
+def read_sides(crews: Sequence[Path], backends: Sequence[str]) -> list[Contender]:
+    """Pair each crew with each backend. The default is the current project's crew, on its own backend."""
     for root in crews:
         if not (root / ".ai").is_dir():
-            raise BadInput("--crew takes a folder that has an .ai folder in it.", root)
+            raise BadInput("there is no .ai folder here. Give --crew a folder that contains one.", root)
     sides = []
     for root, backend in product(crews or [_current_project()], backends or [""]):
         crew = load_crew(root, "tasks")
         crew = _with_backend(crew, backend) if backend else crew
-        crew.backend(crew.settings.backend)
+        crew.backend(crew.settings.backend)  # raises if there is no such backend
         name = " on ".join(filter(None, [str(root) if crews else "", backend])) or "this crew"
-        sides.append(Side(name, root / ".ai", crew))
+        sides.append(Contender(name, root / ".ai", crew))
     if len({side.name for side in sides}) < len(sides):
-        raise BadInput("a crew or a backend is named twice. For more runs, use --repeat.")
+        raise BadInput("a crew or a backend is named twice. To run each case several times, use --repeat.")
     return sides
 
 
@@ -54,7 +54,7 @@ def _current_project() -> Path:
 
 
 def _with_backend(crew: Crew, backend: str) -> Crew:
-    """The crew on another backend. Tiers whose model was meant for the old backend are dropped."""
+    """The crew on another backend, without the tiers whose model was meant for the old backend."""
     settings = crew.settings
     tiers = {
         tier: each for tier, each in settings.tiers.items() if each.backend or backend == settings.backend
@@ -63,7 +63,7 @@ def _with_backend(crew: Crew, backend: str) -> Crew:
     return crew.model_copy(update={"settings": settings})
 
 
-def exposed(sides: Sequence[Side]) -> list[str]:
+def exposed(sides: Sequence[Contender]) -> list[str]:
     """A warning for each side whose agents could read the hidden tests."""
     return [
         f"{side.name} runs with no sandbox, so its agents could read the hidden tests."
@@ -72,7 +72,9 @@ def exposed(sides: Sequence[Side]) -> list[str]:
     ]
 
 
-def evaluate(suite: Path, sides: Sequence[Side], repeat: int, say: Callable[[str], None]) -> Iterator[Trial]:
+def evaluate(
+    suite: Path, sides: Sequence[Contender], repeat: int, say: Callable[[str], None]
+) -> Iterator[CaseResult]:
     """Run each case on each side, `repeat` times.
 
     The sides alternate, so that a slow hour affects all of them. A side that has a fault runs no more.
@@ -81,28 +83,30 @@ def evaluate(suite: Path, sides: Sequence[Side], repeat: int, say: Callable[[str
     say("Checking the cases.")
     settings = sides[0].crew.settings
     expected = {name: calibrate(name, case, for_case(settings, case)) for name, case in cases.items()}
-    # A repository's history holds the suite too.
+    # If the suite is committed, agents could also read it from the repository's history.
     unreadable = [suite, *(each / ".git" for each in suite.parents if (each / ".git").is_dir())]
     faulty = set()
     for _, (name, case), side in product(range(repeat), cases.items(), sides):
         if side.name in faulty:
             continue
         try:
-            trial = _trial(side, name, case, expected[name], unreadable)
+            result = _run_case(side, name, case, expected[name], unreadable)
         except (Fault, BadInput) as fault:
-            trial = Trial(side=side.name, case=name, grade=Grade.FAULT, reason=str(fault))
-        if trial.grade is Grade.FAULT:
+            result = CaseResult(side=side.name, case=name, grade=Grade.FAULT, reason=str(fault))
+        if result.grade is Grade.FAULT:
             faulty.add(side.name)
-        say(f"{side.name}: {name}: {trial.grade.replace('_', ' ')}")
-        yield trial
+        say(f"{side.name}: {name}: {result.grade.replace('_', ' ')}")
+        yield result
 
 
-def _trial(side: Side, name: str, case: EvalCase, expected: int, unreadable: list[Path]) -> Trial:
+def _run_case(
+    side: Contender, name: str, case: EvalCase, expected: int, unreadable: list[Path]
+) -> CaseResult:
     settings = for_case(side.crew.settings, case)
     crew = side.crew.model_copy(update={"settings": settings, "gates_detected": False})
     with throwaway(name, case) as project:
         root = project.repo.root
-        # A run keeps no secret, and reads those of its backends from here.
+        # A run stores no secrets, so it reads its backends' secrets from the .ai folder again.
         if any(side.folder.glob("crewline.y*ml")):
             shutil.copytree(side.folder, root / ".ai", ignore_dangling_symlinks=True)
         task = str(root / "tasks" / f"{name}.md")
@@ -123,6 +127,6 @@ def _trial(side: Side, name: str, case: EvalCase, expected: int, unreadable: lis
             grade = Grade.SOLVED
         else:
             grade = Grade.FALSELY_DONE
-        return Trial(
+        return CaseResult(
             side=side.name, case=name, grade=grade, reason=reason, cost_usd=view.cost_usd, seconds=seconds
         )

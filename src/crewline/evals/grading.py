@@ -1,4 +1,4 @@
-"""A case's throwaway repository, and the grading of work in it."""
+"""Makes a throwaway repository for a case, and grades the work that a crew did there."""
 
 import asyncio
 import base64
@@ -18,15 +18,16 @@ from crewline.model.inventory import Ending, Inventory, pooled
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate, Settings
 from crewline.proof.trees import Trees
-from crewline.runs import preflight
+from crewline.runs.direct_runner import DirectRunner
 from crewline.runs.project import Project
-from crewline.runs.prove import Direct
+from crewline.runs.recipe import recipe_for
 from crewline.workspace.files import make_room, remove
 from crewline.workspace.pool import Pool
 
 
 @contextlib.contextmanager
 def throwaway(name: str, case: EvalCase) -> Iterator[Project]:
+    """A temporary repository with the case's project and task committed."""
     root = Path(tempfile.mkdtemp(prefix="crewline-eval-")).resolve()
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(remove, root)
@@ -46,7 +47,7 @@ def throwaway(name: str, case: EvalCase) -> Iterator[Project]:
 
 
 def for_case(settings: Settings, case: EvalCase) -> Settings:
-    """The settings with the case's gate and setup, and without what belongs to the crew's own project."""
+    """The crew's settings with the case's gate and setup, and with nothing specific to the crew's project."""
     own = {"gates": [Gate(name="test", run=case.gate, tests=True)], "setup": case.setup}
     return settings.model_copy(
         update=own | {"carry": [], "hidden_tests": None, "notify": None, "git": GitSettings()}
@@ -54,19 +55,25 @@ def for_case(settings: Settings, case: EvalCase) -> Settings:
 
 
 def calibrate(name: str, case: EvalCase, settings: Settings) -> int:
-    """Refuses a case that can't tell good work from none. Gives how many tests good work passes."""
+    """Check that the case can tell a solution from no work, and return how many tests a solution passes."""
     with throwaway(name, case) as project:
         repo, base = project.repo, project.repo.resolve("HEAD")
         green, ran, tail = _run_hidden(project, case, settings, base)
         if green:
-            raise BadInput("the gate passes with the hidden tests before any work is done.", f"{name}.toml")
+            raise BadInput(
+                "the gate passes the hidden tests before any work is done. "
+                "Add a hidden test that fails on `project`.",
+                f"{name}.toml",
+            )
         if not case.solution:
             return len(set(ran.named(Ending.PASSED, Ending.FAILED, Ending.BROKEN)))
         files = {path: ("100644", commits.blob(repo, text.encode())) for path, text in case.solution.items()}
         solved = commits.commit(repo, commits.edited(repo, base, dict(files)), base, "The solution")
         green, ran, tail = _run_hidden(project, case, settings, solved)
         if not green:
-            raise BadInput(f"the solution fails the gate with the hidden tests.\n{tail}", f"{name}.toml")
+            raise BadInput(
+                f"`solution` fails the hidden tests. Fix the solution or the tests.\n{tail}", f"{name}.toml"
+            )
         return len(ran.passed)
 
 
@@ -84,7 +91,7 @@ def _run_hidden(
 ) -> tuple[bool, Inventory, str]:
     """Run the hidden tests on the commit's code, under the base's tests and harness.
 
-    Gives whether the gate was green, the tests that ran, and the end of the log.
+    Returns whether the gate was green, the tests that ran, and the end of the log.
     """
     repo, base = project.repo, project.repo.resolve("HEAD")
     tree = repo.git.text("rev-parse", f"{commit}^{{tree}}")
@@ -93,8 +100,8 @@ def _run_hidden(
     )
     graded = Trees(repo, settings, candidate, settings.gates, []).old_tests_on_new_code()
     hidden = {path: base64.b64encode(text.encode()).decode() for path, text in case.hidden.items()}
-    recipe = preflight.recipe_for(repo, base, settings)
-    runner = Direct(project, settings, recipe, base, project.journal.put(json.dumps(hidden)))
+    recipe = recipe_for(repo, base, settings)
+    runner = DirectRunner(project, settings, recipe, base, project.journal.put(json.dumps(hidden)))
     outcome = asyncio.run(runner.gates("hidden", graded, settings.gates, hidden=True))
     if outcome.setup_failed:
         raise Fault(f"the case's `setup` failed.\n{outcome.runs[0].tail}")

@@ -1,1 +1,1 @@
-"""The way in from other coding tools."""
+"""The MCP server, through which other coding tools start and steer runs."""

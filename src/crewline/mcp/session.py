@@ -11,7 +11,7 @@ from crewline.runs.project import Project
 
 @contextlib.contextmanager
 def this_project() -> Iterator[Project]:
-    """An error inside becomes the tool's answer."""
+    """The project in the current folder. A crewline error in the block becomes the tool's error message."""
     try:
         yield Project.at()
     except (CrewlineError, OSError) as error:

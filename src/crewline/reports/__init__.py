@@ -1,1 +1,1 @@
-"""Views of the journal."""
+"""Turns the journal into what people and scripts read: lines, advice, Markdown and JSON."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.decisions import Item, ItemKind
+from crewline.model.jobs import GateOutcome
 from crewline.model.standing import Relation, Standing
 from crewline.model.states import RunState
 
@@ -13,34 +14,36 @@ _BUDGET_FLAGS = {"usd": "--budget USD", "tokens": "--budget-tokens N"}
 
 
 @dataclass(frozen=True)
-class Way:
-    """What a person can do. Each of the commands is a choice."""
+class Advice:
+    """One line of advice: a purpose, and alternative commands that serve it."""
 
     purpose: str
     commands: list[str]
 
 
 def branch_of(view: RunView) -> str | None:
-    """None where the person has no such branch."""
+    """The run's branch. None for a run in a folder that is not a repository, where the user has no branch."""
     return None if view.started.is_of_a_snapshot else view.started.branch
 
 
 def task_command(view: RunView, name: str, task: str, *options: str) -> str:
+    """A command about one task, quoted for the shell. An id that looks like a flag goes after `--`."""
     words = [*options, "--", task] if task.startswith("-") else [task, *options]
     return shlex.join(["crewline", name, view.id, *words])
 
 
-def can_go_on(view: RunView) -> bool:
-    """Whether a command can still steer it."""
+def can_continue(view: RunView) -> bool:
+    """False once the run is cancelled, or has failed and begun to undo its effects."""
     return not (view.is_cancelled or view.state is RunState.CANCELLED or view.failing is not None)
 
 
-def settle_with(view: RunView, item: Item) -> list[str]:
-    alone = sum(each.task == item.task for each in view.waiting) == 1
-    name = item.task if item.task and alone and not item.task.startswith("-") else item.id
+def commands_to_decide(view: RunView, item: Item) -> list[str]:
+    """The commands that decide a waiting item, the usual one first."""
+    is_only_item = sum(each.task == item.task for each in view.waiting) == 1
+    name = item.task if item.task and is_only_item and not item.task.startswith("-") else item.id
     target = f"{view.id} {shlex.quote(name)}"
     if item.fault:
-        return [f"mend the cause, then: crewline resume {view.id}"]
+        return [f"fix the cause, then: crewline resume {view.id}"]
     if item.kind is ItemKind.TAKEN:
         return [task_command(view, command, item.task or "") for command in ("give", "retry", "skip")]
     budgets = " ".join(_BUDGET_FLAGS[each] for each in item.budgets)
@@ -57,38 +60,58 @@ def settle_with(view: RunView, item: Item) -> list[str]:
     return [first, *edit, *happened, f"crewline reject {target}"]
 
 
-def ways_of(view: RunView, item: Item) -> list[Way]:
-    """All that settles a waiting item, or gets round it."""
+def advice_for(view: RunView, item: Item) -> list[Advice]:
+    """Everything that a person can do about a waiting item."""
     if item.kind is not ItemKind.TAKEN:
-        return [Way("Decide", settle_with(view, item)), *ways_round(view, item)]
-    purposes = ("When your edits are ready", "To hand it back without them", "To go on without it")
-    return [Way(purpose, [each]) for purpose, each in zip(purposes, settle_with(view, item), strict=True)]
+        return [Advice("Decide", commands_to_decide(view, item)), *alternatives_to(view, item)]
+    purposes = ("When your edits are ready", "To return the task without your edits", "To leave the task out")
+    return [
+        Advice(purpose, [each])
+        for purpose, each in zip(purposes, commands_to_decide(view, item), strict=True)
+    ]
 
 
-def ways_round(view: RunView, item: Item) -> list[Way]:
-    """What a person can do about stuck work, besides deciding its item."""
+def alternatives_to(view: RunView, item: Item) -> list[Advice]:
+    """What a person can do about stuck work, other than answering or rejecting its item."""
     if item.kind is not ItemKind.STUCK or item.fault or item.in_doubt:
         return []
     if item.task is None:
         is_of_the_head = any(keys.is_in(key, keys.HEAD) for key, each in view.asked.items() if each == item)
-        return [Way("Or", [f'crewline add {view.id} "…"'])] if is_of_the_head and view.tasks else []
+        return [Advice("Or", [f'crewline add {view.id} "…"'])] if is_of_the_head and view.tasks else []
+    take_or_skip = [task_command(view, name, item.task) for name in ("take", "skip")]
+    if any(item.text.startswith(f"the gate {name} ") for name in _red_at_base(view)):
+        # A stronger agent is no help if the gate was red before any change, for lack of something it needs.
+        purpose = "If the gate needs `setup`, `carry` or `network`, add that to the settings"
+        return [after_fixing_crew(view, item.task, purpose), Advice("Or", take_or_skip)]
     # A task that needs a person may be critical, which is above senior.
     stronger = [] if view.tasks[item.task].row.needs_person else ["--tier", "senior"]
     retry = task_command(view, "retry", item.task, *stronger)
-    ways = [Way("Or", [retry, *(task_command(view, name, item.task) for name in ("take", "skip"))])]
+    advice = [Advice("Or", [retry, *take_or_skip])]
     if item.text.startswith(("the gate ", "setup ")):
-        ways.append(after_a_mend(view, item.task, "If the gate is wrong, mend it"))
-    return ways
+        advice.append(after_fixing_crew(view, item.task, "If the gate itself is wrong, fix it"))
+    return advice
 
 
-def after_a_mend(view: RunView, task: str | None, purpose: str) -> Way:
-    """For a cause that lies in `.ai/`."""
+def _red_at_base(view: RunView) -> list[str]:
+    """The names of the gates that were red on the base. Empty once something has landed."""
+    outcomes = [
+        value
+        for key, value in view.checkpoints.items()
+        if key.startswith(f"{keys.BASE}/") and isinstance(value, dict) and value.get("kind") == "gates"
+    ]
+    if view.landed_commits or not outcomes:
+        return []
+    return [run.name for run in GateOutcome.model_validate(outcomes[-1]).red]
+
+
+def after_fixing_crew(view: RunView, task: str | None, purpose: str) -> Advice:
+    """Advice for a cause in `.ai/`: fix it there, retry, and have the run read the crew again."""
     retry = task_command(view, "retry", task) if task else f"crewline retry {view.id}"
-    return Way(f"{purpose}, then", [f"{retry} && crewline resume {view.id} --current-crew"])
+    return Advice(f"{purpose}, then", [f"{retry} && crewline resume {view.id} --current-crew"])
 
 
 def next_steps(view: RunView, standing: Standing) -> list[tuple[str, str]]:
-    """Pairs of a purpose and a command."""
+    """The commands that end a run's summary, each as a label and a command."""
     landed = bool(view.landed_commits or None in view.work) and standing.tip is not None
     review = [("Review", f"crewline diff {view.id}")] if landed else []
     report = [("Report", f"crewline report {view.id}")] if view.tasks or view.documents else []
@@ -105,7 +128,7 @@ def next_steps(view: RunView, standing: Standing) -> list[tuple[str, str]]:
         case RunState.RUNNING:
             return [("Follow", f"crewline log {view.id} --follow")]
         case RunState.FAILED | RunState.CANCELLED:
-            return [("Look into it", f"crewline log {view.id}"), *report, *review]
+            return [("See what happened", f"crewline log {view.id}"), *report, *review]
     if any(item.fault or item.kind is ItemKind.BUDGET for item in view.waiting):
         return []
-    return [("Then" if view.waiting else "Go on", f"crewline resume {view.id}")]
+    return [("Then" if view.waiting else "Continue", f"crewline resume {view.id}")]

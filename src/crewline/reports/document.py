@@ -11,9 +11,9 @@ from crewline.reports.criteria import own_criteria
 
 
 def item_document(item: Item) -> dict[str, JsonValue]:
-    """A field that does not apply is left out."""
+    """A waiting item as JSON. Optional fields that are empty are left out."""
     until = item.expires_at and datetime.fromtimestamp(item.expires_at, UTC).isoformat(timespec="seconds")
-    more: dict[str, JsonValue] = {
+    optional: dict[str, JsonValue] = {
         "recommendation": item.recommendation,
         "base": item.base,
         "commit": item.commit,
@@ -21,7 +21,7 @@ def item_document(item: Item) -> dict[str, JsonValue]:
         "warnings": [*item.warnings],
         "expires_at": until,
     }
-    given = {name: value for name, value in more.items() if value}
+    given = {name: value for name, value in optional.items() if value}
     return {"id": item.id, "kind": item.kind, "task": item.task, "text": item.text, **given}
 
 

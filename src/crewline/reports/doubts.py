@@ -19,14 +19,18 @@ _WEAK = {
 
 @dataclass(frozen=True)
 class Doubts:
+    """All the doubts of one kind."""
+
     heading: str
+    """Heads the whole list, in a report."""
     label: str
-    """For one of them, on a line of its own."""
+    """Comes before each text, where texts are shown on lines of their own."""
     texts: list[str]
+    """A text about tasks starts with their ids, by which the board picks those for a task's page."""
 
 
 def doubts_of(view: RunView) -> list[Doubts]:
-    """The gravest kind first. Kinds with nothing to say are left out."""
+    """The run's doubts by kind, the most serious first. Empty kinds are left out."""
     waivers, others = view.warnings[: view.waivers], view.warnings[view.waivers :]
     shown_above = {*view.degraded, *view.undelivered.values()}
     kinds = [
@@ -51,9 +55,9 @@ def _undelivered(view: RunView) -> list[str]:
 
 
 def _changed_tests(view: RunView) -> list[str]:
-    """Those that were changed without leave needed a waiver, which names them."""
+    """Tests that were edited with permission. Other edits needed a waiver, and are listed there."""
     return [
-        f"{id_} had leave to change what tests expect, and edited {some(end.edited_tests)}."
+        f"{id_} had permission to change existing tests, and edited {some(end.edited_tests)}."
         for id_, end in view.ended_tasks.items()
         if end.edited_tests
     ]
@@ -68,6 +72,7 @@ def _weak_evidence(view: RunView) -> list[str]:
 
 
 def _not_tested(view: RunView) -> list[str]:
+    """Skipped tests, criteria with no test, and lines that no test ran. Tasks with the same text share it."""
     landed = [end for end in view.ended_tasks.values() if end.commit]
     # Every proof runs all the tests, so the last one says what the branch skips.
     texts = [end.skipped for end in landed[-1:] if end.skipped]

@@ -1,4 +1,7 @@
-"""What an evaluation found, as a document and as text."""
+"""Scores and compares the results of `eval`.
+
+The models are its JSON, in which a side is a crew on a backend.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,7 +23,9 @@ class Grade(StrEnum):
     FAULT = "fault"
 
 
-class Trial(Record):
+class CaseResult(Record):
+    """How one run of one case went."""
+
     side: str
     case: str
     grade: Grade
@@ -30,6 +35,8 @@ class Trial(Record):
 
 
 class Score(Record):
+    """One side's measures over all its cases."""
+
     name: str
     runs: int
     cases: int
@@ -37,6 +44,8 @@ class Score(Record):
 
 
 class Difference(Record):
+    """How one side differs from the first side in one measure, compared case by case."""
+
     side: str
     against: str
     measure: str
@@ -50,11 +59,14 @@ class Evaluation(Record):
     complete: bool
     sides: list[Score]
     differences: list[Difference]
-    trials: list[Trial]
+    trials: list[CaseResult]
     warnings: list[str]
 
 
-def evaluation(names: Sequence[str], trials: list[Trial], warnings: list[str], stopped: bool) -> Evaluation:
+def evaluation(
+    names: Sequence[str], trials: list[CaseResult], warnings: list[str], stopped: bool
+) -> Evaluation:
+    """Score each side, and compare it with the first. Runs that had a fault are not counted."""
     graded = {name: [t for t in trials if t.side == name and t.grade is not Grade.FAULT] for name in names}
     return Evaluation(
         complete=not stopped and all(trial.grade is not Grade.FAULT for trial in trials),
@@ -65,7 +77,8 @@ def evaluation(names: Sequence[str], trials: list[Trial], warnings: list[str], s
     )
 
 
-def _by_case(trials: list[Trial], measure: str) -> dict[str, float]:
+def _by_case(trials: list[CaseResult], measure: str) -> dict[str, float]:
+    """Each case's mean. Repeats of a case are not independent, so each case counts once."""
     values = defaultdict(list)
     for trial in trials:
         value = trial.grade == measure if measure in _SHARES else getattr(trial, measure)
@@ -74,15 +87,17 @@ def _by_case(trials: list[Trial], measure: str) -> dict[str, float]:
     return {case: fmean(each) for case, each in values.items()}
 
 
-def _score(name: str, trials: list[Trial]) -> Score:
+def _score(name: str, trials: list[CaseResult]) -> Score:
     measures = {each: share([*_by_case(trials, each).values()]) for each in _SHARES}
     for each in _MEANS:
         found = mean([*_by_case(trials, each).values()])
-        measures[each] = found.model_copy(update={"low": 0.0}) if found and (found.low or 0) < 0 else found
+        if found and (found.low or 0) < 0:  # no cost or time is negative
+            found = found.model_copy(update={"low": 0.0})
+        measures[each] = found
     return Score(name=name, runs=len(trials), cases=len({t.case for t in trials}), measures=measures)
 
 
-def _differences(trials: list[Trial], first: list[Trial]) -> Iterator[Difference]:
+def _differences(trials: list[CaseResult], first: list[CaseResult]) -> Iterator[Difference]:
     for measure in (*_SHARES, *_MEANS):
         ours, theirs = _by_case(trials, measure), _by_case(first, measure)
         if paired := [ours[case] - theirs[case] for case in ours if case in theirs]:
@@ -105,7 +120,7 @@ def evaluation_lines(found: Evaluation) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         yield "   ".join(map(str.ljust, row, widths)).rstrip()
-    yield "In brackets: 95% intervals over cases, Wilson's for shares and Student's for means."
+    yield "In brackets: 95% confidence intervals over the cases (Wilson for shares, Student's t for means)."
     for side in found.sides[1:]:
         if own := [each for each in found.differences if each.side == side.name]:
             yield f"\n{plain(side.name)} against {plain(own[0].against)}, case by case (sign test):"
@@ -118,17 +133,17 @@ def evaluation_lines(found: Evaluation) -> Iterator[str]:
             verdict = "within noise" if each.within_noise else "more than noise"
             yield f"  {_label(each.measure)}: {size}, {verdict} (p = {each.p:.3f})"
         if own and own[0].cases < 6:
-            yield "  With fewer than 6 cases, no difference can be told from noise."
+            yield "  With fewer than 6 cases, every difference is within noise. Add more cases."
     for trial in found.trials:
         if trial.grade is Grade.FAULT:
-            yield f"\nA fault stopped {plain(trial.side)} at {trial.case}, which is not counted:"
+            yield f"\nA fault stopped {plain(trial.side)} at the case {trial.case}, which is not counted:"
             yield f"  {plain(trial.reason or '')}"
     if not found.complete:
         yield "The evaluation is not complete."
 
 
 def _label(measure: str) -> str:
-    return {"cost_usd": "USD a run", "seconds": "seconds a run"}.get(measure, measure.replace("_", " "))
+    return {"cost_usd": "USD per run", "seconds": "seconds per run"}.get(measure, measure.replace("_", " "))
 
 
 def _cell(measure: str, found: Estimate | None) -> str:

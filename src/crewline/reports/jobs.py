@@ -1,4 +1,4 @@
-"""One agent call or gate run, for a person."""
+"""What `show` prints about one agent call or gate run."""
 
 import io
 import json
@@ -25,7 +25,7 @@ def section(title: str, value: object) -> str:
 
 
 def job_details(view: RunView, job: JobView, lineage: dict[str, Any]) -> Iterator[str]:
-    """In pieces, since a transcript can be larger than memory."""
+    """The job's versions, input, prompt and output, in pieces: a transcript can be larger than memory."""
     journal = view.journal
     yield section(f"{job.key} of run {lineage['run']}: versions", lineage["versions"])
     yield section("input", lineage["input"])

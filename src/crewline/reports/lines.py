@@ -1,16 +1,22 @@
-"""Events as lines for a person."""
+"""The wording of the progress log, and of amounts, times and states wherever a person reads them."""
 
 from datetime import datetime
 
 from crewline.journal.journal import Logged
 from crewline.model import events, steering
 from crewline.model.decisions import LAPSED, Item, ItemKind
-from crewline.model.states import TaskState
+from crewline.model.states import RunState, TaskState
 from crewline.model.text import headline, plain, some
+
+_STATE_PHRASES = {"failed": "failed", "cancelled": "was cancelled"}
+# These ids of built-in steps mean nothing to a user. They can't be renamed, since stored keys contain them.
+_STEP_LABELS = {"early_docs": "docs"}
 
 
 def money(usd: float | None) -> str:
-    return "" if usd is None else f"${usd:.2f}" if usd >= 0.005 or not usd else "<$0.01"
+    if usd is None:
+        return ""
+    return f"${usd:.2f}" if usd >= 0.005 or not usd else "<$0.01"
 
 
 def duration(seconds: float) -> str:
@@ -28,12 +34,22 @@ def moment(when: datetime) -> str:
     return when.astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")
 
 
+def state_phrase(state: RunState | TaskState) -> str:
+    """The state with its verb, to follow a name: "is waiting", "failed"."""
+    return _STATE_PHRASES.get(state, f"is {state}")
+
+
+def step_label(step: str) -> str:
+    """What a person is shown for a step's id."""
+    return _STEP_LABELS.get(step, step)
+
+
 def task_of(event: events.Event) -> str | None:
     return event.item.task if isinstance(event, events.Asked) else getattr(event, "task", None)
 
 
-def line(logged: Logged) -> str | None:
-    """None for bookkeeping."""
+def event_line(logged: Logged) -> str | None:
+    """The event's line in the progress log. None for an event that is only bookkeeping."""
     if (text := _text(logged.event)) is None:
         return None
     task = task_of(logged.event)
@@ -42,40 +58,44 @@ def line(logged: Logged) -> str | None:
 
 
 def item_title(item: Item) -> str:
-    """What leads the text of an item that waits."""
+    """The words that introduce a waiting item's text."""
     who = plain(item.task or "The run")
     return f"{who} is taken:" if item.kind is ItemKind.TAKEN else f"{who} is waiting ({item.kind} {item.id}):"
 
 
 def steered_text(command: events.Steered) -> str:
-    return command_text(command.action) + ("" if command.by == "person" else f" (over {command.by})")
+    """A steering command in words, with where it came from if that was not a person."""
+    return _command_text(command.action) + ("" if command.by == "person" else f" (over {command.by})")
 
 
 def updated_text(update: events.Updated) -> str:
-    how = "rebased onto" if update.rewritten else "brought up to"
+    how = "rebased onto" if update.rewritten else "brought up to date with"
     settled = f": {headline(update.summary, 200)}" if update.settled and update.summary else ""
-    return f"the branch was {how} {update.name}, {update.before[:8]} to {update.commit[:8]}{settled}"
+    return (
+        f"the branch was {how} {update.name}, moving from {update.before[:8]} to {update.commit[:8]}{settled}"
+    )
 
 
-def command_text(action: steering.Action) -> str:
-    """What a person did. It leaves out the task's id, if there is just one."""
+def _command_text(action: steering.Action) -> str:
+    """A steering command in words. The caller names the task, unless the command is about several."""
     match action:
         case steering.Tell():
-            whom = "a note" if action.task else "a note to all"
-            return f"{whom}{', at once' * action.now}: {action.text}"
+            whom = "a note" if action.task else "a note to all tasks"
+            return f"{whom}{', stopping the running call' * action.now}: {action.text}"
         case steering.Skip():
-            return "skipped by a person" + ", and its dependents go on" * action.keep_dependents
+            return "skipped by a person" + ", but the tasks that need it still run" * action.keep_dependents
         case steering.Retry():
             what = "" if len(action.task_ids) == 1 else f" {some(action.task_ids) or 'the step that failed'}"
-            return f"retry{what}{', afresh' * action.fresh}" + (f", as {action.tier}" if action.tier else "")
+            tier = f", with the tier {action.tier}" if action.tier else ""
+            return f"retry{what}{', from scratch' * action.fresh}{tier}"
         case steering.Add():
             return f"added by a person: {headline(action.new.title)}"
         case steering.Take():
             return "taken over by a person"
         case steering.Give():
-            return f"given back with a person's work, {action.commit[:8]}"
+            return f"handed back with a person's work ({action.commit[:8]})"
         case steering.Pause():
-            return "paused by a person" + ", at once" * action.now
+            return "paused by a person" + ", stopping the running calls" * action.now
         case steering.Update():
             return f"update onto {action.name} ({action.commit[:8]})"
 
@@ -116,11 +136,11 @@ def _text(event: events.Event) -> str | None:
         case events.Reopened():
             return "the run is reopened"
         case events.CrewChanged():
-            return f"the run takes today's crew, which differs in {', '.join(event.changes)}"
+            return f"the run switched to the current crew, which differs in {', '.join(event.changes)}"
         case events.DriveStarted() if event.notices:
             return "\n".join(f"warning: {each}" for each in event.notices)
         case events.Decided() if event.decision == LAPSED:
-            return f"{event.item} no longer waits"
+            return f"{event.item} no longer needs a decision"
         case events.Asked() if event.item.kind is ItemKind.TAKEN:
             return event.item.text
         case events.Asked():
@@ -138,5 +158,5 @@ def _text(event: events.Event) -> str | None:
             tokens = "" if event.tokens is None else f"{event.tokens:,} tokens"
             return f"the budget is now {' and '.join(filter(None, [money(event.usd), tokens]))}"
         case events.DriveStopped():
-            return f"the run is {event.state}" if event.state != "failed" else "the run failed"
+            return f"the run {state_phrase(event.state)}"
     return None

@@ -11,17 +11,20 @@ from crewline.model.events import Drafted
 from crewline.model.standing import Standing
 from crewline.model.states import TaskState
 from crewline.model.text import fenced, headline, plain, some
-from crewline.reports.advice import branch_of, ways_of
+from crewline.reports.advice import advice_for, branch_of
 from crewline.reports.criteria import criteria_section
 from crewline.reports.doubts import doubts_of
-from crewline.reports.lines import item_title, money, steered_text, updated_text
+from crewline.reports.lines import item_title, money, steered_text, step_label, updated_text
 from crewline.reports.markup import code, escaped, listed, table
 from crewline.reports.needs import Need, needs_of
 from crewline.reports.present import standing_text
 
 
 def report(view: RunView, standing: Standing | None = None) -> str:
-    """With no `standing`, it says nothing of what became of the branch."""
+    """The whole report.
+
+    With no `standing`, it does not say whether the branch was merged or has conflicts.
+    """
     standing = standing or Standing()
     documents = _latest_documents(view)
     blocks = [
@@ -42,7 +45,7 @@ def report(view: RunView, standing: Standing | None = None) -> str:
 
 
 def proof(view: RunView) -> str:
-    """Only the criteria and their evidence."""
+    """Only the report's sections on criteria and evidence."""
     return "\n\n".join([*_criteria(view, _latest_documents(view)), *_evidence(view)])
 
 
@@ -52,19 +55,23 @@ def _opening(view: RunView, standing: Standing) -> Iterator[str]:
     if started.input.strip():
         yield f"Asked for: {escaped(headline(started.input, 300))}"
     if branch_of(view):
-        fate = escaped(standing_text(view, standing))
-        yield f"Branch {code(standing.branch or started.branch)}, from {view.base[:8]}. {fate}".strip()
+        branch_news = escaped(standing_text(view, standing))
+        yield f"Branch {code(standing.branch or started.branch)}, from {view.base[:8]}. {branch_news}".strip()
 
 
 def _needs(view: RunView, standing: Standing, documents: list[Drafted]) -> Iterator[str]:
     waits = [
-        Need(f"{item_title(item)} {headline(item.text, 300)}", ways_of(view, item)) for item in view.waiting
+        Need(f"{item_title(item)} {headline(item.text, 300)}", advice_for(view, item))
+        for item in view.waiting
     ]
     amended = [Need(text, []) for text in _pending_amendments(view, documents)]
     lines = []
     for need in [*waits, *needs_of(view, standing), *amended]:
         lines.append(f"- {escaped(need.text)}")
-        lines += [f"  - {escaped(way.purpose)}: {' or '.join(map(code, way.commands))}" for way in need.ways]
+        lines += [
+            f"  - {escaped(advice.purpose)}: {' or '.join(map(code, advice.commands))}"
+            for advice in need.advice
+        ]
     if lines:
         yield "## Needs a person"
         yield "\n".join(lines)
@@ -78,9 +85,9 @@ def _summaries(view: RunView) -> list[str]:
 
 
 def _send_backs(view: RunView) -> list[str]:
-    """Each cause once, with how often it came."""
+    """Each reason why work was sent back, with how often that happened."""
     causes = Counter(
-        (each.task or keys.step_sent_back(each.key), each.source, headline(each.text, 200))
+        (each.task or step_label(keys.step_sent_back(each.key)), each.source, headline(each.text, 200))
         for each in view.objections
     )
     return [
@@ -96,18 +103,23 @@ def _steering(view: RunView) -> list[str]:
         + outcomes.get(each.number, "")
         for each in view.steering.commands
     ]
-    crews = [f"The run took a new crew, which differs in {some(each.changes, 20)}" for each in view.crews]
+    crews = [
+        f"The run switched to a new crew, which differs in {some(each.changes, 20)}" for each in view.crews
+    ]
     return commands + crews
 
 
 def _latest_documents(view: RunView) -> list[Drafted]:
-    """A step that ran again, after an amendment or a rejection, differs only in its key's counters."""
+    """The last version of each document. A step can run again after an amendment or a rejection."""
     return list({keys.first_version(each.key): each for each in view.documents}.values())
 
 
 def _pending_amendments(view: RunView, documents: list[Drafted]) -> list[str]:
     shown = {each.key for each in documents}
-    text = "The spec was amended, and the run has not taken that in. This report is of the earlier version."
+    text = (
+        "The spec was amended, and the run has not read the new version yet. "
+        "This report is of the earlier version."
+    )
     return [text for each in view.amendments if each.key in shown]
 
 
@@ -153,4 +165,4 @@ def _cost(view: RunView) -> Iterator[str]:
         rows.append([name, str(len(jobs)), tokens, money(total_cost(jobs)) or "not reported"])
     yield table(("role", "calls", "tokens", "cost"), rows)
     if view.cost_is_estimate:
-        yield "These are estimates: list prices that a subscription does not bill."
+        yield "These costs are estimates from list prices. A subscription is not billed for them."

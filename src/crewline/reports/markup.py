@@ -1,4 +1,4 @@
-"""Markdown in which what agents and users wrote stays text."""
+"""Builds Markdown in which text from agents and users can't act as markup."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +10,7 @@ _MARKUP = re.compile(rf"({_HARMLESS_CODE})|[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\
 
 
 def listed(heading: str, items: Sequence[str]) -> Iterator[str]:
+    """A section with a bullet for each item. Nothing if there is no item."""
     if items:
         yield f"## {heading}"
         yield "\n".join(f"- {escaped(item)}" for item in items)
@@ -20,12 +21,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def code(text: str) -> str:
-    """In a span that nothing inside can close."""
+    """The text as a code span, with enough backticks that the text can't close it."""
     text = " ".join(plain(text).splitlines())
     ticks = "`" * max((len(each) + 1 for each in re.findall("`+", text)), default=1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
 def escaped(text: str) -> str:
-    """On one line, with no markup but simple code spans."""
+    """The text on one line, with all markup escaped except simple code spans."""
     return _MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", " ".join(plain(text).split()))

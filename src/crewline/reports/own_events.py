@@ -1,4 +1,4 @@
-"""Tells what a run did itself from what it copied as a replay."""
+"""Separates the events that a run made itself from those that it copied as a replay."""
 
 from itertools import dropwhile
 
@@ -7,5 +7,5 @@ from crewline.model.events import DriveStarted
 
 
 def own_events(logged: list[Logged]) -> list[Logged]:
-    """Copies are written when the run is made, and so before its first drive."""
+    """The events from the first drive on. A replay's copies are written before that, when it is created."""
     return list(dropwhile(lambda each: not isinstance(each.event, DriveStarted), logged))

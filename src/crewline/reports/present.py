@@ -1,4 +1,4 @@
-"""How things stand just now: what a live run is doing, and what became of a run's branch."""
+"""The present state in words: what a live run is doing, and what has become of a run's branch."""
 
 import time
 from datetime import datetime
@@ -8,21 +8,25 @@ from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.standing import Relation, Standing
 from crewline.model.states import RunState
-from crewline.reports.lines import counted, duration, moment
+from crewline.reports.lines import counted, duration, moment, step_label
 
 
 def activities(view: RunView) -> list[str]:
-    """Empty unless a process is driving the run."""
+    """What the run is doing, a line for each job or wait. Empty unless a process is driving the run."""
     if view.state is not RunState.RUNNING:
         return []
     found = []
     if view.is_cancelled:
         found.append("cancelling.")
     elif view.steering.is_paused:
-        found.append(f"pausing: nothing new starts. Once it has paused: crewline resume {view.id}")
+        found.append(
+            "pausing: the running calls finish, and no new ones start. To continue afterwards: "
+            f"crewline resume {view.id}"
+        )
     if pause := view.backend_pause:
         found.append(
-            f"{pause.backend} is paused until {moment(pause.until)} ({pause.reason}). It goes on by itself."
+            f"{pause.backend} is paused until {moment(pause.until)} ({pause.reason}). "
+            "The run then continues by itself."
         )
     busy = [job for job in view.jobs.values() if not job.ended]
     found += map(_job_text, busy)
@@ -33,14 +37,16 @@ def activities(view: RunView) -> list[str]:
 
 
 def _job_text(job: JobView) -> str:
-    what = f"{job.label} is at work" if job.prompt else f"running {job.label}"
-    return f"{what} {'for' if job.task else 'on'} {job.task or _place(job.key)}, since {_since(job.started)}"
+    what = f"{job.label} is working" if job.prompt else f"running {job.label}"
+    return f"{what} on {job.task or _place(job.key)}, since {_since(job.started)}"
 
 
 def _place(key: str) -> str:
     if keys.is_baseline(key):
         return "the base"
-    return "the branch's head" if keys.is_in(key, keys.HEAD) else f"the step {keys.step_name(key)}"
+    return (
+        "the branch's head" if keys.is_in(key, keys.HEAD) else f"the step {step_label(keys.step_name(key))}"
+    )
 
 
 def _since(at: float) -> str:
@@ -48,17 +54,22 @@ def _since(at: float) -> str:
 
 
 def standing_text(view: RunView, standing: Standing) -> str:
-    """Empty where there is nothing to remark on. A conflict needs a person, so it is said with the needs."""
-    said = []
+    """Whether the branch was merged, renamed or deleted, or its base branch has moved. May be empty.
+
+    A conflict needs a person, so `needs_of` reports it.
+    """
+    sentences = []
     if standing.relation is Relation.MERGED:
-        said.append(
+        sentences.append(
             f"{'The branch' if view.state.ended else 'What has landed'} is merged into {standing.home}."
         )
     elif standing.relation is Relation.BEHIND:
         moved = counted(standing.behind, "commit")
-        said.append(f"{standing.home} has moved by {moved}, and the branch merges with it cleanly.")
+        sentences.append(
+            f"{standing.home} has moved by {moved}, and the run's branch still merges with it cleanly."
+        )
     if standing.branch and standing.branch != view.started.branch:
-        said.append(f"{view.started.branch} was renamed to {standing.branch}.")
+        sentences.append(f"{view.started.branch} was renamed to {standing.branch}.")
     elif standing.is_gone:
-        said.append("The run's branch is not in this repository.")
-    return " ".join(said)
+        sentences.append("The run's branch is not in this repository.")
+    return " ".join(sentences)

@@ -11,18 +11,18 @@ from crewline.model.text import fenced, last_lines, plain, some
 from crewline.reports.criteria import LEGEND, result_cell
 from crewline.reports.markup import code, escaped, listed, table
 
-_LEAVE = "If these tests are meant to change, name their files with --edits-tests GLOB."
+_PERMISSION_HINT = "If these tests are meant to change, name their files with --edits-tests GLOB."
 
 
 def proof_lines(ref: str, proof: Proof, criteria: list[Criterion]) -> Iterator[str]:
-    yield plain(f"{ref}, on {proof.base[:8]}, {_verdict(proof)}.")
+    yield plain(f"{ref}, on top of {proof.base[:8]}, {_verdict(proof)}.")
     for each in proof.objections:
         first, log = _parts(each)
-        yield f"\nHeld by {each.source}: {first}"
+        yield f"\nBlocked by {each.source}: {first}"
         if log:
             yield indent(log, "    ")
-    if _may_need_leave(proof):
-        yield f"\n{_LEAVE}"
+    if _may_need_permission(proof):
+        yield f"\n{_PERMISSION_HINT}"
     if not proof.objections:
         yield from (f"  {plain(fact)}" for fact in [*proof.facts, *about_each(criteria)])
     yield from (f"not tested: {plain(each)}" for each in proof.not_tested)
@@ -30,12 +30,18 @@ def proof_lines(ref: str, proof: Proof, criteria: list[Criterion]) -> Iterator[s
 
 
 def proof_markdown(ref: str, proof: Proof, criteria: list[Criterion]) -> str:
-    """For a pull request. What a reader should look at comes first."""
-    blocks = [f"# Proof: {code(ref)} {_verdict(proof)}", f"Merged with {proof.base[:8]}, on a clean copy."]
+    """The proof as a comment for a pull request. Objections and warnings come first."""
+    blocks = [
+        f"# Proof: {code(ref)} {_verdict(proof)}",
+        f"Tested on a clean copy, merged with {proof.base[:8]}.",
+    ]
     for each in proof.objections:
         first, log = _parts(each)
-        blocks += [f"**Held by {escaped(each.source)}:** {escaped(first)}", *([fenced(log)] if log else [])]
-    blocks += [escaped(_LEAVE)] if _may_need_leave(proof) else []
+        blocks += [
+            f"**Blocked by {escaped(each.source)}:** {escaped(first)}",
+            *([fenced(log)] if log else []),
+        ]
+    blocks += [escaped(_PERMISSION_HINT)] if _may_need_permission(proof) else []
     blocks += listed("Warnings", [*proof.warnings, *proof.reservations])
     blocks += listed("Not tested", proof.not_tested)
     if criteria and not proof.objections:
@@ -46,7 +52,7 @@ def proof_markdown(ref: str, proof: Proof, criteria: list[Criterion]) -> str:
 
 
 def proof_document(proof: Proof, criteria: list[Criterion]) -> dict[str, JsonValue]:
-    """Scripts rely on it: add fields, and never change one."""
+    """The JSON of `prove --json`. Scripts rely on it: add fields, and never change one."""
     return {
         "schema_version": 1,
         "passed": not proof.objections,
@@ -65,14 +71,14 @@ def proof_document(proof: Proof, criteria: list[Criterion]) -> dict[str, JsonVal
 
 
 def _verdict(proof: Proof) -> str:
-    return "is held" if proof.objections else f"passes, with evidence: {proof.evidence}"
+    return "is blocked" if proof.objections else f"passes, with evidence: {proof.evidence}"
 
 
 def _parts(objection: Objection) -> tuple[str, str]:
-    """Its first line, and its log. The rest of a waivable one speaks to an agent in a run."""
+    """The objection's first line, and its log. The rest of a waivable objection is meant for an agent."""
     first, _, rest = plain(objection.text).partition("\n")
     return first, "" if objection.hold else last_lines(rest, 30)
 
 
-def _may_need_leave(proof: Proof) -> bool:
+def _may_need_permission(proof: Proof) -> bool:
     return any(each.hold is Hold.TESTS for each in proof.objections)

@@ -1,4 +1,4 @@
-"""A run as spans. They hold names and figures, never a prompt, an output or a reason."""
+"""A run as tracing spans. They contain names and figures, never a prompt, an output or a reason."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ Value = str | int | float | bool
 @dataclass(frozen=True)
 class Span:
     seq: int
-    """Of the event that ended it."""
+    """The sequence number of the event that ended the span."""
     trace: int
     id: int
     parent: int | None
@@ -29,12 +29,12 @@ class Span:
 
 
 def spans(run: str, logged: list[Logged]) -> Iterator[Span]:
-    """Those that have ended. Ids come from the journal, so every process gives the same ones."""
+    """The spans that have ended. Their ids are derived from the journal, so every process gives the same."""
     first = logged[0]
     started = first.event
     assert isinstance(started, events.RunStarted)
 
-    def number(name: str, size: int = 8) -> int:
+    def id_of(name: str, size: int = 8) -> int:
         return int.from_bytes(hashlib.sha256(f"{run} {first.at} {name!a}".encode()).digest()[:size])
 
     def span(
@@ -42,7 +42,7 @@ def spans(run: str, logged: list[Logged]) -> Iterator[Span]:
     ) -> Span:
         given = {"crewline.run.id": run, **more}
         known = {k: _safe(v) if isinstance(v, str) else v for k, v in given.items() if v is not None}
-        ids = number("trace", 16), number(id_), number(parent) if parent else None
+        ids = id_of("trace", 16), id_of(id_), id_of(parent) if parent else None
         return Span(end.seq, *ids, _safe(name), start, end.at, known, "error.type" in known)
 
     jobs: dict[str, tuple[Logged, events.JobStarted]] = {}
@@ -107,5 +107,5 @@ def _about_job(job: events.JobStarted, finished: events.StepFinished | None) -> 
 
 
 def _safe(text: str) -> str:
-    """The journal leaves ids unmasked, and protobuf takes only valid UTF-8."""
+    """Mask secrets, since the journal leaves ids unmasked, and drop what is not UTF-8, as protobuf needs."""
     return storable(secrets.mask(text))

@@ -8,11 +8,13 @@ from crewline.journal.parts.jobs import JobView
 from crewline.journal.state import RunView
 from crewline.model.jobs import GateOutcome
 
-PAGE = 50_000
+_PAGE_BYTES = 50_000
 
 
 @dataclass(frozen=True)
-class Part:
+class TranscriptPage:
+    """A piece of a transcript. `start`, `end` and the whole transcript's `size` are in bytes."""
+
     text: str
     start: int
     end: int
@@ -20,16 +22,17 @@ class Part:
 
     @property
     def earlier(self) -> int:
-        return max(self.start - PAGE, 0)
+        """Where the page before this one starts."""
+        return max(self.start - _PAGE_BYTES, 0)
 
 
-def transcript_page(view: RunView, job: JobView, start: int | None) -> Part:
-    """By default, its end."""
+def transcript_page(view: RunView, job: JobView, start: int | None) -> TranscriptPage:
+    """The page that begins at byte `start`. With no `start`, the last page."""
     with _opened(view, job) as stream:
         size = stream.seek(0, io.SEEK_END)
-        start = stream.seek(min(max(size - PAGE if start is None else start, 0), size))
-        data = stream.read(PAGE)
-    return Part(data.decode(errors="replace"), start, start + len(data), size)
+        start = stream.seek(min(max(size - _PAGE_BYTES if start is None else start, 0), size))
+        data = stream.read(_PAGE_BYTES)
+    return TranscriptPage(data.decode(errors="replace"), start, start + len(data), size)
 
 
 def _opened(view: RunView, job: JobView) -> BinaryIO:

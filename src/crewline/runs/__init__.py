@@ -1,1 +1,1 @@
-"""What every way in calls: start, resume, decide, cancel."""
+"""What the command line, the board and the MCP server call: start, drive, decide, steer and cancel."""

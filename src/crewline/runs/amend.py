@@ -1,4 +1,4 @@
-"""A person changes the spec of a run that is under way."""
+"""`amend`: a person changes the spec of a run that has not ended."""
 
 import difflib
 
@@ -13,30 +13,35 @@ from crewline.tasklists.outline import criteria_like
 
 
 def spec_of(view: RunView) -> Drafted:
-    """Only the latest can change, since all the steps after it run again."""
+    """The spec that can be amended. Only the latest can, since all the steps after it run again."""
     spec = next((each for each in view.documents[::-1] if each.amendable), None)
     if view.state.ended:
-        raise BadInput(f"run {view.id} has ended. Start a new one with --base {view.started.branch}.")
+        raise BadInput(
+            f"run {view.id} has ended, so its spec can't change. "
+            f"Start a new run with --base {view.started.branch}."
+        )
     if spec is None:
-        raise BadInput(f"run {view.id} has no approved spec. Change one that waits with `approve --edit`.")
+        raise BadInput(
+            f"run {view.id} has no approved spec. To edit a spec that waits for approval: "
+            f"crewline approve {view.id} --edit"
+        )
     if any(each.key == spec.key for each in view.amendments):
-        raise BadInput(f"the last change of the spec is not taken in yet. First: crewline resume {view.id}")
+        raise BadInput(f"the run has not read your last amendment yet. First: crewline resume {view.id}")
     return spec
 
 
 def amend(project: Project, view: RunView, spec: Drafted, text: str) -> bool:
-    """False if the text is the same."""
+    """Record the new text of the spec. False if it is the same as the old text."""
     text = as_typed(text)
     if text.strip() == spec.text.strip():
         return False
     if not text.strip() or not criteria_like(text, spec.text, spec.criteria):
-        raise BadInput("the new spec is empty, or has no acceptance criteria.")
-    if not (lock := project.journal.lock(view.id, 1)):
-        raise BadInput(f"run {view.id} is at work. First: crewline pause {view.id}")
-    try:
-        view.refresh()
+        raise BadInput("the new spec has no acceptance criteria, so nothing was recorded. List at least one.")
+    with project.while_idle(view, wait_s=1):
         if spec_of(view) != spec:
-            raise BadInput("the run has moved on to another spec meanwhile.")
+            raise BadInput(
+                "the run got a newer spec while you were editing, so nothing was recorded. Amend it again."
+            )
         check_landings_recorded(project, view)
         landed = [task.row for task in view.tasks.values() if task.end and task.end.state is TaskState.DONE]
         unmet = {each for task in view.tasks.values() if task.row not in landed for each in task.row.serves}
@@ -53,5 +58,3 @@ def amend(project: Project, view: RunView, spec: Drafted, text: str) -> bool:
             met=sorted({each for row in landed for each in row.serves} - unmet),
         )
         return project.journal.append(view.id, amendment)
-    finally:
-        lock.release()

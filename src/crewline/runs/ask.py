@@ -1,4 +1,4 @@
-"""Puts one question to some roles, as a run in which nothing can be written."""
+"""`ask`: puts one question to one or more roles, in a run that can change no file."""
 
 import re
 from collections import Counter
@@ -19,21 +19,21 @@ from crewline.runs.project import Project
 from crewline.runs.start import start
 
 _WORKFLOW, _FALLBACK = "ask", "researcher"
-_FILLER = frozenset(
+_STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
         "about after all and any are before can does each for from has have into its not one our should "
         "such than that the their them there these this was what when where which who will with you your",
     )
 )
-_ENOUGH = 1
-"""More than this: one shared word may be chance, unless it is in the role's name and few others'."""
+_SCORE_TO_BEAT = 1
+"""One shared word may be chance. It beats this only if it is in the role's name, and is rare."""
 
 
 def ask(project: Project, question: str, names: Sequence[str]) -> tuple[str, list[str]]:
-    """The new run's id, and the roles that it asks."""
+    """Start the run. Returns its id and the roles that it asks: `names`, or else the one that fits best."""
     if not question.strip():
-        raise BadInput("the question is empty.")
+        raise BadInput("the question is empty. Put it in quotes after `crewline ask`.")
     crew = load_crew(project.repo.root, _WORKFLOW, project.package)
     for name in names:
         if name not in crew.roles:
@@ -55,26 +55,29 @@ def ask(project: Project, question: str, names: Sequence[str]) -> tuple[str, lis
 
 
 def pick(question: str, roles: Mapping[str, Role]) -> str:
-    """A word counts for less the more roles have it, and double in a role's name."""
+    """The role whose name and description share the most words with the question.
+
+    A word counts for less the more roles have it, and counts double in a role's name.
+    """
     asked = _stems(question)
     shared = {name: asked & _stems(f"{name} {role.description}") for name, role in roles.items()}
-    holders = Counter(stem for stems in shared.values() for stem in stems)
+    roles_with = Counter(stem for stems in shared.values() for stem in stems)
     scores = {
-        name: sum((2 if stem in _stems(name) else 1) / holders[stem] ** 0.5 for stem in sorted(stems))
+        name: sum((2 if stem in _stems(name) else 1) / roles_with[stem] ** 0.5 for stem in sorted(stems))
         for name, stems in shared.items()
     }
     best = max(scores, key=lambda name: (scores[name], name == _FALLBACK))
-    return best if scores[best] > _ENOUGH else _FALLBACK
+    return best if scores[best] > _SCORE_TO_BEAT else _FALLBACK
 
 
 def _stems(text: str) -> set[str]:
-    """Crude, but it makes one word of "review", "reviews" and "reviewer"."""
+    """The text's words, cut down so that "review", "reviews" and "reviewer" are the same."""
     words = re.findall(r"[^\W_]{3,}", text.casefold())
-    return {word.removesuffix("s")[:6] for word in words if word not in _FILLER}
+    return {word.removesuffix("s")[:6] for word in words if word not in _STOP_WORDS}
 
 
 def write_reports(view: RunView) -> list[Path]:
-    """Beside the journal, so the checkout stays as it is."""
+    """Write each role's answer to a file beside the journal, so that the checkout is not changed."""
     files = []
     for document in view.documents:
         file = view.journal.file(view.id, f"{document.step}.md")
@@ -85,7 +88,7 @@ def write_reports(view: RunView) -> list[Path]:
 
 
 def _sources(view: RunView, step: str) -> str:
-    """What the role said beside its text."""
+    """The warnings, sources and confidence that the role gave with its answer, as Markdown sections."""
     values = [job.finished.value for key, job in view.jobs.items() if job.finished and keys.is_in(key, step)]
     result = values[-1].get("result") if values and isinstance(values[-1], dict) else None
     text = ""

@@ -1,4 +1,4 @@
-"""Ends a run for good. What has landed stays on its branch."""
+"""`cancel`: ends a run permanently. What has landed stays on its branch."""
 
 from crewline.model.errors import CrewlineError
 from crewline.model.events import CancelRequested, DriveStopped
@@ -13,14 +13,17 @@ _PATIENCE_S = 60
 
 
 def cancel(project: Project, run: str) -> None:
-    """Returns once its processes are gone."""
+    """Cancel the run, and wait until its processes are gone."""
     project.journal.append(run, CancelRequested())
     lock = project.journal.lock(run, _PATIENCE_S)
     if lock is None:
-        raise CrewlineError(f"run {run} was told to stop, and has not yet. See: crewline status {run}")
+        raise CrewlineError(
+            f"run {run} was told to stop, but is still running. Check on it with: crewline status {run}"
+        )
     try:
         Pool(project.repo).recover()
-        count_cut_off_calls(project, view := project.view(run))
+        view = project.view(run)
+        count_cut_off_calls(project, view)
         reopenings = view.steering.reopenings
         project.journal.append(run, DriveStopped(state=RunState.CANCELLED, reopenings=reopenings))
         wind_up(project, run)

@@ -1,4 +1,4 @@
-"""Frees the disk that workspaces take, and never loses work."""
+"""`clean`: removes idle workspaces, and first saves any work in them."""
 
 from dataclasses import dataclass
 
@@ -15,12 +15,12 @@ from crewline.workspace.pool import Pool
 class Cleaned:
     workspaces: int
     saved: list[tuple[str, str]]
-    """Work that never landed: whose it is, and its ref."""
+    """Work that never landed, as pairs of a description and the ref that keeps it."""
 
 
 def clean(project: Project) -> Cleaned:
     removed, found = 0, list[str]()
-    # The two differ where an earlier release kept its workspaces on a path with a space.
+    # An earlier release may have left workspaces in the usual folder, even where that path has a space.
     for state in {project.repo.state, usual_home() / project.repo.state.name}:
         count, refs = Pool(project.repo, state=state).empty()
         removed, found = removed + count, found + refs
@@ -31,17 +31,17 @@ def clean(project: Project) -> Cleaned:
             remove(project.repo.state / "jobs" / run)
             for workspace in taken.of_run(project.repo, run):
                 if commit := workspace.unsaved_edits():
-                    saved.append(
-                        (f"your edits in a taken folder of run {run}", project.repo.keep("found", commit))
-                    )
+                    description = f"your edits to a task that you took from run {run}"
+                    saved.append((description, project.repo.keep("found", commit)))
                 remove(workspace.home)
                 removed += 1
         unlanded = [id_ for id_, each in view.tasks.items() if not (each.end and each.end.commit)]
-        whose = unlanded if view.state is RunState.DONE else [None, *unlanded]
-        if view.state is RunState.RUNNING or not whose:
+        # None stands for the steps outside the tasks.
+        owners = unlanded if view.state is RunState.DONE else [None, *unlanded]
+        if view.state is RunState.RUNNING or not owners:
             continue
         latest = {ref.rpartition("/")[0]: ref for ref in project.repo.kept(run)}
-        for task in whose:
+        for task in owners:
             if ref := latest.get(f"refs/crewline/{ref_folder(run, task)}"):
                 saved.append((f"run {run}, {task}" if task else f"run {run}", ref))
     return Cleaned(removed, saved)

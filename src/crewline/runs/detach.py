@@ -1,4 +1,4 @@
-"""Drives a run in a process that outlives this one."""
+"""Drives a run in a background process, which outlives this one."""
 
 import subprocess
 import sys
@@ -10,7 +10,7 @@ from crewline.runs.project import Project
 
 
 def detach(project: Project, run: str) -> None:
-    """Returns once that process has taken the run over."""
+    """Start `crewline resume` in the background, and wait until it has taken the run over."""
     view = project.view(run)
     if view.live or view.state.ended:
         return

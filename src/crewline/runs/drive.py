@@ -18,7 +18,7 @@ from crewline.model.frozen import Frozen
 from crewline.model.states import RunState
 from crewline.process.awake import kept_awake
 from crewline.process.threads import blocking
-from crewline.runs.crews import crews_of, what_differs
+from crewline.runs.crews import crew_notices, crews_of
 from crewline.runs.cut_off import count_cut_off_calls
 from crewline.runs.landed_before import keep_landed
 from crewline.runs.notify import Notifier
@@ -26,7 +26,7 @@ from crewline.runs.ownership import check_own_branch
 from crewline.runs.preflight import check_sandbox
 from crewline.runs.project import Project
 from crewline.runs.secrecy import learn_secrets
-from crewline.runs.sharing import opened, wind_up
+from crewline.runs.sharing import open_run, wind_up
 from crewline.runs.task_edits import edited_since
 from crewline.runs.tracing import export_trace
 from crewline.workspace.pool import Pool
@@ -36,7 +36,7 @@ _LOCK_WAIT_S = 2
 
 
 def set_budget(project: Project, view: RunView, usd: float | None, tokens: int | None = None) -> None:
-    """A live run takes it too."""
+    """Record a new budget, and release what waited for one. A run that is being driven sees it at once."""
     project.journal.append(view.id, BudgetSet(usd=usd, tokens=tokens))
     for item in view.waiting:
         if item.kind is ItemKind.BUDGET:
@@ -46,7 +46,7 @@ def set_budget(project: Project, view: RunView, usd: float | None, tokens: int |
 def drive(project: Project, run_id: str, wait_s: float = _LOCK_WAIT_S, compares_crew: bool = False) -> None:
     """Drive a run until it ends, only waits, or is interrupted. A negative `wait_s` sets no limit.
 
-    `compares_crew` warns if today's `.ai/` is not the run's crew.
+    `compares_crew` warns if the crew in `.ai/` differs from the run's.
     """
     lock = project.journal.lock(run_id, wait_s)
     if lock is None:
@@ -61,18 +61,19 @@ def drive(project: Project, run_id: str, wait_s: float = _LOCK_WAIT_S, compares_
                 _drive_locked(project, ledger, interrupted, compares_crew, is_resume)
         finally:
             lock.release()
-        # Whoever decided while the lock was held has left the decision to us, so look only after letting go.
+        # A command that found the lock held leaves its decision to this process. Looking after the release
+        # leaves no moment in which a decision could be missed.
         view, is_resume = ledger.state, False
         is_due = ledger.has_news() and not (view.state.ended or view.steering.is_paused)
         lock = project.journal.lock(run_id, _LOCK_WAIT_S) if is_due and not interrupted.is_set() else None
     wind_up(project, run_id)
-    export_trace(project, run_id)  # outside the lock, so that a slow collector holds up no other driver
+    export_trace(project, run_id)  # outside the lock, so that a slow collector delays no other driver
 
 
 def _drive_locked(
     project: Project, ledger: Ledger, interrupted: threading.Event, compares_crew: bool, is_resume: bool
 ) -> None:
-    """Only a resume lifts a pause, and not a driver that goes on by itself."""
+    """One drive, with the lock held. `is_resume` is true for the first, which alone lifts a pause."""
     view = ledger.state
     view.refresh()
     ledger.take_news()
@@ -82,11 +83,11 @@ def _drive_locked(
     check_own_branch(project.repo, view)
     crews = _crews(project, view, ledger)
     frozen = crews[-1]
-    # It may be resumed where there is no sandbox. Workers look for their own.
+    # The run may be resumed on a machine with no sandbox. Workers check their own machines.
     warnings = [] if project.is_shared else check_sandbox(frozen.crew.settings)
     notices = edited_since(project, view, frozen)
-    notices += what_differs(project, view, frozen.crew) if compares_crew else []
-    with opened(project, crews, ledger) as run, kept_awake():
+    notices += crew_notices(project, view, frozen.crew) if compares_crew else []
+    with open_run(project, crews, ledger) as run, kept_awake():
         ledger.record(DriveStarted(heeds_rejections=True, notices=notices, lifts_pause=lifted))
         for warning in warnings:
             ledger.warn(warning)
@@ -114,7 +115,7 @@ def _crews(project: Project, view: RunView, ledger: Ledger) -> list[Frozen]:
     *earlier, frozen = crews_of(project, view, ledger.warn)
     if not any(item.fault for item in view.items.values()):
         return [*earlier, frozen]
-    # The mend for a fault may be in how a backend is reached, so that much is read again.
+    # The user may have fixed a fault by editing a backend's settings, so those are read again.
     now = load_crew(project.repo.root, view.started.workflow, view.started.package).settings
     learn_secrets(project.repo, now.model_copy(update={"carry": []}))
     return [*earlier, frozen.with_settings(backends=frozen.crew.settings.backends | now.backends)]
@@ -136,9 +137,9 @@ async def _supervise(run: Run, interrupted: threading.Event) -> DriveStopped:
 
 @contextlib.contextmanager
 def _interruption() -> Iterator[threading.Event]:
-    """Signals only set a flag, so that a second Ctrl-C can't break off the saving of work."""
+    """An event that Ctrl-C or a kill sets. Signals do no more, so a second one can't cut saving short."""
     interrupted, numbers = threading.Event(), [signal.SIGINT, signal.SIGTERM]
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
         numbers.append(signal.SIGHUP)
     before = {number: signal.signal(number, lambda *_: interrupted.set()) for number in numbers}
     try:

@@ -1,4 +1,4 @@
-"""A task's edits that the journal lacks: those of a call under way, or of a person who took it."""
+"""Finds a task's edits that are not in the journal: those of a running call, or of a person who took it."""
 
 import contextlib
 from collections.abc import Callable
@@ -26,13 +26,13 @@ class Edits:
 
 
 def edits_so_far(project: Project, view: RunView, id_: str) -> Edits:
-    """For a task that has not landed."""
+    """The latest edits of a task that has not landed."""
     task = view.tasks[id_]
-    taken = Taken(project.repo, view.id, view.steering.attempt_of(id_))
-    if task.is_taken and (base := taken.base) and (tree := _steadily(taken.workspace.peek)):
+    attempt = view.steering.attempt_of(id_)
+    taken = Taken(project.repo, view.id, attempt)
+    if task.is_taken and (base := taken.base) and (tree := _with_retries(taken.workspace.peek)):
         return Edits((base, tree), f"These are the files in {taken.path}, which you have not given back yet.")
     # Work that a person handed in or dropped has replaced what earlier calls made.
-    attempt = view.steering.attempt_of(id_)
     calls = [
         job for job in task.jobs if job.prompt and job.given and (job.steering >= attempt or task.held_by)
     ]
@@ -52,17 +52,17 @@ def _of_call(project: Project, view: RunView, call: JobView, job: AgentJob) -> E
         return Edits((base, AgentOutcome.model_validate(call.finished.value).commit))
     if project.is_shared:
         return Edits(
-            note="A worker has the call under way, so this shows the work as of the last finished call."
+            note="The call is running on a worker, so this shows the work as of the last finished call."
         )
     pool = Pool(project.repo)
-    if not (files := _steadily(lambda: pool.peek(receipt(pool, job)))):
+    if not (files := _with_retries(lambda: pool.peek(receipt(pool, job)))):
         return Edits()
-    state = "was cut short" if call.ended else "is still at work"
+    state = "was cut short" if call.ended else "is still working"
     return Edits((base, files), f"{call.label} {state}. These are its edits so far.")
 
 
-def _steadily(peek: Callable[[], str | None]) -> str | None:
-    """A file may vanish between being listed and being read."""
+def _with_retries(peek: Callable[[], str | None]) -> str | None:
+    """Try several times, since a file that is being edited may vanish between being listed and read."""
     for _ in range(_TRIES - 1):
         with contextlib.suppress(GitError, FileNotFoundError):
             return peek()

@@ -1,4 +1,4 @@
-"""Where on the remote the commits of a shared run are."""
+"""Finds where on the remote a run with a shared database keeps its commits."""
 
 import json
 
@@ -11,5 +11,6 @@ def exchange_of(project: Project, run: str, started: RunStarted) -> tuple[Exchan
     """The run's exchange, and the remote's ref for the run's branch."""
     frozen = json.loads(project.journal.get(started.frozen))
     exchange = Exchange(project.repo, frozen["crew"]["settings"]["forge"]["remote"], run)
-    # A forge's copy of the branch gets only a head that has passed, and may hold commits of others.
+    # With a forge, the remote branch gets only a head that has passed its gates, and others may push to it.
+    # So the workers share a separate ref.
     return exchange, f"{exchange.folder}/head" if frozen["target"] else f"refs/heads/{started.branch}"

@@ -1,4 +1,4 @@
-"""What the `git:` settings mean for a run that is about to start."""
+"""Applies the `git:` settings (the branch's name, the commits' subject) to a run that is about to start."""
 
 import os
 import re
@@ -18,10 +18,11 @@ from crewline.runs.order import Order
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 
 
-def wish_of(order: Order, frozen: Frozen, run: str) -> Wish:
+def wished_branch(order: Order, frozen: Frozen, run: str) -> Wish:
+    """The name for the run's branch: `--branch`, or else the template `git.branch` filled in."""
     if order.branch is not None:
         return Wish(order.branch, is_exact=True)
-    learn(os.environ)  # the journal does too, but may not be open yet
+    learn(os.environ)  # so that no secret gets into the name; the journal may not have done this yet
     values = branch_values(mask(_about(order, frozen)), run, order.workflow, frozen.date)
     try:
         return Wish(render(frozen.crew.settings.git.branch, values).strip())
@@ -43,13 +44,13 @@ def _about(order: Order, frozen: Frozen) -> str:
 
 
 def inputs_of(crew: Crew, order: Order) -> dict[str, Input]:
-    """The workflow's own, and as text those that only `git.subject` reads, such as a ticket."""
+    """The workflow's inputs, plus any text inputs that only `git.subject` reads, such as a ticket."""
     of_subject = {name: Input() for name in _subject_inputs(crew) if name in order.inputs}
     return of_subject | crew.workflows[order.workflow].inputs
 
 
 def check_subject(crew: Crew, text: str, inputs: Mapping[str, object]) -> None:
-    """Refuse a run whose commits could not be worded."""
+    """Refuse a run if the template `git.subject` can't be filled in for its commits."""
     try:
         render(crew.settings.git.subject, subject_values("task", "A title", "", text, inputs))
     except BadTemplate as error:

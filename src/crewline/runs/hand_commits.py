@@ -10,7 +10,10 @@ _MOST = 50
 
 
 def hand_commits(repo: Repository, view: RunView) -> list[str]:
-    """Those at the end of the branch, newest first. Empty if it was rewritten, or a landing is under way."""
+    """A person's commits at the end of the branch, newest first.
+
+    Empty if the branch was rewritten, or a landing is in progress.
+    """
     tip, own = repo.tip(view.started.branch), view.own_commits
     if not tip or tip in own or view.steering.claims or is_replaced(repo, view):
         return []

@@ -1,4 +1,4 @@
-"""What waits across all runs, read without opening those that have ended."""
+"""What the board lists across runs: waiting items, runs to resume, the latest runs and the workflows."""
 
 from crewline.crew.layers import Folder, folders, layered
 from crewline.journal.state import RunView
@@ -7,20 +7,15 @@ from crewline.runs.project import Project
 
 
 def waiting(project: Project) -> list[tuple[RunView, Item]]:
-    """Newest first."""
+    """Every waiting item, newest first. It opens only the runs that have an undecided item."""
     asked = project.journal.undecided() if project.has_journal else []
     views = {run: project.view(run) for run in {run for run, _ in asked}}
     found = [(views[run], views[run].items[id_]) for run, id_ in asked]
     return [(view, item) for view, item in found if item in view.waiting]
 
 
-def waiting_count(project: Project) -> int:
-    """It opens only the runs that have an undecided item, and starts no process."""
-    return len(waiting(project))
-
-
 def resumable(project: Project) -> list[RunView]:
-    """The runs that nobody drives, and that need no decision to go on."""
+    """The runs that no process is driving, and that need no decision to continue."""
     runs = project.journal.unended() if project.has_journal else []
     views = [project.view(run) for run in runs if not project.journal.is_live(run)]
     return [view for view in views if not (view.live or view.state.ended or view.waiting)]

@@ -1,4 +1,4 @@
-"""Which tasks a commit's history holds already, for tasks whose files git doesn't track and so can't mark."""
+"""Finds which tasks have already landed, for task files that git doesn't track and so have no done mark."""
 
 import contextlib
 import re
@@ -16,12 +16,12 @@ from crewline.runs.exchanges import exchange_of
 from crewline.runs.project import Project
 
 LANDED = "_landed"
-"""The folder, among a run's refs, that keeps its commits for this comparison once its branch is gone."""
+"""The folder of a run's refs that keeps its commits after its branch is deleted, for `landed_before`."""
 _MOST_TRIAL_MERGES = 30
 
 
 def landed_before(project: Project, base: str, fingerprints: Collection[str]) -> set[str]:
-    """Those of the fingerprints whose tasks have landed in `base`, and were not reverted.
+    """The fingerprints of the given tasks that have landed in `base`, and were not reverted.
 
     A commit's trailer says so. With no trailer, the journal names the commit, and git looks for its change.
     """
@@ -31,13 +31,13 @@ def landed_before(project: Project, base: str, fingerprints: Collection[str]) ->
         for task in view.tasks.values():
             fingerprint, commit = task.row.fingerprint, task.end and task.end.commit
             if commit and fingerprint in fingerprints and fingerprint not in landed:
-                holder = holder_of(project, view, commit, base)
-                landed |= {fingerprint} if holder and holder not in reverted else set()
+                carrier = commit_with_change(project, view, commit, base)
+                landed |= {fingerprint} if carrier and carrier not in reverted else set()
     return landed
 
 
 def keep_landed(project: Project, view: RunView, frozen: Frozen) -> None:
-    """After a squash, git would collect the commits that `landed_before` has to compare."""
+    """Keep refs to the run's commits. After a squash merge, git would collect what `landed_before` needs."""
     lists = (*frozen.tasks.values(), *view.steering.added.values())
     has_untracked = any(task.file and not task.tracked for tasks in lists for task in tasks)
     if has_untracked and not frozen.crew.settings.git.trailers:
@@ -72,8 +72,8 @@ def _runs_with(project: Project, fingerprints: set[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def holder_of(project: Project, view: RunView, commit: str, base: str) -> str | None:
-    """The commit that brought this one's change into `base`: itself, a copy, or a squash of its branch."""
+def commit_with_change(project: Project, view: RunView, commit: str, base: str) -> str | None:
+    """The commit that brought `commit`'s change into `base`: itself, a copy, or a squash of its branch."""
     repo = project.repo
     if project.is_shared and not repo.objects.id_of(commit):
         with contextlib.suppress(Fault, BadInput):
@@ -83,10 +83,13 @@ def holder_of(project: Project, view: RunView, commit: str, base: str) -> str | 
     if repo.contains(base, commit):
         return commit
     # Later tasks may have changed the same lines, and then only the branch as a whole is found in a squash.
-    wholes = [tip for tip in _tips(repo, view) if tip != commit and repo.contains(tip, commit)]
-    forks = [repo.git.text("merge-base", base, tip, ok=(0, 1)) for tip in wholes]
-    spans = [(repo.resolve(f"{commit}^"), commit), *zip(forks, wholes, strict=True)]
-    return next((found for start, end in spans if start and (found := _copy(repo, start, end, base))), None)
+    branch_tips = [tip for tip in _tips(repo, view) if tip != commit and repo.contains(tip, commit)]
+    forks = [repo.git.text("merge-base", base, tip, ok=(0, 1)) for tip in branch_tips]
+    spans = [(repo.resolve(f"{commit}^"), commit), *zip(forks, branch_tips, strict=True)]
+    return next(
+        (found for start, end in spans if start and (found := _first_with_change(repo, start, end, base))),
+        None,
+    )
 
 
 def _tips(repo: Repository, view: RunView) -> list[str]:
@@ -94,7 +97,7 @@ def _tips(repo: Repository, view: RunView) -> list[str]:
     return repo.git.text("merge-base", "--independent", *made).split() if made else []
 
 
-def _copy(repo: Repository, start: str, end: str, base: str) -> str | None:
+def _first_with_change(repo: Repository, start: str, end: str, base: str) -> str | None:
     """The first commit of `base` to which the change from `start` to `end` would add nothing."""
     if not (paths := repo.changed(start, end)):
         return None

@@ -1,4 +1,4 @@
-"""Where a repository's journal is. Every command asks, so the settings are read only if they may say."""
+"""Finds a repository's database. Every command asks, so settings are parsed only if they mention one."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _VARIABLE = "CREWLINE_DATABASE_URL"
 
 
 def database_url(repo: Repository) -> str | None:
-    """None for SQLite, which an empty variable also chooses."""
+    """The URL of the shared database. None means SQLite, which an empty variable also chooses."""
     if _VARIABLE in os.environ:
         url = os.environ[_VARIABLE].strip()
         if url and not url.startswith(DATABASE_SCHEMES):
@@ -31,14 +31,14 @@ def database_url(repo: Repository) -> str | None:
 
 
 def schema_of(repo: Repository) -> str:
-    """By the first commit, which every clone has in common."""
+    """The repository's schema in PostgreSQL. It is named after the first commit, which all clones share."""
     note = repo.records / "schema"
     if note.exists() and re.fullmatch(r"crewline_[0-9a-f]+", known := note.read_text()):
         return known
     if repo.is_folder or (repo.common_dir / "shallow").exists():
         raise BadInput(
             "a shared database needs a git repository with its whole history (git fetch --unshallow). "
-            f"To keep the journal on this machine, set {_VARIABLE} to nothing."
+            f"To keep the journal on this machine, set {_VARIABLE} to an empty string."
         )
     first = repo.git.text("rev-list", "--first-parent", "--max-parents=0", repo.resolve("HEAD"))
     repo.records.mkdir(parents=True, exist_ok=True)

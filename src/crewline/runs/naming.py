@@ -23,7 +23,7 @@ class Wish:
 
     name: str
     is_exact: bool = False
-    """A person typed it, so it gets no number if it is taken."""
+    """True if a person typed the name. If it is taken, the run is refused instead of getting a number."""
 
 
 def default_name(run: str, is_of_a_snapshot: bool) -> str:
@@ -36,7 +36,7 @@ def check_name(name: str) -> None:
 
 
 def check_folder(project: Project, name: str) -> None:
-    """Refs are files, so a branch `feat` leaves no room for `feat/x`."""
+    """Refuse a name that git can't create: refs are files, so a branch `feat` rules out `feat/x`."""
     for folder in _folders_of(name):
         if project.repo.tip(folder):
             raise _no_room(folder, "a branch")
@@ -51,9 +51,9 @@ def record_run(
     wish: Wish,
     record: Callable[[RunStarted], bool],
 ) -> bool:
-    """Make the branch at `head`, and then `record` the run with its name. False if `record` was.
+    """Make the branch at `head`, and then `record` the run with its name. False if `record` fails.
 
-    The branch comes first, and git makes it only if it does not exist. So no driver ever finds a stranger's
+    The branch comes first, and git makes it only if it does not exist. So no driver ever finds someone else's
     branch under its run's name, and a kill in between leaves only a branch with nothing new on it.
     """
     check_name(wish.name)
@@ -64,7 +64,7 @@ def record_run(
         if _make(project, exchange, name, head):
             break
     else:
-        raise BadInput(f'a branch named "{wish.name}" was made just now. {_OTHER_NAME}')
+        raise BadInput(f'a branch named "{wish.name}" was made by another process just now. {_OTHER_NAME}')
     project.journal.note_branch(name, run)
     if record(started.model_copy(update={"branch": name, "is_named": True})):
         return True
@@ -76,7 +76,10 @@ def record_run(
 
 @contextlib.contextmanager
 def one_at_a_time(project: Project) -> Iterator[None]:
-    """So that a second start with the same key finds the first one's run, and not just its branch."""
+    """Lock out other starts.
+
+    A second start with the same key then finds the first run, not just its branch.
+    """
     from filelock import FileLock
 
     project.repo.state.mkdir(parents=True, exist_ok=True)
@@ -85,7 +88,7 @@ def one_at_a_time(project: Project) -> Iterator[None]:
 
 
 def _taken(project: Project, frozen: Frozen, exchange: Exchange | None) -> dict[str, str]:
-    """What has each name, in lower case, since some disks can't tell `Feat` from `feat`."""
+    """The names in use, each with the kind of ref that has it. In lower case, as some disks ignore case."""
     taken = {}
     try:
         if exchange:
@@ -108,6 +111,7 @@ def _taken(project: Project, frozen: Frozen, exchange: Exchange | None) -> dict[
 
 
 def _free_names(project: Project, wish: Wish, taken: Mapping[str, str]) -> Iterator[str]:
+    """The wished name if it is free, then the free names among NAME-2, NAME-3 and so on."""
     for folder in _folders_of(wish.name):
         if (what := taken.get(folder.lower())) and what != "a tag":
             raise _no_room(folder, what)
@@ -116,7 +120,7 @@ def _free_names(project: Project, wish: Wish, taken: Mapping[str, str]) -> Itera
     for name in [wish.name] if wish.is_exact else itertools.chain([wish.name], numbered):
         earlier = project.journal.run_of_branch(name) if project.has_journal else None
         if what := taken.get(name.lower()):
-            obstacle = f'there is already {what} named "{name}", and a run always makes its own.'
+            obstacle = f'there is already {what} named "{name}", and a run always makes a new branch.'
         elif name.lower() in folders:
             obstacle = f'there are branches under {name}/, so git can\'t make one named "{name}".'
         elif earlier and not (wish.is_exact and project.view(earlier).state.ended):

@@ -11,7 +11,10 @@ from crewline.process.keeper import TAG
 
 
 def is_inside_a_run() -> bool:
-    """MCP clients hand their servers a bare environment, so the folder and the ancestors count too."""
+    """Looks at the environment, the folder and the parent processes.
+
+    The environment is not enough, since MCP clients start their servers with an empty one.
+    """
     if TAG in os.environ or any(map(Path.cwd().resolve().is_relative_to, (home(), usual_home()))):
         return True
     for ancestor in psutil.Process().parents():

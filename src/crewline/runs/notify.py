@@ -30,34 +30,35 @@ class Notifier:
         self._project, self._view, self._interrupted = project, RunView(project.journal, run), interrupted
         self._command, self._limit_s = settings.notify, min(_LIMIT_S, settings.limits.gate_timeout_s)
         self._view.refresh()
-        self._told: set[str] = set()
+        self._announced: set[str] = set()
         self._has_urls = bool(urls_in(settings.notify))
         if self._has_urls:
-            with contextlib.suppress(CrewlineError):  # the first message will say so
+            with contextlib.suppress(CrewlineError):  # the first notification will report the error
                 self._urls()  # so that they are masked from the first job on
 
     async def follow(self, driving: "asyncio.Task[None]") -> None:
-        """Until all that this drive brought about is told."""
+        """Announce each waiting item and the run's end, until the drive is over and all are announced."""
         view = self._view
         while self._command and not self._interrupted.is_set():
             view.live = not driving.done()
             view.refresh()
             for item in view.waiting:
-                if item.kind is not ItemKind.TAKEN:  # the person knows
-                    await self._tell(item)
+                if item.kind is not ItemKind.TAKEN:  # the person took the task themselves
+                    await self._announce(item)
             if view.state.ended:
-                await self._tell(None)
+                await self._announce(None)
             if not view.live:
                 return
             await asyncio.wait([driving], timeout=_POLL_S)
 
-    async def _tell(self, item: Item | None) -> None:
+    async def _announce(self, item: Item | None) -> None:
+        """Notify of a waiting item, or with None of the run's end. A failure is only a warning."""
         journal, run = self._project.journal, self._view.id
         about = item.id if item else end_name(self._view.steering.reopenings)
-        if about in self._told or self._interrupted.is_set():
+        if about in self._announced or self._interrupted.is_set():
             return
-        self._told.add(about)
-        if not journal.append(run, Notified(about=about)):  # an earlier drive told of it
+        self._announced.add(about)
+        if not journal.append(run, Notified(about=about)):  # an earlier drive announced it
             return
         try:
             problem = await (self._send(item) if self._has_urls else self._run(item))
@@ -68,7 +69,7 @@ class Notifier:
             journal.append(run, Warned(text=f"{who} {problem}"))
 
     async def _run(self, item: Item | None) -> str | None:
-        """What went wrong, if anything."""
+        """Run the `notify` command. Returns what went wrong, if anything."""
         assert self._command
         view = self._view
         event = "waiting" if item else str(view.state)
@@ -77,7 +78,7 @@ class Notifier:
             "CREWLINE_EVENT": event,
             "CREWLINE_RUN": view.id,
             "CREWLINE_ITEM": item.id if item else "",
-            "CREWLINE_MESSAGE": self._message(item),
+            "CREWLINE_MESSAGE": self._message(item, is_short=True),
         }
         return await self._start(self._command, env, json.dumps(document) + "\n")
 
@@ -85,8 +86,8 @@ class Notifier:
         from crewline.runs import notify_sender
 
         if not (urls := self._urls()):
-            return "was not sent: the settings no longer have a URL in `notify`, and a run keeps none."
-        body = self._message(item, _BODY_LIMIT)
+            return "was not sent: the settings no longer have a URL in `notify`, and a run does not store it."
+        body = self._message(item, is_short=False)
         if item:
             body += f"\n\nSee it: crewline show {self._view.id} {item.id}"
         command = [sys.executable, "-P", "-m", notify_sender.__name__]  # -P: never import from the checkout
@@ -99,11 +100,11 @@ class Notifier:
         learn_urls(urls)
         return urls
 
-    def _message(self, item: Item | None, whole: int = 0) -> str:
-        """One line; or with `whole`, up to so many characters of the item's text."""
+    def _message(self, item: Item | None, *, is_short: bool) -> str:
         if item is None:
             return f"Run {self._view.id} has ended: {self._view.state}"
-        return f"Run {self._view.id} waits: {plain(item.text)[:whole] if whole else headline(item.text, 200)}"
+        text = headline(item.text, 200) if is_short else plain(item.text)[:_BODY_LIMIT]
+        return f"Run {self._view.id} waits: {text}"
 
     async def _start(self, command: Command, env: dict[str, str], stdin: str) -> str | None:
         process = Process(self._view.journal.file(self._view.id, "notify"))

@@ -1,6 +1,6 @@
-"""Sends one message through Apprise. A program of its own, so that a silent service can be cut off.
+"""Sends one message through Apprise. It runs as a process, so that it can be killed if a service hangs.
 
-The message is on standard input. The URLs are in a variable, since files and arguments are seen by others.
+The message is on standard input. The URLs are in a variable, since files and arguments are visible to others.
 """
 
 import json
@@ -15,7 +15,7 @@ URLS = "CREWLINE_NOTIFY_URLS"
 
 
 class _Statuses(logging.Handler):
-    """Takes only the HTTP status from Apprise's log, whose other words may quote a token."""
+    """Takes only the HTTP status from Apprise's log, since the rest may quote a token."""
 
     last = ""
 
@@ -25,7 +25,7 @@ class _Statuses(logging.Handler):
 
 
 def _send(url: str, body: str) -> str | None:
-    """None if it was delivered. Else what is known of the cause, which may be nothing."""
+    """None if the message was delivered. Otherwise the cause as a clause, which is empty if unknown."""
     from apprise import Apprise, NotifyFormat
 
     statuses, services = _Statuses(), Apprise()

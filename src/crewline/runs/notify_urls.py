@@ -1,4 +1,4 @@
-"""Reads and checks the Apprise URLs of `notify`. They hold tokens, so no message quotes one."""
+"""Reads and checks the Apprise URLs of `notify`. They contain tokens, so no message quotes one."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 def read_urls(root: Path, package: str = "") -> list[str]:
-    """From today's settings, with each `${NAME}` filled in."""
+    """The URLs in the current settings, with each `${NAME}` filled in."""
     try:
         urls = urls_in(load_settings(root, package).notify)
     except BadInput:  # its text may quote the URL's line
@@ -35,13 +35,13 @@ def read_urls(root: Path, package: str = "") -> list[str]:
 
 
 def learn_urls(urls: list[str]) -> None:
-    """So that they are masked in whatever an agent or a gate prints."""
+    """Register the URLs as secrets, so that they are masked in whatever an agent or a gate prints."""
     for url in urls:
         secrets.learn({"NOTIFY_SECRET": url})
 
 
 def check_notify(repo: Repository, settings: Settings, package: str = "") -> list[str]:
-    """Raises `BadInput`, or gives warnings. It sends nothing."""
+    """Check the URLs without sending anything. Raises `BadInput`, or returns warnings."""
     if not urls_in(settings.notify):
         return []
     urls = read_urls(repo.root, package)
@@ -51,7 +51,7 @@ def check_notify(repo: Repository, settings: Settings, package: str = "") -> lis
         if not (scheme_of(url) and Apprise().add(url)):
             raise BadInput(
                 f"Apprise can't use {label(number, url)} of `notify`. "
-                "Compare it with that service's form in Apprise's documentation."
+                "Check it against that service's URL format in Apprise's documentation."
             )
     return _exposures(repo, package)
 
@@ -61,9 +61,11 @@ def _variables(urls: list[str]) -> list[str]:
 
 
 def _exposures(repo: Repository, package: str) -> list[str]:
+    """A warning for each way in which agents could get at a URL's token."""
     written = urls_in(load_settings(repo.root, package).notify)
     warnings = [
-        f"agents and gates inherit {name}, which `notify` names. Rename it CREWLINE_NOTIFY_TOKEN."
+        f"agents and gates inherit {name}, which `notify` uses. "
+        "Rename it to CREWLINE_NOTIFY_TOKEN, which they never get."
         for name in _variables(written)
         if not is_withheld(name, for_agent=True)
     ]
@@ -72,7 +74,8 @@ def _exposures(repo: Repository, package: str) -> list[str]:
     if any(url.encode() in file for url in written if not _VARIABLE.search(url) for file in files):
         own = folders(None)[-1].path / "crewline.yaml"
         warnings.append(
-            "a URL of `notify` is committed, so agents and all who have the repository can use it. "
-            f"Change its token, and write that as ${{CREWLINE_NOTIFY_TOKEN}}, or move `notify` to {own}."
+            "a URL of `notify` is committed, so agents and anyone with the repository can use it. "
+            "Replace its token. "
+            f"Then write the new one as ${{CREWLINE_NOTIFY_TOKEN}}, or move `notify` to {own}."
         )
     return warnings

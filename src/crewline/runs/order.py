@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Order:
+    """The arguments and flags of `crewline run`."""
+
     workflow: str
     text: str = ""
     base: str = "HEAD"
@@ -21,4 +23,4 @@ class Order:
     """More folders that the sandbox hides."""
     branch: str | None = None
     only: Sequence[str] | None = None
-    """Ids of tasks as they were typed, so perhaps several in one, with commas."""
+    """The values of `--only` as typed. One may name several tasks, with commas."""

@@ -9,7 +9,7 @@ from crewline.runs.project import Project
 
 
 def is_watched(project: Project, run: str) -> bool:
-    """Whether an agent may take the terminal over."""
+    """Whether the run was started with `--watch`, so that an agent may take over the terminal."""
     return bool(_frozen(project, run).get("watch"))
 
 

@@ -1,4 +1,7 @@
-"""Tells a run's own branch from a later one of the same name. Only a chosen name can come back like that."""
+"""Tells a run's own branch from a later branch of the same name.
+
+Only a name from `--branch` or `git.branch` can be used again, since the default contains the run's id.
+"""
 
 from crewline.git.repository import Repository
 from crewline.journal.state import RunView
@@ -14,13 +17,13 @@ def is_replaced(repo: Repository, view: RunView) -> bool:
         return True
     if not repo.tip(started.branch):
         return False
-    # A deleted branch takes its reflog along. One that was brought back starts at a commit of the run.
+    # Deleting a branch deletes its reflog. If the user restored the branch, it starts at a commit of the run.
     own, moves = view.own_commits, repo.moves(started.branch)
     return bool(moves) and not any(is_ours or commit in own for commit, is_ours in moves)
 
 
 def is_surely_own(repo: Repository, view: RunView, branch: str) -> bool:
-    """Whether crewline itself made the branch, for this run. Nothing less allows deleting it."""
+    """Whether crewline itself made the branch, for this run. Only then may it delete the branch."""
     if branch != view.started.branch or is_replaced(repo, view):
         return False
     if not view.started.is_named:
@@ -34,5 +37,5 @@ def check_own_branch(repo: Repository, view: RunView) -> None:
         last = view.last_commit
         raise BadInput(
             f"the branch of run {view.id} was deleted, and its name {view.started.branch} has been used "
-            f"again since. To go on from what had landed, start a new run with --base {last[:12]}."
+            f"again since. To continue from what had landed, start a new run with --base {last[:12]}."
         )

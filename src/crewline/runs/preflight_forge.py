@@ -1,4 +1,4 @@
-"""What must hold on the forge before any agent starts: the token's rights, and CI for the tasks."""
+"""The checks on the forge before any agent starts: the token's permissions, and CI for the tasks."""
 
 from crewline.forges.ci_files import Outlook, outlook
 from crewline.forges.ci_start import Proposal, Start
@@ -11,17 +11,18 @@ from crewline.model.forge import ForgeKind, Target
 from crewline.model.frozen import Frozen
 from crewline.model.policy import Autonomy
 from crewline.model.settings import Settings
-from crewline.model.workflow import FromForgeStep, Step, TasksStep, ToForgeStep, walk
-from crewline.runs.habits import wish_of
+from crewline.model.workflow import FromForgeStep, TasksStep, ToForgeStep
+from crewline.runs.crew_needs import all_steps
+from crewline.runs.habits import wished_branch
 from crewline.runs.naming import Wish
 from crewline.runs.order import Order
 
 SOME_RUN = "7f3kq"
-"""Stands for the id, which a run gets only when it is recorded."""
+"""A placeholder for the run's id, which exists only once the run is recorded."""
 
 
 def check_forge(repo: Repository, base: str, frozen: Frozen, order: Order) -> list[str]:
-    """Raises `BadInput`, or gives warnings."""
+    """Raises `BadInput`, or returns warnings."""
     crew, target = frozen.crew, frozen.target
     if not target or any(each.autonomy is Autonomy.SHADOW for each in crew.workflows.values()):
         return []
@@ -31,22 +32,18 @@ def check_forge(repo: Repository, base: str, frozen: Frozen, order: Order) -> li
         raise BadInput(str(fault)) from None
     if not _lands_by_pull(crew):
         return warnings
-    wish = Wish(target.branch, is_exact=True) if target.branch else wish_of(order, frozen, SOME_RUN)
+    wish = Wish(target.branch, is_exact=True) if target.branch else wished_branch(order, frozen, SOME_RUN)
     return warnings + ci_warnings(ci_outlook(repo, base, crew.settings, target, wish), crew.settings)
 
 
-def _steps(crew: Crew) -> list[Step]:
-    return [step for workflow in crew.workflows.values() for step in walk(workflow.steps)]
-
-
 def _lands_by_pull(crew: Crew) -> bool:
-    return any(isinstance(step, TasksStep) and step.land != "branch" for step in _steps(crew))
+    return any(isinstance(step, TasksStep) and step.land != "branch" for step in all_steps(crew))
 
 
 def _check_rights(crew: Crew, target: Target) -> list[str]:
-    """Only those that this run needs."""
+    """Check only the permissions that this run needs."""
     forge, by_pull = connect(target.place), _lands_by_pull(crew)
-    has_issues = any(isinstance(step, FromForgeStep | ToForgeStep) for step in _steps(crew))
+    has_issues = any(isinstance(step, FromForgeStep | ToForgeStep) for step in all_steps(crew))
     # To Gitea, a comment on a pull request is one on an issue.
     has_issues |= bool(target.revises) and target.place.kind is ForgeKind.GITEA
     is_needed = {
@@ -59,11 +56,15 @@ def _check_rights(crew: Crew, target: Target) -> list[str]:
     advice = [each.advice for each in lacking]
     if not lacking or (all(each.use is Use.CI for each in lacking) and _reads_checks(forge, target)):
         return advice
-    raise BadInput("\n".join([f"the forge's token can't do this run on {target.place.repo}.", *advice]))
+    raise BadInput(
+        "\n".join(
+            [f"the forge's token lacks permissions that this run needs on {target.place.repo}.", *advice]
+        )
+    )
 
 
 def _reads_checks(forge: Forge, target: Target) -> bool:
-    """There are several ways to read them, so a token may do without one."""
+    """Whether the token can read CI results. It may, through another permission than the one it lacks."""
     try:
         forge.checks(target.default_branch, 0)
     except ForgeError:
@@ -78,7 +79,7 @@ def ci_outlook(repo: Repository, base: str, settings: Settings, target: Target, 
 
 
 def ci_warnings(found: Outlook, settings: Settings) -> list[str]:
-    """Never a refusal: a third party may send checks that no file shows."""
+    """A warning if CI won't start for the tasks. No refusal: another service may still send checks."""
     forge = settings.forge
     if found.start is not Start.FILTERED or "*" in forge.ignore_checks:
         return []
@@ -88,7 +89,7 @@ def ci_warnings(found: Outlook, settings: Settings) -> list[str]:
         "Unless another service sends a check, each task will wait for one and then ask you.",
         *(f"  {each}" for each in found.advice),
         f"  Commit that. Or, to merge on the local proof alone, set {without} under `forge`.",
-        "  A run that has started keeps its old files: `crewline cancel` it before you start another, "
-        "and close any pull request that it has opened.",
+        "  A run that has already started won't see that commit. End it with `crewline cancel`, "
+        "close any pull request that it has opened, and start a new run.",
     ]
     return ["\n".join(lines)]

@@ -1,5 +1,7 @@
 """A repository and its journal. Reading runs through this does not import the engine."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
@@ -23,6 +25,7 @@ _MANIFESTS = (
 
 
 def _taken_from(root: Path) -> Path | None:
+    """If `root` is a folder that `take` made, the checkout that it came from."""
     if root.parent.name != "work":  # the usual case needs no import
         return None
     from crewline.workspace.taken import checkout_of
@@ -30,8 +33,16 @@ def _taken_from(root: Path) -> Path | None:
     return checkout_of(root)
 
 
+def frozen_json(view: RunView) -> str:
+    """The stored `Frozen` of the run's latest crew, with its secrets still sealed."""
+    return view.journal.get(view.crews[-1].frozen if view.crews else view.started.frozen)
+
+
 def crew_place() -> tuple[Path, str]:
-    """The top and the package, for a command that only reads the crew, and needs no repository."""
+    """The repository's root and the package, for a command that only reads the crew.
+
+    Outside a repository, the root is the current folder.
+    """
     try:
         project = Project(Repository.find(Path.cwd()), folder=Path.cwd())
     except BadInput:
@@ -41,9 +52,11 @@ def crew_place() -> tuple[Path, str]:
 
 @dataclass
 class Project:
+    """The repository in which a command was given, and its journal, which is opened on first use."""
+
     repo: Repository
     is_local: bool = False
-    """Keep to SQLite, whatever is set. For work that is no run of this repository."""
+    """Use SQLite even if a database is set. For work that is not a run, such as `prove`."""
     folder: Path | None = None
     """Where the command was given."""
 
@@ -83,7 +96,7 @@ class Project:
     def package(self) -> str:
         """The package that a new run works on, as a path from the root. Empty for the whole repository.
 
-        That is `home` or, while the project has no settings, `here` if it has a manifest, as for `init`.
+        That is `home`. In a project with no settings yet, it is `here` if that has a manifest, as for `init`.
         """
         root, folder = self.repo.root, self.home
         if folder == root != self.here and self.is_at_manifest and folders(root)[-1].settings() is None:
@@ -99,6 +112,7 @@ class Project:
 
     @property
     def is_shared(self) -> bool:
+        """Whether the journal is in PostgreSQL, so that workers run the jobs."""
         return self._url is not None
 
     @cached_property
@@ -118,14 +132,15 @@ class Project:
 
     @property
     def has_journal(self) -> bool:
-        """So that only looking leaves no file."""
+        """Ask this before reading `journal`, so that a command that only looks creates no file."""
         return self.is_shared or self.repo.records.exists()
 
     def runs(self) -> list[str]:
-        """Newest first."""
+        """The ids of all runs, newest first."""
         return self.journal.runs() if self.has_journal else []
 
     def find(self, name: str | None) -> str:
+        """The id of the run that `name` means. With no name, the latest run's."""
         if not (self.has_journal and self.journal.runs(most=1)):
             if self.repo.is_folder:
                 raise BadInput(f"{self.repo.root} is not in a git repository, and no run was started in it.")
@@ -138,8 +153,19 @@ class Project:
     def view(self, name: str | None) -> RunView:
         return self.renewed(RunView(self.journal, self.find(name)))
 
+    @contextlib.contextmanager
+    def while_idle(self, view: RunView, wait_s: float) -> Iterator[None]:
+        """Take the run's lock and refresh the view, for a change that no driver may race with."""
+        if not (lock := self.journal.lock(view.id, wait_s)):
+            raise BadInput(f"run {view.id} is still running. Pause it first: crewline pause {view.id}")
+        try:
+            view.refresh()
+            yield
+        finally:
+            lock.release()
+
     def renewed(self, view: RunView) -> RunView:
-        """The same view, brought up to the present. That costs only the events that it has not seen."""
+        """Bring a view up to date, reading only the events that it has not seen."""
         view.refresh()
         view.live = False
         if not view.state.ended:

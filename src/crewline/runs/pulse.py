@@ -1,4 +1,4 @@
-"""A cheap sign of whether any run has changed."""
+"""A cheap way for the board to notice that some run has changed."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,11 @@ _WATCHED_RUNS = 10
 
 @dataclass(frozen=True)
 class Beat:
+    """Two beats differ if any run has changed between them."""
+
     recent_events: list[tuple[str, int, int]]
     live_runs: list[str]
-    """A driver that is killed records nothing."""
+    """Needed beside the events, since a driver that is killed records nothing."""
 
 
 def pulse(project: Project) -> Beat:

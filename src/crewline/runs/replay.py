@@ -1,4 +1,7 @@
-"""Forks a run at a step. The fork's journal starts as a copy, so driving it is only a resume."""
+"""`replay`: makes a new run from an old one, to be run again from one step.
+
+The new run's journal starts as a copy of the old one's up to that step, so driving it is just a resume.
+"""
 
 from functools import partial
 from importlib.metadata import version
@@ -13,14 +16,16 @@ from crewline.model.errors import BadInput, suggestion
 from crewline.model.frozen import Frozen
 from crewline.model.workflow import CallStep, TasksStep, walk
 from crewline.runs import preflight
+from crewline.runs.crew_needs import commands_of, deadline_of, trimmed_crew
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.habits import check_subject
 from crewline.runs.naming import Wish, check_folder, default_name, record_run
 from crewline.runs.project import Project
+from crewline.runs.recipe import recipe_for
 from crewline.runs.secrecy import freeze, learn_secrets, thaw
-from crewline.runs.start import commands_of, deadline_of, needed, new_id
+from crewline.runs.start import new_id
 
-# They tell of the processes that drove the source, not of its work.
+# These events are about the processes that drove the source, not about its work.
 _NOT_COPIED = (
     events.CutOff,
     events.RunStarted,
@@ -34,7 +39,7 @@ _NOT_COPIED = (
 
 
 def fork(project: Project, source: RunView, step: str, crew_folder: Path | None = None) -> str:
-    """The new run's id. Nothing is recorded if the fork is refused."""
+    """Record the new run, and return its id. With `crew_folder`, it uses the crew in that folder."""
     journal, repo, name = project.journal, project.repo, source.started.workflow
     warnings: list[str] = []
     frozen = thaw(project, journal.get(source.started.frozen), name, warnings.append)
@@ -45,9 +50,7 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     kept = [event for event in past[:cut] if not isinstance(event, _NOT_COPIED)]
     if crew_folder is not None:
         kept = [event for event in kept if not isinstance(event, events.CrewChanged)]
-        package = source.started.package
-        is_own = package and (crew_folder == repo.root or _root(crew_folder) == repo.root / package)
-        crew = needed(load_crew(repo.root, name, package) if is_own else load_crew(_root(crew_folder), name))
+        crew = trimmed_crew(_crew_in(crew_folder, repo.root, source.started))
         learn_secrets(repo, crew.settings)
         _check_fit(frozen, crew, name, step)
         if frozen.lands_code(name):
@@ -59,9 +62,7 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
             [task.tier for task in tasks] + [*crew.settings.tiers],
             here=not project.is_shared,
         )
-        recipe = preflight.recipe_for(
-            repo, source.started.base, crew.settings, commands_of(crew, tasks), crew.package
-        )
+        recipe = recipe_for(repo, source.started.base, crew.settings, commands_of(crew, tasks), crew.package)
         if (crew.settings.gates, recipe) != (frozen.crew.settings.gates, frozen.recipe):
             kept = [event for event in kept if not _is_baseline(event)]
         frozen = frozen.model_copy(update={"crew": crew, "recipe": recipe})
@@ -70,7 +71,8 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     blob = journal.put(freeze(frozen.model_copy(update={"deadline": deadline_of(frozen.crew)})))
     first = [_copy(event) for event in kept]
     warnings += _undone(source, first)
-    first += [each for text in dict.fromkeys(warnings) if (each := events.Warned(text=text)) not in first]
+    warned = [events.Warned(text=text) for text in dict.fromkeys(warnings)]
+    first += [each for each in warned if each not in first]
     own = {"frozen": blob, "version": version("crewline"), "replays": source.id}
     started = source.started.model_copy(update=own)
 
@@ -85,7 +87,7 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
     while True:
         if (run := new_id()) in journal.runs():
             continue
-        if started.is_named:  # the source's name, which gets a number unless it holds the run's id
+        if started.is_named:  # the source's name, which gets a number unless it contains the run's id
             wish = Wish(started.branch.replace(source.id, run))
             if record_run(project, run, frozen, started, head, wish, partial(create, run)):
                 return run
@@ -96,11 +98,19 @@ def fork(project: Project, source: RunView, step: str, crew_folder: Path | None 
             return run
 
 
+def _crew_in(folder: Path, root: Path, started: events.RunStarted) -> Crew:
+    """The crew in `folder`. For the run's own package, that includes what it inherits from the root."""
+    package = started.package
+    if package and (folder == root or _root(folder) == root / package):
+        return load_crew(root, started.workflow, package)
+    return load_crew(_root(folder), started.workflow)
+
+
 def _root(folder: Path) -> Path:
     folder = folder.resolve()
     root = folder.parent if folder.name == ".ai" else folder
     if not (root / ".ai").is_dir():
-        raise BadInput("there is no crew here. Give a folder that holds .ai/.", str(folder))
+        raise BadInput("there is no crew here. Name a folder that contains .ai/.", str(folder))
     return root
 
 
@@ -111,17 +121,17 @@ def _check_step(crew: Crew, source: RunView, step: str, past: list[events.Event]
     if step in ids and _starts_of(step, past):
         return
     begun = ", ".join(id_ for id_ in ids if _starts_of(id_, past))
-    right = f"It can be replayed from: {begun}." if begun else "It has started no step, so start a new run."
+    hint = f"It can be replayed from: {begun}." if begun else "It has started no step, so start a new run."
     if step in ids:
-        raise BadInput(f"run {source.id} never started the step {step}. {right}")
+        raise BadInput(f"run {source.id} never started the step {step}. {hint}")
     for outer in steps:
         called = crew.workflows[outer.workflow].steps if isinstance(outer, CallStep) else outer.inner
         if step.startswith(f"{outer.id}/") or step in (each.id for each in walk(called)):
             raise BadInput(
                 f'"{step}" is inside the step {outer.id}. A replay can\'t start inside a task, '
-                f"an arm of `parallel` or a subworkflow. Use --from {outer.id}. {right}"
+                f"a `parallel` step or a subworkflow. Use --from {outer.id}. {hint}"
             )
-    raise BadInput(f'the workflow {workflow} has no step "{step}".{suggestion(step, ids)} {right}')
+    raise BadInput(f'the workflow {workflow} has no step "{step}".{suggestion(step, ids)} {hint}')
 
 
 def _starts_of(step: str, past: list[events.Event]) -> list[tuple[int, str]]:
@@ -140,6 +150,7 @@ def _starts_of(step: str, past: list[events.Event]) -> list[tuple[int, str]]:
 
 
 def _check_fit(frozen: Frozen, crew: Crew, workflow: str, step: str) -> None:
+    """Refuse a new crew that differs in a step before `step`, since those steps' results are copied."""
     old, new = frozen.crew.workflows[workflow].steps, crew.workflows[workflow].steps
     kept = old[: [each.id for each in old].index(step)]
     for position, each in enumerate(kept):
@@ -170,7 +181,7 @@ def _is_baseline(event: events.Event) -> bool:
 
 
 def _copy(event: events.Event) -> events.Event:
-    """The source paid for the calls, and owns the effects."""
+    """The event as the replay stores it. Its cost, and the duty to undo an effect, stay with the source."""
     if isinstance(event, events.StepFinished):
         return event.model_copy(update={"usage": None})
     if isinstance(event, events.Effected):
@@ -181,7 +192,7 @@ def _copy(event: events.Event) -> events.Event:
 def _undone(source: RunView, kept: list[events.Event]) -> list[str]:
     made = {event.effect.key for event in kept if isinstance(event, events.Effected)}
     return [
-        f"run {source.id} undid the effect {each.step}, and this replay does not make it again."
+        f"run {source.id} undid the effect {each.step}, and this replay does not run it again."
         for each in source.effects
         if each.state is events.EffectState.UNDONE and each.effect.key in made
     ]

@@ -1,4 +1,4 @@
-"""What differs when the journal is shared: where commits and jobs go."""
+"""Gives the engine its executor and branch: local ones, or with a shared database, queues and the remote."""
 
 import contextlib
 from collections.abc import Iterator
@@ -22,12 +22,13 @@ from crewline.workspace.files import remove
 
 
 @contextlib.contextmanager
-def opened(project: Project, crews: list[Frozen], ledger: Ledger) -> Iterator[Run]:
+def open_run(project: Project, crews: list[Frozen], ledger: Ledger) -> Iterator[Run]:
+    """The engine's `Run`, for the length of one drive. Meanwhile git can't collect the run's commits."""
     view = ledger.state
     unlock_after_move(project.repo, view.started.branch)
     with project.repo.holder.holding(view.id), _with_executor(project, crews, ledger) as run:
         yield run
-    # The branch has it all now. A task that did not land may be retried, and needs its commits then.
+    # The branch keeps the landed commits. A task that did not land needs its own for a retry.
     if view.state is RunState.DONE and all(end.commit for end in view.ended_tasks.values()):
         with contextlib.suppress(Fault, OSError):  # the ref then stays, which does no harm
             project.repo.objects.delete_ref(held_ref(view.id))
@@ -56,7 +57,8 @@ def _with_executor(project: Project, crews: list[Frozen], ledger: Ledger) -> Ite
         yield run
 
 
-def branch_of(project: Project, view: RunView) -> Branch:
+def movable_branch(project: Project, view: RunView) -> Branch:
+    """The run's branch. With a shared database, moving it moves the remote's copy too."""
     if not project.is_shared:
         return Branch(project.repo, view.started.branch)
     return SharedBranch(project.repo, view.started.branch, *exchange_of(project, view.id, view.started))

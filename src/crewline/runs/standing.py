@@ -1,4 +1,4 @@
-"""Where a run's branch is now, and how it stands to the branch that the run started from.
+"""Where a run's branch is now, and how it compares with its home: the branch that it started from.
 
 Nothing here fetches or moves a ref. A trial merge only adds objects.
 """
@@ -34,7 +34,7 @@ def local_or_remote(repo: Repository, ref: str) -> str:
 
 
 def home_branch(project: Project, view: RunView) -> str | None:
-    """The branch that the run started from. If that is unknown or gone, the likeliest that holds its base."""
+    """The branch that the run started from. If that is unknown or gone, the likeliest one with its base."""
     repo, started = project.repo, view.started
     if started.is_of_a_snapshot:
         return None
@@ -43,30 +43,35 @@ def home_branch(project: Project, view: RunView) -> str | None:
     if not repo.objects.id_of(f"{started.base}^{{commit}}"):
         return None
     options = ("--format=%(refname:lstrip=2)", f"--contains={started.base}")
-    holders = repo.git.text("for-each-ref", *options, "refs/heads", "refs/remotes").splitlines()
+    containing = repo.git.text("for-each-ref", *options, "refs/heads", "refs/remotes").splitlines()
     own = _present_name(repo, started.branch)
     default = (branch_named(repo, "origin/HEAD") or "").removeprefix("origin/")
     usual = [default, *_USUAL_HOMES]
-    local = [name for name in holders if name != own and not name.startswith("crewline/") and repo.tip(name)]
+    local = [
+        name for name in containing if name != own and not name.startswith("crewline/") and repo.tip(name)
+    ]
     likeliest = [name for name in (*usual, branch_named(repo, "HEAD")) if name and name in local]
-    likeliest += [f"origin/{name}" for name in usual if f"origin/{name}" in holders]
-    return likeliest[0] if likeliest else local[0] if len(local) == 1 else None
+    likeliest += [f"origin/{name}" for name in usual if f"origin/{name}" in containing]
+    if likeliest:
+        return likeliest[0]
+    return local[0] if len(local) == 1 else None
 
 
-def whereabouts(repo: Repository, view: RunView) -> tuple[str | None, str | None]:
-    """The branch's present name and its last commit, as in `Standing`."""
+def locate_branch(repo: Repository, view: RunView) -> tuple[str | None, str | None]:
+    """The present name of the run's branch, and its last commit. Each is None if it is gone."""
     if not is_replaced(repo, view) and (branch := _present_name(repo, view.started.branch)):
         return branch, repo.tip(branch)
     return None, repo.objects.id_of(view.last_commit)
 
 
 def standing_of(project: Project, view: RunView) -> Standing:
+    """Whether the run's branch is ahead of, behind, in conflict with or merged into its home."""
     repo = project.repo
     if view.started.is_of_a_snapshot:
         return Standing()
-    branch, tip = whereabouts(repo, view)
+    branch, tip = locate_branch(repo, view)
     is_gone = branch is None and bool(view.landed_commits or view.commits)
-    # After `update --onto`, the branch is headed for what that named.
+    # After `update --onto`, the home is the branch that the update named.
     named = [branch_named(repo, each.name) for each in view.updates[-1:] if each.name != "HEAD"]
     homes = list(dict.fromkeys(filter(None, [*named, home_branch(project, view)])))
     found = Standing(branch=branch, is_gone=is_gone, tip=tip, home=homes[0] if homes else None)
@@ -77,7 +82,7 @@ def standing_of(project: Project, view: RunView) -> Standing:
         if tip == view.base or repo.contains(view.base, tip):
             return replace(found, relation=Relation.EMPTY)
         return _compared(repo, found, tip, homes) if homes else found
-    except GitError:  # as with no common history in a shallow clone, or a git directory that is read-only
+    except GitError:  # such as no common history in a shallow clone, or a git directory that is read-only
         return found
 
 
@@ -86,6 +91,7 @@ def _tip_of(repo: Repository, branch: str) -> str | None:
 
 
 def _present_name(repo: Repository, branch: str) -> str | None:
+    """The branch's name after any renames. None if it was deleted."""
     if repo.tip(branch):
         return branch
     # `git branch -m` takes the reflog along, and notes the old name in it.
@@ -101,20 +107,20 @@ def _lags(repo: Repository, view: RunView, tip: str) -> bool:
 
 
 def _compared(repo: Repository, found: Standing, tip: str, homes: list[str]) -> Standing:
-    """With the first of the homes, unless it is merged into another."""
+    """The standing against the first of the homes, unless the branch is merged into another of them."""
     # A pull request is merged on the forge, and the person may have fetched that without pulling.
     tracking = [home for home in homes if f"branch.{home}.merge" in repo.config]
     upstreams = filter(None, (branch_named(repo, f"{home}@{{upstream}}") for home in tracking))
     by_tip: dict[str, Standing] = {}
     for home in [*homes, *upstreams]:
         if (home_tip := _tip_of(repo, home)) and home_tip not in by_tip:
-            by_tip[home_tip] = _against(repo, replace(found, home=home), tip, home_tip)
+            by_tip[home_tip] = _standing_against(repo, replace(found, home=home), tip, home_tip)
             if by_tip[home_tip].relation is Relation.MERGED:
                 return by_tip[home_tip]
     return next(iter(by_tip.values()), found)
 
 
-def _against(repo: Repository, found: Standing, tip: str, home_tip: str) -> Standing:
+def _standing_against(repo: Repository, found: Standing, tip: str, home_tip: str) -> Standing:
     counts = repo.git.text("rev-list", "--left-right", "--count", f"{home_tip}...{tip}", "--")
     behind, ahead = map(int, counts.split())
     if not (ahead and behind):

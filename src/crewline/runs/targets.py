@@ -8,6 +8,7 @@ from crewline.model.errors import BadInput, Fault
 from crewline.model.forge import ForgeSettings, Place, Target
 from crewline.model.syntax.templates import BadTemplate, as_template, is_true, names, render
 from crewline.model.workflow import FromForgeStep, TasksStep, ToForgeStep, Workflow, walk
+from crewline.runs.crew_needs import all_steps
 from crewline.runs.order import Order
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from crewline.forges.protocol import About
 
 
-class Found(NamedTuple):
+class FoundTarget(NamedTuple):
     target: Target
     start: str | None
     """The commit to start from, where a pull request decides that."""
@@ -36,7 +37,8 @@ def uses_forge(crew: Crew) -> bool:
 
 def find_target(
     repo: Repository, crew: Crew, workflow: Workflow, values: dict[str, object], order: Order
-) -> Found:
+) -> FoundTarget:
+    """The repository and branches on the forge that the run works with. Checks that they can be used."""
     from crewline.forges.link import Link
     from crewline.forges.reading import number_in, read_issues
 
@@ -51,7 +53,7 @@ def find_target(
         for step in workflow.steps:
             if isinstance(step, FromForgeStep) and _is_certain(step, values):
                 read_issues(link, number_in(render(step.from_forge, values)))
-        return _with_base(repo, link, target, order.base) if ends_with_pull else Found(target, None, [])
+        return _with_base(repo, link, target, order.base) if ends_with_pull else FoundTarget(target, None, [])
     except (Fault, BadTemplate) as error:
         raise BadInput(str(error)) from None
 
@@ -63,9 +65,9 @@ def _places(repo: Repository, crew: Crew) -> Target:
     place = locate(repo, crew.settings.forge)
     about = connect(place).about()
     target = target_of(place, about, crew.settings.forge)
-    steps = [step for each in crew.workflows.values() for step in walk(each.steps)]
-    if not (about.has_issues or target.upstream) and any(isinstance(step, ToForgeStep) for step in steps):
-        hint = f" For those of {about.parent}, set `forge.upstream: true`." if about.parent else ""
+    writes_issues = any(isinstance(step, ToForgeStep) for step in all_steps(crew))
+    if writes_issues and not (about.has_issues or target.upstream):
+        hint = f" To use the issues of {about.parent}, set `forge.upstream: true`." if about.parent else ""
         raise BadInput(f"{place.repo} has its issues turned off, and this workflow needs them.{hint}")
     return target
 
@@ -81,14 +83,14 @@ def target_of(place: Place, about: "About", settings: ForgeSettings) -> Target:
     if settings.upstream:
         if not about.parent:
             raise BadInput(
-                f"`forge.upstream` is set, but {place.repo} is no fork. Make the remote your fork."
+                f"`forge.upstream` is set, but {place.repo} is not a fork. Point the remote at your fork."
             )
         upstream = place.model_copy(update={"repo": about.parent})
         return Target(place=place, upstream=upstream, default_branch=connect(upstream).about().default_branch)
     return Target(place=place, default_branch=about.default_branch)
 
 
-def _to_revise(link: "Link", target: Target, number: int) -> Found:
+def _to_revise(link: "Link", target: Target, number: int) -> FoundTarget:
     from crewline.forges.reading import read_reviews
 
     pull, ours = link.upstream.pull(number), target.place.repo
@@ -96,30 +98,36 @@ def _to_revise(link: "Link", target: Target, number: int) -> Found:
     defaults = [target.default_branch, *([link.forge.about().default_branch] if target.upstream else [])]
     if not (pull.is_open and is_from_ours) or pull.branch in defaults:
         name = f"{link.upstream.pull_sign}{number}"
-        raise BadInput(f"{name} must be open, and come from a branch of {ours} other than its default.")
+        raise BadInput(
+            f"{name} can't be revised. "
+            f"It must be open, and come from a branch of {ours} other than the default one."
+        )
     read_reviews(link, number)
     target = target.model_copy(update={"revises": number, "branch": pull.branch})
-    return Found(target, link.remote.fetch(pull.branch, "pulls"), [])
+    return FoundTarget(target, link.remote.fetch(pull.branch, "pulls"), [])
 
 
-def _with_base(repo: Repository, link: "Link", target: Target, base: str) -> Found:
-    """The last pull request goes into the branch that `--base` names, if the forge has that."""
+def _with_base(repo: Repository, link: "Link", target: Target, base: str) -> FoundTarget:
+    """Aim the run's pull request at the branch that `--base` names, if the forge has that branch."""
     names, default = _branch_names(repo, base), target.default_branch
     if names[:1] == [default]:
-        return Found(target, None, [])
+        return FoundTarget(target, None, [])
     there = link.upstream_remote.branches() if names else []
     if name := next((each for each in names if each in there), None):
         if base == "HEAD":
-            warning = f"the pull request goes into {default}. For one into {name}, give `--base {names[0]}`."
-            return Found(target, None, [warning])
-        return Found(target.model_copy(update={"base_branch": name}), None, [])
+            warning = (
+                f"the pull request goes into {default}. "
+                f"To have it go into {name}, start the run with `--base {names[0]}`."
+            )
+            return FoundTarget(target, None, [warning])
+        return FoundTarget(target.model_copy(update={"base_branch": name}), None, [])
     where = (target.upstream or target.place).repo
-    warning = f"{base} is no branch of {where}, so the pull request goes into {default}."
-    return Found(target, None, [] if base == "HEAD" else [warning])
+    warning = f"{base} is not a branch of {where}, so the pull request goes into {default}."
+    return FoundTarget(target, None, [] if base == "HEAD" else [warning])
 
 
 def _branch_names(repo: Repository, ref: str) -> list[str]:
-    """What the forge may call it: its own name, then that of the branch it tracks. Nothing for a commit."""
+    """What the forge may call `ref`: its own name, then that of the branch it tracks. Empty for a commit."""
     options = ("-q", "--verify", "--symbolic-full-name", "--end-of-options")
     full = repo.git.text("rev-parse", *options, ref, ok=None)
     if full.startswith("refs/remotes/"):
@@ -131,5 +139,6 @@ def _branch_names(repo: Repository, ref: str) -> list[str]:
 
 
 def _is_certain(step: FromForgeStep, values: dict[str, object]) -> bool:
+    """Whether it is already known that the step will run, and which issue it will read."""
     condition = as_template(step.condition or "true")
     return names(step.from_forge + condition) <= values.keys() and is_true(condition, values)

@@ -1,4 +1,4 @@
-"""Notices how the task files in the checkout differ from what a run took, and names the command for each."""
+"""Notices task files that were added or edited after a run read them, and names the command for each."""
 
 import contextlib
 import os
@@ -15,7 +15,7 @@ from crewline.model.task import Task
 from crewline.model.tasklist import listed
 from crewline.model.text import headline, plain, some
 from crewline.model.workflow import TasksStep
-from crewline.reports.advice import can_go_on, task_command
+from crewline.reports.advice import can_continue, task_command
 from crewline.runs.crews import crews_of
 from crewline.runs.project import Project
 from crewline.runs.task_sources import digest_of
@@ -43,14 +43,16 @@ def edited_since(project: Project, view: RunView, frozen: Frozen) -> list[str]:
         try:
             present = read_tasks(path, view.tasks)
         except BadInput as error:
-            notices.append(f"the run keeps its own tasks. Today's can't be read: {headline(str(error), 200)}")
+            notices.append(
+                "the run uses its own copy of the tasks. The current files can't be read: "
+                f"{headline(str(error), 200)}"
+            )
             continue
         known = {task.id: task for task in [*taken, *added]}
         for task in present:
             file = Path(task.file or "")
-            if digest_of(file) == frozen.sources.get(str(file)) or any(
-                _is_same(task, each) for each in added
-            ):
+            is_unchanged = digest_of(file) == frozen.sources.get(str(file))
+            if is_unchanged or any(_is_same(task, each) for each in added):
                 continue
             if old := known.get(task.id) or _added_as(task, added):
                 notices += _edited(view, old, task)
@@ -61,9 +63,9 @@ def edited_since(project: Project, view: RunView, frozen: Frozen) -> list[str]:
 
 
 def edited_since_its_end(project: Project, view: RunView) -> list[str]:
-    """Those that the last drive did not give."""
-    with contextlib.suppress(BadInput):  # today's settings may be unreadable, which an ended run never needs
-        if can_go_on(view):
+    """The notices for a run that has ended, except those that its last drive already gave."""
+    with contextlib.suppress(BadInput):  # an ended run must still open if the settings are broken
+        if can_continue(view):
             notices = edited_since(project, view, crews_of(project, view)[-1])
             return [plain(each) for each in notices if each not in view.warnings]
     return []
@@ -110,15 +112,17 @@ def _edited(view: RunView, old: Task, new: Task) -> list[str]:
         return []  # a done mark may also tick the task's steps
     if new.done and not old.done:
         skip = task_command(view, "skip", old.id, "--keep-dependents")
-        return [f"{file} now marks {old.id} as done, and the run keeps its own copy. To leave it out: {skip}"]
+        return [
+            f"{file} now marks {old.id} as done, but the run uses its own copy. To leave the task out: {skip}"
+        ]
     parts = [word for name, word in _PARTS.items() if _differs(old, new, name)]
-    if not parts or _was_told_since(view, old.id, Path(new.file or "")):
+    if not parts or _got_note_since_edit(view, old.id, Path(new.file or "")):
         return []
     said = f"{file} has changed the {some(parts)} of {old.id}"
     if task.has_landed:
         return [f'{said}, which is done. To have the change built: crewline add {view.id} "…"']
     tell = f'{task_command(view, "tell", old.id)} "…"'
-    return [f"{said}, and the run keeps its own copy. To pass the change on before it lands: {tell}"]
+    return [f"{said}, but the run uses its own copy. To pass the change on before it lands: {tell}"]
 
 
 def _differs(old: Task, new: Task, name: str) -> bool:
@@ -128,7 +132,7 @@ def _differs(old: Task, new: Task, name: str) -> bool:
     return bool(getattr(old, name) != getattr(new, name))
 
 
-def _was_told_since(view: RunView, id_: str, file: Path) -> bool:
+def _got_note_since_edit(view: RunView, id_: str, file: Path) -> bool:
     """Whether the task was sent a note after its file's last edit."""
     if not any(note.task == id_ for note in view.steering.notes):
         return False
@@ -139,7 +143,7 @@ def _was_told_since(view: RunView, id_: str, file: Path) -> bool:
 
 
 def _is_new(project: Project, view: RunView, task: Task) -> bool:
-    """A task that was there at the start was left out on purpose, as by `--once`."""
+    """Whether the task was written after the run started. An older one was left out on purpose."""
     file, root = Path(task.file or ""), project.repo.root.resolve()
     if task.done or task.skipped or task.id in view.tasks or file.stat().st_ctime < view.started_at:
         return False
@@ -157,4 +161,4 @@ def _new(view: RunView, task: Task) -> str:
     words = [f"./{file}" if file.startswith("-") else file]
     words += [f"--id={task.id}"] if FORMATS[task.format].is_shared else []
     add = shlex.join(["crewline", "add", view.id, *words])
-    return f"{file} has the new task {task.id}, which this run lacks. To build it too: {add}"
+    return f"{file} has the new task {task.id}, which is not in this run. To build it too: {add}"

@@ -1,17 +1,17 @@
-"""Task files in the checkout: what of them is done or set aside."""
+"""Reads a task list from the checkout, and works out which of its tasks are done in the run's base."""
 
 import contextlib
 import hashlib
+import os
 import re
-from collections.abc import Collection, Mapping
+import shlex
+from collections.abc import Collection
 from pathlib import Path
 
+from crewline.git import sparse
 from crewline.git.repository import Repository
 from crewline.model.errors import BadInput
 from crewline.model.task import OWN_FORMAT, Task
-from crewline.model.tasklist import listed
-from crewline.model.text import some
-from crewline.model.workflow import TasksStep, Workflow
 from crewline.runs.landed_before import landed_before
 from crewline.runs.project import Project
 from crewline.tasklists import checklist
@@ -22,8 +22,10 @@ from crewline.tasklists.read import read_tasks
 
 
 def tasks_at(project: Project, base: str, path: Path, known: Collection[str] = ()) -> list[Task]:
-    """`known` are other tasks that these may depend on."""
-    repo, tasks = project.repo, read_tasks(path, known)
+    """The tasks in the file or folder `path`. `known` has the ids of other tasks that they may depend on."""
+    repo = project.repo
+    _check_is_checked_out(repo, path)
+    tasks = read_tasks(path, known)
     root, is_head = repo.root.resolve(), base == repo.resolve("HEAD")
     tracked = {entry.path for entry in repo.entries(base) if entry.mode.startswith("100")}
     marks: dict[str, dict[str, bool]] = {}
@@ -31,8 +33,8 @@ def tasks_at(project: Project, base: str, path: Path, known: Collection[str] = (
         file = Path(task.file or "").resolve()
         name = file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
         if name in tracked and name not in marks:
-            is_needless = is_head and not FORMATS[task.format].is_shared
-            marks[name] = {task.id: task.done} if is_needless else _marks_at(repo, base, name, task)
+            checkout_decides = is_head and not FORMATS[task.format].is_shared
+            marks[name] = {task.id: task.done} if checkout_decides else _marks_at(repo, base, name, task)
         # A task that was added to a list since the commit has no line there to mark.
         if task.id in marks.get(name, {}):
             done = task.done if is_head else marks[name][task.id]
@@ -45,46 +47,27 @@ def tasks_at(project: Project, base: str, path: Path, known: Collection[str] = (
             task.model_copy(update={"done": True}) if task.fingerprint in landed else task for task in tasks
         ]
     if not (kept := to_run(tasks, FORMATS[tasks[0].format].is_ordered)):
-        raise BadInput("no tasks found that are not skipped, cancelled or deferred.", path)
+        raise BadInput(
+            "no tasks found to run: every task here is marked as skipped, cancelled or deferred.", path
+        )
     return kept
 
 
-def set_aside(workflow: Workflow, values: Mapping[str, object], taken: Mapping[str, list[Task]]) -> list[str]:
-    """Warnings of the open work that a run leaves out. `taken` is what `tasks_at` gave, by step."""
-    warnings = []
-    for step in workflow.steps:
-        kept = taken.get(step.id, [])
-        # Our own format can't set a task aside, so its files need no second reading.
-        if not isinstance(step, TasksStep) or all(task.format == OWN_FORMAT for task in kept):
-            continue
-        path = str(listed(step, values))
-        every = read_tasks(Path(path))
-        # A task 2 that only heads 2.1 is skipped too, but no work is lost with it.
-        covered = {task.id for task in kept} | {task.id.rpartition(".")[0] for task in every}
-        covered |= {task.parent for task in every if task.parent}
-        if names := [task.id for task in every if task.skipped and task.id not in covered]:
-            warnings.append(
-                f"{path} marks tasks as skipped, cancelled or deferred, "
-                f"so they are left out of this run: {some(names, 20)}"
-            )
-        if names := [task.id for task in every if task.done and _has_open_step(task)]:
-            warnings.append(
-                f"{path} marks tasks as done that have open steps, "
-                f"which are left out of this run: {some(names, 20)}"
-            )
-        if file := every[0].file:
-            warnings += FORMATS[every[0].format].warnings(Path(file).read_bytes(), file)
-    return warnings
-
-
-def _has_open_step(task: Task) -> bool:
-    """In a checklist such a step is optional. Elsewhere a task has a status of its own, which counts."""
-    steps = {"checklist": r"^ +[-*+] \[ \]\\?\* ", "backlog": r"^## \[ \] "}
-    return re.search(steps.get(task.format, r"^ *[-*+] \[ \]"), task.body, re.MULTILINE) is not None
+def _check_is_checked_out(repo: Repository, path: Path) -> None:
+    """Tasks are read from the checkout, so a sparse one must include them."""
+    root, wanted = repo.root.resolve(), path.resolve()
+    if os.path.exists(path) or not wanted.is_relative_to(root):  # noqa: PTH110 (Path raises on a long text)
+        return
+    name = wanted.relative_to(root)
+    copy = sparse.left_out(repo.root, name.as_posix())
+    if copy and copy.exists():
+        folder = name if copy.is_dir() else name.parent
+        add = shlex.join(["git", "sparse-checkout", "add", folder.as_posix()])
+        raise BadInput(f"your sparse checkout leaves this out. In the repository's root, run: {add}", path)
 
 
 def _ticked_without_steps(repo: Repository, base: str, tasks: list[Task]) -> set[str]:
-    """The tasks that an earlier release built. It ticked a task's own box and left its steps open."""
+    """Checklist tasks that an earlier release built: it ticked the task's box, but not its steps'."""
     name = next((t.tracked for t in tasks if t.tracked and t.format == "checklist" and not t.done), None)
     ticked: set[str] = set()
     with contextlib.suppress(BadInput):

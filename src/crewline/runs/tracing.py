@@ -15,14 +15,14 @@ _TIMEOUT_S = 3
 
 
 def export_trace(project: Project, run: str) -> None:
-    """Never fails the run. What could not be sent goes with the next drive."""
+    """Send the spans that are new. A failure is only a warning, and the next drive sends them again."""
     if not any(map(os.environ.get, _ENDPOINTS)) or os.environ.get("OTEL_SDK_DISABLED", "").lower() == "true":
         return
     try:
         _export_new(project, run)
     except ImportError:
-        _warn("tracing needs an extra: pip install 'crewline[otel]'")
-    except Exception as error:  # its text may hold the endpoint's credentials
+        _warn("tracing needs the extra crewline[otel]. Install it: pip install '.[otel]'")
+    except Exception as error:  # its text may contain the endpoint's credentials
         _warn(f"the trace was not sent ({type(error).__name__}). To try again: crewline resume {run}")
 
 

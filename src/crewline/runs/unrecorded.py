@@ -1,4 +1,4 @@
-"""Notices a landing that a kill kept out of the journal."""
+"""Notices a task that landed just before a kill, so that the journal does not know of it."""
 
 from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
@@ -7,7 +7,7 @@ from crewline.runs.project import Project
 
 
 def check_landings_recorded(project: Project, view: RunView) -> None:
-    """Refuse to change a run whose branch holds a task that its journal counts as open."""
+    """Refuse to change a run whose branch has a task that its journal counts as open."""
     tip = project.repo.tip(view.started.branch)
     if not tip or tip in view.own_commits:
         return

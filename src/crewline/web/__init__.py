@@ -1,1 +1,1 @@
-"""The board, and a run as one HTML file."""
+"""The board, and the HTML report."""

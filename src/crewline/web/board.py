@@ -20,7 +20,9 @@ _ROUTES = (inbox.ROUTES, runs.ROUTES, review.ROUTES, comments.ROUTES, steering.R
 _PRIVATE = {"Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
 
 
-class _Given(dict[str, str]):
+class _RequiredFields(dict[str, str]):
+    """A request's fields. Reading one that is missing refuses the request."""
+
     def __missing__(self, name: str) -> str:
         raise BadInput(f'"{name}" is empty or missing. Fill it in, or open the page again from the inbox.')
 
@@ -62,7 +64,7 @@ def _route(site: Site, path: str, handler: Callable[[Site, Fields], str | Done],
         sent = {
             name: text for name, text in parse_qsl(body, keep_blank_values=True) if text or name == "edited"
         }
-        fields = _Given(dict(request.query_params) | sent)
+        fields = _RequiredFields(dict(request.query_params) | sent)
         by_script = request.headers.get("accept") == "application/json"
         response = await run_in_threadpool(answer, fields, by_script)
         response.headers["Content-Security-Policy"] = f"{content_policy()}; frame-ancestors 'none'"

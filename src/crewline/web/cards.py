@@ -15,7 +15,7 @@ class Card:
     item: Item
     diff: ShownDiff | None = None
     proof: Proof | None = None
-    """Only if it is of the very work that is shown."""
+    """The proof of the work that the card shows, if there is one."""
 
 
 def shown_card(project: Project, view: RunView, item: Item) -> Card:

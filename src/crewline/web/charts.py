@@ -1,4 +1,4 @@
-"""Where things go in the task graph, the timeline and the chart of cost."""
+"""Lays out the task graph, the timeline and the chart of costs."""
 
 import time
 from collections import Counter, defaultdict
@@ -20,13 +20,16 @@ _GAP_X, _GAP_Y = 46, 14
 class Graph:
     places: dict[str, tuple[int, int]]
     edges: list[str]
-    """As SVG paths."""
+    """The lines between tasks, as SVG paths."""
     width: int
     height: int
 
 
 def graph(view: RunView) -> Graph | None:
-    """A column for each depth of dependency. None where a picture would be unreadable."""
+    """The task graph, with a column for each depth of dependency.
+
+    None if there are too many tasks, or none.
+    """
     if not 0 < len(view.tasks) <= MOST_NODES:
         return None
     needs = {
@@ -52,7 +55,7 @@ def graph(view: RunView) -> Graph | None:
 def timeline(view: RunView) -> dict[str, list[tuple[JobView, float, float]]]:
     """Each job's start and length in percent. Times when nothing ran are cut out.
 
-    It has the latest tasks, and all that failed or wait.
+    There is a lane for each of the latest tasks, and for every task that failed or is waiting.
     """
     lanes: dict[str, list[JobView]] = defaultdict(list)
     for job in view.jobs.values():
@@ -78,11 +81,11 @@ def timeline(view: RunView) -> dict[str, list[tuple[JobView, float, float]]]:
 
 
 def full_date(at: float) -> str:
-    """For a reader in another place or year."""
+    """A date with its year and time zone, for a report that is read elsewhere or later."""
     return f"{datetime.fromtimestamp(at).astimezone():%d %b %Y, %H:%M %Z}"
 
 
 def costs(view: RunView) -> list[tuple[str, int, float | None]]:
-    """Each role with its calls and its cost, the dearest first."""
+    """Each role with its calls and its cost, the most expensive first."""
     rows = [(role, len(jobs), total_cost(jobs)) for role, jobs in view.calls_by_role().items()]
     return sorted(rows, key=lambda row: (-(row[2] or 0), -row[1]))

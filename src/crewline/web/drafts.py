@@ -1,4 +1,7 @@
-"""Text that was typed and not sent. A browser's own storage goes by port, which changes with each start."""
+"""Stores text that was typed on the board and not sent.
+
+A browser's own storage won't do: it is tied to the port, which changes each time the board starts.
+"""
 
 import json
 from contextlib import suppress
@@ -11,24 +14,24 @@ from crewline.model.base import digest
 from crewline.model.errors import BadInput
 
 
-class Draft(BaseModel):
+class FieldDraft(BaseModel):
     text: str
     page: str
     label: str
-    """Empty for a choice, which is not worth showing once its form is gone."""
+    """The field's label. Empty for a checkbox or a menu, which is not worth showing without its form."""
 
 
-_CHANGES = TypeAdapter(dict[str, Draft | None])
+_CHANGES = TypeAdapter(dict[str, FieldDraft | None])
 
 
 class Drafts:
-    """A file for each field, so that two tabs or two boards never undo each other's."""
+    """Keeps a file for each field, so that two tabs or two boards never overwrite each other's drafts."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def as_json(self) -> str:
-        found: dict[str, Draft | None] = {}
+        found: dict[str, FieldDraft | None] = {}
         for file in self._folder.glob("*.json"):
             try:
                 found |= _CHANGES.validate_json(file.read_bytes())
@@ -37,7 +40,7 @@ class Drafts:
         return _CHANGES.dump_json(found).decode()
 
     def change(self, changes: str) -> None:
-        """Takes JSON: drafts by field, with null for one to forget."""
+        """Store drafts. `changes` is JSON that maps each field to its draft, or to null to forget it."""
         try:
             drafts = _CHANGES.validate_json(changes)
         except ValidationError:
@@ -53,7 +56,7 @@ class Drafts:
             Path(new.name).replace(file)
 
     def forget(self, sent: str) -> None:
-        """Takes JSON: the drafts that a form has sent. One that was typed on since then stays."""
+        """Forget the drafts that a form has sent, given as JSON. One that was edited since then stays."""
         with suppress(ValidationError):  # the form has had its effect, so nothing may refuse it now
             for field, draft in _CHANGES.validate_json(sent).items():
                 with suppress(OSError):

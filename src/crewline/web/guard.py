@@ -1,4 +1,7 @@
-"""Who may use the board. There is no cookie, since a browser would send one to any port of this host."""
+"""Refuses requests without the board's token.
+
+A cookie won't do: browsers send those to every port of a host.
+"""
 
 import secrets
 
@@ -21,7 +24,10 @@ class TokenGuard:
     def _refusal(self, request: Request) -> str | None:
         host = request.headers.get("host", "")
         if host not in self._hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
-            return "The board answers only its own pages."
+            return (
+                "The board accepts requests only from its own pages. "
+                "Open the address that `crewline serve` printed."
+            )
         if not secrets.compare_digest(request.query_params.get("token", "").encode(), self._token):
             return "Open the address that `crewline serve` printed last, with its token."
         size = request.headers.get("content-length", "")

@@ -1,4 +1,4 @@
-"""Lines of code as HTML, with nothing hidden."""
+"""Highlights lines of code as HTML, and makes invisible characters visible."""
 
 import re
 from functools import lru_cache
@@ -19,7 +19,7 @@ _CLASSES = {
     Name.Function: "f",
     Name.Class: "f",
 }
-# Controls, and the marks that reorder or hide text, by which code can read as other than it runs.
+# Control characters, and marks that reorder or hide text. They can make code look unlike what it does.
 _UNSEEN = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _MOST_TO_LEX = 150_000
 _LONGEST_TO_LEX = 1000  # some lexers take quadratic time, or worse, in a line's length
@@ -32,7 +32,7 @@ def visible(text: str) -> str:
 
 
 def highlighted(path: str, lines: list[str]) -> list[Markup]:
-    """`lines` start at the top of the file, so that a string or a comment is known for one."""
+    """Each line as HTML. `lines` must start at the top of the file, or strings and comments are misread."""
     lines = [visible(_cut(line)) for line in lines]
     text = "\n".join(lines) + "\n"
     is_small = lines and len(text) <= _MOST_TO_LEX and max(map(len, lines)) <= _LONGEST_TO_LEX

@@ -8,13 +8,14 @@ from collections.abc import AsyncIterator, Callable
 from starlette.concurrency import run_in_threadpool
 
 from crewline.model.errors import CrewlineError
-from crewline.runs.inbox import waiting_count
+from crewline.runs.inbox import waiting
 from crewline.runs.project import Project
 from crewline.runs.pulse import pulse
 
 _LOOK_S = 0.4
-_BUSY_S = 1  # a transcript grows with no event
-_IDLE_S = 30  # and an item expires with none
+# Pages are also refreshed at these intervals, since a transcript grows, and an item expires, with no event.
+_BUSY_S = 1
+_IDLE_S = 30
 
 
 async def changes(project: Project, is_closing: Callable[[], bool]) -> AsyncIterator[str]:
@@ -25,7 +26,7 @@ async def changes(project: Project, is_closing: Callable[[], bool]) -> AsyncIter
             beat = await run_in_threadpool(pulse, project)
             if beat != last or time.monotonic() - sent_at > (_BUSY_S if beat.live_runs else _IDLE_S):
                 last, sent_at = beat, time.monotonic()
-                yield _message(waiting=await run_in_threadpool(waiting_count, project))
+                yield _message(waiting=len(await run_in_threadpool(waiting, project)))
             await asyncio.sleep(_LOOK_S)
     except (CrewlineError, OSError) as error:
         yield _message(fault=str(error))  # the browser connects again by itself

@@ -1,4 +1,4 @@
-"""Text from agents and issues as HTML in which nothing acts."""
+"""Renders Markdown from agents and issues as HTML that can't run or fetch anything."""
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup

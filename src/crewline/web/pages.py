@@ -1,4 +1,4 @@
-"""Renders pages. Each holds its own style and script, so there is nothing else to fetch."""
+"""Renders pages. Each contains its own style and script, so there is nothing else to fetch."""
 
 import base64
 import hashlib
@@ -11,14 +11,21 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from crewline.journal.state import RunView
+from crewline.model.states import RunState
 from crewline.model.text import headline, plain, some, storable
 from crewline.reports import markdown
-from crewline.reports.advice import branch_of, ways_of, ways_round
+from crewline.reports.advice import advice_for, alternatives_to, branch_of
 from crewline.reports.doubts import doubts_of
-from crewline.reports.lines import duration, item_title, money
+from crewline.reports.lines import duration, item_title, money, step_label
 from crewline.reports.needs import needs_of
 from crewline.reports.present import activities, standing_text
 from crewline.web import charts, markup
+
+
+def badge_of(view: RunView) -> str:
+    """The run's state as the board names it. In the JSON, a paused run is `interrupted`."""
+    return "paused" if view.state is RunState.INTERRUPTED and view.steering.is_paused else view.state
 
 
 @cache
@@ -30,7 +37,7 @@ def _assets(suffix: str) -> str:
 
 @cache
 def content_policy() -> str:
-    """Only our own style and script can ever run."""
+    """The Content-Security-Policy, which allows only the board's own style and script."""
     style, script = (
         base64.b64encode(hashlib.sha256(_assets(suffix).encode()).digest()).decode()
         for suffix in (".css", ".js")
@@ -49,13 +56,23 @@ def _templates() -> Environment:
     made.filters |= {"some": some, "money": money, "duration": duration, "headline": headline}
     made.filters["when"] = lambda at: f"{datetime.fromtimestamp(at):%d %b %H:%M}"
     made.globals |= {"charts": charts, "proof_of": markdown.proof, "branch_of": branch_of, "now": time.time}
-    told = (activities, doubts_of, item_title, needs_of, standing_text, ways_of, ways_round)
-    made.globals |= {each.__name__: each for each in told}
+    helpers = (
+        activities,
+        badge_of,
+        step_label,
+        doubts_of,
+        item_title,
+        needs_of,
+        standing_text,
+        advice_for,
+        alternatives_to,
+    )
+    made.globals |= {each.__name__: each for each in helpers}
     made.globals |= {"style": Markup(_assets(".css")), "script": Markup(_assets(".js"))}
     return made
 
 
 def page(name: str, url: Callable[..., str] | None, **values: object) -> str:
-    """With no `url`, it has no link to the board and no form."""
+    """Render a template. `url` makes the board's links; with None, the page has no links or forms."""
     text = _templates().get_template(f"{name}.html").render(values, url=url, policy=content_policy())
     return storable(text)

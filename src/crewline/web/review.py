@@ -14,7 +14,7 @@ from crewline.web.diffs import FIRST_SCREEN, ShownDiff, ShownFile, shown_diff
 class ShownReview:
     concerns: concerns.Concerns
     flagged: dict[str, list[ShownFile]]
-    stayed: list[Remark]
+    open_findings: list[Remark]
     criteria: dict[str, list[Criterion]]
     rounds: dict[tuple[str | None, str], list[Round]]
     diff: ShownDiff
@@ -24,15 +24,15 @@ def shown_review(project: Project, view: RunView, task: str | None, lines: int =
     diff, rounds = shown_diff(project, view, task, lines=lines), rounds_of(view, task)
     texts = concerns.of_task(view, task) if task else concerns.of_run(view)
     flagged = concerns.of_files([each.file for each in diff.files])
-    stayed = [
-        each for each in (diff.change.remarks if diff.change else remarks_of(view, task)) if each.stayed
+    open_findings = [
+        each for each in (diff.change.remarks if diff.change else remarks_of(view, task)) if each.is_open
     ]
     ids = [task] if task else view.tasks
     criteria = {id_: concerns.criteria_of(view, id_, rounds.get((id_, ""), [])) for id_ in ids}
     return ShownReview(
         {heading: each for heading, each in texts.items() if each},
         {heading: list(map(ShownFile, files)) for heading, files in flagged.items() if files},
-        sorted(stayed, key=lambda each: each.finding.severity),  # the gravest is first in the alphabet too
+        sorted(open_findings, key=lambda each: each.finding.severity),  # blocker, major, minor
         {id_: each for id_, each in criteria.items() if each},
         rounds,
         diff,

@@ -14,7 +14,7 @@ from crewline.web.site import Site
 
 
 def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
-    """The token is in no file, variable or command line, so that no agent can come by it."""
+    """Serve until stopped. The token is in no file, variable or command line, so no agent can read it."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:

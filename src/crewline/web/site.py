@@ -1,4 +1,4 @@
-"""What a page or a form is given, and what it gives back."""
+"""What the board's handlers are given, and what they return."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Done:
-    """A form has had its effect."""
+    """What a form's handler returns when it has succeeded."""
 
     said: str
     """The confirmation that the person sees."""
@@ -39,7 +39,7 @@ class Done:
 
 @dataclass(frozen=True)
 class Routes:
-    """Handlers by path. One refuses by raising `BadInput`."""
+    """Handlers by path. A handler refuses a request by raising `BadInput`."""
 
     pages: Mapping[str, Callable[[Site, Fields], str]] = field(default_factory=dict)
     forms: Mapping[str, Callable[[Site, Fields], Done]] = field(default_factory=dict)

@@ -12,12 +12,12 @@ from crewline.model.globs import matches
 from crewline.proof.layout import is_test_file
 from crewline.proof.protected import is_protected
 from crewline.runs.changes import change_of
-from crewline.runs.project import Project
+from crewline.runs.project import Project, frozen_json
 from crewline.runs.review.coverage import Measurement, measurement_of
 from crewline.runs.review.rounds import Remark, remarks_of
 
-FIRST, CODE, TESTS, OTHER = GROUPS = ("In question", "Code", "Tests", "Generated files and task lists")
-# By name alone. A mark inside a file, or in .gitattributes, would let an agent fold its own work away.
+FIRST, CODE, TESTS, OTHER = GROUPS = ("Objected to", "Code", "Tests", "Generated files and task lists")
+# Only the name counts. A mark in the file, or in .gitattributes, would let an agent hide its own work.
 _GENERATED = (
     *("*.lock", "package-lock.json", "pnpm-lock.yaml", "npm-shrinkwrap.json", "go.sum"),
     *("*.min.js", "*.min.css", "*.js.map", "*.css.map", "*.pb.go", "*_pb2.py"),
@@ -25,9 +25,9 @@ _GENERATED = (
 
 
 @dataclass(frozen=True)
-class File:
+class ChangedFile:
     number: int
-    """Its place in git's order. Links use it, since a path may be any bytes."""
+    """The file's position in git's order. Links use it, since a path may contain any bytes."""
     change: FileChange
     group: str
     is_test: bool
@@ -37,7 +37,7 @@ class File:
 
     @property
     def is_edited_test(self) -> bool:
-        """An existing test's file has lost or changed lines."""
+        """Whether this is an existing test file that lost or changed lines."""
         return self.is_test and self.change.old is not None and self.change.removed != 0
 
     @property
@@ -46,18 +46,20 @@ class File:
 
 
 @dataclass(frozen=True)
-class Change:
+class ReviewedChange:
     repo: Repository
     view: RunView
     task: str | None
     base: str
     commit: str
     first: Sequence[str] = ()
-    """Paths, or tests' ids that start with a path, whose files come first."""
+    """The files to show first, as paths or as test ids that start with a path."""
 
     @classmethod
-    def of(cls, project: Project, view: RunView, name: str | None, first: Sequence[str] = ()) -> "Change":
-        """`name` is a task's id or a waiting item's."""
+    def of(
+        cls, project: Project, view: RunView, name: str | None, first: Sequence[str] = ()
+    ) -> "ReviewedChange":
+        """The change of a task or a waiting item, by its id. With None, the whole run's."""
         base, commit = (project.repo.objects.id_of(each) or each for each in change_of(project, view, name))
         task = view.items[name].task if name in view.items else name
         return cls(project.repo, view, task, base, commit, first)
@@ -71,11 +73,10 @@ class Change:
         return measurement_of(self.repo, self.view, self.task, self.commit)
 
     @cached_property
-    def files(self) -> list[File]:
-        """By group. In each, those that deserve a look come first."""
+    def files(self) -> list[ChangedFile]:
+        """The changed files, sorted by group. In each group, those that deserve a look come first."""
         view = self.view
-        blob = view.crews[-1].frozen if view.crews else view.started.frozen
-        frozen = Frozen.model_validate_json(view.journal.get(blob))
+        frozen = Frozen.model_validate_json(frozen_json(view))
         settings, task_files = frozen.crew.settings, frozen.task_files
         first = {each.partition("::")[0] for each in self.first}
         in_diff = {self.task, None, *(id_ for id_, task in view.tasks.items() if task.has_landed)}
@@ -89,13 +90,17 @@ class Change:
             is_generated = matches(_GENERATED, change.path)
             is_list = change.path in task_files
             protected = not is_list and any(is_protected(path, settings.protect) for path in paths)
-            is_first = paths & first or (is_vague and is_test and change.old)
-            group = FIRST if is_first else OTHER if is_generated or is_list else TESTS if is_test else CODE
+            if paths & first or (is_vague and is_test and change.old):
+                group = FIRST
+            elif is_generated or is_list:
+                group = OTHER
+            else:
+                group = TESTS if is_test else CODE
             own = [each for each in remarks if each.path in paths]
-            files.append(File(number, change, group, is_test, is_generated, protected, own))
+            files.append(ChangedFile(number, change, group, is_test, is_generated, protected, own))
         return sorted(files, key=_rank)
 
 
-def _rank(file: File) -> tuple[int, bool]:
-    stands_out = file.is_protected or file.is_edited_test or any(each.stayed for each in file.remarks)
+def _rank(file: ChangedFile) -> tuple[int, bool]:
+    stands_out = file.is_protected or file.is_edited_test or any(each.is_open for each in file.remarks)
     return GROUPS.index(file.group), not stands_out

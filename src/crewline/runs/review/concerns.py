@@ -1,4 +1,4 @@
-"""What deserves a person's eye before the diff does."""
+"""What a person should look at before reading the diff."""
 
 from crewline.journal.state import RunView
 from crewline.model.contracts import WorkResult
@@ -8,11 +8,11 @@ from crewline.model.states import Evidence
 from crewline.model.text import headline, some
 from crewline.reports.criteria import own_criteria
 from crewline.reports.doubts import doubts_of
-from crewline.runs.review.change import File
+from crewline.runs.review.change import ChangedFile
 from crewline.runs.review.rounds import Round
 
 Concerns = dict[str, list[str]]
-"""Sentences by heading, the gravest first."""
+"""Sentences by heading, the most serious first."""
 
 
 def of_run(view: RunView) -> Concerns:
@@ -25,9 +25,9 @@ def of_run(view: RunView) -> Concerns:
 
 def of_task(view: RunView, id_: str) -> Concerns:
     task = view.tasks[id_]
-    own = [(at < view.waivers, text) for at, text in enumerate(view.warnings) if text.startswith(f"{id_}: ")]
-    warnings = [text for is_waiver, text in own if not is_waiver]
-    held: list[str] = []
+    waivers = [text for text in view.warnings[: view.waivers] if text.startswith(f"{id_}: ")]
+    warnings = [text for text in view.warnings[view.waivers :] if text.startswith(f"{id_}: ")]
+    objections: list[str] = []
     if task.end and task.end.commit:
         evidence, untested = task.end.evidence, [*filter(None, [task.end.skipped]), *task.end.untested]
         states = enumerate((each.state for each in own_criteria(task)), start=1)
@@ -35,22 +35,22 @@ def of_task(view: RunView, id_: str) -> Concerns:
             untested.insert(0, f"No test is known to show these criteria: {some(numbers)}.")
     elif id_ in view.proofs:
         proof = Proof.model_validate(view.proofs[id_])
-        held = [f"{each.source}: {headline(each.text, 600)}" for each in proof.objections]
-        evidence, untested = None if held else proof.evidence, proof.not_tested
+        objections = [f"{each.source}: {headline(each.text, 600)}" for each in proof.objections]
+        evidence, untested = None if objections else proof.evidence, proof.not_tested
         warnings += proof.reservations
     else:
         evidence, untested = None, ["This work has no proof yet."] if id_ in view.work else []
     weak = {Evidence.NONE: ["No gate was run."], Evidence.CHECKED: ["No test shows that the change works."]}
     return {
-        "Failed its proof": held,
-        "Waivers": [text for is_waiver, text in own if is_waiver],
+        "Failed its proof": objections,
+        "Waivers": waivers,
         "Weak evidence": weak.get(evidence, []) if evidence else [],
         "Not tested": untested,
         "Warnings": warnings,
     }
 
 
-def of_files(files: list[File]) -> dict[str, list[File]]:
+def of_files(files: list[ChangedFile]) -> dict[str, list[ChangedFile]]:
     return {
         "Protected files": [each for each in files if each.is_protected],
         "Existing tests that were edited or deleted": [each for each in files if each.is_edited_test],
@@ -58,7 +58,7 @@ def of_files(files: list[File]) -> dict[str, list[File]]:
 
 
 def criteria_of(view: RunView, id_: str, rounds: list[Round]) -> list[Criterion]:
-    """Until a task lands, its criteria have only the tests that its developer named."""
+    """The task's criteria. Until it lands they have no result, only the tests that its developer named."""
     task = view.tasks[id_]
     criteria = own_criteria(task)
     if task.has_landed or not rounds:

@@ -14,11 +14,14 @@ from crewline.model.proof import Proof
 @dataclass(frozen=True)
 class Measurement:
     version: str
-    """A tree."""
+    """The tree that was measured."""
     missed: dict[str, set[int]]
 
     def missed_in(self, repo: Repository, path: str) -> set[int] | None:
-        """None if the file was not measured. A gate that starts in a folder may name files from there."""
+        """The file's lines that no test ran. None if it was not measured.
+
+        A gate that starts in a subfolder may name files relative to that, so shorter paths are tried too.
+        """
         for name in (path.split("/", cut)[-1] for cut in range(path.count("/") + 1)):
             if name in self.missed and (name == path or not repo.objects.entry(self.version, name)):
                 return self.missed[name]
@@ -26,7 +29,7 @@ class Measurement:
 
 
 def measurement_of(repo: Repository, view: RunView, task: str | None, commit: str) -> Measurement | None:
-    """Of `commit` itself if there is one, since any change may alter what runs. Else of the last proof."""
+    """The coverage of `commit` itself if that was measured, and otherwise that of the last proof."""
     measured = list(_measured(repo, view))
     landed = [id_ for id_, end in view.ended_tasks.items() if end.commit]
     last = task or next(reversed(landed), None)

@@ -18,8 +18,8 @@ class Remark:
     role: str
     task: str | None
     commit: str
-    stayed: bool
-    """It is from that reviewer's last review of the work."""
+    is_open: bool
+    """Whether the finding is in that reviewer's last review of the work."""
 
     @property
     def path(self) -> str:
@@ -29,29 +29,30 @@ class Remark:
 @dataclass
 class Round:
     summaries: list[tuple[str, str]] = field(default_factory=list)
+    """What each author said, with its role."""
     reviews: list[tuple[str, Review]] = field(default_factory=list)
-    """These two are by role."""
+    """Each review, with its reviewer's role."""
     sent_back: list[events.SentBack] = field(default_factory=list)
     named_tests: object = None
     """What the author gave as `tests`."""
 
 
 def remarks_of(view: RunView, task: str | None) -> list[Remark]:
-    """With no task, those of the whole run."""
+    """All findings on a task. With no task, all those of the run."""
     reviews = []
     for job in view.tasks[task].jobs if task else view.jobs.values():
         if job.finished and (call := _call(job.finished)) and (review := _review(call)):
-            reviews.append(((job.task, keys.step_name(job.key), call.role), call.read, review))
-    last = {who: review for who, _, review in reviews}
+            reviews.append((job.task, keys.step_name(job.key), call, review))
+    last = {(id_, step, call.role): review for id_, step, call, review in reviews}
     return [
-        Remark(finding, who[2], who[0], commit, last[who] is review)
-        for who, commit, review in reviews
+        Remark(finding, call.role, id_, call.read, last[id_, step, call.role] is review)
+        for id_, step, call, review in reviews
         for finding in review.findings
     ]
 
 
 def rounds_of(view: RunView, task: str | None) -> dict[tuple[str | None, str], list[Round]]:
-    """By task, or outside tasks by step."""
+    """The rounds of each task, keyed by (task, ""), and of each step outside tasks, by (None, step)."""
     found: dict[tuple[str | None, str], list[Round]] = {}
     for event in (each.event for each in view.journal.read(view.id)):
         if not isinstance(event, events.SentBack | events.StepFinished) or task not in (None, event.task):
@@ -60,9 +61,8 @@ def rounds_of(view: RunView, task: str | None) -> dict[tuple[str | None, str], l
             step = "" if event.task else keys.step_sent_back(event.key)
             found.setdefault((event.task, step), [Round()])[-1].sent_back.append(event)
         elif (call := _call(event)) and call.result:
-            rounds = found.setdefault(
-                (event.task, "" if event.task else keys.step_name(event.key)), [Round()]
-            )
+            step = "" if event.task else keys.step_name(event.key)
+            rounds = found.setdefault((event.task, step), [Round()])
             if rounds[-1].sent_back:
                 rounds.append(Round())
             if review := _review(call):

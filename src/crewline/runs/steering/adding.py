@@ -17,7 +17,7 @@ from crewline.runs.task_sources import tasks_at
 
 
 def add(helm: Helm, text: str, id_: str | None = None, after: Sequence[str] = ()) -> str:
-    """`text` is a sentence or a task file."""
+    """Add a task from `text`, which is a sentence or the path of a task file. Returns the confirmation."""
     if os.path.isfile(text):  # noqa: PTH113 (Path raises on a long sentence)
         return _add(helm, _from_file(helm, Path(text), id_), after)
     if re.fullmatch(r"\S+\.(md|markdown|json)", text, re.IGNORECASE):
@@ -36,7 +36,7 @@ def add_sentence(helm: Helm, text: str, id_: str | None = None, after: Sequence[
 
 
 def _from_file(helm: Helm, file: Path, id_: str | None) -> Task:
-    """In a list of several, `id_` picks one. Else it names the task."""
+    """The task in the file. If the file has several, `id_` picks one; otherwise it renames the task."""
     view = helm.view
     tasks = tasks_at(helm.project, view.base, file, known=view.tasks)
     if len(tasks) == 1:
@@ -44,11 +44,11 @@ def _from_file(helm: Helm, file: Path, id_: str | None) -> Task:
     else:
         new = {task.id: task for task in tasks if task.id not in view.tasks and not task.done}
         if id_ not in new and (id_ or len(new) != 1):
-            which = f"Name one with --id: {some(list(new))}" if new else "The run has all that are open."
-            raise BadInput(f"it holds {len(tasks)} tasks, and `add` takes one. {which}", file)
+            which = f"Name one with --id: {some(list(new))}" if new else "The run already has every open one."
+            raise BadInput(f"this file has {len(tasks)} tasks, and `add` takes one. {which}", file)
         task = new[id_ or next(iter(new))]
     if task.done:
-        raise BadInput(f"{task.id} is marked as done.", file)
+        raise BadInput(f"{task.id} is marked as done, so there is nothing to add.", file)
     return task
 
 
@@ -68,12 +68,19 @@ def _add(helm: Helm, task: Task, after: Sequence[str]) -> str:
 
     [id_] = tasks_of(helm.steer(choose).action)
     if lost := view.lost_needs(id_):
-        return f"Added {id_}. It needs {some(lost)}, which did not land: {helm.command('retry', lost[0])}"
+        return (
+            f"Added {id_}. It needs {some(lost)}, which did not land. To retry that: "
+            f"{helm.command('retry', lost[0])}"
+        )
     return f"Added {id_}: {headline(task.title)}"
 
 
 def _list_to_join(helm: Helm, task: Task) -> str:
-    """The last that the run has reached, so that all that comes after it sees the new task."""
+    """The `tasks` step that gets the new task.
+
+    That is the last one that the run has reached, so that all later steps see the task, unless the task
+    depends on one in a later list.
+    """
     view = helm.view
     unreached = list(dict.fromkeys(t.step for t in view.tasks.values() if t.step not in view.begun_lists))
     needed = {view.tasks[id_].step for id_ in task.depends_on}

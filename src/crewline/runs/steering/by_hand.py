@@ -19,7 +19,7 @@ from crewline.model.text import last_lines, some
 from crewline.runs.crews import crews_of
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.hand_commits import hand_commits
-from crewline.runs.sharing import branch_of, opened
+from crewline.runs.sharing import movable_branch, open_run
 from crewline.runs.steering.record import Helm
 from crewline.workspace.submodule_edits import kept_edits
 from crewline.workspace.taken import Taken
@@ -28,15 +28,18 @@ _STOP_WAIT_S = 60
 
 
 def take(helm: Helm, id_: str) -> tuple[Path, list[str]]:
-    """The folder with the task's work so far, and any warnings. Taking it again gives the same folder."""
+    """Stop the task's agent. Returns a folder with its work so far, and any warnings.
+
+    Taking the task again returns the same folder.
+    """
     project, view = helm.project, helm.view
 
     def choose() -> Take:
         helm.unlanded(id_)
-        helm.check_no_doubt(id_)
+        helm.check_effects_known(id_)
         return Take(task=id_)
 
-    def waits(command: Steered) -> list[Event]:
+    def waiting_item(command: Steered) -> list[Event]:
         key = keys.taken(command.number)
         text = f"it is with a person, in {Taken(project.repo, view.id, command.number).path}"
         item = Item(id=digest(view.id, key, length=8), kind=ItemKind.TAKEN, task=id_, text=text)
@@ -44,22 +47,22 @@ def take(helm: Helm, id_: str) -> tuple[Path, list[str]]:
 
     helm.check_steerable()
     if not view.task(id_).is_taken:
-        helm.steer(choose, waits)
+        helm.steer(choose, waiting_item)
     taken = Taken(project.repo, view.id, view.steering.attempt_of(id_))
     if taken.base:
         return taken.path, []
-    earlier = [each.path for each in folders_of(helm, id_) if each.workspace.unsaved_edits()]
-    ungiven = [f"edits that you never gave are in an earlier folder: {path}" for path in earlier]
-    return taken.path, _furnish(helm, id_, taken) + ungiven
+    earlier = [each.path for each in _folders_of(helm, id_) if each.workspace.unsaved_edits()]
+    ungiven = [f"edits that you never handed in are in an earlier folder: {path}" for path in earlier]
+    return taken.path, _set_up_folder(helm, id_, taken) + ungiven
 
 
-def folders_of(helm: Helm, id_: str) -> list[Taken]:
-    """Those that `take` has made for the task on this machine, oldest first."""
+def _folders_of(helm: Helm, id_: str) -> list[Taken]:
+    """The folders that `take` has made for the task on this machine, oldest first."""
     takes = [each for each in helm.view.steering.restarts.get(id_, []) if each.action == Take(task=id_)]
     return [taken for each in takes if (taken := Taken(helm.project.repo, helm.view.id, each.number)).base]
 
 
-def _furnish(helm: Helm, id_: str, taken: Taken) -> list[str]:
+def _set_up_folder(helm: Helm, id_: str, taken: Taken) -> list[str]:
     project, view = helm.project, helm.view
     base, commit = _work_so_far(helm, id_)
     frozen = crews_of(project, view)[-1]
@@ -72,13 +75,13 @@ def _furnish(helm: Helm, id_: str, taken: Taken) -> list[str]:
 
 
 def _work_so_far(helm: Helm, id_: str) -> tuple[str, str]:
-    """The base and the commit. It waits for the task's agent to stop."""
+    """The base and the commit of the task's work. Waits for the task's agent to stop."""
     project, view = helm.project, helm.view
     if project.is_shared:
         exchange_of(project, view.id, view.started)[0].get_all()
     outcome = _last_outcome(helm, id_)
     if work := view.work.get(id_):
-        # The driver may not have got round to recording the last call's edits as the work.
+        # The driver may not yet have recorded the last call's edits as the work.
         return work.base, outcome.commit if outcome and outcome.read == work.commit else work.commit
     if outcome and outcome.commit != outcome.read:
         return outcome.read, outcome.commit
@@ -93,10 +96,10 @@ def _last_outcome(helm: Helm, id_: str) -> AgentOutcome | None:
             try:
                 view.refresh()
                 if not call.finished:
-                    return _cut_off(helm, call)
+                    return _adopt_cut_off_call(helm, call)
             finally:
                 lock.release()
-        elif time.monotonic() > deadline:  # the driver has let it go, as it does with a call that is queued
+        elif time.monotonic() > deadline:  # the driver dropped the call, as it does with a queued one
             return None
         view.refresh()
     return AgentOutcome.model_validate(call.finished.value) if call and call.finished else None
@@ -108,13 +111,13 @@ def _last_call(view: RunView, id_: str) -> JobView | None:
     return calls[-1] if calls else None
 
 
-def _cut_off(helm: Helm, call: JobView) -> AgentOutcome | None:
+def _adopt_cut_off_call(helm: Helm, call: JobView) -> AgentOutcome | None:
     """What a call left when its driver died. The next driver finds the same, and records it."""
     project, view = helm.project, helm.view
     if not call.given:
         return None
     job = AgentJob.model_validate_json(project.journal.get(call.given))
-    with opened(project, crews_of(project, view), Ledger(view)) as run:
+    with open_run(project, crews_of(project, view), Ledger(view)) as run:
         return asyncio.run(run.executor.adopt(job))
 
 
@@ -125,14 +128,14 @@ def give(helm: Helm, id_: str, ref: str | None = None) -> str:
     def check() -> None:
         helm.check_steerable()
         helm.unlanded(id_)
-        helm.check_no_doubt(id_)
+        helm.check_effects_known(id_)
 
     check()
     tip = _tip(helm)
     given = _from_folder(helm, id_) if ref is None else _from_commit(helm, id_, ref, tip)
     if not (changed := repo.changed(given.base, given.commit)):
-        again = f"To hand it back to its developer: {helm.command('retry', id_)}"
-        raise BadInput(f"that changes no file of the run's branch, so there is nothing to give. {again}")
+        again = f"To return the task to its developer: {helm.command('retry', id_)}"
+        raise BadInput(f"your work changes no file of the run's branch, so there is nothing to give. {again}")
     repo.keep(ref_folder(view.id, id_), given.commit)
     if project.is_shared:
         exchange_of(project, view.id, view.started)[0].send(given.commit)
@@ -147,21 +150,25 @@ def give(helm: Helm, id_: str, ref: str | None = None) -> str:
         return "\n".join(lines)
     if helm.by != "person":
         raise BadInput(f"only a person can take commits off {view.started.branch}.")
-    _lift(helm, tip, given.base)
+    _take_off_branch(helm, tip, given.base)
     try:
         helm.steer(choose)
     except BadInput:
-        branch_of(project, view).move(tip, given.base)
+        movable_branch(project, view).move(tip, given.base)
         raise
-    lines.append(f"Your commits ({tip[:8]}) are off {view.started.branch}, until they land as that task.")
+    lines.append(
+        f"Your commits (up to {tip[:8]}) were taken off {view.started.branch}. Their changes land with {id_}."
+    )
     return "\n".join(lines)
 
 
 def _from_folder(helm: Helm, id_: str) -> Give:
-    taken = next(reversed(folders_of(helm, id_)), None)
+    taken = next(reversed(_folders_of(helm, id_)), None)
     if not (taken and taken.base):
-        ways = f"{helm.command('take', id_)}   |   {helm.command('give', id_, '--from')} REF"
-        raise BadInput(f"there is no folder of {id_} on this machine. Use: {ways}")
+        commands = f"{helm.command('take', id_)}   |   {helm.command('give', id_, '--from')} REF"
+        raise BadInput(
+            f"{id_} was not taken on this machine, so there is no folder to hand in. Use: {commands}"
+        )
     commit = taken.workspace.snapshot()
     if edits := kept_edits(taken.workspace.repo, taken.workspace.memory.commit, commit):
         raise BadInput(
@@ -182,17 +189,17 @@ def _from_commit(helm: Helm, id_: str, ref: str, tip: str) -> Give:
         base = repo.resolve(f"{by_hand[-1]}^")
     elif commit == base:
         skip = helm.command("skip", id_, "--keep-dependents")
-        raise BadInput(f"{view.started.branch} already holds {ref}. If that settles {id_}: {skip}")
+        raise BadInput(f"{view.started.branch} already contains {ref}. If that finishes {id_}: {skip}")
     elif work and repo.contains(commit, work.base) and not repo.contains(base, work.base):
         base = work.base  # the branch was rebased since
     message = repo.git.text("log", "-1", "--no-show-signature", "--format=%B", commit)
     return Give(task=id_, base=base, commit=commit, summary=message, was_on_branch=commit == tip)
 
 
-def _lift(helm: Helm, tip: str, base: str) -> None:
+def _take_off_branch(helm: Helm, tip: str, base: str) -> None:
     """Take a person's commits off the end of the run's branch, so that they can land as a proven task."""
     try:
-        has_moved = branch_of(helm.project, helm.view).move(base, tip)
+        has_moved = movable_branch(helm.project, helm.view).move(base, tip)
     except Fault as fault:
         raise BadInput(str(fault)) from None
     if not has_moved:
@@ -200,4 +207,4 @@ def _lift(helm: Helm, tip: str, base: str) -> None:
 
 
 def _tip(helm: Helm) -> str:
-    return branch_of(helm.project, helm.view).tip() or helm.view.base
+    return movable_branch(helm.project, helm.view).tip() or helm.view.base

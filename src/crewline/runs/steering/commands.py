@@ -1,4 +1,4 @@
-"""`tell`, `skip`, `retry` and `pause`. Each gives a few lines on what will follow."""
+"""`tell`, `skip`, `retry` and `pause`. Each returns a few lines that say what will happen next."""
 
 import json
 
@@ -8,17 +8,18 @@ from crewline.model.settings import Tier
 from crewline.model.states import RunState, TaskState
 from crewline.model.steering import Pause, Retry, Skip, Tell, tasks_of
 from crewline.model.text import plain, some
+from crewline.runs.project import frozen_json
 from crewline.runs.steering.record import Helm, is_before_amendment
 
-LONGEST_NOTE = 20_000
+_LONGEST_NOTE = 20_000
 
 
 def tell(helm: Helm, task: str | None, text: str, now: bool = False) -> str:
     view, text = helm.view, plain(text).strip()
     if not text:
         raise BadInput("the note is empty, so nothing was recorded.")
-    if len(text) > LONGEST_NOTE:
-        raise BadInput(f"the note is longer than the limit of {LONGEST_NOTE:,} characters.")
+    if len(text) > _LONGEST_NOTE:
+        raise BadInput(f"the note is longer than the limit of {_LONGEST_NOTE:,} characters.")
 
     def choose() -> Tell:
         if task is not None:
@@ -32,11 +33,17 @@ def tell(helm: Helm, task: str | None, text: str, now: bool = False) -> str:
     if task is None:
         return "Noted, for all work that has not landed."
     if view.tasks[task].end:
-        return f"Noted. {task} has ended, and reads it once you run: {helm.command('retry', task)}"
+        return (
+            f"Noted. {task} has ended, so its developer reads the note only after: "
+            f"{helm.command('retry', task)}"
+        )
     if view.tasks[task].is_taken:
-        return f"Noted. {task} is with you, so its reviewers will hold your work against the note."
+        return f"Noted. You have taken {task}, so its reviewers will check your work against the note."
     still = any(item.task == task for item in view.waiting)
-    return f"Noted. {task} won't land before its developer has seen it." + " It still waits for you." * still
+    return (
+        f"Noted. {task} won't land before its developer has read the note."
+        + " The task still waits for your decision." * still
+    )
 
 
 def skip(helm: Helm, id_: str, keep_dependents: bool = False) -> str:
@@ -55,7 +62,7 @@ def skip(helm: Helm, id_: str, keep_dependents: bool = False) -> str:
             f"Your own edits are still only in its folder. To hand them in: {helm.command('give', id_)}"
         )
     if dependents := helm.view.unbegun_dependents([id_]):
-        fate = "go on without it" if keep_dependents else "are skipped too"
+        fate = "will run without it" if keep_dependents else "are skipped too"
         lines.append(f"The tasks that need it {fate}: {some(dependents)}")
     return "\n".join(lines)
 
@@ -70,22 +77,22 @@ def retry(helm: Helm, id_: str | None = None, fresh: bool = False, tier: Tier | 
         return Retry(task_ids=ids, of_run=has_failed, fresh=fresh, tier=tier)
 
     if not (ids := tasks_of(helm.steer(choose).action)):
-        return "The step that failed will run again, with new rounds."
-    lines = [f"{some(ids)} will run again, {'afresh' if fresh else 'from the kept work'}, with new rounds."]
-    if tier and not _has_agent(helm, tier):
-        lines.append(f"The run's settings have no `tiers.{tier}`, so that changes no agent.")
+        return "The step that failed will run again, with its count of rounds reset."
+    start = "from scratch" if fresh else "from the work so far"
+    lines = [f"{some(ids)} will run again {start}, with the count of rounds reset."]
+    if tier and not _is_tier_set(helm, tier):
+        lines.append(f"The run's settings have no `tiers.{tier}`, so --tier does not choose another agent.")
     if dependents := helm.view.unbegun_dependents(ids):
-        lines.append(f"Then: {some(dependents)}")
+        lines.append(f"These tasks will follow: {some(dependents)}")
     return "\n".join(lines)
 
 
-def _has_agent(helm: Helm, tier: Tier) -> bool:
-    blob = helm.view.crews[-1].frozen if helm.view.crews else helm.view.started.frozen
-    return tier in json.loads(helm.project.journal.get(blob))["crew"]["settings"]["tiers"]
+def _is_tier_set(helm: Helm, tier: Tier) -> bool:
+    return tier in json.loads(frozen_json(helm.view))["crew"]["settings"]["tiers"]
 
 
 def to_retry(helm: Helm) -> list[str]:
-    """The tasks that failed or that a person skipped. Those that need them follow by themselves."""
+    """The tasks that failed or that a person skipped. Their dependents run again without being named."""
     view = helm.view
     return [
         id_
@@ -97,13 +104,15 @@ def to_retry(helm: Helm) -> list[str]:
 
 def _check_retry(helm: Helm, id_: str) -> None:
     view, task = helm.view, helm.unlanded(id_)
-    helm.check_no_doubt(id_)
+    helm.check_effects_known(id_)
     if lost := view.lost_needs(id_):
-        ways = f"{helm.command('retry', lost[0])}   |   {helm.command('skip', lost[0], '--keep-dependents')}"
-        raise BadInput(f"{id_} needs {some(lost)}, which did not land. Use: {ways}")
+        commands = (
+            f"{helm.command('retry', lost[0])}   |   {helm.command('skip', lost[0], '--keep-dependents')}"
+        )
+        raise BadInput(f"{id_} needs {some(lost)}, which did not land. Use: {commands}")
     if not (task.end or view.state.ended or any(item.task == id_ for item in view.waiting)):
         tell_now = f'{helm.command("tell", id_)} "…" --now'
-        raise BadInput(f"{id_} has not stopped, so there is nothing to retry. To turn it round: {tell_now}")
+        raise BadInput(f"{id_} has not stopped, so there is nothing to retry. To correct it: {tell_now}")
 
 
 def _nothing_to_retry(helm: Helm, has_failed: bool) -> BadInput:
@@ -127,6 +136,6 @@ def pause(helm: Helm, now: bool = False) -> str:
 
     helm.steer(choose)
     if not view.live:
-        return f"Run {view.id} is paused. Nothing was driving it."
-    calls = "are ended, and their edits kept" if now else "finish first"
-    return f"Run {view.id} starts nothing new. Calls that are under way {calls}."
+        return f"Run {view.id} is paused. It was not running."
+    calls = "are stopped, and their edits are kept" if now else "finish first"
+    return f"Run {view.id} is pausing. Agent calls that are running {calls}."

@@ -1,4 +1,4 @@
-"""Comments on lines of a diff: a note for a task that has not landed, or else one more task."""
+"""Sends comments on a diff's lines: as a note to a task that has not landed, or else as a new task."""
 
 import threading
 from importlib.resources import files
@@ -17,21 +17,21 @@ from crewline.runs.steering.commands import tell
 from crewline.runs.steering.record import Helm
 
 _SENDING = threading.Lock()
-"""The second of two clicks must see what the first recorded."""
+"""Makes the second click of a double click see what the first one recorded."""
 
 
-class Comment(Record):
+class LineComment(Record):
     path: str = Field(min_length=1)
     line: int = Field(ge=1)
     side: Literal["new", "old"]
     commit: str = Field(pattern=r"^[0-9a-f]*$")
-    """The one whose diff was read."""
+    """The commit whose diff the person was reading."""
     code: str
     text: str
 
 
-def send_comments(helm: Helm, task: str | None, comments: list[Comment]) -> str:
-    """`task` is the one whose diff was read. The same comments on the same commit are recorded once."""
+def send_comments(helm: Helm, task: str | None, comments: list[LineComment]) -> str:
+    """Send comments on the diff of `task`, or of the run. Sending the same ones again does nothing."""
     view = helm.view
     if not (written := [each for each in comments if plain(each.text).strip()]):
         raise BadInput("there is no comment to send. Pick a line of the diff, and write one.")
@@ -45,7 +45,7 @@ def send_comments(helm: Helm, task: str | None, comments: list[Comment]) -> str:
             try:
                 return tell(helm, task, text)
             except BadInput:
-                if not view.task(task).has_landed:  # it may have done so while the person wrote
+                if not view.task(task).has_landed:  # it may have landed while the person was writing
                     raise
         return add_sentence(helm, text)
 

@@ -1,4 +1,4 @@
-"""Which commands can apply to a run or a task just now. Each command still checks for itself."""
+"""Which steering forms the board offers for a run or a task. Each command still makes its own checks."""
 
 from crewline.journal.state import RunView
 from crewline.model.standing import Relation, Standing
@@ -8,7 +8,7 @@ from crewline.runs.steering.record import Helm, is_before_amendment
 
 
 def offers(helm: Helm, standing: Standing, task: str | None) -> set[str]:
-    """The names of the commands."""
+    """The names of the commands that can apply to the task, or with None to the run."""
     view = helm.view
     if view.is_cancelled or view.state is RunState.CANCELLED:
         return set()
@@ -42,14 +42,14 @@ def _for_task(view: RunView, id_: str) -> dict[str, bool]:
     if task.has_landed or (task.end and is_before_amendment(view, task.step)):
         return {"add": _takes_tasks(view)}
     items = [item for item in view.waiting if item.task == id_]
-    is_clear = not any(item.in_doubt for item in items)
+    effects_are_known = not any(item.in_doubt for item in items)
     has_stopped = bool(task.end or view.state.ended or items)
     return {
         "tell": True,
         "skip": not task.is_skipped_by_hand,
-        "retry": is_clear and has_stopped and not view.lost_needs(id_),
-        "take": is_clear and not task.is_taken,
-        "give": is_clear and task.is_taken,
+        "retry": effects_are_known and has_stopped and not view.lost_needs(id_),
+        "take": effects_are_known and not task.is_taken,
+        "give": effects_are_known and task.is_taken,
     }
 
 

@@ -1,4 +1,4 @@
-"""Records a command, in one order with the other commands and with the driver's landings."""
+"""Records a steering command, in a single order with the other commands and the driver's landings."""
 
 import shlex
 import time
@@ -23,7 +23,7 @@ _LANDING_WAIT_S = 10
 
 @dataclass(frozen=True)
 class Helm:
-    """One run, and who steers it."""
+    """What every steering command needs: the run, and who gives the command."""
 
     project: Project
     view: RunView
@@ -32,7 +32,11 @@ class Helm:
     def steer(
         self, choose: Callable[[], Action], more: Callable[[Steered], list[Event]] = lambda _: []
     ) -> Steered:
-        """`choose` looks at the view, and gives the action or raises `BadInput`. It may be asked again."""
+        """Record the action that `choose` returns, with any events that `more` adds.
+
+        `choose` looks at the view, and may raise `BadInput`. It is called again if another command or a
+        landing was recorded first.
+        """
         view, deadline = self.view, time.monotonic() + _LANDING_WAIT_S
         while True:
             view.refresh()
@@ -43,13 +47,13 @@ class Helm:
                 continue
             if view.steering.unheeded and _is_new_work(view, action):
                 self._wait_for(
-                    f"the run has yet to act on your words for {view.steering.unheeded[0]}", deadline
+                    f"the run has not yet acted on your decision on {view.steering.unheeded[0]}", deadline
                 )
                 continue
             if view.state.ended and not isinstance(action, Tell):
                 self._check_branch_is_there()
             if not (isinstance(action, Pause) or view.live or view.steering.claims):
-                check_landings_recorded(self.project, view)  # the first release made no claims
+                check_landings_recorded(self.project, view)  # runs of the first release record no claims
             command = Steered(
                 number=view.steering.number + 1, action=action, by=self.by, begun=view.begun_lists
             )
@@ -61,20 +65,24 @@ class Helm:
     def check_steerable(self) -> None:
         view = self.view
         check_own_branch(self.project.repo, view)
-        anew = f"To go on from what has landed, start a new run with --base {view.started.branch}."
+        new_run = f"To continue from what has landed, start a new run with --base {view.started.branch}."
         if view.is_cancelled or view.state is RunState.CANCELLED:
-            raise BadInput(f"run {view.id} was cancelled, which is for good. {anew}")
+            raise BadInput(f"run {view.id} was cancelled, and can't be resumed. {new_run}")
         if view.failing is not None:
-            raise BadInput(f"run {view.id} has failed and undone its effects, so it can't go on. {anew}")
+            raise BadInput(
+                f"run {view.id} has failed and undone its effects, so it can't continue. {new_run}"
+            )
 
     def _check_branch_is_there(self) -> None:
         view, branch = self.view, self.view.started.branch
         if not (self.project.is_shared or self.project.repo.tip(branch)):
             back = shlex.join(["git", "branch", branch, view.last_commit])
-            raise BadInput(f"{branch} was deleted or renamed. To reopen run {view.id}, first: {back}")
+            raise BadInput(
+                f"{branch} was deleted or renamed. To reopen run {view.id}, first restore it: {back}"
+            )
 
     def _keep_loose_work(self, action: Action) -> list[Event]:
-        """New work makes the steps after the tasks start afresh, so say where their unfinished work is."""
+        """Save unfinished work of a step after the tasks, which new work would restart, and warn of it."""
         view, work = self.view, self.view.steering.loose_work
         if not (work and _is_new_work(view, action)):
             return []
@@ -82,7 +90,7 @@ class Helm:
         step = keys.step_name(work.key)
         warning = Warned(
             text=f"the step {step} had unfinished work when the run got more to do. "
-            f"If the step starts afresh, that work is only at {ref}."
+            f"If the step starts over, that work is kept only in {ref}."
         )
         return [] if warning.once in view.happened else [warning]
 
@@ -95,7 +103,7 @@ class Helm:
         time.sleep(0.05)
 
     def unlanded(self, id_: str) -> TaskView:
-        """The task, if a command can still change what becomes of it."""
+        """The task, if a command can still change what happens to it. Otherwise raises `BadInput`."""
         view, task = self.view, self.view.task(id_)
         add = f'To change it, add a task: crewline add {view.id} "…"'
         if task.has_landed:
@@ -104,17 +112,20 @@ class Helm:
             raise BadInput(f"{id_} belongs to the plan from before the spec was amended. {add}")
         return task
 
-    def check_no_doubt(self, id_: str) -> None:
+    def check_effects_known(self, id_: str) -> None:
         for item in self.view.waiting:
             if item.task == id_ and item.in_doubt:
                 show = f"crewline show {self.view.id} {item.id}"
-                raise BadInput(f"nobody knows whether an effect of {id_} happened. Settle that first: {show}")
+                raise BadInput(
+                    f"it is not known whether an effect of {id_} happened. Decide that first: {show}"
+                )
 
     def command(self, name: str, *words: str) -> str:
         return shlex.join(["crewline", name, self.view.id, *words])
 
 
 def is_before_amendment(view: RunView, task_list: str) -> bool:
+    """Whether this `tasks` step belongs to a plan that an amendment of the spec has replaced."""
     return keys.epoch_of(task_list) != keys.epoch(len(view.amendments))
 
 
@@ -124,14 +135,14 @@ def _landings_in_the_way(view: RunView, action: Action) -> list[str]:
 
 
 def _is_new_work(view: RunView, action: Action) -> bool:
-    """Whether it may change the branch behind the back of the steps after a task list."""
+    """Whether the action may change the branch after the steps that follow the tasks have seen it."""
     if isinstance(action, Tell | Pause):
         return False
     return isinstance(action, Add | Update) or any(view.tasks[id_].end for id_ in tasks_of(action))
 
 
 def _consequences(view: RunView, action: Action) -> list[Event]:
-    """The run reopens, and the items that the command outdates are no longer shown."""
+    """The events that follow from an action: outdated items stop waiting, and an ended run reopens."""
     if isinstance(action, Tell | Pause):
         return []
     named = tasks_of(action)
@@ -140,7 +151,9 @@ def _consequences(view: RunView, action: Action) -> list[Event]:
     def is_outdated(key: str, item: Item) -> bool:
         if item.in_doubt or item.fault or item.kind is ItemKind.BUDGET or keys.is_baseline(key):
             return False
-        return goes_back and not keys.is_of_update(key) if item.task is None else item.task in named
+        if item.task is not None:
+            return item.task in named
+        return goes_back and not keys.is_of_update(key)
 
     undecided = {key: item for key, item in view.asked.items() if item.id not in view.decided}
     lapses = [

@@ -1,4 +1,4 @@
-"""`update`: checks that the branch can be brought up to a commit, and records the wish."""
+"""`update`: checks that the branch can be brought up to a commit, and records the command for the driver."""
 
 from crewline.git.rebasing import merge_onto
 from crewline.model.errors import BadInput, Fault
@@ -7,25 +7,26 @@ from crewline.model.standing import Relation
 from crewline.model.states import RunState
 from crewline.model.steering import Update
 from crewline.model.text import headline, some
+from crewline.reports.lines import counted
 from crewline.runs.crews import crews_of
 from crewline.runs.exchanges import exchange_of
-from crewline.runs.sharing import branch_of
+from crewline.runs.sharing import movable_branch
 from crewline.runs.standing import home_branch, standing_of
 from crewline.runs.steering.record import Helm
 
 
 def update(helm: Helm, ref: str | None = None) -> str:
-    """`ref` is by default the branch that the run started from."""
+    """Record an update onto `ref`, by default the branch that the run started from. Says what will happen."""
     project, view, repo = helm.project, helm.view, helm.project.repo
     helm.check_steerable()
     if view.started.is_of_a_snapshot:
-        raise BadInput(f"run {view.id} is of a folder that is no repository, so it has no base to follow.")
+        raise BadInput(f"run {view.id} was not started in a git repository, so it has no branch to update.")
     if ref is None and not (ref := home_branch(project, view)):
         name_it = f"{helm.command('update', '--onto')} REF"
         raise BadInput(f"it is not known which branch run {view.id} started from. Name one: {name_it}")
     action = Update(commit=repo.resolve(ref), name=headline(ref, 200))
     _check_is_new(helm, action)
-    lines = _forecast(helm, action, _head(helm, action))
+    lines = _forecast(helm, action, _movable_head(helm, action))
     repo.keep(ref_folder(view.id, None), action.commit)
     if project.is_shared:
         exchange_of(project, view.id, view.started)[0].send(action.commit)
@@ -41,16 +42,16 @@ def update(helm: Helm, ref: str | None = None) -> str:
 def _check_is_new(helm: Helm, action: Update) -> None:
     view = helm.view
     if any(each.commit == action.commit for each in view.steering.open_updates.values()):
-        way_on = helm.command("status" if view.waiting or view.live or view.state.ended else "resume")
-        raise BadInput(f"the update onto {action.name} is under way already. Next: {way_on}")
+        next_command = helm.command("status" if view.waiting or view.live or view.state.ended else "resume")
+        raise BadInput(f"the update onto {action.name} is under way already. Next: {next_command}")
 
 
-def _head(helm: Helm, action: Update) -> str:
-    """The branch's, if there is something to do and it may be moved."""
+def _movable_head(helm: Helm, action: Update) -> str:
+    """The head of the run's branch. Raises `BadInput` if it can't be moved, or there is nothing to do."""
     project, view, repo = helm.project, helm.view, helm.project.repo
     name, onto = view.started.branch, action.commit
     try:
-        head = branch_of(project, view).tip()
+        head = movable_branch(project, view).tip()
         repo.may_move(name, head)
     except Fault as fault:
         raise BadInput(str(fault)) from None
@@ -69,7 +70,7 @@ def _head(helm: Helm, action: Update) -> str:
 
 
 def _is_merged(helm: Helm, action: Update) -> bool:
-    """By a squash or a rebase too, after which an update would leave only empty commits."""
+    """Whether the branch is merged already. After a squash or a rebase, an update leaves empty commits."""
     standing = standing_of(helm.project, helm.view)
     if standing.relation is not Relation.MERGED or not standing.home:
         return False
@@ -77,27 +78,30 @@ def _is_merged(helm: Helm, action: Update) -> bool:
 
 
 def _forecast(helm: Helm, action: Update, head: str) -> list[str]:
+    """What the update will do, found by a trial merge."""
     project, view, repo = helm.project, helm.view, helm.project.repo
-    frozen = crews_of(project, view, lambda _: None)[-1]
+    frozen = crews_of(project, view)[-1]
     is_pushed = project.is_shared or bool(view.pulls) or bool(frozen.target and frozen.target.revises)
     merged = merge_onto(repo, action.name, action.commit, head, view.base, is_pushed)
     conflicts, mender = some(merged.conflicting_paths), frozen.crew.mender
     if conflicts and not mender:
         raise BadInput(
             f"{view.started.branch} conflicts with {action.name}, in {conflicts}. "
-            "This run has no developer who could settle that, so merge it by hand."
+            "This run has no developer to resolve the conflict, so merge by hand."
         )
     new = int(repo.git.text("rev-list", "--count", f"{head}..{action.commit}", "--"))
-    lines = [f"{view.started.branch} will be brought up to {action.name}, which has {_commits(new, 'new ')}."]
+    lines = [
+        f"{view.started.branch} will be brought up to date with {action.name}, "
+        f"which has {counted(new, 'new commit')}."
+    ]
     if left := int(repo.git.text("rev-list", "--count", f"{action.commit}..{merged.fork}", "--")):
-        lines.append(f"Only the run's own commits go along, without {_commits(left)} that it started from.")
+        lines.append(
+            f"Only the run's own commits are moved, without {counted(left, 'commit')} that it started from."
+        )
     if conflicts and mender:
         return [
             *lines,
-            f"They conflict in {conflicts}. That goes to the {mender.name} role, and is proven and reviewed.",
+            f"They conflict in {conflicts}. "
+            f"The {mender.name} role will resolve that, and the result is proven and reviewed.",
         ]
     return [*lines, "They merge cleanly, so an agent is called only if the result fails its proof."]
-
-
-def _commits(count: int, kind: str = "") -> str:
-    return f"{count} {kind}commit{'s' * (count != 1)}"

@@ -25,7 +25,7 @@ if (document.getElementById("comments")) {
     text: "",
   });
 
-  // By its code too: after another round, the same number may be another line.
+  // The line's code must match too: after another round, the same number may be another line.
   const lineOf = (comment) =>
     [...document.querySelectorAll(`[data-line="${Number(comment.line)}"]`)].find(
       (line) => keyOf(commentAt(line)) === keyOf(comment),
@@ -125,7 +125,7 @@ if (document.getElementById("comments")) {
   });
 
   field.addEventListener("input", draw);
-  // What was written while the others were on their way has not been sent, and stays.
+  // A comment that was written while the form was being sent is not among those sent, so it stays.
   let sent = [];
   form.addEventListener("formdata", () => { sent = read().map((each) => JSON.stringify(each)); });
   form.addEventListener("crewline:done", () => write(read().filter((each) => !sent.includes(JSON.stringify(each)))));

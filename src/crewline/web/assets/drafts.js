@@ -1,4 +1,4 @@
-// Keeps what is typed in any form. The server stores it; until it has, this tab does.
+// Keeps what is typed in any form. The server stores the drafts; until it has, sessionStorage does.
 {
   const shelf = document.getElementById("unsent");
   const here = board.nameOf(location.href);
@@ -63,10 +63,10 @@
     const fields = [...document.querySelectorAll(FIELDS)];
     for (const field of fields) if (!restored.has(field)) restore(field);
     const present = new Set(fields.map(keyOf));
-    const homeless = new Set(Object.keys(drafts).filter((key) => drafts[key]?.page === here && drafts[key].label && drafts[key].text && !present.has(key)));
-    shelf.hidden = !homeless.size;
-    for (const entry of shelf.querySelectorAll("[data-key]")) if (!homeless.delete(entry.dataset.key)) entry.remove();
-    shelf.append(...[...homeless].map(shelved));
+    const formless = new Set(Object.keys(drafts).filter((key) => drafts[key]?.page === here && drafts[key].label && drafts[key].text && !present.has(key)));
+    shelf.hidden = !formless.size;
+    for (const entry of shelf.querySelectorAll("[data-key]")) if (!formless.delete(entry.dataset.key)) entry.remove();
+    shelf.append(...[...formless].map(shelved));
   }
 
   document.addEventListener("input", ({ target }) => {
@@ -75,13 +75,13 @@
     group.forEach(note);
   });
 
-  // The server forgets these itself, since the tab may be gone before the answer comes.
+  // Sent along with a form, so that the server forgets its drafts even if the tab closes before the answer.
   board.draftsOf = (form) => {
     const keys = [...form.elements].filter((each) => each.matches(FIELDS)).map(keyOf);
     return JSON.stringify(Object.fromEntries(keys.map((key) => [key, drafts[key]])));
   };
 
-  // What was typed while the form was on its way has not been sent, and stays.
+  // Clears the fields that were sent. Text that was typed while the form was being sent stays.
   board.forgetSent = (form, sent) => {
     for (const field of [...form.elements].filter((each) => each.matches(FIELDS))) {
       if (!isTick(field) && !sent.getAll(field.name).includes(field.value)) continue;

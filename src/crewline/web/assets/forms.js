@@ -1,4 +1,4 @@
-// Sends each form without leaving the page, so that a refusal costs no text.
+// Sends each form without leaving the page, so that no typed text is lost if the form is refused.
 {
   const refusals = new WeakMap();
 
@@ -39,7 +39,7 @@
     if (!form.hasAttribute("aria-busy") && (!question || confirm(question))) send(form, event.submitter);
   });
 
-  // The answer to a double click's first half may come before its second.
+  // Ignore a double click's second click, since the form may already be free again by then.
   document.addEventListener("click", (event) => {
     if (event.detail > 1 && event.target.closest("form[method=post] button")?.type === "submit") event.preventDefault();
   }, true);

@@ -7,7 +7,7 @@
   const isStill = (node) => node.matches?.("[data-still]");
   const isSelected = (node) => !getSelection().isCollapsed && getSelection().getRangeAt(0).intersectsNode(node);
 
-  // A link, a form or a button is never turned into another: it is the same one, or it is replaced.
+  // Nodes are patched only if this matches, so a link, a form or a button never turns into a different one.
   function identity(node) {
     if (node.nodeType !== Node.ELEMENT_NODE) return node.nodeName;
     const target = node.matches("li") ? node.querySelector("a") : node.matches("details") ? node.querySelector("form") : node;
@@ -47,7 +47,7 @@
     }
   }
 
-  // What is gone keeps its place and its text, and what is new goes last.
+  // Updates a list of cards. A card that no longer waits keeps its place and its text, and new cards go last.
   function patchList(list, fresh) {
     const wanted = new Map([...fresh.children].map((child) => [child.id, child]));
     const all = new Set(fresh.dataset.all?.split(" "));
@@ -64,12 +64,12 @@
     list.append(...wanted.values());
   }
 
-  // Scrolls by as much as the change moved what is pointed at, typed in or selected. A short page is given the room.
+  // Makes the change, then scrolls so that what is pointed at, typed in or selected stays in place. A short page is padded.
   function holdingStill(change) {
     const pointed = pointer && document.elementFromPoint(...pointer)?.closest("main :is(form, article, a, button)");
     const selected = getSelection().isCollapsed ? null : getSelection().anchorNode.parentElement;
     const anchor = pointed || selected || document.activeElement.closest("main form");
-    // If that goes, the next button must not take its place.
+    // If the anchor is removed, the next button must not slide under the pointer.
     const later = [...document.querySelectorAll("main button")].filter((each) => anchor?.compareDocumentPosition(each) === Node.DOCUMENT_POSITION_FOLLOWING);
     const places = [anchor, ...later].filter((each) => each?.checkVisibility()).map((each) => [each, each.getBoundingClientRect().top]);
     change();
@@ -105,7 +105,7 @@
     if (wasFollowing) scrollTo(scrollX, document.body.scrollHeight);
   }
 
-  // One at a time, with at most one more waiting. A lost connection is reported by live.js.
+  // Redraws run one at a time, with at most one more queued. A lost connection is reported by live.js.
   board.refresh = () => (next ??= queue = queue.then(() => { next = null; return redraw(); }).catch(console.warn));
 
   for (const region of document.querySelectorAll("[data-live]")) drawn.set(region, region.outerHTML);

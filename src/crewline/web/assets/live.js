@@ -1,6 +1,6 @@
 // Follows the server. A browser allows six connections to it, so one tab listens and tells the others.
 {
-  const CUT_OFF = "This tab is cut off: crewline serve has stopped or restarted, so the page may be out of date. Start it again if need be.";
+  const CUT_OFF = "This tab is cut off: crewline serve has stopped or restarted, so the page may be out of date. If it has stopped, start it again.";
   const title = document.title;
   const name = `crewline ${board.token}`;
   const tabs = new BroadcastChannel(name);

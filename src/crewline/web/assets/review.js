@@ -12,7 +12,7 @@
       place.replaceWith(body);
     } catch {
       place.ariaBusy = null;
-      place.querySelector("span").textContent = "It did not load. Try again, or reload the page.";
+      place.querySelector("span").textContent = "The file did not load. Try again, or reload the page.";
     }
   };
 

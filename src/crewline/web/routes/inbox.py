@@ -1,4 +1,4 @@
-"""All that waits, and the decisions on it."""
+"""The inbox: every waiting item, and the form that decides one."""
 
 from crewline.model.decisions import Choice, Decision
 from crewline.model.errors import BadInput
@@ -6,7 +6,7 @@ from crewline.model.text import plain
 from crewline.runs import inbox
 from crewline.runs.decide import decide, is_recorded
 from crewline.web.cards import shown_card
-from crewline.web.routes.steering import driven_on, helm_of
+from crewline.web.routes.steering import continue_run, helm_of
 from crewline.web.site import Done, Fields, Routes, Site
 
 _PAGE = 25
@@ -16,7 +16,7 @@ _CONFIRMATIONS = {
     "edit": "Approved.",
     "answer": "Answered.",
     "reject": "Sent back.",
-    "drop": "Rejected, so it fails.",
+    "drop": "Rejected and marked as failed.",
 }
 
 
@@ -51,7 +51,7 @@ def _decide(site: Site, fields: Fields) -> Done:
     helm.view.refresh()
     is_edited = helm.view.decided[item].decision.choice is Choice.EDIT
     said = "Approved, with your edit." if is_edited else _CONFIRMATIONS[word]
-    return Done(driven_on(site, helm, said).said, next_page)
+    return Done(continue_run(site, helm, said).said, next_page)
 
 
 def _decision(word: str, fields: Fields) -> Decision:
@@ -62,12 +62,12 @@ def _decision(word: str, fields: Fields) -> Decision:
         case "approve" | "waive":
             return Decision(choice=Choice.APPROVE)
         case "reject" if not text:
-            raise BadInput("say what should change.")
+            raise BadInput("say what should change, so that the work can be sent back.")
         case "answer" | "reject":
             return Decision(choice=Choice(word), text=text)
         case "drop":
             return Decision(choice=Choice.REJECT, why_failed=text)
-    raise BadInput(f'"{word}" is no decision.')
+    raise BadInput(f'"{word}" is not a decision. Reload the page.')
 
 
 ROUTES = Routes(pages={"/": _inbox}, forms={"/decide": _decide})

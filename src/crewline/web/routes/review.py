@@ -4,7 +4,7 @@ import re
 
 from crewline.journal.state import RunView
 from crewline.model.errors import BadInput
-from crewline.runs.review.change import Change
+from crewline.runs.review.change import ReviewedChange
 from crewline.web.diffs import loaded
 from crewline.web.review import shown_review
 from crewline.web.site import Fields, Routes, Site
@@ -21,11 +21,14 @@ def _review(site: Site, fields: Fields) -> str:
 
 
 def _file(site: Site, fields: Fields) -> str:
-    """Its address names both commits, so that it fits its page after the branch has moved on."""
+    """One file's diff.
+
+    The address names both commits, so it matches its page even if the branch has moved.
+    """
     view, task = _subject(site, fields)
     if not all(re.fullmatch(r"[0-9a-f]{40,64}", fields[name]) for name in ("base", "commit")):
         raise BadInput("this address names no commits. Open the review again.")
-    change = Change(site.project.repo, view, task, fields["base"], fields["commit"])
+    change = ReviewedChange(site.project.repo, view, task, fields["base"], fields["commit"])
     file = next((each for each in change.files if str(each.number) == fields["file"]), None)
     if file is None:
         raise BadInput("this change has no such file. Open the review again.")

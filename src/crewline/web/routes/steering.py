@@ -19,15 +19,15 @@ def helm_of(site: Site, fields: Fields) -> Helm:
     return Helm(site.project, site.project.view(fields["run"]))
 
 
-def driven_on(site: Site, helm: Helm, said: str, task: str | None = None) -> Done:
-    """After a command is recorded. A run that a person paused waits for their Resume."""
+def continue_run(site: Site, helm: Helm, said: str, task: str | None = None) -> Done:
+    """Continue the run in the background after a command is recorded, unless a person has paused it."""
     view = site.project.view(helm.view.id)
     if view.steering.is_paused and not view.state.ended:
         return _done(site, helm, f"{said}\nThe run is paused until you resume it.", task)
     try:
         detach(site.project, view.id)
-    except CrewlineError as error:  # as a refusal, it would invite the same command again
-        said += f"\nThat is recorded, but the run could not go on: {error}"
+    except CrewlineError as error:  # shown as a refusal, this would make the person send the command again
+        said += f"\nThat is recorded, but the run could not continue: {error}"
     return _done(site, helm, said, task)
 
 
@@ -37,36 +37,36 @@ def _done(site: Site, helm: Helm, said: str, task: str | None = None) -> Done:
 
 def _tell(site: Site, fields: Fields) -> Done:
     helm, task = helm_of(site, fields), fields.get("task")
-    return driven_on(site, helm, commands.tell(helm, task, fields.get("text", ""), "now" in fields), task)
+    return continue_run(site, helm, commands.tell(helm, task, fields.get("text", ""), "now" in fields), task)
 
 
 def _skip(site: Site, fields: Fields) -> Done:
     helm, task = helm_of(site, fields), fields["task"]
-    return driven_on(site, helm, commands.skip(helm, task, "keep_dependents" in fields), task)
+    return continue_run(site, helm, commands.skip(helm, task, "keep_dependents" in fields), task)
 
 
 def _retry(site: Site, fields: Fields) -> Done:
     helm, task, tier = helm_of(site, fields), fields.get("task"), fields.get("tier")
     if tier and tier not in list(Tier):
-        raise BadInput(f'"{tier}" is no tier. Choose one of: {", ".join(Tier)}')
+        raise BadInput(f'"{tier}" is not a tier. Choose one of: {", ".join(Tier)}')
     said = commands.retry(helm, task, "fresh" in fields, Tier(tier) if tier else None)
-    return driven_on(site, helm, said, task)
+    return continue_run(site, helm, said, task)
 
 
 def _add(site: Site, fields: Fields) -> Done:
     helm, after = helm_of(site, fields), [fields["after"]] if fields.get("after") else []
-    return driven_on(site, helm, adding.add_sentence(helm, fields.get("text", ""), after=after))
+    return continue_run(site, helm, adding.add_sentence(helm, fields.get("text", ""), after=after))
 
 
 def _take(site: Site, fields: Fields) -> Done:
     helm, task = helm_of(site, fields), fields["task"]
     folder, warnings = by_hand.take(helm, task)
-    return _done(site, helm, "\n".join([f"{task} is yours, in {folder}", *warnings]), task)
+    return _done(site, helm, "\n".join([f"You have taken {task}. Its work is in {folder}", *warnings]), task)
 
 
 def _give(site: Site, fields: Fields) -> Done:
     helm, task = helm_of(site, fields), fields["task"]
-    return driven_on(site, helm, by_hand.give(helm, task, fields.get("from", "").strip() or None), task)
+    return continue_run(site, helm, by_hand.give(helm, task, fields.get("from", "").strip() or None), task)
 
 
 def _pause(site: Site, fields: Fields) -> Done:
@@ -76,7 +76,7 @@ def _pause(site: Site, fields: Fields) -> Done:
 
 def _update(site: Site, fields: Fields) -> Done:
     helm = helm_of(site, fields)
-    return driven_on(site, helm, updating.update(helm, fields.get("onto", "").strip() or None))
+    return continue_run(site, helm, updating.update(helm, fields.get("onto", "").strip() or None))
 
 
 def _cancel(site: Site, fields: Fields) -> Done:
@@ -90,7 +90,7 @@ def _cancel(site: Site, fields: Fields) -> Done:
 
 
 def _check_above_spent(view: RunView, usd: float | None, tokens: int | None) -> None:
-    """The form is for going on. `resume --budget` takes a lower one too, which stops the spending."""
+    """Refuse a budget that is used up, since this form is for continuing. `resume --budget` allows one."""
     if usd is not None and usd < round(view.spent_usd, 9):
         raise BadInput(f"run {view.id} has spent ${view.spent_usd:g} already. Give a budget above that.")
     if tokens is not None and tokens < view.spent_tokens:
@@ -111,7 +111,7 @@ def _resume(site: Site, fields: Fields) -> Done:
         set_budget(site.project, view, usd, tokens)
     lines = take_current_crew(site.project, view) if takes_crew else []
     detach(site.project, view.id)
-    lines.append("Retry the run to go on." if view.state.ended else f"Run {view.id} goes on.")
+    lines.append("Retry the run to continue." if view.state.ended else f"Run {view.id} continues.")
     return _done(site, helm, "\n".join(lines), fields.get("task"))
 
 
@@ -122,9 +122,9 @@ def _budgets(fields: Fields) -> tuple[float | None, int | None]:
     except ValueError:
         dollars = math.nan
     if not 0 <= dollars < math.inf:
-        raise BadInput("a budget is a number of dollars.")
+        raise BadInput("the budget must be a number of dollars, such as 5.")
     if tokens and not tokens.isdecimal():
-        raise BadInput("a budget of tokens is a whole number.")
+        raise BadInput("the budget of tokens must be a whole number.")
     return dollars if usd else None, int(tokens) if tokens else None
 
 

@@ -1,4 +1,4 @@
-"""One file's diff as rows, with findings and unrun lines at their places in the version that is shown."""
+"""One file's diff as rows, with findings and untested lines placed in the version that is shown."""
 
 import codecs
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from crewline.git.objects import FOLDER, GITLINK
 from crewline.git.repository import Repository
 from crewline.model.secrets import mask
 from crewline.proof.code.languages import language_of
-from crewline.runs.review.change import Change, File
+from crewline.runs.review.change import ChangedFile, ReviewedChange
 from crewline.runs.review.rounds import Remark
 
 _CONTEXT = 3
@@ -39,9 +39,10 @@ class FileDiff:
     rows: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unplaced: list[Remark] = field(default_factory=list)
+    """Findings whose line is not in this version."""
 
 
-def diff_of(change: Change, file: File) -> FileDiff:
+def diff_of(change: ReviewedChange, file: ChangedFile) -> FileDiff:
     repo, old, new = change.repo, file.change.old, file.change.new
     found = FileDiff(notes=_mode_notes(file.change), unplaced=file.remarks)
     size = max(repo.objects.size(side.blob) for side in (old, new) if side)
@@ -50,7 +51,9 @@ def diff_of(change: Change, file: File) -> FileDiff:
         return found
     before, after = _content(repo, old), _content(repo, new)
     is_utf16 = before.startswith(_UTF16) or after.startswith(_UTF16)
-    if size > _MOST_UTF16_BYTES if is_utf16 else b"\0" in before[:8000] + after[:8000]:
+    has_nul = b"\0" in before[:8000] + after[:8000]
+    is_binary = size > _MOST_UTF16_BYTES if is_utf16 else has_nul
+    if is_binary:
         found.notes.append(f"A binary file: {len(before):,} bytes before, {len(after):,} now.")
         return found
     found.old, found.new = _lines(before), _lines(after)
@@ -60,7 +63,7 @@ def diff_of(change: Change, file: File) -> FileDiff:
     else:
         hunks = _compared(found.old, found.new) if is_utf16 else hunks_between(repo, old.blob, new.blob)
     rows = _all_rows(hunks, len(found.new))
-    if new and new.mode != GITLINK and not is_utf16:  # git's line numbers don't hold for UTF-16
+    if new and new.mode != GITLINK and not is_utf16:  # git's line numbers are wrong for UTF-16
         by_line = {row.new: row for row in rows if row.new}
         found.unplaced = _place_remarks(repo, file, new, by_line)
         found.notes += [] if file.is_test else _mark_unrun(change, new, by_line)
@@ -76,7 +79,7 @@ def _content(repo: Repository, side: Side | None) -> bytes:
 
 def _lines(data: bytes) -> list[str]:
     text = data.decode("utf-16" if data.startswith(_UTF16) else "utf-8-sig", errors="backslashreplace")
-    # Only a line feed ends a line for git. `splitlines` knows more.
+    # For git only a line feed ends a line, while `splitlines` also splits at other characters.
     lines = [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if data else []
     return lines if mask(text) == text else list(map(mask, lines))
 
@@ -127,15 +130,15 @@ def _near_changes(rows: list[Row]) -> list[Row]:
 
 
 def _hunks_since(repo: Repository, version: str, path: str, shown: Side) -> list[Hunk] | None:
-    """None if that version, or the file in it, is not to be had."""
+    """How the file changed from `version` to the one shown. None if that version of it is not available."""
     entry = repo.objects.entry(version, path) if repo.objects.id_of(version) else None
     return (
         hunks_between(repo, entry.id, shown.blob) if entry and entry.mode not in (FOLDER, GITLINK) else None
     )
 
 
-def _place_remarks(repo: Repository, file: File, shown: Side, rows: dict[int, Row]) -> list[Remark]:
-    """Gives those that have no place."""
+def _place_remarks(repo: Repository, file: ChangedFile, shown: Side, rows: dict[int, Row]) -> list[Remark]:
+    """Attach each finding to its row. Returns those whose line is not in the version that is shown."""
     versions = {(each.commit, each.path) for each in file.remarks}
     since = {version: _hunks_since(repo, *version, shown) for version in versions}
     unplaced: list[Remark] = []
@@ -146,8 +149,8 @@ def _place_remarks(repo: Repository, file: File, shown: Side, rows: dict[int, Ro
     return unplaced
 
 
-def _mark_unrun(change: Change, shown: Side, rows: dict[int, Row]) -> list[str]:
-    """Gives notes on what is not known."""
+def _mark_unrun(change: ReviewedChange, shown: Side, rows: dict[int, Row]) -> list[str]:
+    """Mark the added rows that no test ran. Returns notes on where coverage is not known."""
     measured = change.measurement
     if measured is None:
         return []
@@ -158,6 +161,4 @@ def _mark_unrun(change: Change, shown: Side, rows: dict[int, Row]) -> list[str]:
     for line in missed:
         if (row := rows.get(moved(line, hunks) or 0)) and not row.old:
             row.is_unrun = True
-    return (
-        ["It changed after coverage was measured. Lines changed since then have no marks."] if hunks else []
-    )
+    return ["The file changed after coverage was measured. The newer lines are not marked."] if hunks else []

@@ -1,4 +1,4 @@
-"""What a person tells `prove` about a branch."""
+"""What a person tells `prove` about a branch: its task, and the tests that show the task's criteria."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,17 +10,17 @@ from crewline.tasklists.read import read_one
 
 
 @dataclass(frozen=True)
-class Claimed:
+class Claims:
     task: Task | None
     tests: dict[str, list[str]]
-    """By the number of the criterion that they show."""
+    """The tests named for each criterion, by the criterion's number."""
     edits_tests: list[str]
 
     @classmethod
     def read(cls, file: Path | None, shows: list[str], edits_tests: list[str]) -> Self:
         task = read_one(file) if file else None
         if shows and not task:
-            raise BadInput("--shows needs --task, whose criteria it numbers.")
+            raise BadInput("--shows refers to a task's criteria by number, so it needs --task FILE too.")
         numbers = [str(number + 1) for number in range(len(task.all_criteria) if task else 0)]
         tests: dict[str, list[str]] = {}
         for each in shows:
