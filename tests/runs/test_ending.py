@@ -302,14 +302,15 @@ def test_the_warning_of_a_red_base_ends_with_the_landing_that_mends_it(shop):
     assert shop.resume().warnings == [] and "No task lands" not in shop.says("report")
 
 
-def test_work_stuck_on_a_gate_that_was_red_at_the_base_points_to_the_settings(shop):
+def test_work_stuck_on_a_gate_that_was_red_at_the_base_gets_its_advice_once(shop):
     shop.commit({"broken": ""})
     shop.tasks(a={})
     run = shop.run()
     assert (run.item["kind"], run.item["task"]) == ("stuck", "a")
     said = shop.says("status")
-    in_order(said, "`network`", f"crewline retry {run.run} a && crewline resume {run.run} --current-crew")
+    assert said.count(f"crewline retry {run.run} a && crewline resume {run.run} --current-crew") == 1
     assert f"crewline skip {run.run} a" in said and "--tier" not in said
+    assert f"crewline show {run.run} {run.item['id']}" in shop.says("report")
 
 
 def test_a_warning_about_the_gates_holds_only_for_the_crew_that_had_them(shop):

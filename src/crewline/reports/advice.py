@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.decisions import Item, ItemKind
-from crewline.model.jobs import GateOutcome
 from crewline.model.standing import Relation, Standing
 from crewline.model.states import RunState
 
@@ -79,10 +78,9 @@ def alternatives_to(view: RunView, item: Item) -> list[Advice]:
         is_of_the_head = any(keys.is_in(key, keys.HEAD) for key, each in view.asked.items() if each == item)
         return [Advice("Or", [f'crewline add {view.id} "…"'])] if is_of_the_head and view.tasks else []
     take_or_skip = [task_command(view, name, item.task) for name in ("take", "skip")]
-    if any(item.text.startswith(f"the gate {name} ") for name in _red_at_base(view)):
-        # A stronger agent is no help if the gate was red before any change, for lack of something it needs.
-        purpose = "If the gate needs `setup`, `carry` or `network`, add that to the settings"
-        return [after_fixing_crew(view, item.task, purpose), Advice("Or", take_or_skip)]
+    if "--current-crew" in item.text:
+        # The gate was red before any change. The item says what to fix, and a stronger agent is no help.
+        return [Advice("Or", take_or_skip)]
     # A task that needs a person may be critical, which is above senior.
     stronger = [] if view.tasks[item.task].row.needs_person else ["--tier", "senior"]
     retry = task_command(view, "retry", item.task, *stronger)
@@ -90,18 +88,6 @@ def alternatives_to(view: RunView, item: Item) -> list[Advice]:
     if item.text.startswith(("the gate ", "setup ")):
         advice.append(after_fixing_crew(view, item.task, "If the gate itself is wrong, fix it"))
     return advice
-
-
-def _red_at_base(view: RunView) -> list[str]:
-    """The names of the gates that were red on the base. Empty once something has landed."""
-    outcomes = [
-        value
-        for key, value in view.checkpoints.items()
-        if key.startswith(f"{keys.BASE}/") and isinstance(value, dict) and value.get("kind") == "gates"
-    ]
-    if view.landed_commits or not outcomes:
-        return []
-    return [run.name for run in GateOutcome.model_validate(outcomes[-1]).red]
 
 
 def after_fixing_crew(view: RunView, task: str | None, purpose: str) -> Advice:

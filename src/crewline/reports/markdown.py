@@ -7,11 +7,12 @@ from crewline.journal.parts.jobs import total_cost, total_tokens
 from crewline.journal.parts.tasks import TaskView
 from crewline.journal.state import RunView
 from crewline.model import keys
+from crewline.model.decisions import Item
 from crewline.model.events import Drafted
 from crewline.model.standing import Standing
 from crewline.model.states import TaskState
 from crewline.model.text import fenced, headline, plain, some
-from crewline.reports.advice import advice_for, branch_of
+from crewline.reports.advice import Advice, advice_for, branch_of
 from crewline.reports.criteria import criteria_section
 from crewline.reports.doubts import doubts_of
 from crewline.reports.lines import item_title, money, steered_text, step_label, updated_text
@@ -60,10 +61,7 @@ def _opening(view: RunView, standing: Standing) -> Iterator[str]:
 
 
 def _needs(view: RunView, standing: Standing, documents: list[Drafted]) -> Iterator[str]:
-    waits = [
-        Need(f"{item_title(item)} {headline(item.text, 300)}", advice_for(view, item))
-        for item in view.waiting
-    ]
+    waits = [_waiting(view, item) for item in view.waiting]
     amended = [Need(text, []) for text in _pending_amendments(view, documents)]
     lines = []
     for need in [*waits, *needs_of(view, standing), *amended]:
@@ -75,6 +73,12 @@ def _needs(view: RunView, standing: Standing, documents: list[Drafted]) -> Itera
     if lines:
         yield "## Needs a person"
         yield "\n".join(lines)
+
+
+def _waiting(view: RunView, item: Item) -> Need:
+    """The report has only the item's first line, so it points to the rest."""
+    rest = [Advice("See it", [f"crewline show {view.id} {item.id}"])] if "\n" in item.text.strip() else []
+    return Need(f"{item_title(item)} {headline(item.text, 300)}", [*rest, *advice_for(view, item)])
 
 
 def _summaries(view: RunView) -> list[str]:
