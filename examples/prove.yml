@@ -16,4 +16,4 @@ jobs:
         env:
           CREWLINE_SOURCE: ${{ vars.CREWLINE_SOURCE }}
       - run: crewline prove --base "origin/$GITHUB_BASE_REF" --markdown | tee -a "$GITHUB_STEP_SUMMARY"
-        shell: bash  # which turns on pipefail, so that a hold fails the job
+        shell: bash  # turns on pipefail, so that a failed proof fails the job
