@@ -19,7 +19,7 @@ import termios
 from pathlib import Path
 
 import pytest
-from docs.markdown import TOP, blocks
+from docs.pages import TOP, blocks
 from harness import AGENT, until
 from ruamel.yaml import YAML
 

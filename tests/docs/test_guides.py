@@ -9,7 +9,7 @@ from pathlib import Path
 
 import clis
 import httpx
-from docs.markdown import TOP
+from docs.pages import TOP
 from docs.project import BOM_QUESTION, COUNT, EXPORT, QUANTITY, work
 from docs.reader import FOLLOWED, follows
 from harness import need, until
@@ -187,6 +187,10 @@ def test_prove_fails_a_branch_that_deletes_a_test(shop, reader):
     assert subprocess.run(command, cwd=shop.root, env=env).returncode == 1
     assert "test_total_1" in summary.read_text().replace("\\", "")
     assert shop.calls() == []
+
+    shop.git("switch", "-c", "no-gates", "main")
+    shop.commit({".ai/crewline.yaml": '{"gates": [{"name": "test", "run": "true"}]}'})
+    assert ".ai/crewline.yaml" in shop.says("prove", "--base", "main", code=1)
 
 
 @follows("docs/guides/spending-less.md")

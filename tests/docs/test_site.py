@@ -5,7 +5,7 @@ import subprocess
 import sys
 from urllib.parse import unquote, urlsplit
 
-from docs.markdown import TOP, anchors, links
+from docs.pages import TOP, anchors, links
 
 MOST_WORDS = 19_000
 MANUAL = sorted((TOP / "docs").rglob("*.md"))

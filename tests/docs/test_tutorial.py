@@ -1,6 +1,6 @@
 """The tutorial and the README's two commands, as they are written, in the sandbox."""
 
-from docs.markdown import TOP, blocks
+from docs.pages import TOP, blocks
 from docs.reader import Reader, follows, is_exempt
 
 from docs import project
