@@ -14,6 +14,7 @@ class Block:
     """A fenced block. `line` is the number of its opening fence, from 1."""
 
     line: int
+    section: int
     language: str
     text: str
 
@@ -23,8 +24,13 @@ def _tokens(file):
 
 
 def blocks(file):
-    fences = (token for token in _tokens(file) if token.type == "fence")
-    return [Block(fence.map[0] + 1, fence.info, fence.content) for fence in fences]
+    found, section = [], 0
+    for token in _tokens(file):
+        if token.type == "heading_open":
+            section += 1
+        elif token.type == "fence":
+            found.append(Block(token.map[0] + 1, section, token.info, token.content))
+    return found
 
 
 def links(file):

@@ -1,7 +1,7 @@
 """Follows a page of the manual as its reader would: saves its files, and types its commands into a shell.
 
-A `text` block shows output of the commands before it. After a message is reworded, this rewrites each
-outdated line to the nearest one that is printed. Read the diff afterwards.
+A `text` block shows output of the commands before it in its section. After a message is reworded,
+this rewrites each outdated line to the nearest one that is printed. Read the diff afterwards.
 
     REFRESH_DOCS=1 pytest tests/docs
 """
@@ -178,7 +178,7 @@ class Reader:
         print(f"$ {block.text}{printed}")
         assert shell.returncode == code, printed
         for later in self._blocks[self._blocks.index(block) + 1 :]:
-            if later.language != "text" or later not in self._unused:
+            if later.language != "text" or later.section != block.section:
                 break
             self._compare(later, printed)
         return printed

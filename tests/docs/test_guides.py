@@ -50,18 +50,17 @@ def test_a_nights_list_waits_for_an_answer_and_is_merged(shop, reader):
 @follows("docs/guides/stuck-task.md")
 def test_each_remedy_for_a_stuck_task_works(shop, reader):
     wrong_gate = {"name": "style", "run": "test ! -e dark.css"}
-    project.set_up(
-        shop, gates=[project.GATE, wrong_gate], tiers={"senior": {"model": "opus"}}, limits={"fix_rounds": 0}
-    )
-    shop.tasks(**{"export-csv": {"tier": "junior"}, "dark-mode": [], "send-email": []})
+    project.set_up(shop, gates=[project.GATE, wrong_gate], limits={"fix_rounds": 1})
+    shop.tasks(**{"export-csv": [], "dark-mode": [], "send-email": []})
     joins = {"shop/export.py": "def to_csv(rows):\n    return ['name', *map(','.join, rows)]\n"}
     moves = {
         "export-csv": [work(EXPORT | joins)],
         "dark-mode": [work({"dark.css": "body { color: white }\n"})],
-        "send-email": [work({"tests/test_email.py": "import no_such_module\n"})],
+        "send-email": [{"result": {"status": "blocked", "summary": "", "question": "Which mail server?"}}],
     }
     shop.script("developer", moves)
-    assert [item["kind"] for item in shop.run().waiting] == ["stuck"] * 3
+    waiting = {item["task"]: item["kind"] for item in shop.run().waiting}
+    assert waiting == {"export-csv": "stuck", "dark-mode": "stuck", "send-email": "question"}
 
     def prompts(task):
         return [call["prompt"] for call in shop.calls("developer", task)]
@@ -70,10 +69,9 @@ def test_each_remedy_for_a_stuck_task_works(shop, reader):
     reader.run("crewline answer")
     assert reader.wait().states["export-csv"] == "waiting"
     assert "Use the csv module" in prompts("export-csv")[-1]
-    assert "--model opus" not in prompts("export-csv")[-1]
 
-    reader.run("--tier senior")
-    assert reader.wait().states["export-csv"] == "waiting"
+    reader.add_settings("tiers:")
+    reader.run("--tier senior", code=3)
     assert "--model opus" in prompts("export-csv")[-1]
 
     calls = len(shop.calls("developer"))
