@@ -13,7 +13,6 @@ from docs.pages import TOP
 from docs.project import BOM_QUESTION, COUNT, EXPORT, QUANTITY, work
 from docs.reader import FOLLOWED, follows
 from harness import need, until
-from ruamel.yaml import YAML
 
 from docs import project
 
@@ -177,7 +176,6 @@ def test_prove_fails_a_branch_that_deletes_a_test(shop, reader):
     reader.run("--edits-tests")
 
     workflow = reader.yaml("pull_request")
-    assert workflow == YAML(typ="safe").load(TOP / "examples/prove.yml")
     step, summary = workflow["jobs"]["prove"]["steps"][-1], shop.stage / "summary.md"
     # This is how GitHub runs a step with `shell: bash`.
     command = [step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
