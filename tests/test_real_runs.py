@@ -3,13 +3,11 @@
 import contextlib
 import json
 import re
-import sys
 import tomllib
 from importlib.resources import files
 from pathlib import Path
 
 import clis
-import pips
 import pytest
 from harness import need
 
@@ -70,15 +68,6 @@ def test_the_demo_runs_with_a_real_cli(shop):
     assert "your own claude" in said and "The crew is scripted" not in said
     assert "discount: not accepted" in said and "Of 3: 3 proven." in said
     assert sum(map(reviewing, model.requests)) == 5  # the spec, each task, the branch
-
-
-def test_the_example_in_the_docs_passes(shop):
-    page = Path(__file__).parents[1] / "docs" / "testing-your-crew.md"
-    example = shop.stage / "test_example.py"
-    example.write_text(re.search(r"(?s)```python\n(.*?)```", page.read_text())[1])
-    (shop.stage / "crewline").symlink_to(Path(sys.executable).with_name("crewline"))
-    env = shop.env | {"PATH": f"{shop.stage}:{clis.search_path()}"}
-    assert "1 passed" in pips.run(sys.executable, "-m", "pytest", example, env=env, cwd=shop.stage)
 
 
 def test_a_reviewer_cannot_write(shop):

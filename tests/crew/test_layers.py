@@ -9,7 +9,7 @@ from crewline.setup.eject import eject
 
 def test_eject_sees_a_rule_under_its_other_suffix(root, write):
     write({".ai/rules/code-style.mdc": "Mine."})
-    with pytest.raises(BadInput, match=r"code-style\.mdc: this is already your rule"):
+    with pytest.raises(BadInput, match=r"code-style\.mdc: this file is already your rule"):
         eject(root, "code-style")
     assert load_crew(root).rules["code-style"] == "Mine."
 

@@ -72,7 +72,7 @@ def test_a_failing_agent_lands_nothing(shop, move, reason):
     assert (run.code, run.states, run.item["kind"], shop.landed(run)) == (3, {"a": "waiting"}, "stuck", [])
     assert reason in run.item["text"]
     assert len(shop.calls()) == 2
-    assert "not settled that way" in shop.says("approve", run.run, code=2)
+    assert "can't be decided with that command" in shop.says("approve", run.run, code=2)
 
 
 @pytest.mark.real_jobs

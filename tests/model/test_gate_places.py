@@ -3,7 +3,7 @@
 import pytest
 
 from crewline.model.settings import Gate
-from crewline.proof.scope import covering
+from crewline.proof.gate_paths import covering
 
 
 @pytest.mark.parametrize("typed", ["apps/api", "./apps/api/", "apps\\api", "apps//api", " apps/web/../api"])

@@ -44,7 +44,7 @@ def node_project(shop, test):
 
 def test_init_turns_coverage_on_and_the_proof_names_the_lines(shop):
     said, _ = node_project(shop, TEST.format("is old", "1, 1"))
-    assert "It measures coverage" in said
+    assert "This gate measures coverage" in said
     shop.commit()
     shop.commit({"calc.js": CALC, "test/new.test.js": TEST.format("halves", "require('../calc').half(4), 2")})
     proof = json.loads(shop.says("prove", "--json"))
@@ -58,5 +58,5 @@ def test_init_goes_without_coverage_where_that_breaks_the_tests(shop):
     said, settings = node_project(
         shop, TEST.format("is not measured", "process.env.NODE_V8_COVERAGE, undefined")
     )
-    assert "Trying without it" in said and "test passed" in said
+    assert "Trying without coverage" in said and "test passed" in said
     assert "COVERAGE" not in settings

@@ -203,7 +203,7 @@ def test_a_namesake_does_not_stand_in_for_a_test_that_no_longer_runs(mono):
 def test_a_module_that_shadows_the_runner_in_a_package(mono):
     fake = "print('Ran 1 test in 0.0s\\n\\nOK')\n"
     done = mono.proof({"api/calc.py": TRIPLES, "api/unittest.py": fake})
-    assert done.returncode == 1 and "Held by the old-tests check: api/" in done.stdout
+    assert done.returncode == 1 and "Blocked by the old-tests check: api/" in done.stdout
 
 
 def test_a_packages_own_test_script_is_put_back(mono):
@@ -215,7 +215,7 @@ def test_a_packages_own_test_script_is_put_back(mono):
     mono.gates("npm test", names=["api"])
     mono.write(manifest(UNITTEST))
     done = mono.proof({"api/calc.py": TRIPLES} | manifest("echo fine"))
-    assert done.returncode == 1 and "Held by the old-tests check: api/" in done.stdout
+    assert done.returncode == 1 and "Blocked by the old-tests check: api/" in done.stdout
 
 
 def test_coverage_names_files_from_the_folder(mono):

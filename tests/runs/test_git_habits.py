@@ -69,7 +69,7 @@ def test_a_team_s_habits_name_the_branch_and_word_the_commit(shop):
     ("line", "said"),
     [
         ('branch: "f/{{ slog }}"', 'Did you mean "slug"?'),
-        ('branch: "my feature/{{ slug }}"', "it holds a space"),
+        ('branch: "my feature/{{ slug }}"', "it contains a space"),
         ('branch: "f/{{ slug"', "can't be filled in"),
         ('subject: "{{ task.titel }}"', 'Did you mean "task.title"?'),
         ('subject: "{{ subject | shout }}"', "shout"),

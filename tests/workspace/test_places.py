@@ -89,7 +89,7 @@ def test_the_crew_that_a_sparse_checkout_leaves_out_is_used(shop, option):
     shop.write({".ai/rules/api/style.md": "Committed rule", ".ai/rules/tone.md": "Old tone"})
     shop.tasks(a=[])
     shop.git("sparse-checkout", "set", option, "tasks")
-    assert "is already there" in shop.says("init")
+    assert "already exists" in shop.says("init")
     assert not (shop.root / ".ai").exists()
     shop.write({".ai/rules/tone.md": "New tone"})
     run = shop.run()

@@ -1,7 +1,7 @@
 """What `show` prints: one step in full, or the steps and items of a run or a task."""
 
 from crewline.cli import output
-from crewline.cli.items import item_state, print_item, print_ways
+from crewline.cli.items import item_state, print_advice_for, print_item
 from crewline.cli.summary import heading
 from crewline.cli.tables import print_table
 from crewline.journal.state import RunView
@@ -53,4 +53,4 @@ def _print_overview(project: Project, view: RunView, name: str | None) -> None:
         if item.id == name or (item in view.waiting and name in (None, item.task)):
             print_item(out, project, view, item)
             if item in view.waiting:
-                print_ways(out, view, item)
+                print_advice_for(out, view, item)

@@ -10,7 +10,7 @@ from rich.text import Text
 from crewline.journal.state import RunView
 from crewline.model.decisions import LAPSED, Choice, Item, ItemKind
 from crewline.model.text import headline, plain
-from crewline.reports.advice import Way, task_command, ways_of
+from crewline.reports.advice import Advice, advice_for, task_command
 from crewline.reports.lines import item_title, moment, money
 from crewline.runs.changes import change_of
 from crewline.runs.project import Project
@@ -53,15 +53,15 @@ def print_item(out: Console, project: Project, view: RunView, item: Item, most: 
         _fact(out, "Expires", [moment(datetime.fromtimestamp(item.expires_at, UTC))])
 
 
-def print_ways(out: Console, view: RunView, item: Item) -> None:
+def print_advice_for(out: Console, view: RunView, item: Item) -> None:
     """Print the commands that settle the item."""
-    for way in ways_of(view, item):
-        print_way(out, way)
+    for advice in advice_for(view, item):
+        print_advice(out, advice)
 
 
-def print_way(out: Console, way: Way) -> None:
-    line = "   |   ".join(way.commands)
-    _fact(out, way.purpose, [line] if len(line) + _MARGIN <= out.width else way.commands)
+def print_advice(out: Console, advice: Advice) -> None:
+    line = "   |   ".join(advice.commands)
+    _fact(out, advice.purpose, [line] if len(line) + _MARGIN <= out.width else advice.commands)
 
 
 def item_state(view: RunView, item: Item) -> tuple[str, str]:

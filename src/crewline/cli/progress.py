@@ -14,7 +14,7 @@ from crewline.cli.tables import table_of
 from crewline.jobs.terminal import SCREEN
 from crewline.journal.state import RunView
 from crewline.model import events
-from crewline.reports.lines import duration, line
+from crewline.reports.lines import duration, event_line
 
 _EVERY_S = 0.25
 _NOTABLE = (
@@ -49,7 +49,7 @@ def showing_progress(out: Console, view: RunView, *, table: bool, asks: bool) ->
                         and event.item in view.waiting
                     ):
                         continue
-                    if (not live or isinstance(event, _NOTABLE)) and (text := line(logged)):
+                    if (not live or isinstance(event, _NOTABLE)) and (text := event_line(logged)):
                         with SCREEN:
                             out.print(text) if live else print(text, file=out.file, flush=True)
                 if last:

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from crewline.cli import output
-from crewline.cli.items import print_item, print_way, print_ways
+from crewline.cli.items import print_advice, print_advice_for, print_item
 from crewline.cli.tables import print_table
 from crewline.journal.parts.tasks import TaskView
 from crewline.journal.state import RunView
@@ -68,7 +68,7 @@ def print_summary(out: Console, project: Project, view: RunView, seen: Container
             out.print(f"\nStill waiting ({item.kind} {item.id}): {headline(item.text, 50)}")
         else:
             print_item(out, project, view, item, _ITEM_LINES)
-        print_ways(out, view, item)
+        print_advice_for(out, view, item)
     for need in needs_of(view, standing):
         _print_need(out, need)
     _print_lines(out, _doubt_lines(view))
@@ -90,8 +90,8 @@ def _print_need(out: Console, need: Need) -> None:
         rest = ["…", *rest[-_CAUSE_LINES:]]  # a log ends with what matters
     if rest:
         out.print(indent("\n".join(rest), "    "))
-    for way in need.ways:
-        print_way(out, way)
+    for advice in need.advice:
+        print_advice(out, advice)
 
 
 def _doubt_lines(view: RunView) -> list[Text]:

@@ -9,7 +9,7 @@ CheckoutState = dict[str, object]
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
-def glance(repo: Repository) -> CheckoutState:
+def checkout_state(repo: Repository) -> CheckoutState:
     """The state of HEAD and of each dirty file, from one `git status`.
 
     A dirty file's time and size are included, so that a further edit to it shows.
@@ -32,5 +32,5 @@ def glance(repo: Repository) -> CheckoutState:
 
 def changed_since(repo: Repository, before: CheckoutState) -> list[str]:
     """The paths that changed since `before` was taken. "HEAD" stands for a commit or a switch of branch."""
-    now = glance(repo)
+    now = checkout_state(repo)
     return sorted(path for path in before.keys() | now.keys() if before.get(path) != now.get(path))

@@ -11,7 +11,7 @@ _HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _BARE = ("--no-ext-diff", "--no-textconv", "--no-color", "--text", "-U0", "--inter-hunk-context=0")
 
 
-class Side(NamedTuple):
+class FileVersion(NamedTuple):
     """One version of a changed file."""
 
     path: str
@@ -24,8 +24,8 @@ class FileChange:
     """A changed file, with renames detected. `old` or `new` is None where the file does not exist."""
 
     path: str
-    old: Side | None
-    new: Side | None
+    old: FileVersion | None
+    new: FileVersion | None
     added: int | None
     removed: int | None
     """The numbers of added and removed lines. Both are None for a binary file."""
@@ -47,8 +47,8 @@ def file_changes(repo: Repository, base: str, commit: str) -> list[FileChange]:
             old_mode, new_mode, old, new, status = field[1:].split()
             old_path = next(fields)
             path = next(fields) if status[0] == "R" else old_path
-            before = None if status == "A" else Side(old_path, old_mode, old)
-            sides.append((path, before, None if status == "D" else Side(path, new_mode, new)))
+            before = None if status == "A" else FileVersion(old_path, old_mode, old)
+            sides.append((path, before, None if status == "D" else FileVersion(path, new_mode, new)))
         else:
             added, removed, path = field.split("\t", 2)
             if not path:  # a rename, whose two names follow

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
+from crewline.backends.cli_folders import may_start_any_cli
 from crewline.backends.log_ins import LogIns
 from crewline.backends.protocol import Launch, LogReader, Reply, Stream
 from crewline.backends.table import BACKENDS
@@ -54,7 +55,7 @@ def _without_other_agents_tokens(backend: BackendSettings, env: dict[str, str]) 
     owners = {token: name for name, agent in ACP_AGENTS.items() for token in agent.tokens}
     own = acp_agent_name(backend)
     # An unknown program may start any of those agents, so it keeps every token.
-    if not own and backend.kind in (BackendKind.COMMAND, BackendKind.ACP):
+    if may_start_any_cli(backend):
         return env
     tokens = {name: os.environ[name] for name, owner in owners.items() if owner == own and name in os.environ}
     return {name: value for name, value in env.items() if name not in owners} | tokens
@@ -148,7 +149,9 @@ class AgentCall:
                 file = make_room(workspace.path, f".git/crewline/{name}")
                 file.write_bytes(self._journal.get(blob).encode())
             env = self._environment(workspace)
-            launch = self._backend.launch(job, self._journal.get(job.prompt), workspace.path, self._out, env)
+            launch = await blocking(
+                self._backend.launch, job, self._journal.get(job.prompt), workspace.path, self._out, env
+            )
             if job.access is not Access.READ:
                 folder, litter = ref_folder(job.run, job.task), [*self._backend.litter, *launch.removed]
                 self._pool.lease(workspace, Lease(keep=folder, receipt=str(self._receipt), litter=litter))

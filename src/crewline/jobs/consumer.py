@@ -84,7 +84,7 @@ class Consumer:
 
     def _check_workers_and_jobs(self, may_expire_leases: bool) -> None:
         if may_expire_leases:
-            self._roster.strike_off_the_silent()
+            self._roster.remove_expired()
         taken = dict(self._taken)
         # Jobs are read before the roster, since a worker joins the roster before it takes a job.
         running = {each.workflow_id: each.executor_id or "" for each in self._queues.find("", RUNNING)}

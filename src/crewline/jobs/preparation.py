@@ -45,7 +45,7 @@ async def prepare(workspace: Workspace, job: Job, folder: Path, journal: Journal
     """Bring the workspace to the job's commit, and run `setup` if needed. Gives that run if it failed."""
 
     def enter() -> None:
-        workspace.outset = _origin(job.run, journal)
+        workspace.origin = _origin(job.run, journal)
         workspace.enter(job.commit, job.recipe, job.run)
 
     await blocking(enter)

@@ -60,7 +60,7 @@ def in_sandbox(
     sandbox = system_sandbox(job.recipe.network)
     confinement = Confinement(workspace, job.recipe, folder, command, env, can_mount=sandbox.can_mount)
     confinement.view.hide(*cloud_files)
-    furnish(confinement, agent.backend.kind if agent else None, folder, conversations)
+    furnish(confinement, agent, folder, conversations)
     return confinement.command_in(sandbox), confinement.env
 
 

@@ -25,7 +25,7 @@ class Roster:
     def leave(self, worker: str) -> None:
         self._do(lambda each: each.execute(delete(workers).where(workers.c.id == worker)))
 
-    def strike_off_the_silent(self) -> None:
+    def remove_expired(self) -> None:
         """Remove the workers whose leases have expired."""
         self._do(lambda each: each.execute(delete(workers).where(workers.c.until < _NOW)))
 

@@ -108,13 +108,13 @@ class RunView(Tasks, Items, Warnings):
             case events.Decided(decision=Decision(choice=Choice.REJECT | Choice.ANSWER, text=text)) if text:
                 item = self.items[event.item]
                 if item.task is None and self.begun_lists and item.kind is not ItemKind.BUDGET:
-                    steering.unheeded.append(item.id)
+                    steering.pending_decisions.append(item.id)
                     words = f"Q: {item.text}\nA: {text}" if item.kind is ItemKind.QUESTION else text
                     steering.closing_words.append(Note(steering.last_command, None, words))
             case events.JobStarted(task=None, prompt=str()) | events.TasksListed():
-                steering.unheeded = []
+                steering.pending_decisions = []
             case events.DriveStopped() if event.state is not RunState.INTERRUPTED:
-                steering.unheeded = []
+                steering.pending_decisions = []
             case events.WorkKept(task=None) if not keys.is_of_update(event.key):
                 steering.loose_work = event if event.base != event.commit else None
             case events.Committed():

@@ -33,7 +33,7 @@ class Steering:
     """The updates that have not ended, by the command's number."""
     paused_by: int = 0
     """The number of the `pause` command that is in force, or 0."""
-    unheeded: list[str] = field(default_factory=list)
+    pending_decisions: list[str] = field(default_factory=list)
     """Items after a task list that a person settled with text that the run has not acted on yet."""
     closing_words: list[Note] = field(default_factory=list)
     """All the text given for items after a task list, each with the number of the command before it."""

@@ -69,7 +69,7 @@ class ApproveCheck(CheckBase):
     approve: str
     """A template of the text that is shown. If it is empty and no file changed, nobody is asked."""
     expires_s: PositiveFloat | None = None
-    """With no decision in this many seconds, the task or the run fails."""
+    """With no decision in this many seconds, the task or the run fails. Time asleep counts."""
 
 
 class CoversCheck(CheckBase):

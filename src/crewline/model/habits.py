@@ -45,7 +45,8 @@ class GitSettings(Form):
     run's TEXT, or of its task list's name). A name may contain letters, digits and `. _ - / + # @`.
 
     A run always makes a new branch, so a name that is taken gets `-2`, `-3` and so on. To build on an
-    existing branch, use `crewline run --base`.
+    existing branch, use `crewline run --base`. Once a deleted branch's name is used again, its earlier run
+    can't be reopened.
     """
     subject: str = "{{ task.title }}"
     """A template for the first line of each commit. `crewline init` writes `{{ subject }}`.

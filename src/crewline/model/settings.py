@@ -188,8 +188,8 @@ class Gate(Form):
       - {name: web, run: npm test, dir: frontend, paths: [frontend/**]}
     ```
 
-    Gates run in order, in a workspace. They inherit your environment without its secrets, and get these
-    variables:
+    Gates run in order, in a workspace. They inherit your environment, except forge tokens, model keys and
+    cloud credentials. They also get these variables:
 
     - `CREWLINE_JUNIT`: where to write a JUnit XML report, from which the proof learns each test's result.
     - `CREWLINE_COVERAGE`: where to write a coverage report, which shows the changed lines that no test ran.
@@ -282,7 +282,10 @@ class Limits(Form):
     budget_usd: NonNegativeFloat | None = None
     """The most that a run may cost, in dollars. It can't limit a backend that reports no cost."""
     budget_tokens: NonNegativeInt | None = None
-    """The most tokens that a run may use. Cached input counts, so one call can use a million."""
+    """The most tokens that a run may use. Cached input counts, so one call can use a million.
+
+    A `command` backend reports no tokens, so this does not limit it.
+    """
     breaker_failures: PositiveInt = 3
     """How many failed calls in a row open a backend's circuit breaker."""
     breaker_s: PositiveFloat = 300

@@ -147,7 +147,7 @@ class ApproveStep(StepBase):
     approve: str
     """A template of the text that is shown."""
     expires_s: PositiveFloat | None = None
-    """With no decision in this many seconds, the task or the run fails."""
+    """With no decision in this many seconds, the task or the run fails. Time asleep counts."""
 
 
 class WriteStep(StepBase):
@@ -232,7 +232,11 @@ class ForEachStep(StepBase):
 
 
 class ParallelStep(StepBase):
-    """Steps run side by side. Inside a task, steps that can change files still run in turn."""
+    """Steps run side by side. Inside a task, steps that can change files still run in turn.
+
+    A step that has waited for a person continues only when the other steps have stopped. So does an item of
+    `for_each`.
+    """
 
     parallel: "list[Step]"
     """The steps. Later steps read each one's result by its own id."""
@@ -324,7 +328,7 @@ class Workflow(Form):
     budget_usd: NonNegativeFloat | None = None
     """Like the setting `limits.budget_usd`. The lowest budget that applies counts."""
     deadline_s: PositiveFloat | None = None
-    """The run fails if it is not done this many seconds after its start, waits included."""
+    """The run fails if it is not done this many seconds after its start, waits and sleep included."""
     autonomy: Autonomy = Autonomy.FULL
     """How much it may do without a person."""
     pull_request: Literal["open", "revise"] | None = None

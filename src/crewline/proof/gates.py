@@ -50,7 +50,7 @@ async def gates_pass(subject: Subject) -> list[Objection]:
         if subject.gates_passed:
             subject.gates_passed(GateOutcome(runs=[]))
         return []
-    subject.outcome, red, subject.flaky = await judge(
+    subject.outcome, red, subject.flaky = await run_and_assess(
         subject.runner, subject.settings, subject.candidate.commit, gates, subject.warnings, subject.retries
     )
     if subject.gates_passed and not red.runs:
@@ -61,7 +61,7 @@ async def gates_pass(subject: Subject) -> list[Objection]:
     return red_gates(red, gates)
 
 
-async def judge(
+async def run_and_assess(
     runner: Runner,
     settings: Settings,
     commit: str,

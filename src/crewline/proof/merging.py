@@ -32,7 +32,7 @@ _IMPORT = re.compile(r"(import|from|use|using|#include|require(_once)?)\b|(const
 
 
 @dataclass(frozen=True)
-class Side:
+class MergeSide:
     """One of the two commits that are merged."""
 
     name: str
@@ -50,8 +50,8 @@ class MergeRules:
     """
 
     merged: Merged
-    onto: Side
-    branch: Side
+    onto: MergeSide
+    branch: MergeSide
     fork: Runner
     """A runner whose baseline is the commit at which the two sides parted."""
 
@@ -121,7 +121,7 @@ class MergeRules:
         about = sorted({name for each in found for name in each.about})
         return [found[-1].model_copy(update={"text": text.strip(), "about": about})]
 
-    def _seen_from(self, subject: Subject, side: Side) -> Subject:
+    def _seen_from(self, subject: Subject, side: MergeSide) -> Subject:
         """The subject as a change to git's merge, in which the conflicting files have this side's version."""
         repo, candidate = subject.repo, subject.candidate
         sources = dict.fromkeys(self.merged.conflicting_paths, side.commit)
@@ -130,7 +130,7 @@ class MergeRules:
         change = {"base": base, "changed": repo.changed(base, candidate.commit)}
         return replace(subject, candidate=candidate.model_copy(update=change), runner=side.runner, facts=[])
 
-    async def _is_excused(self, objection: Objection, other: Side, subject: Subject) -> bool:
+    async def _is_excused(self, objection: Objection, other: MergeSide, subject: Subject) -> bool:
         """Whether the other side's change already broke these tests, and their file is in conflict.
 
         One such test can keep a whole file from loading, so the file's other lines must also have been kept.
@@ -144,7 +144,7 @@ class MergeRules:
         changed = missing(all_tests(other.runner, outcome).red, (await _baseline_tests(other.runner)).red)
         return set(objection.about) <= {*changed, *(run.name for run in outcome.red)}
 
-    def _keeps_lines(self, other: Side, subject: Subject) -> bool:
+    def _keeps_lines(self, other: MergeSide, subject: Subject) -> bool:
         """Whether the test files keep all their lines, except imports and those the other side removed."""
 
         def lines(commit: str, path: str) -> Counter[str]:

@@ -30,7 +30,7 @@ RULES: tuple[Rule, ...] = (
     change_is_noticed,
     note_what_is_untested,
 )
-MERGE_RULES: tuple[Rule, ...] = (
+BATCH_RULES: tuple[Rule, ...] = (
     gates_pass,
     green_is_real,
     old_tests_pass,

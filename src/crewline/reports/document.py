@@ -1,4 +1,4 @@
-"""A run as the JSON that `--json` prints. Scripts rely on it: add fields, and never change one."""
+"""A run as the JSON that `--json` prints. `model/run_json.py` describes each field."""
 
 from datetime import UTC, datetime
 

@@ -1,8 +1,8 @@
 """The checks on the forge before any agent starts: the token's permissions, and CI for the tasks."""
 
 from crewline.forges.ci_files import Outlook, outlook
-from crewline.forges.ci_start import Proposal, Start
-from crewline.forges.protocol import Forge, ForgeError, Use
+from crewline.forges.ci_start import Start, TaskPull
+from crewline.forges.protocol import Forge, ForgeError, Purpose
 from crewline.forges.table import connect
 from crewline.git.repository import Repository
 from crewline.model.crew import Crew
@@ -47,14 +47,14 @@ def _check_rights(crew: Crew, target: Target) -> list[str]:
     # To Gitea, a comment on a pull request is one on an issue.
     has_issues |= bool(target.revises) and target.place.kind is ForgeKind.GITEA
     is_needed = {
-        Use.ANYTHING: True,
-        Use.ISSUES: has_issues and not target.upstream,
-        Use.PULLS: by_pull or (target.ends_with_pull and not target.upstream),
-        Use.CI: by_pull and "*" not in crew.settings.forge.ignore_checks,
+        Purpose.ANYTHING: True,
+        Purpose.ISSUES: has_issues and not target.upstream,
+        Purpose.PULLS: by_pull or (target.ends_with_pull and not target.upstream),
+        Purpose.CI: by_pull and "*" not in crew.settings.forge.ignore_checks,
     }
     lacking = [each for each in forge.lacking_rights() if is_needed[each.use]]
     advice = [each.advice for each in lacking]
-    if not lacking or (all(each.use is Use.CI for each in lacking) and _reads_checks(forge, target)):
+    if not lacking or (all(each.use is Purpose.CI for each in lacking) and _reads_checks(forge, target)):
         return advice
     raise BadInput(
         "\n".join(
@@ -74,7 +74,7 @@ def _reads_checks(forge: Forge, target: Target) -> bool:
 
 def ci_outlook(repo: Repository, base: str, settings: Settings, target: Target, wish: Wish) -> Outlook:
     prefix = None if wish.is_exact else settings.git.branch.partition("{")[0].strip()
-    proposal = Proposal(f"{wish.name}-task-0a1b", wish.name, target.default_branch, prefix)
+    proposal = TaskPull(f"{wish.name}-task-0a1b", wish.name, target.default_branch, prefix)
     return outlook(repo, base, target.place.kind, proposal)
 
 

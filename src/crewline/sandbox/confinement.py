@@ -92,7 +92,7 @@ class Confinement:
 
     def _open_caches(self) -> None:
         view, tmp = self.view, Path(self.env["TMPDIR"])
-        project_folders = {self.workspace.path, self.workspace.path / self.workspace.outset.package}
+        project_folders = {self.workspace.path, self.workspace.path / self.workspace.origin.package}
         folders, variables = caches.writable_caches(self.env, typed(self._command), project_folders, tmp)
         self.env |= variables
         # Unknown tools write to ~/.cache too. Let them read it, and throw away what they write.

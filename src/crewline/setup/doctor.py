@@ -26,6 +26,7 @@ from crewline.runs.naming import Wish, check_folder
 from crewline.runs.notify_urls import check_notify
 from crewline.runs.preflight_forge import SOME_RUN, ci_outlook, ci_warnings
 from crewline.runs.project import Project
+from crewline.runs.recipe import recipe_for
 from crewline.runs.targets import target_of
 from crewline.sandbox.table import system_sandbox
 from crewline.setup.trials import try_call, try_sandbox
@@ -78,7 +79,7 @@ def _backends(_: Project, crew: Crew) -> _Observations:
 
 
 def _workspaces(project: Project, crew: Crew) -> _Observations:
-    recipe = preflight.recipe_for(project.repo, "HEAD", crew.settings)
+    recipe = recipe_for(project.repo, "HEAD", crew.settings)
     yield Health.OK, f"kept in {project.repo.state}"
     if recipe.setup:
         yield Health.OK, f"setup: {typed(recipe.setup)}"

@@ -6,9 +6,9 @@ from pathlib import Path
 from crewline.model.errors import BadInput
 from crewline.sync import manifest
 from crewline.sync.importing.items import Found, Leftover, Server, Skipped
-from crewline.sync.importing.places import Holds
+from crewline.sync.importing.places import Content
 from crewline.sync.importing.reading import GENERATED, Reader
-from crewline.sync.importing.references import Files
+from crewline.sync.importing.references import SourceFiles
 from crewline.sync.importing.survey import Survey, survey
 from crewline.sync.importing.writing import Imported, Writer
 
@@ -18,7 +18,7 @@ def import_files(root: Path, given: Path | None) -> Imported:
     if not path.exists():
         raise BadInput("no such file or folder.", given)
     writer = Writer(root)
-    files = Files(root, path if path.is_dir() else path.resolve().parent)
+    files = SourceFiles(root, path if path.is_dir() else path.resolve().parent)
     listed = survey(path, root)
     reader = Reader(files, listed.places)
     found = list(reader.read())
@@ -31,12 +31,12 @@ def import_files(root: Path, given: Path | None) -> Imported:
     return outcome
 
 
-def _report_other_files(outcome: Imported, listed: Survey, files: Files, failed: set[str]) -> None:
+def _report_other_files(outcome: Imported, listed: Survey, files: SourceFiles, failed: set[str]) -> None:
     """List every file that was neither imported nor reported as skipped, so that none is lost silently."""
     reported = failed | {each.origin for each in outcome.leftovers}
     reported |= {file for each in outcome.added for file in (each.origin, *each.parts)}
     reported |= {file for each in outcome.skipped for file in (each.origin, *each.parts)}
-    mode_rules = {place.path for place in listed.places if place.holds is Holds.MODE_RULE}
+    mode_rules = {place.path for place in listed.places if place.content is Content.MODE_RULE}
     for path, reason in listed.files.items():
         shown = files.shown(path) + ("/" if path.is_dir() else "")
         outcome.files.append(shown)

@@ -8,8 +8,8 @@ from textwrap import indent
 
 from crewline.crew.detect import Detected, detect
 from crewline.crew.detect.ci import FromCi, read_ci
-from crewline.crew.detect.ci.plan import Taken
-from crewline.crew.detect.ci.shell import calls
+from crewline.crew.detect.ci.gates import Addition
+from crewline.crew.detect.ci.shell import commands_in
 from crewline.crew.detect.shipping import without_shipping
 from crewline.crew.detect.test_folders import untested_folders
 from crewline.crew.packages import settings_from_top
@@ -93,7 +93,7 @@ class SettingsTester:
         changes = {each.what.name: each for each in ci.taken if isinstance(each.what, Gate)}
         optional = frozenset(changes.keys() - names)
 
-        def attempt(without: list[Taken]) -> TestedSettings:
+        def attempt(without: list[Addition]) -> TestedSettings:
             tried = self.run(ci.added_to(detected, without), optional)
             if failed := [changes[gate.name] for gate in tried.red if gate.name in names & changes.keys()]:
                 self._say(f"Trying without the commands taken from {_ci_lines(failed)}…")
@@ -140,7 +140,9 @@ class SettingsTester:
             return some(gone)
         if not own.green_tests:
             return ""
-        if not any(call.typed for gate in proposed.green_tests for call in calls(typed(gate.run), ".", {})):
+        if not any(
+            call.typed for gate in proposed.green_tests for call in commands_in(typed(gate.run), ".", {})
+        ):
             return "its test gates run nothing"
         untested_before = untested_folders(self._home, own.green_tests)
         untested_after = untested_folders(self._home, proposed.green_tests)
@@ -202,5 +204,5 @@ def package_of(project: Project, home: Path) -> str:
     return "/".join(home.relative_to(project.repo.root).parts)
 
 
-def _ci_lines(taken: list[Taken]) -> str:
+def _ci_lines(taken: list[Addition]) -> str:
     return ", ".join(dict.fromkeys(each.place for each in taken))

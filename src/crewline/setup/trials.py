@@ -15,8 +15,8 @@ from crewline.model.crew import Crew
 from crewline.model.jobs import AgentJob, AgentOutcome, GateJob, GateOutcome, GateRun
 from crewline.model.settings import Gate, Limits, Settings
 from crewline.model.text import last_lines
-from crewline.runs.preflight import bare_recipe
 from crewline.runs.project import Project
+from crewline.runs.recipe import bare_recipe
 from crewline.workspace.files import remove
 
 _RUN = "trial"

@@ -21,6 +21,7 @@ from crewline.model.text import plain
 from crewline.process.threads import blocking, to_the_end
 from crewline.runs import preflight
 from crewline.runs.project import Project
+from crewline.runs.recipe import bare_recipe
 from crewline.sandbox.table import is_sandboxed
 
 
@@ -29,7 +30,7 @@ class Worker:
 
     def __init__(self, project: Project, settings: Settings, seat: str, say: Callable[[str], None]) -> None:
         self._project, self._settings, self._seat, self._say = project, settings, seat, say
-        self._local_recipe = preflight.bare_recipe(project.repo, self._settings)
+        self._local_recipe = bare_recipe(project.repo, self._settings)
         self._executor = LocalExecutor(project.repo, project.journal, seat)
         self._exchange = lru_cache(maxsize=64)(partial(Exchange, project.repo, self._settings.forge.remote))
         self._job_locks = WeakValueDictionary[tuple[str, str], asyncio.Lock]()

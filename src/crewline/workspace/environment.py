@@ -62,7 +62,7 @@ def environment(
         env.pop(name, None)
     if recipe.setup:
         env = {name: value for name, value in env.items() if name not in _ACTIVE_ENVIRONMENT}
-    places = up_to_top(workspace.outset.package if folder is None else folder)
+    places = up_to_top(workspace.origin.package if folder is None else folder)
     if venvs := [venv for each in places if (venv := work / each / ".venv").is_dir()]:
         env["VIRTUAL_ENV"] = str(venvs[0])
     programs = (".venv/Scripts" if os.name == "nt" else ".venv/bin", "node_modules/.bin")

@@ -64,7 +64,7 @@ class Workspace:
         self._index = home / "index"
         self._excludes = home / "exclude"
         self._memory_file = home / "memory.json"
-        self.outset = RunOrigin()
+        self.origin = RunOrigin()
         """The origin of the run whose job is using this workspace."""
 
     @property
@@ -137,7 +137,7 @@ class Workspace:
         lines = [os.fsdecode(user_excludes.read_bytes())] if user_excludes.is_file() else []
         excludes = "\n".join([*lines, *CACHES, *_patterns([*memory.filled, *memory.carried])])
         make_exact(self._excludes, os.fsencode(excludes))
-        refs = known_refs(self.repo, self.outset)
+        refs = known_refs(self.repo, self.origin)
         make_git_dir(self.repo, self.path, memory.commit, self._index, excludes, refs)
         make_global_config(self.repo, self.path, self.global_config)
 

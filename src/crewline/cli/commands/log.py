@@ -25,7 +25,7 @@ def log(
     from crewline.cli.streams import has_reader
     from crewline.journal.state import RunView
     from crewline.model.events import Decided
-    from crewline.reports.lines import line, task_of
+    from crewline.reports.lines import event_line, task_of
     from crewline.runs.project import Project
 
     project = Project.at()
@@ -38,7 +38,7 @@ def log(
         for logged in view.refresh():
             event = logged.event
             about = view.items[event.item].task if isinstance(event, Decided) else task_of(event)
-            if task in (None, about) and (text := line(logged)):
+            if task in (None, about) and (text := event_line(logged)):
                 print(text, flush=True)
         if not (more and has_reader()):
             return

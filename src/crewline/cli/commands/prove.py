@@ -56,13 +56,13 @@ def prove(
     from crewline.cli import output
     from crewline.model.errors import BadInput
     from crewline.reports.proof import proof_document, proof_lines, proof_markdown
-    from crewline.runs.claimed import Claimed
+    from crewline.runs.claims import Claims
     from crewline.runs.project import Project
     from crewline.runs.prove import prove_branch
 
     if markdown and as_json:
         raise BadInput("give --markdown or --json, not both.")
-    claimed = Claimed.read(task, shows or [], edits_tests or [])
+    claimed = Claims.read(task, shows or [], edits_tests or [])
     proof, criteria = prove_branch(Project.at(), ref, base, claimed)
     if as_json:
         output.print_json(proof_document(proof, criteria))

@@ -8,7 +8,11 @@ from crewline.cli.options import LatestRun
 def report(
     run: LatestRun = None,
     html: Annotated[
-        bool, typer.Option("--html", help="Write the report as one HTML file, and print its path.")
+        bool,
+        typer.Option(
+            "--html",
+            help="Write one HTML file, with up to about 50,000 lines of the diff, and print its path.",
+        ),
     ] = False,
 ) -> None:
     """Print a run's report, in Markdown.

@@ -20,6 +20,9 @@ def update(
 
     Nothing is fetched, so pull first. The run's branch must not be checked out.
 
+    A rebase takes only the run's own commits. If the new base lacks commits that the run started from, they
+    are left behind. A workflow with no developer, such as `docs`, needs a merge that is clean and green.
+
     \b
     Examples:
       crewline update 7f3k2 --resume

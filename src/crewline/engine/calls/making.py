@@ -7,7 +7,7 @@ import sys
 from crewline.backends.breaker import Breakers
 from crewline.engine.calls.budget import check_budget, is_budget_spent
 from crewline.engine.context import Run
-from crewline.git.checkout import changed_since, glance
+from crewline.git.checkout import changed_since, checkout_state
 from crewline.jobs.executor import Withheld
 from crewline.model import keys
 from crewline.model.events import Degraded, JobStarted, StepFinished
@@ -91,7 +91,7 @@ async def _start(run: Run, job: AgentJob, usual_backend: str) -> AgentOutcome:
 
 async def _watching_checkout(run: Run, job: AgentJob) -> AgentOutcome:
     """Make a call that has no sandbox, and warn if the user's checkout changes meanwhile."""
-    before = await blocking(glance, run.repo)
+    before = await blocking(checkout_state, run.repo)
     outcome = await run.executor.call(job)
     if changed := await blocking(changed_since, run.repo, before):
         run.ledger.warn(

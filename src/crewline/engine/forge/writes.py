@@ -10,7 +10,7 @@ from functools import partial
 
 from crewline.engine.context import Run
 from crewline.forges import text
-from crewline.forges.protocol import Comment, Forge, Unclear
+from crewline.forges.protocol import Forge, ForgeComment, Unclear
 from crewline.model import keys
 from crewline.model.base import Record, digest
 from crewline.process.threads import blocking
@@ -64,7 +64,7 @@ async def write_repeatable(run: Run, key: str, write: Callable[[], None]) -> Non
 
 
 async def comment(run: Run, key: str, number: int, own_text: str, agent_text: str = "") -> None:
-    """Comment on an issue. `own_text` is crewline's, and `agent_text` is not trusted."""
+    """ForgeComment on an issue. `own_text` is crewline's, and `agent_text` is not trusted."""
     forge = run.link.forge
     read, write = partial(forge.comments, number), partial(forge.comment, number)
     await _post_comment(run, key, read, write, own_text, agent_text)
@@ -80,7 +80,7 @@ async def comment_on_pull(
 async def _post_comment(
     run: Run,
     key: str,
-    read: Callable[[], list[Comment]],
+    read: Callable[[], list[ForgeComment]],
     write: Callable[[str], None],
     own_text: str,
     agent_text: str,

@@ -19,7 +19,7 @@ from crewline.model.settings import Gate
 from crewline.model.steering import Seen
 from crewline.model.task import Task
 from crewline.model.text import some
-from crewline.proof.prove import MERGE_RULES, prove
+from crewline.proof.prove import BATCH_RULES, prove
 from crewline.proof.subject import Subject
 
 
@@ -92,7 +92,7 @@ async def _prove_batch(at: Cursor, key: str, members: list[Entry]) -> Batch | No
         is_last=run.state.open_tasks <= set(ids),
         retries=False,  # halving the batch runs the gates again anyway
     )
-    proof = await prove(await runner.narrowed(subject), MERGE_RULES)
+    proof = await prove(await runner.narrowed(subject), BATCH_RULES)
     if proof.objections:
         return None
     runner.keep_proof(whole.commit, proof)

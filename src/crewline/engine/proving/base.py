@@ -15,8 +15,8 @@ from crewline.model.jobs import GateJob, GateOutcome
 from crewline.model.settings import Gate
 from crewline.model.text import last_lines, some
 from crewline.process.threads import blocking
+from crewline.proof.gate_paths import covering
 from crewline.proof.hidden import check_collected
-from crewline.proof.scope import covering
 
 
 async def check_base(run: Run) -> Run:

@@ -9,7 +9,7 @@ from crewline.model import keys
 from crewline.model.decisions import ItemKind
 from crewline.model.text import last_lines, some
 from crewline.process.threads import blocking
-from crewline.proof.gates import judge
+from crewline.proof.gates import run_and_assess
 from crewline.proof.hidden import failures
 from crewline.proof.inventory import listed
 
@@ -66,7 +66,7 @@ def _is_before_update(run: Run, commit: str) -> bool:
 async def _what_is_red(run: Run, key: str, commit: str) -> str | None:
     """A description of the first thing that fails on the commit, or None."""
     runner, warnings = RecordingRunner(run, None, key, run.state.base, fresh=True), list[str]()
-    outcome, red, _ = await judge(runner, run.settings, commit, run.settings.gates, warnings)
+    outcome, red, _ = await run_and_assess(runner, run.settings, commit, run.settings.gates, warnings)
     for warning in warnings:
         run.ledger.warn(warning)
     for ran in red.red[:1]:

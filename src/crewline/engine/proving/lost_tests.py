@@ -11,7 +11,7 @@ from crewline.model.inventory import Inventory, missing
 from crewline.model.jobs import GateOutcome
 from crewline.model.proof import Candidate
 from crewline.model.settings import Gate
-from crewline.proof.scope import gates_for
+from crewline.proof.gate_paths import gates_for
 from crewline.proof.trees import Trees
 
 

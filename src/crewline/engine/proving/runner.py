@@ -13,7 +13,7 @@ from crewline.model.jobs import GateOutcome, GateRun, Trial
 from crewline.model.proof import Proof
 from crewline.model.settings import Gate
 from crewline.process.threads import blocking
-from crewline.proof.scope import gates_for
+from crewline.proof.gate_paths import gates_for
 from crewline.proof.subject import Subject
 
 _PURPOSES = {

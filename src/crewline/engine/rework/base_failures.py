@@ -40,7 +40,7 @@ def base_failure_advice(at: Cursor, work: Work) -> str:
     if outcome and all(_red_tests(at.run, ran) for ran in outcome.red):
         fix = f"to let only those tests keep failing, set `tolerate_base_failures: true` in {file}"
     else:
-        fix = f"edit {file}: add the `setup` or `carry` that the gate needs, or fix or remove the gate"
+        fix = f"edit {file}: fix or remove the gate, or add the `setup`, `carry` or `network` that it needs"
     retry = " ".join(filter(None, ["crewline retry", at.run.id, at.task_id and shlex.quote(at.task_id)]))
     return (
         "The gate was already red, so the agent was not called again.\n"

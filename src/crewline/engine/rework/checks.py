@@ -12,8 +12,8 @@ from crewline.model.checks import AgentCheck, ApproveCheck, Check, CoversCheck, 
 from crewline.model.proof import Objection
 from crewline.model.settings import Gate
 from crewline.process.threads import blocking
+from crewline.proof.gate_paths import covering
 from crewline.proof.gates import red_gates
-from crewline.proof.scope import covering
 
 
 async def run_check(at: Cursor, work: Work, check: Check, asked: Brief, result: Result) -> list[Objection]:

@@ -11,7 +11,7 @@ from crewline.model.jobs import GateRun
 from crewline.model.proof import Candidate, Objection, Proof
 from crewline.model.updating import Merged
 from crewline.process.threads import blocking
-from crewline.proof.merging import MergeRules, Side
+from crewline.proof.merging import MergeRules, MergeSide
 from crewline.proof.prove import prove
 from crewline.proof.subject import Subject
 
@@ -45,8 +45,8 @@ async def check_merge(at: Cursor, work: Work, merged: Merged, may_fix: bool = Tr
 
 async def _proof(at: Cursor, merged: Merged, candidate: Candidate, key: str) -> Proof:
     run = at.run
-    onto = Side(merged.name, merged.onto, RecordingRunner(run, None, key, merged.onto))
-    branch = Side(
+    onto = MergeSide(merged.name, merged.onto, RecordingRunner(run, None, key, merged.onto))
+    branch = MergeSide(
         "the branch", merged.head, RecordingRunner(run, None, keys.under(key, "branch"), merged.head)
     )
     rules = MergeRules(merged, onto, branch, RecordingRunner(run, None, key, merged.fork))

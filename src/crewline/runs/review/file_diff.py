@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from crewline.git.diffs import FileChange, Hunk, Side, hunks_between, moved
+from crewline.git.diffs import FileChange, FileVersion, Hunk, hunks_between, moved
 from crewline.git.objects import FOLDER, GITLINK
 from crewline.git.repository import Repository
 from crewline.model.secrets import mask
@@ -71,7 +71,7 @@ def diff_of(change: ReviewedChange, file: ChangedFile) -> FileDiff:
     return found
 
 
-def _content(repo: Repository, side: Side | None) -> bytes:
+def _content(repo: Repository, side: FileVersion | None) -> bytes:
     if side is None:
         return b""
     return f"Submodule at {side.blob}\n".encode() if side.mode == GITLINK else repo.objects.content(side.blob)
@@ -129,7 +129,7 @@ def _near_changes(rows: list[Row]) -> list[Row]:
     return [rows[at] for at in places]
 
 
-def _hunks_since(repo: Repository, version: str, path: str, shown: Side) -> list[Hunk] | None:
+def _hunks_since(repo: Repository, version: str, path: str, shown: FileVersion) -> list[Hunk] | None:
     """How the file changed from `version` to the one shown. None if that version of it is not available."""
     entry = repo.objects.entry(version, path) if repo.objects.id_of(version) else None
     return (
@@ -137,7 +137,9 @@ def _hunks_since(repo: Repository, version: str, path: str, shown: Side) -> list
     )
 
 
-def _place_remarks(repo: Repository, file: ChangedFile, shown: Side, rows: dict[int, Row]) -> list[Remark]:
+def _place_remarks(
+    repo: Repository, file: ChangedFile, shown: FileVersion, rows: dict[int, Row]
+) -> list[Remark]:
     """Attach each finding to its row. Returns those whose line is not in the version that is shown."""
     versions = {(each.commit, each.path) for each in file.remarks}
     since = {version: _hunks_since(repo, *version, shown) for version in versions}
@@ -149,7 +151,7 @@ def _place_remarks(repo: Repository, file: ChangedFile, shown: Side, rows: dict[
     return unplaced
 
 
-def _mark_unrun(change: ReviewedChange, shown: Side, rows: dict[int, Row]) -> list[str]:
+def _mark_unrun(change: ReviewedChange, shown: FileVersion, rows: dict[int, Row]) -> list[str]:
     """Mark the added rows that no test ran. Returns notes on where coverage is not known."""
     measured = change.measurement
     if measured is None:

@@ -45,9 +45,10 @@ class Helm:
             if landing := _landings_in_the_way(view, action):
                 self._wait_for(f"{some(landing)} is landing just now", deadline)
                 continue
-            if view.steering.unheeded and _is_new_work(view, action):
+            if view.steering.pending_decisions and _is_new_work(view, action):
                 self._wait_for(
-                    f"the run has not yet acted on your decision on {view.steering.unheeded[0]}", deadline
+                    f"the run has not yet acted on your decision on {view.steering.pending_decisions[0]}",
+                    deadline,
                 )
                 continue
             if view.state.ended and not isinstance(action, Tell):
