@@ -17,6 +17,9 @@ class EvalCase(Record):
 
     Each table maps paths to the files' text. Before any agent starts, `eval` checks that the untouched
     project fails the hidden tests, and that the solution passes them.
+
+    The sandbox hides the suite's folder, but no copy elsewhere. With no sandbox, an agent could read the
+    suite. Graded code runs in the tests' process, so code that forges the runner's output is not caught.
     """
 
     model_config = ConfigDict(extra="forbid")

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from crewline.crew.detect.ci.steps import child, names, text
-from crewline.forges.ci_start import Start, TaskPull, Verdict, quoted
-from crewline.model.syntax.yamltext import Node
+from crewline.forges.ci_start import Start, TaskPull, Verdict
+from crewline.model.syntax.yamltext import Node, quoted
 
 _EVENTS = ("pull_request", "pull_request_target", "push")
 _TASK_EVENT_TYPES = {"opened", "synchronize", "synchronized"}  # the last is Gitea's

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from crewline.crew.detect.ci.gitlab import extended
 from crewline.crew.detect.ci.steps import child, names, text
-from crewline.forges.ci_start import Start, TaskPull, Verdict, quoted
-from crewline.model.syntax.yamltext import Node
+from crewline.forges.ci_start import Start, TaskPull, Verdict
+from crewline.model.syntax.yamltext import Node, quoted
 
 _Pipeline = Mapping[str, str]
 """A pipeline's predefined variables. Empty means known to be unset; missing means unknown."""

@@ -47,8 +47,3 @@ class Verdict:
     @classmethod
     def filtered(cls, node: Node, advice: str) -> "Verdict":
         return cls(Start.FILTERED, f"{node.file}:{node.line}: {advice}")
-
-
-def quoted(value: str) -> str:
-    """The value as a single-quoted YAML string."""
-    return "'" + value.replace("'", "''") + "'"

@@ -1,12 +1,12 @@
 """The text of a first .ai/crewline.yaml."""
 
-import json
 import re
 
 from crewline.crew.detect import Detected
 from crewline.model.acp_agents import ACP_AGENTS
 from crewline.model.base import Command
 from crewline.model.settings import Gate
+from crewline.model.syntax.yamltext import quoted
 
 _GIT = [
     "git:",
@@ -107,10 +107,6 @@ def _gates(gates: list[Gate], red: set[str]) -> list[str]:
 def _yaml(value: Command) -> str:
     """The value as YAML, with no more quoting than it needs."""
     if isinstance(value, list):
-        return f"[{', '.join(item if re.fullmatch(r'[.a-z/]+', item) else _quoted(item) for item in value)}]"
+        return f"[{', '.join(item if re.fullmatch(r'[.a-z/]+', item) else quoted(item) for item in value)}]"
     plain = re.fullmatch(r"[\w./][ -~]*", value, re.ASCII) and not re.search(r": | #|[: ]$", value)
-    return value if plain and value.lower() != "null" else _quoted(value)
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'" if text.isprintable() else json.dumps(text)
+    return value if plain and value.lower() != "null" else quoted(value)

@@ -4,6 +4,7 @@ The tree is built from the parser's events. A YAML loader would turn the id `1.1
 expand aliases and nesting without a bound.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -189,3 +190,8 @@ class _Builder:
             else:
                 entries[key.value] = value
         return merged | entries
+
+
+def quoted(text: str) -> str:
+    """The text as a YAML string in quotes."""
+    return "'" + text.replace("'", "''") + "'" if text.isprintable() else json.dumps(text)
