@@ -22,7 +22,7 @@ LOOKS: tuple[Callable[[Trees], Iterator[str]], ...] = (
 
 
 async def nothing_looks_amiss(subject: Subject) -> list[Objection]:
-    texts = await blocking(lambda: [text for by_id in LOOKS for text in by_id(subject.trees)])
+    texts = await blocking(lambda: [text for look in LOOKS for text in look(subject.trees)])
     subject.doubts += [Objection(source=SOURCE, text=text) for text in texts]
     subject.facts += await blocking(lambda: list(silencing.left_out_of_coverage(subject.trees)))
     return []
