@@ -1,5 +1,6 @@
 """Adds what was found to `.ai/`, and changes nothing that is there."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterable
@@ -59,14 +60,14 @@ class Writer:
         built_in, *_, self._own = folders(root)
         self._built_in_roles = {source.path.stem for source in built_in.roles()}
         # Names are lower-cased, since some file systems ignore letter case.
-        self._existing: dict[tuple[Kind, str], str] = {}
+        self._existing: dict[tuple[Kind, str], Source] = {}
         self._rules: dict[str, str] = {}
         """The path of each rule, by its text."""
         for source in self._own.roles():
-            self._existing[Kind.ROLE, read_role(source)[0].name.lower()] = source.shown
+            self._existing[Kind.ROLE, read_role(source)[0].name.lower()] = source
         for kind in (Kind.COMMAND, Kind.RULE):
             for name, source in self._own.by_path(kind.folder, (".md", ".mdc"), "-").items():
-                self._existing[kind, name.lower()] = source.shown
+                self._existing[kind, name.lower()] = source
                 if kind is Kind.RULE:
                     self._rules[source.text()] = source.shown
         if settings := self._own.settings():
@@ -94,14 +95,14 @@ class Writer:
         if item.kind is Kind.RULE and text in self._rules:
             return same
         if existing := self._existing.get((item.kind, item.name.lower())):
-            is_same = (self._own.path.parent / existing).read_bytes() == text.encode()
-            return same if is_same else Skipped(item.origin, f"{existing} {_DIFFERS}")
+            is_same = existing.path.read_bytes() == text.encode()
+            return same if is_same else Skipped(item.origin, f"{existing.shown} {_DIFFERS}")
         if path.exists() or path.is_symlink():
             return Skipped(item.origin, f"{shown} {_DIFFERS}")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as stream:
             stream.write(text.encode())
-        self._existing[item.kind, item.name.lower()] = shown
+        self._existing[item.kind, item.name.lower()] = Source(path, shown, self._own.layer)
         if item.kind is Kind.RULE:
             self._rules[text] = shown
         replaces = item.kind is Kind.ROLE and item.name in self._built_in_roles
@@ -117,6 +118,12 @@ class Writer:
             return Skipped(server.origin, _SAME, server.name, server.lost)
         if server.name in known:
             return Skipped(server.origin, f"{source.shown} has another {what}, which is kept")
+        if self._own.left_out and source.path.is_relative_to(self._own.left_out):
+            # `source` is a temporary copy, so an edit to it would be lost.
+            advice = "Run `git sparse-checkout add .ai` in the repository's root, and import again"
+            return Skipped(
+                server.origin, f"the {what} needs {source.shown}, which is not checked out. {advice}"
+            )
         new_text = _with_server(text, server)
         try:
             fits = set(parse(new_text, None).at("mcp_servers").entries) == {*known, server.name}
@@ -127,7 +134,8 @@ class Writer:
                 server.origin, f"crewline can't edit the layout of {source.shown}. Add the {what} by hand"
             )
         source.path.parent.mkdir(parents=True, exist_ok=True)
-        source.path.write_bytes(new_text.encode())
+        has_bom = source.path.exists() and source.path.read_bytes().startswith(codecs.BOM_UTF8)
+        source.path.write_bytes(new_text.encode("utf-8-sig" if has_bom else "utf-8"))
         return Added(SERVER, server.name, source.shown, server.origin, server.lost)
 
 
