@@ -11,7 +11,7 @@ from crewline.journal.state import RunView
 from crewline.model.decisions import LAPSED, Choice, Item, ItemKind
 from crewline.model.text import headline, plain
 from crewline.reports.advice import Advice, advice_for, task_command
-from crewline.reports.lines import item_title, moment, money
+from crewline.reports.wording import item_title, moment, money
 from crewline.runs.changes import change_of
 from crewline.runs.project import Project
 

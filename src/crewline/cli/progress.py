@@ -14,7 +14,8 @@ from crewline.cli.tables import table_of
 from crewline.jobs.terminal import SCREEN
 from crewline.journal.state import RunView
 from crewline.model import events
-from crewline.reports.lines import duration, event_line
+from crewline.reports.lines import event_line
+from crewline.reports.wording import duration
 
 _EVERY_S = 0.25
 _NOTABLE = (

@@ -16,9 +16,9 @@ from crewline.model.states import TaskState
 from crewline.model.text import headline, plain
 from crewline.reports.advice import branch_of, next_steps
 from crewline.reports.doubts import doubts_of
-from crewline.reports.lines import duration, moment, money
 from crewline.reports.needs import Need, needs_of
 from crewline.reports.present import activities, standing_text
+from crewline.reports.wording import duration, moment, money
 from crewline.runs.project import Project
 from crewline.runs.standing import standing_of
 

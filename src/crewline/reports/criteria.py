@@ -8,8 +8,8 @@ from crewline.journal.state import RunView
 from crewline.model.criteria import Criterion, CriterionState
 from crewline.model.states import TaskState
 from crewline.model.text import some
-from crewline.reports.lines import state_phrase
 from crewline.reports.markup import escaped, table
+from crewline.reports.wording import state_phrase
 
 MOST_TESTS = 5
 """How many tests the table names for one criterion."""

@@ -9,7 +9,7 @@ from crewline.journal.parts.jobs import JobView
 from crewline.journal.state import RunView
 from crewline.model.jobs import AgentOutcome, GateOutcome
 from crewline.model.text import plain
-from crewline.reports.lines import duration, money
+from crewline.reports.wording import duration, money
 
 
 def job_row(job: JobView) -> list[str]:

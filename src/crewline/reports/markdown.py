@@ -15,10 +15,11 @@ from crewline.model.text import fenced, headline, plain, some
 from crewline.reports.advice import Advice, advice_for, branch_of
 from crewline.reports.criteria import criteria_section
 from crewline.reports.doubts import doubts_of
-from crewline.reports.lines import item_title, money, steered_text, step_label, updated_text
+from crewline.reports.lines import steered_text, updated_text
 from crewline.reports.markup import code, escaped, listed, table
 from crewline.reports.needs import Need, needs_of
 from crewline.reports.present import standing_text
+from crewline.reports.wording import item_title, money, step_label
 
 
 def report(view: RunView, standing: Standing | None = None) -> str:

@@ -12,7 +12,7 @@ from crewline.model.standing import Relation, Standing
 from crewline.model.states import RunState, TaskState
 from crewline.model.text import some
 from crewline.reports.advice import Advice, after_fixing_crew, can_continue, task_command
-from crewline.reports.lines import counted, state_phrase
+from crewline.reports.wording import counted, state_phrase
 
 # A failure's reason is stored only as text, so these must match the wording where it is raised.
 _BAD_TEMPLATE = "can't be filled in"

@@ -8,7 +8,7 @@ from crewline.journal.state import RunView
 from crewline.model import keys
 from crewline.model.standing import Relation, Standing
 from crewline.model.states import RunState
-from crewline.reports.lines import counted, duration, moment, step_label
+from crewline.reports.wording import counted, duration, moment, step_label
 
 
 def activities(view: RunView) -> list[str]:

@@ -20,7 +20,7 @@ from crewline.model.notify import urls_in
 from crewline.model.settings import SandboxMode
 from crewline.model.syntax.templates import BadTemplate, render
 from crewline.model.text import some, typed
-from crewline.reports.lines import money
+from crewline.reports.wording import money
 from crewline.runs import preflight
 from crewline.runs.naming import Wish, check_folder
 from crewline.runs.notify_urls import check_notify

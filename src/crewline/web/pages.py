@@ -17,9 +17,9 @@ from crewline.model.text import headline, plain, some, storable
 from crewline.reports import markdown
 from crewline.reports.advice import advice_for, alternatives_to, branch_of
 from crewline.reports.doubts import doubts_of
-from crewline.reports.lines import duration, item_title, money, step_label
 from crewline.reports.needs import needs_of
 from crewline.reports.present import activities, standing_text
+from crewline.reports.wording import duration, item_title, money, step_label
 from crewline.web import charts, markup
 
 

@@ -14,7 +14,7 @@ def runs(as_json: Json = False) -> None:
     from crewline.cli.tables import print_table
     from crewline.model.text import headline
     from crewline.reports.document import run_document
-    from crewline.reports.lines import money
+    from crewline.reports.wording import money
     from crewline.runs.project import Project
 
     project = Project.at()

@@ -48,7 +48,7 @@ def stats(as_json: Json = False) -> None:
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
-    from crewline.reports.lines import duration, money
+    from crewline.reports.wording import duration, money
 
     def share(name: str) -> str:
         return "" if row[name] is None else f"{row[name]:.0%}"

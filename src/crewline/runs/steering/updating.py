@@ -7,7 +7,7 @@ from crewline.model.standing import Relation
 from crewline.model.states import RunState
 from crewline.model.steering import Update
 from crewline.model.text import headline, some
-from crewline.reports.lines import counted
+from crewline.reports.wording import counted
 from crewline.runs.crews import crews_of
 from crewline.runs.exchanges import exchange_of
 from crewline.runs.sharing import movable_branch
