@@ -78,8 +78,9 @@ def alternatives_to(view: RunView, item: Item) -> list[Advice]:
         is_of_the_head = any(keys.is_in(key, keys.HEAD) for key, each in view.asked.items() if each == item)
         return [Advice("Or", [f'crewline add {view.id} "…"'])] if is_of_the_head and view.tasks else []
     take_or_skip = [task_command(view, name, item.task) for name in ("take", "skip")]
-    if "--current-crew" in item.text:
+    if f"crewline resume {view.id} --current-crew" in item.text:
         # The gate was red before any change. The item says what to fix, and a stronger agent is no help.
+        # The flag alone is no sign of that, since the advice on red CI names it too.
         return [Advice("Or", take_or_skip)]
     # A task that needs a person may be critical, which is above senior.
     stronger = [] if view.tasks[item.task].row.needs_person else ["--tier", "senior"]
