@@ -2,6 +2,8 @@
 site_name: crewline
 site_description: Turns a sentence or a task list into a checked git branch, with the coding agents that you already use.
 strict: true
+use_directory_urls: false  # so that links work when the site is opened from disk
+extra_css: [site.css]
 
 theme:
   name: readthedocs

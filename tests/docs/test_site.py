@@ -13,11 +13,14 @@ MANUAL = sorted((TOP / "docs").rglob("*.md"))
 NOT_ABOUT_OUR_MANUAL = ("src/crewline/builtin/", "bench/proof_cases/", "docs/adr/", "docs/specs/")
 
 
-def test_the_site_builds_with_no_warning(tmp_path):
+def test_the_site_builds_with_no_warning_and_loads_nothing_from_another_host(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     built = subprocess.run(command, cwd=TOP, capture_output=True, text=True)
     assert built.returncode == 0, built.stderr
-    assert (tmp_path / "tutorial/index.html").exists()
+    page = (tmp_path / "tutorial.html").read_text(encoding="utf-8")
+    loaded = re.findall(r'<(?:link|script|img)\b[^>]*\b(?:src|href)="([^"]*)"', page)
+    assert "site.css" in loaded
+    assert [address for address in loaded if urlsplit(address).netloc] == []
 
 
 def leads_somewhere(target, start):
