@@ -41,7 +41,7 @@ def settings_page() -> Iterator[str]:
     yield from section("## forge", ForgeSettings)
     yield from section("## backends", BackendSettings)
     yield from section("## tiers", TierSettings)
-    yield from values(Tier, "tier")
+    yield "[Task files](task-files.md#tiers) explains the four tiers."
     yield from section("## mcp_servers", McpServer)
     yield "## Layers"
     yield from values(Layer, "layer")

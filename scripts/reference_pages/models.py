@@ -25,7 +25,8 @@ def section(heading: str, model: type[BaseModel], *, without: Collection[str] = 
 def keys(model: type[BaseModel], *, without: Collection[str] = (), below: str = "##") -> Iterator[str]:
     """A table with each key's first paragraph. Any more goes in a subsection of the heading `below`."""
     descriptions, rows, subsections = key_descriptions(model), [], []
-    for name, field in model.model_fields.items():
+    required_first = sorted(model.model_fields.items(), key=lambda each: not each[1].is_required())
+    for name, field in required_first:
         key = field.alias or name
         if name in without:
             continue
