@@ -29,10 +29,9 @@ EXAMPLE_RUNS = ("7f3k2", "9qd4m")
 """On every page, these stand for the first run and the second."""
 NOT_RUN = {
     "pipx install": "It downloads every dependency. test_install.py installs the package and runs the demo.",
-    "pip install": "The same.",
     "scripts/test": "It runs these tests.",
 }
-"""Shell blocks that contain one of these are left out, for the reason given."""
+"""Commands that start with one of these are left out, for the reason given."""
 FOLLOWED = set()
 """The pages that have a test."""
 
@@ -52,8 +51,8 @@ def follows(name):
     return decorate
 
 
-def is_exempt(block):
-    return any(command in block.text for command in NOT_RUN)
+def commands_to_run(block):
+    return [line for line in block.text.splitlines() if not line.startswith(tuple(NOT_RUN))]
 
 
 class Reader:
@@ -139,7 +138,7 @@ class Reader:
         self._compare(next(block for block in self._unused if block.language == "text"), printed)
 
     def check_nothing_is_left(self):
-        left = [block.line for block in self._unused if not is_exempt(block)]
+        left = [block.line for block in self._unused if commands_to_run(block)]
         assert not left, f"no test uses the blocks at lines {left} of {self._file.name}"
         lines = self._file.read_text(encoding="utf-8").split("\n")
         changes = [

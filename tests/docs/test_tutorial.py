@@ -1,7 +1,9 @@
 """The tutorial and the README's two commands, as they are written, in the sandbox."""
 
+import shutil
+
 from docs.pages import TOP, blocks
-from docs.reader import Reader, follows, is_exempt
+from docs.reader import Reader, commands_to_run, follows
 
 from docs import project
 
@@ -50,7 +52,17 @@ def test_the_readmes_two_commands_give_a_branch_with_the_feature(shop):
 
 def test_the_readme_has_no_other_commands_to_run():
     shell = [block for block in blocks(TOP / "README.md") if block.language == "sh"]
-    assert [block for block in shell if not is_exempt(block)] == [first_use()]
+    others = [line for block in shell if block != first_use() for line in commands_to_run(block)]
+    assert [line.partition("#")[0].strip() for line in others] == ["crewline demo"]  # the tutorial runs it
+
+
+def test_a_git_older_than_the_readme_asks_for_is_refused(shop):
+    assert "git 2.38 or later" in (TOP / "README.md").read_text(encoding="utf-8")
+    old_git = (
+        f'case " $* " in *" version ") echo git version 2.37.7;; *) exec {shutil.which("git")} "$@";; esac'
+    )
+    Reader(shop, "README.md").install("git", old_git)
+    assert "needs git 2.38 or later" in shop.says("run", "fix", "Add it", code=2)
 
 
 def first_use():
