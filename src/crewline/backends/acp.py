@@ -23,7 +23,7 @@ from crewline.backends.protocol import Launch
 from crewline.backends.results import amount
 from crewline.model.acp_agents import ACP_AGENTS, acp_agent_name
 from crewline.model.calls import Failure, FailureKind
-from crewline.model.errors import BadInput
+from crewline.model.errors import BadInput, missing_extra
 from crewline.model.jobs import AgentJob
 from crewline.model.settings import BackendSettings, McpServer
 from crewline.workspace.files import remove
@@ -40,7 +40,7 @@ class AcpBackend:
 
     def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
         if find_spec("acp") is None:
-            raise BadInput("The `acp` backend needs an extra package. Run: pip install 'crewline[acp]'")
+            raise BadInput(missing_extra("The `acp` backend", "acp"))
         known = ACP_AGENTS.get(acp_agent_name(settings))
         remedy = known.install if known else "Install it, or give its path in the backend's `run`."
         require(settings.run or [], env, remedy)

@@ -16,7 +16,7 @@ from crewline.backends.programs import own_program
 from crewline.backends.protocol import Launch
 from crewline.backends.results import amount
 from crewline.model.calls import Failure, FailureKind
-from crewline.model.errors import BadInput
+from crewline.model.errors import BadInput, missing_extra
 from crewline.model.jobs import AgentJob
 from crewline.model.secrets import is_secret_name
 from crewline.model.settings import BackendSettings
@@ -33,7 +33,7 @@ class ApiBackend:
 
     def check(self, settings: BackendSettings, env: Mapping[str, str]) -> list[str]:
         if not all(map(find_spec, _EXTRA_MODULES)):
-            raise BadInput("The `api` backend needs extra packages. Run: pip install 'crewline[api]'")
+            raise BadInput(missing_extra("The `api` backend", "api"))
         if settings.model and not self.knows(settings.model):
             raise BadInput(
                 f'the model "{settings.model}" names no provider. Write it as PROVIDER:NAME. '

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from crewline.model.errors import BadInput
+from crewline.model.errors import BadInput, missing_extra
 from crewline.runs.nesting import is_inside_a_run
 
 
@@ -13,6 +13,4 @@ def refuse_inside_a_run(command: str) -> None:
 
 def require_extra(command: str, extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise BadInput(
-            f"`crewline {command}` needs the extra crewline[{extra}]. Install it: pip install '.[{extra}]'"
-        )
+        raise BadInput(missing_extra(f"`crewline {command}`", extra))

@@ -30,7 +30,10 @@ class GateCheck(CheckBase):
     """Passes if a gate from the settings is green."""
 
     gate: str
-    """The gate's name, or a pattern for several gates, such as `lint|*style*`."""
+    """The gate's name, or a pattern for several gates.
+
+    In a pattern, `*` matches any text and `|` separates alternatives, as in `lint|*style*`.
+    """
     per_file: bool = False
     """Have the role fix one file at a time: each changed file that the gate's output names."""
 

@@ -30,7 +30,7 @@ class WorkResult(Record):
     subject: str = ""
     """A proposal for the first line of the commit."""
     tests: dict[str, list[str]] = {}
-    """For each of the task's criteria, by its number from 1, the names of the tests that show it."""
+    """For each of the task's criteria, by its number from 1, the tests that show it, as `FILE::TEST`."""
 
     @field_validator("subject", mode="before")
     @classmethod

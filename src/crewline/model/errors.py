@@ -33,3 +33,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, with a space in front; or nothing."""
     nearest = get_close_matches(word.lower(), list(known), n=1)
     return f' Did you mean "{nearest[0]}"?' if nearest else ""
+
+
+def missing_extra(needed_by: str, extra: str) -> str:
+    """The message for an optional part that is not installed."""
+    return (
+        f"{needed_by} needs the extra crewline[{extra}]. "
+        "To install every extra, run this in your clone of crewline: pipx install --force '.[all]'"
+    )

@@ -43,7 +43,7 @@ class Evidence(StrEnum):
     """How well tests show a task's change."""
 
     PROVEN = "proven"
-    """Tests fail without the change, pass with it, and would notice a wrong change."""
+    """Tests fail without the change and pass with it. They also catch a mutant, where one is tried."""
     CHECKED = "checked"
     """The gates pass, but no test shows that the change was needed."""
     NONE = "none"

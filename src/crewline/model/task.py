@@ -92,6 +92,8 @@ class Task(TaskSpec):
     A folder's `.md` and `.markdown` files are read in natural order, `2` before `10`. `README.md`, hidden
     files and subfolders are skipped. A file is UTF-8, of up to 1 MB. An empty file, a repeated id, an unknown
     dependency or a cycle stops the command before any agent starts.
+
+    The heading "Acceptance criteria" is also recognised in a dozen other languages.
     """
 
     done: bool = False

@@ -9,7 +9,7 @@ from crewline.crew.layers import YAML, folders
 from crewline.crew.load import load_settings
 from crewline.git.repository import Repository
 from crewline.model import secrets
-from crewline.model.errors import BadInput
+from crewline.model.errors import BadInput, missing_extra
 from crewline.model.notify import label, scheme_of, urls_in
 from crewline.model.settings import Settings
 from crewline.workspace.environment import is_withheld
@@ -24,9 +24,7 @@ def read_urls(root: Path, package: str = "") -> list[str]:
     except BadInput:  # its text may quote the URL's line
         raise BadInput("the settings can't be read. See why: crewline doctor") from None
     if urls and not find_spec("apprise"):
-        raise BadInput(
-            "a URL in `notify` needs the extra crewline[notify]. Install it: pip install '.[notify]'"
-        )
+        raise BadInput(missing_extra("a URL in `notify`", "notify"))
     if unset := [name for name in _variables(urls) if not os.environ.get(name)]:
         raise BadInput(
             f"`notify` names the variable {unset[0]}, which is not set. Set it, or change the URL."

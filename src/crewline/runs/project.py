@@ -12,7 +12,7 @@ from crewline.crew.layers import folders
 from crewline.git.repository import NoRepository, Repository
 from crewline.journal.journal import Journal
 from crewline.journal.state import RunView
-from crewline.model.errors import BadInput
+from crewline.model.errors import BadInput, missing_extra
 from crewline.runs.location import database_url, schema_of
 
 if TYPE_CHECKING:
@@ -119,9 +119,7 @@ class Project:
     def postgres(self) -> "Postgres":
         assert self._url
         if not (find_spec("dbos") and find_spec("psycopg")):
-            raise BadInput(
-                "a shared database needs the extra crewline[workers]. Install it: pip install '.[workers]'"
-            )
+            raise BadInput(missing_extra("a shared database", "workers"))
         from crewline.journal.postgres import Postgres
 
         return Postgres(self._url, schema_of(self.repo))

@@ -6,6 +6,7 @@ import sys
 import threading
 from importlib.metadata import version
 
+from crewline.model.errors import missing_extra
 from crewline.process.locks import try_lock
 from crewline.reports.traces import Span, spans
 from crewline.runs.project import Project
@@ -21,7 +22,7 @@ def export_trace(project: Project, run: str) -> None:
     try:
         _export_new(project, run)
     except ImportError:
-        _warn("tracing needs the extra crewline[otel]. Install it: pip install '.[otel]'")
+        _warn(missing_extra("tracing", "otel"))
     except Exception as error:  # its text may contain the endpoint's credentials
         _warn(f"the trace was not sent ({type(error).__name__}). To try again: crewline resume {run}")
 

@@ -48,6 +48,10 @@ def prove(
 
     Settings come from your checkout. If they name no gates, the test gates are detected from the base.
 
+    The JSON has `schema_version`, `passed`, `evidence` (null if blocked), `base`, `tree`, `facts`,
+    `warnings`, `not_tested`, `criteria` and `findings`. A finding has `check`, `text`, `waivable` and
+    `about`.
+
     \b
     Examples:
       crewline prove my-branch --base main

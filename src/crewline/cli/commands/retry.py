@@ -36,7 +36,7 @@ def retry(
 
     Each task continues at the step where it stopped, with its work so far and new rounds. Tasks that depend
     on it follow. Without TASK, a failed step outside the tasks is retried too. A run that has ended is
-    reopened, unless it was cancelled.
+    reopened, unless it was cancelled or has undone its effects.
 
     \b
     Examples:
