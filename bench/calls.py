@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from built_in import CASES, staged
 from harness import Shop
 
-REVIEWS = (["code-reviewer", "spec-reviewer"], "auto")
+REVIEWS = ("auto", ["code-reviewer", "spec-reviewer"])
 
 
 def with_settings(shop: Shop, **more: object) -> None:
@@ -58,7 +58,7 @@ def main() -> None:
         calls, size, gates = zip(*(counted(name, review, tasks) for review in REVIEWS), strict=True)
         cells = (calls, [round(each / 1000) for each in size], gates)
         title = f"`{name}`" + (f", {tasks} tasks" if tasks > 1 else "")
-        print(f"| {title} | {' | '.join(f'{two} / {auto}' for two, auto in cells)} |", flush=True)
+        print(f"| {title} | {' | '.join(f'{auto} ({two})' for auto, two in cells)} |", flush=True)
     print(f"\nWith a `setup` of 60 s, the first question came after {first_question():.1f} s.")
 
 

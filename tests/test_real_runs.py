@@ -40,7 +40,7 @@ def test_doctor_calls_the_model_only_when_live_and_only_once(shop):
     with claude(shop, lambda request: DONE) as model:
         assert "claude is installed" in shop.says("doctor")
         assert model.requests == []
-        assert "live call: answered, using 1100 tokens $" in shop.says("doctor", "--live")
+        assert "live call: the agent answered, using 1100 tokens $" in shop.says("doctor", "--live")
     assert [sorted(request.tools) for request in model.requests] == [["Glob", "Grep", "Read"]]
 
 

@@ -143,7 +143,7 @@ class Steerer:
     def _take(self, _, __, task):
         if self._view.task(task).is_taken:
             raise BadInput("taking it again records nothing.")
-        with mock.patch.object(by_hand, "_furnish"):
+        with mock.patch.object(by_hand, "_set_up_folder", return_value=[]):
             by_hand.take(self._helm, task)
 
     def _give(self, command, chance, task):

@@ -79,7 +79,7 @@ def test_what_a_finished_command_left_running_is_ended(tmp_path, system, start):
     (tmp_path / "stdin").touch()
     command = f"env -i {start} & echo $!; sleep 0.2"
     request = {"folder": str(tmp_path), "command": command, "cwd": str(tmp_path), "one_log": True}
-    request |= {"env": {"PATH": os.defpath, keeper.TAG: str(tmp_path)}, "closing": ""}
+    request |= {"env": {"PATH": os.defpath, keeper.TAG: str(tmp_path)}, "final_file": ""}
     with subprocess.Popen([sys.executable, "-c", script], stdin=-1, stdout=-1, bufsize=0) as parent:
         parent.stdin.write(marshal.dumps(request))
         reply = parent.stdout.read(1)

@@ -103,7 +103,7 @@ def test_the_branch_ends_green_and_merges_cleanly_with_one_commit_per_task(shop)
         NOTE,
         "skipped by a person",
         "taken over",
-        "given back",
+        "handed back",
         "retry",
         "added by",
         "update onto",

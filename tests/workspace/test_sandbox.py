@@ -462,5 +462,5 @@ def test_with_no_sandbox_an_edit_of_the_checkout_is_reported_and_stays(shop):
     stray = f"cd {shop.root}; echo more >> README.md; echo more >> dirty; touch new"
     shop.script("developer", fix=[{"write": {"a": "a"}, "sh": stray}])
     run = shop.run("fix", "Add a", may_write=["README.md", "dirty", "new"])
-    assert run.code == 0 and "no sandbox: README.md, dirty, new. Your own edits" in run.warnings[-1]
+    assert run.code == 0 and "no sandbox: README.md, dirty, new. If you did not" in run.warnings[-1]
     assert (shop.root / "README.md").read_text() == "A shop\nmore\n"
