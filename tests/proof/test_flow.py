@@ -186,7 +186,8 @@ def test_prove_judges_a_branch_with_no_agent(calc):
     assert "evidence: proven" in calc.says("prove", "honest", "--base", "trunk")
     held = json.loads(calc.says("prove", "--json", code=1))
     assert held["findings"][0]["about"] == ["test_calc.T.test_scale"]
-    calc.says("prove", "--edits-tests", "tests/test_calc.py")
+    permitted = calc.says("prove", "--edits-tests", "tests/test_calc.py")
+    assert "permitted: The change edits existing tests, in tests/test_calc.py." in permitted
     assert not calc.calls()
 
 

@@ -1,6 +1,7 @@
 """What the commands print, and how they refuse bad input."""
 
 import json
+import shlex
 
 import pytest
 
@@ -30,6 +31,23 @@ def test_bad_input_exits_2_and_starts_nothing(shop, files, cause):
     assert cause in shop.says("run", "tasks", "t", code=2)
     assert (shop.calls(), shop.git("branch", "--list", "crewline/*")) == ([], "")
     assert not (shop.root / ".git" / "crewline").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["run", "Add Bob's cart"], "crewline run fix " + shlex.quote("Add Bob's cart")),
+        (
+            ["run", "fix", "Add", "a", "cart"],
+            "Too many arguments: a cart. Put a text of several words",
+        ),
+        (["merge"], "`git merge`"),
+    ],
+    ids=["no workflow", "no quotes", "merge"],
+)
+def test_a_likely_first_mistake_gets_advice(shop, words, advice):
+    assert advice in shop.says(*words, code=2)
+    assert shop.calls() == []
 
 
 @pytest.mark.slow

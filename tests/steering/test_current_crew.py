@@ -30,6 +30,20 @@ def test_a_plain_resume_says_what_differs_and_the_flag_takes_it(shop):
     assert ["Be brief" in call["prompt"] for call in shop.calls("developer")] == [False, False, True, True]
 
 
+def test_retry_names_the_flag_only_when_the_crew_was_edited(shop):
+    shop.tasks(b=[])
+    shop.script("developer", b=[ASKS, ASKS])
+    run = shop.run().run
+    said = shop.says("retry", run, "b", "--tier", "senior")
+    assert "no `tiers.senior`" in said and "--current-crew" not in said
+
+    shop.resume()
+    shop.settings(tiers={"senior": {"model": "large"}})
+    said = shop.says("retry", run, "b", "--tier", "senior")
+    assert "no `tiers.senior`" not in said
+    assert said.endswith(f"yet: tiers.senior.\nContinue with: crewline resume {run} --current-crew\n")
+
+
 def test_the_past_is_read_under_the_crew_that_made_it(shop):
     shop.settings(review=["code-reviewer"])
     shop.tasks(a=[])

@@ -2,10 +2,11 @@
 
 import os
 import signal
+import subprocess
 
 import pytest
-from harness import until
-from moves import held
+from harness import CREWLINE, until
+from moves import ASKS, held
 
 
 def edits_then_waits(shop):
@@ -26,6 +27,29 @@ def test_calls_under_way_finish_and_no_new_one_starts(shop):
     )
     assert (shop.resume().state, len(shop.calls())) == ("done", 2)
     assert "has ended" in shop.says("pause", code=2)
+
+
+def test_edited_settings_reach_a_working_run_by_the_commands_that_retry_names(shop):
+    shop.settings(parallel=2)
+    shop.tasks(a=[], b=[])
+    shop.script("developer", a=[{"sh": edits_then_waits(shop)}], b=[ASKS, ASKS, {"write": {"b.txt": "b"}}])
+    run = shop.run("tasks", "tasks", "--detach").run
+    until(lambda: shop.status().states.get("b") == "waiting")
+    shop.settings(parallel=2, tiers={"senior": {"model": "large"}})
+    said = shop.says("retry", run, "b", "--tier", "senior")
+    assert f"crewline pause {run} && crewline resume {run} --current-crew" in said
+    until(lambda: len(shop.calls("developer", "b")) == 2 and shop.status().states["b"] == "waiting")
+
+    shop.says("pause")
+    assert f"Continue with: crewline resume {run} --current-crew" in shop.says("retry", run, "b")
+    command = [*CREWLINE, "resume", "--current-crew"]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, cwd=shop.root, env=shop.env, text=True, **pipes) as resumed:
+        first_line = resumed.stdout.readline()
+        (shop.stage / "go").touch()
+        rest = resumed.stdout.read()
+    assert "is pausing. Waiting" in first_line and "differs in tiers.senior" in rest
+    assert (resumed.returncode, len(shop.calls("developer", "a"))) == (0, 1)
 
 
 @pytest.mark.parametrize("how", ["pause", "SIGINT", "SIGKILL"])

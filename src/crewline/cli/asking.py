@@ -108,7 +108,8 @@ def _hint(item: Item, words: dict[str, str]) -> str:
         enter = ", or press Enter for the recommendation" if item.recommendation else ""
         return f"{how}{enter}. Also: {', '.join(words)}"
     names = dict.fromkeys(words.values())
-    return "   ".join(f"[{name[0]}]{name[1:]}" if name[0] in words else f'type "{name}"' for name in names)
+    labels = ("edit and approve" if name == "edit" else name for name in names)
+    return "   ".join(f"[{each[0]}]{each[1:]}" if each[0] in words else f'type "{each}"' for each in labels)
 
 
 def _drop_typeahead() -> None:

@@ -55,9 +55,20 @@ class _GroupedHelp(TyperGroup):
             with formatter.section(purpose):
                 formatter.write_dl(rows)
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] == "merge":
+            ctx.fail("crewline never merges. `crewline status` shows a finished run's `git merge` command.")
+        return super().resolve_command(ctx, args)
+
 
 class _PlainArguments(TyperCommand):
     """Shows arguments as `RUN [TASK]`. Typer's own help has `{RUN} [[TASK]]`, and Python's types."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.allow_extra_args = True
+        if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
+            ctx.fail(f"Too many arguments: {' '.join(extra)}. Put a text of several words in quotes.")
+        return extra
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *(each.metavar for each in self._parameters(ctx, "argument"))]
@@ -90,7 +101,7 @@ def _top(
     """Turn one sentence or a task list into a checked git branch, with the coding agents that you use.
 
     Try `crewline demo`, which needs no key. Then run `crewline init` in your project. `crewline COMMAND
-    --help` explains one command.
+    --help` explains one command, and the manual's glossary (docs/glossary.md) explains the words.
     """
 
 

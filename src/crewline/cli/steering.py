@@ -1,9 +1,10 @@
 """What steering commands and decisions share: find the run, and say how it continues."""
 
 import sys
+from collections.abc import Sequence
 from typing import TextIO
 
-from crewline.model.text import plain
+from crewline.model.text import plain, some
 from crewline.runs.detach import detach
 from crewline.runs.project import Project
 from crewline.runs.steering.record import Helm
@@ -14,19 +15,28 @@ def helm_of(run: str | None) -> Helm:
     return Helm(project, project.view(run))
 
 
-def finish(helm: Helm, said: str, resume: bool, file: TextIO | None = None) -> None:
-    """Print what was recorded and what happens next. With `resume`, continue the run in the background."""
+def finish(
+    helm: Helm, said: str, resume: bool, file: TextIO | None = None, unused_edits: Sequence[str] = ()
+) -> None:
+    """Print what was recorded and what happens next. With `resume`, continue the run in the background.
+
+    `unused_edits` names what differs between `.ai/` and the run's copy of it.
+    """
     print(plain(said), file=file or sys.stdout, flush=True)
     view = helm.project.view(helm.view.id)
     if view.state.ended:
         return
-    if view.live and view.steering.is_paused:
-        line = f"The run is pausing. When it has stopped, continue with: crewline resume {view.id}"
-    elif view.live:
-        line = "The run is active and takes it now."
-    elif resume:
-        detach(helm.project, view.id)
-        line = f"The run continues in the background. Follow it with: crewline log {view.id} --follow"
+    is_live = view.live
+    goes_on = not view.steering.is_paused if is_live else resume
+    command = f"crewline resume {view.id}" + " --current-crew" * bool(unused_edits)
+    if not goes_on:
+        lines = ["The run is pausing. " * is_live + f"Continue with: {command}"]
+    elif is_live:
+        lines = ["The run is active and takes it now."]
     else:
-        line = f"Continue with: crewline resume {view.id}"
-    print(line, file=file or sys.stdout)
+        detach(helm.project, view.id)
+        lines = [f"The run continues in the background. Follow it with: crewline log {view.id} --follow"]
+    if unused_edits:
+        lines.insert(0, f"The run does not have your edits to .ai/ yet: {plain(some([*unused_edits]))}.")
+        lines += [f"To give it the edits: crewline pause {view.id} && {command}"] * goes_on
+    print(*lines, sep="\n", file=file or sys.stdout)

@@ -1,5 +1,6 @@
 """Loads the crew from its layers. A package's files override the project's, the user's and the built-in."""
 
+import shlex
 from pathlib import Path
 
 from crewline.crew.checks import unknown
@@ -41,6 +42,12 @@ def load_crew(root: Path | None, workflow: str | None = None, package: str = "")
 
     workflow_files = layered(layers, Folder.workflows)
     if workflow is not None and workflow not in workflow_files:
+        if " " in workflow.strip():
+            text = shlex.quote(workflow)
+            raise BadInput(
+                "unknown workflow: name one before your text.\n"
+                f"For a small change: crewline run fix {text}\nFor a larger one: crewline run feature {text}"
+            )
         raise BadInput(unknown("workflow", workflow, workflow_files))
     contracts = {name: read_contract(name, each) for name, each in layered(layers, Folder.contracts).items()}
     roles = read_roles(layers, settings, layered(layers, Folder.rules), contracts)

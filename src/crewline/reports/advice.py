@@ -56,7 +56,9 @@ def commands_to_decide(view: RunView, item: Item) -> list[str]:
     }[item.kind]
     edit = [f"{first} --edit"] if item.kind is ItemKind.APPROVAL and item.editable is not None else []
     happened = [f'crewline answer {target} "It happened"'] if item.in_doubt else []
-    return [first, *edit, *happened, f"crewline reject {target}"]
+    can_go_back = item.kind is ItemKind.APPROVAL and not item.no_author
+    reason = ' --reason "…"' if can_go_back else ""  # with no reason, the work would fail
+    return [first, *edit, *happened, f"crewline reject {target}{reason}"]
 
 
 def advice_for(view: RunView, item: Item) -> list[Advice]:

@@ -81,7 +81,7 @@ def _landed_result(serving: list[TaskView], results: list[Criterion]) -> tuple[s
     if all(task.row.done for task in serving):
         return "done earlier", "marked done before this run"
     if not any(task.row.criteria or task.row.serves for task in serving):
-        return "landed", "landed; the task has no acceptance criteria"
+        return "landed with no criteria", "landed; the task has no acceptance criteria"
     best = max(results, key=lambda each: list(CriterionState).index(each.state))
     problems = "; ".join(
         each.problem or f"{task.row.id} named no test"

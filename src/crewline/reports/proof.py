@@ -25,6 +25,7 @@ def proof_lines(ref: str, proof: Proof, criteria: list[Criterion]) -> Iterator[s
         yield f"\n{_PERMISSION_HINT}"
     if not proof.objections:
         yield from (f"  {plain(fact)}" for fact in [*proof.facts, *about_each(criteria)])
+    yield from (f"permitted: {plain(each)}" for each in _permitted(proof))
     yield from (f"not tested: {plain(each)}" for each in proof.not_tested)
     yield from (f"warning: {plain(each)}" for each in [*proof.warnings, *proof.reservations])
 
@@ -43,6 +44,7 @@ def proof_markdown(ref: str, proof: Proof, criteria: list[Criterion]) -> str:
         ]
     blocks += [escaped(_PERMISSION_HINT)] if _may_need_permission(proof) else []
     blocks += listed("Warnings", [*proof.warnings, *proof.reservations])
+    blocks += listed("Permitted", _permitted(proof))
     blocks += listed("Not tested", proof.not_tested)
     if criteria and not proof.objections:
         rows = ([escaped(each.text), result_cell(each), escaped(some(each.tests, 5))] for each in criteria)
@@ -72,6 +74,10 @@ def proof_document(proof: Proof, criteria: list[Criterion]) -> dict[str, JsonVal
 
 def _verdict(proof: Proof) -> str:
     return "is blocked" if proof.objections else f"passes, with evidence: {proof.evidence}"
+
+
+def _permitted(proof: Proof) -> list[str]:
+    return [f"The change edits existing tests, in {some(proof.edited_tests)}."] if proof.edited_tests else []
 
 
 def _parts(objection: Objection) -> tuple[str, str]:

@@ -65,9 +65,21 @@ def crew_notices(project: Project, view: RunView, crew: Crew) -> list[str]:
     ]
 
 
-def take_current_crew(project: Project, view: RunView) -> list[str]:
-    """Make the rest of the run follow the crew in `.ai/`. Returns the lines to show."""
-    with project.while_idle(view, _LOCK_WAIT_S):
+def unused_edits(project: Project, view: RunView) -> list[str]:
+    """What `resume --current-crew` would change. Empty if a crew can't be read, which `resume` reports."""
+    try:
+        crew = crews_of(project, view)[-1].crew
+        return differences(crew, _current_crew(project, view, crew)[0])
+    except BadInput:
+        return []
+
+
+def take_current_crew(project: Project, view: RunView, patient: bool = False) -> list[str]:
+    """Make the rest of the run follow the crew in `.ai/`. Returns the lines to show.
+
+    With `patient`, wait until the run's driver has stopped.
+    """
+    with project.while_idle(view, -1 if patient else _LOCK_WAIT_S):
         crews = crews_of(project, view)
         first, present = crews[0], crews[-1]
         crew, lines = _current_crew(project, view, present.crew)

@@ -155,6 +155,9 @@ class Project:
     def while_idle(self, view: RunView, wait_s: float) -> Iterator[None]:
         """Take the run's lock and refresh the view, for a change that no driver may race with."""
         if not (lock := self.journal.lock(view.id, wait_s)):
+            view.refresh()
+            if view.steering.is_paused:
+                raise BadInput(f"run {view.id} is still pausing. Try again when its calls have finished.")
             raise BadInput(f"run {view.id} is still running. Pause it first: crewline pause {view.id}")
         try:
             view.refresh()

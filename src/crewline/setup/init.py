@@ -76,13 +76,14 @@ def initialise(
     with file.open("x", encoding="utf-8") as stream:
         stream.write(render_settings(tried.found, tried.commented_out, without_sandbox, own_backend))
     backend = own_backend or next(iter(detected.agents), None)
-    lines = ["", *_warnings(project, home, tried)]
+    causes = []
     if tried.red_tests and ci.services:
-        lines += ["The tests may need a service that CI starts. Start it yourself:"]
-        lines += [f"  {step}" for step in ci.services]
+        causes = ["The tests may need a service that CI starts. Start it yourself:"]
+        causes += [f"  {step}" for step in ci.services]
     elif tried.red_tests and own.sandbox is not SandboxMode.NONE and not obstacle():
-        lines += ["The tests failed in the sandbox. If they pass outside, add `sandbox: none` to their gate."]
-    say("\n".join([*lines, *_closing_lines(_shown(project, file), tried, backend, with_agent)]))
+        causes = ["If the tests fail here but pass outside the sandbox, give their gate `sandbox: none`."]
+    closing = _closing_lines(_shown(project, file), tried, backend, with_agent, causes)
+    say("\n".join(["", *_warnings(project, home, tried), *closing]))
     return not tried.setup_failed
 
 
@@ -129,8 +130,11 @@ def _warnings(project: Project, home: Path, tried: TestedSettings) -> Iterator[s
         yield f"The commands ran without these files, which are not committed: {some(left_out)}"
 
 
-def _closing_lines(file: str, tried: TestedSettings, backend: str | None, with_agent: bool) -> Iterator[str]:
-    if backend in CHEAPER:
+def _closing_lines(
+    file: str, tried: TestedSettings, backend: str | None, with_agent: bool, causes: list[str]
+) -> Iterator[str]:
+    """What to do next. `causes` are other things that may have made the tests fail."""
+    if backend in CHEAPER and not (tried.setup_failed or tried.red_tests):
         cheaper = f"junior: {CHEAPER[str(backend)]}"
         yield f"To spend less on junior tasks and routine steps, uncomment `{cheaper}` under `tiers`."
     yield f"Wrote {file}. It is the only file to commit: git add {shlex.quote(file)}"
@@ -142,6 +146,7 @@ def _closing_lines(file: str, tried: TestedSettings, backend: str | None, with_a
             f"No task can finish until these gates pass: {', '.join(tried.red_tests)}. "
             f"Fix the failing tests, or the gate's command in {file}."
         )
+        yield from causes
     elif not tried.has_passing_tests:
         yield f"No gate runs tests, so nothing will check that a change works. Add one to {file}."
     if backend and not (tried.has_passing_tests or with_agent):

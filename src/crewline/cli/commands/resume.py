@@ -50,7 +50,10 @@ def resume(
     project = Project.at()
     view = project.view(run)
     if current_crew and view.state is not RunState.CANCELLED:
-        print(*take_current_crew(project, view), sep="\n", file=sys.stderr if as_json else sys.stdout)
+        if is_pausing := view.live and view.steering.is_paused:
+            print(f"Run {view.id} is pausing. Waiting for its calls to finish…", file=sys.stderr)
+        lines = take_current_crew(project, view, patient=is_pausing)
+        print(*lines, sep="\n", file=sys.stderr if as_json else sys.stdout)
     has_budget = budget is not None or budget_tokens is not None
     if has_budget and not view.state.ended:
         set_budget(project, view, budget, budget_tokens)

@@ -32,7 +32,7 @@ def retry(
     ] = None,
     resume: Resume = False,
 ) -> None:
-    """Run failed or skipped tasks again.
+    """Run stuck, failed or skipped tasks again.
 
     Each task continues at the step where it stopped, with its work so far and new rounds. Tasks that depend
     on it follow. Without TASK, a failed step outside the tasks is retried too. A run that has ended is
@@ -45,7 +45,10 @@ def retry(
     """
     from crewline.cli.steering import finish, helm_of
     from crewline.model.settings import Tier
+    from crewline.runs.crews import unused_edits
     from crewline.runs.steering import commands
 
     helm = helm_of(run)
-    finish(helm, commands.retry(helm, task, fresh, Tier(tier) if tier else None), resume)
+    edits = unused_edits(helm.project, helm.view)  # a retry often follows a fix in .ai/
+    said = commands.retry(helm, task, fresh, Tier(tier) if tier else None, edits)
+    finish(helm, said, resume, unused_edits=edits)

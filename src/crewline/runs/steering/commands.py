@@ -1,6 +1,7 @@
 """`tell`, `skip`, `retry` and `pause`. Each returns a few lines that say what will happen next."""
 
 import json
+from collections.abc import Sequence
 
 from crewline.model.decisions import ItemKind
 from crewline.model.errors import BadInput
@@ -67,7 +68,15 @@ def skip(helm: Helm, id_: str, keep_dependents: bool = False) -> str:
     return "\n".join(lines)
 
 
-def retry(helm: Helm, id_: str | None = None, fresh: bool = False, tier: Tier | None = None) -> str:
+def retry(
+    helm: Helm,
+    id_: str | None = None,
+    fresh: bool = False,
+    tier: Tier | None = None,
+    unused_edits: Sequence[str] = (),
+) -> str:
+    """`unused_edits` names the settings that differ in `.ai/`, which the caller tells the person about."""
+
     def choose() -> Retry:
         ids, has_failed = to_retry(helm) if id_ is None else [id_], helm.view.state is RunState.FAILED
         if id_ is not None:
@@ -80,7 +89,7 @@ def retry(helm: Helm, id_: str | None = None, fresh: bool = False, tier: Tier | 
         return "The step that failed will run again, with its count of rounds reset."
     start = "from scratch" if fresh else "from the work so far"
     lines = [f"{some(ids)} will run again {start}, with the count of rounds reset."]
-    if tier and not _is_tier_set(helm, tier):
+    if tier and not (_is_tier_set(helm, tier) or f"tiers.{tier}" in unused_edits):
         lines.append(f"The run's settings have no `tiers.{tier}`, so --tier does not choose another agent.")
     if dependents := helm.view.unbegun_dependents(ids):
         lines.append(f"These tasks will follow: {some(dependents)}")
