@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 
 import psycopg
 import pytest
@@ -71,6 +72,26 @@ def test_the_jobs_of_a_killed_and_of_a_frozen_worker_are_taken_over(shop, site, 
     assert (driver.returncode, sorted(shop.landed(run))) == (0, ["Build a", "Build b"])
     assert [shop.read(run.branch, name) for name in ("a.txt", "b.txt")] == ["2", "2"]
     until(lambda: frozen.said().count("is ready") == 2)
+
+
+def test_a_worker_that_restarts_itself_waits_for_the_database(shop, site, postgres):
+    worker = site.worker("--lease", "2")
+    site.ready()
+    with psycopg.connect(shop.env["CREWLINE_DATABASE_URL"]) as connection:
+        [(schema,)] = connection.execute("SELECT schemaname FROM pg_tables WHERE tablename = 'workers'")
+        connection.execute(f"DELETE FROM {schema}.workers")  # as others do when its lease has expired
+    until(lambda: "It is restarting" in worker.said())
+    worker.send_signal(signal.SIGSTOP)
+    postgres.stop()
+    try:
+        with socket.create_server(("127.0.0.1", postgres.port)) as hangs_up:
+            hangs_up.settimeout(60)
+            worker.send_signal(signal.SIGCONT)
+            hangs_up.accept()[0].close()
+    finally:
+        postgres.start()
+    until(lambda: worker.said().count("is ready") == 2 or worker.poll() is not None)
+    assert worker.poll() is None, worker.said()
 
 
 def test_a_call_outlives_its_driver_and_one_driver_has_the_run(shop, site, postgres):

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -12,12 +11,14 @@ from typing import NoReturn
 
 from crewline.crew.load import load_settings
 from crewline.jobs.consumer import Consumer
+from crewline.journal.postgres import PATIENCE_S
 from crewline.journal.roster import Roster
 from crewline.model.errors import CrewlineError
 from crewline.model.secrets import mask
 from crewline.process.locks import first_free
 from crewline.runs import preflight
 from crewline.runs.project import Project
+from crewline.workers.restart import restart, retried_after_restart
 from crewline.workers.running import Worker
 from crewline.workspace.pool import Pool
 
@@ -45,7 +46,7 @@ def work(project: Project, slots: int, lease_s: float, say: Callable[[str], None
     try:
         if asyncio.new_event_loop().run_until_complete(_serve(worker, consumer, slots, say)):
             say("This worker's lease expired, so other workers have taken its jobs. It is restarting.")
-            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+            restart(PATIENCE_S)
         roster.leave(worker.name)
         os._exit(0)
     except BaseException as error:
@@ -63,7 +64,8 @@ async def _serve(worker: Worker, consumer: Consumer, slots: int, say: Callable[[
         loop.call_soon_threadsafe(stopped.set)
         threading.Timer(_SHUTDOWN_LIMIT_S, os._exit, [1]).start()  # the database may be unreachable
 
-    consumer.start(slots, worker.do)
+    with retried_after_restart():
+        consumer.start(slots, worker.do)
     serving = loop.run_in_executor(ThreadPoolExecutor(1), consumer.serve)
     serving.add_done_callback(lambda _: stopped.set())
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -29,13 +29,16 @@ def worker(
     from crewline.cli.requirements import refuse_inside_a_run
     from crewline.model.errors import BadInput
     from crewline.runs.project import Project
+    from crewline.workers.restart import retried_after_restart
 
     refuse_inside_a_run("worker")
     project = Project.at()
-    if not (project.is_shared and project.postgres):
+    if not project.is_shared:
         raise BadInput(
             "a worker needs a shared database. Set CREWLINE_DATABASE_URL, or `database` in .ai/crewline.yaml."
         )
-    from crewline.workers.worker import work
+    with retried_after_restart():
+        _ = project.postgres  # connects before the import, so that a missing extra is explained
+        from crewline.workers.worker import work
 
-    work(project, slots, lease, lambda text: print(text, flush=True))
+        work(project, slots, lease, lambda text: print(text, flush=True))
