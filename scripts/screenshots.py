@@ -13,7 +13,7 @@ PICTURES = TOP / "docs" / "pictures"
 
 
 def main():
-    with tempfile.TemporaryDirectory() as top, browsing(viewport={"width": 1000, "height": 760}) as page:
+    with tempfile.TemporaryDirectory() as top, browsing(viewport={"width": 1000, "height": 800}) as page:
         shop = Shop(Path(top).resolve())
         shop.says("demo")
         shop.root = next((shop.folder / "tmp").glob("crewline-demo-*"))
