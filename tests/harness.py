@@ -136,7 +136,8 @@ class Shop:
         """All that is the user's."""
         folders = self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
         git_dir, common = map(Path, folders.splitlines())
-        paths = [path for path in self.root.rglob("*") if not path.is_relative_to(self.root / ".git")]
+        paths = [path for path in self.root.iterdir() if path.name != ".git"]
+        paths += [below for path in paths if not path.is_symlink() for below in path.rglob("*")]
         paths += [git_dir / "index", git_dir / "HEAD", common / "config", common / "logs" / "refs" / "stash"]
         paths += [*(common / "hooks").glob("*"), *(common / "info").glob("*"), self.home / ".gitconfig"]
         refs = self.git("for-each-ref", "--format=%(refname) %(objectname)").splitlines()
@@ -224,9 +225,8 @@ class Shop:
         """Those that were started for this repository's workspaces."""
         return [
             each
-            for each in psutil.process_iter(["environ", "status"])
+            for each in psutil.process_iter(["environ"])  # one that has ended has none
             if (each.info["environ"] or {}).get("CREWLINE_WORKSPACE", "").startswith(f"{self.folder}/")
-            and each.info["status"] != psutil.STATUS_ZOMBIE
         ]
 
     def close(self):
