@@ -99,7 +99,7 @@ class Shop:
     def commit(self, files=None):
         self.write(files or {})
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", "By hand")
+        self.git("-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "-m", "By hand")
 
     def settings(self, **changes):
         """With no sandbox, since the agent keeps its log of calls outside the workspace."""
@@ -134,8 +134,10 @@ class Shop:
 
     def checkout(self):
         """All that is the user's."""
-        folders = self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
-        git_dir, common = map(Path, folders.splitlines())
+        git_dir = common = self.root / ".git"
+        if not git_dir.is_dir():
+            folders = self.git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+            git_dir, common = map(Path, folders.splitlines())
         paths = [path for path in self.root.iterdir() if path.name != ".git"]
         paths += [below for path in paths if not path.is_symlink() for below in path.rglob("*")]
         paths += [git_dir / "index", git_dir / "HEAD", common / "config", common / "logs" / "refs" / "stash"]
