@@ -9,6 +9,7 @@ In a mount namespace of the command's own, such a folder appears to hold only th
 import os
 import pwd
 import shutil
+import signal
 import stat
 import subprocess
 import sys
@@ -74,6 +75,8 @@ def run(command, scratch):
 
 def main(arguments):
     os.umask(0o022)
+    # A shell makes a background command ignore Ctrl-C, and the tests would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if arguments[0] == INSIDE:
         scratch = Path(arguments[1])
         show(needed(), scratch)

@@ -39,11 +39,13 @@ def test_bad_input_exits_2_and_starts_nothing(shop, files, cause):
         (["run", "Add Bob's cart"], "crewline run fix " + shlex.quote("Add Bob's cart")),
         (
             ["run", "fix", "Add", "a", "cart"],
-            "Too many arguments: a cart. Put a text of several words",
+            "Too many arguments: a cart. If they belong to a text",
         ),
         (["merge"], "`git merge`"),
+        (["fix", "Add a cart"], "crewline run fix"),
+        (["Add a cart"], "crewline run fix"),
     ],
-    ids=["no workflow", "no quotes", "merge"],
+    ids=["no workflow", "no quotes", "merge", "no run", "only a text"],
 )
 def test_a_likely_first_mistake_gets_advice(shop, words, advice):
     assert advice in shop.says(*words, code=2)

@@ -44,6 +44,15 @@ def test_retry_names_the_flag_only_when_the_crew_was_edited(shop):
     assert said.endswith(f"yet: tiers.senior.\nContinue with: crewline resume {run} --current-crew\n")
 
 
+def test_retry_says_that_edited_settings_cannot_be_read(shop):
+    shop.tasks(b=[])
+    shop.script("developer", b=[ASKS])
+    run = shop.run().run
+    shop.settings(tiers={"senior": {"backend": "nosuch"}})
+    said = shop.says("retry", run, "b", "--tier", "senior")
+    assert "the run can't take edits to .ai/" in said and "nosuch" in said
+
+
 def test_the_past_is_read_under_the_crew_that_made_it(shop):
     shop.settings(review=["code-reviewer"])
     shop.tasks(a=[])

@@ -29,6 +29,21 @@ def test_calls_under_way_finish_and_no_new_one_starts(shop):
     assert "has ended" in shop.says("pause", code=2)
 
 
+def test_the_advice_for_a_wrong_gate_pauses_a_working_run_first(shop):
+    shop.settings(parallel=2)
+    shop.tasks(a=[], b=[])
+    shop.script("developer", a=[{"sh": edits_then_waits(shop)}], b=[{"write": {"broken": ""}}])
+    with shop.driving():
+        until(lambda: shop.calls("developer", "b") and shop.status().states["b"] == "waiting")
+        run = shop.status().run
+        retry = f"crewline retry {run} b && crewline resume {run} --current-crew"
+        assert f"crewline pause {run} && {retry}" in shop.says("status")
+        (shop.stage / "go").touch()
+    said = shop.says("status")
+    assert retry in said and "crewline pause" not in said
+    assert "the advice is missing" in shop.says("answer", run, "b", code=2)
+
+
 def test_edited_settings_reach_a_working_run_by_the_commands_that_retry_names(shop):
     shop.settings(parallel=2)
     shop.tasks(a=[], b=[])

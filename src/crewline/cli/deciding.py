@@ -2,7 +2,8 @@
 
 from crewline.cli.steering import finish, helm_of
 from crewline.journal.state import RunView
-from crewline.model.decisions import Choice, Decision, Item
+from crewline.model.decisions import Choice, Decision, Item, ItemKind
+from crewline.model.errors import BadInput
 from crewline.model.text import plain
 from crewline.runs.decide import decide, editable, find_item
 from crewline.runs.project import Project
@@ -15,6 +16,8 @@ def record(
     helm = helm_of(run)
     project, view = helm.project, helm.view
     item = find_item(view, name)
+    if choice == Choice.ANSWER and not name and item.kind is ItemKind.STUCK and text in (item.task, item.id):
+        raise BadInput(f'the advice is missing. Use: {helm.command("answer", text)} "…"')
     if choice == Choice.EDIT:
         edit(project, view, item)
     else:

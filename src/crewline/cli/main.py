@@ -58,6 +58,8 @@ class _GroupedHelp(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] == "merge":
             ctx.fail("crewline never merges. `crewline status` shows a finished run's `git merge` command.")
+        if args[0] in ("fix", "feature") or " " in args[0]:
+            ctx.fail('To start work, use: crewline run fix "…", or crewline run feature "…"')
         return super().resolve_command(ctx, args)
 
 
@@ -67,7 +69,7 @@ class _PlainArguments(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.allow_extra_args = True
         if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
-            ctx.fail(f"Too many arguments: {' '.join(extra)}. Put a text of several words in quotes.")
+            ctx.fail(f"Too many arguments: {' '.join(extra)}. If they belong to a text, put it in quotes.")
         return extra
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:

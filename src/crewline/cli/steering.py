@@ -38,5 +38,7 @@ def finish(
         lines = [f"The run continues in the background. Follow it with: crewline log {view.id} --follow"]
     if unused_edits:
         lines.insert(0, f"The run does not have your edits to .ai/ yet: {plain(some([*unused_edits]))}.")
-        lines += [f"To give it the edits: crewline pause {view.id} && {command}"] * goes_on
+        if goes_on:
+            lines.append(f"To give it the edits: crewline pause {view.id} && {command}")
+            lines.append("If the work is stuck again by then, retry it once more.")
     print(*lines, sep="\n", file=file or sys.stdout)

@@ -83,7 +83,8 @@ def alternatives_to(view: RunView, item: Item) -> list[Advice]:
     if f"crewline resume {view.id} --current-crew" in item.text:
         # The gate was red before any change. The item says what to fix, and a stronger agent is no help.
         # The flag alone is no sign of that, since the advice on red CI names it too.
-        return [Advice("Or", take_or_skip)]
+        pause = [Advice("Before a retry", [each]) for each in _pause_if_active(view)]
+        return [*pause, Advice("Or", take_or_skip)]
     # A task that needs a person may be critical, which is above senior.
     stronger = [] if view.tasks[item.task].row.needs_person else ["--tier", "senior"]
     retry = task_command(view, "retry", item.task, *stronger)
@@ -96,7 +97,13 @@ def alternatives_to(view: RunView, item: Item) -> list[Advice]:
 def after_fixing_crew(view: RunView, task: str | None, purpose: str) -> Advice:
     """Advice for a cause in `.ai/`: fix it there, retry, and have the run read the crew again."""
     retry = task_command(view, "retry", task) if task else f"crewline retry {view.id}"
-    return Advice(f"{purpose}, then", [f"{retry} && crewline resume {view.id} --current-crew"])
+    commands = [*_pause_if_active(view), retry, f"crewline resume {view.id} --current-crew"]
+    return Advice(f"{purpose}, then", [" && ".join(commands)])
+
+
+def _pause_if_active(view: RunView) -> list[str]:
+    """An active run would spend the retry at once, with the crew that it has."""
+    return [f"crewline pause {view.id}"] if view.live and not view.steering.is_paused else []
 
 
 def next_steps(view: RunView, standing: Standing) -> list[tuple[str, str]]:

@@ -66,12 +66,9 @@ def crew_notices(project: Project, view: RunView, crew: Crew) -> list[str]:
 
 
 def unused_edits(project: Project, view: RunView) -> list[str]:
-    """What `resume --current-crew` would change. Empty if a crew can't be read, which `resume` reports."""
-    try:
-        crew = crews_of(project, view)[-1].crew
-        return differences(crew, _current_crew(project, view, crew)[0])
-    except BadInput:
-        return []
+    """What `resume --current-crew` would change. Raises `BadInput` if a crew can't be read."""
+    crew = crews_of(project, view)[-1].crew
+    return differences(crew, _current_crew(project, view, crew)[0])
 
 
 def take_current_crew(project: Project, view: RunView, patient: bool = False) -> list[str]:

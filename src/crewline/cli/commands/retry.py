@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated, Literal
 
 import typer
@@ -44,11 +45,17 @@ def retry(
       crewline retry 7f3k2 export-csv --tier senior
     """
     from crewline.cli.steering import finish, helm_of
+    from crewline.model.errors import BadInput
     from crewline.model.settings import Tier
+    from crewline.model.text import plain
     from crewline.runs.crews import unused_edits
     from crewline.runs.steering import commands
 
     helm = helm_of(run)
-    edits = unused_edits(helm.project, helm.view)  # a retry often follows a fix in .ai/
+    try:
+        edits = unused_edits(helm.project, helm.view)  # a retry often follows a fix in .ai/
+    except BadInput as error:
+        edits = []
+        print(f"warning: the run can't take edits to .ai/: {plain(str(error))}", file=sys.stderr)
     said = commands.retry(helm, task, fresh, Tier(tier) if tier else None, edits)
     finish(helm, said, resume, unused_edits=edits)
