@@ -8,8 +8,8 @@ from crewline.tasklists.outline import is_criteria_label
 
 _ID = re.compile(
     r"[*`\[]{0,2}(?:Task\s++)?"
-    r"(T\d++[a-zA-Z]?(?:[.-]\w++)*+|[A-Z]{1,8}-[A-Z]?\d++[a-z]?(?:\.\d++)*+"
-    r"|\d++[a-z]?(?:\.\d++[a-z]?)++|(?<=Task\s)\d++|\d++[a-z]?(?=[.):]))"
+    r"(T\d++[a-zA-Z]?(?>(?:[.-]\w++)*)|[A-Z]{1,8}-[A-Z]?\d++[a-z]?(?>(?:\.\d++)*)"
+    r"|\d++[a-z]?(?>(?:\.\d++[a-z]?)+)|(?<=Task\s)\d++|\d++[a-z]?(?=[.):]))"
     r"[.):]?\\?[*`\]]{0,2}[.:]?(?:\s++(?:[-\N{EN DASH}\N{EM DASH}]\s++)?|$)"
 )
 """An id at the start of a box's text, such as `T001`, `API-7`, `1.2`, `Task 3` or `3.`."""

@@ -18,11 +18,11 @@ from crewline.tasklists.words import ALSO_DONE, DONE, OPEN, SET_ASIDE
 _BULLET = r"(?:[-*+•]|\d{1,9}[.)])"
 # The usual form, `- [ ] text`. `[x](...)` is a link, and Kiro's `[ ]*` means optional.
 _PLAIN = re.compile(rf"\s*+{_BULLET}\s*+\[(\s*+[xX✓✔~/>!?-]?\s*+)\](?![(\[])(\\?\*(?=\s))?(.*)")
-_LEAD = rf"[\s>]*+(?:#{{1,6}}\s++)?(?:{_BULLET}\s++)*+(?:\*\*|__)?"
+_LEAD = rf"[\s>]*+(?:#{{1,6}}\s++)?(?>(?:{_BULLET}\s++)*)(?:\*\*|__)?"
 # A box in a quote, a heading or bold text, with escaped brackets, or with no bullet.
 _LOOSE = re.compile(rf"{_LEAD}\\?\[(\s++|[xX])\\?\](?!\()(?:\*\*(?=\s))?(\\?\*(?=\s))?(.*)")
 # A word in brackets: `- [WIP] text`.
-_WORD = re.compile(rf"[\s>]*+(?:{_BULLET}\s++)++\[([^\[\]]{{1,20}})\]()\s++(.*)")
+_WORD = re.compile(rf"[\s>]*+(?>(?:{_BULLET}\s++)+)\[([^\[\]]{{1,20}})\]()\s++(.*)")
 _GLYPH = re.compile(rf"{_LEAD}([☐⬜☑☒])()\ufe0f?(.*)")
 # A box in a table's cell.
 _CELL = re.compile(r"(?<=\|)\s*+(?:-\s++)?(?:\[(\s++|[xX])\](?![(\[])|([☐⬜☑☒]))")

@@ -15,7 +15,7 @@ from crewline.tasklists.status import Status, status_in
 from crewline.tasklists.words import TASK
 
 _NUMBERED = re.compile(
-    r"[\W_]*+(?P<word>[^\W\d_]*+)(?P<gap>[\s#-]*+)(?P<number>\d++[a-z]?(?:\.\d++[a-z]?)*+)"
+    r"[\W_]*+(?P<word>[^\W\d_]*+)(?P<gap>[\s#-]*+)(?P<number>\d++[a-z]?(?>(?:\.\d++[a-z]?)*))"
     r"(?!\w)[\s*_.):\N{FULLWIDTH COLON}\N{EN DASH}\N{EM DASH}-]*+(?P<title>.*)"
 )
 """A text such as `Task 3: Export`, `US-001 Export` or `2.1 Export`. The word may be empty."""

@@ -9,7 +9,7 @@ from crewline.tasklists.splice import Edit
 from crewline.tasklists.words import ALSO_DONE, DONE, IN_REVIEW, OPEN, SET_ASIDE, STATUS
 
 _FIELD = re.compile(rf"(?i)[\W_]*+(?:{STATUS})[*_\s]*+[:|\N{{FULLWIDTH COLON}}]")
-_VALUE = re.compile(r"[\W_]*+(\w++(?:[ '/-]\w++)*+)")
+_VALUE = re.compile(r"[\W_]*+(\w++(?>(?:[ '/-]\w++)*))")
 
 
 @dataclass(frozen=True)
