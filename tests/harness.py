@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from unittest.mock import patch
 
+import clis
 import psutil
 import pytest
 from forks import Fork
@@ -76,6 +77,7 @@ class Shop:
         wanted = ("PATH", "LANG", "SSL_CERT_FILE", "SYSTEMROOT")
         self.env = {name: os.environ[name] for name in wanted if name in os.environ}
         self.env |= {"HOME": str(self.home), "TMPDIR": str(folder / "tmp"), "GIT_CONFIG_NOSYSTEM": "1"}
+        self.env |= clis.THRIFT | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # our plug-ins are not a project's
         (self.home / ".gitconfig").write_text("[user]\nname = Ada\nemail = ada@example.com\n")
         self._script, self._started = {}, []
         self.script("developer")

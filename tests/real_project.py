@@ -64,9 +64,8 @@ def unpack(shop):
     tools.mkdir()
     (tools / "python3").symlink_to(Path(sys.executable).resolve())
     shop.env |= pips.variables() | {"PATH": f"{tools}:{clis.search_path()}"}
-    # The project's suite runs dozens of times, and needs neither plug-ins nor rewritten assertions.
-    shop.env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "--assert=plain"}
-    shop.env |= clis.THRIFT | {"PIP_COMPILE": "0"}
+    # The project's suite runs dozens of times, and needs no rewritten assertions.
+    shop.env |= {"PYTEST_ADDOPTS": "--assert=plain", "PIP_COMPILE": "0"}
     with tarfile.open(_archive(shop)) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has none
         archive.extractall(shop.stage)

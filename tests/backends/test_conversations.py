@@ -27,7 +27,7 @@ ASKS = Finish({"status": "blocked", "question": "Which?"})
 def agent(shop, kind, script, **settings):
     need("bwrap")
     with ScriptedModel(script) as model:
-        shop.env |= model.env(kind, shop.home) | {"PATH": clis.search_path()} | clis.THRIFT
+        shop.env |= model.env(kind, shop.home) | {"PATH": clis.search_path()}
         shop.settings(**{"backend": kind, "backends": {}, "sandbox": "require"} | settings)
         shop.commit()
         yield model
@@ -66,8 +66,10 @@ def test_rework_goes_on_after_a_kill_and_each_answer_is_counted_once(shop, kind)
     # Claude Code reports the input of the answer that stalled, and one token of its output.
     assert run.tokens == 5 * TOKENS + (1001 if kind == "claude" else 0)
     assert re.search(rf"\| developer \| 3 \| {run.tokens:,} \|", shop.says("report"))
-    # Claude Code prices a call only at its end, so the one that was killed has no cost.
-    assert run.cost_usd == pytest.approx({"claude": 4 * 0.006, "codex": None, "opencode": 5 * 0.0045}[kind])
+    # Claude Code prices a call only at its end. The killed call's answer counts only if Claude Code saves
+    # the conversation's cost before its sandbox is gone.
+    costs = {"claude": [4 * 0.006, 5 * 0.006], "codex": [None], "opencode": [5 * 0.0045]}[kind]
+    assert run.cost_usd in map(pytest.approx, costs)
     effort = {"claude": "output_config", "codex": "reasoning"}.get(kind)
     assert not effort or model.requests[0].body[effort]["effort"] == "low"
     assert not list(shop.home.rglob("conversations")), "they are kept only while the run lasts"

@@ -65,7 +65,7 @@ def test_opencode_that_logs_a_spent_quota_and_hangs_has_met_a_usage_limit(shop):
     shop.settings(backends={}, backend="opencode", limits={"idle_s": 90})
     shop.write({".ai/agents/developer.md": "---\ncontract: work\non_failure: fail\n---\nBuild it.\n"})
     with ScriptedModel(lambda _: spent) as model:
-        shop.env |= model.env("opencode", shop.home) | clis.THRIFT | {"PATH": clis.search_path()}
+        shop.env |= model.env("opencode", shop.home) | {"PATH": clis.search_path()}
         run = shop.run("fix", "Add a")
     assert "Monthly usage limit reached" in run.log
     assert len(model.requests) == 1

@@ -130,7 +130,7 @@ def test_a_conflict_with_main_is_settled_and_lost_work_is_restored(shop, reader)
 def test_a_task_runs_only_the_gates_of_its_package(shop, reader):
     need("npm")
     project.set_up(shop)
-    shop.env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "npm_config_update_notifier": "false"}
+    shop.env["npm_config_update_notifier"] = "false"
     log = shop.stage / "order"
     shop.commit(
         {
@@ -257,7 +257,6 @@ def test_a_role_and_a_workflow_of_ones_own_run_and_are_tested_and_measured(shop,
     reader.save("ScriptedModel", "test_crew.py")
     with_stand_in = dict(shop.env)
     shop.env["PATH"] = f"{clis.bin_folder()}:{shop.env['PATH']}"
-    shop.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     assert "1 passed" in reader.run("pytest test_crew.py")
     shop.env = with_stand_in
 

@@ -15,7 +15,7 @@ CODE = "def scale(n):\n    return n * 2\n"
 TRIPLES = "def scale(n):\n    return n * 3\n"
 HALVES = CODE + "\n\ndef half(n):\n    return n // 2\n"
 UNITTEST = f"{sys.executable} -B -m unittest discover -v -s tests"
-PYTEST = f'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -B -m pytest -q --junitxml="$CREWLINE_JUNIT"'
+PYTEST = f'{sys.executable} -B -m pytest -q --junitxml="$CREWLINE_JUNIT"'
 
 
 def unit_test(**checks):

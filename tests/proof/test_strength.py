@@ -9,7 +9,6 @@ from harness import need
 pytestmark = pytest.mark.scripted
 
 PYTEST = f'{sys.executable} -B -m pytest -q -p no:cacheprovider --junitxml="$CREWLINE_JUNIT"'
-PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {PYTEST}"
 CALC = "def first(items):\n    return items[0]\n"
 DOUBLE = f"{CALC}def double(n):\n    return 2 * n\n"
 NOT_RUN, NOT_NOTICED = "no test that needs this change runs it", "would not notice a wrong change"

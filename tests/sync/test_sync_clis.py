@@ -29,7 +29,6 @@ def run_synced_role(shop, kind, model, *args, at=None):
     shop.unchecked("sync", "--to", "claude,codex,opencode").check_returncode()
     with model:
         env = shop.env | model.env(kind, shop.home) | {"PATH": clis.search_path(), "PWD": str(shop.root)}
-        env |= clis.THRIFT
         if kind == "codex":
             with (shop.home / ".codex/config.toml").open("a") as config:
                 config.write(f'[projects.{json.dumps(str(shop.root))}]\ntrust_level = "trusted"\n')

@@ -21,6 +21,7 @@ MAX_VALUES = 20_000
 _QUOTE = "Put the value in quotes."
 
 
+@lru_cache(maxsize=1024)  # a crew's files have few keys, which are compared thousands of times
 def fold(word: str) -> str:
     """A key without its letter case and separators, for comparing spellings."""
     return "".join(word.lower().split()).replace("_", "").replace("-", "")
