@@ -1,7 +1,7 @@
 import pytest
 from harness import Shop
 
-_MODES = ("scripted", "real_jobs", "end_to_end")
+_MODES = ("scripted", "real_jobs", "forked", "end_to_end")
 _AS_ORDINARY_USER = ("workspace", "sandbox", "test_real_runs.py")
 
 
@@ -10,7 +10,10 @@ def shop(request, tmp_path):
     """The nearest of the marks in `_MODES` says how its commands run. See CONTRIBUTING.md."""
     usual = "scripted" if request.path.parent.name == "engine" else "real_jobs"
     mode = next((mark.name for mark in request.node.iter_markers() if mark.name in _MODES), usual)
-    made = Shop(tmp_path.resolve(), in_process=mode != "end_to_end", scripted=mode == "scripted")
+    in_process = mode in ("scripted", "real_jobs")
+    made = Shop(
+        tmp_path.resolve(), in_process=in_process, scripted=mode == "scripted", forked=mode == "forked"
+    )
     made.env["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={made.stage}/bus"  # keeps runs off this machine's own
     yield made
     made.close()
@@ -28,6 +31,7 @@ def pytest_configure(config):
     for line in (
         "scripted: commands run in the test's process, and scripted_executor.py plays their jobs",
         "real_jobs: commands run in the test's process, and their jobs are child processes",
+        "forked: each command is a process, forked from one that has imported crewline",
         "end_to_end: each command is a process of its own",
         "ordinary_user: root's rights could hide a fault, so scripts/test never runs it as root",
     ):

@@ -5,8 +5,10 @@ Each one is forked from a server that has imported crewline and has done nothing
 
 import multiprocessing
 import os
+import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 from crewline.cli.main import COMMANDS, main
 
@@ -23,9 +25,10 @@ _SERVER.set_forkserver_preload(
 class Fork:
     """As much of `subprocess.Popen` as the tests use. It has a session of its own, and no input."""
 
-    def __init__(self, args, cwd, env, log):
+    def __init__(self, args, cwd, env, log, errors=None):
+        """Its standard error goes to `log` too, unless `errors` names a file that exists."""
         log.touch()
-        self._process = _SERVER.Process(target=_command, args=(args, cwd, env, log))
+        self._process = _SERVER.Process(target=_command, args=(args, cwd, env, log, errors))
         self._process.start()
         self.pid, self.kill, self.terminate = self._process.pid, self._process.kill, self._process.terminate
 
@@ -45,7 +48,20 @@ class Fork:
         return self.returncode
 
 
-def _command(args, cwd, env, log):
+def run_forked(args, cwd, env):
+    """Like `subprocess.run` with no input and captured output."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = Path(folder, "stdout"), Path(folder, "stderr")
+        files[1].touch()
+        process = Fork([*map(os.fspath, args)], cwd, env, *files)
+        try:
+            code = process.wait()
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(args, code, *(each.read_text("utf-8") for each in files))
+
+
+def _command(args, cwd, env, log, errors):
     os.setsid()
     os.chdir(cwd)
     os.environ.clear()
@@ -54,7 +70,7 @@ def _command(args, cwd, env, log):
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     output = os.open(log, os.O_WRONLY)
     os.dup2(output, 1)
-    os.dup2(output, 2)
+    os.dup2(os.open(errors, os.O_WRONLY) if errors else output, 2)
     sys.argv = ["crewline", *args]
     sys.orig_argv = [sys.executable, "-P", "-m", *sys.argv]  # by which a worker starts afresh
     main()

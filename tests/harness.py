@@ -13,7 +13,7 @@ from unittest.mock import patch
 import clis
 import psutil
 import pytest
-from forks import Fork
+from forks import Fork, run_forked
 from in_process import run_command
 from scripted_executor import ScriptedExecutor
 
@@ -31,10 +31,13 @@ def need(program):
 
 
 def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    deadline = (asked := time.monotonic()) + seconds
     while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        now = time.monotonic()
+        assert now < deadline, "it never happened"
+        # A costly condition is asked less often, or it would take a core from the work that it waits for.
+        time.sleep(min(0.02 + 2 * (now - asked), 0.5))
+        asked = time.monotonic()
     return found
 
 
@@ -66,9 +69,9 @@ class Outcome:
 class Shop:
     """Every crewline command that it runs is checked to leave the user's checkout as it was."""
 
-    def __init__(self, folder, *, in_process=False, scripted=False):
+    def __init__(self, folder, *, in_process=False, scripted=False, forked=False):
         """`scripted` gives the jobs of a run that is driven in this process to the scripted executor."""
-        self.in_process, self.scripted = in_process, scripted
+        self.in_process, self.scripted, self.forked = in_process, scripted, forked
         self.folder, self.root, self.stage = folder, folder / "shop", folder / "stage"
         self.home = folder / "home"
         for each in (self.root, self.stage, self.home, folder / "tmp"):
@@ -166,6 +169,8 @@ class Shop:
     def unchecked(self, *args, cwd=None):
         """For a command whose job is to write to the checkout, such as `sync`."""
         cwd = cwd or self.root
+        if self.forked:
+            return run_forked(args, cwd, self.env)
         if not self.in_process:
             return subprocess.run(
                 [*CREWLINE, *args], cwd=cwd, env=self.env, input="", capture_output=True, text=True
@@ -202,7 +207,7 @@ class Shop:
 
     def start(self, args, env, log):
         """A command as a process with a session of its own. The caller ends it."""
-        if self.in_process:
+        if self.in_process or self.forked:
             return Fork(args, self.root, env, log)
         with log.open("w") as output:
             return subprocess.Popen(

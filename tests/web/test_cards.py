@@ -10,7 +10,7 @@ from board import browsing, serving
 from crewline.runs.project import Project
 from crewline.web.diffs import shown_diff
 
-pytestmark = pytest.mark.end_to_end  # Playwright holds this thread's event loop
+pytestmark = pytest.mark.forked  # Playwright holds this thread's event loop
 
 
 def sign(shop, text):

@@ -11,7 +11,7 @@ from harness import until
 from playwright.sync_api import expect
 from postgres import Postgres
 
-pytestmark = pytest.mark.end_to_end  # Playwright occupies this process's event loop
+pytestmark = pytest.mark.forked  # Playwright occupies this process's event loop
 PATIENT = {"timeout": 60_000}
 
 

@@ -55,7 +55,7 @@ def page():
 @pytest.fixture(scope="module")
 def board(tmp_path_factory):
     """`a` is sent back once. `b` moves its lines, and rewrites one. `c` waits for a waiver."""
-    shop = Shop(tmp_path_factory.mktemp("review").resolve())
+    shop = Shop(tmp_path_factory.mktemp("review").resolve(), forked=True)
     shop.settings(gates=GATES, review=["code-reviewer"], protect=["rules.txt"])
     shop.write({"old.txt": "kept\n" * 9, "gone.txt": "bye\n", "ends.txt": "one\ntwo\n", "run.sh": "true\n"})
     shop.write({"tasks/a.md": f"# Add a till\n## Acceptance criteria\n- [ ] It adds up {EVIL}\n"})
@@ -204,7 +204,7 @@ def test_a_bad_address_of_a_file_is_refused(board):
         assert response.status_code == 400 and words in response.text
 
 
-@pytest.mark.end_to_end  # the browser has an event loop in this process
+@pytest.mark.forked  # the browser has an event loop in this process
 def test_marks_stand_right_for_tasks_that_landed_in_one_batch(shop, page):
     """Each was measured alone, and then landed below the lines of those ahead."""
 
@@ -243,7 +243,7 @@ def test_chosen_files_come_first_and_loaded_however_large(board):
     assert (first.name, len(first.rows)) == ("large.txt", 2000) and not any(each.rows for each in rest)
 
 
-@pytest.mark.end_to_end
+@pytest.mark.forked
 def test_an_open_review_keeps_its_diff_and_says_that_more_has_landed(shop, page):
     shop.tasks(a=[])
     run = shop.run().run

@@ -8,22 +8,22 @@ from pathlib import Path
 import clis
 import httpx
 import pytest
-from board import browsing, serving
+from board import browsing, chromium, serving  # noqa: F401
 from harness import until
 from postgres import Postgres
 
 from crewline.testing import Finish, HttpError, ScriptedModel, Shell
 
-pytestmark = pytest.mark.end_to_end  # Playwright holds this thread's event loop
+pytestmark = pytest.mark.forked  # Playwright holds this thread's event loop
 ASKS = {"result": {"status": "blocked", "question": "Which?"}}
 WRITES = {"write": {"a.txt": "a\n"}}
 DRAFT = {"id": "draft", "agent": "writer", "prompt": "Write"}
 SIGN = {"id": "sign", "approve": "{{ steps.draft.text }}"}
 
 
-@pytest.fixture(scope="module")
-def tab():
-    with browsing() as page:
+@pytest.fixture
+def tab(chromium):  # noqa: F811
+    with browsing(chromium) as page:
         page.set_default_timeout(25_000)
         page.on("dialog", lambda dialog: dialog.accept())
         yield page
@@ -39,7 +39,6 @@ def inbox(shop, tab):
             return tab
 
         yield open_inbox
-        tab.goto("about:blank")
 
 
 def press(page, name, said=None):
